@@ -1,0 +1,1 @@
+"""Better answers from fewer crowd labels."""

@@ -1,0 +1,64 @@
+"""From the model's raw posterior to a confidence that holds on real crowds.
+
+Real workers share blind spots that no unsupervised model sees, so raw log odds overstate. Two
+things are allowed for: each label after the first is only partly new evidence (`novelty`), and on
+some share of tasks the crowd's answer is no better than a coin (`ambiguity`).
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit, logit, softmax
+
+from .arrays import Bools, Floats, Ints
+
+# Standard deviations of the priors on logit(ambiguity) and logit(novelty).
+_PRIOR_SD = (1.25, 1.0)
+_OFFSETS = np.linspace(-3.5, 3.5, 29)
+_MOST_CHECKS = 4000
+
+
+@dataclass(frozen=True)
+class Calibration:
+    ambiguity: float
+    novelty: float
+
+    def confidence(self, margin: Floats, labels: Ints) -> Floats:
+        """The probability that the likeliest choice is right, from its raw log odds."""
+        return _confidence(margin, labels, self.ambiguity, self.novelty)
+
+    def posterior(self, raw: Floats, margin: Floats, labels: Ints) -> Floats:
+        """Whole distributions: the other choices share the doubt, in their raw order."""
+        rows, top = np.arange(len(raw)), raw.argmax(axis=1)
+        confidence = self.confidence(margin, labels)
+        power = np.where(margin > 1e-6, logit(confidence) / np.maximum(margin, 1e-6), 1.0)
+        rest = np.where(raw > 0, raw ** power[:, None], 0.0)
+        rest[rows, top] = 0.0
+        rest *= ((1 - confidence) / rest.sum(axis=1))[:, None]
+        rest[rows, top] = confidence
+        return rest
+
+    def learn(self, margin: Floats, labels: Ints, right: Bools) -> "Calibration":
+        """The posterior mean given tasks of known answer, with this calibration as the prior."""
+        if not len(margin):
+            return self
+        every = -(-len(margin) // _MOST_CHECKS)
+        margin, labels, right = margin[::every], labels[::every], right[::every]
+        ambiguity = logit(self.ambiguity) + _PRIOR_SD[0] * _OFFSETS
+        novelty = logit(self.novelty) + _PRIOR_SD[1] * _OFFSETS
+        score = -0.5 * (_OFFSETS[:, None] ** 2 + _OFFSETS**2)
+        for row, share in enumerate(expit(ambiguity)):
+            claimed = _confidence(margin, labels, share, expit(novelty)[:, None])
+            score[row] += np.log(np.where(right, claimed, 1 - claimed)).sum(axis=1)
+        weight = softmax(score)
+        return Calibration(
+            ambiguity=float(expit(weight.sum(axis=1) @ ambiguity)),
+            novelty=float(expit(weight.sum(axis=0) @ novelty)),
+        )
+
+
+def _confidence(margin: Floats, labels: Ints, ambiguity: float, novelty: float | Floats) -> Floats:
+    counted = novelty + (1 - novelty) / np.maximum(labels, 1)
+    tempered = ambiguity / 2 + (1 - ambiguity) * expit(margin * counted)
+    # Below even odds there is no overconfidence to mend.
+    return np.where(margin > 0, tempered, expit(margin))

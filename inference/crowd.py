@@ -1,0 +1,58 @@
+"""What is learned about a crowd as a whole, as opposed to one worker or task."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from . import kernels
+from .arrays import NONE, Floats, Records
+from .calibration import Calibration
+from .model import Model
+
+# The published prior counts as this many workers, which steadies a small crowd.
+_PRIOR_WORKERS = 2.0
+# Even classes count as this many tasks: a few labels can't tell skewed classes from leaning workers.
+_PRIOR_TASKS = 100.0
+# In a crowd of only experts and spammers, the abilities' variance would grow without end.
+_WIDEST = 3.0
+
+
+@dataclass
+class Crowd:
+    ability_mean: float
+    ability_variance: float
+    class_prior: Floats
+    calibration: Calibration | None
+
+    @classmethod
+    def unknown(cls, model: Model, classes: int) -> "Crowd":
+        return cls(0.0, model.ability_variance, np.ones(classes) / max(classes, 1), model.calibration)
+
+    def abilities(self, workers: Records) -> tuple[Floats, Floats]:
+        """Posterior means and variances."""
+        precision = 1 / self.ability_variance
+        variance = 1 / (precision + np.maximum(workers["precision"], kernels.LEAST_PRECISION))
+        return variance * (self.ability_mean * precision + workers["shift"]), variance
+
+    def learn(self, model: Model, tasks: Records, labels: Records, workers: Records) -> None:
+        """Move the priors one step toward what the posteriors say."""
+        if model.learn_abilities_prior:
+            mean, variance = self.abilities(workers[workers["labels"] > 0])
+            size = len(mean) + _PRIOR_WORKERS
+            self.ability_mean = float(mean.sum() / size)
+            spread = ((mean - self.ability_mean) ** 2 + variance).sum()
+            spread = (spread + _PRIOR_WORKERS * model.ability_variance) / size
+            self.ability_variance = min(float(spread), _WIDEST)
+        if model.learn_class_prior and len(self.class_prior):
+            voted, believed = kernels.class_counts(tasks, labels, self.class_prior)
+            # Posteriors alone can feed on themselves until one class takes every task.
+            counts = (voted + believed) / 2 + _PRIOR_TASKS / len(voted)
+            self.class_prior = counts / counts.sum()
+
+    def recalibrate(self, model: Model, tasks: Records) -> None:
+        """Check what the crowd alone would have said on the gold tasks against their gold."""
+        if model.calibration:
+            gold = tasks[(tasks["gold"] != NONE) & (tasks["count"] > 0)]
+            self.calibration = model.calibration.learn(
+                gold["margin"], gold["count"], gold["top"] == gold["gold"]
+            )

@@ -1,0 +1,203 @@
+"""DARE by expectation propagation, in batch or one change at a time."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit
+
+from . import kernels
+from .arrays import NONE, Floats, Ints
+from .crowd import Crowd
+from .model import Model
+from .store import Store
+
+DAMPING = 0.9
+# A worker's recent tasks are revisited once the ability has moved this far.
+REVISIT_AFTER = 0.15
+# Each changed task pays for this many labels of the rolling sweep.
+SWEEP_LABELS = 100
+# Without calibration, this is the most that anything but gold is believed.
+_CERTAIN = 1 - 1e-6
+
+
+class Fit(NamedTuple):
+    converged: bool
+    sweeps: int
+
+
+class Engine:
+    """Edit the labels, call `update` (or `fit`, to convergence), then read the posteriors."""
+
+    def __init__(self, model: Model, classes: int = 0) -> None:
+        self.model = model
+        self.store = Store(model, classes)
+        self.crowd = Crowd.unknown(model, classes)
+        self._changed_tasks: set[int] = set()
+        self._changed_workers: set[int] = set()
+        self._cursor = 0
+
+    @classmethod
+    def from_labels(
+        cls, model: Model, task: Ints, worker: Ints, choice: Ints, *, classes: int
+    ) -> "Engine":
+        """An unfitted engine for labels whose tasks all share the classes."""
+        engine = cls(model, classes)
+        engine.store.add_tasks(int(task.max(initial=-1)) + 1)
+        engine.store.add_workers(int(worker.max(initial=-1)) + 1)
+        engine.store.load(task, worker, choice)
+        return engine
+
+    def set_label(self, task: int, worker: int, choice: int) -> None:
+        self.store.put(task, worker, choice)
+        self._changed_tasks.add(task)
+        self._changed_workers.add(worker)
+
+    def remove_label(self, task: int, worker: int) -> None:
+        self.store.drop(task, worker)
+        self._changed_tasks.add(task)
+        self._changed_workers.add(worker)
+
+    def set_gold(self, task: int, choice: int) -> None:
+        """Fix the task's answer, or with NONE set it free."""
+        if not NONE <= choice < self.store.tasks["choices"][task]:
+            raise ValueError("Gold is not one of its task's choices.")
+        self.store.tasks["gold"][task] = choice
+        self._changed_tasks.add(task)
+        self._changed_workers.update(self.store.labels_of(task)["worker"].tolist())
+
+    def remove_task(self, task: int) -> None:
+        """Forget the task's labels and gold. Its number stays taken."""
+        for worker in self.store.labels_of(task)["worker"].tolist():
+            self.remove_label(task, worker)
+        self.set_gold(task, NONE)
+
+    def remove_worker(self, worker: int) -> None:
+        """Forget the worker's labels. Its number stays taken."""
+        for task in self.store.tasks_of(worker).tolist():
+            self.remove_label(task, worker)
+
+    def fit(
+        self,
+        *,
+        tol: float = 1e-3,
+        max_sweeps: int = 300,
+        on_sweep: Callable[[float], None] | None = None,
+    ) -> Fit:
+        """Sweep until beliefs move by less than `tol` (RMS) and abilities by less than ten times it."""
+        store = self.store
+        every, labels = np.arange(len(store.tasks)), max(store.label_count, 1)
+        sweeps, change = 0, np.inf
+        ability, _ = self.abilities()
+        while change >= tol and sweeps < max_sweeps:
+            squares = self._visit(every)
+            self.crowd.learn(self.model, store.tasks, store.labels, store.workers)
+            before, (ability, _) = ability, self.abilities()
+            moved = float(np.abs(ability - before) @ store.workers["labels"])
+            change = max((squares / labels) ** 0.5, moved / labels / 10)
+            sweeps += 1
+            if on_sweep:
+                on_sweep(change)
+        self.crowd.recalibrate(self.model, store.tasks)
+        store.workers["revisited_at"] = ability
+        self._changed_tasks.clear()
+        self._changed_workers.clear()
+        return Fit(converged=bool(change < tol), sweeps=sweeps)
+
+    def absorb(self) -> Ints:
+        """Revisit the changed tasks alone, and return the workers whose ability moved far."""
+        changed = np.array(sorted(self._changed_tasks), np.int64)
+        self._visit(np.tile(changed, 2))
+        workers = np.array(sorted(self._changed_workers), np.int64)
+        self._changed_tasks.clear()
+        self._changed_workers.clear()
+        ability, _ = self.abilities(workers)
+        moved = np.abs(ability - self.store.workers["revisited_at"][workers]) > REVISIT_AFTER
+        self.store.workers["revisited_at"][workers[moved]] = ability[moved]
+        far: Ints = workers[moved]
+        return far
+
+    def update(self) -> Ints:
+        """Absorb the changes at a cost that follows their number, and return the tasks visited.
+
+        Beyond the changed tasks, this visits the recent tasks of workers who moved, and the next
+        stretch of a rolling sweep, which keeps the whole from drifting.
+        """
+        store = self.store
+        changed = np.array(sorted(self._changed_tasks), np.int64)
+        affected = [store.recent_tasks(worker) for worker in self.absorb().tolist()]
+        total = len(store.tasks)
+        stretch = -(-len(changed) * SWEEP_LABELS * total // max(store.label_count, 1))
+        stop = min(self._cursor + stretch, total)
+        further = np.concatenate([*affected, np.arange(self._cursor, stop)])
+        self._visit(further)
+        self._cursor = stop
+        if stretch and stop == total:
+            self._cursor = 0
+            self.crowd.learn(self.model, store.tasks, store.labels, store.workers)
+            self.crowd.recalibrate(self.model, store.tasks)
+        return np.union1d(changed, further)
+
+    def abilities(self, workers: Ints | slice = slice(None)) -> tuple[Floats, Floats]:
+        """Posterior means and variances."""
+        return self.crowd.abilities(self.store.workers[workers])
+
+    def consensus(self, tasks: Ints | slice = slice(None), *, blind: bool = False) -> tuple[Ints, Floats]:
+        """Each task's answer and its confidence: NONE and 0 where there is nothing to go on.
+
+        With `blind`, a gold task gets what the crowd alone says.
+        """
+        rows, calibration = self.store.tasks[tasks], self.crowd.calibration
+        if calibration:
+            confidence = calibration.confidence(rows["margin"], rows["count"])
+        else:
+            confidence = np.minimum(expit(rows["margin"]), _CERTAIN)
+        answer = rows["top"].astype(np.int64)
+        confidence = np.where(answer == NONE, 0.0, confidence)
+        if blind:
+            return answer, confidence
+        gold = rows["gold"] != NONE
+        return np.where(gold, rows["gold"], answer), np.where(gold, 1.0, confidence)
+
+    def posterior(self, tasks: Ints | None = None, *, raw: bool = False) -> Floats:
+        """The distribution of each task's answer, padded with zeros; the prior if unlabelled.
+
+        With `raw`, it is the model's own, before calibration.
+        """
+        store = self.store
+        tasks = np.arange(len(store.tasks)) if tasks is None else tasks
+        rows = store.tasks[tasks]
+        width = int(rows["choices"].max(initial=max(store.classes, 2)))
+        result = kernels.raw_posteriors(tasks, store.tasks, store.labels, self.crowd.class_prior, width)
+        result /= result.sum(axis=1, keepdims=True)
+        if self.crowd.calibration and not raw:
+            seen = rows["count"] > 0
+            result[seen] = self.crowd.calibration.posterior(
+                result[seen], rows["margin"][seen], rows["count"][seen]
+            )
+        gold = rows["gold"] != NONE
+        result[gold] = np.arange(width) == rows["gold"][gold, None]
+        return result
+
+    def _visit(self, order: Ints) -> float:
+        store, model, crowd = self.store, self.model, self.crowd
+        priors = kernels.Priors(
+            crowd.ability_mean,
+            crowd.ability_variance,
+            model.difficulty_sd,
+            model.discrimination_shape,
+            model.lure,
+            model.lure_strength,
+            model.habit_strength,
+        )
+        return kernels.visit(
+            order,
+            store.tasks,
+            store.labels,
+            store.workers,
+            store.habits,
+            crowd.class_prior,
+            model.grid,
+            priors,
+            DAMPING,
+        )

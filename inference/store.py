@@ -1,0 +1,163 @@
+"""Tasks, workers and labels in flat arrays that are cheap both to sweep and to edit."""
+
+import numpy as np
+
+from . import kernels
+from .arrays import LABEL, MESSAGE_FIELDS, NONE, TASK, WORKER, Floats, Ints, Records, with_room
+from .model import Model
+
+RECENT_TASKS = 32
+
+
+class Store:
+    """Tasks and workers are numbered from 0. A task's labels lie side by side.
+
+    Each worker's totals are the sums of its labels' messages, through every edit.
+    """
+
+    def __init__(self, model: Model, classes: int) -> None:
+        self.model = model
+        self.classes = classes
+        self.labels: Records = np.zeros(0, LABEL)
+        self._tasks: Records = np.zeros(0, TASK)
+        self._workers: Records = np.zeros(0, WORKER)
+        # Expected guesses of each shared class, then their sum.
+        self._habits: Floats = np.zeros((0, classes + 1))
+        self._recent: Ints = np.zeros((0, RECENT_TASKS), np.int64)
+        self._task_count = self._worker_count = self._labels_end = 0
+        self.label_count = 0
+
+    @property
+    def tasks(self) -> Records:
+        return self._tasks[: self._task_count]
+
+    @property
+    def workers(self) -> Records:
+        return self._workers[: self._worker_count]
+
+    @property
+    def habits(self) -> Floats:
+        return self._habits[: self._worker_count]
+
+    def add_tasks(self, count: int, choices: Ints | int = 0) -> Ints:
+        """Add tasks with so many choices of their own, or with 0 the shared classes."""
+        own = np.broadcast_to(choices, count)
+        sizes = np.where(own == 0, self.classes, own)
+        if (sizes < 2).any():
+            raise ValueError("A task needs at least two choices.")
+        added = np.arange(self._task_count, self._task_count + count)
+        self._task_count += count
+        self._tasks = with_room(self._tasks, self._task_count)
+        self._tasks["choices"][added] = sizes
+        self._tasks["shared"][added] = own == 0
+        self._tasks["gold"][added] = NONE
+        self.reset_posterior(added)
+        return added
+
+    def add_workers(self, count: int) -> Ints:
+        added = np.arange(self._worker_count, self._worker_count + count)
+        self._worker_count += count
+        self._workers = with_room(self._workers, self._worker_count)
+        self._habits = with_room(self._habits, self._worker_count)
+        self._recent = with_room(self._recent, self._worker_count)
+        self._recent[added] = NONE
+        return added
+
+    def reset_posterior(self, tasks: Ints | int) -> None:
+        for field, prior in (
+            ("top", NONE),
+            ("margin", 0.0),
+            ("unnamed", 1.0),
+            ("difficulty", 0.0),
+            ("difficulty_var", self.model.difficulty_sd**2),
+            ("discrimination", 1.0),
+            ("discrimination_var", 1 / self.model.discrimination_shape),
+        ):
+            self._tasks[field][tasks] = prior
+
+    def load(self, task: Ints, worker: Ints, choice: Ints) -> None:
+        """Take all labels at once. Their order makes no difference to any result."""
+        if self._labels_end:
+            raise ValueError("Labels can be loaded in bulk only once, before any others.")
+        self._check(task, worker, choice)
+        pair = task.astype(np.int64) * self._worker_count + worker
+        order = np.argsort(pair, kind="stable")
+        if (np.diff(pair[order]) == 0).any():
+            raise ValueError("A worker has two labels on one task.")
+        # The spare room is never touched until used, so it costs no memory, and it spares the
+        # first added label a copy of all the rest.
+        self.labels = np.zeros(2 * len(order), LABEL)
+        self.labels["worker"][: len(order)] = worker[order]
+        self.labels["choice"][: len(order)] = choice[order]
+        self._labels_end = self.label_count = len(order)
+        counts = np.bincount(task, minlength=self._task_count)
+        self.tasks["count"] = self.tasks["capacity"] = counts
+        self.tasks["start"] = np.cumsum(counts) - counts
+        self.workers["labels"] = np.bincount(worker, minlength=self._worker_count)
+        kernels.remember(task.astype(np.int64), worker.astype(np.int64), self._recent)
+
+    def labels_of(self, task: int) -> Records:
+        start = self._tasks["start"][task]
+        return self.labels[start : start + self._tasks["count"][task]]
+
+    def recent_tasks(self, worker: int) -> Ints:
+        ring: Ints = self._recent[worker]
+        return ring[ring != NONE]
+
+    def tasks_of(self, worker: int) -> Ints:
+        tasks = self.tasks
+        owner = np.repeat(np.arange(len(tasks)), tasks["count"])
+        offset = np.arange(len(owner)) - (np.cumsum(tasks["count"]) - tasks["count"])[owner]
+        found: Ints = owner[self.labels["worker"][tasks["start"][owner] + offset] == worker]
+        return found
+
+    def put(self, task: int, worker: int, choice: int) -> None:
+        """Add a label, in place of any that the worker has on the task."""
+        self._check(np.array([task]), np.array([worker]), np.array([choice]))
+        self.drop(task, worker)
+        label = np.zeros(1, LABEL)
+        label["worker"], label["choice"] = worker, choice
+        self.append(task, label)
+        self._recent[worker, self._workers["labels"][worker] % RECENT_TASKS] = task
+        self._workers["labels"][worker] += 1
+
+    def append(self, task: int, labels: Records) -> None:
+        """Place labels whose messages are already in their workers' totals."""
+        row = self._tasks[task]
+        count = row["count"] + len(labels)
+        if count > row["capacity"]:
+            present = self.labels_of(task)
+            row["start"], row["capacity"] = self._labels_end, 2 * count
+            self._labels_end += 2 * int(count)
+            self.labels = with_room(self.labels, self._labels_end)
+            self.labels_of(task)[:] = present
+        self.labels[row["start"] + row["count"] : row["start"] + count] = labels
+        row["count"] = count
+        self.label_count += len(labels)
+
+    def drop(self, task: int, worker: int) -> None:
+        """Remove the worker's label on the task, if there is one, and take back its message."""
+        block = self.labels_of(task)
+        for position in np.flatnonzero(block["worker"] == worker):
+            label, totals = block[position], self._workers[worker]
+            for field in MESSAGE_FIELDS:
+                totals[field] -= label[field]
+            totals["labels"] -= 1
+            if self._tasks["shared"][task]:
+                self._habits[worker, [label["choice"], -1]] -= label["guessed"]
+            block[position] = block[-1]
+            self._tasks["count"][task] -= 1
+            self.label_count -= 1
+            if len(block) == 1:
+                self.reset_posterior(task)
+
+    def _check(self, task: Ints, worker: Ints, choice: Ints) -> None:
+        # Kernels check no bounds.
+        if not len(task) == len(worker) == len(choice):
+            raise ValueError("Tasks, workers and choices differ in length.")
+        if ((task < 0) | (task >= self._task_count)).any():
+            raise ValueError("A label names a task that was never added.")
+        if ((worker < 0) | (worker >= self._worker_count)).any():
+            raise ValueError("A label names a worker who was never added.")
+        if ((choice < 0) | (choice >= self._tasks["choices"][task])).any():
+            raise ValueError("A label is not one of its task's choices.")
