@@ -1,0 +1,25 @@
+"""Files to records and back. Nothing here touches Django or a database."""
+
+from .errors import FormatError
+from .media import Media
+from .options import Options
+from .reader import read
+from .records import Labels, Study, TaskRecord
+from .spelling import match_choice
+from .writers import WRITERS, csv_chunks, jsonl_chunks
+from .xlsx_writer import xlsx_chunks
+
+__all__ = [
+    "WRITERS",
+    "FormatError",
+    "Labels",
+    "Media",
+    "Options",
+    "Study",
+    "TaskRecord",
+    "csv_chunks",
+    "jsonl_chunks",
+    "match_choice",
+    "read",
+    "xlsx_chunks",
+]

@@ -1,0 +1,41 @@
+"""What the reader tells people: refusals, and notes on things that it could get past."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from .limits import MAX_NOTES_OF_A_KIND
+
+
+class FormatError(ValueError):
+    """A file can't be read safely. The message names the cause and what settles it."""
+
+
+class Notes:
+    """Keeps the first few notes of each kind, and counts the rest."""
+
+    def __init__(self) -> None:
+        self._shown: list[str] = []
+        self._counts: Counter[str] = Counter()
+
+    def add(self, kind: str, message: str) -> None:
+        self._counts[kind] += 1
+        if self._counts[kind] <= MAX_NOTES_OF_A_KIND:
+            self._shown.append(message)
+
+    def as_list(self) -> list[str]:
+        return self._shown + [
+            f"{count - MAX_NOTES_OF_A_KIND:,} more notes on {kind} are not shown."
+            for kind, count in self._counts.items()
+            if count > MAX_NOTES_OF_A_KIND
+        ]
+
+
+def quoted(value: str) -> str:
+    """A value from a file, made short and printable for a message."""
+    return repr(value if len(value) <= 60 else value[:59] + "…")
+
+
+def listed(values: Iterable[str], most: int = 30) -> str:
+    values = list(values)
+    shown = ", ".join(map(quoted, values[:most]))
+    return shown if len(values) <= most else f"{shown} and {len(values) - most:,} more"

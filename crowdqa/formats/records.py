@@ -1,0 +1,43 @@
+"""What a file becomes."""
+
+from dataclasses import dataclass, field
+
+from .media import Media
+
+
+@dataclass(slots=True)
+class TaskRecord:
+    key: str
+    text: str = ""
+    image: str = ""
+    audio: str = ""
+    choices: tuple[str, ...] = ()
+    gold: str = ""
+    extra: dict[str, str] = field(default_factory=dict)
+    media: Media | None = None
+    row: int = 0
+
+
+@dataclass
+class Labels:
+    """Parallel lists, which take far less memory than an object for each label."""
+
+    task: list[str] = field(default_factory=list)
+    worker: list[str] = field(default_factory=list)
+    label: list[str] = field(default_factory=list)
+    row: list[int] = field(default_factory=list)
+    seconds: list[float | None] = field(default_factory=list)
+
+    def __len__(self) -> int:
+        return len(self.task)
+
+
+@dataclass
+class Study:
+    """All that one file holds. No worker has two labels on a task."""
+
+    tasks: dict[str, TaskRecord] = field(default_factory=dict)
+    labels: Labels = field(default_factory=Labels)
+    description: str = ""
+    mapping: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)

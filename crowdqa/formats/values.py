@@ -1,0 +1,39 @@
+"""Typed values as the text of a cell."""
+
+import json
+import math
+import re
+from datetime import date, time
+
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+
+
+def as_text(value: object) -> str:
+    if isinstance(value, str):
+        return value
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return ""
+    if isinstance(value, bool | dict | list | tuple):
+        return as_json(value)
+    if isinstance(value, date | time):
+        return value.isoformat()
+    return str(value)
+
+
+def as_json(value: object) -> str:
+    try:
+        return json.dumps(value, ensure_ascii=False, allow_nan=False, default=_plain)
+    except ValueError:
+        # JSON has no NaN or infinity. Python's dialect has, so null them on a way through it.
+        loose = json.dumps(value, default=_plain)
+        return as_json(json.loads(loose, parse_constant=lambda _: None))
+
+
+def _plain(value: object) -> object:
+    """NumPy's values as Python's own, and anything else as text."""
+    return value.tolist() if hasattr(value, "tolist") else as_text(value)
+
+
+def storable(text: str) -> str:
+    """Marks each NUL and lone surrogate with U+FFFD, since PostgreSQL refuses them."""
+    return _UNSTORABLE.sub("\ufffd", text)

@@ -1,0 +1,93 @@
+"""The headers that the reader knows. They are compared without case, spaces or punctuation."""
+
+import re
+import unicodedata
+
+
+def normalise(header: str) -> str:
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", header).casefold()))
+
+
+def _names(words: str, *endings: str) -> frozenset[str]:
+    return frozenset(normalise(word + end) for word in words.split() for end in endings or [""])
+
+
+_TASKS = """task item unit example sample instance object hit tarea tâche aufgabe tarefa
+    задание задача 任务 任務 タスク 작업 مهمة المهمة कार्य"""
+_CONTENTS = "question text image audio doc document sentence tweet review post clip data"
+_WORKERS = """worker annotator rater labeler labeller coder judge performer contributor assessor
+    grader turker toloker trabajador anotador annotateur bearbeiter исполнитель разметчик
+    аннотатор работник 标注者 标注员 標註者 作業者 작업자 عامل العامل"""
+_PEOPLE = """user participant respondent student person reviewer voter examinee candidate
+    teilnehmer 回答者"""
+
+# These may as well number the rows, or the people.
+VAGUE_IDS = _names("id key uid uuid")
+
+# For each role, groups of names. An earlier group wins; two of one group are ambiguous.
+ROLES: dict[str, tuple[frozenset[str], ...]] = {
+    "task": (
+        _names("task", "id", "key"),
+        _names(_TASKS, "id", "key", "no", "number"),
+        _names("task"),
+        _names(_TASKS) | _names(_CONTENTS, "id", "no", "number") | _names("qid"),
+        VAGUE_IDS,
+    ),
+    "worker": (
+        _names(_WORKERS, "id"),
+        _names(_WORKERS, "", "name", "email") | _names("completed_by labeled_by labelled_by"),
+        _names(_PEOPLE, "id"),
+        _names(_PEOPLE, "", "name"),
+        _names("email email_address"),
+        _names("name full_name your_name"),
+    ),
+    "label": (
+        _names(
+            """label labels answer response annotation judgment judgement vote choice etiqueta
+            respuesta étiquette réponse antwort rótulo resposta метка ответ 标签 標籤 答案 ラベル
+            回答 라벨 레이블 تصنيف التصنيف उत्तर"""
+        ),
+        _names("class category rating result verdict decision kategorie bewertung"),
+    ),
+    "text": (
+        _names("text texto texte текст 文本 テキスト 텍스트 نص النص"),
+        _names("question prompt sentence content body tweet frage pregunta вопрос 问题 質問"),
+    ),
+    "image": (_names("image img picture photo", "", "url"),),
+    "audio": (_names("audio sound recording", "", "url"),),
+    "choices": (_names("choices options"),),
+    "gold": (
+        _names("gold golden true correct expected", "label", "answer")
+        | _names("gold golden truth ground_truth gold_standard answer_key"),
+    ),
+    "seconds": (_names("seconds lead_time work_time work_time_in_seconds"),),
+}
+ROLE_OF = {name: role for role, groups in ROLES.items() for group in groups for name in group}
+
+FORM_COLUMNS = _names("timestamp completion_time zeitstempel horodateur marca_temporal")
+# About the row rather than the task, and never a worker or a question.
+BOOKKEEPING = FORM_COLUMNS | _names(
+    """time date created created_at updated_at submitted_at start_time end_time last_modified_time
+    duration score total total_score total_points comment comments note notes feedback index
+    unnamed:0 annotation_id assignment_id confidence agreement majority consensus"""
+)
+
+_NUMBERED_WORKER = re.compile(f"(?:{'|'.join(sorted(_names(_WORKERS)))}).+|[aw][0-9]+")
+_NUMBERED_TASK = re.compile("(?:q|question|item|task)[0-9]+[a-z]?")
+
+
+def role_of(header: str) -> str | None:
+    return ROLE_OF.get(normalise(header))
+
+
+def is_bookkeeping(header: str) -> bool:
+    name = normalise(header)
+    return name in BOOKKEEPING or not header
+
+
+def names_a_worker(header: str) -> bool:
+    return bool(_NUMBERED_WORKER.fullmatch(normalise(header))) or "@" in header
+
+
+def names_a_task(header: str) -> bool:
+    return bool(_NUMBERED_TASK.fullmatch(normalise(header))) or header.endswith(("?", "？"))
