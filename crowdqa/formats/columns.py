@@ -20,7 +20,10 @@ class Columns:
     # The columns that together identify a task that has no id.
     identity: list[int] = field(default_factory=list)
     given: frozenset[str] = frozenset()  # the roles that options named
+    layout_given: bool = False
     tool: str = ""
+    # In a wide table, the role that has a column for each of its members.
+    spread: dict[str, str] = field(default_factory=dict)
 
     def assign(self, role: str, position: int) -> None:
         self.roles[role] = position
@@ -61,6 +64,12 @@ class Columns:
             self.assign(role, position)
             notes.add("columns", f"{quoted(name)}, the only column left, was read as the {role}.")
 
+    def require(self, role: str, notes: Notes, advice: str = "") -> None:
+        self.infer(role, notes)
+        if role not in self.roles:
+            cause = f"No {role} column was found. Name it with --{role}-column."
+            raise self.table.refusal(f"{cause} {advice}".strip())
+
     def content(self) -> list[int]:
         return [self.roles[role] for role in ("text", "image", "audio") if role in self.roles]
 
@@ -72,7 +81,7 @@ class Columns:
     def mapping(self) -> dict[str, str]:
         headers = self.table.headers
         derived = {"task": " + ".join(headers[at] for at in self.identity)} if self.identity else {}
-        return derived | {role: headers[at] for role, at in self.roles.items()}
+        return derived | {role: headers[at] for role, at in self.roles.items()} | self.spread
 
 
 def named_columns(table: Table, options: Options) -> Columns:

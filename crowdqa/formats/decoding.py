@@ -20,6 +20,8 @@ _LEGACY = [
     *("cp1252", "cp1250", "cp1251", "cp932", "gb18030", "cp949", "cp950", "euc_jp"),
     *("cp1253", "cp1254", "cp1255", "cp1256", "cp874", "koi8_r", "mac_roman", "cp850"),
 ]
+# What other encodings look like in cp1252: runs of accents, and signs inside words.
+_NOT_WESTERN = re.compile("[^\0-\x7f]{3}|\ufffd|[³¹¾ˆ‚ƒ†‡‰ŽŸ][a-z]|[a-z][¹¿¾ˆ‚ƒ†‡‰ŽŸŠ]")
 _SAMPLE_BYTES = 2**16
 _FOREIGN_WORD = re.compile(rb"[A-Za-z]{0,20}[\x80-\xff][@-~\x80-\xff]*")
 
@@ -63,9 +65,9 @@ def _evident_encoding(data: bytes) -> str | None:
 
 def _guess(data: bytes, notes: Notes) -> str:
     start = next(match.start() for match in re.finditer(rb"[\x80-\xff]", data))
-    words = _FOREIGN_WORD.findall(data, max(start - 20, 0), start + _SAMPLE_BYTES)[:-1] or [
-        data[start : start + 20]
-    ]
+    words = _FOREIGN_WORD.findall(data, max(start - 20, 0), start + _SAMPLE_BYTES)
+    if len(data) > start + _SAMPLE_BYTES:
+        words = words[:-1] or words  # the last may be cut in mid-character
     sample = b" ".join(words)
     matches = from_bytes(sample, cp_isolation=_LEGACY)
     best = matches.best()
@@ -81,6 +83,4 @@ def _guess(data: bytes, notes: Notes) -> str:
 
 def _looks_western(sample: bytes) -> bool:
     """A few accents among Latin letters, which statistics can't tell from other alphabets."""
-    text = sample.decode("cp1252", "replace")
-    unlikely = "[\ufffd³¹¿¾¥¯ˆ‚ƒ†‡‰‹›ŽžŸŠšøðþÞÐ¸¨¤¦](?=[a-zà-ÿ])|[a-z][\ufffd³¹¿¾ˆ‚ƒ†‡‰ŽŸŠ]"
-    return not re.search(f"{unlikely.replace('ø', '')}|[^\0-\x7f]{{3}}", text)
+    return not _NOT_WESTERN.search(sample.decode("cp1252", "replace"))

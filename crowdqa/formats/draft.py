@@ -24,6 +24,9 @@ class Draft:
     tasks: dict[str, TaskRecord] = field(default_factory=dict)
     labels: Labels = field(default_factory=Labels)
     names: Names = field(default_factory=Names)
+    headers: list[str] = field(default_factory=list)
+    description: str = ""
+    mapping: dict[str, str] = field(default_factory=dict)
 
     def add_label(
         self, task: str, worker: str, label: str, row: int, seconds: float | None = None

@@ -14,6 +14,7 @@ _DETAILS = ("text", "image", "audio", "choices", "gold")
 
 def read_long(columns: Columns, draft: Draft) -> None:
     table, roles, names, tasks = columns.table, columns.roles, draft.names, draft.tasks
+    _complete(columns, draft)
     columns.others = columns.unexplained()
     details = _Details(columns, draft)
     worker_at, label_at, seconds_at = roles.get("worker"), roles["label"], roles.get("seconds")
@@ -39,6 +40,22 @@ def read_long(columns: Columns, draft: Draft) -> None:
     details.drop_varying_extras()
     if columns.has_vague_id() and not table.worker:
         _check_id_is_no_row_number(columns, draft)
+
+
+def _complete(columns: Columns, draft: Draft) -> None:
+    wide = "If there is a column for each worker or task, give --layout."
+    if "worker" not in columns.roles and not columns.table.worker:
+        # A lone unknown column beside a task and its label is as likely a score or a source.
+        raise columns.table.refusal(
+            f"No worker column was found. Name it with --worker-column. {wide}"
+        )
+    if not columns.identity and "task" not in columns.roles and "label" not in columns.roles:
+        raise columns.table.refusal(
+            f"No task or label column was found. Give --task-column and --label-column. {wide}"
+        )
+    columns.require("label", draft.notes, wide)
+    if not columns.identity:
+        columns.require("task", draft.notes)
 
 
 class _Details:

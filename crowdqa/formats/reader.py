@@ -1,12 +1,16 @@
 """The one way in."""
 
 from collections.abc import Sequence
+from io import BytesIO
 from pathlib import Path
 from typing import BinaryIO
 
-from .decoding import decode
-from .delimited import delimited_table
+from . import limits
+from .archive import folder_entries, open_zip, zip_entries
+from .bundle import read_bundle
 from .draft import Draft
+from .errors import FormatError, listed, quoted
+from .files import ZIP_MARKS, check_bytes, file_table, is_workbook
 from .layout import read_table
 from .merging import merge_spellings
 from .options import Expect, Options
@@ -22,10 +26,58 @@ def read(
     options: Options = Options(),  # noqa: B008 (it is frozen)
     choices: Sequence[str] = (),
 ) -> Study:
+    """Reads a file, zip or folder, or raises FormatError.
+
+    `name` is a stream's file name. `expect` says what the source must hold; None goes by its
+    content. Other spellings of `choices` are mapped onto them, and other labels left alone.
+    """
     draft = Draft()
-    data = source.read_bytes() if isinstance(source, Path) else source.read()
-    table = delimited_table(*decode(data, options.encoding, draft.notes), options, draft.notes)
-    columns = read_table(table, expect, options, draft)
+    try:
+        _read_source(source, name, expect, options, draft)
+    except OSError as error:
+        what = quoted(source.name if isinstance(source, Path) else name)
+        raise FormatError(f"{what} can't be read: {error.strerror or error}.") from error
+    _check_expectation(draft, expect)
     merge_spellings(draft, choices, options.case)
     labels = without_repeats(draft.labels, draft.notes)
-    return Study(draft.tasks, labels, table.description, columns.mapping(), draft.notes.as_list())
+    return Study(draft.tasks, labels, draft.description, draft.mapping, draft.notes.as_list())
+
+
+def _read_source(
+    source: Path | BinaryIO, name: str, expect: Expect | None, options: Options, draft: Draft
+) -> None:
+    if isinstance(source, Path) and source.is_dir():
+        read_bundle(folder_entries(source, draft.notes), expect, options, draft)
+        draft.description = f"Folder: {draft.description}"
+        return
+    if isinstance(source, Path):
+        check_bytes(source.stat().st_size)
+        with source.open("rb") as stream:
+            data, name = _contents(stream), name or source.name
+    else:
+        data = _contents(source)
+    if data.startswith(ZIP_MARKS) and not is_workbook(archive := open_zip(BytesIO(data))):
+        read_bundle(zip_entries(archive), expect, options, draft)
+        draft.description = f"Zip: {draft.description}"
+    else:
+        read_table(file_table(data, name, options, draft.notes), expect, options, draft)
+
+
+def _contents(stream: BinaryIO) -> bytes:
+    buffer = BytesIO()
+    while buffer.tell() <= limits.MAX_FILE_BYTES and (chunk := stream.read(2**20)):
+        buffer.write(chunk)
+    check_bytes(buffer.tell())
+    return buffer.getvalue()
+
+
+def _check_expectation(draft: Draft, expect: Expect | None) -> None:
+    if not draft.tasks:
+        cause = "The file has a header but no rows."
+    elif expect == "labels" and not draft.labels:
+        cause = "No labels were found. If they are in another column, give --label-column."
+    elif expect == "gold" and not any(task.gold for task in draft.tasks.values()):
+        cause = "No known answers were found. If they are in another column, give --gold-column."
+    else:
+        return
+    raise FormatError(f"{cause} Headers found: {listed(draft.headers) or 'none'}.")

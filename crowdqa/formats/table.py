@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain, islice
 
 from . import limits
@@ -22,6 +22,9 @@ class Table:
     description: str
     nested: bool = False  # whether an answer may be wrapped in JSON, as in ["Happy"]
     worker: str = ""  # who gave the labels, where the file's name says so
+    has_media: bool = False  # whether images or audio came with it
+    tool: str = ""  # the tool whose JSON it was made from
+    roles: dict[str, str] = field(default_factory=dict)  # that tool's header for each role
 
     def refusal(self, cause: str) -> FormatError:
         return FormatError(f"{cause} Headers found: {listed(self.headers)}.")

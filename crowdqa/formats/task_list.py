@@ -6,12 +6,46 @@ from sys import intern
 from .cells import content_key
 from .columns import Columns
 from .draft import Draft
-from .errors import quoted
+from .errors import listed, quoted
 from .long import merge_details
 from .records import TaskRecord
+from .vocabulary import role_of
+
+_LABEL_ROLES = ("worker", "label", "seconds")
 
 
-def read_task_list(columns: Columns, draft: Draft) -> None:
+def read_tasks(columns: Columns, draft: Draft) -> None:
+    if columns.tool:
+        columns.roles = {r: at for r, at in columns.roles.items() if r not in _LABEL_ROLES}
+        columns.others = columns.unexplained()
+    for role in _LABEL_ROLES:
+        columns.release(role)
+    answers = [name for name in columns.others if role_of(name) == "label"]
+    if answers and "gold" not in columns.roles:
+        message = f"{listed(answers)} is kept as an extra. If it is gold, give --gold-column."
+        draft.notes.add("columns", message)
+    has_content = columns.content() or columns.table.has_media or columns.tool
+    if not has_content and columns.unexplained().keys() - answers:
+        columns.require("text", draft.notes)
+    if "task" not in columns.roles and not columns.identity:
+        columns.identity = columns.content()
+    if not columns.identity:
+        columns.require("task", draft.notes)
+    _read_rows(columns, draft)
+
+
+def read_gold(columns: Columns, draft: Draft) -> None:
+    if "gold" not in columns.roles:
+        columns.recognise("label")
+        if "label" in columns.roles:
+            columns.assign("gold", columns.roles.pop("label"))
+    columns.require("gold", draft.notes)
+    if not columns.identity:
+        columns.require("task", draft.notes)
+    _read_rows(columns, draft)
+
+
+def _read_rows(columns: Columns, draft: Draft) -> None:
     table = columns.table
     for number, cells in table.rows:
         task = draft.record(columns, draft.key(columns, cells), number, cells)
@@ -46,4 +80,6 @@ def _merge_repeat(columns: Columns, draft: Draft, earlier: TaskRecord, task: Tas
             "Change one, or choose another column with --task-column."
         )
     merge_details(earlier, task, draft)
-    draft.notes.add("repeated tasks", f"{rows} are both task {quoted(task.key)}; it counts once.")
+    if not columns.tool:
+        message = f"{rows} are both task {quoted(task.key)}. It counts once."
+        draft.notes.add("repeated tasks", message)

@@ -5,6 +5,8 @@ import math
 import re
 from datetime import date, time
 
+from .errors import Notes
+
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
@@ -18,6 +20,17 @@ def as_text(value: object) -> str:
     if isinstance(value, date | time):
         return value.isoformat()
     return str(value)
+
+
+def as_cell(value: object, row: int, notes: Notes) -> str:
+    """A value that was read from JSON or a workbook, as it would be in a CSV file."""
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        value = int(value)
+    text = as_text(value)
+    if not _UNSTORABLE.search(text):
+        return text
+    notes.add("broken characters", f"Row {row} has a NUL or half a character, now shown as �.")
+    return storable(text)
 
 
 def as_json(value: object) -> str:

@@ -30,7 +30,7 @@ ROLES: dict[str, tuple[frozenset[str], ...]] = {
         _names("task", "id", "key"),
         _names(_TASKS, "id", "key", "no", "number"),
         _names("task"),
-        _names(_TASKS) | _names(_CONTENTS, "id", "no", "number") | _names("qid"),
+        _names(_TASKS) | _names(_CONTENTS, "id", "no", "number") | _names("qid file filename"),
         VAGUE_IDS,
     ),
     "worker": (
@@ -72,6 +72,8 @@ BOOKKEEPING = FORM_COLUMNS | _names(
     unnamed:0 annotation_id assignment_id confidence agreement majority consensus"""
 )
 
+# Google and Microsoft forms put these beside each question of a quiz.
+_QUIZ_MARKS = re.compile(r"\[(?:Score|Feedback)\]$|^(?:Points|Feedback) - ")
 _NUMBERED_WORKER = re.compile(f"(?:{'|'.join(sorted(_names(_WORKERS)))}).+|[aw][0-9]+")
 _NUMBERED_TASK = re.compile("(?:q|question|item|task)[0-9]+[a-z]?")
 
@@ -81,8 +83,7 @@ def role_of(header: str) -> str | None:
 
 
 def is_bookkeeping(header: str) -> bool:
-    name = normalise(header)
-    return name in BOOKKEEPING or not header
+    return not header or normalise(header) in BOOKKEEPING or bool(_QUIZ_MARKS.search(header))
 
 
 def names_a_worker(header: str) -> bool:

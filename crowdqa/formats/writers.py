@@ -15,7 +15,8 @@ _ROWS_IN_A_CHUNK = 500
 
 
 def csv_chunks(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[bytes]:
-    for batch in chain([[columns]], _batches(rows)):
+    header: list[Sequence[object]] = [columns]
+    for batch in chain([header], _batches(rows)):
         buffer = io.StringIO()
         csv.writer(buffer).writerows([escape(as_text(value)) for value in row] for row in batch)
         yield _encode(buffer.getvalue())
