@@ -9,7 +9,7 @@ from .errors import FormatError, Notes, quoted
 from .spelling import trim
 from .values import as_text, storable
 
-_KEY_CHARS = 80
+_KEY_CHARS = 200
 
 
 def content_key(parts: Iterable[str]) -> str:
@@ -49,6 +49,8 @@ def unwrap_answer(cell: str, row: int, notes: Notes) -> str:
     if value is None:
         return cell
     while isinstance(value, list | dict) and len(value) == 1:
+        if isinstance(value, list) and isinstance(value[0], list) and _is_span(value[0]):
+            break
         [value] = value.values() if isinstance(value, dict) else value
     if isinstance(value, dict) and value and all(isinstance(v, bool) for v in value.values()):
         value = [name for name, ticked in value.items() if ticked]
@@ -64,6 +66,11 @@ def unwrap_answer(cell: str, row: int, notes: Notes) -> str:
     if len(picks) > 1:
         notes.add("multiple choices", f"Row {row}: {quoted(answer)} counts as one label.")
     return answer
+
+
+def _is_span(items: list[object]) -> bool:
+    """doccano writes a span as [start, end, label]."""
+    return [type(item) for item in items] == [int, int, str]
 
 
 def _json(cell: str) -> object:

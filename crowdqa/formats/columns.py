@@ -48,7 +48,7 @@ class Columns:
 
     def recognise(self, *roles: str) -> None:
         for role in roles:
-            names = {at: normalise(name) for name, at in self.others.items()}
+            names = {at: normalise(n.removesuffix(_twin(at))) for n, at in self.others.items()}
             for group in ROLES[role]:
                 self.choose(role, [at for at, name in names.items() if name in group])
 
@@ -91,7 +91,7 @@ def named_columns(table: Table, options: Options) -> Columns:
     for position, header in enumerate(table.headers):
         name = header or f"column {position + 1}"
         while name in columns.others:
-            name += f" (column {position + 1})"
+            name += _twin(position)
         columns.others[name] = position
     positions = dict(columns.others)
     for role, wanted in named.items():
@@ -100,6 +100,11 @@ def named_columns(table: Table, options: Options) -> Columns:
     if len(set(answers)) < len(answers):
         raise table.refusal("--task-column, --worker-column and --label-column must differ.")
     return columns
+
+
+def _twin(position: int) -> str:
+    """What tells a column from an earlier one with the same header."""
+    return f" (column {position + 1})"
 
 
 def _position(table: Table, positions: dict[str, int], role: str, wanted: str) -> int:

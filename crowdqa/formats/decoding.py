@@ -22,6 +22,7 @@ _LEGACY = [
 ]
 # What other encodings look like in cp1252: runs of accents, and signs inside words.
 _NOT_WESTERN = re.compile("[^\0-\x7f]{3}|\ufffd|[³¹¾ˆ‚ƒ†‡‰ŽŸ][a-z]|[a-z][¹¿¾ˆ‚ƒ†‡‰ŽŸŠ]")
+_MAC_ACCENTS = re.compile(rb"(?:[\0-\x7f]|[\x87-\x9f](?![\x80-\xff]{2}))*")
 _SAMPLE_BYTES = 2**16
 _FOREIGN_WORD = re.compile(rb"[A-Za-z]{0,20}[\x80-\xff][@-~\x80-\xff]*")
 
@@ -69,9 +70,7 @@ def _guess(data: bytes, notes: Notes) -> str:
     if len(data) > start + _SAMPLE_BYTES:
         words = words[:-1] or words  # the last may be cut in mid-character
     sample = b" ".join(words)
-    matches = from_bytes(sample, cp_isolation=_LEGACY)
-    best = matches.best()
-    encoding = best.encoding if best and not _looks_western(sample) else "cp1252"
+    encoding = _likely_encoding(sample)
     example = quoted(words[0].decode(encoding, "replace"))
     notes.add(
         "encodings",
@@ -81,6 +80,11 @@ def _guess(data: bytes, notes: Notes) -> str:
     return encoding
 
 
-def _looks_western(sample: bytes) -> bool:
-    """A few accents among Latin letters, which statistics can't tell from other alphabets."""
-    return not _NOT_WESTERN.search(sample.decode("cp1252", "replace"))
+def _likely_encoding(sample: bytes) -> str:
+    # Statistics can't tell a few accents among Latin letters apart, so try the usual two first.
+    if not _NOT_WESTERN.search(sample.decode("cp1252", "replace")):
+        return "cp1252"
+    if _MAC_ACCENTS.fullmatch(sample):
+        return "mac_roman"
+    best = from_bytes(sample, cp_isolation=_LEGACY).best()
+    return best.encoding if best else "cp1252"

@@ -1,6 +1,7 @@
 """One file's bytes to a table. The content decides the format, as names are often wrong."""
 
 import gzip
+import re
 import zlib
 from io import BytesIO
 from zipfile import ZipFile
@@ -18,6 +19,8 @@ from .workbook import workbook_table
 
 ZIP_MARKS = (b"PK\3\4", b"PK\5\6")
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+# What comes along when a table is copied out of a chat or a README.
+_FENCE = re.compile(r"\s*```\w*(?=[\r\n])")
 _UNREADABLE = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Excel file",
     b"%PDF-": "a PDF",
@@ -50,6 +53,8 @@ def file_table(data: bytes, name: str, options: Options, notes: Notes) -> Table:
         if data.startswith(mark):
             raise FormatError(f"This is {kind}. Tables can be CSV, TSV, xlsx or JSON.")
     text, encoding = decode(data, options.encoding, notes)
+    if fence := _FENCE.match(text):
+        text = text[fence.end() :].rstrip().removesuffix("```")
     if not options.delimiter and (looks_like_json(text) or name.lower().endswith(JSON_SUFFIXES)):
         return json_table(text, encoding, options, notes)
     return delimited_table(text, encoding, options, notes)

@@ -116,7 +116,9 @@ def _fill(table: Table, items: Iterable[Item], notes: Notes) -> None:
             for key in record:
                 positions.setdefault(key, len(positions))
         check_size(len(rows) + 1, len(positions))
-        cells = [intern(as_cell(record.get(key, ""), number, notes)) for key in positions]
+        cells = [""] * len(positions)
+        for key, value in record.items():
+            cells[positions[key]] = intern(as_cell(value, number, notes))
         check_cells((number, cells))
         if "".join(cells).strip():
             rows.append((number, cells))

@@ -18,10 +18,12 @@ def read_long(columns: Columns, draft: Draft) -> None:
     columns.others = columns.unexplained()
     details = _Details(columns, draft)
     worker_at, label_at, seconds_at = roles.get("worker"), roles["label"], roles.get("seconds")
+    task_at, nested = roles.get("task"), table.nested
+    # This loop may run a million times, so the plain case makes no calls that it can avoid.
     for number, cells in table.rows:
-        key = draft.key(columns, cells)
+        key = draft.key(columns, cells) if task_at is None else names[cells[task_at]]
         worker = table.worker if worker_at is None else names[cells[worker_at]]
-        label = draft.answer(columns, cells[label_at], number)
+        label = draft.answer(columns, cells[label_at], number) if nested else names[cells[label_at]]
         if label and not (key and worker):
             role = "worker" if key else "task"
             raise table.refusal(
@@ -34,6 +36,9 @@ def read_long(columns: Columns, draft: Draft) -> None:
             details.add(key, number, cells)
         elif key not in tasks:
             tasks[key] = TaskRecord(key, row=number)
+            if not worker and not columns.tool:
+                message = f"Row {number} holds only {quoted(key)}, read as an unlabelled task."
+                draft.notes.add("unlabelled tasks", message)
         if label:
             seconds = None if seconds_at is None else parse_seconds(cells[seconds_at])
             draft.add_label(key, worker, label, number, seconds)

@@ -32,7 +32,7 @@ def media_kind(start: bytes) -> Kind | None:
 
 @dataclass(frozen=True)
 class Media:
-    """A file in a zip or folder. The source must stay in place, or open, until it is read."""
+    """A file in a zip or folder. A source on disk must stay in place until it is read."""
 
     name: str
     kind: Kind

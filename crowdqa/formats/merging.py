@@ -1,20 +1,19 @@
 """Brings the spellings of one label, worker or task together."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from functools import cache
 from sys import intern
 
 from .draft import Draft
-from .errors import FormatError, listed, quoted
+from .errors import listed, quoted
+from .letter_case import check_label_case, check_worker_case
 from .long import merge_details
 from .records import TaskRecord
-from .spelling import folded, match_choice, plain, without_decimals
+from .spelling import as_whole_number, folded, match_choice, plain, spelling_groups
 
 _FRACTION = re.compile(r"-?[0-9]+[.,][0-9]*[1-9][0-9]*")
-# Agreement beyond chance (Fleiss's kappa) above which letter case seems to carry meaning.
-_MEANINGFUL_CASE = 0.3
 
 
 def merge_spellings(draft: Draft, choices: Sequence[str], case: str | None) -> None:
@@ -23,20 +22,13 @@ def merge_spellings(draft: Draft, choices: Sequence[str], case: str | None) -> N
     _merge_answers(draft, tuple(choices), case)
 
 
-def _groups(names: Iterable[str], form: Callable[[str], str]) -> list[list[str]]:
-    groups = defaultdict(list)
-    for name in names:
-        groups[form(name)].append(name)
-    return list(groups.values())
-
-
 def _renames(counts: Counter[str], form: Callable[[str], str]) -> dict[str, str]:
     """Each spelling that gives way to a commoner one. Among whole numbers, `1.0` becomes `1`."""
     whole = not any(map(_FRACTION.fullmatch, counts))
     renames = {}
-    for group in _groups(counts, form):
+    for group in spelling_groups(counts, form):
         usual = max(group, key=counts.__getitem__)
-        usual = intern(without_decimals(usual)) if whole else usual
+        usual = intern(as_whole_number(usual)) if whole else usual
         renames.update({name: usual for name in group if name != usual})
     return renames
 
@@ -62,15 +54,15 @@ def _merge_tasks(draft: Draft, case: str | None) -> None:
     keys = draft.tasks.keys()
     cased = len({key.casefold() for key in keys}) < len(keys)
     if cased and not case:
-        twins = next(group for group in _groups(keys, str.casefold) if len(group) > 1)
+        twins = next(group for group in spelling_groups(keys, str.casefold) if len(group) > 1)
         message = f"Tasks such as {listed(twins)} were kept apart. To join them, give --case merge."
         draft.notes.add("task spellings", message)
     # Sections 1.0 and 1.1 are names, not whole numbers that passed through a float.
-    decimals = any(without_decimals(key) != key for key in keys)
+    decimals = any(as_whole_number(key) != key for key in keys)
     decimals = decimals and not any(map(_FRACTION.fullmatch, keys))
     if not decimals and not (cased and case == "merge"):
         return
-    renames = _renames(Counter(keys), folded if case == "merge" else without_decimals)
+    renames = _renames(Counter(keys), folded if case == "merge" else as_whole_number)
     _apply(draft, "task", renames)
     tasks: dict[str, TaskRecord] = {}
     for task in draft.tasks.values():
@@ -83,71 +75,54 @@ def _merge_workers(draft: Draft, case: str | None) -> None:
     counts = Counter(draft.labels.worker)
     renames = _renames(counts, plain if case == "keep" else folded)
     if not case and len(set(map(folded, counts))) < len(set(map(plain, counts))):
-        spellings: dict[tuple[str, str], str] = {}
-        merged = renames.keys() | renames.values()
-        for task, worker in zip(draft.labels.task, draft.labels.worker, strict=True):
-            if worker in merged:
-                other = spellings.setdefault((task, renames.get(worker, worker)), worker)
-                if plain(other) != plain(worker):
-                    raise _case_refusal("workers", [other, worker], f"both labelled {quoted(task)}")
+        check_worker_case(draft.labels, renames)
     _apply(draft, "worker", renames)
 
 
 def _merge_answers(draft: Draft, choices: tuple[str, ...], case: str | None) -> None:
-    @cache
-    def choice_for(value: str, among: tuple[str, ...]) -> str:
-        match = match_choice(value, among)
-        if match is None or (case == "keep" and plain(match) != plain(value)):
-            return value
-        return intern(match)
-
-    labels = draft.labels
-    own = {key: task.choices for key, task in draft.tasks.items() if task.choices}
-    golds = [task for task in draft.tasks.values() if task.gold]
-    counts = Counter(a for t, a in zip(labels.task, labels.label, strict=True) if t not in own)
-    counts.update(task.gold for task in golds if not task.choices)
-    if choices:
-        renames = {old: new for old in counts if (new := choice_for(old, choices)) != old}
-    else:
-        renames = _renames(counts, plain if case == "keep" else folded)
-        if renames and not case:
-            _check_case_is_noise(draft, counts)
+    labels, tasks = draft.labels, draft.tasks
     # A task's own choices come first, so its labels are set aside while the rest are renamed.
-    aside = {at: labels.label[at] for at, task in enumerate(labels.task) if task in own}
+    aside = {}
+    if any(task.choices for task in tasks.values()):
+        aside = {at: labels.label[at] for at, key in enumerate(labels.task) if tasks[key].choices}
     for at in aside:
         labels.label[at] = ""
+    golds = [task for task in tasks.values() if task.gold]
+    counts = Counter(labels.label) + Counter(task.gold for task in golds if not task.choices)
+    del counts[""]
+    renames = _answer_renames(draft, counts, choices, case)
     _apply(draft, "label", renames)
+    choice_for = cache(_choice_for)
     for at, label in aside.items():
-        labels.label[at] = choice_for(label, own[labels.task[at]])
+        labels.label[at] = choice_for(label, tasks[labels.task[at]].choices, case)
     for task in golds:
         old = task.gold
-        task.gold = choice_for(old, task.choices) if task.choices else renames.get(old, old)
+        task.gold = choice_for(old, task.choices, case) if task.choices else renames.get(old, old)
         if task.gold != old:
             _report(draft, "gold", old, task.gold, task.row)
 
 
-def _check_case_is_noise(draft: Draft, counts: Counter[str]) -> None:
-    """Slips scatter over the tasks. Choices such as `b` and `B` each gather on their own tasks."""
-    groups = [group for group in _groups(counts, folded) if len(set(map(plain, group))) > 1]
-    votes: list[dict[str, Counter[str]]] = [defaultdict(Counter) for _ in groups]
-    votes_for = {name: tally for g, tally in zip(groups, votes, strict=True) for name in g}
-    for task, label in zip(draft.labels.task, draft.labels.label, strict=True):
-        if label in votes_for:
-            votes_for[label][task][label] += 1
-    for group, by_task in zip(groups, votes, strict=True):
-        tallies = by_task.values()
-        if len({name for tally in tallies for name, n in tally.items() if n > 1}) < 2:
-            continue
-        agreeing = sum(n * (n - 1) for tally in tallies for n in tally.values())
-        pairs = sum(tally.total() * (tally.total() - 1) for tally in tallies)
-        total = sum(counts[name] for name in group)
-        chance = sum((counts[name] / total) ** 2 for name in group)
-        if agreeing / pairs - chance > _MEANINGFUL_CASE * (1 - chance):
-            raise _case_refusal("labels", group, "workers agree on each for different tasks")
+def _choice_for(value: str, choices: tuple[str, ...], case: str | None) -> str:
+    match = match_choice(value, choices)
+    if match is None or (case == "keep" and plain(match) != plain(value)):
+        return value
+    return intern(match)
 
 
-def _case_refusal(kind: str, names: list[str], evidence: str) -> FormatError:
-    return FormatError(
-        f"The {kind} {listed(names)} differ only in letter case, yet {evidence}. "
-        "Give --case merge if they are the same, or --case keep if they are not."
-    )
+def _answer_renames(
+    draft: Draft, counts: Counter[str], choices: tuple[str, ...], case: str | None
+) -> dict[str, str]:
+    if choices:
+        return {old: new for old in counts if (new := _choice_for(old, choices, case)) != old}
+    renames = _renames(counts, plain if case == "keep" else folded)
+    if renames and not case:
+        check_label_case(draft.labels, counts)
+    kept = [name for name in counts if name not in renames]
+    for name in kept:
+        if "\n" in name:
+            message = f"The label {quoted(name)} spans lines. Look for a stray quote."
+            draft.notes.add("line breaks", message)
+    for group in spelling_groups(kept, lambda name: plain(name).rstrip(".。") or name):
+        if len(group) > 1:
+            draft.notes.add("similar labels", f"{listed(group)} count as different labels.")
+    return renames

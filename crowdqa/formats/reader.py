@@ -52,15 +52,27 @@ def _read_source(
         return
     if isinstance(source, Path):
         check_bytes(source.stat().st_size)
+        # A zip of media may be large, so it stays on disk.
+        if source.suffix.lower() == ".zip" and _read_zip(source, expect, options, draft):
+            return
         with source.open("rb") as stream:
             data, name = _contents(stream), name or source.name
     else:
         data = _contents(source)
-    if data.startswith(ZIP_MARKS) and not is_workbook(archive := open_zip(BytesIO(data))):
-        read_bundle(zip_entries(archive), expect, options, draft)
-        draft.description = f"Zip: {draft.description}"
-    else:
+    if not (data.startswith(ZIP_MARKS) and _read_zip(BytesIO(data), expect, options, draft)):
         read_table(file_table(data, name, options, draft.notes), expect, options, draft)
+
+
+def _read_zip(
+    source: Path | BinaryIO, expect: Expect | None, options: Options, draft: Draft
+) -> bool:
+    """Reads nothing, and returns False, if the zip is a workbook."""
+    archive = open_zip(source)
+    if is_workbook(archive):
+        return False
+    read_bundle(zip_entries(archive), expect, options, draft)
+    draft.description = f"Zip: {draft.description}"
+    return True
 
 
 def _contents(stream: BinaryIO) -> bytes:

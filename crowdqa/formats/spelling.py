@@ -2,30 +2,41 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 
 # Zero-width marks come along when text is pasted. Joiners are left: some scripts need them.
 _INVISIBLE = "\ufeff\u200b\u200e\u200f\u2060"
-_WHOLE_NUMBER = re.compile(r"(-?[0-9]+)[.,]0{1,2}")
+# NFKC would cover full-width letters, but would also make x² and x2 the same.
+_HALF_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
+_WHOLE_NUMBER = re.compile(r"(-?[0-9０-９]+)(?:[.,]0{1,2})?")
 
 
 def trim(text: str) -> str:
     return text.strip().strip(_INVISIBLE).strip()
 
 
-def without_decimals(text: str) -> str:
-    """`1` for `1.0`. Three zeros stay, as `1,000` may be a thousand."""
+def as_whole_number(text: str) -> str:
+    """`1` for `1.0` or `１`. Three zeros stay, as `1,000` may be a thousand."""
     match = _WHOLE_NUMBER.fullmatch(text)
-    return match[1] if match else text
+    return match[1].translate(_HALF_WIDTH) if match else text
 
 
 def plain(text: str) -> str:
-    """One form for spellings that differ in spaces, Unicode composition or a trailing `.0`."""
-    return without_decimals(" ".join(unicodedata.normalize("NFC", trim(text)).split()))
+    """One form for spellings that differ in spaces, width, composition or a trailing `.0`."""
+    text = unicodedata.normalize("NFC", trim(text)).translate(_HALF_WIDTH)
+    return as_whole_number(" ".join(text.split()))
 
 
 def folded(text: str) -> str:
     return plain(text).casefold()
+
+
+def spelling_groups(names: Iterable[str], form: Callable[[str], str]) -> list[list[str]]:
+    groups = defaultdict(list)
+    for name in names:
+        groups[form(name)].append(name)
+    return list(groups.values())
 
 
 def match_choice(value: str, choices: Sequence[str]) -> str | None:

@@ -1,5 +1,6 @@
 """Cells under a header: the form that every file takes before its meaning is worked out."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -13,6 +14,8 @@ from .vocabulary import normalise, role_of
 
 Row = tuple[int, list[str]]
 SAMPLE_ROWS = 50
+
+_TOTAL = re.compile(r"\s*(?:Grand )?(?:Total|TOTAL)s?(?::.*)?\s*")
 
 
 @dataclass
@@ -74,7 +77,37 @@ def table_from(rows: Iterable[Row], description: str, options: Options, notes: N
         title = quoted(" ".join(cells).strip())
         notes.add("titles", f"Row {number}, {title}, is above the header and was left out.")
     headers = [trim(cell) for cell in sample[position][1]]
-    return Table(headers, _body(chain(sample[position + 1 :], rows), headers), description)
+    if len(headers) > 1 and sample[position + 1 :] and _is_rule(sample[position + 1][1]):
+        number, _ = sample.pop(position + 1)
+        notes.add("titles", f"Row {number} only underlines the header, and was left out.")
+    body = _body(chain(sample[position + 1 :], rows), headers)
+    if not headers[-1]:
+        body = _noting_unheaded(body, headers, notes)
+    return Table(headers, _without_total(body, notes), description)
+
+
+def _is_rule(cells: list[str]) -> bool:
+    return not "".join(cells).strip("-=: ")
+
+
+def _noting_unheaded(rows: Iterator[Row], headers: list[str], notes: Notes) -> Iterator[Row]:
+    end = max((at for at, header in enumerate(headers, 1) if header), default=0)
+    for number, cells in rows:
+        if stray := " ".join(cells[end:]).strip():
+            notes.add("cells with no header", f"Row {number} has {quoted(stray)} under no header.")
+        yield number, cells
+
+
+def _without_total(rows: Iterator[Row], notes: Notes) -> Iterator[Row]:
+    if (last := next(rows, None)) is None:
+        return
+    for row in rows:
+        yield last
+        last = row
+    if _TOTAL.fullmatch(last[1][0]) and not any(map(str.isalpha, "".join(last[1][1:]))):
+        notes.add("totals", f"Row {last[0]}, {quoted(last[1][0])}, is a total and was left out.")
+    else:
+        yield last
 
 
 def _body(rows: Iterable[Row], headers: list[str]) -> Iterator[Row]:

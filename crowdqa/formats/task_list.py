@@ -25,6 +25,11 @@ def read_tasks(columns: Columns, draft: Draft) -> None:
         message = f"{listed(answers)} is kept as an extra. If it is gold, give --gold-column."
         draft.notes.add("columns", message)
     has_content = columns.content() or columns.table.has_media or columns.tool
+    ids = [at for name, at in columns.others.items() if name.lower() == "id"]
+    if not has_content and ids:
+        # Beside an id, and with nothing else to show, "task" or "item" is the content.
+        columns.release("task")
+        columns.choose("task", ids)
     if not has_content and columns.unexplained().keys() - answers:
         columns.require("text", draft.notes)
     if "task" not in columns.roles and not columns.identity:

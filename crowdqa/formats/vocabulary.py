@@ -69,7 +69,7 @@ FORM_COLUMNS = _names("timestamp completion_time zeitstempel horodateur marca_te
 BOOKKEEPING = FORM_COLUMNS | _names(
     """time date created created_at updated_at submitted_at start_time end_time last_modified_time
     duration score total total_score total_points comment comments note notes feedback index
-    unnamed:0 annotation_id assignment_id confidence agreement majority consensus"""
+    remark remarks unnamed:0 annotation_id assignment_id confidence agreement majority consensus"""
 )
 
 # Google and Microsoft forms put these beside each question of a quiz.

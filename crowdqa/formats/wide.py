@@ -2,15 +2,17 @@
 
 from collections import Counter
 
+from .cells import content_key
 from .columns import Columns
 from .draft import Draft
 from .errors import listed, quoted
 from .long import merge_details
 from .records import TaskRecord
 from .spelling import folded
-from .vocabulary import is_bookkeeping, normalise, role_of
+from .vocabulary import is_bookkeeping, names_a_worker, normalise, role_of
 
 _LONG_HINT = "For one label in each row, give --task-column, --worker-column and --label-column."
+_FEW_CHOICES = 10
 _GAP_MARKS = {"NA", "N/A", "#N/A", "NaN", "nan", "NULL", "null", "-"}
 
 
@@ -40,12 +42,13 @@ def read_workers_in_rows(columns: Columns, draft: Draft) -> None:
     _find_key(columns, "worker", draft)
     questions = {n: at for n, at in columns.unexplained().items() if role_of(n) != "worker"}
     _report(columns, "task", questions, draft)
-    for question in questions:
-        draft.tasks.setdefault(question, TaskRecord(question, text=question, row=1))
+    keys = {question: draft.names[content_key([question])] for question in questions}
+    for question, key in keys.items():
+        draft.tasks.setdefault(key, TaskRecord(key, text=question))
     for number, worker, cells in _keyed_rows(columns, "worker", draft):
         for question, at in questions.items():
             if label := draft.answer(columns, cells[at], number):
-                draft.add_label(draft.names[question], worker, label, number)
+                draft.add_label(keys[question], worker, label, number)
 
 
 def _values(columns: Columns) -> dict[str, Counter[str]]:
@@ -60,16 +63,19 @@ def _values(columns: Columns) -> dict[str, Counter[str]]:
 
 
 def sharing_answers(columns: Columns) -> dict[str, Counter[str]]:
-    """The columns whose cells mostly recur in other columns, as answers do and remarks don't."""
+    """The columns whose cells recur in other columns, as answers do and remarks don't."""
     if len(columns.unexplained()) < 2:
         return {}
     values = _values(columns)
     spread = Counter(value for counts in values.values() for value in counts)
-    return {
-        name: counts
-        for name, counts in values.items()
-        if counts and 2 * sum(n for v, n in counts.items() if spread[v] > 1) >= counts.total()
-    }
+    sharing = {}
+    for name, counts in values.items():
+        shared = sum(count for value, count in counts.items() if spread[value] > 1)
+        # A column of serial numbers meets a few numeric labels by chance.
+        plausible = len(counts) <= _FEW_CHOICES or 2 * shared >= counts.total()
+        if shared and (plausible or columns.layout_given):
+            sharing[name] = counts
+    return sharing
 
 
 def _worker_columns(columns: Columns) -> dict[str, int]:
@@ -79,7 +85,7 @@ def _worker_columns(columns: Columns) -> dict[str, int]:
         # A worker with an answer or two may be alone in giving them.
         few = {name for name, counts in _values(columns).items() if counts.total() < 3}
         return {name: at for name, at in candidates.items() if name in sharing or name in few}
-    if columns.layout_given:
+    if columns.layout_given or all(map(names_a_worker, candidates)):
         return candidates
     raise columns.table.refusal(
         f"No column is known to hold the worker or the label. {_LONG_HINT} "
@@ -142,6 +148,9 @@ def _keyed_rows(columns: Columns, role: str, draft: Draft) -> list[tuple[int, st
 
 def _report(columns: Columns, role: str, answers: dict[str, int], draft: Draft) -> None:
     columns.spread = {role: f"a column each: {listed(answers, 5)}"}
+    if not columns.layout_given:
+        message = f"Each of the columns {listed(answers, 10)} was read as a {role}."
+        draft.notes.add("columns", f"{message} If that is wrong, give --layout.")
     rows = columns.table.load()
     unused = [n for n, at in columns.others.items() if n not in answers]
     if unused := [n for n in unused if any(cells[columns.others[n]].strip() for _, cells in rows)]:

@@ -86,13 +86,13 @@ def _likely_sheet(sheets: dict[str, Any], options: Options, notes: Notes) -> str
 
 
 def _rows(sheets: list[Any], notes: Notes) -> Iterator[Row]:
-    number = 0
+    number = seen = 0
     with _reading():
         for sheet in sheets:
             sheet.reset_dimensions()  # many writers state a wrong size
             for cells in sheet.iter_rows():
-                number += 1
-                check_size(number, len(cells))
+                number, seen = number + 1, seen + len(cells)
+                check_size(number, seen // number)
                 yield number, [_text(cell, number, notes) for cell in cells]
 
 

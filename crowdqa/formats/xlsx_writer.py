@@ -14,6 +14,8 @@ EXCEL_ROWS = 1_048_576
 EXCEL_CELL_UNITS = 32_767
 # Excel counts UTF-16 units, and a character may take two.
 _PIECE_CHARS = 16_000
+# An ordinary zip entry must stay under 2 GiB.
+_SHEET_BYTES = 2_000_000_000
 
 
 class _Pipe(io.RawIOBase):
@@ -70,8 +72,12 @@ def _sheets(
     columns: Sequence[str], rows: Iterator[Sequence[object]], overflow: _Overflow
 ) -> Iterator[tuple[str, Iterable[bytes]]]:
     def body(source: Iterator[Sequence[object]]) -> Iterator[bytes]:
+        size = 0
         for row in islice(chain([columns], source), EXCEL_ROWS):
-            yield parts.row_xml([overflow.fit(value) for value in row])
+            xml = parts.row_xml([overflow.fit(value) for value in row])
+            yield xml
+            if (size := size + len(xml)) > _SHEET_BYTES:
+                break
 
     yield parts.DATA_SHEET, body(rows)
     # Each body draws on the same rows, so this loop sees only those that did not fit.

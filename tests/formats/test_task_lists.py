@@ -1,0 +1,74 @@
+import pytest
+
+from crowdqa.formats import FormatError, TaskRecord
+
+
+def test_every_field_of_a_task(load):
+    study = load(
+        'id,text,image_url,audio,choices,gold,lang\n1,Hi,p.png,s.wav,"[""A"",2]",a,en\n'
+        "2,Ho,,,x | y,,\n",
+        "tasks",
+    )
+    assert list(study.tasks.values()) == [
+        TaskRecord("1", "Hi", "p.png", "s.wav", ("A", "2"), "A", {"lang": "en"}, row=2),
+        TaskRecord("2", "Ho", choices=("x", "y"), row=3),
+    ]
+
+
+def test_a_derived_key_depends_only_on_the_content(load):
+    first, second = "word " * 30 + "one", "word " * 30 + "two"
+    keys = list(load(f"text\n{first}\n{second}\n", "tasks").tasks)
+    assert len(keys) == 2
+    assert list(load(f"lang,text\nen,{second}\n", "tasks").tasks) == keys[1:]
+
+
+def test_one_wording_about_different_things_is_two_tasks(load):
+    assert len(load("text,page\nSpam?,a\nSpam?,b\nSpam?,b\n", "tasks").tasks) == 2
+
+
+@pytest.mark.parametrize("header", ["id,review", "id,task"])
+def test_the_only_other_column_is_the_text(load, header):
+    assert load(f"{header}\n1,Hi\n", "tasks").tasks["1"].text == "Hi"
+
+
+def test_a_label_column_is_not_taken_for_gold(load):
+    content = "id,text,label\n1,Hi,x\n"
+    assert load(content, "tasks").tasks["1"].extra == {"label": "x"}
+    assert load(content, "tasks", gold_column="label").tasks["1"].gold == "x"
+
+
+@pytest.mark.parametrize("header", ["task,label", "id,gold", "question,answer", "item,truth"])
+def test_gold(load, header):
+    study = load(f"{header}\nq1,cat\n", "gold", choices=["Cat"])
+    assert (study.tasks["q1"].gold, len(study.labels)) == ("Cat", 0)
+
+
+@pytest.mark.parametrize(
+    ("content", "labels", "gold"),
+    [
+        ("task,worker,label\n1,a,x\n", 1, ""),
+        ("task,kim,lee\n1,x,x\n", 2, ""),
+        ("task,label\n1,x\n", 0, "x"),
+        ("id,text,name,lang\n1,Hi,greeting,en\n", 0, ""),
+    ],
+)
+def test_the_content_says_what_a_file_holds(load, content, labels, gold):
+    study = load(content, None)
+    assert (len(study.labels), study.tasks["1"].gold) == (labels, gold)
+
+
+@pytest.mark.parametrize(
+    ("content", "expect", "message"),
+    [
+        ("id,text\n1,Hi\n1,Ho\n", "tasks", "Rows 2 and 3"),
+        ("id,text\n1,Hi\n,Ho\n", "tasks", "Row 3"),
+        ("id,premise,claim\n1,a,b\n", "tasks", "--text-column"),
+        ("task,label\n1,x\n1,y\n", "gold", "Row 3"),
+        ("id,text\n1,Hi\n", "gold", "--gold-column"),
+        ("id,text,label\n1,Hi,x\n", None, "--gold-column"),
+        ("id,text,from,to\n1,Hi,en,fr\n2,Ho,fr,en\n", None, "--layout"),
+    ],
+)
+def test_refusals(load, content, expect, message):
+    with pytest.raises(FormatError, match=message):
+        load(content, expect)
