@@ -28,15 +28,13 @@ class Draft:
     description: str = ""
     mapping: dict[str, str] = field(default_factory=dict)
 
-    def add_label(
-        self, task: str, worker: str, label: str, row: int, seconds: float | None = None
-    ) -> None:
+    def add_label(self, task: str, worker: str, label: str, row: int) -> None:
         labels = self.labels
         labels.task.append(task)
         labels.worker.append(worker)
         labels.label.append(label)
         labels.row.append(row)
-        labels.seconds.append(seconds)
+        labels.seconds.append(None)
 
     def key(self, columns: Columns, cells: list[str]) -> str:
         if "task" in columns.roles:

@@ -18,7 +18,7 @@ def read_long(columns: Columns, draft: Draft) -> None:
     columns.others = columns.unexplained()
     details = _Details(columns, draft)
     worker_at, label_at, seconds_at = roles.get("worker"), roles["label"], roles.get("seconds")
-    task_at, nested = roles.get("task"), table.nested
+    task_at, nested, labels = roles.get("task"), table.nested, draft.labels
     # This loop may run a million times, so the plain case makes no calls that it can avoid.
     for number, cells in table.rows:
         key = draft.key(columns, cells) if task_at is None else names[cells[task_at]]
@@ -40,8 +40,11 @@ def read_long(columns: Columns, draft: Draft) -> None:
                 message = f"Row {number} holds only {quoted(key)}, read as an unlabelled task."
                 draft.notes.add("unlabelled tasks", message)
         if label:
-            seconds = None if seconds_at is None else parse_seconds(cells[seconds_at])
-            draft.add_label(key, worker, label, number, seconds)
+            labels.task.append(key)
+            labels.worker.append(worker)
+            labels.label.append(label)
+            labels.row.append(number)
+            labels.seconds.append(None if seconds_at is None else parse_seconds(cells[seconds_at]))
     details.drop_varying_extras()
     if columns.has_vague_id() and not table.worker:
         _check_id_is_no_row_number(columns, draft)
