@@ -1,6 +1,6 @@
 """The array types that the engine and its kernels share."""
 
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -62,10 +62,8 @@ TASK = np.dtype(
     align=True,
 )
 
-_Array = TypeVar("_Array", bound=NDArray[Any])
 
-
-def with_room(array: _Array, rows: int) -> _Array:
+def with_room(array: Records, rows: int) -> Records:
     """The array, or a zero-padded copy, with at least so many rows. Growth is geometric."""
     if rows <= len(array):
         return array

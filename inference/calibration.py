@@ -59,6 +59,6 @@ class Calibration:
 
 def _confidence(margin: Floats, labels: Ints, ambiguity: float, novelty: float | Floats) -> Floats:
     counted = novelty + (1 - novelty) / np.maximum(labels, 1)
-    tempered = ambiguity / 2 + (1 - ambiguity) * expit(margin * counted)
+    tempered: Floats = ambiguity / 2 + (1 - ambiguity) * expit(margin * counted)
     # Below even odds there is no overconfidence to mend.
     return np.where(margin > 0, tempered, expit(margin))

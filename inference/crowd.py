@@ -11,7 +11,7 @@ from .model import Model
 
 # The published prior counts as this many workers, which steadies a small crowd.
 _PRIOR_WORKERS = 2.0
-# Even classes count as this many tasks: a few labels can't tell skewed classes from leaning workers.
+# Even classes count as this many tasks: few labels can't tell skewed classes from leaning workers.
 _PRIOR_TASKS = 100.0
 # In a crowd of only experts and spammers, the abilities' variance would grow without end.
 _WIDEST = 3.0
@@ -26,7 +26,9 @@ class Crowd:
 
     @classmethod
     def unknown(cls, model: Model, classes: int) -> "Crowd":
-        return cls(0.0, model.ability_variance, np.ones(classes) / max(classes, 1), model.calibration)
+        return cls(
+            0.0, model.ability_variance, np.ones(classes) / max(classes, 1), model.calibration
+        )
 
     def abilities(self, workers: Records) -> tuple[Floats, Floats]:
         """Posterior means and variances."""
@@ -45,8 +47,8 @@ class Crowd:
             self.ability_variance = min(float(spread), _WIDEST)
         if model.learn_class_prior and len(self.class_prior):
             voted, believed = kernels.class_counts(tasks, labels, self.class_prior)
-            # Posteriors alone can feed on themselves until one class takes every task.
-            counts = (voted + believed) / 2 + _PRIOR_TASKS / len(voted)
+            counts = model.vote_weight * voted + (1 - model.vote_weight) * believed
+            counts += _PRIOR_TASKS / len(counts)
             self.class_prior = counts / counts.sum()
 
     def recalibrate(self, model: Model, tasks: Records) -> None:

@@ -1,6 +1,7 @@
 """DARE by expectation propagation, in batch or one change at a time."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -9,10 +10,12 @@ from scipy.special import expit
 from . import kernels
 from .arrays import NONE, Floats, Ints
 from .crowd import Crowd
-from .model import Model
+from .model import CROWD, Model
 from .store import Store
 
 DAMPING = 0.9
+TOLERANCE = 1e-3
+MAX_SWEEPS = 300
 # A worker's recent tasks are revisited once the ability has moved this far.
 REVISIT_AFTER = 0.15
 # Each changed task pays for this many labels of the rolling sweep.
@@ -48,6 +51,15 @@ class Engine:
         engine.store.load(task, worker, choice)
         return engine
 
+    def restarted(self) -> "Engine":
+        """An unfitted engine with the same tasks, workers, labels and gold."""
+        engine, tasks = Engine(self.model, self.store.classes), self.store.tasks
+        engine.store.add_tasks(len(tasks), np.where(tasks["shared"], 0, tasks["choices"]))
+        engine.store.add_workers(len(self.store.workers))
+        engine.store.tasks["gold"] = tasks["gold"]
+        engine.store.load(*self.store.unload())
+        return engine
+
     def set_label(self, task: int, worker: int, choice: int) -> None:
         self.store.put(task, worker, choice)
         self._changed_tasks.add(task)
@@ -74,17 +86,18 @@ class Engine:
 
     def remove_worker(self, worker: int) -> None:
         """Forget the worker's labels. Its number stays taken."""
-        for task in self.store.tasks_of(worker).tolist():
+        tasks, workers, _ = self.store.unload()
+        for task in tasks[workers == worker].tolist():
             self.remove_label(task, worker)
 
     def fit(
         self,
         *,
-        tol: float = 1e-3,
-        max_sweeps: int = 300,
+        tol: float = TOLERANCE,
+        max_sweeps: int = MAX_SWEEPS,
         on_sweep: Callable[[float], None] | None = None,
     ) -> Fit:
-        """Sweep until beliefs move by less than `tol` (RMS) and abilities by less than ten times it."""
+        """Sweep until beliefs move by under `tol` (RMS), and abilities by under ten times it."""
         store = self.store
         every, labels = np.arange(len(store.tasks)), max(store.label_count, 1)
         sweeps, change = 0, np.inf
@@ -142,7 +155,9 @@ class Engine:
         """Posterior means and variances."""
         return self.crowd.abilities(self.store.workers[workers])
 
-    def consensus(self, tasks: Ints | slice = slice(None), *, blind: bool = False) -> tuple[Ints, Floats]:
+    def consensus(
+        self, tasks: Ints | slice = slice(None), *, blind: bool = False
+    ) -> tuple[Ints, Floats]:
         """Each task's answer and its confidence: NONE and 0 where there is nothing to go on.
 
         With `blind`, a gold task gets what the crowd alone says.
@@ -168,7 +183,9 @@ class Engine:
         tasks = np.arange(len(store.tasks)) if tasks is None else tasks
         rows = store.tasks[tasks]
         width = int(rows["choices"].max(initial=max(store.classes, 2)))
-        result = kernels.raw_posteriors(tasks, store.tasks, store.labels, self.crowd.class_prior, width)
+        result = kernels.raw_posteriors(
+            tasks, store.tasks, store.labels, self.crowd.class_prior, width
+        )
         result /= result.sum(axis=1, keepdims=True)
         if self.crowd.calibration and not raw:
             seen = rows["count"] > 0
@@ -201,3 +218,21 @@ class Engine:
             priors,
             DAMPING,
         )
+
+
+@cache
+def warm_up() -> None:
+    """Compile the kernels now, before anything with a deadline needs them."""
+    one = np.zeros(1, np.int64)
+    engine = Engine.from_labels(CROWD, one, one, one, classes=2)
+    engine.fit(max_sweeps=1)
+    engine.posterior()
+    kernels.pair_gains(
+        *engine.abilities(),
+        engine.posterior(),
+        engine.posterior(),
+        one + 2,
+        one,
+        np.zeros(1),
+        np.ones(1),
+    )

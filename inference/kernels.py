@@ -50,7 +50,15 @@ SLOT = np.dtype(
 # A slot at a node, as the task's answer, its lure, or both: the likelihood ratio, the part of it
 # that was folded into a logarithm, and then the posterior weight.
 CELL = _floats(
-    "answer", "lure", "both", "log_answer", "log_lure", "log_both", "as_answer", "as_lure", "as_both"
+    "answer",
+    "lure",
+    "both",
+    "log_answer",
+    "log_lure",
+    "log_both",
+    "as_answer",
+    "as_lure",
+    "as_both",
 )
 # A label's worker, by all other labels. `room` is the precision that its message may take away.
 CAVITY = _floats("mean", "variance", "room", "lure", "habit")
@@ -71,7 +79,9 @@ class Priors(NamedTuple):
 @step
 def _normal(x: float) -> tuple[float, float]:
     """Φ(x) and φ(x), interpolated: several times faster than erfc and exp."""
-    position = ((min(x, _REACH) if x > -_REACH else -_REACH) + _REACH) * _STEPS  # in range, even for NaN
+    position = (
+        (min(x, _REACH) if x > -_REACH else -_REACH) + _REACH
+    ) * _STEPS  # in range, even for NaN
     whole = np.int32(position)
     i, j, part = uint64(whole), uint64(whole + 1), position - whole
     return _CDF[i] + part * (_CDF[j] - _CDF[i]), _PDF[i] + part * (_PDF[j] - _PDF[i])
@@ -114,7 +124,9 @@ def _lay_grid(task: Record, priors: Priors, fixed: Floats, nodes: Records) -> in
 
 
 @step
-def _name_slots(task: Record, labels: Records, class_prior: Floats, slot_of: Ints, slots: Records) -> int:
+def _name_slots(
+    task: Record, labels: Records, class_prior: Floats, slot_of: Ints, slots: Records
+) -> int:
     """Give each class named by a label or by gold a slot, and return how many there are."""
     named, rest = 0, 1.0
     for i in range(task["count"] + (task["gold"] >= 0)):
@@ -130,7 +142,9 @@ def _name_slots(task: Record, labels: Records, class_prior: Floats, slot_of: Int
 
 
 @step
-def _take_cavity(task: Record, label: Record, worker: Record, habits: Floats, priors: Priors, cavity: Record) -> None:
+def _take_cavity(
+    task: Record, label: Record, worker: Record, habits: Floats, priors: Priors, cavity: Record
+) -> None:
     prior_precision = 1 / priors.ability_variance
     shift = priors.ability_mean * prior_precision + worker["shift"]
     precision = worker["precision"] - label["precision"]
@@ -145,16 +159,22 @@ def _take_cavity(task: Record, label: Record, worker: Record, habits: Floats, pr
     if priors.lure_strength < HUGE:
         lured = max(worker["lured"] - label["lured"], 0.0)
         guesses = lured + max(worker["guessed"] - label["guessed"], 0.0)
-        cavity["lure"] = (priors.lure_strength * priors.lure + lured) / (priors.lure_strength + guesses)
+        cavity["lure"] = (priors.lure_strength * priors.lure + lured) / (
+            priors.lure_strength + guesses
+        )
     if priors.habit_strength < HUGE and task["shared"]:
         p = uint64(label["worker"])
         same = max(habits[p, uint64(label["choice"])] - label["guessed"], 0.0)
         guesses = max(habits[p, -1] - label["guessed"], same)
-        cavity["habit"] = (priors.habit_strength * cavity["habit"] + same) / (priors.habit_strength + guesses)
+        cavity["habit"] = (priors.habit_strength * cavity["habit"] + same) / (
+            priors.habit_strength + guesses
+        )
 
 
 @step
-def _multiply(cavity: Record, nodes: Records, size: int, cells: Records, row: int, knowing: Records, at: int) -> bool:
+def _multiply(
+    cavity: Record, nodes: Records, size: int, cells: Records, row: int, knowing: Records, at: int
+) -> bool:
     """Multiply one label into its slot's cells. Return whether they near a float's limits."""
     mean, variance, lure = cavity["mean"], cavity["variance"], cavity["lure"]
     per_plain = 1 / ((1 - lure) * cavity["habit"])
@@ -297,7 +317,38 @@ def _record_beliefs(size: int, cells: Records, slots: Records, used: int, total:
 
 
 @step
-def _record_difficulty(task: Record, nodes: Records, size: int, total: float) -> None:
+def _settle(
+    task: Record,
+    nodes: Records,
+    size: int,
+    cells: Records,
+    slots: Records,
+    used: int,
+    slot_of: Ints,
+    folded: bool,
+) -> float:
+    """Weigh every hypothesis, and return the total.
+
+    Gold gets a second pass: what the crowd would have said without it is what calibrates
+    confidence and exposes wrong gold.
+    """
+    total = 0.0
+    for with_gold in range(1 + (task["gold"] >= 0)):
+        only = slot_of[task["gold"]] if with_gold else -1
+        if folded:
+            _factors_from_logs(nodes, size, cells, used, only)
+        else:
+            _factors(nodes, size, cells, used, only)
+        total = _weigh(nodes, size, cells, slots, used)
+        if not with_gold:
+            _record_beliefs(size, cells, slots, used, total)
+    return total
+
+
+@step
+def _record_difficulty(task: Record, nodes: Records, size: int, total: float) -> float:
+    """Returns how far a grid that follows the posterior has yet to settle."""
+    was, was_var = task["difficulty"], task["difficulty_var"]
     d = d2 = t = t2 = 0.0
     for j in range(size):
         node = nodes[j]
@@ -311,10 +362,16 @@ def _record_difficulty(task: Record, nodes: Records, size: int, total: float) ->
     task["difficulty_var"] = max(d2 - d * d, floor * task["difficulty_var"])
     task["discrimination_var"] = max(t2 - t * t, floor * task["discrimination_var"])
     task["difficulty"], task["discrimination"] = d, t
+    if task["count"] <= ZOOM_ABOVE:
+        return 0.0
+    moved = abs(d - was) + abs(math.sqrt(task["difficulty_var"]) - math.sqrt(was_var))
+    return float(task["count"] * (moved / 10) ** 2)
 
 
 @step
-def _record_answer(task: Record, slots: Records, named: int, slot_of: Ints, class_prior: Floats) -> None:
+def _record_answer(
+    task: Record, slots: Records, named: int, slot_of: Ints, class_prior: Floats
+) -> None:
     """Find the likeliest class, which a skewed prior can make one that nobody named."""
     best, pool = 0, slots[named]
     for s in range(1, named):
@@ -335,7 +392,14 @@ def _record_answer(task: Record, slots: Records, named: int, slot_of: Ints, clas
 
 @step
 def _message(
-    cavity: Record, nodes: Records, size: int, cells: Records, row: int, knowing: Records, at: int, total: float
+    cavity: Record,
+    nodes: Records,
+    size: int,
+    cells: Records,
+    row: int,
+    knowing: Records,
+    at: int,
+    total: float,
 ) -> tuple[float, float, float, float, float]:
     """A label's precision, shift, guessed, lured and support.
 
@@ -399,7 +463,9 @@ def visit(
     most = widest = 0
     for q in order:
         most, widest = max(most, tasks[q]["count"]), max(widest, tasks[q]["choices"])
-    size = max(fixed_grid.shape[1], (most > ZOOM_ABOVE) * ZOOM_DIFFICULTY_NODES * ZOOM_DISCRIMINATION_NODES)
+    size = max(
+        fixed_grid.shape[1], (most > ZOOM_ABOVE) * ZOOM_DIFFICULTY_NODES * ZOOM_DISCRIMINATION_NODES
+    )
     nodes, slots = np.empty(size, NODE), np.empty(min(most + 1, widest) + 1, SLOT)
     cells, slot_of = np.empty(len(slots) * size, CELL), np.full(widest, -1)
     cavities, knowing = np.empty(most, CAVITY), np.empty(most * size, KNOWING)
@@ -426,19 +492,8 @@ def visit(
                 _fold(nodes, size, cells, used, not folded)
                 folded = True
 
-        # Gold gets a second pass: what the crowd would have said without it is what calibrates
-        # confidence and exposes wrong gold.
-        total = 0.0
-        for with_gold in range(1 + has_gold):
-            only = slot_of[task["gold"]] if with_gold else -1
-            if folded:
-                _factors_from_logs(nodes, size, cells, used, only)
-            else:
-                _factors(nodes, size, cells, used, only)
-            total = _weigh(nodes, size, cells, slots, used)
-            if not with_gold:
-                _record_beliefs(size, cells, slots, used, total)
-        _record_difficulty(task, nodes, size, total)
+        total = _settle(task, nodes, size, cells, slots, used, slot_of, folded)
+        change += _record_difficulty(task, nodes, size, total)
         _record_answer(task, slots, named, slot_of, class_prior)
 
         for i in range(count):
@@ -450,7 +505,9 @@ def visit(
             )
             # A lone label says nothing about its worker's use.
             checked = count > 1 or has_gold
-            merit = math.log(1 - USEFUL + USEFUL * support / cavities[i]["habit"]) if checked else 0.0
+            merit = (
+                math.log(1 - USEFUL + USEFUL * support / cavities[i]["habit"]) if checked else 0.0
+            )
             label["merit"], moved = _damp(label["merit"], merit, 1.0)
             worker["merit"] += moved
             label["precision"], moved = _damp(label["precision"], precision, damping)
@@ -474,7 +531,9 @@ def visit(
 
 
 @kernel
-def raw_posteriors(order: Ints, tasks: Records, labels: Records, class_prior: Floats, width: int) -> Floats:
+def raw_posteriors(
+    order: Ints, tasks: Records, labels: Records, class_prior: Floats, width: int
+) -> Floats:
     """One row a task, gold aside, padded with zeros. An unlabelled task gets its prior."""
     out = np.zeros((len(order), width))
     for row, q in enumerate(order):

@@ -31,13 +31,18 @@ class Model:
     # How many guesses it takes for a worker's own habit to outweigh a uniform one.
     habit_strength: float = inf
     learn_class_prior: bool = False
+    # How much of the class prior comes from vote shares. Posteriors alone can feed on themselves
+    # until one class takes every task.
+    vote_weight: float = 0.5
     calibration: Calibration | None = None
     difficulty_nodes: int = 7
 
     @cached_property
     def grid(self) -> Floats:
         """Quadrature for tasks with few labels: rows of difficulty, discrimination, weight."""
-        difficulty, difficulty_weight = hermegauss(self.difficulty_nodes if self.difficulty_sd else 1)
+        difficulty, difficulty_weight = hermegauss(
+            self.difficulty_nodes if self.difficulty_sd else 1
+        )
         discrimination, discrimination_weight = _gamma_quadrature(self.discrimination_shape)
         weight = np.outer(difficulty_weight, discrimination_weight).ravel()
         return np.stack(

@@ -7,6 +7,7 @@ from .arrays import LABEL, MESSAGE_FIELDS, NONE, TASK, WORKER, Floats, Ints, Rec
 from .model import Model
 
 RECENT_TASKS = 32
+_PRESUMED_GUESS = 0.5
 
 
 class Store:
@@ -94,7 +95,22 @@ class Store:
         self.tasks["count"] = self.tasks["capacity"] = counts
         self.tasks["start"] = np.cumsum(counts) - counts
         self.workers["labels"] = np.bincount(worker, minlength=self._worker_count)
+        self._presume_habits(task, worker, choice)
         kernels.remember(task.astype(np.int64), worker.astype(np.int64), self._recent)
+
+    def _presume_habits(self, task: Ints, worker: Ints, choice: Ints) -> None:
+        """Start with each label partly a guess.
+
+        Otherwise workers who always give one answer, if they are many, begin as the experts.
+        """
+        self.labels["guessed"][: len(task)] = _PRESUMED_GUESS
+        self.workers["guessed"] = _PRESUMED_GUESS * self.workers["labels"]
+        shared = self.tasks["shared"][task] == 1
+        cell = worker[shared] * (self.classes + 1) + choice[shared]
+        self.habits[:] = _PRESUMED_GUESS * np.bincount(cell, minlength=self.habits.size).reshape(
+            self.habits.shape
+        )
+        self.habits[:, -1] = self.habits.sum(axis=1)
 
     def labels_of(self, task: int) -> Records:
         start = self._tasks["start"][task]
@@ -102,14 +118,18 @@ class Store:
 
     def recent_tasks(self, worker: int) -> Ints:
         ring: Ints = self._recent[worker]
-        return ring[ring != NONE]
+        return ring.compress(ring != NONE)
 
-    def tasks_of(self, worker: int) -> Ints:
-        tasks = self.tasks
-        owner = np.repeat(np.arange(len(tasks)), tasks["count"])
-        offset = np.arange(len(owner)) - (np.cumsum(tasks["count"]) - tasks["count"])[owner]
-        found: Ints = owner[self.labels["worker"][tasks["start"][owner] + offset] == worker]
-        return found
+    def unload(self) -> tuple[Ints, Ints, Ints]:
+        """The task, worker and choice of every label."""
+        counts = self.tasks["count"]
+        task = np.repeat(np.arange(len(counts)), counts)
+        at = np.arange(len(task)) + (self.tasks["start"] - np.cumsum(counts) + counts)[task]
+        return (
+            task,
+            self.labels["worker"][at].astype(np.int64),
+            self.labels["choice"][at].astype(np.int64),
+        )
 
     def put(self, task: int, worker: int, choice: int) -> None:
         """Add a label, in place of any that the worker has on the task."""

@@ -1,0 +1,67 @@
+"""Choosing the crowd model's constants, and how the choice does on families it never saw."""
+
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+
+from inference.arrays import Bools, Floats
+from inference.calibration import Calibration
+from inference.model import CROWD
+
+from .data import SUMMARY_COLUMNS, Score, load_all, score, summary
+from .report import table
+
+# Sets that share tasks, workers or a study. Any other set is a family of its own.
+_FAMILIES = {
+    "cf_amt": "cf",
+    "temp": "rte",
+    "trec2011_task1": "trec",
+    "zc_in": "zc_all",
+    "zc_us": "zc_all",
+}
+_MODELS = [
+    replace(CROWD, lure=lure, lure_strength=own_lure, habit_strength=habit, vote_weight=votes)
+    for lure, own_lure, habit, votes in product(
+        (0.2, 0.3), (3.0, 6.0, 12.0), (5.0, 10.0, 20.0), (0.5, 0.8)
+    )
+]
+_CALIBRATIONS = [
+    Calibration(*pair) for pair in product((0.02, 0.03, 0.04, 0.05), (0.3, 0.35, 0.4, 0.45, 0.5))
+]
+# A confidence that few answers reach would never let a project stop buying.
+_LEAST_SURE = 0.47
+
+
+def run(data: Path) -> None:
+    sets = load_all(data, "crowd")
+    scores = np.empty((len(_MODELS), len(_CALIBRATIONS), len(sets), len(Score._fields)))
+    for (m, model), (s, one) in product(enumerate(_MODELS), enumerate(sets)):
+        engine = one.fit(model)
+        for c, calibration in enumerate(_CALIBRATIONS):
+            engine.crowd.calibration = calibration
+            scores[m, c, s] = score(engine.posterior(one.scored), one.answers[one.scored])
+    family = np.array([_FAMILIES.get(one.name, one.name) for one in sets])
+    held_out = [Score(*scores[_choose(scores, family != own)][s]) for s, own in enumerate(family)]
+    m, c = _choose(scores, np.ones(len(sets), np.bool_))
+    table(
+        ["constants chosen on", *SUMMARY_COLUMNS],
+        [
+            ["all sets", *summary([Score(*row) for row in scores[m, c]])],
+            [f"the other {len(set(family)) - 1} families", *summary(held_out)],
+        ],
+    )
+    accuracy = scores[:, 0, :, 0].mean(axis=1)
+    print(
+        f"\nAccuracy over the {len(_MODELS)} models: {accuracy.min():.2f} to {accuracy.max():.2f}."
+    )
+    print(f"Chosen on all sets: {replace(_MODELS[m], calibration=_CALIBRATIONS[c])}")
+
+
+def _choose(scores: Floats, seen: Bools) -> tuple[int, int]:
+    """The most accurate model, then its calibration with the least log loss plus ECE."""
+    mean = scores[:, :, seen].mean(axis=2)
+    model = int(mean[:, 0, 0].argmax())
+    _, log_loss, ece, sure, _ = mean[model].T
+    return model, int((log_loss + ece + 10 * np.maximum(_LEAST_SURE - sure, 0)).argmin())

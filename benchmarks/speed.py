@@ -1,0 +1,112 @@
+"""Processor time on one core, with compiled code cached."""
+
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+
+import numpy as np
+
+from inference import DARE
+from inference.engine import Engine, warm_up
+from inference.model import CROWD
+from inference.simulation import SimulatedCrowd
+
+from .data import DataSet
+from .report import table
+
+_PEERS = Path(__file__).parents[1] / ".peers"
+_PACKAGES = ("crowd-kit==1.4.2", "potato-annotation==2.12.1")
+_METHODS = ("GLAD", "MACE", "Potato", "DawidSkene")
+# GLAD takes minutes on the large sets, so there it is left out.
+_SETS = {
+    "rte": _METHODS,
+    "web": _METHODS,
+    "senti_1k": _METHODS,
+    "trec": _METHODS[1:],
+    "fact": _METHODS[2:],
+}
+
+
+def run(data: Path) -> None:
+    warm_up()
+    table(["set", "labels", "crowdqa", *_METHODS], (_side_by_side(data, name) for name in _SETS))
+    results = []
+    for labels, classes in ((10_000, 5), (100_000, 5), (1_000_000, 5), (100_000, 100)):
+        # A process each, so that its peak memory is its own.
+        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+            results.append(pool.submit(_simulated, labels, classes).result())
+    table(
+        [
+            "simulated labels",
+            "classes",
+            "cold fit",
+            "sweeps",
+            "peak memory",
+            "one more label, mean",
+            "p99",
+        ],
+        results,
+    )
+
+
+def _seconds(work: Callable[[], object]) -> float:
+    start = time.process_time()
+    work()
+    return time.process_time() - start
+
+
+def _side_by_side(data: Path, name: str) -> list[str]:
+    one = DataSet.load(data / "crowd" / name)
+    ours = float(np.median([_seconds(lambda: DARE().fit_predict(one.columns)) for _ in range(3)]))
+    theirs = {method: _peer(method, one.folder / "labels.csv") for method in _SETS[name]}
+    cells = [
+        f"{theirs[m]:.2f} s ({theirs[m] / ours:,.1f}×)" if m in theirs else "" for m in _METHODS
+    ]
+    return [name, f"{len(one.columns[0]):,}", f"{ours:.3f} s", *cells]
+
+
+def _peer(method: str, path: Path) -> float:
+    python, ready = _PEERS / "bin" / "python", _PEERS / "ready"
+    if not ready.exists():
+        subprocess.run([sys.executable, "-m", "venv", _PEERS], check=True)
+        subprocess.run([python, "-m", "pip", "install", "--quiet", *_PACKAGES], check=True)
+        ready.touch()
+    script = Path(__file__).with_name("peer_fit.py")
+    return float(subprocess.check_output([python, "-P", script, method, path]).split()[-1])
+
+
+def _simulated(labels: int, classes: int) -> list[object]:
+    warm_up()
+    tasks = labels // 5
+    crowd = SimulatedCrowd.draw(tasks=tasks, workers=max(labels // 1000, 50), classes=classes)
+    columns, model = crowd.labels(5), DARE()
+    fit = min(_seconds(lambda: model.fit_predict(columns)) for _ in range(2))
+    peak = next(
+        line for line in Path("/proc/self/status").read_text().splitlines() if "VmHWM" in line
+    )
+
+    engine = Engine.from_labels(CROWD, *columns, classes=classes)
+    engine.fit()
+    task, worker = (crowd.rng.integers(size, size=3000) for size in (tasks, len(crowd.ability)))
+    times = []
+    for label in zip(
+        task.tolist(), worker.tolist(), crowd.respond(task, worker).tolist(), strict=True
+    ):
+        start = time.perf_counter()
+        engine.set_label(*label)
+        engine.update()
+        times.append(1000 * (time.perf_counter() - start))
+    memory = f"{int(peak.split()[1]) / 1024:.0f} MB"
+    return [
+        f"{labels:,}",
+        classes,
+        f"{fit:.3f} s",
+        model.n_iter_,
+        memory,
+        f"{np.mean(times):.2f} ms",
+        f"{np.percentile(times, 99):.2f} ms",
+    ]

@@ -1,0 +1,60 @@
+"""A production-like site for the benchmarks, and a client that costs little beside it."""
+
+import json
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from tests.stack.servers import Postgres
+from tests.stack.site import Site
+
+
+@contextmanager
+def running_site(*, embedded: bool = False) -> Iterator[Site]:
+    with TemporaryDirectory() as folder:
+        if embedded:
+            with Site(Path(folder), lease=30) as site:
+                yield site
+        else:
+            with (
+                closing(Postgres(durable=True)) as postgres,
+                Site(Path(folder), postgres, gunicorn=True, lease=30) as site,
+            ):
+                yield site
+
+
+class Client:
+    """One kept-alive connection. The load comes from the same cores that serve it."""
+
+    def __init__(self, site: Site) -> None:
+        self._connection = HTTPConnection("127.0.0.1", site.port, timeout=60)
+        self._headers = {
+            "Authorization": f"Bearer {site.token}",
+            "Content-Type": "application/json",
+        }
+
+    def ask(self, slug: str, worker: int, **more: object) -> Any:
+        return self._send("POST", f"/projects/{slug}/assignments", {"worker": str(worker), **more})
+
+    def answer(self, lease: Any, label: int) -> None:
+        self._send("PUT", f"/assignments/{lease['id']}/label", {"label": str(label)})
+
+    def _send(self, method: str, path: str, body: object, *, again: bool = True) -> Any:
+        try:
+            self._connection.request(
+                method, f"/api/v1{path}", json.dumps(body).encode(), self._headers
+            )
+            response = self._connection.getresponse()
+        except ConnectionError:
+            # The server closes idle connections, and both requests are safe to repeat.
+            self._connection.close()
+            if not again:
+                raise
+            return self._send(method, path, body, again=False)
+        content = response.read()
+        if response.status >= 400:
+            raise RuntimeError(f"{method} {path}: {response.status} {content[:300]!r}")
+        return json.loads(content) if content else None

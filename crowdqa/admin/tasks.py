@@ -1,0 +1,150 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db import models
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import get_object_or_404
+from django.template.loader import render_to_string
+from django.urls import URLPattern, path, reverse
+from django.utils.text import Truncator
+
+from .. import downloads
+from ..models import Consensus, Label, Project, Task
+from ..services import tasks
+from .base import InProjectAdmin, ProjectFilter, deletion_summary
+from .forms import NewTaskForm, TaskForm
+
+_MOST_VOTES_SHOWN = 100
+
+
+class StateFilter(admin.SimpleListFilter):
+    title = parameter_name = "state"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+        return [("open", "Open"), *Consensus.Closed.choices]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet) -> QuerySet:
+        state = self.value()
+        return (
+            queryset.filter(consensus__closed="" if state == "open" else state)
+            if state
+            else queryset
+        )
+
+
+def _consensus(task: Task) -> Consensus:
+    return getattr(task, "consensus", None) or Consensus()
+
+
+@admin.register(Task)
+class TaskAdmin(InProjectAdmin):
+    list_display = ("key", "excerpt", "answer", "confidence", "label_count", "difficulty", "state")
+    list_filter = (("project", ProjectFilter), StateFilter)
+    list_select_related = ("consensus",)
+    search_fields = ("key", "text")
+    ordering = ("pk",)
+    actions = ("make_gold", "clear_gold")
+    # The stock widget links to the storage's own URL, where tasks' files are not served.
+    formfield_overrides = {models.FileField: {"widget": forms.FileInput}}
+
+    def get_urls(self) -> list[URLPattern]:
+        view = self.admin_site.admin_view(self._file, cacheable=True)
+        return [path("<int:pk>/file/", view, name="crowdqa_task_file"), *super().get_urls()]
+
+    def _file(self, request: HttpRequest, pk: int) -> HttpResponseBase:
+        return downloads.task_file(get_object_or_404(self.get_queryset(request), pk=pk))
+
+    def get_form(
+        self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any
+    ) -> Any:
+        return super().get_form(
+            request, obj, change, **{**kwargs, "form": TaskForm if obj else NewTaskForm}
+        )
+
+    def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
+        content = ("key", "text", "file", "image", "audio")
+        return (
+            ("project", "result", "gold", *content)
+            if obj
+            else ("project", *content, "choices", "gold")
+        )
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> tuple[str, ...]:
+        return ("project", "result") if obj else ()
+
+    def formfield_for_foreignkey(self, db_field: Any, request: Any, **kwargs: Any) -> Any:
+        return super().formfield_for_foreignkey(
+            db_field, request, queryset=Project.objects.visible_to(request.user)
+        )
+
+    def save_model(self, request: HttpRequest, obj: Task, form: Any, change: bool) -> None:
+        tasks.save(task=obj)
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        return deletion_summary(
+            objs, {"tasks": len(objs), "labels": Label.objects.filter(task__in=objs).count()}
+        )
+
+    def delete_model(self, request: HttpRequest, obj: Task) -> None:
+        self.delete_queryset(request, Task.objects.filter(pk=obj.pk))
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet) -> None:
+        for project_id in set(queryset.values_list("project", flat=True)):
+            tasks.delete(project_id=project_id, tasks=queryset)
+
+    @admin.action(description="Mark the consensus as gold", permissions=["change"])
+    def make_gold(self, request: HttpRequest, queryset: QuerySet) -> None:
+        answered = [task for task in queryset if _consensus(task).label]
+        for task in answered:
+            tasks.set_gold(task=task, gold=task.consensus.label)
+        self.message_user(
+            request, f"{len(answered)} of {len(queryset)} had a consensus, which is now gold."
+        )
+
+    @admin.action(description="Remove gold", permissions=["change"])
+    def clear_gold(self, request: HttpRequest, queryset: QuerySet) -> None:
+        for task in queryset.exclude(gold=""):
+            tasks.set_gold(task=task, gold="")
+        self.message_user(request, "Those tasks are left to the crowd.")
+
+    @admin.display(description="consensus")
+    def result(self, task: Task) -> str:
+        consensus = _consensus(task)
+        shares = sorted(
+            zip(task.options, consensus.posterior, strict=False), key=lambda pair: -pair[1]
+        )
+        context = {
+            **downloads.sources(task, reverse("admin:crowdqa_task_file", args=[task.pk])),
+            "consensus": consensus,
+            "shares": [(choice, 100 * share) for choice, share in shares[:10]],
+            "votes": task.labels.select_related("worker__skill").order_by("pk")[:_MOST_VOTES_SHOWN],
+        }
+        return render_to_string("admin/crowdqa/task_result.html", context)
+
+    @admin.display(description="text")
+    def excerpt(self, task: Task) -> str:
+        return Truncator(task.text).chars(80)
+
+    @admin.display(description="consensus", ordering="consensus__label")
+    def answer(self, task: Task) -> str:
+        return _consensus(task).label
+
+    @admin.display(ordering="consensus__confidence")
+    def confidence(self, task: Task) -> str | None:
+        value = _consensus(task).confidence
+        return None if value is None else f"{value:.1%}"
+
+    @admin.display(description="labels", ordering="consensus__labels")
+    def label_count(self, task: Task) -> int:
+        return _consensus(task).labels
+
+    @admin.display(ordering="consensus__difficulty")
+    def difficulty(self, task: Task) -> str | None:
+        value = _consensus(task).difficulty
+        return None if value is None else f"{value:+.2f}"
+
+    @admin.display(ordering="consensus__closed")
+    def state(self, task: Task) -> str:
+        return _consensus(task).get_closed_display() or "Open"

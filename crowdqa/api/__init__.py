@@ -1,0 +1,19 @@
+"""The REST API, version 1."""
+
+from ninja import NinjaAPI
+
+from . import assignments, errors, labels, projects, results, tasks, workers
+from .access import TokenAuth
+from .docs import OfflineSwagger
+
+api = NinjaAPI(
+    title="crowdqa",
+    version="1",
+    description="Send `Authorization: Bearer TOKEN`. Get one in the admin, or by `crowdqa token`.",
+    urls_namespace="crowdqa-api",
+    auth=TokenAuth(),
+    docs=OfflineSwagger(),
+)
+errors.install(api)
+for module in (projects, tasks, assignments, labels, workers, results):
+    api.add_router("", module.router)

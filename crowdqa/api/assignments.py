@@ -1,0 +1,111 @@
+"""Routes by which a requester's own front end, or a model, works as a named worker."""
+
+from datetime import datetime
+
+from django.http import FileResponse, HttpRequest, HttpResponse
+from django.urls import reverse
+from ninja import Field, Router, Status
+from ninja.errors import HttpError
+from pydantic import BaseModel
+
+from .. import downloads
+from ..models import Assignment
+from ..models.text import validate_storable
+from ..services import assignments, labels, workers
+from ..services.errors import checking
+from .access import project_of, requester, visible
+from .schemas import MAX_ID, Input
+
+router = Router(tags=["assignments"])
+
+
+class Ask(Input):
+    worker: str = Field(description="Created on first use.")
+    among: list[str] | None = Field(
+        None, max_length=10_000, description="Ids of the only tasks that this worker can do."
+    )
+
+
+class WorkersTask(BaseModel):
+    """All that a worker may see: no gold, votes or extra columns."""
+
+    id: str
+    text: str
+    image: str | None
+    audio: str | None
+    choices: list[str]
+
+
+class Lease(BaseModel):
+    id: int
+    task: WorkersTask
+    expires_at: datetime
+
+
+class Answer(Input):
+    label: str
+
+
+class Answered(BaseModel):
+    id: int
+    label: str
+
+
+@router.post("/projects/{slug}/assignments", response={200: Lease, 204: None})
+def assign(request: HttpRequest, response: HttpResponse, slug: str, body: Ask) -> Status:
+    """The same assignment until it is answered or skipped.
+
+    With no work the status is 204, and the header `Crowdqa-Reason` says why: waiting, finished,
+    paused, stopped, budget_spent or worker_cap.
+    """
+    with checking("among"):
+        validate_storable("".join(body.among or []))
+    worker = workers.named(project=project_of(request, slug), name=body.worker)
+    lease = assignments.assign(worker=worker, among=body.among)
+    if isinstance(lease, assignments.NoWork):
+        response["Crowdqa-Reason"] = lease.value
+        return Status(204, None)
+    task = lease.task
+    url = (
+        request.build_absolute_uri(reverse("crowdqa-api:get_file", args=[lease.pk]))
+        if task.file
+        else ""
+    )
+    sources = downloads.sources(task, url)
+    shown = WorkersTask(
+        id=task.key,
+        text=task.text,
+        image=sources["image"] or None,
+        audio=sources["audio"] or None,
+        choices=task.choices or worker.project.choices,
+    )
+    return Status(200, Lease(id=lease.pk, task=shown, expires_at=lease.expires_at))
+
+
+@router.put("/assignments/{id}/label", response=Answered)
+def answer(request: HttpRequest, id: int, body: Answer) -> Answered:
+    """Idempotent. Another label replaces the first, at no cost. 409 if it comes too late."""
+    labels.answer(assignment=_assignment(request, id), choice=body.label)
+    return Answered(id=id, label=body.label)
+
+
+@router.post("/assignments/{id}/skip", response={204: None})
+def skip(request: HttpRequest, id: int) -> Status:
+    assignments.skip(assignment=_assignment(request, id))
+    return Status(204, None)
+
+
+@router.get("/assignments/{id}/file")
+def get_file(request: HttpRequest, id: int) -> FileResponse:
+    """The task's uploaded image or audio."""
+    return downloads.task_file(_assignment(request, id).task)
+
+
+def _assignment(request: HttpRequest, pk: int) -> Assignment:
+    rows = Assignment.objects.select_related("task__project")
+    if not requester(request).is_superuser:
+        rows = rows.filter(task__project__in=visible(request))
+    try:
+        return rows.get(pk=min(pk, MAX_ID))
+    except Assignment.DoesNotExist:
+        raise HttpError(404, f"id: you have no assignment {pk}.") from None

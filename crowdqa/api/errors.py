@@ -1,0 +1,43 @@
+"""Every refusal is a 4xx whose `detail` names the cause."""
+
+from django.conf import settings
+from django.core.exceptions import RequestDataTooBig
+from django.http import HttpRequest, HttpResponse
+from ninja import NinjaAPI
+from ninja.errors import HttpError, ValidationError
+
+from ..services.errors import ConflictError, InvalidError
+
+
+def install(api: NinjaAPI) -> None:
+    def respond(request: HttpRequest, status: int, detail: object) -> HttpResponse:
+        return api.create_response(request, {"detail": detail}, status=status)
+
+    @api.exception_handler(InvalidError)
+    def invalid(request: HttpRequest, error: InvalidError) -> HttpResponse:
+        place = [] if error.index is None else [error.index]
+        return respond(request, 422, [{"loc": ["body", *place, error.field], "msg": error.message}])
+
+    @api.exception_handler(ValidationError)
+    def malformed(request: HttpRequest, error: ValidationError) -> HttpResponse:
+        # Ninja puts the name of our own argument into the path of a body's field.
+        problems = [
+            {"loc": [*loc[:1], *loc[2:]] if loc[0] == "body" else loc, "msg": problem["msg"]}
+            for problem in error.errors[:100]
+            if (loc := list(problem["loc"]))
+        ]
+        return respond(request, 422, problems)
+
+    @api.exception_handler(ConflictError)
+    def conflict(request: HttpRequest, error: ConflictError) -> HttpResponse:
+        return respond(request, 409, str(error))
+
+    @api.exception_handler(RequestDataTooBig)
+    def too_big(request: HttpRequest, error: RequestDataTooBig) -> HttpResponse:
+        limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+        return respond(request, 413, f"The body is over {limit:,} bytes. Send it in parts.")
+
+    @api.exception_handler(HttpError)
+    def refused(request: HttpRequest, error: HttpError) -> HttpResponse:
+        cause = f": {error.__cause__}" if error.__cause__ else ""
+        return respond(request, error.status_code, f"{error}{cause}")

@@ -1,0 +1,38 @@
+from django.http import HttpRequest
+from ninja import Body, Field, Router, Status
+from pydantic import BaseModel
+
+from ..formats import Labels
+from ..services import labels
+from ..services.errors import InvalidError
+from .access import project_of
+from .schemas import MAX_BATCH, Input
+
+router = Router(tags=["labels"])
+
+
+class LabelSpec(Input):
+    task: str
+    worker: str
+    label: str
+    seconds: float | None = Field(None, ge=0, le=1e9)
+
+
+class LabelsAdded(BaseModel):
+    created: int
+    changed: int
+
+
+@router.post("/projects/{slug}/labels", response={201: LabelsAdded})
+def add_labels(request: HttpRequest, slug: str, body: Body[list[LabelSpec]]) -> Status:
+    """Labels bought elsewhere, all or none. They cost no budget. Of repeats, the last counts."""
+    project = project_of(request, slug)
+    if len(body) > MAX_BATCH:
+        raise InvalidError("labels", f"Send at most {MAX_BATCH:,} at a time.")
+    columns = Labels(
+        task=[row.task for row in body],
+        worker=[row.worker for row in body],
+        label=[row.label for row in body],
+        seconds=[row.seconds for row in body],
+    )
+    return Status(201, LabelsAdded(**labels.add(project=project, labels=columns)._asdict()))

@@ -1,0 +1,99 @@
+from dataclasses import asdict
+from datetime import datetime
+from decimal import Decimal
+from typing import Any, Literal
+
+from django.http import HttpRequest
+from ninja import Field, Query, Router, Status
+from ninja.errors import HttpError
+from pydantic import BaseModel, ConfigDict
+
+from ..models import Project
+from ..services import progress, projects
+from .access import project_of, requester, visible
+from .schemas import Count, Input, Page, Paging, page_of
+
+router = Router(tags=["projects"])
+
+
+def _setting(name: str) -> Any:
+    """The model's own default and help, so that the two can't drift apart."""
+    field: Any = Project._meta.get_field(name)
+    return Field(field.get_default(), description=str(field.help_text))
+
+
+class Settings(Input):
+    name: str = Field("", description="The slug, unless given.")
+    instructions: str = _setting("instructions")
+    choices: list[str] = Field([], description="Empty if every task brings its own.")
+    min_labels: Count = _setting("min_labels")
+    max_labels: Count = _setting("max_labels")
+    confidence: float = _setting("confidence")
+    budget: Count | None = _setting("budget")
+    price: Decimal = _setting("price")
+    worker_cap: Count | None = _setting("worker_cap")
+    routing: Literal["entropy", "fixed"] = _setting("routing")
+    selectivity: float = _setting("selectivity")
+    gold_share: float = _setting("gold_share")
+    auto_pause: bool = _setting("auto_pause")
+    lease_seconds: Count = _setting("lease_seconds")
+    running: bool = _setting("running")
+
+
+class ProjectSpec(Settings):
+    model_config = ConfigDict(from_attributes=True)
+
+    slug: str
+
+
+class ProjectPage(Page):
+    results: list[ProjectSpec]
+
+
+class Progress(BaseModel):
+    status: progress.Status
+    tasks: int
+    open: int
+    closed: dict[str, int] = Field(description="Tasks by the reason that they closed.")
+    stuck: int = Field(description="Open tasks that every available worker has already seen.")
+    labels: int
+    bought: int
+    leased: int
+    cost: Decimal
+    workers: int
+    model_updated_at: datetime | None
+    lag_seconds: float = Field(description="0 once the model has seen every change.")
+    stale: bool
+
+
+@router.post("/projects", response={201: ProjectSpec})
+def create_project(request: HttpRequest, body: ProjectSpec) -> Status:
+    user = requester(request)
+    if not user.has_perm("crowdqa.add_project"):
+        raise HttpError(403, "This token's user lacks the permission crowdqa.add_project.")
+    settings = {"name": body.slug, **body.model_dump(exclude_unset=True)}
+    return Status(201, ProjectSpec.model_validate(projects.create(requester=user, **settings)))
+
+
+@router.get("/projects", response=ProjectPage)
+def list_projects(request: HttpRequest, paging: Query[Paging]) -> dict[str, Any]:
+    return page_of(request, paging, visible(request), ProjectSpec.model_validate)
+
+
+@router.get("/projects/{slug}", response=ProjectSpec)
+def get_project(request: HttpRequest, slug: str) -> ProjectSpec:
+    return ProjectSpec.model_validate(project_of(request, slug))
+
+
+@router.patch("/projects/{slug}", response=ProjectSpec)
+def change_project(request: HttpRequest, slug: str, body: Settings) -> ProjectSpec:
+    """Only the fields given change. Tasks then close or reopen to suit."""
+    changed = projects.update(
+        project=project_of(request, slug), **body.model_dump(exclude_unset=True)
+    )
+    return ProjectSpec.model_validate(changed)
+
+
+@router.get("/projects/{slug}/progress", response=Progress)
+def get_progress(request: HttpRequest, slug: str) -> dict[str, Any]:
+    return asdict(progress.of(project_of(request, slug)))

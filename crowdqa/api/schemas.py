@@ -1,0 +1,47 @@
+"""Pieces that several routes' schemas share."""
+
+from collections.abc import Callable
+from typing import Annotated, Any
+
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from ninja import Field, Schema
+from pydantic import BaseModel, ConfigDict
+
+MAX_BATCH = 100_000
+MAX_ID = 2**63 - 1
+
+Count = Annotated[int, Field(ge=0, le=2**31 - 1)]
+
+
+class Input(BaseModel):
+    """A misspelt field is refused, not ignored: it may be the budget."""
+
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
+
+
+class Paging(Schema):
+    cursor: int = Field(0, ge=0, le=MAX_ID, description="`next_cursor` of the page before.")
+    limit: int = Field(1000, ge=1, le=10_000)
+
+
+class Page(BaseModel):
+    next_cursor: str | None
+    next: str | None = Field(description="The next page's URL, or null on the last page.")
+
+
+def page(request: HttpRequest, paging: Paging, rows: list[tuple[int, Any]]) -> dict[str, Any]:
+    """From up to `limit + 1` rows, each with its position."""
+    cursor = url = None
+    if len(rows) > paging.limit:
+        query = request.GET.copy()
+        query["cursor"] = cursor = str(rows[paging.limit - 1][0])
+        url = request.build_absolute_uri(f"?{query.urlencode()}")
+    return {"results": [row for _, row in rows[: paging.limit]], "next_cursor": cursor, "next": url}
+
+
+def page_of(
+    request: HttpRequest, paging: Paging, rows: QuerySet, show: Callable[[Any], Any]
+) -> dict[str, Any]:
+    found = rows.filter(pk__gt=paging.cursor).order_by("pk")[: paging.limit + 1]
+    return page(request, paging, [(row.pk, show(row)) for row in found])

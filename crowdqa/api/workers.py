@@ -1,0 +1,53 @@
+from typing import Any, Literal
+
+from django.http import HttpRequest
+from ninja import Field, Query, Router
+from ninja.errors import HttpError
+from pydantic import BaseModel
+
+from ..services import exports, workers
+from .access import project_of
+from .schemas import Input, Page, Paging, page_of
+
+router = Router(tags=["workers"])
+
+
+class WorkerRecord(BaseModel):
+    worker: str
+    labels: int
+    ability: float | None
+    ability_sd: float | None
+    ability_low: float | None = Field(description="With `ability_high`, a 90% interval.")
+    ability_high: float | None
+    accuracy: float | None
+    bought: int
+    seconds: float | None
+    owed: float
+    paused: str | None = Field(description="The reason, or null.")
+    excluded: bool
+
+
+class WorkerPage(Page):
+    results: list[WorkerRecord]
+
+
+class WorkerChange(Input):
+    status: Literal["active", "paused", "excluded"]
+
+
+@router.get("/projects/{slug}/workers", response=WorkerPage)
+def list_workers(request: HttpRequest, slug: str, paging: Query[Paging]) -> dict[str, Any]:
+    rows = exports.with_totals(project_of(request, slug).workers.all())
+    return page_of(request, paging, rows, exports.worker_record)
+
+
+@router.patch("/projects/{slug}/workers/{path:name}", response=WorkerRecord)
+def change_worker(request: HttpRequest, slug: str, name: str, body: WorkerChange) -> dict[str, Any]:
+    """An excluded worker is paused, and their labels stop counting."""
+    rows = project_of(request, slug).workers.filter(name=name)
+    if "\x00" in name or not (worker := rows.first()):
+        raise HttpError(404, f"name: the project has no worker {name[:100]!r}.")
+    {"active": workers.resume, "paused": workers.pause, "excluded": workers.exclude}[body.status](
+        worker=worker
+    )
+    return exports.worker_record(exports.with_totals(rows).get())

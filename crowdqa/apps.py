@@ -1,0 +1,23 @@
+from django.apps import AppConfig
+from django.core import checks
+from django.core.signals import request_started
+
+
+class CrowdqaConfig(AppConfig):
+    name = "crowdqa"
+    verbose_name = "crowdqa"
+    default_auto_field = "django.db.models.BigAutoField"
+
+    def ready(self) -> None:
+        from .checks import check_inference_package, check_settings, check_sqlite
+
+        for check in (check_inference_package, check_settings, check_sqlite):
+            checks.register(check, "crowdqa")
+        request_started.connect(_start_jobs, dispatch_uid="crowdqa.start_jobs")
+
+
+def _start_jobs(**_: object) -> None:
+    # Only a process that serves requests lives long enough to run jobs.
+    from .services import waking
+
+    waking.start()

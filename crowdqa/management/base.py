@@ -1,0 +1,32 @@
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+from django.db import connection
+
+from ..formats import FormatError
+from ..models import Project
+from ..services.errors import ConflictError, InvalidError
+
+
+class SiteCommand(BaseCommand):
+    """Turns the errors that a person can mend into plain messages."""
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        if Project._meta.db_table not in connection.introspection.table_names():
+            raise CommandError("The database is not set up. Run `serve` or `migrate` first.")
+        try:
+            return super().execute(*args, **options)
+        except BrokenPipeError:
+            raise
+        except (ConflictError, FormatError, InvalidError, OSError) as error:
+            raise CommandError(str(error)) from None
+
+
+def find_project(slug: str) -> Project:
+    try:
+        return Project.objects.get(slug=slug)
+    except Project.DoesNotExist:
+        known = ", ".join(Project.objects.order_by("slug").values_list("slug", flat=True)[:20])
+        raise CommandError(
+            f"There is no project {slug!r}. The site has: {known or 'none'}."
+        ) from None

@@ -1,0 +1,41 @@
+from argparse import ArgumentTypeError
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+from django.utils import timezone
+
+from ...commandline import write_table
+from ...formats import WRITERS
+from ...services import exports
+from ..base import SiteCommand, find_project
+
+
+def _moment(text: str) -> datetime:
+    try:
+        moment = datetime.fromisoformat(text)
+    except ValueError:
+        raise ArgumentTypeError(f"{text!r} is not a time such as 2026-03-01T09:00Z") from None
+    return moment if timezone.is_aware(moment) else timezone.make_aware(moment)
+
+
+class Command(SiteCommand):
+    help = "Write a project's consensus, labels or workers."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("slug")
+        parser.add_argument("table", nargs="?", choices=exports.TABLES, default="consensus")
+        parser.add_argument("-o", "--output", type=Path, metavar="FILE")
+        parser.add_argument(
+            "--format", choices=WRITERS, help="by default the file's ending, or csv"
+        )
+        parser.add_argument("--closed-only", action="store_true")
+        parser.add_argument("--min-confidence", type=float, metavar="P")
+        parser.add_argument("--changed-since", type=_moment, metavar="TIME")
+
+    def handle(self, *, slug: str, table: str, output: Path | None, **given: Any) -> None:
+        filters = exports.Filters(
+            given["closed_only"], given["min_confidence"], given["changed_since"]
+        )
+        write_table(output, *exports.TABLES[table](find_project(slug), filters), given["format"])

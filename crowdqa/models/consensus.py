@@ -1,0 +1,114 @@
+"""What the model has worked out. Only the job writes these, and it can rebuild them all."""
+
+from django.db import models
+from django.db.models import F, Q
+from django.utils import timezone
+
+from .project import Project
+from .task import Task
+from .text import MAX_CHOICE_LENGTH
+from .worker import Worker
+
+
+class Consensus(models.Model):
+    """One for every task, with no label until there is something to go on."""
+
+    class Closed(models.TextChoices):
+        CONFIDENT = "confident", "Reached the target confidence"
+        MAX_LABELS = "max_labels", "Reached the maximum of labels"
+        EXHAUSTED = "exhausted", "Nobody left can teach enough"
+        GOLD = "gold", "Gold"
+
+    task = models.OneToOneField(Task, models.CASCADE, primary_key=True, related_name="consensus")
+    project = models.ForeignKey(Project, models.CASCADE, related_name="consensuses", db_index=False)
+    label = models.CharField(max_length=MAX_CHOICE_LENGTH, blank=True)
+    confidence = models.FloatField(null=True)
+    posterior = models.JSONField(default=list)  # in the order of the task's choices
+    labels = models.PositiveIntegerField(default=0)
+    difficulty = models.FloatField(null=True)
+    difficulty_sd = models.FloatField(null=True)
+    closed = models.CharField(max_length=10, choices=Closed, blank=True)
+    need = models.FloatField(default=1.0)  # see Policy.need
+    belief = models.BinaryField(default=b"")  # for routing
+    state = models.BinaryField(default=b"")  # for the next job
+    updated_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        verbose_name_plural = "consensuses"
+        constraints = [
+            models.CheckConstraint(
+                name="crowdqa_consensus_has_grounds",
+                condition=Q(label="", confidence=None, labels=0, closed="")
+                | (
+                    ~Q(label="")
+                    & Q(confidence__isnull=False, confidence__range=(0, 1))
+                    & (Q(labels__gt=0) | Q(closed="gold"))
+                ),
+            )
+        ]
+        indexes = [
+            models.Index("project", "task", name="crowdqa_consensus_order"),
+            models.Index(
+                "project", F("need").desc(), name="crowdqa_consensus_open", condition=Q(closed="")
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.label
+
+
+class Skill(models.Model):
+    worker = models.OneToOneField(Worker, models.CASCADE, primary_key=True, related_name="skill")
+    ability = models.FloatField()
+    ability_sd = models.FloatField()
+    accuracy = models.FloatField()  # expected, on a typical task
+    labels = models.PositiveIntegerField()
+    state = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"{self.ability:.2f} ± {self.ability_sd:.2f}"
+
+
+class Queue(models.Model):
+    """The tasks planned for a worker, best first. Requests read it and never change it."""
+
+    worker = models.OneToOneField(Worker, models.CASCADE, primary_key=True, related_name="queue")
+    entries = models.JSONField(default=list)  # of [task id, its `taken` when planned, value]
+    spent = models.PositiveIntegerField()  # the worker's, when planned
+    planned_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"{len(self.entries)} tasks"
+
+
+class Change(models.Model):
+    """A note, written with the change itself, that the model is behind on a task.
+
+    The job deletes exactly the notes that it has read. An id watermark would lose some, since
+    PostgreSQL commits ids out of order.
+    """
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="changes")
+    task_id = models.BigIntegerField(null=True)  # None for the whole project
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return "everything" if self.task_id is None else f"task {self.task_id}"
+
+
+class ModelState(models.Model):
+    project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="model")
+    # One job at a time holds the lease. Each claim raises the fence, shutting out the last.
+    fence = models.PositiveBigIntegerField(default=0)
+    leased_until = models.DateTimeField(null=True)
+    crowd = models.BinaryField(default=b"")
+    sound = models.BooleanField(default=False)  # False while a refit is half written
+    fitted_labels = models.PositiveIntegerField(default=0)
+    changes_since_fit = models.PositiveIntegerField(default=0)
+    refit_at = models.DateTimeField(null=True)
+    closed_tasks = models.IntegerField(default=0)
+    labelled_tasks = models.IntegerField(default=0)
+    updated_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return f"updated at {self.updated_at}"

@@ -1,0 +1,128 @@
+from decimal import Decimal
+from typing import Any
+
+from django.conf import settings
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.db.models import F, Q
+
+from .text import MAX_NAME_LENGTH, validate_choices, validate_line, validate_storable
+
+MOST_LABELS_A_TASK = 10_000
+
+
+class ProjectQuerySet(models.QuerySet["Project"]):
+    def visible_to(self, user: Any) -> "ProjectQuerySet":
+        if not user.is_active:
+            return self.none()
+        return self if user.is_superuser else self.filter(requesters=user)
+
+
+class Project(models.Model):
+    class Routing(models.TextChoices):
+        ENTROPY = "entropy", "Adaptive: buy each label where it teaches most"
+        FIXED = "fixed", "Fixed overlap: every task gets the maximum"
+
+    name = models.CharField(max_length=MAX_NAME_LENGTH, validators=[validate_line])
+    slug = models.SlugField(max_length=80, unique=True, help_text="Its name in links and the API.")
+    instructions = models.TextField(
+        blank=True, validators=[validate_storable], help_text="For workers, in Markdown."
+    )
+    choices = models.JSONField(default=list, blank=True, validators=[validate_choices])
+    min_labels = models.PositiveIntegerField(
+        "minimum labels",
+        default=2,
+        validators=[MinValueValidator(1)],
+        help_text="No task closes with fewer.",
+    )
+    max_labels = models.PositiveIntegerField(
+        "maximum labels",
+        default=7,
+        validators=[MinValueValidator(1), MaxValueValidator(MOST_LABELS_A_TASK)],
+        help_text="No task gets more, except gold tasks.",
+    )
+    confidence = models.FloatField(
+        "target confidence",
+        default=0.95,
+        validators=[MinValueValidator(0.0), MaxValueValidator(1.0)],
+        help_text="A task closes once its answer is this likely to be right.",
+    )
+    budget = models.PositiveIntegerField(
+        null=True, blank=True, help_text="The most labels to buy. Empty means no limit."
+    )
+    price = models.DecimalField(
+        "price of a label",
+        max_digits=10,
+        decimal_places=4,
+        default=Decimal(0),
+        validators=[MinValueValidator(Decimal(0))],
+        help_text="In your own currency. A change applies to later labels.",
+    )
+    worker_cap = models.PositiveIntegerField(
+        "cap for each worker", null=True, blank=True, help_text="In labels. Empty means no limit."
+    )
+    routing = models.CharField(max_length=10, choices=Routing, default=Routing.ENTROPY)
+    selectivity = models.FloatField(
+        default=0.0,
+        validators=[MinValueValidator(0.0), MaxValueValidator(0.95)],
+        help_text="The share of active workers asked to wait while better ones are at work. "
+        "With workers to spare, 0.6 buys better answers for the same money.",
+    )
+    gold_share = models.FloatField(
+        default=0.05,
+        validators=[MinValueValidator(0.0), MaxValueValidator(1.0)],
+        help_text="Of a proven worker's tasks. New workers get four times as much gold.",
+    )
+    auto_pause = models.BooleanField(
+        "pause useless workers",
+        default=True,
+        help_text="Pause workers who answer at random or always alike.",
+    )
+    lease_seconds = models.PositiveIntegerField(
+        default=600,
+        validators=[MinValueValidator(1), MaxValueValidator(30 * 86_400)],
+        help_text="How long a task is held for a worker.",
+    )
+    running = models.BooleanField(default=True, help_text="Untick to stop handing out work.")
+    requesters = models.ManyToManyField(
+        settings.AUTH_USER_MODEL,
+        blank=True,
+        related_name="crowdqa_projects",
+        help_text="Who can see and manage this project, besides superusers.",
+    )
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    objects = ProjectQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(
+                name="crowdqa_project_label_range",
+                condition=Q(min_labels__gte=1, min_labels__lte=F("max_labels")),
+                violation_error_message="min_labels must be from 1 up to max_labels.",
+            ),
+            models.CheckConstraint(
+                name="crowdqa_project_confidence", condition=Q(confidence__range=(0, 1))
+            ),
+            models.CheckConstraint(name="crowdqa_project_price", condition=Q(price__gte=0)),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Ledger(models.Model):
+    """A project's counters, apart from its settings so that saving a form can't turn them back.
+
+    Whoever changes any counter locks this row first, which rules out deadlocks.
+    """
+
+    project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="ledger")
+    tasks = models.PositiveIntegerField(default=0)
+    extra_columns = models.JSONField(
+        default=list
+    )  # of all its tasks, so an export can start at once
+    spent = models.PositiveIntegerField(default=0, help_text="Labels bought, plus live leases.")
+
+    def __str__(self) -> str:
+        return f"{self.spent} spent on {self.tasks} tasks"

@@ -1,0 +1,61 @@
+from pathlib import PurePath
+from uuid import uuid4
+
+from django.db import models
+from django.db.models import Q
+
+from .project import Project
+from .text import MAX_CHOICE_LENGTH, MAX_KEY_LENGTH, validate_choices
+
+MAX_URL_LENGTH = 2000
+
+
+def _unguessable_path(task: "Task", name: str) -> str:
+    # A file's own name often gives its answer away.
+    return f"crowdqa/{task.project_id}/{uuid4().hex}{PurePath(name).suffix.lower()}"
+
+
+class Task(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="tasks", db_index=False)
+    key = models.CharField(
+        "id", max_length=MAX_KEY_LENGTH, help_text="Your own name for this task."
+    )
+    text = models.TextField(blank=True)
+    image = models.CharField("image URL", max_length=MAX_URL_LENGTH, blank=True)
+    audio = models.CharField("audio URL", max_length=MAX_URL_LENGTH, blank=True)
+    file = models.FileField("image or audio file", upload_to=_unguessable_path, blank=True)
+    choices = models.JSONField(default=list, blank=True, validators=[validate_choices])
+    gold = models.CharField(
+        max_length=MAX_CHOICE_LENGTH, blank=True, help_text="The right answer, if you know it."
+    )
+    extra = models.JSONField(
+        default=dict,
+        blank=True,
+        help_text="Columns that come back in the export, unseen by workers.",
+    )
+    taken = models.PositiveIntegerField(
+        default=0, editable=False
+    )  # labels that count, plus live leases
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                "project",
+                "key",
+                name="crowdqa_task_key",
+                violation_error_message="This project already has a task with this id.",
+            ),
+            models.CheckConstraint(name="crowdqa_task_has_key", condition=~Q(key="")),
+        ]
+        indexes = [
+            models.Index("project", "id", name="crowdqa_task_order"),
+            models.Index("project", name="crowdqa_task_gold", condition=~Q(gold="")),
+        ]
+
+    def __str__(self) -> str:
+        return self.key
+
+    @property
+    def options(self) -> list[str]:
+        """Its own choices, or else the project's."""
+        return list(self.choices or self.project.choices)

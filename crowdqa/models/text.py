@@ -1,0 +1,43 @@
+"""What users' text must be like to be stored."""
+
+from django.core.exceptions import ValidationError
+
+MAX_CHOICES = 1000
+MAX_CHOICE_LENGTH = 500
+MAX_NAME_LENGTH = 200
+MAX_KEY_LENGTH = 500
+MAX_TEXT_LENGTH = 1_000_000
+
+
+def validate_storable(text: str) -> None:
+    if "\x00" in text:
+        raise ValidationError("Null characters are not allowed.")
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        raise ValidationError("Unpaired surrogates are not allowed.") from None
+
+
+def validate_line(text: str, limit: int = MAX_NAME_LENGTH) -> None:
+    validate_storable(text)
+    if not text.strip():
+        raise ValidationError("This can't be blank.")
+    if len(text) > limit:
+        raise ValidationError(f"This has {len(text)} characters, and the limit is {limit}.")
+    if "\n" in text or "\r" in text:
+        raise ValidationError("This must be one line.")
+
+
+def validate_choices(choices: object) -> None:
+    if not isinstance(choices, list) or not all(isinstance(choice, str) for choice in choices):
+        raise ValidationError("Give a list of texts.")
+    if len(choices) == 1 or len(choices) > MAX_CHOICES:
+        raise ValidationError(f"Give from 2 to {MAX_CHOICES} choices.")
+    seen = set()
+    for choice in choices:
+        validate_line(choice, MAX_CHOICE_LENGTH)
+        if choice != choice.strip():
+            raise ValidationError(f"{choice!r} starts or ends with a space.")
+        if choice in seen:
+            raise ValidationError(f"{choice!r} is listed twice.")
+        seen.add(choice)

@@ -1,0 +1,38 @@
+from django.db import models
+from django.db.models import Q
+
+from .project import Project
+from .text import MAX_NAME_LENGTH
+
+
+class Worker(models.Model):
+    """One person, or model, in one project. Workers have no Django account."""
+
+    # The model's stored state holds worker ids in 32 bits.
+    id = models.AutoField(primary_key=True)
+    project = models.ForeignKey(Project, models.CASCADE, related_name="workers")
+    name = models.CharField(max_length=MAX_NAME_LENGTH)
+    paused = models.CharField("paused because", max_length=300, blank=True)
+    trusted = models.BooleanField(
+        default=False, help_text="Resumed by hand, so never paused by the model."
+    )
+    excluded = models.BooleanField(default=False, help_text="Labels are kept but not counted.")
+    spent = models.PositiveIntegerField(
+        default=0, editable=False
+    )  # labels bought, plus live leases
+    offer = models.FloatField(default=0.0, editable=False)  # the worth of the last task found
+    last_seen = models.DateTimeField(null=True, editable=False)
+    joined_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint("project", "name", name="crowdqa_worker_name"),
+            models.CheckConstraint(name="crowdqa_worker_has_name", condition=~Q(name="")),
+            models.CheckConstraint(
+                name="crowdqa_worker_excluded_is_paused",
+                condition=Q(excluded=False) | ~Q(paused=""),
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.name

@@ -1,0 +1,1 @@
+"""Every change of state. Doors (admin, views, API, commands, jobs) call these."""

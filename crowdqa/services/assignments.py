@@ -1,0 +1,126 @@
+"""Leasing tasks to workers, and ending those leases."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+from enum import StrEnum
+from itertools import chain
+
+from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from ..models import Assignment, Consensus, Project, Worker
+from . import ledger, routing
+from .errors import ConflictError
+
+State = Assignment.State
+
+
+class NoWork(StrEnum):
+    STOPPED = "stopped"
+    PAUSED = "paused"
+    BUDGET_SPENT = "budget_spent"
+    WORKER_CAP = "worker_cap"
+    FINISHED = "finished"
+    WAITING = "waiting"
+
+
+def assign(*, worker: Worker, among: Sequence[str] | None = None) -> Assignment | NoWork:
+    """The worker's present assignment, or a new one. `among` limits a new one to these task ids."""
+    project = worker.project
+    if not project.running:
+        return NoWork.STOPPED
+    if worker.paused:
+        return NoWork.PAUSED
+    if held := _held(worker):
+        return held
+    result = _lease_best(worker, among)
+    # Places may be held by people who walked away, and the sweep may not be running.
+    if isinstance(result, NoWork) and expire(project_id=project.pk):
+        project.ledger.refresh_from_db()
+        result = _lease_best(worker, among)
+    return result
+
+
+def skip(*, assignment: Assignment) -> None:
+    """Give the task back, at no cost. This worker won't be offered it again."""
+    row = Assignment.objects.filter(pk=assignment.pk)
+    with transaction.atomic():
+        ledger.release(project_id=assignment.task.project_id, leases=row, state=State.SKIPPED)
+        row.filter(state=State.EXPIRED).update(state=State.SKIPPED)
+        if row.filter(state=State.ANSWERED).exists():
+            raise ConflictError("This task is already answered, so it can't be skipped.")
+
+
+def expire(*, project_id: int) -> int:
+    """Take back the project's overdue leases, and return their number."""
+    leases = overdue().filter(worker__project=project_id)
+    if not leases.exists():
+        return 0
+    with transaction.atomic():
+        return ledger.release(project_id=project_id, leases=leases, state=State.EXPIRED)
+
+
+def overdue() -> QuerySet[Assignment]:
+    return Assignment.objects.filter(state=State.LEASED, expires_at__lte=timezone.now())
+
+
+def _held(worker: Worker) -> Assignment | None:
+    """The worker's lease, so that a reload or a second tab shows the same task."""
+    leases = Assignment.objects.filter(worker=worker, state=State.LEASED)
+    if not leases.exists():
+        return None
+    # Asking again shows that the worker is still there.
+    renewed = leases.update(
+        expires_at=timezone.now() + timedelta(seconds=worker.project.lease_seconds)
+    )
+    return leases.first() if renewed else None
+
+
+def _lease_best(worker: Worker, among: Sequence[str] | None) -> Assignment | NoWork:
+    project = worker.project
+    if project.budget is not None and project.ledger.spent >= project.budget:
+        return _held(worker) or NoWork.BUDGET_SPENT
+    offers = routing.offers(worker=worker, among=among)
+    best = next(offers, None)
+    if best is None or routing.is_outbid(worker=worker, offer=best):
+        Worker.objects.filter(pk=worker.pk).update(
+            last_seen=timezone.now(), offer=best.value if best else 0.0
+        )
+        return _held(worker) or _idle_reason(project)
+    gold = routing.gold_task(worker=worker, among=among)
+    for offer in chain([routing.Offer(gold, best.value)] if gold else [], [best], offers):
+        try:
+            return _lease(worker, offer)
+        except ledger.FullError as full:
+            if full.cap != "task":
+                return _held(worker) or (
+                    NoWork.BUDGET_SPENT if full.cap == "budget" else NoWork.WORKER_CAP
+                )
+        except IntegrityError:
+            # Another request by the same worker got in first.
+            if held := _held(worker):
+                return held
+    return _held(worker) or NoWork.WAITING
+
+
+@transaction.atomic
+def _lease(worker: Worker, offer: routing.Offer) -> Assignment:
+    now = timezone.now()
+    ledger.take(
+        project=worker.project,
+        task_id=offer.task_id,
+        worker_id=worker.pk,
+        last_seen=now,
+        offer=offer.value,
+    )
+    times = {"leased_at": now, "expires_at": now + timedelta(seconds=worker.project.lease_seconds)}
+    pair = {"task_id": offer.task_id, "worker": worker}
+    if Assignment.objects.filter(state=State.EXPIRED, **pair).update(state=State.LEASED, **times):
+        return Assignment.objects.get(**pair)
+    return Assignment.objects.create(**pair, **times)
+
+
+def _idle_reason(project: Project) -> NoWork:
+    unfinished = Consensus.objects.filter(project=project, closed="").exists()
+    return NoWork.WAITING if unfinished or not project.ledger.tasks else NoWork.FINISHED

@@ -1,0 +1,86 @@
+"""The policy's view of a project, from stored rows. Nothing here fits a model."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+from django.db.models import QuerySet
+
+from inference import snapshot
+from inference.arrays import Floats
+from inference.beliefs import TaskBeliefs, WorkerBeliefs
+from inference.engine import Engine
+from inference.model import CROWD, QUIZ
+from inference.policy import Outlook, Policy
+
+from ..models import Consensus, ModelState, Project
+
+
+class Candidate(NamedTuple):
+    task_id: int
+    taken: int
+    choices: list[str]
+    labels: int
+    belief: snapshot.Blob
+
+
+def candidates(rows: QuerySet[Consensus], limit: int) -> list[Candidate]:
+    columns = rows.values_list("task_id", "task__taken", "task__choices", "labels", "belief")
+    return [Candidate(*row) for row in columns[:limit]]
+
+
+def policy(project: Project) -> Policy:
+    return Policy(
+        min_labels=project.min_labels,
+        max_labels=project.max_labels,
+        confidence=project.confidence,
+        fixed=project.routing == Project.Routing.FIXED,
+        selectivity=project.selectivity,
+        gold_share=project.gold_share,
+    )
+
+
+def model_state(project: Project) -> ModelState:
+    return getattr(project, "model", None) or ModelState()
+
+
+def _outlook(project: Project) -> Outlook:
+    state = model_state(project)
+    return Outlook.of(
+        tasks=project.ledger.tasks,
+        closed=state.closed_tasks,
+        labelled=state.labelled_tasks,
+        spent=project.ledger.spent,
+        budget=project.budget,
+    )
+
+
+def empty_engine(project: Project) -> Engine:
+    return Engine(CROWD if project.choices else QUIZ, len(project.choices))
+
+
+def _stored_engine(project: Project) -> Engine:
+    """Here and below, state that is missing or damaged gives way to its prior, so work goes on."""
+    engine = empty_engine(project)
+    with suppress(snapshot.CorruptError):
+        engine.crowd = snapshot.unpack_crowd(model_state(project).crowd, len(project.choices))
+    return engine
+
+
+def of_workers(project: Project, skills: Sequence[snapshot.Blob]) -> WorkerBeliefs:
+    return snapshot.restore_workers(_stored_engine(project), skills)
+
+
+def values(project: Project, skills: Sequence[snapshot.Blob], tasks: Sequence[Candidate]) -> Floats:
+    """The worth of asking each worker about each task."""
+    engine = _stored_engine(project)
+    sizes = np.array([len(task.choices) for task in tasks], np.int64)
+    known = TaskBeliefs.of(engine, engine.store.add_tasks(len(tasks), sizes))
+    for row, task in enumerate(tasks):
+        known.labels[row], known.pending[row] = task.labels, max(task.taken - task.labels, 0)
+        if task.belief:
+            with suppress(snapshot.CorruptError):
+                snapshot.restore_belief(known, row, task.belief)
+    workers = snapshot.restore_workers(engine, skills)
+    return policy(project).values(workers, known, _outlook(project), np.random.default_rng())

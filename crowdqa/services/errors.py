@@ -1,0 +1,30 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.core.exceptions import ValidationError
+
+
+class InvalidError(ValueError):
+    """Bad input. `field` names it, and `index` its place in a batch."""
+
+    def __init__(self, field: str, message: str, index: int | None = None) -> None:
+        super().__init__(f"{field}: {message}")
+        self.field, self.message, self.index = field, message, index
+
+
+class ConflictError(Exception):
+    """Good input that the present state can't take."""
+
+
+@contextmanager
+def checking(field: str, index: int | None = None) -> Iterator[None]:
+    """Pin a validator's complaint on a field."""
+    try:
+        yield
+    except ValidationError as error:
+        raise InvalidError(field, " ".join(error.messages), index) from None
+
+
+def not_a_choice(value: str, choices: list[str]) -> str:
+    shown = ", ".join(map(repr, choices[:12])) + (", …" if len(choices) > 12 else "")
+    return f"{value[:100]!r} is not one of the choices: {shown}."

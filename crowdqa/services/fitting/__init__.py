@@ -1,0 +1,1 @@
+"""The job that keeps a project's model up with its labels."""

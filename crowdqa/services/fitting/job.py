@@ -1,0 +1,167 @@
+"""One run of a project's job: absorb what changed, or now and then fit afresh."""
+
+import logging
+import time
+from collections.abc import Callable
+from datetime import timedelta
+
+from django.db.models import F, Q
+from django.utils import timezone
+
+from inference import snapshot
+from inference.engine import warm_up
+from inference.replay import REFIT_GROWTH
+from inference.store import RECENT_TASKS
+
+from ...models import Change, Label, Project
+from .. import changes
+from ..batches import BATCH, batched
+from . import publish
+from .lease import Lease, LostLeaseError
+from .planning import plan_queues
+from .workspace import OutdatedError, Workspace
+
+logger = logging.getLogger("crowdqa.jobs")
+
+# A long refit stops this often to absorb new labels, so that the consensus keeps up.
+_PULSE_SECONDS = 0.5
+
+
+def run(*, project_id: int) -> bool:
+    """Do a bounded share of what is due. Returns whether this job should be run again."""
+    warm_up()
+    if not Project.objects.filter(pk=project_id).exists() or not (lease := Lease.claim(project_id)):
+        return False
+    try:
+        _work(lease)
+    except (LostLeaseError, OutdatedError) as error:
+        logger.warning("The job of project %s gave up: %r", project_id, error)
+        return False
+    finally:
+        lease.release()
+    # After the release, or a label that woke a job in vain just now would wait for the sweep.
+    return Change.objects.filter(project=project_id).exists()
+
+
+def _work(lease: Lease) -> None:
+    project = _reload(lease)
+    state = project.model
+    usable = state.sound and not project.changes.filter(task_id=None).exists()
+    drifted = state.changes_since_fit + project.changes.count() > REFIT_GROWTH * state.fitted_labels
+    quiet = state.refit_at is not None and state.refit_at <= timezone.now()
+    if not usable or drifted or quiet or not _absorb_stored(lease):
+        _refit(lease)
+    plan_queues(lease, _reload(lease))
+
+
+def _reload(lease: Lease) -> Project:
+    return Project.objects.select_related("model", "ledger").get(pk=lease.project_id)
+
+
+def _absorb_stored(lease: Lease, touched: set[int] | None = None) -> bool:
+    """Absorb changes into the stored state. False if that is damaged."""
+    try:
+        task_ids = _absorb(lease, Workspace.resumed(_reload(lease)))
+    except snapshot.CorruptError as error:
+        logger.warning("Project %s is rebuilt from its labels: %s", lease.project_id, error)
+        lease.renew(sound=False)
+        return False
+    if touched is not None:
+        touched.update(task_ids)
+    return True
+
+
+def _absorb(lease: Lease, workspace: Workspace) -> list[int]:
+    """Revisit the oldest changed tasks, and return their ids."""
+    project = workspace.project
+    due = project.changes.exclude(task_id=None).order_by("pk")
+    notes = dict(due.values_list("pk", "task_id")[:BATCH])
+    if not notes:
+        return []
+    task_ids = workspace.sync({pk for pk in notes.values() if pk is not None})
+    moved = workspace.worker_ids[workspace.engine.absorb()].tolist()
+    recent = Label.objects.order_by("-pk").values_list("task", flat=True)
+    affected = {task for worker in moved for task in recent.filter(worker=worker)[:RECENT_TASKS]}
+    if affected := affected - set(task_ids):
+        task_ids += workspace.sync(affected)
+        workspace.engine.absorb()
+    # The longer a refit takes, the longer the lull that it waits for.
+    lull = timedelta(seconds=2 + project.model.fitted_labels / 10_000)
+    with lease.writing():
+        publish.tasks(lease, workspace, task_ids)
+        publish.skills(workspace)
+        Change.objects.filter(pk__in=notes).delete()
+        now = timezone.now()
+        lease.renew(
+            changes_since_fit=F("changes_since_fit") + len(notes),
+            refit_at=now + lull,
+            updated_at=now,
+        )
+    publish.pauses(workspace)
+    return task_ids
+
+
+def _refit(lease: Lease) -> None:
+    """Fit from the labels alone. Its cost is spread over the changes since the last one."""
+    # Read before the settings and labels, so that every note deleted below has been seen to.
+    notes = list(Change.objects.filter(project=lease.project_id).values_list("pk", flat=True))
+    project = _reload(lease)
+    touched: set[int] = set()
+    keep_up = project.model.sound
+
+    def keep_stored_up() -> None:
+        nonlocal keep_up
+        keep_up = keep_up and _absorb_stored(lease, touched)
+
+    pulse = _every_so_often(lease, keep_stored_up)
+    workspace = Workspace.cold(project, pulse)
+    workspace.engine.fit(on_sweep=lambda _: pulse())
+    workspace.sync(touched)
+    workspace.engine.absorb()
+
+    # From here until the end, stored tasks and stored workers don't add up.
+    lease.renew(sound=False, changes_since_fit=0, refit_at=None)
+    for batch in batched(notes):
+        with lease.writing():
+            Change.objects.filter(pk__in=batch).delete()
+    pulse = _every_so_often(lease, lambda: _absorb(lease, workspace))
+    for batch in batched(list(workspace.tasks)):
+        with lease.writing():
+            publish.tasks(lease, workspace, batch, only_moved=True)
+        pulse()
+    with lease.writing():
+        publish.skills(workspace)
+        lease.renew(
+            sound=True,
+            crowd=snapshot.pack_crowd(workspace.engine.crowd),
+            fitted_labels=workspace.engine.store.label_count,
+            closed_tasks=project.consensuses.exclude(closed="").count(),
+            labelled_tasks=project.consensuses.exclude(label="").count(),
+            updated_at=timezone.now(),
+        )
+    publish.pauses(workspace)
+
+
+def _every_so_often(lease: Lease, action: Callable[[], object]) -> Callable[[], None]:
+    last = time.monotonic()
+
+    def pulse() -> None:
+        nonlocal last
+        if time.monotonic() - last > _PULSE_SECONDS:
+            lease.renew()
+            action()
+            plan_queues(lease, _reload(lease))
+            last = time.monotonic()
+
+    return pulse
+
+
+def catch_up(*, project_id: int) -> None:
+    """Fit afresh here and now, waiting for any other job to end."""
+    changes.everything_changed(project_id=project_id)
+    project = Project.objects.filter(pk=project_id)
+    while project.filter(
+        Q(model__sound=False) | Q(changes__isnull=False, changes__task_id=None)
+    ).exists():
+        run(project_id=project_id)
+        time.sleep(0.05)

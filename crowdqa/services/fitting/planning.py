@@ -1,0 +1,74 @@
+"""Planning the active workers' queues, so that a request need only take the head of one."""
+
+import json
+
+import numpy as np
+from django.db import connection
+from django.db.models import F
+from django.utils import timezone
+
+from inference.policy import plan
+from inference.snapshot import Blob
+
+from ...models import Assignment, Label, Project, Queue
+from .. import beliefs, routing
+from ..batches import upsert
+from .lease import Lease
+
+DEPTH = 6
+# A queue is replanned with this many tasks still in it, so that it never runs dry.
+_RESERVE = 2
+_MOST_ACTIVE, _MOST_PLANNED = 500, 40
+
+
+def plan_queues(lease: Lease, project: Project) -> None:
+    now = timezone.now()
+    columns = ("pk", "spent", "skill__state", "queue__spent", "queue__planned_at", "queue__entries")
+    needy: list[tuple[int, int, Blob]] = []
+    reserved: set[int] = set()
+    for pk, spent, skill, spent_then, planned_at, entries in routing.active_workers(
+        project
+    ).values_list(*columns)[:_MOST_ACTIVE]:
+        if (
+            entries
+            and planned_at > now - routing.ACTIVE / 2
+            and spent - spent_then < len(entries) - _RESERVE
+        ):
+            reserved.update(entry[0] for entry in entries)
+        elif len(needy) < _MOST_PLANNED:
+            needy.append((pk, spent, skill or b""))
+    if not needy:
+        return
+    free = routing.open_tasks(project).filter(task__taken__lte=F("labels"))
+    tasks = routing.shortlist(free, 2 * DEPTH * len(needy), without=reserved)
+    queues: list[list[tuple[int, int, float]]] = [[] for _ in needy]
+    if tasks:
+        values = beliefs.values(project, [skill for *_, skill in needy], tasks)
+        _forbid_seen(values, [pk for pk, *_ in needy], [task.task_id for task in tasks])
+        queues = [
+            [
+                (tasks[column].task_id, tasks[column].taken, float(values[row, column]))
+                for column in queue
+            ]
+            for row, queue in enumerate(plan(values, DEPTH))
+        ]
+    names, stamp = (
+        ("worker", "spent", "entries", "planned_at"),
+        connection.ops.adapt_datetimefield_value(now),
+    )
+    rows = [
+        (pk, spent, json.dumps(queue), stamp)
+        for (pk, spent, _), queue in zip(needy, queues, strict=True)
+    ]
+    with lease.writing():
+        upsert(Queue, names, rows, key=names[:1], update=names[1:])
+
+
+def _forbid_seen(values: np.ndarray, worker_ids: list[int], task_ids: list[int]) -> None:
+    row = {pk: number for number, pk in enumerate(worker_ids)}
+    column = {pk: number for number, pk in enumerate(task_ids)}
+    for seen in (Label.objects.all(), Assignment.objects.filter(state=Assignment.State.SKIPPED)):
+        # By task alone: with workers in the query, a database may read all their labels instead.
+        for task, worker in seen.filter(task__in=task_ids).values_list("task", "worker"):
+            if worker in row:
+                values[row[worker], column[task]] = 0

@@ -1,0 +1,95 @@
+"""Writing a workspace's results. The caller holds the lease and the transaction."""
+
+from collections import Counter
+
+import numpy as np
+from django.db import connection
+from django.db.models import F
+from django.utils import timezone
+
+from inference import snapshot
+from inference.beliefs import expected_accuracy
+from inference.policy import adds_nothing
+
+from ...models import Consensus, Project, Skill, Worker
+from .. import workers
+from ..batches import batched, upsert
+from .lease import Lease
+from .verdicts import Verdict, verdicts
+from .workspace import Workspace
+
+_MOVED = 0.002
+
+
+def tasks(
+    lease: Lease, workspace: Workspace, task_ids: list[int], *, only_moved: bool = False
+) -> None:
+    closed = labelled = 0
+    now = connection.ops.adapt_datetimefield_value(timezone.now())
+    names = (*Verdict._fields, "updated_at")
+    for batch in batched(task_ids):
+        stored = Consensus.objects.filter(pk__in=batch).values_list(*Verdict._fields)
+        before = {row[0]: Verdict(*row) for row in stored}
+        rows = []
+        for new in verdicts(workspace, batch):
+            old = before.get(new.task)
+            if old is None or not only_moved or _moved(old, new):
+                rows.append((*new, now, workspace.project.pk))
+                closed += bool(new.closed) - bool(old and old.closed)
+                labelled += bool(new.label) - bool(old and old.label)
+        upsert(Consensus, (*names, "project"), rows, key=["task"], update=names[1:])
+    if closed or labelled:
+        lease.renew(
+            closed_tasks=F("closed_tasks") + closed, labelled_tasks=F("labelled_tasks") + labelled
+        )
+
+
+def _moved(old: Verdict, new: Verdict) -> bool:
+    if (old.label, old.labels, old.closed) != (new.label, new.labels, new.closed):
+        return True
+    pairs = (
+        (old.confidence, new.confidence),
+        (old.difficulty, new.difficulty),
+        (old.need, new.need),
+    )
+    if any(abs((a or 0) - (b or 0)) > _MOVED for a, b in pairs):
+        return True
+    return len(old.belief) != len(new.belief) or not snapshot.nearly_same_task(
+        old.state, new.state, 5 * _MOVED
+    )
+
+
+def skills(workspace: Workspace) -> None:
+    engine = workspace.engine
+    ability, variance = engine.abilities()
+    accuracy, counts = expected_accuracy(engine), engine.store.workers["labels"]
+    names = ("worker", "ability", "ability_sd", "accuracy", "labels", "state")
+    columns = zip(
+        workspace.workers,
+        ability.tolist(),
+        np.sqrt(variance).tolist(),
+        accuracy.tolist(),
+        counts.tolist(),
+        strict=True,
+    )
+    rows = ((*row, snapshot.pack_worker(engine, number)) for number, row in enumerate(columns))
+    upsert(Skill, names, rows, key=names[:1], update=names[1:])
+
+
+def pauses(workspace: Workspace) -> None:
+    """Pause the workers who have shown that they add nothing."""
+    project, store = workspace.project, workspace.engine.store
+    if not project.auto_pause or project.routing == Project.Routing.FIXED:
+        return
+    useless = workspace.worker_ids[adds_nothing(store.workers["merit"], store.workers["labels"])]
+    for batch in batched(useless.tolist()):
+        for worker in Worker.objects.filter(pk__in=batch, paused="", trusted=False):
+            workers.pause(worker=worker, reason=_reason(worker))
+
+
+def _reason(worker: Worker) -> str:
+    given = list(worker.labels.values_list("choice", flat=True))
+    favourite, times = Counter(given or [""]).most_common(1)[0]
+    if times >= 0.9 * len(given):
+        return f"Answered “{favourite[:100]}” on {times} of {len(given)} tasks, right or wrong."
+    return f"{len(given)} answers agree with gold and other workers little better than chance."

@@ -1,0 +1,22 @@
+"""The periodic safety net: it finds what is due from the database alone."""
+
+from django.db.models import Exists, OuterRef, Q
+from django.utils import timezone
+
+from ...models import Change, Project
+from .. import assignments, waking
+
+
+def sweep() -> None:
+    for project_id in set(assignments.overdue().values_list("worker__project", flat=True)):
+        assignments.expire(project_id=project_id)
+    now = timezone.now()
+    due = (
+        Exists(Change.objects.filter(project=OuterRef("pk")))
+        | Q(model=None)
+        | Q(model__sound=False)
+        | Q(model__refit_at__lte=now)
+    )
+    idle = Q(model__leased_until=None) | Q(model__leased_until__lte=now)
+    for project_id in Project.objects.filter(due, idle).values_list("pk", flat=True):
+        waking.wake(project_id)

@@ -1,0 +1,128 @@
+"""An engine that holds all of a project, or only the tasks that a job must revisit."""
+
+from collections.abc import Callable, Collection, Iterable
+
+import numpy as np
+
+from inference import snapshot
+from inference.arrays import NONE, Ints
+
+from ...models import Label, Project, Skill, Task
+from .. import beliefs
+from ..batches import batched
+
+
+class OutdatedError(Exception):
+    """Tasks or choices changed under the job. The note of that change will start another."""
+
+
+class Workspace:
+    def __init__(self, project: Project, *, whole: bool) -> None:
+        self.project, self.whole = project, whole
+        self.engine = beliefs.empty_engine(project)
+        # From database ids to the engine's numbers.
+        self.tasks: dict[int, int] = {}
+        self.workers: dict[int, int] = {}
+        self.choices: list[list[str]] = []
+
+    @classmethod
+    def resumed(cls, project: Project) -> "Workspace":
+        """An empty one that takes up stored state as `sync` needs it."""
+        workspace = cls(project, whole=False)
+        workspace.engine.crowd = snapshot.unpack_crowd(project.model.crowd, len(project.choices))
+        return workspace
+
+    @classmethod
+    def cold(cls, project: Project, pulse: Callable[[], None]) -> "Workspace":
+        """An unfitted one with every label. `pulse` is called between short reads."""
+        workspace = cls(project, whole=True)
+        workspace._add_workers(project.workers.order_by("name").values_list("pk", flat=True))
+        parts, last = [np.zeros((0, 3), np.int64)], 0
+        columns = project.tasks.order_by("pk").values_list("pk", "choices", "gold")
+        while tasks := list(columns.filter(pk__gt=last)[:900]):
+            last = tasks[-1][0]
+            workspace._add_tasks(tasks)
+            parts.append(
+                np.array(workspace._labels([task[0] for task in tasks]), np.int64).reshape(-1, 3)
+            )
+            pulse()
+        workspace.engine.store.load(*np.concatenate(parts).T)
+        return workspace
+
+    @property
+    def worker_ids(self) -> Ints:
+        return np.fromiter(self.workers, np.int64)
+
+    def sync(self, task_ids: Collection[int]) -> list[int]:
+        """Edit the engine until these tasks are as the database has them. Returns those found."""
+        found = []
+        for batch in batched(task_ids):
+            tasks = list(Task.objects.filter(pk__in=batch).values_list("pk", "choices", "gold"))
+            new = [task for task in tasks if task[0] not in self.tasks]
+            self._add_tasks(new)
+            if not self.whole:
+                self._restore([task[0] for task in new])
+            wanted: dict[int, dict[int, int]] = {self.tasks[task[0]]: {} for task in tasks}
+            for task, worker, choice in self._labels([task[0] for task in tasks]):
+                wanted[task][worker] = choice
+            for pk, _, gold in tasks:
+                self._edit(self.tasks[pk], wanted[self.tasks[pk]], gold)
+                found.append(pk)
+        return found
+
+    def _edit(self, task: int, wanted: dict[int, int], gold: str) -> None:
+        held = self.engine.store.labels_of(task)
+        present = dict(zip(held["worker"].tolist(), held["choice"].tolist(), strict=True))
+        for worker in present.keys() - wanted.keys():
+            self.engine.remove_label(task, worker)
+        for worker, choice in wanted.items() - present.items():
+            self.engine.set_label(task, worker, choice)
+        self.engine.set_gold(task, self._position(task, gold) if gold else NONE)
+
+    def _labels(self, task_ids: list[int]) -> list[tuple[int, int, int]]:
+        counted = Label.objects.filter(task__in=task_ids, worker__excluded=False)
+        rows = list(counted.values_list("task", "worker", "choice"))
+        self._add_workers({worker for _, worker, _ in rows})
+        return [
+            (self.tasks[task], self.workers[worker], self._position(self.tasks[task], choice))
+            for task, worker, choice in rows
+        ]
+
+    def _position(self, task: int, choice: str) -> int:
+        try:
+            return self.choices[task].index(choice)
+        except ValueError:
+            raise OutdatedError(f"{choice!r} is not a choice of its task.") from None
+
+    def _add_tasks(self, tasks: list[tuple[int, list[str], str]]) -> None:
+        store = self.engine.store
+        numbers = store.add_tasks(len(tasks), np.array([len(task[1]) for task in tasks], np.int64))
+        for number, (pk, own, gold) in zip(numbers.tolist(), tasks, strict=True):
+            self.tasks[pk] = number
+            self.choices.append(own or self.project.choices)
+            if gold:
+                store.tasks["gold"][number] = self._position(number, gold)
+
+    def _add_workers(self, ids: Iterable[int], *, known: bool = False) -> None:
+        """With `known`, the stored tasks name these workers, so their state must exist."""
+        new = [pk for pk in ids if pk not in self.workers]
+        self.workers.update(zip(new, self.engine.store.add_workers(len(new)).tolist(), strict=True))
+        for batch in batched([] if self.whole else new):
+            skills = dict(Skill.objects.filter(pk__in=batch).values_list("pk", "state"))
+            for pk in batch:
+                if known or pk in skills:
+                    snapshot.restore_worker(self.engine, self.workers[pk], skills.get(pk, b""))
+
+    def _restore(self, task_ids: list[int]) -> None:
+        stored = Task.objects.filter(pk__in=task_ids).values_list(
+            "pk", "consensus__labels", "consensus__state"
+        )
+        states = {
+            pk: snapshot.unpack_task(state or b"") for pk, labels, state in stored if labels != 0
+        }
+        self._add_workers(
+            {pk for _, labels in states.values() for pk in labels["worker"].tolist()}, known=True
+        )
+        for pk, (posterior, labels) in states.items():
+            labels["worker"] = [self.workers[worker] for worker in labels["worker"].tolist()]
+            snapshot.restore_task(self.engine, self.tasks[pk], posterior, labels)

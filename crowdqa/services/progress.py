@@ -1,0 +1,99 @@
+"""How far a project has come, and what holds it up."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from decimal import Decimal
+from enum import StrEnum
+
+from django.db.models import Count, Min, Sum
+from django.utils import timezone
+
+from ..models import Assignment, Project
+from . import beliefs, routing
+
+# The model is stale once a change has waited this long.
+STALE = timedelta(seconds=15)
+# With more workers than this free to work, some are left for every task.
+_SMALL_CROWD = 30
+
+
+class Status(StrEnum):
+    EMPTY = "no tasks"
+    RUNNING = "running"
+    STOPPED = "stopped"
+    FINISHED = "finished"
+    BUDGET_SPENT = "budget spent"
+    NEEDS_WORKERS = "needs more workers"
+
+
+@dataclass(frozen=True)
+class Progress:
+    status: Status
+    tasks: int
+    open: int
+    closed: dict[str, int]
+    stuck: int  # open tasks that every available worker has already seen
+    labels: int
+    bought: int
+    leased: int
+    cost: Decimal
+    workers: int
+    model_updated_at: datetime | None
+    lag_seconds: float  # how long the oldest change has waited for the model
+    stale: bool
+
+
+def of(project: Project) -> Progress:
+    closed = dict(project.consensuses.values_list("closed").annotate(count=Count("*")))
+    unfinished = closed.pop("", 0)
+    labels = project.labels.aggregate(count=Count("*"), bought=Count("price"), cost=Sum("price"))
+    leased = Assignment.objects.filter(
+        worker__project=project, state=Assignment.State.LEASED
+    ).count()
+    stuck, behind = _stuck(project, unfinished), lag(project)
+    if not project.ledger.tasks:
+        status = Status.EMPTY
+    elif not unfinished:
+        status = Status.FINISHED
+    elif not project.running:
+        status = Status.STOPPED
+    elif not leased and project.budget is not None and project.ledger.spent >= project.budget:
+        status = Status.BUDGET_SPENT
+    elif not leased and stuck == unfinished:
+        status = Status.NEEDS_WORKERS
+    else:
+        status = Status.RUNNING
+    return Progress(
+        status=status,
+        tasks=project.ledger.tasks,
+        open=unfinished,
+        closed=closed,
+        stuck=stuck,
+        labels=labels["count"],
+        bought=labels["bought"],
+        leased=leased,
+        cost=labels["cost"] or Decimal(0),
+        workers=project.workers.count(),
+        model_updated_at=beliefs.model_state(project).updated_at,
+        lag_seconds=behind.total_seconds(),
+        stale=behind > STALE,
+    )
+
+
+def lag(project: Project) -> timedelta:
+    oldest = project.changes.aggregate(oldest=Min("created_at"))["oldest"]
+    return timezone.now() - oldest if oldest else timedelta(0)
+
+
+def _stuck(project: Project, unfinished: int) -> int:
+    available = list(
+        routing.available_workers(project).values_list("pk", flat=True)[: _SMALL_CROWD + 1]
+    )
+    if not available:
+        return unfinished
+    if len(available) > _SMALL_CROWD:
+        return 0
+    tasks = project.consensuses.filter(closed="")
+    for worker_id in available:
+        tasks = tasks.exclude(routing.unseen_by(worker_id, "task"))
+    return tasks.count()

@@ -1,0 +1,84 @@
+from typing import Any
+
+from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
+from django.db import IntegrityError, transaction
+
+from ..models import Ledger, ModelState, Project
+from . import changes, media
+from .errors import ConflictError, InvalidError
+
+# Settings that decide which tasks are closed, or what a stored posterior means.
+_REFIT_ON = ("choices", "min_labels", "max_labels", "confidence", "routing", "auto_pause")
+
+
+def create(*, requester: Any = None, **settings: Any) -> Project:
+    project = Project(**settings)
+    # A default gives way to what was asked for.
+    if "min_labels" not in settings:
+        project.min_labels = max(min(project.min_labels, project.max_labels), 1)
+    if "max_labels" not in settings:
+        project.max_labels = max(project.min_labels, project.max_labels)
+    with transaction.atomic():
+        save(project=project)
+        if requester is not None:
+            project.requesters.add(requester)
+    return project
+
+
+def update(*, project: Project, **settings: Any) -> Project:
+    with transaction.atomic():
+        project = Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+        for name, value in settings.items():
+            setattr(project, name, value)
+        save(project=project)
+    return project
+
+
+@transaction.atomic
+def save(*, project: Project) -> None:
+    """Store a new or edited project. Tasks then close or reopen to suit its settings."""
+    try:
+        project.clean_fields()
+        project.validate_constraints()
+    except ValidationError as error:
+        field, messages = next(iter(error.message_dict.items()))
+        raise InvalidError(
+            "min_labels" if field == NON_FIELD_ERRORS else field, " ".join(messages)
+        ) from None
+    check_choices(project=project, choices=project.choices)
+    before = Project.objects.filter(pk=project.pk).values(*_REFIT_ON).first()
+    try:
+        with transaction.atomic():
+            project.save()
+    except IntegrityError:
+        raise ConflictError(f"slug: a project named {project.slug!r} exists already.") from None
+    if before is None:
+        Ledger.objects.create(project=project)
+        ModelState.objects.create(project=project)
+    elif before != {name: getattr(project, name) for name in _REFIT_ON}:
+        changes.everything_changed(project_id=project.pk)
+
+
+def check_choices(*, project: Project, choices: list[str]) -> None:
+    """Refuse to drop a choice that a label or gold still names."""
+    stored = Project.objects.filter(pk=project.pk).values_list("choices", flat=True).first() or []
+    dropped = sorted(set(stored) - set(choices))
+    if not dropped:
+        return
+    sharing = project.tasks.filter(choices=[])
+    if not choices and sharing.exists():
+        raise InvalidError("choices", "Some tasks have no choices of their own.")
+    labelled = project.labels.filter(task__choices=[], choice__in=dropped).values_list(
+        "choice", flat=True
+    )
+    used = (
+        labelled.first() or sharing.filter(gold__in=dropped).values_list("gold", flat=True).first()
+    )
+    if used:
+        raise InvalidError("choices", f"{used!r} can't be removed while labels or gold use it.")
+
+
+@transaction.atomic
+def delete(*, project: Project) -> None:
+    media.discard(names=list(project.tasks.exclude(file="").values_list("file", flat=True)))
+    project.delete()

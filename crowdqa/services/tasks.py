@@ -1,0 +1,194 @@
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from random import random
+from urllib.parse import urlsplit
+
+from django.core.files.base import ContentFile
+from django.db import transaction
+from django.db.models import F, QuerySet
+
+from ..formats import TaskRecord
+from ..models import Assignment, Consensus, Ledger, Project, Task
+from ..models.task import MAX_URL_LENGTH
+from ..models.text import MAX_KEY_LENGTH, MAX_TEXT_LENGTH, validate_choices, validate_storable
+from . import changes, ledger, media
+from .batches import batched
+from .errors import InvalidError, checking, not_a_choice
+
+_CONTENT = ("text", "image", "audio", "choices")
+_MOST_EXTRA_COLUMNS = 1000
+
+
+@dataclass
+class Added:
+    created: int = 0
+    updated: int = 0
+    ids: dict[str, int] = field(default_factory=dict)
+
+
+def add(*, project: Project, records: Sequence[TaskRecord]) -> Added:
+    """Add tasks, all or none. A task that exists gains what it lacks, and takes any new gold."""
+    added, keys = Added(), set()
+    for index, record in enumerate(records):
+        with checking("id", index):
+            validate_storable(record.key)
+        if record.key in keys:
+            raise InvalidError("id", f"{record.key!r} is given twice.", index)
+        keys.add(record.key)
+    stored_files: list[Task] = []
+    try:
+        with transaction.atomic():
+            gold = []
+            for batch in batched(enumerate(records)):
+                gold += _add_batch(project, batch, added, stored_files)
+            # Last, so that a long import holds up nobody's work.
+            _count(project, records, added.created)
+            changes.tasks_changed(project_id=project.pk, task_ids=gold)
+    except BaseException:
+        for task in stored_files:
+            task.file.delete(save=False)
+        raise
+    return added
+
+
+def _count(project: Project, records: Sequence[TaskRecord], created: int) -> None:
+    row = Ledger.objects.filter(pk=project.pk)
+    row.update(tasks=F("tasks") + created)
+    if names := {name: None for record in records for name in record.extra}:
+        columns = list(dict.fromkeys([*row.get().extra_columns, *names]))
+        if len(columns) > _MOST_EXTRA_COLUMNS:
+            raise InvalidError(
+                "extra", f"A project can have {_MOST_EXTRA_COLUMNS} extra columns at most."
+            )
+        row.update(extra_columns=columns)
+
+
+def _add_batch(
+    project: Project, batch: list[tuple[int, TaskRecord]], added: Added, stored_files: list[Task]
+) -> list[int]:
+    """Returns the tasks whose gold is new."""
+    existing = {task.key: task for task in project.tasks.filter(key__in=[r.key for _, r in batch])}
+    new: list[Task] = []
+    gold: list[Task] = []
+    for index, record in batch:
+        task = existing.get(record.key) or Task(project=project, key=record.key)
+        if record.gold and record.gold != task.gold:
+            gold.append(task)
+        changed = _fill(task, record, index)
+        check(task=task, index=index)
+        if record.media and not task.file:
+            media.content_type(record.media.name)
+            task.file.save(record.media.name, ContentFile(record.media.read()), save=False)
+            stored_files.append(task)
+            changed.append("file")
+        if task.pk is None:
+            new.append(task)
+        elif changed:
+            task.save(update_fields=changed)
+            added.updated += 1
+    Task.objects.bulk_create(new)
+    _open(new)
+    added.created += len(new)
+    added.ids.update((task.key, task.pk) for task in (*new, *existing.values()))
+    return [task.pk for task in gold]
+
+
+def _fill(task: Task, record: TaskRecord, index: int) -> list[str]:
+    """Copy in what the record gives, and return the fields that changed."""
+    given = {name: getattr(record, name) for name in (*_CONTENT, "gold")}
+    given["choices"] = list(record.choices) if list(record.choices) != task.project.choices else []
+    given["extra"] = {**task.extra, **record.extra}
+    changed = [name for name, value in given.items() if value and value != getattr(task, name)]
+    for name in changed:
+        # Labels answer the task as it was.
+        if task.pk and name in _CONTENT and (getattr(task, name) or name == "choices"):
+            raise InvalidError("id", f"{record.key!r} exists already, with other {name}.", index)
+        setattr(task, name, given[name])
+    return changed
+
+
+def _open(tasks: Iterable[Task]) -> None:
+    # A trace of noise keeps fresh tasks from being handed out in the order of their file.
+    Consensus.objects.bulk_create(
+        Consensus(task_id=task.pk, project_id=task.project_id, need=1 - random() / 1000)
+        for task in tasks
+    )
+
+
+def check(*, task: Task, index: int | None = None) -> None:
+    limits = {
+        "id": MAX_KEY_LENGTH,
+        "text": MAX_TEXT_LENGTH,
+        "image": MAX_URL_LENGTH,
+        "audio": MAX_URL_LENGTH,
+    }
+    for name, limit in limits.items():
+        value = task.key if name == "id" else getattr(task, name)
+        if len(value) > limit:
+            raise InvalidError(
+                name, f"This has {len(value)} characters, and the limit is {limit}.", index
+            )
+        if value:
+            with checking(name, index):
+                validate_storable(value)
+            if name in ("image", "audio") and not _is_web_address(value):
+                raise InvalidError(name, f"{value[:100]!r} is not an http or https URL.", index)
+    if not task.key.strip():
+        raise InvalidError("id", "This can't be blank.", index)
+    with checking("extra", index):
+        validate_storable("".join([*task.extra, *task.extra.values()]))
+    with checking("choices", index):
+        validate_choices(task.choices)
+    if not task.options:
+        raise InvalidError(
+            "choices", "The project has no choices, so each task needs its own.", index
+        )
+    if task.gold and task.gold not in task.options:
+        raise InvalidError("gold", not_a_choice(task.gold, task.options), index)
+
+
+def _is_web_address(text: str) -> bool:
+    try:
+        parts = urlsplit(text)
+    except ValueError:
+        return False
+    return parts.scheme in ("http", "https") and bool(parts.netloc)
+
+
+@transaction.atomic
+def save(*, task: Task) -> None:
+    """Store one task, new or edited. Its project and choices are fixed once it exists."""
+    check(task=task)
+    if task.pk is None:
+        task.save()
+        _open([task])
+        Ledger.objects.filter(pk=task.project_id).update(tasks=F("tasks") + 1)
+    else:
+        old_file = Task.objects.values_list("file", flat=True).get(pk=task.pk)
+        task.save(update_fields=["key", "text", "image", "audio", "file", "gold"])
+        if old_file and old_file != task.file.name:
+            media.discard(names=[old_file])
+    changes.tasks_changed(project_id=task.project_id, task_ids=[task.pk])
+
+
+@transaction.atomic
+def set_gold(*, task: Task, gold: str) -> None:
+    """Fix the task's answer, or with "" leave it to the crowd."""
+    task.gold = gold
+    check(task=task)
+    task.save(update_fields=["gold"])
+    changes.tasks_changed(project_id=task.project_id, task_ids=[task.pk])
+
+
+@transaction.atomic
+def delete(*, project_id: int, tasks: QuerySet[Task]) -> None:
+    """Delete tasks with their labels. What those labels cost stays spent."""
+    ids = list(tasks.filter(project=project_id).values_list("pk", flat=True))
+    for batch in batched(ids):
+        leases = Assignment.objects.filter(task__in=batch)
+        ledger.release(project_id=project_id, leases=leases, state=Assignment.State.EXPIRED)
+        doomed = Task.objects.filter(pk__in=batch)
+        media.discard(names=list(doomed.exclude(file="").values_list("file", flat=True)))
+        deleted = doomed.delete()[1].get(Task._meta.label, 0)
+        Ledger.objects.filter(pk=project_id).update(tasks=F("tasks") - deleted)
+    changes.everything_changed(project_id=project_id)

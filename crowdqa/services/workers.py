@@ -1,0 +1,99 @@
+from collections.abc import Collection
+from itertools import chain, count
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from ..models import Assignment, Invitation, Project, Worker
+from ..models.text import MAX_NAME_LENGTH, validate_line
+from . import changes, ledger
+from .batches import batched
+from .errors import ConflictError, checking
+
+
+def named(*, project: Project, name: str) -> Worker:
+    """The project's worker of this name, created on first use."""
+    with checking("worker"):
+        validate_line(name)
+    workers = Worker.objects.select_related("skill", "queue")
+    worker = workers.get_or_create(project=project, name=name)[0]
+    worker.project = project
+    return worker
+
+
+def ids_of(*, project: Project, names: Collection[str]) -> dict[str, int]:
+    """As `named`, for many."""
+    ids: dict[str, int] = {}
+    for batch in batched(names):
+        Worker.objects.bulk_create(
+            [Worker(project=project, name=name) for name in batch], ignore_conflicts=True
+        )
+        ids.update(project.workers.filter(name__in=batch).values_list("name", "pk"))
+    return ids
+
+
+def invite(*, project: Project) -> Invitation:
+    return project.invitations.create()
+
+
+def open_invitations(*, project: Project) -> QuerySet[Invitation]:
+    return (
+        project.invitations.filter(revoked=False)
+        .exclude(expires_at__lte=timezone.now())
+        .order_by("pk")
+    )
+
+
+def check_open(*, invitation: Invitation) -> None:
+    if not open_invitations(project=invitation.project).filter(pk=invitation.pk).exists():
+        raise ConflictError("This invitation is no longer open.")
+
+
+def join(*, invitation: Invitation, name: str) -> Worker:
+    """Always a new worker: knowing somebody's name must not open their work."""
+    check_open(invitation=invitation)
+    with checking("name"):
+        validate_line(name, MAX_NAME_LENGTH - 10)
+    names = chain([name], (f"{name} ({number})" for number in count(2)))
+    while True:
+        worker, created = invitation.project.workers.get_or_create(name=next(names))
+        if created:
+            return worker
+
+
+@transaction.atomic
+def pause(*, worker: Worker, reason: str = "A requester chose to.") -> None:
+    """Give the worker no more work. A task in hand can still be answered."""
+    Worker.objects.filter(pk=worker.pk, paused="").update(paused=reason, offer=0.0)
+    _revisit(worker)
+
+
+@transaction.atomic
+def resume(*, worker: Worker) -> None:
+    """Undo a pause or an exclusion. The model will not pause this worker again."""
+    ledger.lock(project_id=worker.project_id)
+    was_excluded = Worker.objects.filter(pk=worker.pk, excluded=True).exists()
+    Worker.objects.filter(pk=worker.pk).update(paused="", excluded=False, trusted=True)
+    if was_excluded:
+        ledger.recount(task_ids=_revisit(worker))
+
+
+@transaction.atomic
+def exclude(*, worker: Worker) -> None:
+    """Pause the worker and stop counting their labels, which frees their places on tasks."""
+    ledger.release(
+        project_id=worker.project_id,
+        leases=worker.assignments.all(),
+        state=Assignment.State.EXPIRED,
+    )
+    Worker.objects.filter(pk=worker.pk).update(
+        paused="A requester excluded their labels.", excluded=True, offer=0.0
+    )
+    ledger.recount(task_ids=_revisit(worker))
+
+
+def _revisit(worker: Worker) -> list[int]:
+    task_ids = list(worker.labels.values_list("task_id", flat=True))
+    changes.tasks_changed(project_id=worker.project_id, task_ids=task_ids)
+    return task_ids

@@ -1,0 +1,1 @@
+"""Settings, URLs and the `crowdqa` command, for people with no Django project."""

@@ -1,0 +1,56 @@
+"""The `crowdqa` command."""
+
+import os
+import sys
+import tempfile
+from importlib import import_module
+
+USAGE = """\
+usage: crowdqa COMMAND [OPTIONS]        (crowdqa COMMAND --help has the options)
+
+On files, with no database:
+  aggregate   the consensus of a file of labels
+  replay      what routing would have bought from recorded labels
+
+The site, kept in CROWDQA_DATA_DIR (default ~/.crowdqa):
+  demo        serve a throwaway project with a simulated crowd
+  serve       migrate, then serve the site
+  token       print a new API token for a user
+  import      bring tasks, gold or labels into a project
+  export      write a project's consensus, labels or workers
+  refit       rebuild a project's model from its labels
+
+Any manage.py command works too: `crowdqa help` lists them.
+"""
+_ON_FILES = ("aggregate", "replay")
+# In a host project's manage.py these need a prefix.
+_PREFIXED = ("token", "import", "export", "refit")
+
+
+def main() -> None:
+    command, *arguments = sys.argv[1:] or ["--help"]
+    try:
+        if command in ("-h", "--help"):
+            print(USAGE, end="")
+        elif command in _ON_FILES:
+            import_module(f"{__package__}.{command}").main(arguments)
+        elif command == "demo" and not os.environ.get("CROWDQA_DATA_DIR"):
+            with tempfile.TemporaryDirectory(
+                prefix="crowdqa-demo-", ignore_cleanup_errors=True
+            ) as folder:
+                os.environ.update(CROWDQA_DATA_DIR=folder, DATABASE_URL="", REDIS_URL="")
+                _manage(command, arguments)
+        else:
+            _manage(f"crowdqa_{command}" if command in _PREFIXED else command, arguments)
+    except BrokenPipeError:
+        # The reader, such as `head`, has all it wants. Python would complain again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _manage(command: str, arguments: list[str]) -> None:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "crowdqa.standalone.settings")
+    from django.core.management import execute_from_command_line
+
+    execute_from_command_line(["crowdqa", command, *arguments])

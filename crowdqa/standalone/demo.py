@@ -1,0 +1,101 @@
+"""The demo: pictures of dots to compare, and a simulated crowd that compares them."""
+
+import io
+import time
+from itertools import count
+from random import Random
+
+from django.core.files.base import ContentFile
+from django.db import transaction
+from PIL import Image, ImageDraw
+from scipy.special import ndtr
+
+from ..models import Assignment, Project, Task
+from ..services import assignments, labels, projects, tasks, workers
+
+_COLOURS = {"Blue": "#2f6fd6", "Orange": "#f08c1a"}
+_TASKS, _GOLD = 120, 6
+_DOTS, _COLUMNS, _ROWS, _CELL = 41, 10, 7, 128
+# Abilities. None is a spammer, who always says the first colour.
+_CROWD = {
+    "expert 1": 2.0,
+    "expert 2": 1.6,
+    "good 1": 1.1,
+    "good 2": 0.9,
+    "fair": 0.4,
+    "careless": -0.6,
+    "spammer": None,
+}
+# The simulated crowd stops once only this share of the tasks is open.
+_LEFT_FOR_VISITOR = 0.4
+_INSTRUCTIONS = """\
+Say **which colour has more dots**. Go by your first impression: some are close on purpose.
+
+Press `1` or `2`, or tap a button. `S` skips a picture and `U` goes back to your last answer.
+"""
+
+
+@transaction.atomic
+def create_project() -> Project:
+    slugs = (f"demo-{number}" if number > 1 else "demo" for number in count(1))
+    project = projects.create(
+        slug=next(slug for slug in slugs if not Project.objects.filter(slug=slug).exists()),
+        name="Demo: which colour has more dots?",
+        instructions=_INSTRUCTIONS,
+        choices=list(_COLOURS),
+        budget=5 * _TASKS,
+        price="0.02",
+    )
+    random = Random(0)
+    for number in range(_TASKS):
+        more, fewer = random.sample(list(_COLOURS), 2)
+        lead = 17 if number < _GOLD else random.choice((1, 3, 5, 5, 7, 7, 9, 11, 13, 17))
+        dots = [more] * ((_DOTS + lead) // 2) + [fewer] * ((_DOTS - lead) // 2)
+        task = Task(
+            project=project,
+            key=f"dots-{number + 1:03}",
+            text="Which colour has more dots?",
+            file=ContentFile(_picture(dots, random), "dots.png"),
+            gold=more if number < _GOLD else "",
+            extra={"truth": more, "lead": str(lead)},
+        )
+        tasks.save(task=task)
+    return project
+
+
+def _picture(dots: list[str], random: Random) -> bytes:
+    image = Image.new("RGB", (_COLUMNS * _CELL, _ROWS * _CELL), "#fafafa")
+    draw, radius = ImageDraw.Draw(image), _CELL // 4
+    for colour, cell in zip(dots, random.sample(range(_COLUMNS * _ROWS), len(dots)), strict=True):
+        x, y = (
+            place * _CELL + random.randint(radius + 4, _CELL - radius - 4)
+            for place in divmod(cell, _ROWS)
+        )
+        draw.circle((x, y), radius, _COLOURS[colour])
+    file = io.BytesIO()
+    image.reduce(2).save(file, "PNG")
+    return file.getvalue()
+
+
+def simulate_crowd(project_id: int) -> None:
+    random = Random(1)
+    while (
+        project := Project.objects.select_related("ledger", "model").filter(pk=project_id).first()
+    ):
+        if project.consensuses.filter(closed="").count() <= _LEFT_FOR_VISITOR * _TASKS:
+            return
+        name, ability = random.choice(list(_CROWD.items()))
+        held = assignments.assign(worker=workers.named(project=project, name=f"Simulated {name}"))
+        if isinstance(held, Assignment):
+            labels.answer(assignment=held, choice=_answer(held.task, ability, random))
+        time.sleep(0.25)
+
+
+def _answer(task: Task, ability: float | None, random: Random) -> str:
+    if ability is None:
+        return task.options[0]
+    # Tasks that the visitor added have no known truth.
+    knows = "truth" in task.extra and random.random() < ndtr(
+        ability - (7 - int(task.extra["lead"])) / 5
+    )
+    return str(task.extra["truth"] if knows else random.choice(task.options))

@@ -1,0 +1,67 @@
+"""Reading for the commands that work on files alone."""
+
+import io
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Literal
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+from ..formats import Options, Study, read
+
+
+@contextmanager
+def plain_errors(command: str) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except (ValueError, OSError) as error:
+        sys.exit(f"crowdqa {command}: {error}")
+
+
+def progress_bar() -> Progress:
+    """On standard error, and only for a person."""
+    console = Console(stderr=True)
+    columns = (TextColumn("{task.description}"), BarColumn(), TimeElapsedColumn())
+    return Progress(
+        *columns,
+        console=console,
+        transient=True,
+        redirect_stdout=False,
+        disable=not console.is_terminal,
+    )
+
+
+def note(message: str) -> None:
+    print(f"note: {message}", file=sys.stderr)
+
+
+def load(
+    path: Path,
+    expect: Literal["labels", "gold"],
+    options: Options | None = None,
+    choices: Sequence[str] = (),
+) -> Study:
+    """The path "-" is standard input."""
+    source = io.BytesIO(sys.stdin.buffer.read()) if str(path) == "-" else path
+    study = read(source, expect=expect, options=options or Options(), choices=choices)
+    for message in study.notes:
+        note(f"{path.name}: {message}")
+    return study
+
+
+def load_answers(path: Path, study: Study) -> dict[str, str]:
+    """A file's right answers to the study's tasks, spelled as the study's labels are."""
+    answers = load(path, "gold", choices=sorted(set(study.labels.label))).tasks
+    known = {key: task.gold for key, task in answers.items() if task.gold and key in study.tasks}
+    if not known:
+        raise ValueError(
+            f"{path.name} answers none of the labelled file's tasks. Are the ids the same?"
+        )
+    if unknown := sum(key not in study.tasks for key in answers):
+        note(f"{path.name}: {unknown} of its tasks are not in the file of labels.")
+    return known

@@ -1,0 +1,30 @@
+from threading import Thread
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandParser
+from django.urls import reverse
+
+from ....services import workers
+from ... import demo, serving
+
+
+class Command(BaseCommand):
+    help = "Serve a demo project with a simulated crowd. Without CROWDQA_DATA_DIR, nothing is kept."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        serving.add_address(parser)
+
+    def handle(self, *, host: str, port: int, **_: Any) -> None:
+        server, url = serving.prepare(host, port)
+        login, project = serving.first_login(), demo.create_project()
+        invitation = workers.invite(project=project)
+        print(
+            f"Label:  {url}{reverse('crowdqa:join', args=[invitation.code])}\n"
+            f"Watch:  {url}{reverse('admin:crowdqa_project_overview', args=[project.pk])}\n"
+            f"Login:  {login}\n"
+            f"API:    {url}/api/v1/docs\n"
+            "A simulated crowd is labelling, and will leave work for you. Ctrl-C stops the demo.",
+            flush=True,
+        )
+        Thread(target=demo.simulate_crowd, args=[project.pk], daemon=True).start()
+        serving.run(server)

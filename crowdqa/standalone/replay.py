@@ -1,0 +1,135 @@
+"""`crowdqa replay`: what routing would have bought from a recorded crowd, and how right it was."""
+
+import json
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from inference.arrays import Ints
+from inference.encoding import Encoded, encode
+from inference.replay import replay
+
+from ..commandline import add_reading_options, reading_options
+from . import files
+
+_PLOTTED = 6  # budgets on each curve
+
+
+def _parser() -> ArgumentParser:
+    parser = ArgumentParser(
+        "crowdqa replay", description=(__doc__ or "").partition(": ")[2].capitalize()
+    )
+    parser.add_argument(
+        "labels", type=Path, help="task,worker,label rows, or another tool's export"
+    )
+    parser.add_argument(
+        "--truth",
+        type=Path,
+        required=True,
+        metavar="FILE",
+        help="task,label rows, used only to score",
+    )
+    parser.add_argument("--policy", choices=("entropy", "fixed"), default="entropy")
+    parser.add_argument(
+        "--labels-per-task", type=float, default=3, metavar="N", help="the budget (default 3)"
+    )
+    parser.add_argument("--seed", type=int, default=0, metavar="S")
+    parser.add_argument(
+        "--selectivity",
+        type=float,
+        metavar="SHARE",
+        help="of workers to turn away; 0 for none (default: what the supply of workers allows)",
+    )
+    parser.add_argument("--quiz", action="store_true", help="each task has options of its own")
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+    parser.add_argument(
+        "--plot", type=Path, metavar="FILE", help="draw accuracy against cost for both policies"
+    )
+    add_reading_options(parser)
+    return parser
+
+
+def main(arguments: list[str]) -> None:
+    parser = _parser()
+    given = parser.parse_args(arguments)
+    if not 0 < given.labels_per_task <= 10_000:
+        parser.error("--labels-per-task must be above 0 and at most 10000")
+    if not 0 <= (given.selectivity or 0) < 1 or given.seed < 0:
+        parser.error("--selectivity must be from 0 to under 1, and --seed can't be negative")
+    with files.plain_errors("replay"), files.progress_bar() as bar:
+        study = files.load(given.labels, "labels", reading_options(vars(given)))
+        truth = files.load_answers(given.truth, study)
+        data = encode((study.labels.task, study.labels.worker, study.labels.label), quiz=given.quiz)
+        step = bar.add_task("Buying labels")
+
+        def run(policy: str, per_task: float) -> dict[str, Any]:
+            bar.reset(step, total=per_task * len(data.tasks))
+            return _run(data, truth, given, policy, per_task, lambda: bar.advance(step))
+
+        if given.plot:
+            _plot(given.plot, run, given.labels_per_task)
+        result = run(given.policy, given.labels_per_task)
+    if given.json:
+        print(json.dumps(result))
+    else:
+        print(
+            "{accuracy:.1%} right from {labels:,} labels, {labels_per_task:.2f} a task.".format(
+                **result
+            )
+        )
+
+
+def _run(
+    data: Encoded,
+    truth: dict[str, str],
+    given: Namespace,
+    policy: str,
+    per_task: float,
+    on_label: Callable[[], None],
+) -> dict[str, Any]:
+    buyer = replay(
+        data,
+        labels_per_task=per_task,
+        fixed=policy == "fixed",
+        selectivity=given.selectivity,
+        seed=given.seed,
+        on_label=on_label,
+    )
+    answers: Ints = buyer.engine.consensus()[0]
+    said = {key: data.name(task, answers[task]) for task, key in enumerate(data.tasks)}
+    return {
+        "accuracy": float(np.mean([said.get(key) == answer for key, answer in truth.items()])),
+        "labels": buyer.spent,
+        "labels_per_task": buyer.spent / len(data.tasks),
+        "tasks": len(data.tasks),
+        "scored": len(truth),
+        "policy": policy,
+        "selectivity": buyer.policy.selectivity,
+        "turned_away": buyer.turned_away,
+        "paused": len(buyer.paused_after),
+        "seed": given.seed,
+    }
+
+
+def _plot(path: Path, run: Callable[[str, float], dict[str, Any]], most: float) -> None:
+    try:
+        from matplotlib.figure import Figure
+    except ImportError:
+        raise ValueError("--plot needs matplotlib: pip install matplotlib") from None
+    figure = Figure(figsize=(6, 4), layout="constrained")
+    axes = figure.subplots()
+    budgets = np.linspace(min(1, most), most, min(_PLOTTED, max(round(most), 2))).tolist()
+    for policy, name in (("entropy", "Routed by entropy"), ("fixed", "Fixed overlap")):
+        points = [run(policy, budget) for budget in budgets]
+        axes.plot(
+            [p["labels_per_task"] for p in points],
+            [100 * p["accuracy"] for p in points],
+            "o-",
+            label=name,
+        )
+    axes.set(xlabel="Labels a task", ylabel="Accuracy (%)")
+    axes.legend()
+    figure.savefig(path)

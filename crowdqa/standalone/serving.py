@@ -1,0 +1,62 @@
+"""Starting the built-in server, for `serve` and `demo`."""
+
+import signal
+import sys
+from argparse import ArgumentParser
+from secrets import token_urlsafe
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth import get_user_model
+from django.core.management import CommandError, call_command
+from waitress import create_server
+
+from ..services import waking
+
+
+def add_address(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--port", type=int, default=8000, help="0 takes any free one (default 8000)"
+    )
+    parser.add_argument(
+        "--host", default="127.0.0.1", help="the address to listen on (default 127.0.0.1)"
+    )
+
+
+def prepare(host: str, port: int) -> tuple[Any, str]:
+    """Migrate and bind. Returns the server and its URL."""
+    call_command("migrate", interactive=False, verbosity=0)
+    print("Loading the model. The first time, this compiles it.", flush=True)
+    from .wsgi import application
+
+    behind_proxy = bool(getattr(settings, "SECURE_PROXY_SSL_HEADER", None))
+    try:
+        server = create_server(
+            application,
+            host=host,
+            port=port,
+            threads=8,
+            clear_untrusted_proxy_headers=not behind_proxy,
+        )
+    except (OSError, ValueError, OverflowError) as error:
+        raise CommandError(
+            f"Can't listen on {host}:{port} ({error}). Choose another with --port."
+        ) from None
+    bound = getattr(server, "effective_port", port)
+    return server, f"http://{'127.0.0.1' if host == '0.0.0.0' else host}:{bound}"
+
+
+def first_login() -> str:
+    """On a first run, create the user `admin`. Returns what to tell the person."""
+    users = get_user_model().objects
+    if users.filter(username="admin").exists() or users.filter(is_superuser=True).exists():
+        return "as before (`crowdqa changepassword admin` sets a new password)"
+    password = token_urlsafe(12)
+    users.create_superuser("admin", password=password)
+    return f"user admin, password {password} (shown only this once)"
+
+
+def run(server: Any) -> None:
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    waking.start()
+    server.run()

@@ -1,0 +1,102 @@
+"""Everything is set through the environment. docs/deployment.md lists the variables."""
+
+import os
+from typing import Any
+
+import dj_database_url
+
+from . import environment
+
+DATA_DIR = environment.data_folder()
+SECRET_KEY = environment.secret_key(DATA_DIR)
+DEBUG = environment.flag("CROWDQA_DEBUG")
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *environment.words("CROWDQA_ALLOWED_HOSTS")]
+
+if environment.flag("CROWDQA_BEHIND_TLS_PROXY"):
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
+    SECURE_HSTS_SECONDS = 365 * 86_400
+
+_database: dict[str, Any] = dict(
+    dj_database_url.parse(os.environ["DATABASE_URL"])
+    if os.environ.get("DATABASE_URL")
+    else {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "crowdqa.sqlite3"}
+)
+_options: dict[str, Any] = (
+    # WAL alone is not enough: a read that turns into a write fails at once, without waiting.
+    {"transaction_mode": "IMMEDIATE", "timeout": 60, "init_command": "PRAGMA journal_mode=WAL"}
+    if "sqlite" in _database["ENGINE"]
+    else {"connect_timeout": 5}
+)
+_database.update(
+    OPTIONS={**_options, **_database.get("OPTIONS", {})}, CONN_MAX_AGE=600, CONN_HEALTH_CHECKS=True
+)
+DATABASES = {"default": _database}
+
+CROWDQA = {
+    "CELERY_APP": "tasks.app" if os.environ.get("REDIS_URL") else None,
+    "JOB_LEASE_SECONDS": float(os.environ.get("CROWDQA_JOB_LEASE_SECONDS") or 30),
+}
+
+INSTALLED_APPS = [
+    "crowdqa.standalone",
+    "crowdqa",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword", "NumericPassword")
+]
+ROOT_URLCONF = "crowdqa.standalone.urls"
+WSGI_APPLICATION = "crowdqa.standalone.wsgi.application"
+TIME_ZONE = "UTC"
+# A worker's session is their only key to their work.
+SESSION_COOKIE_AGE = 90 * 86_400
+DATA_UPLOAD_MAX_MEMORY_SIZE = 50 * 2**20
+
+MEDIA_ROOT = DATA_DIR / "media"
+STATIC_URL = "static/"
+# Straight from the installed packages, so that there is no collectstatic step.
+WHITENOISE_USE_FINDERS = True
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "WARNING"},
+        "django.request": {"level": "ERROR"},
+        "waitress.queue": {"level": "ERROR"},
+    },
+}

@@ -1,0 +1,13 @@
+from django.contrib import admin
+from django.urls import include, path
+from django.views.generic import RedirectView
+
+admin.site.site_header = admin.site.site_title = "crowdqa"
+admin.site.index_title = "Home"
+admin.site.site_url = None
+
+urlpatterns = [
+    path("", RedirectView.as_view(pattern_name="admin:crowdqa_project_changelist")),
+    path("admin/", admin.site.urls),
+    path("", include("crowdqa.urls")),
+]

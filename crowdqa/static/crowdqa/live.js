@@ -1,0 +1,23 @@
+// Keeps the part of a page marked data-live up to date.
+"use strict";
+
+const REFRESH_MS = 2500;
+
+async function refresh() {
+  const live = document.querySelector("[data-live]");
+  if (!live) return;
+  // Leave it alone while somebody is reading it by keyboard.
+  if (!document.hidden && !live.contains(document.activeElement)) {
+    try {
+      const html = await (await fetch(location.href)).text();
+      const page = new DOMParser().parseFromString(html, "text/html");
+      const fresh = page.querySelector("[data-live]");
+      if (fresh) live.replaceWith(fresh);
+    } catch {
+      // The server is away: the next round tries again.
+    }
+  }
+  setTimeout(refresh, REFRESH_MS);
+}
+
+setTimeout(refresh, REFRESH_MS);

@@ -1,0 +1,18 @@
+"""One include gives a host every route: `path("crowd/", include("crowdqa.urls"))`."""
+
+from django.urls import include, path
+
+from .api import api, docs
+from .views import health, joining, labelling
+
+pages = [
+    path("healthz", health.health, name="health"),
+    path("join/<str:code>/", joining.join, name="join"),
+    path("work/<slug:slug>/", labelling.work, name="work"),
+    path("work/<slug:slug>/<int:pk>/", labelling.assignment, name="assignment"),
+    path("work/<slug:slug>/<int:pk>/file", labelling.file, name="file"),
+    path("api/v1/docs/<str:name>", docs.asset, name="docs-asset"),
+]
+
+# Ninja reverses its own names, so they can't be nested in our namespace.
+urlpatterns = [path("", include((pages, "crowdqa"))), path("api/v1/", api.urls)]

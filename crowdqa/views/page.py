@@ -1,0 +1,55 @@
+"""What all workers' pages have in common."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib.auth.decorators import login_not_required
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import render
+from django.utils.translation import gettext as _
+from django.views.decorators.csrf import csrf_protect
+
+from ..models import Worker
+
+_SESSION_KEY = "crowdqa_workers"
+_POLICY = (
+    "default-src 'self'; img-src 'self' data: http: https:; media-src 'self' http: https:; "
+    "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+)
+
+View = Callable[..., HttpResponseBase]
+
+
+def page(view: View) -> View:
+    """These hold whatever middleware a host has."""
+
+    @wraps(view)
+    def guarded(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
+        try:
+            response = view(request, **arguments)
+        except PermissionDenied:
+            advice = _("Open the invitation link that you were sent, in this browser.")
+            response = notice(request, _("You have not joined this project"), advice, status=403)
+        response.setdefault("Content-Security-Policy", _POLICY)
+        response.setdefault("Cache-Control", "no-store")
+        # Invitation codes must not leak to the hosts of images or links.
+        response.setdefault("Referrer-Policy", "same-origin")
+        return response
+
+    return login_not_required(csrf_protect(guarded))
+
+
+def notice(request: HttpRequest, title: str, text: str, *, status: int) -> HttpResponse:
+    return render(request, "crowdqa/notice.html", {"title": title, "text": text}, status=status)
+
+
+def remember(request: HttpRequest, worker: Worker) -> None:
+    request.session.cycle_key()
+    request.session[_SESSION_KEY] = [*request.session.get(_SESSION_KEY, []), worker.pk]
+
+
+def find_worker(request: HttpRequest, slug: str) -> Worker | None:
+    rows = Worker.objects.select_related("project__ledger", "project__model", "skill", "queue")
+    return rows.filter(pk__in=request.session.get(_SESSION_KEY, []), project__slug=slug).first()

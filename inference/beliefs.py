@@ -1,0 +1,123 @@
+"""What routing needs to know of tasks and workers, one row each."""
+
+from dataclasses import dataclass, fields
+from typing import Self
+
+import numpy as np
+from scipy.special import ndtr
+
+from . import kernels
+from .arrays import Bools, Floats, Ints
+from .crowd import Crowd
+from .engine import Engine
+
+
+@dataclass
+class _Rows:
+    def __getitem__(self, rows: Ints | Bools | slice) -> Self:
+        return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+
+@dataclass
+class TaskBeliefs(_Rows):
+    posterior: Floats  # raw, padded with zeros
+    choices: Ints
+    shared: Ints
+    difficulty: Floats
+    noise: Floats  # variance of performance about ability less difficulty
+    labels: Ints
+    pending: Ints  # labels on their way: leased, or not yet seen by the model
+
+    @classmethod
+    def of(cls, engine: Engine, tasks: Ints) -> Self:
+        rows = engine.store.tasks[tasks]
+        return cls(
+            posterior=engine.posterior(tasks, raw=True),
+            choices=rows["choices"].astype(np.int64),
+            shared=rows["shared"].astype(np.int64),
+            difficulty=rows["difficulty"].copy(),
+            noise=1 / rows["discrimination"] + rows["difficulty_var"],
+            labels=rows["count"].astype(np.int64),
+            pending=np.zeros(len(rows), np.int64),
+        )
+
+
+@dataclass
+class WorkerBeliefs(_Rows):
+    ability: Floats
+    ability_var: Floats
+    guess: Floats  # the answer given when not knowing, over the shared classes
+    merit: Floats
+    labels: Ints
+
+    @classmethod
+    def of(cls, engine: Engine, workers: Ints) -> Self:
+        model, rows = engine.model, engine.store.workers[workers]
+        habits, classes = engine.store.habits[workers], max(engine.store.classes, 1)
+        guesses = rows["guessed"] + rows["lured"]
+        lure = (model.lure + rows["lured"] / model.lure_strength) / (
+            1 + guesses / model.lure_strength
+        )
+        habit = 1 / classes + habits[:, :-1] / model.habit_strength
+        habit /= 1 + habits[:, -1:] / model.habit_strength
+        guess = lure[:, None] * engine.crowd.class_prior + (1 - lure[:, None]) * habit
+        return cls(*engine.abilities(workers), guess, rows["merit"].copy(), rows["labels"].copy())
+
+    @classmethod
+    def newcomers(cls, crowd: Crowd, count: int = 1, *, hopeful: bool = False) -> Self:
+        """Unknown workers. A hopeful view has them middling even if the crowd so far is poor."""
+        classes = len(crowd.class_prior)
+        return cls(
+            ability=np.full(count, max(crowd.ability_mean, 0.0) if hopeful else crowd.ability_mean),
+            ability_var=np.full(count, crowd.ability_variance),
+            guess=np.ones((count, classes)) / max(classes, 1),
+            merit=np.zeros(count),
+            labels=np.zeros(count, np.int64),
+        )
+
+
+def chance_of_knowing(workers: WorkerBeliefs, tasks: TaskBeliefs) -> Floats:
+    """For each worker and task."""
+    spread = np.sqrt(workers.ability_var[:, None] + tasks.noise)
+    chance: Floats = ndtr((workers.ability[:, None] - tasks.difficulty) / spread)
+    return chance
+
+
+def expected_accuracy(engine: Engine) -> Floats:
+    """Each worker's chance of being right on a task drawn at random."""
+    store = engine.store
+    workers = WorkerBeliefs.of(engine, np.arange(len(store.workers)))
+    knows = ndtr(workers.ability / np.sqrt(1 + workers.ability_var + engine.model.difficulty_sd**2))
+    own = store.tasks["choices"][store.tasks["shared"] == 0]
+    lucky = (
+        workers.guess @ engine.crowd.class_prior
+        if store.classes
+        else (1 / own).sum() / max(len(own), 1)
+    )
+    accuracy: Floats = knows + (1 - knows) * lucky
+    return accuracy
+
+
+def predict_responses(workers: WorkerBeliefs, tasks: TaskBeliefs) -> Floats:
+    """For each worker, task and choice, the probability that the worker would give it."""
+    width = tasks.posterior.shape[1]
+    habit = np.zeros((len(workers.ability), 1, width))
+    habit[:, 0, : workers.guess.shape[1]] = workers.guess
+    uniform = (np.arange(width) < tasks.choices[:, None]) / tasks.choices[:, None]
+    guess = np.where(tasks.shared[:, None] == 1, habit, uniform)
+    knows = chance_of_knowing(workers, tasks)[:, :, None]
+    return knows * tasks.posterior + (1 - knows) * guess
+
+
+def gains(workers: WorkerBeliefs, tasks: TaskBeliefs) -> tuple[Floats, Floats]:
+    """For each worker and task, the expected fall in entropy of the answer and of the ability."""
+    return kernels.pair_gains(
+        workers.ability,
+        workers.ability_var,
+        workers.guess,
+        tasks.posterior,
+        tasks.choices,
+        tasks.shared,
+        tasks.difficulty,
+        tasks.noise,
+    )

@@ -1,0 +1,92 @@
+"""DARE for library users. docs/model.md has the maths and the citation."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from math import log
+from typing import Any, Literal
+
+import numpy as np
+
+from .aggregator import Aggregator, Answers
+from .beliefs import TaskBeliefs, WorkerBeliefs, expected_accuracy, predict_responses
+from .encoding import UNSEEN, Encoded
+from .engine import MAX_SWEEPS, TOLERANCE
+from .model import CROWD, PAPER, QUIZ
+
+
+@dataclass(frozen=True, slots=True)
+class WorkerResult:
+    ability: float
+    ability_sd: float
+    accuracy: float  # expected, on a task drawn at random
+    labels: int
+
+
+@dataclass
+class DARE(Aggregator):
+    """Infers each task's answer and difficulty together with each worker's ability.
+
+    `model` is "crowd", which adds habits, lures and calibrated confidence, or "paper" for DARE as
+    published. With `quiz`, each task's labels are its own options, not shared classes. `on_sweep`
+    is told roughly what share of the fit is done.
+    """
+
+    model: Literal["crowd", "paper"] = "crowd"
+    quiz: bool = field(default=False, kw_only=True)
+    tol: float = field(default=TOLERANCE, kw_only=True)
+    max_iter: int = field(default=MAX_SWEEPS, kw_only=True)
+    on_sweep: Callable[[float], None] | None = field(default=None, kw_only=True, repr=False)
+
+    def __post_init__(self) -> None:
+        if self.model not in ("crowd", "paper"):
+            raise ValueError(f"The model must be 'crowd' or 'paper', not {self.model!r}.")
+        if not 0 < self.tol < 1 or self.max_iter < 1:
+            raise ValueError("tol must be between 0 and 1, and max_iter at least 1.")
+
+    def _infer(self, data: Encoded) -> Answers:
+        self._engine = engine = data.engine(
+            PAPER if self.model == "paper" else CROWD if data.classes else QUIZ
+        )
+        self.converged_, self.n_iter_ = engine.fit(
+            tol=self.tol, max_sweeps=self.max_iter, on_sweep=self._report
+        )
+        tasks = engine.store.tasks
+        traits = [
+            tasks["difficulty"],
+            tasks["difficulty_var"] ** 0.5,
+            tasks["discrimination"],
+            tasks["discrimination_var"] ** 0.5,
+        ]
+        choice, posterior = engine.consensus()[0], engine.posterior()
+        for task in np.flatnonzero(choice >= data.named).tolist():
+            choice[task] = posterior[task, : data.named[task]].argmax()
+        return Answers(choice, posterior, np.stack(traits, axis=1))
+
+    def _report(self, change: float) -> None:
+        # Changes shrink geometrically, so their logarithm moves at a steady pace.
+        if self.on_sweep:
+            self.on_sweep(min(max(log(max(change, self.tol)) / log(self.tol), 0.0), 1.0))
+
+    @property
+    def workers_(self) -> dict[Any, WorkerResult]:
+        engine = self._engine
+        ability, variance = engine.abilities()
+        columns = (
+            ability,
+            variance**0.5,
+            expected_accuracy(engine),
+            engine.store.workers["labels"],
+        )
+        results = map(WorkerResult, *(column.tolist() for column in columns))
+        return dict(zip(self._data.workers, results, strict=True))
+
+    def predict_response(self, task: Any, worker: Any) -> dict[Any, float]:
+        """The probability of each label, if this worker were asked this task."""
+        data = self._data
+        question, person = data.tasks.index(task), data.workers.index(worker)
+        chances = predict_responses(
+            WorkerBeliefs.of(self._engine, np.array([person])),
+            TaskBeliefs.of(self._engine, np.array([question])),
+        )
+        shares = zip(data.choices(question), chances[0, 0].tolist(), strict=False)
+        return {choice: share for choice, share in shares if choice is not UNSEEN}

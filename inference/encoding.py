@@ -1,0 +1,162 @@
+"""From names to the engine's numbers. Names are sorted, so row order never affects a result."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from .arrays import NONE, Ints
+from .engine import Engine
+from .model import Model
+
+COLUMNS = ("task", "worker", "label")
+# With this many answers for each option of the widest question, any option is likely to be seen.
+_ANSWERS_TO_SEE_ALL = 10
+
+
+class _Unseen:
+    """An option that nobody picked, which must exist for a vote to be evidence of anything."""
+
+
+UNSEEN = _Unseen()
+
+
+@dataclass
+class Encoded:
+    tasks: list[Any]
+    workers: list[Any]
+    classes: list[Any]  # shared by the tasks that are not in `options`
+    options: dict[int, list[Any]]
+    task: Ints
+    worker: Ints
+    choice: Ints
+    gold: Ints
+
+    @property
+    def sizes(self) -> Ints:
+        """As `Store.add_tasks` takes them."""
+        sizes = np.zeros(len(self.tasks), np.int64)
+        sizes[list(self.options)] = [len(options) for options in self.options.values()]
+        return sizes
+
+    @cached_property
+    def named(self) -> Ints:
+        """How many of each task's choices come before its unseen ones."""
+        named = np.full(len(self.tasks), sum(choice is not UNSEEN for choice in self.classes))
+        named[list(self.options)] = [
+            sum(choice is not UNSEEN for choice in own) for own in self.options.values()
+        ]
+        return named
+
+    def choices(self, task: int) -> list[Any]:
+        return self.options.get(task, self.classes)
+
+    def name(self, task: int, choice: int) -> Any:
+        return None if choice == NONE else self.choices(task)[choice]
+
+    def engine(self, model: Model) -> Engine:
+        engine = Engine(model, len(self.classes))
+        engine.store.add_tasks(len(self.tasks), self.sizes)
+        engine.store.add_workers(len(self.workers))
+        engine.store.tasks["gold"] = self.gold
+        engine.store.load(self.task, self.worker, self.choice)
+        return engine
+
+
+def encode(
+    data: Any,
+    *,
+    quiz: bool = False,
+    gold: Mapping[Any, Any] | None = None,
+    choices: Mapping[Any, Sequence[Any]] | None = None,
+) -> Encoded:
+    """`data` is a data frame, a mapping of columns, or a tuple of three columns."""
+    columns, gold = _columns(data), dict(gold.items()) if gold is not None else {}
+    tasks, task = _number(columns[0], "task", gold)
+    workers, worker = _number(columns[1], "worker")
+    names, label = _number(columns[2], "label", dict.fromkeys(gold.values()))
+    task_of, name_of = ({name: i for i, name in enumerate(listed)} for listed in (tasks, names))
+    gold_label = np.full(len(tasks), NONE)
+    gold_label[[task_of[key] for key in gold]] = [name_of[answer] for answer in gold.values()]
+    # Of a worker's several labels on a task, the last counts.
+    last = len(task) - 1 - np.unique((task * len(workers) + worker)[::-1], return_index=True)[1]
+    task, worker, label = task[last], worker[last], label[last]
+
+    # Gold goes through the same renumbering as labels, as if from one more worker.
+    with_gold = np.flatnonzero(gold_label != NONE)
+    on, said = np.concatenate([task, with_gold]), np.concatenate([label, gold_label[with_gold]])
+    options = _options_seen(on, said, names) if quiz else {}
+    options.update(
+        (task_of[key], list(own)) for key, own in (choices or {}).items() if key in task_of
+    )
+    own = np.isin(on, list(options))
+    shared, position = np.unique(said[~own], return_inverse=True)
+    classes = [names[i] for i in shared.tolist()] + [UNSEEN] * (len(shared) == 1)
+    choice = np.empty_like(said)
+    choice[~own] = position
+    choice[own] = [
+        _position(options[q], names[i], tasks[q])
+        for q, i in zip(on[own].tolist(), said[own].tolist(), strict=True)
+    ]
+    gold_label[with_gold] = choice[len(task) :]
+    return Encoded(tasks, workers, classes, options, task, worker, choice[: len(task)], gold_label)
+
+
+def _columns(data: Any) -> list[Any]:
+    if hasattr(data, "keys"):
+        if missing := [name for name in COLUMNS if name not in data]:
+            raise ValueError(
+                f"The data has no column {', '.join(missing)}. It has {list(data.keys())}."
+            )
+        data = tuple(data[name] for name in COLUMNS)
+    if not isinstance(data, tuple) or len(data) != len(COLUMNS):
+        raise TypeError(
+            "Give a data frame with task, worker and label, or a tuple of those three columns."
+        )
+    if len({len(column) for column in data}) > 1:
+        raise ValueError("The task, worker and label columns differ in length.")
+    return [column.tolist() if hasattr(column, "tolist") else column for column in data]
+
+
+def _number(
+    column: Sequence[Hashable], what: str, also: Mapping[Any, Any] | None = None
+) -> tuple[list[Any], Ints]:
+    distinct: set[Any] = {*column, *(also or ())}
+    if any(map(_is_missing, distinct)):
+        raise ValueError(f"A {what} is missing. Drop the rows that have none.")
+    try:
+        names = sorted(distinct)
+    except TypeError:
+        names = sorted(distinct, key=repr)
+    number = {name: i for i, name in enumerate(names)}
+    return names, np.fromiter(map(number.__getitem__, column), np.int64, len(column))
+
+
+def _is_missing(name: Any) -> bool:
+    try:
+        return name is None or bool(name != name)
+    except TypeError:  # pandas' NA
+        return True
+
+
+def _options_seen(task: Ints, label: Ints, names: list[Any]) -> dict[int, list[Any]]:
+    """What people picked on each question, padded to the widest where few people answered."""
+    options: dict[int, list[Any]] = {}
+    for pair in np.unique(task * len(names) + label).tolist():
+        options.setdefault(pair // len(names), []).append(names[pair % len(names)])
+    widest, answers = max(map(len, options.values()), default=0), np.bincount(task)
+    for question, seen in options.items():
+        size = len(seen) if answers[question] >= _ANSWERS_TO_SEE_ALL * widest else widest
+        seen += [UNSEEN] * (max(size, 2) - len(seen))
+    return options
+
+
+def _position(options: list[Any], label: Any, task: Any) -> int:
+    try:
+        return options.index(label)
+    except ValueError:
+        raise ValueError(
+            f"{label!r} is not one of the choices of task {task!r}: {options}."
+        ) from None

@@ -1,0 +1,32 @@
+"""Majority vote, as a baseline."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .aggregator import Aggregator, Answers
+from .arrays import NONE
+from .encoding import Encoded
+
+
+@dataclass(kw_only=True)
+class MajorityVote(Aggregator):
+    """Ties go to the label that sorts first.
+
+    Probabilities are vote shares with one more vote spread evenly, so that none is ever certain.
+    """
+
+    quiz: bool = False
+
+    def _infer(self, data: Encoded) -> Answers:
+        sizes = np.where(data.sizes, data.sizes, len(data.classes))[:, None]
+        columns = np.arange(sizes.max(initial=2))
+        votes = (columns < sizes) / sizes
+        np.add.at(votes, (data.task, data.choice), 1)
+        gold = data.gold != NONE
+        votes[gold] = columns == data.gold[gold, None]
+        return Answers(
+            votes.argmax(axis=1),
+            votes / votes.sum(axis=1, keepdims=True),
+            np.empty((len(votes), 0)),
+        )

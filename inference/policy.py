@@ -1,0 +1,139 @@
+"""Which labels to buy, from whom, and when to stop. Replay and the live site both ask here."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from .arrays import Bools, Floats, Ints
+from .beliefs import TaskBeliefs, WorkerBeliefs, gains
+
+# Each label already on its way leaves this share of a task's gain.
+PENDING_DISCOUNT = 0.3
+# A label expected to teach less than this, in nats, is not worth buying.
+LEAST_GAIN = 1e-5
+# A sequential test on merit: workers are on probation between these two bounds. Both move away
+# from 0 with each label, so that checks never stop, and a weak but useful worker is not worn down.
+PAUSE_MERIT, PROVEN_MERIT, MERIT_SLOPE = -4.2, 6.0, 0.03
+LEAST_LABELS_TO_PAUSE = 20
+# A nat about a worker is worth this many about an answer, as it improves all the worker's labels.
+LEARNING_VALUE = 3.0
+# What it is worth, in nats, to check a worker on probation against a sure answer.
+PROBATION_VALUE = 0.25
+# A worker's offer is compared with the latest offers of this many workers.
+RIVALS = 30
+_TIE_BREAK = 1e-3
+
+
+class Closure(IntEnum):
+    OPEN = 0
+    CONFIDENT = 1
+    MAX_LABELS = 2
+    EXHAUSTED = 3
+
+
+class Outlook(NamedTuple):
+    """How far a project has come."""
+
+    work_left: float  # from 1 to 0; what is learned about a worker pays off over what is left
+    scarce: bool  # the budget left barely gives each unlabelled task one label
+
+    @classmethod
+    def of(
+        cls, *, tasks: int, closed: int, labelled: int, spent: int, budget: int | None
+    ) -> "Outlook":
+        work_left = max(1 - closed / max(tasks, 1), 0.0)
+        if budget is None:
+            return cls(work_left, scarce=False)
+        left = max(budget - spent, 0)
+        return cls(min(work_left, left / max(budget, 1)), scarce=left <= tasks - labelled)
+
+
+@dataclass(frozen=True)
+class Policy:
+    min_labels: int
+    max_labels: int
+    confidence: float
+    fixed: bool = False  # every task gets max_labels, from whoever comes
+    selectivity: float = 0.0
+    gold_share: float = 0.0
+
+    def values(
+        self, workers: WorkerBeliefs, tasks: TaskBeliefs, outlook: Outlook, rng: np.random.Generator
+    ) -> Floats:
+        """The worth of asking each worker about each task, with ties broken at random."""
+        coming = tasks.labels + tasks.pending
+        if self.fixed:
+            value = np.tile(1 / (1.0 + coming), (len(workers.ability), 1))
+        else:
+            about_answer, about_ability = gains(workers, tasks)
+            chance = 1 / tasks.choices
+            sureness = (tasks.posterior.max(axis=1) - chance) / (1 - chance) * (tasks.labels > 0)
+            check = PROBATION_VALUE * probation(workers)[:, None] * sureness**2
+            value = about_answer + outlook.work_left * (LEARNING_VALUE * about_ability + check)
+            value *= PENDING_DISCOUNT**tasks.pending
+            if outlook.scarce:
+                value *= np.where(coming == 0, 1.0, 1e-6)
+        return (value + 1e-12) * (1 + _TIE_BREAK * rng.random(value.shape))
+
+    def need(self, tasks: TaskBeliefs, fresh: TaskBeliefs, typical: WorkerBeliefs) -> Floats:
+        """A worker-free rank for shortlists: each task's gain over its gain when it was fresh."""
+        if self.fixed:
+            return 1 / (1.0 + tasks.labels)
+        ratio: Floats = gains(typical, tasks)[0][0] / np.maximum(gains(typical, fresh)[0][0], 1e-12)
+        return ratio
+
+    def closures(
+        self, tasks: TaskBeliefs, confidence: Floats, teachers: WorkerBeliefs, available: Bools
+    ) -> Ints:
+        """Why each task is done. `available` says which teacher could still answer which task."""
+        closure = np.where(tasks.labels >= self.max_labels, Closure.MAX_LABELS, Closure.OPEN)
+        if not self.fixed:
+            enough = tasks.labels >= max(self.min_labels, 1)
+            best = (gains(teachers, tasks)[0] * available).max(axis=0)
+            closure[enough & (best < LEAST_GAIN) & (closure == Closure.OPEN)] = Closure.EXHAUSTED
+            closure[enough & (confidence >= self.confidence)] = Closure.CONFIDENT
+        return closure.astype(np.int64)
+
+    def turns_away(self, offer: float, rival_offers: Floats) -> bool:
+        """Whether to keep the budget for the workers whose best label is worth more."""
+        better = np.count_nonzero(rival_offers > offer)
+        return not self.fixed and bool(better > (1 - self.selectivity) * (len(rival_offers) + 1))
+
+    def wants_gold(self, worker: WorkerBeliefs, rng: np.random.Generator) -> bool:
+        """Up to four times as often while the worker is unknown."""
+        return bool(rng.random() < self.gold_share * (1 + 3 * probation(worker)[0]))
+
+
+def probation(workers: WorkerBeliefs) -> Floats:
+    """1 for a worker who is unknown or suspect, falling to 0 for one who is proven."""
+    shortfall = PROVEN_MERIT + MERIT_SLOPE * workers.labels - workers.merit
+    return np.clip(2 * shortfall / PROVEN_MERIT, 0.0, 1.0)
+
+
+def adds_nothing(merit: Floats, labels: Ints) -> Bools:
+    return (merit < PAUSE_MERIT - MERIT_SLOPE * labels) & (labels >= LEAST_LABELS_TO_PAUSE)
+
+
+def plan(values: Floats, depth: int) -> list[list[int]]:
+    """Match the most valuable pairs first: each task to one worker, each worker up to `depth`.
+
+    A value of 0 forbids the pair. Each worker's tasks come best first.
+    """
+    workers, tasks = values.shape
+    queues: list[list[int]] = [[] for _ in range(workers)]
+    left = values.copy()
+    best = left.argmax(axis=1) if tasks else np.zeros(0, np.int64)
+    for _ in range(min(tasks, workers * depth)):
+        worker = int(left[np.arange(workers), best].argmax())
+        task = int(best[worker])
+        if left[worker, task] <= 0:
+            break
+        queues[worker].append(task)
+        left[:, task] = 0
+        if len(queues[worker]) == depth:
+            left[worker] = 0
+        outbid = np.flatnonzero(best == task)
+        best[outbid] = left[outbid].argmax(axis=1)
+    return queues

@@ -1,0 +1,188 @@
+"""Buy labels from a recorded or simulated crowd as the live site would, with no database."""
+
+from collections.abc import Callable, Iterable
+from math import ceil
+from typing import Protocol
+
+import numpy as np
+
+from .arrays import Ints
+from .beliefs import TaskBeliefs, WorkerBeliefs
+from .encoding import Encoded
+from .engine import Engine
+from .model import CROWD, QUIZ, Model
+from .policy import RIVALS, Closure, Outlook, Policy, adds_nothing
+
+# A full fit follows each growth of the labels by this share, here and on the site.
+REFIT_GROWTH = 0.05
+# Where a worker could take more open tasks than this, only a shortlist is scored.
+_SHORTLIST = 2000
+
+
+class Market(Protocol):
+    """A crowd. It shows a label only when asked for it, and knows no truth that it would tell."""
+
+    def offered(self, worker: int) -> Ints:
+        """The tasks that the worker could still answer."""
+
+    def answer(self, worker: int, task: int) -> int: ...
+
+
+class Recording:
+    """Workers arrive in the shuffled order of their labels, and can answer only what they did."""
+
+    def __init__(self, task: Ints, worker: Ints, choice: Ints, seed: int) -> None:
+        self.arrivals: Ints = np.random.default_rng(seed).permutation(np.sort(worker))
+        self._left: list[dict[int, int]] = [{} for _ in range(int(worker.max()) + 1)]
+        for q, p, r in sorted(zip(task.tolist(), worker.tolist(), choice.tolist(), strict=True)):
+            self._left[p][q] = r
+
+    def offered(self, worker: int) -> Ints:
+        return np.fromiter(self._left[worker], np.int64)
+
+    def answer(self, worker: int, task: int) -> int:
+        return self._left[worker].pop(task)
+
+    def selectivity_for(self, budget: int) -> float:
+        """As choosy as the supply of workers allows, with a margin so that the budget is spent."""
+        return float(np.clip(1 - 1.6 * budget / len(self.arrivals), 0.0, 0.85))
+
+
+class Buyer:
+    """One project's buying, a worker's visit at a time."""
+
+    def __init__(
+        self,
+        model: Model,
+        policy: Policy,
+        *,
+        choices: Ints,
+        classes: int,
+        workers: int,
+        budget: int,
+        seed: int,
+    ) -> None:
+        self.policy, self.budget = policy, budget
+        self.engine = Engine(model, classes)
+        self.engine.store.add_tasks(len(choices), choices)
+        self.engine.store.add_workers(workers)
+        self.closures: Ints = np.zeros(len(choices), np.int64)
+        self.paused_after: dict[int, int] = {}
+        self.turned_away = 0
+        self._offers: dict[int, float] = {}
+        self._rng = np.random.default_rng([seed, 1])
+        self._labelled = self._fitted = 0
+
+    @property
+    def spent(self) -> int:
+        return self.engine.store.label_count
+
+    def run(
+        self, market: Market, arrivals: Iterable[int], on_label: Callable[[], None] | None = None
+    ) -> None:
+        for worker in arrivals:
+            if self.spent >= self.budget or self.closures.all():
+                break
+            if worker in self.paused_after:
+                continue
+            task = self._choose(worker, market.offered(worker))
+            if task is not None:
+                self._buy(task, worker, market.answer(worker, task))
+                if on_label:
+                    on_label()
+        self._refit()
+
+    def _choose(self, worker: int, offered: Ints) -> int | None:
+        offered = offered[self.closures[offered] == Closure.OPEN]
+        if not len(offered):
+            return None
+        if len(offered) > _SHORTLIST:
+            offered = self._shortlist(offered)
+        outlook = Outlook.of(
+            tasks=len(self.closures),
+            closed=int(np.count_nonzero(self.closures)),
+            labelled=self._labelled,
+            spent=self.spent,
+            budget=self.budget,
+        )
+        beliefs = WorkerBeliefs.of(self.engine, np.array([worker]))
+        values = self.policy.values(
+            beliefs, TaskBeliefs.of(self.engine, offered), outlook, self._rng
+        )[0]
+        self._offers.pop(worker, None)
+        rivals = np.array(list(self._offers.values())[-RIVALS:])
+        self._offers[worker] = offer = float(values.max())
+        if self.policy.turns_away(offer, rivals):
+            self.turned_away += 1
+            return None
+        return int(offered[values.argmax()])
+
+    def _shortlist(self, offered: Ints) -> Ints:
+        """The least sure tasks, and the surest, which check a worker best."""
+        ranked = offered[np.argpartition(self.engine.store.tasks["margin"][offered], [100, -100])]
+        return np.concatenate([ranked[:100], ranked[-100:]])
+
+    def _buy(self, task: int, worker: int, choice: int) -> None:
+        self._labelled += int(self.engine.store.tasks["count"][task] == 0)
+        self.engine.set_label(task, worker, choice)
+        if self.spent >= self._fitted * (1 + REFIT_GROWTH):
+            self._refit()
+        else:
+            self._review(self.engine.update())
+
+    def _refit(self) -> None:
+        self.engine = self.engine.restarted()
+        self.engine.fit()
+        self._fitted = self.spent
+        self._review(np.arange(len(self.closures)))
+
+    def _review(self, tasks: Ints) -> None:
+        engine = self.engine
+        self.closures[tasks] = self.policy.closures(
+            TaskBeliefs.of(engine, tasks),
+            engine.consensus(tasks)[1],
+            WorkerBeliefs.newcomers(engine.crowd, hopeful=True),
+            np.ones((1, len(tasks)), np.bool_),
+        )
+        if not self.policy.fixed:
+            workers = engine.store.workers
+            for worker in np.flatnonzero(
+                adds_nothing(workers["merit"], workers["labels"])
+            ).tolist():
+                self.paused_after.setdefault(worker, int(workers["labels"][worker]))
+                self._offers.pop(worker, None)
+
+
+def replay(
+    data: Encoded,
+    *,
+    labels_per_task: float,
+    fixed: bool = False,
+    selectivity: float | None = None,
+    seed: int = 0,
+    on_label: Callable[[], None] | None = None,
+) -> Buyer:
+    """Spend a budget on recorded labels. No task closes for confidence, so all of it is used."""
+    recording = Recording(data.task, data.worker, data.choice, seed)
+    budget = round(labels_per_task * len(data.tasks))
+    if selectivity is None:
+        selectivity = recording.selectivity_for(budget)
+    policy = Policy(
+        min_labels=1,
+        max_labels=ceil(labels_per_task) if fixed else len(data.workers),
+        confidence=1.0,
+        fixed=fixed,
+        selectivity=0.0 if fixed else selectivity,
+    )
+    model = CROWD if data.classes else QUIZ
+    buyer = Buyer(
+        model,
+        policy,
+        choices=data.sizes,
+        classes=len(data.classes),
+        workers=len(data.workers),
+        budget=budget,
+        seed=seed,
+    )
+    buyer.run(recording, recording.arrivals.tolist(), on_label)
+    return buyer

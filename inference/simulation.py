@@ -1,0 +1,64 @@
+"""Simulated crowds, for tests, benchmarks and the demo."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy.special import ndtr
+
+from .arrays import NONE, Floats, Ints
+
+
+@dataclass
+class SimulatedCrowd:
+    """Workers who answer as published DARE says, but for those who always give one answer."""
+
+    truth: Ints
+    difficulty: Floats
+    ability: Floats  # minus infinity for a random guesser
+    always: Ints  # NONE for all but the one-answer spammers
+    classes: int
+    rng: np.random.Generator
+    _answered: dict[int, list[int]] = field(default_factory=dict)
+
+    @classmethod
+    def draw(
+        cls,
+        *,
+        tasks: int,
+        workers: int,
+        classes: int = 2,
+        ability: tuple[float, float] = (0.7, 0.7),
+        difficulty_sd: float = 0.5,
+        spammers: int = 0,
+        seed: int = 0,
+    ) -> "SimulatedCrowd":
+        """`ability` is a mean and standard deviation. Spammers come first, alternating in kind."""
+        rng = np.random.default_rng(seed)
+        abilities, always = rng.normal(*ability, workers), np.full(workers, NONE)
+        abilities[:spammers] = -np.inf
+        always[1:spammers:2] = rng.integers(classes, size=spammers // 2)
+        truth = rng.integers(classes, size=tasks)
+        return cls(truth, rng.normal(0, difficulty_sd, tasks), abilities, always, classes, rng)
+
+    def respond(self, task: Ints, worker: Ints) -> Ints:
+        knows = self.rng.random(len(task)) < ndtr(self.ability[worker] - self.difficulty[task])
+        choice = np.where(knows, self.truth[task], self.rng.integers(self.classes, size=len(task)))
+        return np.where(self.always[worker] == NONE, choice, self.always[worker])
+
+    def labels(self, overlap: int) -> tuple[Ints, Ints, Ints]:
+        """Task, worker and choice, with so many different workers on each task."""
+        tasks, workers = len(self.truth), len(self.ability)
+        # Distinct by construction: one random worker from each of `overlap` arcs of a turned ring.
+        edges = np.linspace(0, workers, overlap + 1).astype(np.int64)
+        seat = self.rng.integers(edges[:-1], edges[1:], (tasks, overlap))
+        seat += self.rng.integers(workers, size=(tasks, 1))
+        worker = self.rng.permutation(workers)[seat.ravel() % workers]
+        task = np.repeat(np.arange(tasks), overlap)
+        return task, worker, self.respond(task, worker)
+
+    def offered(self, worker: int) -> Ints:
+        return np.delete(np.arange(len(self.truth)), self._answered.get(worker, []))
+
+    def answer(self, worker: int, task: int) -> int:
+        self._answered.setdefault(worker, []).append(task)
+        return int(self.respond(np.array([task]), np.array([worker]))[0])

@@ -1,0 +1,145 @@
+"""An engine's state as checksummed plain arrays, a task or a worker at a time.
+
+A store that keeps these can revisit a few tasks without loading the rest.
+"""
+
+import zlib
+from collections.abc import Sequence
+from typing import TypeAlias
+
+import numpy as np
+
+from .arrays import LABEL, WORKER, Floats, Ints, Records
+from .beliefs import TaskBeliefs, WorkerBeliefs
+from .calibration import Calibration
+from .crowd import Crowd
+from .engine import Engine
+
+Blob: TypeAlias = bytes | memoryview
+
+# Seeds the checksum. Raise it when a layout or the model's meaning changes: old state then reads
+# as corrupt, and is rebuilt from the labels.
+VERSION = 1
+_POSTERIOR = (
+    "top",
+    "margin",
+    "unnamed",
+    "difficulty",
+    "difficulty_var",
+    "discrimination",
+    "discrimination_var",
+)
+
+
+class CorruptError(ValueError):
+    pass
+
+
+def _seal(*arrays: Records) -> bytes:
+    body = b"".join(array.tobytes() for array in arrays)
+    return zlib.crc32(body, VERSION).to_bytes(4, "little") + body
+
+
+def _open(blob: Blob) -> bytes:
+    blob = bytes(blob)
+    if blob[:4] != zlib.crc32(blob[4:], VERSION).to_bytes(4, "little"):
+        raise CorruptError("The model's state is missing or damaged.")
+    return blob[4:]
+
+
+def _floats(blob: Blob, size: int) -> Floats:
+    body = _open(blob)
+    if len(body) != 8 * size:
+        raise CorruptError("The model's state was stored for other choices.")
+    return np.frombuffer(body, "<f8")
+
+
+def pack_crowd(crowd: Crowd) -> bytes:
+    calibration = crowd.calibration or Calibration(0.0, 0.0)
+    head = [crowd.ability_mean, crowd.ability_variance, calibration.ambiguity, calibration.novelty]
+    return _seal(np.array([*head, *crowd.class_prior], "<f8"))
+
+
+def unpack_crowd(blob: Blob, classes: int) -> Crowd:
+    mean, variance, ambiguity, novelty, *prior = _floats(blob, 4 + classes).tolist()
+    return Crowd(
+        mean, variance, np.array(prior), Calibration(ambiguity, novelty) if novelty else None
+    )
+
+
+def pack_worker(engine: Engine, worker: int) -> bytes:
+    return _seal(
+        engine.store.workers[worker : worker + 1], engine.store.habits[worker].astype("<f8")
+    )
+
+
+def restore_worker(engine: Engine, worker: int, blob: Blob) -> None:
+    head = WORKER.itemsize // 8
+    values = _floats(blob, head + engine.store.classes + 1)
+    engine.store.workers[worker] = values[:head].view(WORKER)[0]
+    engine.store.habits[worker] = values[head:]
+
+
+def pack_task(engine: Engine, task: int, worker_ids: Ints) -> bytes:
+    """`worker_ids` gives each of the engine's workers a number that outlives the engine."""
+    row, labels = engine.store.tasks[task], engine.store.labels_of(task).copy()
+    labels["worker"] = worker_ids[labels["worker"]]
+    return _seal(np.array([row[field] for field in _POSTERIOR], "<f8"), labels)
+
+
+def unpack_task(blob: Blob) -> tuple[Floats, Records]:
+    """The task's posterior and its labels, whose workers still have their lasting numbers."""
+    body, head = _open(blob), 8 * len(_POSTERIOR)
+    return np.frombuffer(body[:head], "<f8"), np.frombuffer(body[head:], LABEL).copy()
+
+
+def nearly_same_task(old: Blob, new: Blob, tolerance: float) -> bool:
+    """Whether two packed tasks have the same labels, with nearly the same messages."""
+    if not (old and new):
+        return not (old or new)
+    try:
+        before, after = (
+            labels[labels["worker"].argsort()] for _, labels in map(unpack_task, (old, new))
+        )
+    except CorruptError:
+        return False
+    # Every field of a label is four bytes wide: two integers, then floats.
+    shape = (-1, LABEL.itemsize // 4)
+    return bool(
+        len(before) == len(after)
+        and (
+            before.view("<i4").reshape(shape)[:, :2] == after.view("<i4").reshape(shape)[:, :2]
+        ).all()
+        and np.abs(before.view("<f4") - after.view("<f4")).reshape(shape)[:, 2:].max() <= tolerance
+    )
+
+
+def restore_task(engine: Engine, task: int, posterior: Floats, labels: Records) -> None:
+    row = engine.store.tasks[task]
+    if (labels["choice"] >= row["choices"]).any():
+        raise CorruptError("The model's state was stored for other choices.")
+    for field, value in zip(_POSTERIOR, posterior, strict=True):
+        row[field] = value
+    engine.store.append(task, labels)
+
+
+def pack_belief(tasks: TaskBeliefs, row: int) -> bytes:
+    posterior = tasks.posterior[row, : tasks.choices[row]]
+    return _seal(np.array([tasks.difficulty[row], tasks.noise[row], *posterior], "<f8"))
+
+
+def restore_belief(tasks: TaskBeliefs, row: int, blob: Blob) -> None:
+    values = _floats(blob, 2 + int(tasks.choices[row]))
+    tasks.difficulty[row], tasks.noise[row] = values[:2]
+    tasks.posterior[row, : len(values) - 2] = values[2:]
+
+
+def restore_workers(engine: Engine, blobs: Sequence[Blob]) -> WorkerBeliefs:
+    """Add the workers to the engine for routing, where one of unreadable state is a newcomer."""
+    workers = engine.store.add_workers(len(blobs))
+    for worker, blob in zip(workers.tolist(), blobs, strict=True):
+        try:
+            restore_worker(engine, worker, blob)
+        except CorruptError:
+            continue
+    return WorkerBeliefs.of(engine, workers)

@@ -1,0 +1,35 @@
+import os
+
+from celery import Celery
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "crowdqa.standalone.settings")
+
+SWEEP_SECONDS = 2
+
+app = Celery("crowdqa", broker=os.environ.get("REDIS_URL"), include=["crowdqa.tasks"])
+app.conf.update(
+    task_default_queue="crowdqa",
+    task_ignore_result=True,
+    # A process that reserved a message behind a long refit would hold up a small project.
+    worker_prefetch_multiplier=1,
+    broker_connection_retry_on_startup=True,
+    broker_connection_max_retries=None,
+    broker_channel_error_retry=True,
+    broker_transport_options={
+        "socket_timeout": 10,
+        "socket_connect_timeout": 5,
+        # The sweep makes up for lost messages. Putting unacknowledged ones back is needless, and
+        # doing so on a connection that has just died can crash the worker (kombu 5.7).
+        "ack_emulation": False,
+    },
+    worker_cancel_long_running_tasks_on_connection_loss=False,
+    # The schedule is one fixed entry, so beat needs no file to remember it in.
+    beat_scheduler="celery.beat:Scheduler",
+    beat_schedule={
+        "sweep": {
+            "task": "crowdqa.tasks.sweep",
+            "schedule": SWEEP_SECONDS,
+            "options": {"expires": 10},
+        },
+    },
+)

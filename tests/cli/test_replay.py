@@ -1,0 +1,39 @@
+import json
+
+import pytest
+
+from inference.simulation import SimulatedCrowd
+
+
+@pytest.fixture
+def replay(crowdqa, tmp_path):
+    crowd = SimulatedCrowd.draw(tasks=60, workers=10)
+    rows = zip(*crowd.labels(6), strict=True)
+    (tmp_path / "labels.csv").write_text(
+        "task,worker,label\n" + "".join(f"{q},w{p},{r}\n" for q, p, r in rows)
+    )
+    for name, truth in (("truth", crowd.truth), ("lies", 1 - crowd.truth)):
+        (tmp_path / f"{name}.csv").write_text(
+            "task,label\n" + "".join(f"{q},{y}\n" for q, y in enumerate(truth))
+        )
+    return lambda truth, *options: json.loads(
+        crowdqa("replay", "labels.csv", "--truth", f"{truth}.csv", "--json", *options)
+    )
+
+
+@pytest.mark.parametrize("policy", ["entropy", "fixed"])
+def test_the_budget_is_spent_and_the_truth_only_scores(replay, policy):
+    options = ["--policy", policy, "--labels-per-task", 3, "--seed", 1]
+    result, lied_to = replay("truth", *options), replay("lies", *options)
+    assert result["labels"] == 180
+    assert result["accuracy"] > 0.8
+    assert lied_to == result | {"accuracy": pytest.approx(1 - result["accuracy"])}
+
+
+def test_a_budget_beyond_the_recording_buys_no_more_than_there_is(replay):
+    assert replay("truth", "--policy", "fixed", "--labels-per-task", 9)["labels"] == 360
+
+
+def test_plot(replay, tmp_path):
+    replay("truth", "--labels-per-task", 2, "--plot", "curve.svg")
+    assert "Fixed overlap" in (tmp_path / "curve.svg").read_text()

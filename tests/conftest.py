@@ -1,0 +1,42 @@
+import csv
+import os
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from tests.stack.servers import MissingProgramError
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
+
+
+@pytest.fixture(scope="session")
+def needs_programs():
+    @contextmanager
+    def guard():
+        try:
+            yield
+        except MissingProgramError as error:
+            (pytest.fail if os.environ.get("CROWDQA_REQUIRE_PROGRAMS") else pytest.skip)(str(error))
+
+    return guard
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    if not SHARED_DATA.is_dir():
+        pytest.skip("The public data sets are not in ../shared/data.")
+    return SHARED_DATA
+
+
+@pytest.fixture(scope="session")
+def read_rows():
+    def read(path):
+        with path.open(newline="", encoding="utf-8") as file:
+            return list(csv.DictReader(file))
+
+    return read

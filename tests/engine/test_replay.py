@@ -1,0 +1,52 @@
+import numpy as np
+
+from inference.encoding import encode
+from inference.model import CROWD
+from inference.policy import Policy
+from inference.replay import Buyer, replay
+from inference.simulation import SimulatedCrowd
+
+
+def bought(buyer):
+    return set(zip(*(column.tolist() for column in buyer.engine.store.unload()), strict=True))
+
+
+def test_routing_beats_fixed_overlap_on_the_same_budget_and_buys_only_what_was_recorded():
+    crowd = SimulatedCrowd.draw(tasks=400, workers=20, ability=(0.2, 1.0), spammers=4)
+    columns = crowd.labels(12)
+    routed, fixed = (
+        replay(encode(columns), labels_per_task=3, fixed=flag) for flag in (False, True)
+    )
+    assert routed.spent == fixed.spent == 1200
+    assert (fixed.engine.store.tasks["count"] == 3).all()
+    assert bought(routed) <= set(zip(*(column.tolist() for column in columns), strict=True))
+    right = [(buyer.engine.consensus()[0] == crowd.truth).mean() for buyer in (routed, fixed)]
+    assert right[0] > right[1] + 0.04
+
+
+def test_labels_that_were_not_bought_have_no_effect():
+    task, worker, choice = SimulatedCrowd.draw(tasks=100, workers=10).labels(8)
+    first = bought(replay(encode((task, worker, choice)), labels_per_task=2, seed=3))
+    unbought = [
+        row not in first
+        for row in zip(task.tolist(), worker.tolist(), choice.tolist(), strict=True)
+    ]
+    flipped = encode((task, worker, np.where(unbought, 1 - choice, choice)))
+    assert bought(replay(flipped, labels_per_task=2, seed=3)) == first
+    assert bought(replay(flipped, labels_per_task=2, seed=4)) != first
+
+
+def test_spammers_of_both_kinds_are_paused_early_with_no_gold():
+    crowd = SimulatedCrowd.draw(tasks=3000, workers=15, ability=(1.0, 0.4), spammers=4)
+    buyer = Buyer(
+        CROWD,
+        Policy(2, 7, 0.95),
+        choices=np.zeros(3000, np.int64),
+        classes=2,
+        workers=15,
+        budget=9000,
+        seed=0,
+    )
+    buyer.run(crowd, crowd.rng.integers(15, size=2500).tolist())
+    assert sorted(buyer.paused_after) == [0, 1, 2, 3]
+    assert np.median(list(buyer.paused_after.values())) <= 60

@@ -1,0 +1,59 @@
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.stack.servers import Postgres, find
+from tests.stack.site import Site
+
+CHROMIUM_FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
+]
+
+
+@pytest.fixture(scope="session")
+def postgres(needs_programs):
+    with needs_programs():
+        server = Postgres()
+    yield server
+    server.close()
+
+
+@pytest.fixture(scope="session")
+def embedded(tmp_path_factory):
+    with Site(tmp_path_factory.mktemp("embedded")) as site:
+        yield site
+
+
+@pytest.fixture(scope="session")
+def celery_site(tmp_path_factory, postgres, needs_programs):
+    with needs_programs():
+        site = Site(tmp_path_factory.mktemp("celery"), postgres, gunicorn=True)
+    with site:
+        yield site
+
+
+@pytest.fixture(params=["embedded", "celery_site"])
+def site(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def slug(request):
+    return (
+        request.node.originalname.removeprefix("test_")[:60]
+        + f"-{abs(hash(request.node.name)) % 10**6}"
+    )
+
+
+# Not for the session: Playwright's event loop would make Django refuse queries in later tests.
+@pytest.fixture(scope="module")
+def browser(needs_programs):
+    with needs_programs():
+        path = find("chromium", "chromium")
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=path, args=CHROMIUM_FLAGS)
+        yield chromium
+        chromium.close()

@@ -1,0 +1,54 @@
+import pytest
+from django.conf import settings
+from django.contrib.auth.models import Permission
+
+from crowdqa.services import tokens
+from tests.site.helpers import Api, new_project
+from tests.stack.servers import Postgres
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings(needs_programs):
+    if not settings.POSTGRES_PORT:
+        yield
+        return
+    with needs_programs():
+        server = Postgres(settings.POSTGRES_PORT)
+    yield
+    server.close()
+
+
+@pytest.fixture(autouse=True)
+def _database(db):
+    pass
+
+
+@pytest.fixture
+def make_requester(django_user_model):
+    def make(name):
+        user = django_user_model.objects.create_user(name, is_staff=True)
+        user.user_permissions.add(Permission.objects.get(codename="add_project"))
+        return user
+
+    return make
+
+
+@pytest.fixture
+def owner(make_requester):
+    return make_requester("owner")
+
+
+@pytest.fixture
+def project(owner):
+    return new_project(requester=owner)
+
+
+@pytest.fixture
+def api(owner):
+    return Api(tokens.issue(user=owner)[1])
+
+
+@pytest.fixture
+def desk(client, owner):
+    client.force_login(owner)
+    return client

@@ -1,0 +1,64 @@
+from django.test import Client
+
+from crowdqa.formats import Labels, TaskRecord
+from crowdqa.models import Project
+from crowdqa.services import assignments, labels, projects, tasks, workers
+from crowdqa.services.fitting import job
+
+
+class Api:
+    def __init__(self, token):
+        self.client = Client(headers={"Authorization": f"Bearer {token}"})
+
+    def __getattr__(self, method):
+        def send(path, body=None):
+            options = {} if body is None else {"data": body, "content_type": "application/json"}
+            return getattr(self.client, method)(f"/api/v1{path}", **options)
+
+        return send
+
+
+def new_project(slug="p", size=4, **settings):
+    project = projects.create(**{"slug": slug, "name": slug, "choices": ["no", "yes"], **settings})
+    tasks.add(project=project, records=[TaskRecord(str(n), text=f"Task {n}") for n in range(size)])
+    return fresh(project)
+
+
+def fresh(project):
+    return Project.objects.get(pk=project.pk)
+
+
+def ask(project, name, **options):
+    return assignments.assign(worker=workers.named(project=fresh(project), name=name), **options)
+
+
+def work(project, name, choice="yes"):
+    lease = ask(project, name)
+    labels.answer(assignment=lease, choice=choice)
+    return lease
+
+
+def add_labels(project, rows):
+    task, worker, label = ([str(cell) for cell in column] for column in zip(*rows, strict=True))
+    return labels.add(
+        project=fresh(project), labels=Labels(task, worker, label, seconds=[None] * len(task))
+    )
+
+
+def add_simulated(project, crowd, overlap):
+    task, worker, choice = crowd.labels(overlap)
+    add_labels(project, zip(task, worker, [project.choices[c] for c in choice], strict=True))
+
+
+def run_jobs(project):
+    while job.run(project_id=project.pk):
+        pass
+
+
+def results(project):
+    return {row.task.key: row for row in project.consensuses.select_related("task")}
+
+
+def content(response):
+    assert response.status_code == 200
+    return b"".join(response.streaming_content)

@@ -1,0 +1,147 @@
+import re
+from datetime import timedelta
+
+import pytest
+from django.core.files.storage import default_storage
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils import timezone
+
+from crowdqa.models import Change, Project
+from crowdqa.services import tokens
+from tests.site.helpers import Api, add_labels, content, fresh, new_project, results, run_jobs, work
+
+ADMIN = "/admin/crowdqa"
+
+
+def act(desk, model, action, rows, **more):
+    return desk.post(
+        f"{ADMIN}/{model}/",
+        {"action": action, "_selected_action": [row.pk for row in rows], **more},
+    )
+
+
+def test_gold_can_be_typed_or_taken_from_the_consensus(desk, project):
+    first, second = project.tasks.order_by("key")[:2]
+    assert (
+        "is not one of the choices"
+        in desk.post(f"{ADMIN}/task/{first.pk}/change/", {"key": "0", "gold": "maybe"}).text
+    )
+    desk.post(f"{ADMIN}/task/{first.pk}/change/", {"key": "0", "gold": "no"})
+    add_labels(project, [(1, "ann", "yes")])
+    run_jobs(project)
+    act(desk, "task", "make_gold", project.tasks.exclude(key="0"))
+    run_jobs(project)
+    assert {key: row.label for key, row in results(project).items() if row.closed == "gold"} == {
+        "0": "no",
+        "1": "yes",
+    }
+    act(desk, "task", "clear_gold", [first, second])
+    run_jobs(project)
+    assert [(results(project)[key].label, results(project)[key].closed) for key in "01"] == [
+        ("", ""),
+        ("yes", ""),
+    ]
+
+
+def test_lists_show_consensus_difficulty_and_ability(desk, project):
+    add_labels(project, [(0, "ann", "yes"), (0, "bo", "yes")])
+    run_jobs(project)
+    row, skill = results(project)["0"], project.workers.get(name="ann").skill
+    page = desk.get(f"{ADMIN}/task/?project__id__exact={project.pk}&state=open").text
+    assert f"{row.confidence:.1%}" in page
+    assert f"{row.difficulty:+.2f}" in page
+    assert f"{skill.ability:+.2f}" in desk.get(f"{ADMIN}/worker/{skill.pk}/change/").text
+
+
+def test_a_projects_list_holds_only_its_tasks(desk, project, owner):
+    new_project("second", size=9, requester=owner)
+    assert (
+        desk.get(f"{ADMIN}/task/?project__id__exact={project.pk}").context["cl"].result_count == 4
+    )
+
+
+@pytest.mark.parametrize(
+    ("action", "paused", "excluded"),
+    [("pause", True, False), ("exclude_labels", True, True), ("resume", False, False)],
+)
+def test_worker_actions(desk, project, action, paused, excluded):
+    work(project, "ann")
+    if action == "resume":
+        act(desk, "worker", "exclude_labels", project.workers.all())
+    act(desk, "worker", action, project.workers.all())
+    run_jobs(project)
+    worker = project.workers.get()
+    assert (bool(worker.paused), worker.excluded) == (paused, excluded)
+    assert project.consensuses.exclude(label="").exists() != excluded
+
+
+def test_the_overview_warns_of_a_stale_model(desk, project):
+    work(project, "ann")
+    assert "The model is stale" not in desk.get(f"{ADMIN}/project/{project.pk}/overview/").text
+    Change.objects.update(created_at=timezone.now() - timedelta(minutes=1))
+    assert "The model is stale" in desk.get(f"{ADMIN}/project/{project.pk}/overview/").text
+
+
+def test_uploads_cannot_run_as_the_site_and_go_with_their_project(
+    desk, project, django_capture_on_commit_callbacks
+):
+    def add(name):
+        file = SimpleUploadedFile(name, b"<svg onload='alert(1)'/>")
+        return desk.post(f"{ADMIN}/task/add/", {"project": project.pk, "key": name, "file": file})
+
+    assert "is none of" in add("cat.svg").text
+    add("cat.png")
+    task = project.tasks.get(key="cat.png")
+    assert "cat" not in task.file.name
+    response = desk.get(f"{ADMIN}/task/{task.pk}/file/")
+    assert (response["Content-Type"], response["X-Content-Type-Options"]) == (
+        "image/png",
+        "nosniff",
+    )
+    assert content(response).startswith(b"<svg")
+    work(project, "ann")
+    with django_capture_on_commit_callbacks(execute=True):
+        act(desk, "project", "delete_selected", [project], post="yes")
+    assert not Project.objects.exists()
+    assert not default_storage.exists(task.file.name)
+
+
+def test_deleting_tasks_keeps_the_counters_true(desk, project):
+    act(desk, "task", "delete_selected", [work(project, "ann").task], post="yes")
+    run_jobs(project)
+    assert (
+        fresh(project).ledger.tasks,
+        fresh(project).ledger.spent,
+        project.workers.get().skill.labels,
+    ) == (3, 1, 0)
+
+
+def test_a_token_is_shown_once(desk):
+    secret = re.search(
+        r'id="secret">([^<]+)', desk.post(f"{ADMIN}/token/add/", {"note": "n"}).text
+    )[1]
+    assert Api(secret).get("/projects").status_code == 200
+    assert secret not in desk.get(f"{ADMIN}/token/").text
+
+
+def test_another_requester_reaches_nothing_of_the_project(client, project, make_requester):
+    lease, stranger = work(project, "ann"), make_requester("stranger")
+    client.force_login(stranger)
+    for model in ("project", "task", "worker", "label"):
+        assert client.get(f"{ADMIN}/{model}/").context["cl"].result_count == 0
+    for page in ("overview", "import", "export"):
+        assert client.get(f"{ADMIN}/project/{project.pk}/{page}/").status_code == 404
+    assert client.post(f"{ADMIN}/project/{project.pk}/invite/").status_code == 404
+    assert client.get(f"{ADMIN}/task/{lease.task_id}/change/").url == "/admin/"
+    assert (
+        "Select a valid choice"
+        in client.post(f"{ADMIN}/task/add/", {"project": project.pk, "key": "k"}).text
+    )
+    act(client, "worker", "pause", [lease.worker])
+    assert not project.workers.get().paused
+
+    api = Api(tokens.issue(user=stranger)[1])
+    assert api.get("/projects").json()["results"] == []
+    for path in ("", "/tasks", "/workers", "/progress", "/consensus", "/labels.csv"):
+        assert api.get(f"/projects/p{path}").status_code == 404
+    assert api.put(f"/assignments/{lease.pk}/label", {"label": "no"}).status_code == 404

@@ -1,0 +1,158 @@
+"""A standalone site, started as its users start it."""
+
+import csv
+import io
+import os
+import re
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+from typing import Any, Self
+
+import httpx
+import psycopg
+
+from .processes import Process, free_port, listening, wait_for
+from .servers import Postgres, Redis
+
+
+def program(name: str) -> str:
+    return str(Path(sys.executable).with_name(name))
+
+
+class Site:
+    """On SQLite and a thread, or given PostgreSQL, on that with Redis, Celery and beat."""
+
+    def __init__(
+        self,
+        folder: Path,
+        postgres: Postgres | None = None,
+        *,
+        gunicorn: bool = False,
+        lease: int = 3,
+    ) -> None:
+        self.folder, self.port, self.postgres = folder, free_port(), postgres
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.redis = Redis(folder) if postgres else None
+        self.environment = {
+            **os.environ,
+            "DJANGO_SETTINGS_MODULE": "crowdqa.standalone.settings",
+            "CROWDQA_DATA_DIR": str(folder / "data"),
+            "CROWDQA_JOB_LEASE_SECONDS": str(lease),
+            "DATABASE_URL": postgres.new_database() if postgres else "",
+            "XDG_RUNTIME_DIR": str(folder),  # for gunicorn's control socket
+            "REDIS_URL": self.redis.url if self.redis else "",
+        }
+        self._gunicorn, self._processes = gunicorn, list[Process]()
+        self.web = (
+            self.process(
+                "web",
+                f"gunicorn crowdqa.standalone.wsgi --bind 127.0.0.1:{self.port} "
+                "--workers 2 --threads 4 --preload",
+            )
+            if gunicorn
+            else self.process("web", f"crowdqa serve --port {self.port}")
+        )
+        self.worker = self.process("worker", "celery -A tasks worker --concurrency 2")
+        self.beat = self.process("beat", "celery -A tasks beat")
+
+    def __enter__(self) -> Self:
+        try:
+            if self._gunicorn:
+                self.command("migrate")
+                self.command("createsuperuser", "--no-input", "--username=admin", "--email=")
+            self.start_web()
+            if self.redis:
+                self.redis.start()
+                self.worker.start()
+                self.beat.start()
+            self.token = self.command("token", "admin").strip()
+            self.api = self.client()
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for process in [*self._processes, *([self.redis.process] if self.redis else [])]:
+            process.stop()
+
+    def process(self, name: str, command: str) -> Process:
+        """Not yet started. It is stopped with the site."""
+        first, *rest = command.split()
+        process = Process(
+            [program(first), *rest],
+            self.folder / f"{name}.log",
+            env=self.environment,
+            cwd=self.folder,
+        )
+        self._processes.append(process)
+        return process
+
+    def start_web(self) -> None:
+        self.web.start()
+        self.web.wait_until(
+            lambda: listening(self.port) and httpx.get(f"{self.url}/healthz", timeout=60).is_success
+        )
+
+    def client(self) -> httpx.Client:
+        return httpx.Client(
+            base_url=f"{self.url}/api/v1",
+            headers={"Authorization": f"Bearer {self.token}"},
+            timeout=300,
+        )
+
+    def command(self, *arguments: str) -> str:
+        done = subprocess.run(
+            [program("crowdqa"), *arguments],
+            env=self.environment,
+            cwd=self.folder,
+            capture_output=True,
+            text=True,
+        )
+        if done.returncode:
+            raise RuntimeError(done.stderr)
+        return done.stdout
+
+    @property
+    def password(self) -> str:
+        return str(re.findall(r"password (\S+) \(shown", self.web.log.read_text())[0])
+
+    def sql(self, statement: str) -> list[Any]:
+        database: Any = (
+            psycopg.connect(self.environment["DATABASE_URL"], autocommit=True)
+            if self.postgres
+            else sqlite3.connect(
+                self.folder / "data" / "crowdqa.sqlite3", timeout=60, isolation_level=None
+            )
+        )
+        with closing(database):
+            cursor = database.execute(statement)
+            return list(cursor.fetchall()) if cursor.description else []
+
+    def post(self, path: str, body: Any) -> Any:
+        response = self.api.post(path, json=body)
+        if not response.is_success:
+            raise RuntimeError(f"{response.status_code}: {response.text[:1000]}")
+        return response.json() if response.content else None
+
+    def progress(self, slug: str) -> Any:
+        return self.api.get(f"/projects/{slug}/progress").raise_for_status().json()
+
+    def table(self, slug: str, name: str = "consensus") -> list[dict[str, str]]:
+        return list(
+            csv.DictReader(
+                io.StringIO(self.api.get(f"/projects/{slug}/{name}.csv").raise_for_status().text)
+            )
+        )
+
+    def settle(self, slug: str, seconds: float = 90) -> None:
+        """Wait until the model has seen every change and has been refitted."""
+        query = (
+            "SELECT 1 FROM crowdqa_modelstate s JOIN crowdqa_project p ON p.id = s.project_id "
+            f"WHERE slug = '{slug}' AND sound AND refit_at IS NULL AND leased_until IS NULL "
+            "AND NOT EXISTS (SELECT 1 FROM crowdqa_change c WHERE c.project_id = p.id)"
+        )
+        wait_for(lambda: self.sql(query), f"{slug} to settle", seconds)
