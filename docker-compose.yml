@@ -7,6 +7,7 @@ x-crowdqa: &crowdqa
     REDIS_URL: redis://redis
     CROWDQA_SECRET_KEY: ${CROWDQA_SECRET_KEY:?Set CROWDQA_SECRET_KEY in .env}
     CROWDQA_ALLOWED_HOSTS: ${CROWDQA_ALLOWED_HOSTS:-}
+    CROWDQA_ALLOW_PRIVATE_WEBHOOKS: ${CROWDQA_ALLOW_PRIVATE_WEBHOOKS:-false}
     CROWDQA_BEHIND_TLS_PROXY: ${CROWDQA_BEHIND_TLS_PROXY:-false}
   volumes:
     - data:/data
@@ -25,7 +26,7 @@ services:
       - -c
       - >-
         crowdqa migrate --no-input &&
-        exec gunicorn crowdqa.standalone.wsgi --bind 0.0.0.0:8000 --workers 2 --threads 4 --preload
+        exec gunicorn crowdqa.standalone.wsgi --bind 0.0.0.0:8000 --workers 4 --threads 2 --preload
     ports:
       - 127.0.0.1:8000:8000
     depends_on:

@@ -24,14 +24,14 @@ _FAMILIES = {
 _MODELS = [
     replace(CROWD, lure=lure, lure_strength=own_lure, habit_strength=habit, vote_weight=votes)
     for lure, own_lure, habit, votes in product(
-        (0.2, 0.3), (3.0, 6.0, 12.0), (5.0, 10.0, 20.0), (0.5, 0.8)
+        (0.2, 0.25, 0.3), (3.0, 6.0), (5.0, 10.0, 20.0), (0.5, 0.8)
     )
 ]
 _CALIBRATIONS = [
-    Calibration(*pair) for pair in product((0.02, 0.03, 0.04, 0.05), (0.3, 0.35, 0.4, 0.45, 0.5))
+    Calibration(*pair) for pair in product((0.02, 0.03, 0.04), (0.34, 0.37, 0.4, 0.43))
 ]
 # A confidence that few answers reach would never let a project stop buying.
-_LEAST_SURE = 0.47
+_LEAST_SURE, _MOST_ECE = 0.47, 0.058
 
 
 def run(data: Path) -> None:
@@ -60,8 +60,8 @@ def run(data: Path) -> None:
 
 
 def _choose(scores: Floats, seen: Bools) -> tuple[int, int]:
-    """The most accurate model, then its calibration with the least log loss plus ECE."""
-    mean = scores[:, :, seen].mean(axis=2)
-    model = int(mean[:, 0, 0].argmax())
-    _, log_loss, ece, sure, _ = mean[model].T
-    return model, int((log_loss + ece + 10 * np.maximum(_LEAST_SURE - sure, 0)).argmin())
+    """The most accurate model that is well calibrated, with its calibration of least log loss."""
+    accuracy, log_loss, ece, sure, _ = np.moveaxis(scores[:, :, seen].mean(axis=2), -1, 0)
+    shortfall = np.maximum(ece - _MOST_ECE, 0) + np.maximum(_LEAST_SURE - sure, 0)
+    best = np.lexsort([key.ravel() for key in (log_loss, -accuracy, shortfall)])[0]
+    return divmod(int(best), len(_CALIBRATIONS))

@@ -1,7 +1,6 @@
 """The routing benchmark's replay, through the HTTP API of a site on PostgreSQL and Celery."""
 
 from concurrent.futures import ThreadPoolExecutor
-from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -38,7 +37,9 @@ def _through_api(site: Site, folder: Path, seed: int) -> float:
     site.post(f"/projects/{slug}/tasks", [{"id": str(task)} for task in range(len(data.tasks))])
     for worker in recording.arrivals.tolist():
         if lease := client.ask(
-            slug, worker, among=list(map(str, recording.offered(worker).tolist()))
+            slug,
+            worker,
+            among=list(map(str, recording.offered(worker, np.zeros(0, np.int64)).tolist())),
         ):
             client.answer(lease, recording.answer(worker, int(lease["task"]["id"])))
             if not (budget := budget - 1):
@@ -49,18 +50,20 @@ def _through_api(site: Site, folder: Path, seed: int) -> float:
 
 
 def run(data: Path) -> None:
-    cases = list(product((data / "crowd" / name for name in SETS), SEEDS))
+    folders = [data / "crowd" / name for name in SETS]
+    # Small sets vary most by seed, and large ones take minutes each.
+    seeds = {
+        folder: SEEDS[: max(1000 // len(DataSet.load(folder).answers), 1)] for folder in folders
+    }
+    cases = [(folder, seed) for folder in folders for seed in seeds[folder]]
     with running_site() as site, ThreadPoolExecutor(_AT_ONCE) as pool:
         live = list(pool.map(lambda case: _through_api(site, *case), cases))
     offline = [replayed(folder, _BUDGET, seed)[0] for folder, seed in cases]
-    table(
-        [f"{_BUDGET} labels a task", *SETS, "mean"],
-        (
-            [
-                name,
-                *np.reshape(results, (len(SETS), -1)).mean(axis=1).round(1),
-                f"{np.mean(results):.1f}",
-            ]
-            for name, results in (("`crowdqa replay`", offline), ("through the API", live))
-        ),
-    )
+    rows = [["seeds", *map(len, seeds.values()), ""]]
+    for name, results in (("`crowdqa replay`", offline), ("through the API", live)):
+        means = [
+            np.mean([r for r, case in zip(results, cases, strict=True) if case[0] == folder])
+            for folder in folders
+        ]
+        rows.append([name, *(f"{mean:.1f}" for mean in [*means, np.mean(means)])])
+    table([f"{_BUDGET} labels a task", *SETS, "mean"], rows)

@@ -7,6 +7,9 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
 from .formats import WRITERS, Options
 
 
@@ -20,6 +23,19 @@ def add_reading_options(parser: ArgumentParser) -> None:
 
 def reading_options(given: Mapping[str, Any]) -> Options:
     return Options(**{option.name: given.get(option.name) or None for option in fields(Options)})
+
+
+def progress_bar() -> Progress:
+    """On standard error, and only for a person."""
+    console = Console(stderr=True)
+    columns = (TextColumn("{task.description}"), BarColumn(), TimeElapsedColumn())
+    return Progress(
+        *columns,
+        console=console,
+        transient=True,
+        redirect_stdout=False,
+        disable=not console.is_terminal,
+    )
 
 
 def write_table(

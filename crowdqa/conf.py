@@ -13,6 +13,8 @@ class Config:
     RUN_JOBS: bool = True
     # How long a job that has stopped answering keeps other jobs off its project.
     JOB_LEASE_SECONDS: float = 30.0
+    # Whether a webhook may go to this machine or its network.
+    ALLOW_PRIVATE_WEBHOOKS: bool = False
 
 
 def config() -> Config:

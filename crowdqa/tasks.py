@@ -2,16 +2,25 @@
 
 from celery import shared_task
 
-from .services import waking
+from .services import sweeping, uploads, waking, webhooks
 from .services.fitting import job
-from .services.fitting import sweep as sweeping
 
 
 @shared_task(name=waking.RUN_JOB, ignore_result=True)
 def run_job(project_id: int) -> None:
     # Going to the back of the queue lets other projects have their turn.
-    if job.run(project_id=project_id):
+    if job.run(project_id=project_id, paced=True):
         waking.wake(project_id)
+
+
+@shared_task(name=waking.RUN_IMPORT, ignore_result=True)
+def run_import(upload_id: int) -> None:
+    uploads.run(upload_id=upload_id)
+
+
+@shared_task(name=waking.DELIVER, ignore_result=True)
+def deliver(webhook_id: int) -> None:
+    webhooks.deliver(webhook_id=webhook_id)
 
 
 @shared_task(name=waking.SWEEP, ignore_result=True)

@@ -101,9 +101,9 @@ class Policy:
         better = np.count_nonzero(rival_offers > offer)
         return not self.fixed and bool(better > (1 - self.selectivity) * (len(rival_offers) + 1))
 
-    def wants_gold(self, worker: WorkerBeliefs, rng: np.random.Generator) -> bool:
-        """Up to four times as often while the worker is unknown."""
-        return bool(rng.random() < self.gold_share * (1 + 3 * probation(worker)[0]))
+    def gold_chance(self, on_probation: float) -> float:
+        """Up to four times as high while the worker is unknown."""
+        return self.gold_share * (1 + 3 * on_probation)
 
 
 def probation(workers: WorkerBeliefs) -> Floats:

@@ -15,15 +15,14 @@ from .policy import RIVALS, Closure, Outlook, Policy, adds_nothing
 
 # A full fit follows each growth of the labels by this share, here and on the site.
 REFIT_GROWTH = 0.05
-# Where a worker could take more open tasks than this, only a shortlist is scored.
-_SHORTLIST = 2000
+_MOST_SCORED, _SHORTLIST, _SHORTLIST_LIFE = 2000, 150, 50
 
 
 class Market(Protocol):
     """A crowd. It shows a label only when asked for it, and knows no truth that it would tell."""
 
-    def offered(self, worker: int) -> Ints:
-        """The tasks that the worker could still answer."""
+    def offered(self, worker: int, shortlist: Ints) -> Ints:
+        """Tasks that the worker could still answer. If those are too many, only the shortlist's."""
 
     def answer(self, worker: int, task: int) -> int: ...
 
@@ -37,8 +36,14 @@ class Recording:
         for q, p, r in sorted(zip(task.tolist(), worker.tolist(), choice.tolist(), strict=True)):
             self._left[p][q] = r
 
-    def offered(self, worker: int) -> Ints:
-        return np.fromiter(self._left[worker], np.int64)
+    def offered(self, worker: int, shortlist: Ints) -> Ints:
+        left = self._left[worker]
+        listed = (
+            [task for task in shortlist.tolist() if task in left]
+            if len(left) > _MOST_SCORED
+            else []
+        )
+        return np.fromiter(listed or left, np.int64)
 
     def answer(self, worker: int, task: int) -> int:
         return self._left[worker].pop(task)
@@ -72,6 +77,7 @@ class Buyer:
         self._offers: dict[int, float] = {}
         self._rng = np.random.default_rng([seed, 1])
         self._labelled = self._fitted = 0
+        self._shortlist = self._list_tasks()
 
     @property
     def spent(self) -> int:
@@ -85,7 +91,7 @@ class Buyer:
                 break
             if worker in self.paused_after:
                 continue
-            task = self._choose(worker, market.offered(worker))
+            task = self._choose(worker, market.offered(worker, self._shortlist))
             if task is not None:
                 self._buy(task, worker, market.answer(worker, task))
                 if on_label:
@@ -96,8 +102,6 @@ class Buyer:
         offered = offered[self.closures[offered] == Closure.OPEN]
         if not len(offered):
             return None
-        if len(offered) > _SHORTLIST:
-            offered = self._shortlist(offered)
         outlook = Outlook.of(
             tasks=len(self.closures),
             closed=int(np.count_nonzero(self.closures)),
@@ -117,10 +121,15 @@ class Buyer:
             return None
         return int(offered[values.argmax()])
 
-    def _shortlist(self, offered: Ints) -> Ints:
-        """The least sure tasks, and the surest, which check a worker best."""
-        ranked = offered[np.argpartition(self.engine.store.tasks["margin"][offered], [100, -100])]
-        return np.concatenate([ranked[:100], ranked[-100:]])
+    def _list_tasks(self) -> Ints:
+        """The least sure open tasks, and the surest, which check a worker best."""
+        tasks = np.flatnonzero(self.closures == Closure.OPEN)
+        if len(tasks) <= 2 * _SHORTLIST:
+            return tasks
+        ranked = tasks[
+            np.argpartition(self.engine.store.tasks["margin"][tasks], [_SHORTLIST, -_SHORTLIST])
+        ]
+        return np.concatenate([ranked[:_SHORTLIST], ranked[-_SHORTLIST:]])
 
     def _buy(self, task: int, worker: int, choice: int) -> None:
         self._labelled += int(self.engine.store.tasks["count"][task] == 0)
@@ -129,6 +138,8 @@ class Buyer:
             self._refit()
         else:
             self._review(self.engine.update())
+        if self.spent % _SHORTLIST_LIFE == 0:
+            self._shortlist = self._list_tasks()
 
     def _refit(self) -> None:
         self.engine = self.engine.restarted()

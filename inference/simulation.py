@@ -18,7 +18,7 @@ class SimulatedCrowd:
     always: Ints  # NONE for all but the one-answer spammers
     classes: int
     rng: np.random.Generator
-    _answered: dict[int, list[int]] = field(default_factory=dict)
+    _answered: dict[int, set[int]] = field(default_factory=dict)
 
     @classmethod
     def draw(
@@ -56,9 +56,10 @@ class SimulatedCrowd:
         task = np.repeat(np.arange(tasks), overlap)
         return task, worker, self.respond(task, worker)
 
-    def offered(self, worker: int) -> Ints:
-        return np.delete(np.arange(len(self.truth)), self._answered.get(worker, []))
+    def offered(self, worker: int, shortlist: Ints) -> Ints:
+        answered = self._answered.get(worker, ())
+        return np.array([task for task in shortlist.tolist() if task not in answered], np.int64)
 
     def answer(self, worker: int, task: int) -> int:
-        self._answered.setdefault(worker, []).append(task)
+        self._answered.setdefault(worker, set()).add(task)
         return int(self.respond(np.array([task]), np.array([worker]))[0])

@@ -1,5 +1,5 @@
 """The requester's side, on Django's stock admin."""
 
-from . import labels, projects, tasks, tokens, workers
+from . import deliveries, labels, projects, tasks, tokens, workers
 
-__all__ = ["labels", "projects", "tasks", "tokens", "workers"]
+__all__ = ["deliveries", "labels", "projects", "tasks", "tokens", "workers"]

@@ -23,6 +23,9 @@ class RequesterAdmin(admin.ModelAdmin):
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
 
+    class Media:
+        css = {"all": ["crowdqa/desk.css"]}
+
     def has_module_permission(self, request: HttpRequest) -> bool:
         return is_requester(request)
 
@@ -51,12 +54,20 @@ class ProjectFilter(admin.RelatedFieldListFilter):
 
 
 class InProjectAdmin(RequesterAdmin):
+    project_path = "project"
+
     def get_queryset(self, request: HttpRequest) -> QuerySet:
-        return (
-            super()
-            .get_queryset(request)
-            .filter(project__in=Project.objects.visible_to(request.user))
-        )
+        visible = Project.objects.visible_to(request.user)
+        return super().get_queryset(request).filter(**{f"{self.project_path}__in": visible})
+
+
+class RecordAdmin(InProjectAdmin):
+    """For what may only be looked at."""
+
+    def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    has_change_permission = has_delete_permission = has_add_permission
 
 
 def deletion_summary(

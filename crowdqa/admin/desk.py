@@ -35,7 +35,9 @@ def urls(model_admin: ModelAdmin) -> list[URLPattern]:
         route("overview/", overview),
         route("invite/", invite),
         route("export/", export),
+        route("archive/", archive),
         route("import/", importing.upload),
+        route("import/<int:upload_id>/", importing.preview),
     ]
 
 
@@ -79,3 +81,8 @@ def export(request: HttpRequest, project: Project) -> HttpResponseBase:
     return downloads.table(
         project, chosen.pop("table"), chosen.pop("format"), exports.Filters(**chosen)
     )
+
+
+@require_safe
+def archive(request: HttpRequest, project: Project) -> HttpResponseBase:
+    return downloads.archive(project)

@@ -5,7 +5,7 @@ from django import forms
 
 from ..formats import WRITERS, Options
 from ..models import Project, Task
-from ..services import exports, media, projects, tasks
+from ..services import exports, media, projects, tasks, webhooks
 from ..services.errors import InvalidError
 
 
@@ -65,6 +65,16 @@ class NewTaskForm(TaskForm):
     )
 
 
+class WebhookForm(forms.ModelForm):
+    def clean_url(self) -> str:
+        url: str = self.cleaned_data["url"]
+        try:
+            webhooks.check(url=url)
+        except InvalidError as error:
+            raise forms.ValidationError(error.message) from None
+        return url
+
+
 class ReadingForm(forms.Form):
     """How to read a file: each of the reader's options, none required."""
 
@@ -94,7 +104,7 @@ class ReadingForm(forms.Form):
             )
 
 
-class UploadForm(ReadingForm):
+class UploadForm(forms.Form):
     file = forms.FileField()
 
 

@@ -7,25 +7,39 @@ from django.shortcuts import redirect
 from django.urls import URLPattern, reverse
 from django.utils.html import format_html
 
-from ..models import Invitation, Label, Project, Task
-from ..services import beliefs, projects
+from ..models import Invitation, Label, Project, Task, Webhook
+from ..services import beliefs, projects, webhooks
 from . import desk
 from .base import RequesterAdmin, deletion_summary
-from .forms import ProjectForm
+from .forms import ProjectForm, WebhookForm
 
 
-class InvitationInline(admin.TabularInline):
-    model = Invitation
-    fields = ("note", "expires_at", "revoked")
+class ProjectInline(admin.TabularInline):
+    """Whoever can open the project may change these."""
+
     extra = 0
-
-    def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return True
 
-    has_view_permission = has_delete_permission = has_change_permission
+    has_view_permission = has_add_permission = has_delete_permission = has_change_permission
+
+
+class InvitationInline(ProjectInline):
+    model = Invitation
+    fields = ("note", "expires_at", "revoked")
+    max_num = 0  # they are made on the overview, which shows their links
+
+
+class WebhookInline(ProjectInline):
+    model = Webhook
+    form = WebhookForm
+    fields = ("url", "signing_secret")
+    readonly_fields = ("signing_secret",)
+    max_num = webhooks.MOST_WEBHOOKS
+
+    def signing_secret(self, webhook: Webhook) -> str:
+        return webhook.secret if webhook.pk else "Shown once saved"
 
 
 @admin.register(Project)
@@ -58,7 +72,7 @@ class ProjectAdmin(RequesterAdmin):
         return desk.urls(self) + super().get_urls()
 
     def get_inlines(self, request: HttpRequest, obj: Any = None) -> list[Any]:
-        return [InvitationInline] if obj else []
+        return [InvitationInline, WebhookInline] if obj else []
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("crowdqa.add_project")

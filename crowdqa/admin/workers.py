@@ -13,7 +13,7 @@ from .base import InProjectAdmin, ProjectFilter
 
 @admin.register(Worker)
 class WorkerAdmin(InProjectAdmin):
-    list_display = ("name", "project", "label_count", "accuracy", "ability", "status")
+    list_display = ("name", "accuracy", "ability", "label_count", "status", "project")
     list_filter = (("project", ProjectFilter),)
     list_select_related = ("project", "skill")
     search_fields = ("name",)

@@ -2,7 +2,7 @@
 
 from ninja import NinjaAPI
 
-from . import assignments, errors, labels, projects, results, tasks, workers
+from . import assignments, errors, imports, labels, projects, results, tasks, webhooks, workers
 from .access import TokenAuth
 from .docs import OfflineSwagger
 
@@ -15,5 +15,5 @@ api = NinjaAPI(
     docs=OfflineSwagger(),
 )
 errors.install(api)
-for module in (projects, tasks, assignments, labels, workers, results):
+for module in (projects, tasks, assignments, labels, imports, workers, webhooks, results):
     api.add_router("", module.router)

@@ -1,12 +1,16 @@
 from typing import Any
 
+from django.db import connection
+from django.db.models import QuerySet
 from django.http import HttpRequest
 from ninja.errors import HttpError
 from ninja.security import HttpBearer
 
-from ..models import Project
+from ..models import Assignment, Project
 from ..models.project import ProjectQuerySet
 from ..services import tokens
+from ..services.quick_sql import compiled
+from .schemas import MAX_ID
 
 
 class TokenAuth(HttpBearer):
@@ -24,9 +28,42 @@ def visible(request: HttpRequest) -> ProjectQuerySet:
 
 def project_of(request: HttpRequest, slug: str) -> Project:
     """Somebody else's project looks like no project."""
-    try:
-        return (
-            visible(request).select_related("ledger", "model").get(slug=slug.replace("\x00", "?"))
-        )
-    except Project.DoesNotExist:
-        raise HttpError(404, f"slug: you have no project {slug[:100]!r}.") from None
+    for project in _by_slug(slug.replace("\x00", "?")):
+        if _may_see(request, project.pk):
+            return project
+    raise HttpError(404, f"slug: you have no project {slug[:100]!r}.")
+
+
+def assignment_of(request: HttpRequest, pk: int) -> Assignment:
+    for assignment in _assignment(min(abs(pk), MAX_ID)):
+        if assignment.pk == pk and _may_see(request, assignment.task.project_id):
+            return assignment
+    raise HttpError(404, f"id: you have no assignment {pk}.")
+
+
+def _may_see(request: HttpRequest, project_id: int) -> bool:
+    user = requester(request)
+    return bool(
+        user.is_superuser
+        or _membership(project_id, user._meta.pk.get_db_prep_value(user.pk, connection))
+    )
+
+
+@compiled
+def _by_slug(slug: str) -> QuerySet[Project]:
+    return (
+        Project.objects.select_related("ledger", "model")
+        .defer("instructions", "ledger__extra_columns")
+        .filter(slug=slug)
+    )
+
+
+@compiled
+def _assignment(pk: int) -> QuerySet[Assignment]:
+    rows = Assignment.objects.select_related("task__project").filter(pk=pk)
+    return rows.defer("task__text", "task__extra", "task__project__instructions")
+
+
+@compiled
+def _membership(project_id: int, user_id: Any) -> QuerySet:
+    return Project.objects.filter(pk=project_id, requesters=user_id).values_list("pk")

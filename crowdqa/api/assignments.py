@@ -5,16 +5,14 @@ from datetime import datetime
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.urls import reverse
 from ninja import Field, Router, Status
-from ninja.errors import HttpError
 from pydantic import BaseModel
 
 from .. import downloads
-from ..models import Assignment
 from ..models.text import validate_storable
-from ..services import assignments, labels, workers
+from ..services import answers, assignments, workers
 from ..services.errors import checking
-from .access import project_of, requester, visible
-from .schemas import MAX_ID, Input
+from .access import assignment_of, project_of
+from .schemas import Input
 
 router = Router(tags=["assignments"])
 
@@ -85,27 +83,17 @@ def assign(request: HttpRequest, response: HttpResponse, slug: str, body: Ask) -
 @router.put("/assignments/{id}/label", response=Answered)
 def answer(request: HttpRequest, id: int, body: Answer) -> Answered:
     """Idempotent. Another label replaces the first, at no cost. 409 if it comes too late."""
-    labels.answer(assignment=_assignment(request, id), choice=body.label)
+    answers.store(assignment=assignment_of(request, id), choice=body.label)
     return Answered(id=id, label=body.label)
 
 
 @router.post("/assignments/{id}/skip", response={204: None})
 def skip(request: HttpRequest, id: int) -> Status:
-    assignments.skip(assignment=_assignment(request, id))
+    assignments.skip(assignment=assignment_of(request, id))
     return Status(204, None)
 
 
 @router.get("/assignments/{id}/file")
 def get_file(request: HttpRequest, id: int) -> FileResponse:
     """The task's uploaded image or audio."""
-    return downloads.task_file(_assignment(request, id).task)
-
-
-def _assignment(request: HttpRequest, pk: int) -> Assignment:
-    rows = Assignment.objects.select_related("task__project")
-    if not requester(request).is_superuser:
-        rows = rows.filter(task__project__in=visible(request))
-    try:
-        return rows.get(pk=min(pk, MAX_ID))
-    except Assignment.DoesNotExist:
-        raise HttpError(404, f"id: you have no assignment {pk}.") from None
+    return downloads.task_file(assignment_of(request, id).task)

@@ -49,6 +49,12 @@ def get_consensus(
     return page(request, paging, rows)
 
 
+@router.get("/projects/{slug}/archive.zip")
+def export_archive(request: HttpRequest, slug: str) -> StreamingHttpResponse:
+    """The whole project, for `crowdqa restore`."""
+    return downloads.archive(project_of(request, slug))
+
+
 @router.get("/projects/{slug}/{table}.{extension}")
 def export(
     request: HttpRequest,

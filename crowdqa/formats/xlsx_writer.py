@@ -1,13 +1,12 @@
 """Rows as a streamed workbook. openpyxl can't do this: it sends nothing until the last row."""
 
-import io
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from tempfile import SpooledTemporaryFile
-from typing import IO, Any
-from zipfile import ZIP_DEFLATED, ZipFile
+from typing import IO
 
 from . import xlsx_parts as parts
+from .streamed_zip import zip_chunks
 from .values import as_text
 
 EXCEL_ROWS = 1_048_576
@@ -16,22 +15,6 @@ EXCEL_CELL_UNITS = 32_767
 _PIECE_CHARS = 16_000
 # An ordinary zip entry must stay under 2 GiB.
 _SHEET_BYTES = 2_000_000_000
-
-
-class _Pipe(io.RawIOBase):
-    """Holds what zipfile writes until it is sent."""
-
-    def __init__(self) -> None:
-        self.pending: list[bytes] = []
-
-    def write(self, data: Any) -> int:
-        self.pending.append(bytes(data))
-        return len(data)
-
-    def drain(self) -> Iterator[bytes]:
-        data, self.pending = b"".join(self.pending), []
-        if data:
-            yield data
 
 
 class _Overflow:
@@ -54,18 +37,17 @@ class _Overflow:
 
 
 def xlsx_chunks(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[bytes]:
-    pipe = _Pipe()
+    return zip_chunks(_entries(columns, rows))
+
+
+def _entries(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[tuple[str, Iterable[bytes]]]:
     titles: list[str] = []
-    with SpooledTemporaryFile(2**20) as spool, ZipFile(pipe, "w", ZIP_DEFLATED) as archive:
+    with SpooledTemporaryFile(2**20) as spool:
         for title, body in _sheets(columns, iter(rows), _Overflow(spool)):
             titles.append(title)
-            with archive.open(parts.sheet_path(len(titles)), "w") as sheet:
-                for xml in chain([parts.SHEET_START], body, [parts.SHEET_END]):
-                    sheet.write(xml)
-                    yield from pipe.drain()
-        for path, index in parts.index_parts(titles):
-            archive.writestr(path, index)
-    yield from pipe.drain()
+            yield parts.sheet_path(len(titles)), chain([parts.SHEET_START], body, [parts.SHEET_END])
+    for path, index in parts.index_parts(titles):
+        yield path, [index.encode()]
 
 
 def _sheets(

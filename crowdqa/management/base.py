@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.contrib.auth import get_user_model
 from django.core.management.base import BaseCommand, CommandError
 from django.db import connection
 
@@ -30,3 +31,11 @@ def find_project(slug: str) -> Project:
         raise CommandError(
             f"There is no project {slug!r}. The site has: {known or 'none'}."
         ) from None
+
+
+def find_user(username: str) -> Any:
+    users = get_user_model()
+    try:
+        return users._default_manager.get_by_natural_key(username)
+    except users.DoesNotExist:
+        raise CommandError(f"There is no user {username!r}. `createsuperuser` makes one.") from None

@@ -3,12 +3,15 @@ from .consensus import Change, Consensus, ModelState, Queue, Skill
 from .label import Assignment, Label
 from .project import Ledger, Project
 from .task import Task
+from .upload import Upload
+from .webhook import Delivery, Webhook
 from .worker import Worker
 
 __all__ = [
     "Assignment",
     "Change",
     "Consensus",
+    "Delivery",
     "Invitation",
     "Label",
     "Ledger",
@@ -18,5 +21,7 @@ __all__ = [
     "Skill",
     "Task",
     "Token",
+    "Upload",
+    "Webhook",
     "Worker",
 ]

@@ -108,6 +108,7 @@ class ModelState(models.Model):
     refit_at = models.DateTimeField(null=True)
     closed_tasks = models.IntegerField(default=0)
     labelled_tasks = models.IntegerField(default=0)
+    finished = models.BooleanField(default=False)
     updated_at = models.DateTimeField(null=True)
 
     def __str__(self) -> str:

@@ -9,9 +9,10 @@ from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from ..models import Assignment, Consensus, Project, Worker
+from ..models import Assignment, Consensus, Project, Task, Worker
 from . import ledger, routing
 from .errors import ConflictError
+from .quick_sql import compiled, write
 
 State = Assignment.State
 
@@ -67,14 +68,14 @@ def overdue() -> QuerySet[Assignment]:
 
 def _held(worker: Worker) -> Assignment | None:
     """The worker's lease, so that a reload or a second tab shows the same task."""
-    leases = Assignment.objects.filter(worker=worker, state=State.LEASED)
-    if not leases.exists():
-        return None
-    # Asking again shows that the worker is still there.
-    renewed = leases.update(
-        expires_at=timezone.now() + timedelta(seconds=worker.project.lease_seconds)
-    )
-    return leases.first() if renewed else None
+    for lease in _leases(worker.pk):
+        # Asking again shows that the worker is still there.
+        lease.expires_at = timezone.now() + timedelta(seconds=worker.project.lease_seconds)
+        if Assignment.objects.filter(pk=lease.pk, state=State.LEASED).update(
+            expires_at=lease.expires_at
+        ):
+            return lease
+    return None
 
 
 def _lease_best(worker: Worker, among: Sequence[str] | None) -> Assignment | NoWork:
@@ -108,17 +109,26 @@ def _lease_best(worker: Worker, among: Sequence[str] | None) -> Assignment | NoW
 def _lease(worker: Worker, offer: routing.Offer) -> Assignment:
     now = timezone.now()
     ledger.take(
-        project=worker.project,
-        task_id=offer.task_id,
-        worker_id=worker.pk,
-        last_seen=now,
-        offer=offer.value,
+        project=worker.project, task_id=offer.task_id, worker_id=worker.pk, offer=offer.value
     )
-    times = {"leased_at": now, "expires_at": now + timedelta(seconds=worker.project.lease_seconds)}
-    pair = {"task_id": offer.task_id, "worker": worker}
-    if Assignment.objects.filter(state=State.EXPIRED, **pair).update(state=State.LEASED, **times):
-        return Assignment.objects.get(**pair)
-    return Assignment.objects.create(**pair, **times)
+    expires_at = now + timedelta(seconds=worker.project.lease_seconds)
+    pk = write(
+        "INSERT INTO crowdqa_assignment (task_id, worker_id, state, leased_at, expires_at) "
+        "VALUES (%s, %s, 'leased', %s, %s) ON CONFLICT (task_id, worker_id) DO UPDATE "
+        "SET state = 'leased', leased_at = EXCLUDED.leased_at, expires_at = EXCLUDED.expires_at "
+        "WHERE crowdqa_assignment.state = 'expired' RETURNING id",
+        *(offer.task_id, worker.pk, now, expires_at),
+    )
+    if not pk:
+        raise IntegrityError("The worker has had this task.")
+    task = offer.task or Task.objects.get(pk=offer.task_id)
+    task.project = worker.project
+    return Assignment(pk, task=task, worker=worker, leased_at=now, expires_at=expires_at)
+
+
+@compiled
+def _leases(worker_id: int) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(worker=worker_id, state=State.LEASED)
 
 
 def _idle_reason(project: Project) -> NoWork:

@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from django.core.exceptions import ValidationError
@@ -25,6 +25,6 @@ def checking(field: str, index: int | None = None) -> Iterator[None]:
         raise InvalidError(field, " ".join(error.messages), index) from None
 
 
-def not_a_choice(value: str, choices: list[str]) -> str:
+def not_a_choice(value: str, choices: Sequence[str]) -> str:
     shown = ", ".join(map(repr, choices[:12])) + (", …" if len(choices) > 12 else "")
     return f"{value[:100]!r} is not one of the choices: {shown}."

@@ -108,7 +108,7 @@ def labels(project: Project, filters: Filters) -> Table:
     columns = ["task", "worker", "label", "seconds", "price", "excluded", "updated_at"]
     return Table(
         columns,
-        ((*row[:3], rounded(row[3]), _money(row[4]), *row[5:]) for row in _paged(rows, fields)),
+        ((*row[:3], rounded(row[3]), _money(row[4]), *row[5:]) for row in paged(rows, fields)),
     )
 
 
@@ -168,7 +168,7 @@ def _money(amount: Any) -> float | None:
     return None if amount is None else round(float(amount), 4)
 
 
-def _paged(rows: QuerySet, fields: tuple[str, ...]) -> Iterator[tuple[Any, ...]]:
+def paged(rows: QuerySet, fields: tuple[str, ...]) -> Iterator[tuple[Any, ...]]:
     after = 0
     while page := list(rows.filter(pk__gt=after).order_by("pk").values_list("pk", *fields)[:_PAGE]):
         after = page[-1][0]

@@ -1,14 +1,14 @@
 """Bringing a file's tasks, gold and labels into a project."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from django.db import transaction
 
-from ..formats import Study, TaskRecord, match_choice
+from ..formats import Labels, Study, TaskRecord, match_choice
 from ..models import Project
 from . import labels, tasks
-from .batches import batched
 from .errors import InvalidError
 
 
@@ -37,46 +37,55 @@ def shared_choices(study: Study) -> list[str]:
 
 
 @transaction.atomic
-def store(*, project: Project, study: Study, dry_run: bool = False) -> Summary:
+def store(
+    *, project: Project, study: Study, on_progress: Callable[[float], None] | None = None
+) -> Summary:
     """All or nothing. The same file a second time adds nothing."""
-    records = list(study.tasks.values())
-    own = _own_choices(project, records)
-    records = [
-        replace(r, gold=_spelled(r.gold, own[r.key])) if r.key in own else r for r in records
-    ]
-    if dry_run:
-        records = [replace(record, media=None) for record in records]
-    given = study.labels
-    if own:
-        spelled = [
-            _spelled(label, own.get(task, ()))
-            for task, label in zip(given.task, given.label, strict=True)
-        ]
-        given = replace(given, label=spelled)
+    records, given, choices = respelled(project, study)
+    # Before any task is written, since a task's files are not rolled back with it.
+    if problem := next(labels.problems(given, choices), None):
+        raise at_row(problem, given.row)
+    done = 0
+
+    def on_batch(rows: int) -> None:
+        nonlocal done
+        done += rows
+        if on_progress:
+            on_progress(done / (len(records) + len(given)))
+
     try:
-        added = tasks.add(project=project, records=records)
+        added = tasks.add(project=project, records=records, on_batch=on_batch)
     except InvalidError as error:
-        raise _at_row(error, [record.row for record in records]) from None
-    try:
-        stored = labels.add(project=project, labels=given) if given else labels.Imported(0, 0)
-    except InvalidError as error:
-        raise _at_row(error, given.row) from None
-    transaction.set_rollback(dry_run)
+        raise at_row(error, [record.row for record in records]) from None
+    stored = labels.add(project=project, labels=given, on_batch=on_batch) if given else (0, 0)
     return Summary(added.created, added.updated, *stored)
 
 
-def _own_choices(project: Project, records: list[TaskRecord]) -> dict[str, tuple[str, ...]]:
-    own = {record.key: record.choices for record in records if record.choices}
-    for keys in batched(record.key for record in records):
-        stored = project.tasks.filter(key__in=keys).values_list("key", "choices")
-        own.update((key, tuple(choices)) for key, choices in stored if choices)
-    return own
+def respelled(
+    project: Project, study: Study
+) -> tuple[list[TaskRecord], Labels, dict[str, Sequence[str]]]:
+    """The study's tasks and labels, spelled as each task's choices are, and those choices."""
+    stored = labels.find_tasks(project, study.tasks)[1]
+    choices = {
+        key: task.choices or stored.get(key, project.choices) for key, task in study.tasks.items()
+    }
+
+    def spelled(task: str, value: str) -> str:
+        return (
+            value
+            if not value or value in choices[task]
+            else match_choice(value, choices[task]) or value
+        )
+
+    records = [
+        replace(task, gold=spelled(key, task.gold)) if task.gold else task
+        for key, task in study.tasks.items()
+    ]
+    given = replace(study.labels, label=list(map(spelled, study.labels.task, study.labels.label)))
+    return records, given, choices
 
 
-def _spelled(value: str, choices: tuple[str, ...]) -> str:
-    return (value and choices and match_choice(value, choices)) or value
-
-
-def _at_row(error: InvalidError, rows: list[int]) -> InvalidError:
+def at_row(error: InvalidError, rows: Sequence[int]) -> InvalidError:
+    """The error, placed by its row in the file."""
     row = 0 if error.index is None else rows[error.index]
     return InvalidError(f"Row {row}, {error.field}", error.message) if row else error

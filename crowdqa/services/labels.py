@@ -1,8 +1,9 @@
-"""Storing labels: answers to assignments, and labels bought elsewhere."""
+"""Storing labels that were bought elsewhere."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from django.core.exceptions import ValidationError
 from django.db import connection, transaction
 from django.utils import timezone
 
@@ -11,58 +12,7 @@ from ..models import Assignment, Label, Project
 from ..models.text import validate_line, validate_storable
 from . import changes, ledger, workers
 from .batches import batched, upsert
-from .errors import ConflictError, InvalidError, checking, not_a_choice
-
-State = Assignment.State
-_TOO_LATE = {
-    "task": "the task has since got all its labels",
-    "budget": "the budget has since been spent",
-    "worker": "the worker has since been paused or reached the cap",
-}
-
-
-def answer(*, assignment: Assignment, choice: str) -> None:
-    """Store the answer. Sent again it changes nothing, and another one replaces it for free."""
-    task = assignment.task
-    if choice not in task.options:
-        raise InvalidError("label", not_a_choice(choice, task.options))
-    row, now = Assignment.objects.filter(pk=assignment.pk), timezone.now()
-    with transaction.atomic():
-        if row.filter(state=State.LEASED).update(state=State.ANSWERED) or _answered_late(
-            assignment
-        ):
-            Label.objects.create(
-                project_id=task.project_id,
-                task=task,
-                worker_id=assignment.worker_id,
-                choice=choice,
-                price=task.project.price,
-                seconds=(now - assignment.leased_at).total_seconds(),
-            )
-        else:
-            label = Label.objects.filter(task=task, worker=assignment.worker_id)
-            if not label.exclude(choice=choice).update(choice=choice, updated_at=now):
-                return
-        changes.tasks_changed(project_id=task.project_id, task_ids=[task.pk])
-
-
-def _answered_late(assignment: Assignment) -> bool:
-    """Take an expired lease's places again, if they are still free. False if already answered."""
-    project, row = assignment.task.project, Assignment.objects.filter(pk=assignment.pk)
-    ledger.lock(project_id=project.pk)
-    if row.filter(state=State.SKIPPED).exists():
-        raise ConflictError("This task was skipped, so it can't be answered.")
-    if Label.objects.filter(task=assignment.task_id, worker=assignment.worker_id).exists():
-        return False
-    if row.filter(state=State.LEASED).update(state=State.ANSWERED):
-        return True
-    try:
-        ledger.take(project=project, task_id=assignment.task_id, worker_id=assignment.worker_id)
-    except ledger.FullError as full:
-        raise ConflictError(
-            f"The lease ran out and {_TOO_LATE[full.cap]}, so this answer was not stored."
-        ) from None
-    return bool(row.update(state=State.ANSWERED))
+from .errors import InvalidError, checking, not_a_choice
 
 
 class Imported(NamedTuple):
@@ -71,36 +21,38 @@ class Imported(NamedTuple):
 
 
 @transaction.atomic
-def add(*, project: Project, labels: Labels) -> Imported:
-    """Store labels bought elsewhere, all or none. They cost no budget, and no cap refuses them."""
+def add(
+    *, project: Project, labels: Labels, on_batch: Callable[[int], None] | None = None
+) -> Imported:
+    """All or none. They cost no budget, and no cap refuses them."""
     by_task: dict[str, list[int]] = {}
     for index, key in enumerate(labels.task):
         by_task.setdefault(key, []).append(index)
-    first_use: dict[str, int] = {}
-    for index, name in enumerate(labels.worker):
-        first_use.setdefault(name, index)
-    for name, index in first_use.items():
-        with checking("worker", index):
-            validate_line(name)
+    for key, indexes in by_task.items():
+        with checking("task", indexes[0]):
+            validate_storable(key)
+    task_ids, choices = find_tasks(project, by_task)
+    if problem := next(problems(labels, choices), None):
+        raise problem
     ledger.lock(project_id=project.pk)
-    worker_ids = workers.ids_of(project=project, names=first_use)
+    worker_ids = workers.ids_of(project=project, names=dict.fromkeys(labels.worker))
     now = connection.ops.adapt_datetimefield_value(timezone.now())
-    created = changed = 0
+    written = changed = 0
     touched: set[int] = set()
     for keys in batched(by_task):
         rows = {
-            (task_id, worker_ids[labels.worker[index]]): index
-            for task_id, index in _checked(project, labels, {key: by_task[key] for key in keys})
+            (task_ids[key], worker_ids[labels.worker[i]]): i for key in keys for i in by_task[key]
         }
-        task_ids = {task_id for task_id, _ in rows}
-        _end_leases(project, task_ids, rows)
-        stored = Label.objects.filter(task__in=task_ids).values_list("task", "worker", "choice")
-        for task_id, worker_id, choice in stored:
-            if (found := rows.get((task_id, worker_id))) is not None:
-                if labels.label[found] == choice:
-                    del rows[task_id, worker_id]
+        batch = [task_ids[key] for key in keys]
+        _end_leases(project, batch, rows)
+        for task, worker, choice in Label.objects.filter(task__in=batch).values_list(
+            "task", "worker", "choice"
+        ):
+            if (task, worker) in rows:
+                if labels.label[rows[task, worker]] == choice:
+                    del rows[task, worker]
                 else:
-                    created, changed = created - 1, changed + 1
+                    changed += 1
         upsert(
             Label,
             ("project", "task", "worker", "choice", "seconds", "updated_at"),
@@ -111,38 +63,51 @@ def add(*, project: Project, labels: Labels) -> Imported:
             key=("task", "worker"),
             update=("choice", "updated_at"),
         )
-        created += len(rows)
-        touched.update(task_id for task_id, _ in rows)
+        written += len(rows)
+        touched.update(task for task, _ in rows)
+        if on_batch:
+            on_batch(sum(len(by_task[key]) for key in keys))
     ledger.recount(task_ids=touched)
     changes.tasks_changed(project_id=project.pk, task_ids=touched)
-    return Imported(created, changed)
+    return Imported(written - changed, changed)
 
 
-def _checked(
-    project: Project, labels: Labels, by_task: dict[str, list[int]]
-) -> Iterator[tuple[int, int]]:
-    """Each label's task id and index."""
-    for key, indexes in by_task.items():
-        with checking("task", indexes[0]):
-            validate_storable(key)
-    found = project.tasks.filter(key__in=by_task).values_list("key", "pk", "choices")
-    tasks = {key: (pk, own or project.choices) for key, pk, own in found}
-    for key, indexes in by_task.items():
-        if key not in tasks:
-            raise InvalidError("task", f"The project has no task {key[:100]!r}.", indexes[0])
-        task_id, choices = tasks[key]
-        for index in indexes:
-            if labels.label[index] not in choices:
-                raise InvalidError("label", not_a_choice(labels.label[index], choices), index)
-            yield task_id, index
+def find_tasks(
+    project: Project, keys: Collection[str]
+) -> tuple[dict[str, int], dict[str, Sequence[str]]]:
+    """The ids and the choices of those of the tasks that exist."""
+    ids: dict[str, int] = {}
+    choices: dict[str, Sequence[str]] = {}
+    for batch in batched(keys):
+        for key, pk, own in project.tasks.filter(key__in=batch).values_list("key", "pk", "choices"):
+            ids[key], choices[key] = pk, own or project.choices
+    return ids, choices
 
 
-def _end_leases(project: Project, task_ids: set[int], pairs: dict[tuple[int, int], int]) -> None:
+def problems(labels: Labels, choices: Mapping[str, Sequence[str]]) -> Iterator[InvalidError]:
+    """What `add` would refuse, given each task's choices."""
+    names = set()
+    for index, (task, worker, label) in enumerate(
+        zip(labels.task, labels.worker, labels.label, strict=True)
+    ):
+        if task not in choices:
+            yield InvalidError("task", f"The project has no task {task[:100]!r}.", index)
+        elif label not in choices[task]:
+            yield InvalidError("label", not_a_choice(label, choices[task]), index)
+        if worker not in names:
+            names.add(worker)
+            try:
+                validate_line(worker)
+            except ValidationError as error:
+                yield InvalidError("worker", error.messages[0], index)
+
+
+def _end_leases(project: Project, task_ids: list[int], pairs: Collection[tuple[int, int]]) -> None:
     """Nobody need be paid for a label that is being imported."""
-    leased = Assignment.objects.filter(task__in=task_ids, state=State.LEASED)
+    leased = Assignment.objects.filter(task__in=task_ids, state=Assignment.State.LEASED)
     if ids := [
-        pk
-        for pk, task, worker in leased.values_list("pk", "task", "worker")
-        if (task, worker) in pairs
+        pk for pk, *pair in leased.values_list("pk", "task", "worker") if tuple(pair) in pairs
     ]:
-        ledger.release(project_id=project.pk, leases=leased.filter(pk__in=ids), state=State.EXPIRED)
+        ledger.release(
+            project_id=project.pk, leases=leased.filter(pk__in=ids), state=Assignment.State.EXPIRED
+        )

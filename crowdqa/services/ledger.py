@@ -5,11 +5,15 @@ Each is taken by a conditional UPDATE, so racing requests can't pass a cap on an
 
 from collections.abc import Iterable
 
-from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Count, F, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
+from django.utils import timezone
 
 from ..models import Assignment, Label, Ledger, Project, Task, Worker
 from .batches import batched
+from .quick_sql import write
+
+_NO_LIMIT = 2**31 - 1
 
 
 class FullError(Exception):
@@ -25,17 +29,28 @@ def lock(*, project_id: int) -> None:
     Ledger.objects.filter(pk=project_id).update(spent=F("spent"))
 
 
-def take(*, project: Project, task_id: int, worker_id: int, **worker_fields: object) -> None:
+def take(*, project: Project, task_id: int, worker_id: int, offer: float) -> None:
     """Take one place under each cap."""
-    budget = Q() if project.budget is None else Q(spent__lt=project.budget)
-    if not Ledger.objects.filter(budget, pk=project.pk).update(spent=F("spent") + 1):
+    budget, cap = (
+        _NO_LIMIT if limit is None else limit for limit in (project.budget, project.worker_cap)
+    )
+    if not write(
+        "UPDATE crowdqa_ledger SET spent = spent + 1 WHERE project_id = %s AND spent < %s",
+        project.pk,
+        budget,
+    ):
         raise FullError("budget")
-    room = Q(taken__lt=project.max_labels) | ~Q(gold="")
-    if not Task.objects.filter(room, pk=task_id).update(taken=F("taken") + 1):
+    if not write(
+        "UPDATE crowdqa_task SET taken = taken + 1 WHERE id = %s AND (taken < %s OR gold <> '')",
+        task_id,
+        project.max_labels,
+    ):
         raise FullError("task")
-    cap = Q() if project.worker_cap is None else Q(spent__lt=project.worker_cap)
-    worker = Worker.objects.filter(cap, pk=worker_id, paused="")
-    if not worker.update(spent=F("spent") + 1, **worker_fields):
+    if not write(
+        "UPDATE crowdqa_worker SET spent = spent + 1, last_seen = %s, offer = %s "
+        "WHERE id = %s AND spent < %s AND paused = ''",
+        *(timezone.now(), offer, worker_id, cap),
+    ):
         raise FullError("worker")
 
 

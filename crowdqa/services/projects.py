@@ -81,4 +81,5 @@ def check_choices(*, project: Project, choices: list[str]) -> None:
 @transaction.atomic
 def delete(*, project: Project) -> None:
     media.discard(names=list(project.tasks.exclude(file="").values_list("file", flat=True)))
+    media.discard(names=list(project.uploads.exclude(file="").values_list("file", flat=True)))
     project.delete()

@@ -1,5 +1,6 @@
 """Finding the tasks worth a worker's next label, best first."""
 
+import random
 from collections.abc import Iterator, Sequence, Set
 from datetime import timedelta
 from typing import NamedTuple
@@ -8,11 +9,12 @@ import numpy as np
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from inference.policy import RIVALS
+from inference.policy import RIVALS, probation
 
 from ..models import Assignment, Consensus, Label, Project, Task, Worker
 from . import beliefs
 from .batches import batched
+from .quick_sql import compiled
 
 # A worker who asked for work within this time is active, and a plan this young is fresh.
 ACTIVE = timedelta(seconds=90)
@@ -22,20 +24,20 @@ _SHORTLIST = 40
 class Offer(NamedTuple):
     task_id: int
     value: float
+    task: Task | None = None  # if it has been read already
 
 
 def offers(*, worker: Worker, among: Sequence[str] | None = None) -> Iterator[Offer]:
     """The planned queue, then a fresh shortlist. Later ones are looked up only if asked for."""
-    project = worker.project
-    unseen = open_tasks(project).filter(unseen_by(worker.pk, "task"))
+    if among is None:
+        yield from _planned(worker)
+    unseen = open_tasks(worker.project).filter(unseen_by(worker.pk, "task"))
     if among is not None:
         parts = [
-            beliefs.candidates(unseen.filter(task__key__in=keys), len(keys))
-            for keys in batched(among)
+            shortlist(unseen.filter(task__key__in=keys), 2 * _SHORTLIST) for keys in batched(among)
         ]
         yield from _scored(worker, [task for part in parts for task in part])
         return
-    yield from _planned(worker, unseen)
     yield from _scored(worker, shortlist(unseen.filter(task__taken__lte=F("labels")), _SHORTLIST))
     # Only then tasks with labels on their way, which may well settle them.
     while busy := shortlist(unseen, _SHORTLIST):
@@ -74,13 +76,19 @@ def shortlist(
 def gold_task(*, worker: Worker, among: Sequence[str] | None) -> int | None:
     """A gold task for the worker, if it is time for one."""
     project = worker.project
-    gold = Task.objects.filter(project=project).exclude(gold="")
-    known = beliefs.of_workers(project, [_skill(worker)])
-    if not beliefs.policy(project).wants_gold(known, np.random.default_rng()):
+    policy, draw = beliefs.policy(project), random.random()
+    if draw >= policy.gold_chance(1.0) or not (found := _unseen_gold(project.pk, worker.pk)):
         return None
-    found = list(gold.filter(unseen_by(worker.pk, "pk")).values_list("pk", "key")[:_SHORTLIST])
+    if draw >= policy.gold_chance(probation(beliefs.of_workers(project, [_skill(worker)]))[0]):
+        return None
     allowed = [pk for pk, key in found if among is None or key in among]
-    return int(np.random.default_rng().choice(allowed)) if allowed else None
+    return random.choice(allowed) if allowed else None
+
+
+@compiled
+def _unseen_gold(project_id: int, worker_id: int) -> QuerySet[Task, tuple[int, str]]:
+    gold = Task.objects.filter(project=project_id).exclude(gold="")
+    return gold.filter(unseen_by(worker_id, "pk")).values_list("pk", "key")[:_SHORTLIST]
 
 
 def is_outbid(*, worker: Worker, offer: Offer) -> bool:
@@ -106,15 +114,20 @@ def available_workers(project: Project) -> QuerySet[Worker]:
     return Worker.objects.filter(cap, project=project, paused="")
 
 
-def _planned(worker: Worker, unseen: QuerySet[Consensus]) -> Iterator[Offer]:
+def _planned(worker: Worker) -> Iterator[Offer]:
     queue = getattr(worker, "queue", None)
-    if queue and queue.entries and queue.planned_at > timezone.now() - ACTIVE:
-        planned = unseen.filter(task__in=[entry[0] for entry in queue.entries])
-        taken_now = dict(planned.values_list("task_id", "task__taken"))
-        for task_id, taken, value in queue.entries:
-            # Any label since the plan has changed what the task needs.
-            if taken_now.get(task_id) == taken:
-                yield Offer(task_id, value)
+    if queue and queue.planned_at > timezone.now() - ACTIVE:
+        # The worker has been through one entry or more for each task had since.
+        for task_id, taken, value in queue.entries[max(worker.spent - queue.spent, 0) :]:
+            for task in _if_as_planned(task_id, taken, worker.pk):
+                yield Offer(task_id, value, task)
+
+
+@compiled
+def _if_as_planned(task_id: int, taken: int, worker_id: int) -> QuerySet[Task]:
+    """Any label since the plan has changed what the task needs."""
+    rows = Task.objects.filter(pk=task_id, taken=taken, gold="", consensus__closed="")
+    return rows.filter(unseen_by(worker_id, "pk"))
 
 
 def _scored(worker: Worker, tasks: list[beliefs.Candidate]) -> Iterator[Offer]:

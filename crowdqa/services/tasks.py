@@ -1,4 +1,5 @@
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from random import random
 from urllib.parse import urlsplit
@@ -26,8 +27,17 @@ class Added:
     ids: dict[str, int] = field(default_factory=dict)
 
 
-def add(*, project: Project, records: Sequence[TaskRecord]) -> Added:
-    """Add tasks, all or none. A task that exists gains what it lacks, and takes any new gold."""
+def add(
+    *,
+    project: Project,
+    records: Sequence[TaskRecord],
+    on_batch: Callable[[int], None] | None = None,
+    files: media.Files | None = None,
+) -> Added:
+    """Add tasks, all or none. A task that exists gains what it lacks, and takes any new gold.
+
+    A caller with a wider transaction passes its own `files`.
+    """
     added, keys = Added(), set()
     for index, record in enumerate(records):
         with checking("id", index):
@@ -35,20 +45,33 @@ def add(*, project: Project, records: Sequence[TaskRecord]) -> Added:
         if record.key in keys:
             raise InvalidError("id", f"{record.key!r} is given twice.", index)
         keys.add(record.key)
-    stored_files: list[Task] = []
-    try:
-        with transaction.atomic():
-            gold = []
-            for batch in batched(enumerate(records)):
-                gold += _add_batch(project, batch, added, stored_files)
-            # Last, so that a long import holds up nobody's work.
-            _count(project, records, added.created)
-            changes.tasks_changed(project_id=project.pk, task_ids=gold)
-    except BaseException:
-        for task in stored_files:
-            task.file.delete(save=False)
-        raise
+    with media.Files() if files is None else nullcontext(files) as files, transaction.atomic():
+        gold = []
+        for batch in batched(enumerate(records)):
+            gold += _add_batch(project, batch, added, files)
+            if on_batch:
+                on_batch(len(batch))
+        # Last, so that a long import holds up nobody's work.
+        _count(project, records, added.created)
+        changes.tasks_changed(project_id=project.pk, task_ids=gold)
     return added
+
+
+def problems(*, project: Project, records: Sequence[TaskRecord]) -> Iterator[InvalidError]:
+    """What `add` would refuse."""
+    for batch in batched(enumerate(records)):
+        for index, record, task in _with_tasks(project, batch):
+            try:
+                _fill(task, record, index)
+            except InvalidError as error:
+                yield error
+
+
+def _with_tasks(
+    project: Project, batch: list[tuple[int, TaskRecord]]
+) -> list[tuple[int, TaskRecord, Task]]:
+    existing = {task.key: task for task in project.tasks.filter(key__in=[r.key for _, r in batch])}
+    return [(i, r, existing.get(r.key) or Task(project=project, key=r.key)) for i, r in batch]
 
 
 def _count(project: Project, records: Sequence[TaskRecord], created: int) -> None:
@@ -64,22 +87,19 @@ def _count(project: Project, records: Sequence[TaskRecord], created: int) -> Non
 
 
 def _add_batch(
-    project: Project, batch: list[tuple[int, TaskRecord]], added: Added, stored_files: list[Task]
+    project: Project, batch: list[tuple[int, TaskRecord]], added: Added, files: media.Files
 ) -> list[int]:
     """Returns the tasks whose gold is new."""
-    existing = {task.key: task for task in project.tasks.filter(key__in=[r.key for _, r in batch])}
+    rows = _with_tasks(project, batch)
     new: list[Task] = []
     gold: list[Task] = []
-    for index, record in batch:
-        task = existing.get(record.key) or Task(project=project, key=record.key)
+    for index, record, task in rows:
         if record.gold and record.gold != task.gold:
             gold.append(task)
         changed = _fill(task, record, index)
-        check(task=task, index=index)
         if record.media and not task.file:
-            media.content_type(record.media.name)
             task.file.save(record.media.name, ContentFile(record.media.read()), save=False)
-            stored_files.append(task)
+            files.names.append(task.file.name or "")
             changed.append("file")
         if task.pk is None:
             new.append(task)
@@ -89,12 +109,12 @@ def _add_batch(
     Task.objects.bulk_create(new)
     _open(new)
     added.created += len(new)
-    added.ids.update((task.key, task.pk) for task in (*new, *existing.values()))
+    added.ids.update((task.key, task.pk) for *_, task in rows)
     return [task.pk for task in gold]
 
 
 def _fill(task: Task, record: TaskRecord, index: int) -> list[str]:
-    """Copy in what the record gives, and return the fields that changed."""
+    """Copy in and check what the record gives, and return the fields that changed."""
     given = {name: getattr(record, name) for name in (*_CONTENT, "gold")}
     given["choices"] = list(record.choices) if list(record.choices) != task.project.choices else []
     given["extra"] = {**task.extra, **record.extra}
@@ -104,6 +124,9 @@ def _fill(task: Task, record: TaskRecord, index: int) -> list[str]:
         if task.pk and name in _CONTENT and (getattr(task, name) or name == "choices"):
             raise InvalidError("id", f"{record.key!r} exists already, with other {name}.", index)
         setattr(task, name, given[name])
+    check(task=task, index=index)
+    if record.media:
+        media.content_type(record.media.name, index)
     return changed
 
 

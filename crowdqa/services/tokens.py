@@ -2,7 +2,10 @@ import hashlib
 import secrets
 from typing import Any
 
+from django.db.models import QuerySet
+
 from ..models import Token
+from .quick_sql import compiled
 
 
 def issue(*, user: Any, note: str = "") -> tuple[Token, str]:
@@ -14,11 +17,12 @@ def issue(*, user: Any, note: str = "") -> tuple[Token, str]:
 
 
 def user_of(*, secret: str) -> Any:
-    try:
-        user = Token.objects.select_related("user").get(digest=_digest(secret)).user
-    except Token.DoesNotExist:
-        return None
-    return user if user.is_active else None
+    return next((token.user for token in _find(_digest(secret)) if token.user.is_active), None)
+
+
+@compiled
+def _find(digest: str) -> QuerySet[Token]:
+    return Token.objects.select_related("user").filter(digest=digest)
 
 
 def _digest(secret: str) -> str:

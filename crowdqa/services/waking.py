@@ -1,4 +1,4 @@
-"""Waking a project's job, by Celery or in a thread, without ever holding up a request.
+"""Waking a job, by Celery or in a thread, without ever holding up a request.
 
 A wake-up may be lost or repeated. The database says what is due, and the sweep finds it.
 """
@@ -19,12 +19,13 @@ logger = logging.getLogger("crowdqa.jobs")
 
 # By name, so that services never import the wrappers that import them.
 RUN_JOB, SWEEP = "crowdqa.tasks.run_job", "crowdqa.tasks.sweep"
+RUN_IMPORT, DELIVER = "crowdqa.tasks.run_import", "crowdqa.tasks.deliver"
 SWEEP_SECONDS = 2.0
 # Wake-ups within this time are sent as one, so that a busy job works in batches.
 _GATHER_SECONDS = 0.4
 # A message that nobody took in this time is left to the sweep.
 MESSAGE_SECONDS = 30
-_THREADS = 3
+_THREADS = 4
 
 
 class _Waker(threading.Thread):
@@ -32,14 +33,14 @@ class _Waker(threading.Thread):
         super().__init__(name="crowdqa-waker", daemon=True)
         self.pid = os.getpid()
         self._celery_app = celery_app
-        self._waiting: set[int] = set()
+        self._waiting: set[tuple[str, int]] = set()
         self._woken = threading.Event()
         self._pool = ThreadPoolExecutor(_THREADS, "crowdqa-job")
         self._running: dict[tuple[Any, ...], Future[None]] = {}
         self._broker: Any = None
 
-    def wake(self, project_id: int) -> None:
-        self._waiting.add(project_id)
+    def wake(self, job: str, pk: int) -> None:
+        self._waiting.add((job, pk))
         self._woken.set()
 
     def run(self) -> None:
@@ -47,22 +48,22 @@ class _Waker(threading.Thread):
         while threading.main_thread().is_alive():
             self._woken.wait(SWEEP_SECONDS)
             self._woken.clear()
-            projects = [self._waiting.pop() for _ in range(len(self._waiting))]
+            calls = [self._waiting.pop() for _ in range(len(self._waiting))]
             if self._celery_app:
-                self._publish(self._celery_app, projects)
+                self._publish(self._celery_app, calls)
             else:
-                for project_id in projects:
-                    if not self._submit(RUN_JOB, project_id):
-                        self.wake(project_id)
+                for call in calls:
+                    if not self._submit(*call):
+                        self.wake(*call)
                 if time.monotonic() - swept >= SWEEP_SECONDS:
                     swept = time.monotonic()
                     self._submit(SWEEP)
             time.sleep(_GATHER_SECONDS)
 
-    def _publish(self, app_path: str, projects: list[int]) -> None:
+    def _publish(self, app_path: str, calls: list[tuple[str, int]]) -> None:
         try:
             app = import_string(app_path)
-            for project_id in projects:
+            for job, pk in calls:
                 # Celery's own connection waits for most of a minute on a frozen broker.
                 self._broker = self._broker or app.connection_for_write(
                     connect_timeout=1,
@@ -74,8 +75,8 @@ class _Waker(threading.Thread):
                     },
                 )
                 app.send_task(
-                    RUN_JOB,
-                    [project_id],
+                    job,
+                    [pk],
                     connection=self._broker,
                     retry=False,
                     ignore_result=True,
@@ -121,7 +122,8 @@ def start() -> _Waker | None:
         return _waker
 
 
-def wake(project_id: int) -> None:
+def wake(pk: int, job: str = RUN_JOB) -> None:
+    """Wake the job of the project, upload or webhook with this id."""
     # A short-lived command must not begin a job in a thread: the server's sweep will.
     if (_waker or config().CELERY_APP) and (waker := start()):
-        waker.wake(project_id)
+        waker.wake(job, pk)

@@ -10,16 +10,22 @@ from ..models.text import MAX_NAME_LENGTH, validate_line
 from . import changes, ledger
 from .batches import batched
 from .errors import ConflictError, checking
+from .quick_sql import compiled
 
 
 def named(*, project: Project, name: str) -> Worker:
     """The project's worker of this name, created on first use."""
     with checking("worker"):
         validate_line(name)
-    workers = Worker.objects.select_related("skill", "queue")
-    worker = workers.get_or_create(project=project, name=name)[0]
+    found = _by_name(project.pk, name)
+    worker = found[0] if found else project.workers.get_or_create(name=name)[0]
     worker.project = project
     return worker
+
+
+@compiled
+def _by_name(project_id: int, name: str) -> QuerySet[Worker]:
+    return Worker.objects.select_related("skill", "queue").filter(project=project_id, name=name)
 
 
 def ids_of(*, project: Project, names: Collection[str]) -> dict[str, int]:

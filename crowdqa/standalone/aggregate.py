@@ -7,7 +7,7 @@ from typing import Any
 
 from inference import DARE, MajorityVote
 
-from ..commandline import add_reading_options, reading_options, write_table
+from ..commandline import add_reading_options, progress_bar, reading_options, write_table
 from ..formats import Study
 from ..tables import CONSENSUS_COLUMNS, WORKER_COLUMNS, ability_interval, rounded
 from . import files
@@ -45,7 +45,7 @@ def main(arguments: list[str]) -> None:
     if given.workers and given.model == "majority":
         parser.error("--workers needs a model that learns abilities, which majority does not")
     with files.plain_errors("aggregate"):
-        with files.progress_bar() as bar:
+        with progress_bar() as bar:
             step = bar.add_task("Reading", total=None)
             study = files.load(given.file, "labels", reading_options(vars(given)))
             gold = {key: task.gold for key, task in study.tasks.items() if task.gold}

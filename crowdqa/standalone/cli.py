@@ -17,14 +17,15 @@ The site, kept in CROWDQA_DATA_DIR (default ~/.crowdqa):
   serve       migrate, then serve the site
   token       print a new API token for a user
   import      bring tasks, gold or labels into a project
-  export      write a project's consensus, labels or workers
+  export      write a project's consensus, labels, workers or archive
+  restore     make a project from an archive
   refit       rebuild a project's model from its labels
 
 Any manage.py command works too: `crowdqa help` lists them.
 """
 _ON_FILES = ("aggregate", "replay")
 # In a host project's manage.py these need a prefix.
-_PREFIXED = ("token", "import", "export", "refit")
+_PREFIXED = ("token", "import", "export", "restore", "refit")
 
 
 def main() -> None:

@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw
 from scipy.special import ndtr
 
 from ..models import Assignment, Project, Task
-from ..services import assignments, labels, projects, tasks, workers
+from ..services import answers, assignments, projects, tasks, workers
 
 _COLOURS = {"Blue": "#2f6fd6", "Orange": "#f08c1a"}
 _TASKS, _GOLD = 120, 6
@@ -87,7 +87,7 @@ def simulate_crowd(project_id: int) -> None:
         name, ability = random.choice(list(_CROWD.items()))
         held = assignments.assign(worker=workers.named(project=project, name=f"Simulated {name}"))
         if isinstance(held, Assignment):
-            labels.answer(assignment=held, choice=_answer(held.task, ability, random))
+            answers.store(assignment=held, choice=_answer(held.task, ability, random))
         time.sleep(0.25)
 
 

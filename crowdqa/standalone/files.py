@@ -7,9 +7,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
 
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
-
 from ..formats import Options, Study, read
 
 
@@ -21,19 +18,6 @@ def plain_errors(command: str) -> Iterator[None]:
         raise
     except (ValueError, OSError) as error:
         sys.exit(f"crowdqa {command}: {error}")
-
-
-def progress_bar() -> Progress:
-    """On standard error, and only for a person."""
-    console = Console(stderr=True)
-    columns = (TextColumn("{task.description}"), BarColumn(), TimeElapsedColumn())
-    return Progress(
-        *columns,
-        console=console,
-        transient=True,
-        redirect_stdout=False,
-        disable=not console.is_terminal,
-    )
 
 
 def note(message: str) -> None:

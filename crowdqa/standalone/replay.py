@@ -12,7 +12,7 @@ from inference.arrays import Ints
 from inference.encoding import Encoded, encode
 from inference.replay import replay
 
-from ..commandline import add_reading_options, reading_options
+from ..commandline import add_reading_options, progress_bar, reading_options
 from . import files
 
 _PLOTTED = 6  # budgets on each curve
@@ -59,7 +59,7 @@ def main(arguments: list[str]) -> None:
         parser.error("--labels-per-task must be above 0 and at most 10000")
     if not 0 <= (given.selectivity or 0) < 1 or given.seed < 0:
         parser.error("--selectivity must be from 0 to under 1, and --seed can't be negative")
-    with files.plain_errors("replay"), files.progress_bar() as bar:
+    with files.plain_errors("replay"), progress_bar() as bar:
         study = files.load(given.labels, "labels", reading_options(vars(given)))
         truth = files.load_answers(given.truth, study)
         data = encode((study.labels.task, study.labels.worker, study.labels.label), quiz=given.quiz)

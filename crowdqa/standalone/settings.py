@@ -27,7 +27,8 @@ _options: dict[str, Any] = (
     # WAL alone is not enough: a read that turns into a write fails at once, without waiting.
     {"transaction_mode": "IMMEDIATE", "timeout": 60, "init_command": "PRAGMA journal_mode=WAL"}
     if "sqlite" in _database["ENGINE"]
-    else {"connect_timeout": 5}
+    # Prepared statements halve the database's work for each label.
+    else {"connect_timeout": 5, "server_side_binding": True, "prepare_threshold": 5}
 )
 _database.update(
     OPTIONS={**_options, **_database.get("OPTIONS", {})}, CONN_MAX_AGE=600, CONN_HEALTH_CHECKS=True
@@ -36,6 +37,7 @@ DATABASES = {"default": _database}
 
 CROWDQA = {
     "CELERY_APP": "tasks.app" if os.environ.get("REDIS_URL") else None,
+    "ALLOW_PRIVATE_WEBHOOKS": environment.flag("CROWDQA_ALLOW_PRIVATE_WEBHOOKS"),
     "JOB_LEASE_SECONDS": float(os.environ.get("CROWDQA_JOB_LEASE_SECONDS") or 30),
 }
 

@@ -5,6 +5,7 @@ from django.views.generic import RedirectView
 admin.site.site_header = admin.site.site_title = "crowdqa"
 admin.site.index_title = "Home"
 admin.site.site_url = None
+admin.site.enable_nav_sidebar = False
 
 urlpatterns = [
     path("", RedirectView.as_view(pattern_name="admin:crowdqa_project_changelist")),

@@ -1,11 +1,16 @@
+import gc
 import os
 
 from django.core.wsgi import get_wsgi_application
+from django.urls import get_resolver
 
 from inference.engine import warm_up
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "crowdqa.standalone.settings")
 
 application = get_wsgi_application()
-# Or the first worker to ask for a task would wait for the compiler.
+# Or the first worker to ask for a task would wait for imports and the compiler.
+get_resolver().resolve("/healthz")
 warm_up()
+# What is loaded by now lives for ever. Scanning it again and again would stall requests.
+gc.freeze()

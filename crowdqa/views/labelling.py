@@ -13,7 +13,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from .. import downloads
 from ..models import Assignment, Worker
-from ..services import assignments, labels
+from ..services import answers, assignments
 from ..services.errors import ConflictError, InvalidError
 from . import instructions
 from .page import find_worker, page
@@ -48,7 +48,7 @@ def assignment(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
         if "skip" in request.POST:
             assignments.skip(assignment=held)
         else:
-            labels.answer(assignment=held, choice=request.POST.get("label", ""))
+            answers.store(assignment=held, choice=request.POST.get("label", ""))
     except InvalidError:
         return _next(request, worker, _("That is not one of the choices."), status=422)
     except ConflictError:

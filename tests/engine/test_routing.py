@@ -9,7 +9,7 @@ from scipy.stats import norm, spearmanr
 from inference.beliefs import TaskBeliefs, WorkerBeliefs, gains, predict_responses
 from inference.engine import Engine
 from inference.model import CROWD, PAPER
-from inference.policy import Closure, Outlook, Policy, plan
+from inference.policy import Closure, Outlook, Policy, plan, probation
 from inference.simulation import SimulatedCrowd
 from tests.engine.exact import entropy
 
@@ -147,9 +147,6 @@ def test_selectivity_turns_away_only_the_worse_share_and_never_a_lone_worker():
 
 
 def test_gold_comes_four_times_as_often_for_the_unknown():
-    policy, rng = Policy(1, 5, 0.9, gold_share=0.1), np.random.default_rng(0)
-    shares = [
-        np.mean([policy.wants_gold(workers_of(0.0, merit=m), rng) for _ in range(3000)])
-        for m in (0.0, 50.0)
-    ]
-    assert shares == pytest.approx([0.4, 0.1], abs=0.03)
+    policy = Policy(1, 5, 0.9, gold_share=0.1)
+    shares = [policy.gold_chance(probation(workers_of(0.0, merit=m))[0]) for m in (0.0, 50.0)]
+    assert shares == pytest.approx([0.4, 0.1])

@@ -67,6 +67,7 @@ def test_from_an_empty_site_to_the_exported_consensus(browser, tmp_path):
 
         admin.get_by_role("link", name="Import a file").click()
         admin.get_by_label("File:").set_input_files(tmp_path / "tasks.csv")
+        admin.get_by_role("button", name="Preview").click()
         admin.get_by_role("button", name="Import").click()
         expect(admin.get_by_text("3 tasks added")).to_be_visible()
         admin.goto(overview)

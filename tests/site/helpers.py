@@ -2,7 +2,7 @@ from django.test import Client
 
 from crowdqa.formats import Labels, TaskRecord
 from crowdqa.models import Project
-from crowdqa.services import assignments, labels, projects, tasks, workers
+from crowdqa.services import answers, assignments, labels, projects, tasks, workers
 from crowdqa.services.fitting import job
 
 
@@ -34,7 +34,7 @@ def ask(project, name, **options):
 
 def work(project, name, choice="yes"):
     lease = ask(project, name)
-    labels.answer(assignment=lease, choice=choice)
+    answers.store(assignment=lease, choice=choice)
     return lease
 
 

@@ -7,7 +7,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from crowdqa.models import Assignment, Queue, Worker
-from crowdqa.services import assignments, labels, progress, projects, tasks, workers
+from crowdqa.services import answers, assignments, progress, projects, tasks, workers
 from crowdqa.services.assignments import NoWork
 from crowdqa.services.errors import ConflictError
 from inference.simulation import SimulatedCrowd
@@ -25,7 +25,7 @@ def test_a_skip_costs_nothing_and_frees_the_task_for_others_only():
     assignments.skip(assignment=lease)
     assert ask(project, "ann") == NoWork.WAITING
     with pytest.raises(ConflictError, match="skipped"):
-        labels.answer(assignment=lease, choice="yes")
+        answers.store(assignment=lease, choice="yes")
     with pytest.raises(ConflictError, match="already answered"):
         assignments.skip(assignment=work(project, "bo"))
 
@@ -34,7 +34,7 @@ def test_a_changed_answer_is_charged_once_at_the_price_of_its_time():
     project = new_project(price="0.10")
     lease = work(project, "ann", "yes")
     projects.update(project=project, price="0.50")
-    labels.answer(assignment=Assignment.objects.get(pk=lease.pk), choice="no")
+    answers.store(assignment=Assignment.objects.get(pk=lease.pk), choice="no")
     assert list(project.labels.values_list("choice", "price")) == [("no", Decimal("0.10"))]
     assert fresh(project).ledger.spent == 1
 
@@ -44,7 +44,7 @@ def test_a_late_answer_counts_while_its_place_is_free():
     lease = ask(project, "ann")
     run_out(lease)
     assert assignments.expire(project_id=project.pk) == 1
-    labels.answer(assignment=lease, choice="yes")
+    answers.store(assignment=lease, choice="yes")
     assert (project.labels.count(), fresh(project).ledger.spent, ask(project, "bo")) == (
         1,
         1,
@@ -105,7 +105,7 @@ def test_fixed_overlap_buys_exactly_the_maximum_whatever_the_confidence():
     project = new_project(size=5, routing="fixed", max_labels=4, confidence=0.5)
     for name in "abcdef":
         while isinstance(lease := ask(project, name), Assignment):
-            labels.answer(assignment=lease, choice="yes")
+            answers.store(assignment=lease, choice="yes")
             run_jobs(project)
     assert list(project.consensuses.values_list("labels", "closed").distinct()) == [
         (4, "max_labels")
@@ -130,7 +130,7 @@ def test_requests_follow_the_plan_until_a_label_outdates_it():
         [entry[0] for entry in Queue.objects.get(worker__name=name).entries]
         for name in ("ann", "bo")
     )
-    assert len({*ann, *bo}) == 12
+    assert len({*ann, *bo}) == 20
     assert work(project, "ann").task_id == ann[0]
     add_labels(project, [(project.tasks.get(pk=ann[1]).key, "cy", "no")])
     assert ask(project, "ann").task_id == ann[2]

@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from crowdqa.models import Assignment, Consensus, Label, Project
-from crowdqa.services import assignments, labels, projects, workers
+from crowdqa.services import answers, assignments, projects, workers
 from crowdqa.services.errors import ConflictError
 from tests.site.helpers import ask, fresh, new_project, results, run_jobs, work
 
@@ -71,7 +71,7 @@ def take_step(project, action, number, leases):
         elif action == "skip":
             assignments.skip(assignment=lease)
         else:
-            labels.answer(assignment=lease, choice=action)
+            answers.store(assignment=lease, choice=action)
             return {(lease.task_id, lease.worker_id): action}
     return {}
 

@@ -8,8 +8,8 @@ from django.utils import timezone
 
 from crowdqa.formats import TaskRecord
 from crowdqa.models import Change, Consensus, ModelState, Skill
-from crowdqa.services import projects, tasks, waking, workers
-from crowdqa.services.fitting import job, sweep
+from crowdqa.services import projects, sweeping, tasks, waking, workers
+from crowdqa.services.fitting import job
 from crowdqa.services.fitting.lease import Lease, LostLeaseError
 from inference import DARE, snapshot
 from inference.arrays import WORKER
@@ -140,7 +140,7 @@ def test_the_sweep_wakes_only_projects_with_something_due(monkeypatch):
     ModelState.objects.filter(pk=quiet.pk).update(refit_at=timezone.now())
     woken = []
     monkeypatch.setattr(waking, "wake", woken.append)
-    sweep.sweep()
+    sweeping.sweep()
     assert sorted(woken) == [behind.pk, quiet.pk]
 
 

@@ -43,6 +43,7 @@ class Site:
             "CROWDQA_JOB_LEASE_SECONDS": str(lease),
             "DATABASE_URL": postgres.new_database() if postgres else "",
             "XDG_RUNTIME_DIR": str(folder),  # for gunicorn's control socket
+            "CROWDQA_ALLOW_PRIVATE_WEBHOOKS": "true",
             "REDIS_URL": self.redis.url if self.redis else "",
         }
         self._gunicorn, self._processes = gunicorn, list[Process]()
@@ -50,7 +51,7 @@ class Site:
             self.process(
                 "web",
                 f"gunicorn crowdqa.standalone.wsgi --bind 127.0.0.1:{self.port} "
-                "--workers 2 --threads 4 --preload",
+                "--workers 4 --threads 2 --preload",
             )
             if gunicorn
             else self.process("web", f"crowdqa serve --port {self.port}")
@@ -152,7 +153,7 @@ class Site:
         """Wait until the model has seen every change and has been refitted."""
         query = (
             "SELECT 1 FROM crowdqa_modelstate s JOIN crowdqa_project p ON p.id = s.project_id "
-            f"WHERE slug = '{slug}' AND sound AND refit_at IS NULL AND leased_until IS NULL "
+            f"WHERE slug = '{slug}' AND sound AND refit_at IS NULL "
             "AND NOT EXISTS (SELECT 1 FROM crowdqa_change c WHERE c.project_id = p.id)"
         )
         wait_for(lambda: self.sql(query), f"{slug} to settle", seconds)

@@ -6,9 +6,9 @@ from typing import Any
 from django.core.management.base import CommandParser
 from django.utils import timezone
 
-from ...commandline import write_table
+from ...commandline import write_chunks, write_table
 from ...formats import WRITERS
-from ...services import exports
+from ...services import archives, exports
 from ..base import SiteCommand, find_project
 
 
@@ -21,11 +21,13 @@ def _moment(text: str) -> datetime:
 
 
 class Command(SiteCommand):
-    help = "Write a project's consensus, labels or workers."
+    help = "Write a project's consensus, labels or workers, or all of it as an archive."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("slug")
-        parser.add_argument("table", nargs="?", choices=exports.TABLES, default="consensus")
+        parser.add_argument(
+            "table", nargs="?", choices=[*exports.TABLES, "archive"], default="consensus"
+        )
         parser.add_argument("-o", "--output", type=Path, metavar="FILE")
         parser.add_argument(
             "--format", choices=WRITERS, help="by default the file's ending, or csv"
@@ -35,6 +37,9 @@ class Command(SiteCommand):
         parser.add_argument("--changed-since", type=_moment, metavar="TIME")
 
     def handle(self, *, slug: str, table: str, output: Path | None, **given: Any) -> None:
+        if table == "archive":
+            write_chunks(output, archives.chunks(find_project(slug)))
+            return
         filters = exports.Filters(
             given["closed_only"], given["min_confidence"], given["changed_since"]
         )

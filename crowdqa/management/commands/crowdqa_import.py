@@ -1,13 +1,13 @@
 from pathlib import Path
 from typing import Any
 
-from django.core.management.base import CommandParser
+from django.core.management.base import CommandError, CommandParser
 from django.db import transaction
 
-from ...commandline import add_reading_options, reading_options
+from ...commandline import add_reading_options, progress_bar, reading_options
 from ...formats import read
 from ...models import Project
-from ...services import imports, projects
+from ...services import imports, previews, projects
 from ...services.fitting import job
 from ..base import SiteCommand, find_project
 
@@ -29,7 +29,9 @@ class Command(SiteCommand):
             help="create the project if need be, with the file's labels as choices",
         )
         parser.add_argument(
-            "--dry-run", action="store_true", help="say what would change, and change nothing"
+            "--dry-run",
+            action="store_true",
+            help="show how the file reads and its problems; change nothing",
         )
         add_reading_options(parser)
 
@@ -47,10 +49,26 @@ class Command(SiteCommand):
             project = project or projects.create(
                 slug=slug, name=slug, choices=imports.shared_choices(study)
             )
-            summary = imports.store(project=project, study=study, dry_run=dry_run)
-            transaction.set_rollback(dry_run)
-        if dry_run:
-            self.stdout.write(f"Nothing was changed. A real run would end with: {summary}")
-        else:
-            self.stdout.write(str(summary))
-            job.catch_up(project_id=project.pk)
+            if dry_run:
+                self._show(previews.of(project=project, study=study))
+                transaction.set_rollback(True)
+                return
+            with progress_bar() as bar:
+                step = bar.add_task("Importing", total=1)
+                summary = imports.store(
+                    project=project,
+                    study=study,
+                    on_progress=lambda done: bar.update(step, completed=done),
+                )
+        self.stdout.write(str(summary))
+        job.catch_up(project_id=project.pk)
+
+    def _show(self, preview: previews.Preview) -> None:
+        self.stdout.write(preview.description)
+        for role, column in preview.mapping.items():
+            self.stdout.write(f"  {role}: {column}")
+        self.stdout.write(
+            f"{preview.tasks:,} tasks, {preview.gold:,} with gold; {preview.labels:,} labels."
+        )
+        if preview.problems:
+            raise CommandError("\n".join(["The file would be refused.", *preview.problems]))

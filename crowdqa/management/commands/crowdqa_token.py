@@ -1,10 +1,9 @@
 from typing import Any
 
-from django.contrib.auth import get_user_model
-from django.core.management.base import CommandError, CommandParser
+from django.core.management.base import CommandParser
 
 from ...services import tokens
-from ..base import SiteCommand
+from ..base import SiteCommand, find_user
 
 
 class Command(SiteCommand):
@@ -15,11 +14,4 @@ class Command(SiteCommand):
         parser.add_argument("--note", default="", help="what it is for")
 
     def handle(self, *, username: str, note: str, **_: Any) -> None:
-        users = get_user_model()
-        try:
-            user = users._default_manager.get_by_natural_key(username)
-        except users.DoesNotExist:
-            raise CommandError(
-                f"There is no user {username!r}. `createsuperuser` makes one."
-            ) from None
-        self.stdout.write(tokens.issue(user=user, note=note[:200])[1])
+        self.stdout.write(tokens.issue(user=find_user(username), note=note[:200])[1])

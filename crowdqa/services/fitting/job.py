@@ -25,33 +25,42 @@ logger = logging.getLogger("crowdqa.jobs")
 
 # A long refit stops this often to absorb new labels, so that the consensus keeps up.
 _PULSE_SECONDS = 0.5
+# Seconds of rest for each change just absorbed, and at most.
+_REST_EACH, _MOST_REST = 0.025, 0.6
 
 
-def run(*, project_id: int) -> bool:
-    """Do a bounded share of what is due. Returns whether this job should be run again."""
+def run(*, project_id: int, paced: bool = False) -> bool:
+    """Do a bounded share of what is due. Returns whether this job should be run again.
+
+    With `paced`, a busy project then rests, so that its labels are absorbed in batches.
+    """
     warm_up()
-    if not Project.objects.filter(pk=project_id).exists() or not (lease := Lease.claim(project_id)):
-        return False
-    try:
-        _work(lease)
-    except (LostLeaseError, OutdatedError) as error:
-        logger.warning("The job of project %s gave up: %r", project_id, error)
-        return False
-    finally:
-        lease.release()
-    # After the release, or a label that woke a job in vain just now would wait for the sweep.
-    return Change.objects.filter(project=project_id).exists()
+    due = Change.objects.filter(project=project_id)
+    if Project.objects.filter(pk=project_id).exists() and (lease := Lease.claim(project_id)):
+        waiting = due.count()
+        try:
+            _work(lease, waiting)
+        except (LostLeaseError, OutdatedError) as error:
+            logger.warning("The job of project %s gave up: %r", project_id, error)
+            return False
+        finally:
+            lease.release(
+                min(waiting * _REST_EACH, _MOST_REST) if paced and waiting < BATCH else 0.0
+            )
+    return due.exists()
 
 
-def _work(lease: Lease) -> None:
+def _work(lease: Lease, waiting: int) -> None:
     project = _reload(lease)
     state = project.model
     usable = state.sound and not project.changes.filter(task_id=None).exists()
-    drifted = state.changes_since_fit + project.changes.count() > REFIT_GROWTH * state.fitted_labels
+    drifted = state.changes_since_fit + waiting > REFIT_GROWTH * state.fitted_labels
     quiet = state.refit_at is not None and state.refit_at <= timezone.now()
     if not usable or drifted or quiet or not _absorb_stored(lease):
         _refit(lease)
-    plan_queues(lease, _reload(lease))
+    project = _reload(lease)
+    publish.finishing(lease, project)
+    plan_queues(lease, project)
 
 
 def _reload(lease: Lease) -> Project:

@@ -49,8 +49,9 @@ class Lease:
             self.renew()
             yield
 
-    def release(self) -> None:
-        self._row().update(leased_until=None)
+    def release(self, rest: float = 0.0) -> None:
+        """No job can start for `rest` seconds."""
+        self._row().update(leased_until=timezone.now() + timedelta(seconds=rest) if rest else None)
 
     def _row(self) -> QuerySet[ModelState]:
         return ModelState.objects.filter(pk=self.project_id, fence=self._fence)

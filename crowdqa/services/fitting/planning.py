@@ -15,10 +15,10 @@ from .. import beliefs, routing
 from ..batches import upsert
 from .lease import Lease
 
-DEPTH = 6
-# A queue is replanned with this many tasks still in it, so that it never runs dry.
-_RESERVE = 2
-_MOST_ACTIVE, _MOST_PLANNED = 500, 40
+DEPTH = 10
+# A queue is replanned with this many tasks still in it, since others may take some of those.
+_RESERVE = 4
+_MOST_ACTIVE, _MOST_PLANNED = 500, 60
 
 
 def plan_queues(lease: Lease, project: Project) -> None:

@@ -1,4 +1,4 @@
-"""Writing a workspace's results. The caller holds the lease and the transaction."""
+"""Writing a workspace's results. The caller holds the lease."""
 
 from collections import Counter
 
@@ -12,13 +12,14 @@ from inference.beliefs import expected_accuracy
 from inference.policy import adds_nothing
 
 from ...models import Consensus, Project, Skill, Worker
-from .. import workers
+from .. import webhooks, workers
 from ..batches import batched, upsert
 from .lease import Lease
 from .verdicts import Verdict, verdicts
 from .workspace import Workspace
 
 _MOVED = 0.002
+_ANNOUNCED = ("label", "confidence", "labels", "closed")
 
 
 def tasks(
@@ -30,13 +31,16 @@ def tasks(
     for batch in batched(task_ids):
         stored = Consensus.objects.filter(pk__in=batch).values_list(*Verdict._fields)
         before = {row[0]: Verdict(*row) for row in stored}
-        rows = []
+        rows, just_closed = [], {}
         for new in verdicts(workspace, batch):
             old = before.get(new.task)
             if old is None or not only_moved or _moved(old, new):
                 rows.append((*new, now, workspace.project.pk))
                 closed += bool(new.closed) - bool(old and old.closed)
                 labelled += bool(new.label) - bool(old and old.label)
+                if new.closed and not (old and old.closed):
+                    just_closed[new.task] = {name: getattr(new, name) for name in _ANNOUNCED}
+        webhooks.tasks_closed(project=workspace.project, results=just_closed)
         upsert(Consensus, (*names, "project"), rows, key=["task"], update=names[1:])
     if closed or labelled:
         lease.renew(
@@ -74,6 +78,16 @@ def skills(workspace: Workspace) -> None:
     )
     rows = ((*row, snapshot.pack_worker(engine, number)) for number, row in enumerate(columns))
     upsert(Skill, names, rows, key=names[:1], update=names[1:])
+
+
+def finishing(lease: Lease, project: Project) -> None:
+    """Announce the moment that no task is open. A project can reopen, and finish again."""
+    finished = project.ledger.tasks > 0 and not project.consensuses.filter(closed="").exists()
+    if finished != project.model.finished:
+        with lease.writing():
+            lease.renew(finished=finished)
+            if finished:
+                webhooks.project_finished(project=project)
 
 
 def pauses(workspace: Workspace) -> None:

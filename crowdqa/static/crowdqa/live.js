@@ -1,4 +1,4 @@
-// Keeps the part of a page marked data-live up to date.
+// Keeps the part of a page marked data-live up to date, for as long as it is so marked.
 "use strict";
 
 const REFRESH_MS = 2500;
@@ -11,7 +11,7 @@ async function refresh() {
     try {
       const html = await (await fetch(location.href)).text();
       const page = new DOMParser().parseFromString(html, "text/html");
-      const fresh = page.querySelector("[data-live]");
+      const fresh = page.getElementById(live.id);
       if (fresh) live.replaceWith(fresh);
     } catch {
       // The server is away: the next round tries again.

@@ -3,8 +3,8 @@
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
-from ...models import Change, Project
-from .. import assignments, waking
+from ..models import Change, Project, Upload
+from . import assignments, uploads, waking, webhooks
 
 
 def sweep() -> None:
@@ -20,3 +20,9 @@ def sweep() -> None:
     idle = Q(model__leased_until=None) | Q(model__leased_until__lte=now)
     for project_id in Project.objects.filter(due, idle).values_list("pk", flat=True):
         waking.wake(project_id)
+    for pk in Upload.objects.filter(state=Upload.State.QUEUED).values_list("pk", flat=True):
+        waking.wake(pk, waking.RUN_IMPORT)
+    for pk in webhooks.due().values_list("webhook", flat=True).distinct():
+        waking.wake(pk, waking.DELIVER)
+    uploads.discard_abandoned()
+    webhooks.forget_old()

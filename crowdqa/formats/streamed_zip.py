@@ -1,0 +1,34 @@
+"""A zip that is sent as it is written."""
+
+import io
+from collections.abc import Iterable, Iterator
+from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
+
+
+class _Pipe(io.RawIOBase):
+    """Holds what zipfile writes until it is sent."""
+
+    def __init__(self) -> None:
+        self.pending: list[bytes] = []
+
+    def write(self, data: Any) -> int:
+        self.pending.append(bytes(data))
+        return len(data)
+
+    def drain(self) -> Iterator[bytes]:
+        data, self.pending = b"".join(self.pending), []
+        if data:
+            yield data
+
+
+def zip_chunks(entries: Iterable[tuple[str, Iterable[bytes]]], *, huge: bool = False) -> Iterator[bytes]:
+    """With `huge`, an entry may pass 2 GiB, in a form that Excel refuses."""
+    pipe = _Pipe()
+    with ZipFile(pipe, "w", ZIP_DEFLATED) as archive:
+        for name, chunks in entries:
+            with archive.open(name, "w", force_zip64=huge) as entry:
+                for chunk in chunks:
+                    entry.write(chunk)
+                    yield from pipe.drain()
+    yield from pipe.drain()

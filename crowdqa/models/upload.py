@@ -1,0 +1,31 @@
+from uuid import uuid4
+
+from django.db import models
+
+from .project import Project
+
+
+def _path(upload: "Upload", name: str) -> str:
+    return f"crowdqa/{upload.project_id}/uploads/{uuid4().hex}"
+
+
+class Upload(models.Model):
+    """A file on its way into a project. The file is deleted once it is in, or refused."""
+
+    class State(models.TextChoices):
+        PREVIEW = "preview"
+        QUEUED = "queued"
+        DONE = "done"
+        FAILED = "failed"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="uploads")
+    name = models.CharField(max_length=255)
+    file = models.FileField(upload_to=_path, blank=True)
+    options = models.JSONField(default=dict)
+    state = models.CharField(max_length=8, choices=State, default=State.PREVIEW, db_index=True)
+    message = models.TextField(blank=True)
+    notes = models.JSONField(default=list)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.name

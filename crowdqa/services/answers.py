@@ -1,0 +1,62 @@
+"""Storing workers' answers to their assignments."""
+
+from django.db import transaction
+from django.utils import timezone
+
+from ..models import Assignment, Label
+from . import changes, ledger
+from .errors import ConflictError, InvalidError, not_a_choice
+from .quick_sql import write
+
+State = Assignment.State
+_TOO_LATE = {
+    "task": "the task has since got all its labels",
+    "budget": "the budget has since been spent",
+    "worker": "the worker has since been paused or reached the cap",
+}
+
+
+def store(*, assignment: Assignment, choice: str) -> None:
+    """Store the answer. Sent again it changes nothing, and another one replaces it for free."""
+    task = assignment.task
+    if choice not in task.options:
+        raise InvalidError("label", not_a_choice(choice, task.options))
+    now = timezone.now()
+    with transaction.atomic():
+        in_time = write(
+            "UPDATE crowdqa_assignment SET state = 'answered' WHERE id = %s AND state = 'leased'",
+            assignment.pk,
+        )
+        if in_time or _answered_late(assignment):
+            write(
+                "INSERT INTO crowdqa_label (project_id, task_id, worker_id, choice, price, "
+                "seconds, updated_at) VALUES (%s, %s, %s, %s, %s, %s, %s)",
+                *(task.project_id, task.pk, assignment.worker_id, choice, task.project.price),
+                *((now - assignment.leased_at).total_seconds(), now),
+            )
+        else:
+            label = Label.objects.filter(task=task, worker=assignment.worker_id)
+            if not label.exclude(choice=choice).update(choice=choice, updated_at=now):
+                return
+        changes.tasks_changed(project_id=task.project_id, task_ids=[task.pk])
+
+
+def _answered_late(assignment: Assignment) -> bool:
+    """Take an expired lease's places again, if they are still free. False if already answered."""
+    project, row = assignment.task.project, Assignment.objects.filter(pk=assignment.pk)
+    ledger.lock(project_id=project.pk)
+    if row.filter(state=State.SKIPPED).exists():
+        raise ConflictError("This task was skipped, so it can't be answered.")
+    if Label.objects.filter(task=assignment.task_id, worker=assignment.worker_id).exists():
+        return False
+    if row.filter(state=State.LEASED).update(state=State.ANSWERED):
+        return True
+    try:
+        ledger.take(
+            project=project, task_id=assignment.task_id, worker_id=assignment.worker_id, offer=0.0
+        )
+    except ledger.FullError as full:
+        raise ConflictError(
+            f"The lease ran out and {_TOO_LATE[full.cap]}, so this answer was not stored."
+        ) from None
+    return bool(row.update(state=State.ANSWERED))

@@ -1,0 +1,46 @@
+"""What importing a file would do, found without writing anything."""
+
+from dataclasses import dataclass
+from itertools import chain, islice
+
+from ..formats import Study
+from ..models import Project
+from . import imports, labels, tasks
+
+_MOST_PROBLEMS, _SAMPLE = 20, 5
+
+
+@dataclass(frozen=True)
+class Preview:
+    description: str
+    mapping: dict[str, str]
+    tasks: int
+    gold: int
+    labels: int
+    workers: int
+    sample: list[
+        tuple[str, str, str]
+    ]  # the first labels, or else the first tasks' id, text and gold
+    notes: list[str]
+    problems: list[str]  # any of these stops the import
+
+
+def of(*, project: Project, study: Study) -> Preview:
+    records, given, choices = imports.respelled(project, study)
+    rows = [record.row for record in records]
+    problems = chain(
+        (imports.at_row(error, rows) for error in tasks.problems(project=project, records=records)),
+        (imports.at_row(error, given.row) for error in labels.problems(given, choices)),
+    )
+    return Preview(
+        description=study.description,
+        mapping=study.mapping,
+        tasks=len(records),
+        gold=sum(bool(record.gold) for record in records),
+        labels=len(given),
+        workers=len(set(given.worker)),
+        sample=list(islice(zip(given.task, given.worker, given.label, strict=True), _SAMPLE))
+        or [(record.key, record.text[:200], record.gold) for record in records[:_SAMPLE]],
+        notes=study.notes,
+        problems=[str(problem) for problem in islice(problems, _MOST_PROBLEMS)],
+    )

@@ -1,0 +1,64 @@
+"""Queries for the two requests that every label takes.
+
+The ORM spends several times longer building a statement than the database spends running it. So
+there, reads are compiled once, and writes are plain SQL that SQLite and PostgreSQL both take.
+"""
+
+from collections.abc import Callable
+from datetime import datetime
+from decimal import Decimal
+from functools import wraps
+from typing import Any, TypeVar
+
+from django.db import connection, connections
+from django.db.models import Expression, Field, QuerySet
+
+_Row = TypeVar("_Row")
+
+
+class _Argument(Expression):
+    """Stands in a query for the value of one argument."""
+
+    def __init__(self, position: int) -> None:
+        super().__init__(output_field=Field())
+        self.position = position
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
+        return "%s", [self]
+
+
+def compiled(build: Callable[..., QuerySet[Any, _Row]]) -> Callable[..., list[_Row]]:
+    """Make a function that returns a query set return its rows. It must not branch on arguments."""
+
+    @wraps(build)
+    def rows(*values: object) -> list[_Row]:
+        # A compiler belongs to one thread's connection, so that is where it is kept.
+        kept = vars(connections["default"]).setdefault("crowdqa_compiled", {})
+        if build not in kept:
+            found: Any = build(*map(_Argument, range(len(values))))
+            compiler = found.query.get_compiler("default")
+            kept[build] = found, compiler, compiler.as_sql()
+            converters = compiler.get_converters([column for column, *_ in compiler.select])
+            compiler.get_converters = lambda _: converters
+            found.query.get_compiler = lambda *_, **__: compiler
+        found, compiler, (sql, slots) = kept[build]
+        bound = [values[slot.position] if isinstance(slot, _Argument) else slot for slot in slots]
+        compiler.as_sql = lambda: (sql, bound)
+        return list(found._iterable_class(found))
+
+    return rows
+
+
+def write(sql: str, *values: object) -> int:
+    """The number of rows changed, or with RETURNING, the first value returned or 0."""
+    with connection.cursor() as cursor:
+        cursor.execute(sql, [_adapted(value) for value in values])
+        if cursor.description:
+            return int(rows[0][0]) if (rows := cursor.fetchall()) else 0
+        return int(cursor.rowcount)
+
+
+def _adapted(value: Any) -> Any:
+    if isinstance(value, datetime):
+        return connection.ops.adapt_datetimefield_value(value)
+    return str(value) if isinstance(value, Decimal) else value

@@ -1,0 +1,101 @@
+import subprocess
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+from tests.stack.processes import wait_for
+from tests.stack.site import program
+
+
+def test_an_import_killed_half_way_leaves_nothing_and_is_done_again(site, slug):
+    site.post("/projects", {"slug": slug, "choices": ["a", "b"]})
+    rows = "".join(f"{n // 4},w{n % 4},{'ab'[n // 4 % 2]}\n" for n in range(40_000))
+    response = site.api.post(
+        f"/projects/{slug}/imports", files={"file": ("big.csv", f"task,worker,label\n{rows}")}
+    )
+    assert response.status_code == 202
+
+    def status():
+        return site.api.get(f"/projects/{slug}/imports/{response.json()['id']}").json()
+
+    wait_for(lambda: status()["progress"] > 0.1, "the import to begin")
+    (site.worker if site.postgres else site.web).stop()
+    assert site.sql(
+        f"SELECT count(*) FROM crowdqa_task t JOIN crowdqa_project p ON p.id = project_id "
+        f"WHERE slug = '{slug}'"
+    ) == [(0,)]
+    (site.worker.start if site.postgres else site.start_web)()
+    wait_for(lambda: status()["state"] == "done", "the import to be done again")
+    site.settle(slug)
+    assert (site.progress(slug)["tasks"], site.progress(slug)["labels"]) == (10_000, 40_000)
+
+
+def test_a_project_moves_from_sqlite_to_postgres(embedded, celery_site, slug, tmp_path):
+    embedded.post("/projects", {"slug": slug, "choices": ["oui", "لا"], "price": "0.0125"})
+    embedded.post(
+        f"/projects/{slug}/tasks",
+        [{"id": f"0{n}", "text": 'a,"b"\n', "extra": {"n": str(n)}} for n in range(5)],
+    )
+    for turn in range(8):
+        lease = embedded.post(f"/projects/{slug}/assignments", {"worker": f"simulated {turn % 2}"})
+        embedded.api.put(f"/assignments/{lease['id']}/label", json={"label": "لا"})
+    embedded.settle(slug)
+    embedded.command("export", slug, "archive", "-o", str(tmp_path / "project.zip"))
+    celery_site.command("restore", str(tmp_path / "project.zip"))
+    assert celery_site.table(slug, "labels") == embedded.table(slug, "labels")
+    assert [row["owed"] for row in celery_site.table(slug, "workers")] == ["0.05", "0.05"]
+    for moved, original in zip(celery_site.table(slug), embedded.table(slug), strict=True):
+        assert [moved[name] for name in ("task", "label", "labels", "n")] == [
+            original[name] for name in ("task", "label", "labels", "n")
+        ]
+        assert float(moved["confidence"] or 0) == pytest.approx(
+            float(original["confidence"] or 0), abs=0.01
+        )
+
+
+def test_a_running_site_delivers_webhooks(site, slug):
+    bodies = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            bodies.append(self.rfile.read(int(self.headers["Content-Length"])))
+            self.send_response(204)
+            self.end_headers()
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as receiver:
+        receiver.timeout = 60
+        site.post("/projects", {"slug": slug, "choices": ["a", "b"]})
+        site.post(
+            f"/projects/{slug}/webhooks", {"url": f"http://127.0.0.1:{receiver.server_port}/"}
+        )
+        site.post(f"/projects/{slug}/tasks", [{"id": "only", "gold": "a"}])
+        receiver.handle_request()
+        receiver.handle_request()
+    assert [b"tasks.closed" in bodies[0], b"project.finished" in bodies[1]] == [True, True]
+
+
+def test_schemathesis_finds_no_server_error(celery_site, tmp_path):
+    site = celery_site
+    site.post("/projects", {"slug": "fuzzed", "choices": ["0", "1"]})
+    site.post("/projects/fuzzed/tasks", [{"id": str(n)} for n in range(50)])
+    site.post("/projects/fuzzed/assignments", {"worker": "0"})
+    # Its own project, so that requests get past the 404. No webhook is made: the URLs are random.
+    (tmp_path / "schemathesis.toml").write_text('[parameters]\n"path.slug" = "fuzzed"\n')
+    options = "--checks not_a_server_error --max-examples 15 --seed 1 --phases coverage,fuzzing "
+    options += "--generation-database none --suppress-health-check all --no-color"
+    done = subprocess.run(
+        [
+            *[program("schemathesis"), "run", f"{site.url}/api/v1/openapi.json", *options.split()],
+            *[
+                "--header",
+                f"Authorization: Bearer {site.token}",
+                "--exclude-name",
+                "POST /api/v1/projects/{slug}/webhooks",
+            ],
+        ],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stdout[-6000:]
+    assert "passed" in done.stdout

@@ -1,0 +1,158 @@
+import io
+import zipfile
+from datetime import timedelta
+from pathlib import Path
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management import CommandError, call_command
+from django.utils import timezone
+from PIL import Image
+
+from crowdqa.models import Assignment, Project, Upload
+from crowdqa.services import sweeping, uploads, waking
+from tests.site.helpers import ask, content, fresh, new_project, results, run_jobs
+
+LABELS = b"Item;Annotator;Answer\n0;ann;Yes \n0;bo;yes\nnew;ann;no\n"
+
+
+def picture():
+    file = io.BytesIO()
+    Image.new("RGB", (4, 4)).save(file, "PNG")
+    return file.getvalue()
+
+
+def zipped(**entries):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        for name, data in entries.items():
+            archive.writestr(f"{name}.png", data)
+    return file.getvalue()
+
+
+def upload(desk, project, data, name="file.csv"):
+    return desk.post(
+        f"/admin/crowdqa/project/{project.pk}/import/", {"file": SimpleUploadedFile(name, data)}
+    ).url
+
+
+def send(api, data, path="imports", name="file.csv"):
+    return api.client.post(f"/api/v1/projects/p/{path}", {"file": SimpleUploadedFile(name, data)})
+
+
+def test_the_admin_previews_before_it_writes_and_a_second_time_adds_nothing(desk, project):
+    page = upload(desk, project, LABELS)
+    assert "Annotator" in desk.get(page).text
+    assert not project.labels.exists()
+    assert "1 tasks added and 0 updated; 3 labels added" in desk.post(page, follow=True).text
+    assert (
+        "0 tasks added and 0 updated; 0 labels added and 0 changed"
+        in desk.post(upload(desk, project, LABELS), follow=True).text
+    )
+    assert sorted(project.labels.values_list("choice", flat=True)) == ["no", "yes", "yes"]
+    assert fresh(project).ledger.spent == 0
+
+
+def test_every_bad_label_is_previewed_with_its_row_and_nothing_is_stored(desk, project):
+    page = upload(desk, project, LABELS + b"1;ann;perhaps\n2;ann;never\n")
+    problems = desk.get(page).context["preview"].problems
+    assert [problem.split(" is not")[0] for problem in problems] == [
+        "Row 5, label: 'perhaps'",
+        "Row 6, label: 'never'",
+    ]
+    assert "Nothing was imported. Row 5" in desk.post(page, follow=True).text
+    assert (project.tasks.count(), project.labels.count(), project.workers.count()) == (4, 0, 0)
+
+
+def test_an_option_settles_an_ambiguous_file(desk, project):
+    page = upload(desk, project, b"id,text,label\nk,Some text,yes\n")
+    assert desk.get(page).context["refusal"]
+    desk.post(f"{page}?expect=gold")
+    assert project.tasks.get(key="k").gold == "yes"
+
+
+def test_a_large_file_goes_to_a_job_that_reports_progress(api, project, monkeypatch):
+    monkeypatch.setattr(uploads, "SMALL_BYTES", 10)
+    response = send(api, b"id,text\n" + b"".join(b"k%d,text\n" % n for n in range(2000)))
+    assert (response.status_code, project.tasks.count()) == (202, 4)
+    pk, woken, seen, note = response.json()["id"], [], [], uploads._note_progress
+    monkeypatch.setattr(waking, "wake", lambda *call: woken.append(call))
+    sweeping.sweep()
+    assert (pk, waking.RUN_IMPORT) in woken
+
+    def note_and_look(*arguments):
+        note(*arguments)
+        seen.append(api.get(f"/projects/p/imports/{pk}").json()["progress"])
+
+    monkeypatch.setattr(uploads, "_note_progress", note_and_look)
+    uploads.run(upload_id=pk)
+    uploads.run(upload_id=pk)
+    assert seen == [0.45, 0.9, 1]
+    assert (api.get(f"/projects/p/imports/{pk}").json()["state"], project.tasks.count()) == (
+        "done",
+        2004,
+    )
+
+
+def test_the_api_previews_and_refuses(api, project):
+    preview = send(api, LABELS, "imports/preview").json()
+    assert (preview["labels"], preview["mapping"]["worker"], preview["problems"]) == (
+        3,
+        "Annotator",
+        [],
+    )
+    assert not Upload.objects.exists()
+    assert "Row 2, gold" in send(api, b"id,text,gold\nk,t,maybe\n").json()["detail"][0]["msg"]
+    assert send(api, b"\x00\x01", "imports/preview").status_code == 422
+    assert send(api, LABELS, "imports?layout=sideways").status_code == 422
+
+
+def test_only_the_labels_still_needed_are_bought_after_an_import(api, owner):
+    project = new_project(size=0, requester=owner, gold_share=0)
+    rows = [f"{q},w{p},{['no', 'yes'][q % 2]}" for q in range(30) for p in range(5)]
+    send(api, "\n".join(["task,worker,label", *rows, "split,w0,yes", "split,w1,no"]).encode())
+    run_jobs(project)
+    assert [key for key, row in results(project).items() if not row.closed] == ["split"]
+    assert [ask(project, "w0"), ask(project, "w2").task.key] == ["waiting", "split"]
+    send(api, b"task,worker,label\nsplit,w2,no\n")
+    assert (Assignment.objects.get().state, project.tasks.get(key="split").taken) == ("expired", 3)
+
+
+def test_a_zip_of_pictures_becomes_tasks_that_a_worker_can_fetch(api, owner):
+    new_project(size=0, requester=owner)
+    assert send(api, zipped(cat=picture()), name="pictures.zip").status_code == 201
+    task = api.post("/projects/p/assignments", {"worker": "ann"}).json()["task"]
+    assert content(api.client.get(task["image"])) == picture()
+
+
+def test_an_abandoned_upload_is_deleted(desk, project, django_capture_on_commit_callbacks):
+    upload(desk, project, LABELS)
+    path = Path(Upload.objects.get().file.path)
+    Upload.objects.update(created_at=timezone.now() - timedelta(days=2))
+    with django_capture_on_commit_callbacks(execute=True):
+        sweeping.sweep()
+    assert not path.exists()
+    assert not Upload.objects.exists()
+
+
+def test_the_commands_import_and_export(tmp_path, read_rows):
+    (tmp_path / "in.csv").write_text(
+        'task,worker,label,batch\n"a,1",ann,"=x",7\n"a,1",bo,=x,7\nb,ann,y,8\n'
+    )
+    with pytest.raises(CommandError, match="no project 'new'"):
+        call_command("crowdqa_import", "new", tmp_path / "in.csv")
+    call_command("crowdqa_import", "new", tmp_path / "in.csv", "--create", "--dry-run")
+    assert not Project.objects.exists()
+    call_command("crowdqa_import", "new", tmp_path / "in.csv", "--create")
+    call_command("crowdqa_export", "new", "-o", tmp_path / "out.csv", "--min-confidence", "0.8")
+    assert [(row["task"], row["label"]) for row in read_rows(tmp_path / "out.csv")] == [
+        ("a,1", "'=x")
+    ]
+
+    for kind in ("csv", "jsonl", "xlsx"):
+        call_command("crowdqa_export", "new", "labels", "-o", tmp_path / f"labels.{kind}")
+        call_command("crowdqa_import", kind, tmp_path / f"labels.{kind}", "--create")
+        copied = Project.objects.get(slug=kind).labels.values_list(
+            "task__key", "worker__name", "choice"
+        )
+        assert sorted(copied) == [("a,1", "ann", "=x"), ("a,1", "bo", "=x"), ("b", "ann", "y")]
