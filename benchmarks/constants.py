@@ -24,14 +24,14 @@ _FAMILIES = {
 _MODELS = [
     replace(CROWD, lure=lure, lure_strength=own_lure, habit_strength=habit, vote_weight=votes)
     for lure, own_lure, habit, votes in product(
-        (0.2, 0.25, 0.3), (3.0, 6.0), (5.0, 10.0, 20.0), (0.5, 0.8)
+        (0.2, 0.3), (3.0, 6.0), (7.0, 14.0, 28.0), (0.5, 0.65, 0.8)
     )
 ]
 _CALIBRATIONS = [
-    Calibration(*pair) for pair in product((0.02, 0.03, 0.04), (0.34, 0.37, 0.4, 0.43))
+    Calibration(*pair) for pair in product((0.02, 0.03, 0.04), (0.35, 0.37, 0.39, 0.41))
 ]
 # A confidence that few answers reach would never let a project stop buying.
-_LEAST_SURE, _MOST_ECE = 0.47, 0.058
+_LEAST_SURE, _MOST_ECE = 0.46, 0.059
 
 
 def run(data: Path) -> None:

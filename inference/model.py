@@ -72,16 +72,17 @@ PAPER = Model()
 PARTICIPANT = replace(PAPER, difficulty_sd=0.0, discrimination_shape=inf)
 QUESTION = replace(PAPER, ability_variance=1e-6)
 
-# For tasks that share their classes. `python -m benchmarks constants` chooses these.
+# For tasks that share their classes. The benchmark `constants` chooses these.
 CROWD = Model(
     learn_abilities_prior=True,
     difficulty_sd=0.5,
     discrimination_shape=inf,
-    lure=0.25,
+    lure=0.3,
     lure_strength=6.0,
-    habit_strength=10.0,
+    habit_strength=14.0,
     learn_class_prior=True,
-    calibration=Calibration(ambiguity=0.03, novelty=0.4),
+    vote_weight=0.65,
+    calibration=Calibration(ambiguity=0.03, novelty=0.39),
     difficulty_nodes=3,
 )
 

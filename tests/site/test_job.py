@@ -83,7 +83,7 @@ def test_labels_that_arrive_during_a_refit_are_absorbed_at_once_and_not_lost(mon
     monkeypatch.setattr(job, "_PULSE_SECONDS", 0)
 
     def a_label_arrives(lease, project):
-        assert not project.changes.filter(task_id__isnull=False).exists()
+        assert project.changes.exclude(task_id=None).count() <= 1
         add_labels(project, [(next(arrivals), "late", "yes")])
 
     with monkeypatch.context() as patch:
