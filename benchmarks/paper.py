@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from scipy.stats import pearsonr
 
 from inference import MajorityVote
 from inference.arrays import NONE, Floats
@@ -89,7 +90,7 @@ def _scores(quiz: DataSet, axes: Axes) -> float:
         for key in (quiz.answers, quiz.fit(PAPER).consensus()[0])
     ]
     axes.plot(*shares, ".", markersize=4, alpha=0.5, label=quiz.name)
-    return float(np.corrcoef(shares)[0, 1] ** 2)
+    return float(pearsonr(*shares).statistic ** 2)
 
 
 def _trec(folder: Path) -> list[object]:

@@ -37,6 +37,12 @@ class ProjectForm(forms.ModelForm):
 
 
 class TaskForm(forms.ModelForm):
+    def clean_text(self) -> str:
+        """A browser changes line endings, which must not count as an edit."""
+        typed: str = self.cleaned_data["text"]
+        stored: str = self.instance.text
+        return stored if typed.splitlines() == stored.strip().splitlines() else typed
+
     def clean(self) -> None:
         super().clean()
         if self.errors:

@@ -71,4 +71,6 @@ class WorkerAdmin(InProjectAdmin):
 
     @admin.display(description="amount owed")
     def owed(self, worker: Worker) -> str:
-        return f"{worker.labels.aggregate(owed=Sum('price'))['owed'] or 0:.2f}"
+        return (
+            f"{worker.labels.aggregate(owed=Sum('price', default=0))['owed'] + worker.carried:.2f}"
+        )

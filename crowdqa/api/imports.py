@@ -21,9 +21,8 @@ _options: dict[str, Any] = {
     )
     for option in fields(Options)
 }
-Reading: Any = create_model(
-    "Reading", __base__=Schema, expect=(Literal["tasks", "gold", "labels"] | None, None), **_options
-)
+_options["expect"] = (Literal["tasks", "gold", "labels"] | None, None)
+Reading: Any = create_model("Reading", __base__=Schema, **_options)
 
 
 class Import(BaseModel):

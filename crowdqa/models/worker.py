@@ -20,6 +20,8 @@ class Worker(models.Model):
     spent = models.PositiveIntegerField(
         default=0, editable=False
     )  # labels bought, plus live leases
+    # What is owed for labels whose tasks were deleted.
+    carried = models.DecimalField(max_digits=20, decimal_places=4, default=0, editable=False)
     offer = models.FloatField(default=0.0, editable=False)  # the worth of the last task found
     last_seen = models.DateTimeField(null=True, editable=False)
     joined_at = models.DateTimeField(auto_now_add=True)

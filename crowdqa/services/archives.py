@@ -54,7 +54,9 @@ _LABELS = {
     "updated_at": "updated_at",
 }
 _SKIPS = {"task": "task__key", "worker": "worker__name", "at": "leased_at"}
-_WORKERS = {name: name for name in ("name", "paused", "trusted", "excluded", "joined_at")}
+_WORKERS = {
+    name: name for name in ("name", "paused", "trusted", "excluded", "carried", "joined_at")
+}
 _TASKS = {
     "id": "key",
     **{name: name for name in ("text", "image", "audio", "file", "choices", "gold", "extra")},
@@ -97,8 +99,8 @@ def restore(*, path: Path, slug: str | None = None, requester: Any = None) -> Pr
     """As a new project, all or nothing. The model is then rebuilt from the labels."""
     with open_zip(path) as archive:
         try:
-            with media.Files() as files, transaction.atomic():
-                return _restore(archive, slug, requester, files)
+            with transaction.atomic():
+                return _restore(archive, slug, requester)
         except (FormatError, InvalidError):
             raise
         except (
@@ -114,14 +116,25 @@ def restore(*, path: Path, slug: str | None = None, requester: Any = None) -> Pr
             raise FormatError(f"{path.name} is not a whole crowdqa archive: {error!r}") from error
 
 
-def _restore(archive: ZipFile, slug: str | None, requester: Any, files: media.Files) -> Project:
+def _restore(archive: ZipFile, slug: str | None, requester: Any) -> Project:
     head = json.loads(archive.read("project.json"))
     if head["format"] > VERSION:
         raise FormatError(f"The archive has format {head['format']}, which needs a newer crowdqa.")
     settings = {name: head["settings"][name] for name in _SETTINGS if name in head["settings"]}
     project = projects.create(requester=requester, **{**settings, "slug": slug or settings["slug"]})
     records = [_task(archive, row) for row in _rows(archive, "tasks")]
-    task_ids = tasks.add(project=project, records=records, files=files).ids
+    with tasks.adding(project=project, records=records) as added:
+        _restore_work(archive, project, records, added.ids, head["spent"])
+    return project
+
+
+def _restore_work(
+    archive: ZipFile,
+    project: Project,
+    records: list[TaskRecord],
+    task_ids: dict[str, int],
+    spent: int,
+) -> None:
     choices = {record.key: record.choices or project.choices for record in records}
     rows = list(_rows(archive, "workers"))
     workers = Worker.objects.bulk_create(
@@ -158,11 +171,10 @@ def _restore(archive: ZipFile, slug: str | None, requester: Any, files: media.Fi
             spent=worker.spent, joined_at=datetime.fromisoformat(row["joined_at"])
         )
     Ledger.objects.filter(pk=project.pk).update(
-        spent=max(head["spent"], sum(worker.spent for worker in workers))
+        spent=max(spent, sum(worker.spent for worker in workers))
     )
     ledger.recount(task_ids=task_ids.values())
     changes.everything_changed(project_id=project.pk)
-    return project
 
 
 def _rows(archive: ZipFile, name: str) -> Iterator[dict[str, Any]]:

@@ -114,10 +114,13 @@ def _lease(worker: Worker, offer: routing.Offer) -> Assignment:
     expires_at = now + timedelta(seconds=worker.project.lease_seconds)
     pk = write(
         "INSERT INTO crowdqa_assignment (task_id, worker_id, state, leased_at, expires_at) "
-        "VALUES (%s, %s, 'leased', %s, %s) ON CONFLICT (task_id, worker_id) DO UPDATE "
+        "SELECT %s, %s, 'leased', %s, %s "
+        # An import may have given the worker this task's label since the offer was made.
+        "WHERE NOT EXISTS (SELECT 1 FROM crowdqa_label WHERE task_id = %s AND worker_id = %s) "
+        "ON CONFLICT (task_id, worker_id) DO UPDATE "
         "SET state = 'leased', leased_at = EXCLUDED.leased_at, expires_at = EXCLUDED.expires_at "
         "WHERE crowdqa_assignment.state = 'expired' RETURNING id",
-        *(offer.task_id, worker.pk, now, expires_at),
+        *(offer.task_id, worker.pk, now, expires_at, offer.task_id, worker.pk),
     )
     if not pk:
         raise IntegrityError("The worker has had this task.")

@@ -124,7 +124,7 @@ def worker_record(worker: Worker) -> dict[str, Any]:
         **dict(zip(WORKER_COLUMNS, (worker.name, totals["label_count"], *estimate), strict=True)),
         "bought": totals["bought"],
         "seconds": rounded(totals["seconds"]),
-        "owed": _money(totals["owed"] or 0),
+        "owed": _money((totals["owed"] or 0) + worker.carried),
         "paused": worker.paused or None,
         "excluded": worker.excluded,
     }

@@ -1,10 +1,9 @@
 """Bringing a file's tasks, gold and labels into a project."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
-
-from django.db import transaction
 
 from ..formats import Labels, Study, TaskRecord, match_choice
 from ..models import Project
@@ -36,15 +35,13 @@ def shared_choices(study: Study) -> list[str]:
     return sorted(given.union(task.gold for task in sharing.values()) - {""})
 
 
-@transaction.atomic
 def store(
     *, project: Project, study: Study, on_progress: Callable[[float], None] | None = None
 ) -> Summary:
     """All or nothing. The same file a second time adds nothing."""
-    records, given, choices = respelled(project, study)
-    # Before any task is written, since a task's files are not rolled back with it.
-    if problem := next(labels.problems(given, choices), None):
-        raise at_row(problem, given.row)
+    records, given, problems = examined(project, study)
+    if problem := next(problems, None):
+        raise problem
     done = 0
 
     def on_batch(rows: int) -> None:
@@ -53,39 +50,50 @@ def store(
         if on_progress:
             on_progress(done / (len(records) + len(given)))
 
-    try:
-        added = tasks.add(project=project, records=records, on_batch=on_batch)
-    except InvalidError as error:
-        raise at_row(error, [record.row for record in records]) from None
-    stored = labels.add(project=project, labels=given, on_batch=on_batch) if given else (0, 0)
+    with tasks.adding(project=project, records=records, on_batch=on_batch) as added:
+        stored = labels.add(project=project, labels=given, on_batch=on_batch) if given else (0, 0)
     return Summary(added.created, added.updated, *stored)
 
 
-def respelled(
+def examined(
     project: Project, study: Study
-) -> tuple[list[TaskRecord], Labels, dict[str, Sequence[str]]]:
-    """The study's tasks and labels, spelled as each task's choices are, and those choices."""
+) -> tuple[list[TaskRecord], Labels, Iterator[InvalidError]]:
+    """The study's tasks and labels, spelled as each task's choices are, and all that stops them."""
     stored = labels.find_tasks(project, study.tasks)[1]
     choices = {
         key: task.choices or stored.get(key, project.choices) for key, task in study.tasks.items()
     }
 
     def spelled(task: str, value: str) -> str:
-        return (
-            value
-            if not value or value in choices[task]
-            else match_choice(value, choices[task]) or value
-        )
+        if not value or value in choices[task]:
+            return value
+        return match_choice(value, choices[task]) or value
 
     records = [
         replace(task, gold=spelled(key, task.gold)) if task.gold else task
         for key, task in study.tasks.items()
     ]
     given = replace(study.labels, label=list(map(spelled, study.labels.task, study.labels.label)))
-    return records, given, choices
+    rows = [record.row for record in records]
+    problems = chain(
+        (_at_row(error, rows) for error in _stray_gold(records, {*stored, *given.task})),
+        (_at_row(error, rows) for error in tasks.problems(project=project, records=records)),
+        (_at_row(error, given.row) for error in labels.problems(given, choices)),
+    )
+    return records, given, problems
 
 
-def at_row(error: InvalidError, rows: Sequence[int]) -> InvalidError:
-    """The error, placed by its row in the file."""
+def _stray_gold(records: list[TaskRecord], known: set[str]) -> Iterator[InvalidError]:
+    """It would become a gold task with nothing to show, and workers would be marked on it."""
+    for index, task in enumerate(records):
+        if (
+            task.gold
+            and task.key not in known
+            and not (task.text or task.image or task.audio or task.media)
+        ):
+            yield InvalidError("task", f"The project has no task {task.key[:100]!r}.", index)
+
+
+def _at_row(error: InvalidError, rows: Sequence[int]) -> InvalidError:
     row = 0 if error.index is None else rows[error.index]
     return InvalidError(f"Row {row}, {error.field}", error.message) if row else error

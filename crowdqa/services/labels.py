@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
 from django.db import connection, transaction
+from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from ..formats import Labels
 from ..models import Assignment, Label, Project
 from ..models.text import validate_line, validate_storable
-from . import changes, ledger, workers
+from . import changes, ledger, projects, workers
 from .batches import batched, upsert
 from .errors import InvalidError, checking, not_a_choice
 
@@ -31,10 +32,10 @@ def add(
     for key, indexes in by_task.items():
         with checking("task", indexes[0]):
             validate_storable(key)
+    projects.lock(project=project)
     task_ids, choices = find_tasks(project, by_task)
     if problem := next(problems(labels, choices), None):
         raise problem
-    ledger.lock(project_id=project.pk)
     worker_ids = workers.ids_of(project=project, names=dict.fromkeys(labels.worker))
     now = connection.ops.adapt_datetimefield_value(timezone.now())
     written = changed = 0
@@ -44,7 +45,6 @@ def add(
             (task_ids[key], worker_ids[labels.worker[i]]): i for key in keys for i in by_task[key]
         }
         batch = [task_ids[key] for key in keys]
-        _end_leases(project, batch, rows)
         for task, worker, choice in Label.objects.filter(task__in=batch).values_list(
             "task", "worker", "choice"
         ):
@@ -67,6 +67,8 @@ def add(
         touched.update(task for task, _ in rows)
         if on_batch:
             on_batch(sum(len(by_task[key]) for key in keys))
+    # Last, so that a long import holds up nobody's work.
+    _end_needless_leases(project)
     ledger.recount(task_ids=touched)
     changes.tasks_changed(project_id=project.pk, task_ids=touched)
     return Imported(written - changed, changed)
@@ -102,12 +104,8 @@ def problems(labels: Labels, choices: Mapping[str, Sequence[str]]) -> Iterator[I
                 yield InvalidError("worker", error.messages[0], index)
 
 
-def _end_leases(project: Project, task_ids: list[int], pairs: Collection[tuple[int, int]]) -> None:
-    """Nobody need be paid for a label that is being imported."""
-    leased = Assignment.objects.filter(task__in=task_ids, state=Assignment.State.LEASED)
-    if ids := [
-        pk for pk, *pair in leased.values_list("pk", "task", "worker") if tuple(pair) in pairs
-    ]:
-        ledger.release(
-            project_id=project.pk, leases=leased.filter(pk__in=ids), state=Assignment.State.EXPIRED
-        )
+def _end_needless_leases(project: Project) -> None:
+    """Nobody need be paid for a label that has been imported. This locks the ledger."""
+    labelled = Exists(Label.objects.filter(task=OuterRef("task"), worker=OuterRef("worker")))
+    leases = Assignment.objects.filter(labelled, worker__project=project)
+    ledger.release(project_id=project.pk, leases=leases, state=Assignment.State.EXPIRED)

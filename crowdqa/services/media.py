@@ -1,5 +1,7 @@
 """Tasks' uploaded pictures and sounds."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import PurePath
 from typing import Literal
@@ -46,15 +48,13 @@ def discard(*, names: list[str]) -> None:
         transaction.on_commit(partial(default_storage.delete, name), robust=True)
 
 
-class Files:
-    """The files stored within a block. If it fails they are deleted, as its rows roll back."""
-
-    def __init__(self) -> None:
-        self.names: list[str] = []
-
-    def __enter__(self) -> "Files":
-        return self
-
-    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
-        for name in self.names if failure else ():
+@contextmanager
+def undone_on_failure() -> Iterator[list[str]]:
+    """A list for the names of files stored in the block, which no rollback would delete."""
+    names: list[str] = []
+    try:
+        yield names
+    except BaseException:
+        for name in names:
             default_storage.delete(name)
+        raise

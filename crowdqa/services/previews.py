@@ -1,11 +1,11 @@
 """What importing a file would do, found without writing anything."""
 
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import islice
 
 from ..formats import Study
 from ..models import Project
-from . import imports, labels, tasks
+from . import imports
 
 _MOST_PROBLEMS, _SAMPLE = 20, 5
 
@@ -26,12 +26,7 @@ class Preview:
 
 
 def of(*, project: Project, study: Study) -> Preview:
-    records, given, choices = imports.respelled(project, study)
-    rows = [record.row for record in records]
-    problems = chain(
-        (imports.at_row(error, rows) for error in tasks.problems(project=project, records=records)),
-        (imports.at_row(error, given.row) for error in labels.problems(given, choices)),
-    )
+    records, given, problems = imports.examined(project, study)
     return Preview(
         description=study.description,
         mapping=study.mapping,

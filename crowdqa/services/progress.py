@@ -50,6 +50,7 @@ def of(project: Project) -> Progress:
     leased = Assignment.objects.filter(
         worker__project=project, state=Assignment.State.LEASED
     ).count()
+    crowd = project.workers.aggregate(count=Count("*"), carried=Sum("carried", default=Decimal(0)))
     stuck, behind = _stuck(project, unfinished), lag(project)
     if not project.ledger.tasks:
         status = Status.EMPTY
@@ -72,8 +73,8 @@ def of(project: Project) -> Progress:
         labels=labels["count"],
         bought=labels["bought"],
         leased=leased,
-        cost=labels["cost"] or Decimal(0),
-        workers=project.workers.count(),
+        cost=(labels["cost"] or 0) + crowd["carried"],
+        workers=crowd["count"],
         model_updated_at=beliefs.model_state(project).updated_at,
         lag_seconds=behind.total_seconds(),
         stale=behind > STALE,
@@ -82,13 +83,16 @@ def of(project: Project) -> Progress:
 
 def lag(project: Project) -> timedelta:
     oldest = project.changes.aggregate(oldest=Min("created_at"))["oldest"]
+    state = beliefs.model_state(project)
+    if not state.sound and state.updated_at:  # a refit has taken its changes, and is still writing
+        oldest = min(oldest or state.updated_at, state.updated_at)
     return timezone.now() - oldest if oldest else timedelta(0)
 
 
 def _stuck(project: Project, unfinished: int) -> int:
-    available = list(
-        routing.available_workers(project).values_list("pk", flat=True)[: _SMALL_CROWD + 1]
-    )
+    # Those known only from an import will never come.
+    present = routing.available_workers(project).exclude(last_seen=None)
+    available = list(present.values_list("pk", flat=True)[: _SMALL_CROWD + 1])
     if not available:
         return unfinished
     if len(available) > _SMALL_CROWD:

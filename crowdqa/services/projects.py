@@ -45,8 +45,9 @@ def save(*, project: Project) -> None:
         raise InvalidError(
             "min_labels" if field == NON_FIELD_ERRORS else field, " ".join(messages)
         ) from None
+    row = Project.objects.select_for_update(no_key=True).filter(pk=project.pk)
+    before = row.values(*_REFIT_ON).first()
     check_choices(project=project, choices=project.choices)
-    before = Project.objects.filter(pk=project.pk).values(*_REFIT_ON).first()
     try:
         with transaction.atomic():
             project.save()
@@ -57,6 +58,12 @@ def save(*, project: Project) -> None:
         ModelState.objects.create(project=project)
     elif before != {name: getattr(project, name) for name in _REFIT_ON}:
         changes.everything_changed(project_id=project.pk)
+
+
+def lock(*, project: Project) -> None:
+    """Hold the project's choices still until the transaction ends, and bring them up to date."""
+    row = Project.objects.select_for_update(no_key=True).filter(pk=project.pk)
+    project.choices = row.values_list("choices", flat=True).get()
 
 
 def check_choices(*, project: Project, choices: list[str]) -> None:

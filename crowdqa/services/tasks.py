@@ -1,18 +1,18 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import nullcontext
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from random import random
 from urllib.parse import urlsplit
 
 from django.core.files.base import ContentFile
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import F, QuerySet, Sum
 
 from ..formats import TaskRecord
-from ..models import Assignment, Consensus, Ledger, Project, Task
+from ..models import Assignment, Consensus, Label, Ledger, ModelState, Project, Task, Worker
 from ..models.task import MAX_URL_LENGTH
 from ..models.text import MAX_KEY_LENGTH, MAX_TEXT_LENGTH, validate_choices, validate_storable
-from . import changes, ledger, media
+from . import changes, ledger, media, projects
 from .batches import batched
 from .errors import InvalidError, checking, not_a_choice
 
@@ -27,17 +27,20 @@ class Added:
     ids: dict[str, int] = field(default_factory=dict)
 
 
-def add(
+def add(*, project: Project, records: Sequence[TaskRecord]) -> Added:
+    """Add tasks, all or none. A task that exists gains what it lacks, and takes any new gold."""
+    with adding(project=project, records=records) as added:
+        return added
+
+
+@contextmanager
+def adding(
     *,
     project: Project,
     records: Sequence[TaskRecord],
     on_batch: Callable[[int], None] | None = None,
-    files: media.Files | None = None,
-) -> Added:
-    """Add tasks, all or none. A task that exists gains what it lacks, and takes any new gold.
-
-    A caller with a wider transaction passes its own `files`.
-    """
+) -> Iterator[Added]:
+    """As `add`, with the block in the same transaction. If it fails, stored files go too."""
     added, keys = Added(), set()
     for index, record in enumerate(records):
         with checking("id", index):
@@ -45,16 +48,17 @@ def add(
         if record.key in keys:
             raise InvalidError("id", f"{record.key!r} is given twice.", index)
         keys.add(record.key)
-    with media.Files() if files is None else nullcontext(files) as files, transaction.atomic():
+    with media.undone_on_failure() as files, transaction.atomic():
+        projects.lock(project=project)
         gold = []
         for batch in batched(enumerate(records)):
             gold += _add_batch(project, batch, added, files)
             if on_batch:
                 on_batch(len(batch))
+        yield added
         # Last, so that a long import holds up nobody's work.
         _count(project, records, added.created)
         changes.tasks_changed(project_id=project.pk, task_ids=gold)
-    return added
 
 
 def problems(*, project: Project, records: Sequence[TaskRecord]) -> Iterator[InvalidError]:
@@ -77,6 +81,8 @@ def _with_tasks(
 def _count(project: Project, records: Sequence[TaskRecord], created: int) -> None:
     row = Ledger.objects.filter(pk=project.pk)
     row.update(tasks=F("tasks") + created)
+    if created:
+        ModelState.objects.filter(pk=project.pk, finished=True).update(finished=False)
     if names := {name: None for record in records for name in record.extra}:
         columns = list(dict.fromkeys([*row.get().extra_columns, *names]))
         if len(columns) > _MOST_EXTRA_COLUMNS:
@@ -87,7 +93,7 @@ def _count(project: Project, records: Sequence[TaskRecord], created: int) -> Non
 
 
 def _add_batch(
-    project: Project, batch: list[tuple[int, TaskRecord]], added: Added, files: media.Files
+    project: Project, batch: list[tuple[int, TaskRecord]], added: Added, files: list[str]
 ) -> list[int]:
     """Returns the tasks whose gold is new."""
     rows = _with_tasks(project, batch)
@@ -99,11 +105,12 @@ def _add_batch(
         changed = _fill(task, record, index)
         if record.media and not task.file:
             task.file.save(record.media.name, ContentFile(record.media.read()), save=False)
-            files.names.append(task.file.name or "")
+            files.append(task.file.name or "")
             changed.append("file")
         if task.pk is None:
             new.append(task)
         elif changed:
+            ledger.lock(project_id=project.pk)  # before any task, as a lease does
             task.save(update_fields=changed)
             added.updated += 1
     Task.objects.bulk_create(new)
@@ -185,7 +192,7 @@ def save(*, task: Task) -> None:
     if task.pk is None:
         task.save()
         _open([task])
-        Ledger.objects.filter(pk=task.project_id).update(tasks=F("tasks") + 1)
+        _count(task.project, [], 1)
     else:
         old_file = Task.objects.values_list("file", flat=True).get(pk=task.pk)
         task.save(update_fields=["key", "text", "image", "audio", "file", "gold"])
@@ -205,11 +212,14 @@ def set_gold(*, task: Task, gold: str) -> None:
 
 @transaction.atomic
 def delete(*, project_id: int, tasks: QuerySet[Task]) -> None:
-    """Delete tasks with their labels. What those labels cost stays spent."""
+    """Delete tasks with their labels. What those cost stays spent, and owed."""
     ids = list(tasks.filter(project=project_id).values_list("pk", flat=True))
     for batch in batched(ids):
         leases = Assignment.objects.filter(task__in=batch)
         ledger.release(project_id=project_id, leases=leases, state=Assignment.State.EXPIRED)
+        bought = Label.objects.filter(task__in=batch, price__isnull=False)
+        for worker_id, owed in list(bought.values_list("worker").annotate(Sum("price"))):
+            Worker.objects.filter(pk=worker_id).update(carried=F("carried") + owed)
         doomed = Task.objects.filter(pk__in=batch)
         media.discard(names=list(doomed.exclude(file="").values_list("file", flat=True)))
         deleted = doomed.delete()[1].get(Task._meta.label, 0)

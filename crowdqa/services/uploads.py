@@ -40,7 +40,8 @@ def receive(*, project: Project, file: File) -> Upload:
 def opened(upload: Upload, options: dict[str, Any]) -> Iterator[Study]:
     """`options` are the reader's, and "expect"."""
     given = {name: value for name, value in options.items() if value}
-    with default_storage.open(upload.file.name or "") as file:
+    file: Any = default_storage.open(upload.file.name or "")
+    with file:
         expect = given.pop("expect", None)
         yield read(
             file,

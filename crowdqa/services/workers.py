@@ -80,7 +80,9 @@ def resume(*, worker: Worker) -> None:
     """Undo a pause or an exclusion. The model will not pause this worker again."""
     ledger.lock(project_id=worker.project_id)
     was_excluded = Worker.objects.filter(pk=worker.pk, excluded=True).exists()
-    Worker.objects.filter(pk=worker.pk).update(paused="", excluded=False, trusted=True)
+    Worker.objects.filter(pk=worker.pk).exclude(paused="").update(
+        paused="", excluded=False, trusted=True
+    )
     if was_excluded:
         ledger.recount(task_ids=_revisit(worker))
 

@@ -207,7 +207,7 @@ def test_a_stalled_job_is_overtaken_and_cannot_undo_its_successor(celery_site, s
     wait_for(
         lambda: any(
             sign in site.worker.log.read_text()
-            for sign in ("LostLease", "idle-in-transaction", "closed the connection")
+            for sign in ("was overtaken", "idle-in-transaction", "closed the connection")
         ),
         "the stalled job to give up",
     )

@@ -7,7 +7,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from crowdqa.models import Assignment, Queue, Worker
-from crowdqa.services import answers, assignments, progress, projects, tasks, workers
+from crowdqa.services import answers, assignments, progress, projects, routing, tasks, workers
 from crowdqa.services.assignments import NoWork
 from crowdqa.services.errors import ConflictError
 from inference.simulation import SimulatedCrowd
@@ -168,3 +168,25 @@ def test_query_counts_do_not_grow_with_the_project(api, owner):
             api.put(f"/assignments/{lease['id']}/label", {"label": "no"})
         counts.append(len(queries))
     assert counts[0] == counts[1] < 30
+
+
+def test_a_label_imported_between_offer_and_lease_is_not_bought_again(monkeypatch):
+    project = new_project(size=1)
+    monkeypatch.setattr(
+        routing, "gold_task", lambda **_: add_labels(project, [(0, "ann", "no")]) and None
+    )
+    assert ask(project, "ann") == NoWork.WAITING
+    assert fresh(project).ledger.spent == 0
+
+
+def test_money_stays_owed_when_its_task_is_deleted(api, owner):
+    project = new_project(price="0.25", requester=owner)
+    api.delete(f"/projects/p/tasks/{work(project, 'ann').task.key}")
+    work(project, "ann")
+    assert api.get("/projects/p/workers").json()["results"][0]["owed"] == 0.5
+    assert progress.of(fresh(project)).cost == Decimal("0.5")
+
+
+def test_resuming_an_active_worker_does_not_exempt_them_from_pausing(project):
+    workers.resume(worker=work(project, "ann").worker)
+    assert not project.workers.get().trusted

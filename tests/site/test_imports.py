@@ -156,3 +156,26 @@ def test_the_commands_import_and_export(tmp_path, read_rows):
             "task__key", "worker__name", "choice"
         )
         assert sorted(copied) == [("a,1", "ann", "=x"), ("a,1", "bo", "=x"), ("b", "ann", "y")]
+
+
+def test_gold_for_an_unknown_task_is_refused(api, project):
+    refusal = send(api, b"task,label\n0,yes\ntypo,no\n", "imports?expect=gold").json()["detail"][0][
+        "msg"
+    ]
+    assert "Row 3, task: The project has no task 'typo'" in refusal
+
+
+def test_imported_workers_are_not_waited_for(api, project):
+    send(api, LABELS)
+    assert api.get("/projects/p/progress").json()["status"] == "needs more workers"
+
+
+def test_setting_gold_in_the_admin_leaves_the_file_importable(api, desk, project):
+    data = b'id,text\nk,"two\nlines "\n'
+    send(api, data)
+    form = {"key": "k", "text": "two\r\nlines ", "gold": "no"}
+    assert (
+        desk.post(f"/admin/crowdqa/task/{project.tasks.get(key='k').pk}/change/", form).status_code
+        == 302
+    )
+    assert send(api, data).status_code == 201

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from crowdqa.formats import TaskRecord
 from crowdqa.models import Change, Consensus, ModelState, Skill
-from crowdqa.services import projects, sweeping, tasks, waking, workers
+from crowdqa.services import progress, projects, sweeping, tasks, waking, workers
 from crowdqa.services.fitting import job
 from crowdqa.services.fitting.lease import Lease, LostLeaseError
 from inference import DARE, snapshot
@@ -191,3 +191,22 @@ def test_unmasking_a_worker_reopens_the_tasks_that_rested_on_them():
     run_jobs(project)
     assert project.workers.get(name="turncoat").paused
     assert results(project)["0"].closed == ""
+
+
+def test_the_model_reads_as_behind_until_a_refit_has_written_everything(project, monkeypatch):
+    add_labels(project, [(0, "ann", "no")])
+    with monkeypatch.context() as patch:
+        patch.setattr(job.publish, "tasks", lambda *_, **__: 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            job.run(project_id=project.pk)
+    assert progress.of(fresh(project)).lag_seconds > 0
+    run_jobs(project)
+    assert progress.of(fresh(project)).lag_seconds == 0
+
+
+def test_unlabelled_gold_follows_a_reordering_of_the_choices(project):
+    tasks.set_gold(task=project.tasks.get(key="0"), gold="no")
+    run_jobs(project)
+    projects.update(project=project, choices=["yes", "no"])
+    run_jobs(project)
+    assert results(project)["0"].posterior == [0, 1]

@@ -9,7 +9,7 @@ from threading import Thread
 import pytest
 from django.utils import timezone
 
-from crowdqa.models import Delivery
+from crowdqa.models import Delivery, Project
 from crowdqa.services import outbound, webhooks
 from tests.site.helpers import new_project, run_jobs, work
 
@@ -136,3 +136,9 @@ def test_by_default_our_own_receiver_is_refused_by_address_and_by_name(
     webhooks.deliver(webhook_id=hook["id"])
     assert receiver.received == []
     assert "private address" in Delivery.objects.earliest("pk").outcome
+
+
+def test_a_project_that_gets_another_task_finishes_again(api, hook):
+    api.post("/projects/p/tasks", [{"id": "more", "gold": "no"}])
+    run_jobs(Project.objects.get())
+    assert Delivery.objects.filter(event="project.finished").count() == 2

@@ -19,7 +19,7 @@ from ..batches import BATCH, batched
 from . import publish
 from .lease import Lease, LostLeaseError
 from .planning import plan_queues
-from .workspace import OutdatedError, Workspace
+from .workspace import Workspace
 
 logger = logging.getLogger("crowdqa.jobs")
 
@@ -40,8 +40,8 @@ def run(*, project_id: int, paced: bool = False) -> bool:
         waiting = due.count()
         try:
             _work(lease, waiting)
-        except (LostLeaseError, OutdatedError) as error:
-            logger.warning("The job of project %s gave up: %r", project_id, error)
+        except LostLeaseError:
+            logger.warning("The job of project %s was overtaken.", project_id)
             return False
         finally:
             lease.release(
@@ -129,7 +129,7 @@ def _refit(lease: Lease) -> None:
     workspace.engine.absorb()
 
     # From here until the end, stored tasks and stored workers don't add up.
-    lease.renew(sound=False, changes_since_fit=0, refit_at=None)
+    lease.renew(sound=False, changes_since_fit=0, refit_at=None, updated_at=timezone.now())
     for batch in batched(notes):
         with lease.writing():
             Change.objects.filter(pk__in=batch).delete()
@@ -137,6 +137,7 @@ def _refit(lease: Lease) -> None:
     for batch in batched(list(workspace.tasks)):
         with lease.writing():
             publish.tasks(lease, workspace, batch, only_moved=True)
+            lease.renew(updated_at=timezone.now())
         pulse()
     with lease.writing():
         publish.skills(workspace)

@@ -1,5 +1,6 @@
 """Writing a workspace's results. The caller holds the lease."""
 
+import json
 from collections import Counter
 
 import numpy as np
@@ -51,12 +52,12 @@ def tasks(
 def _moved(old: Verdict, new: Verdict) -> bool:
     if (old.label, old.labels, old.closed) != (new.label, new.labels, new.closed):
         return True
-    pairs = (
-        (old.confidence, new.confidence),
-        (old.difficulty, new.difficulty),
-        (old.need, new.need),
+    # A stored row's posterior has been through the JSON field, and a new one's has not.
+    was, now = (
+        [v.difficulty or 0, v.need, *shares]
+        for v, shares in ((old, old.posterior), (new, json.loads(new.posterior)))
     )
-    if any(abs((a or 0) - (b or 0)) > _MOVED for a, b in pairs):
+    if len(was) != len(now) or any(abs(a - b) > _MOVED for a, b in zip(was, now, strict=True)):
         return True
     return len(old.belief) != len(new.belief) or not snapshot.nearly_same_task(
         old.state, new.state, 5 * _MOVED

@@ -12,10 +12,6 @@ from .. import beliefs
 from ..batches import batched
 
 
-class OutdatedError(Exception):
-    """Tasks or choices changed under the job. The note of that change will start another."""
-
-
 class Workspace:
     def __init__(self, project: Project, *, whole: bool) -> None:
         self.project, self.whole = project, whole
@@ -77,22 +73,22 @@ class Workspace:
             self.engine.remove_label(task, worker)
         for worker, choice in wanted.items() - present.items():
             self.engine.set_label(task, worker, choice)
-        self.engine.set_gold(task, self._position(task, gold) if gold else NONE)
+        self.engine.set_gold(task, self._position(task, gold))
 
     def _labels(self, task_ids: list[int]) -> list[tuple[int, int, int]]:
         counted = Label.objects.filter(task__in=task_ids, worker__excluded=False)
         rows = list(counted.values_list("task", "worker", "choice"))
         self._add_workers({worker for _, worker, _ in rows})
         return [
-            (self.tasks[task], self.workers[worker], self._position(self.tasks[task], choice))
+            (self.tasks[task], self.workers[worker], position)
             for task, worker, choice in rows
+            if (position := self._position(self.tasks[task], choice)) != NONE
         ]
 
     def _position(self, task: int, choice: str) -> int:
-        try:
-            return self.choices[task].index(choice)
-        except ValueError:
-            raise OutdatedError(f"{choice!r} is not a choice of its task.") from None
+        """NONE also for a choice added since this job began, or removed as a label came in."""
+        choices = self.choices[task]
+        return choices.index(choice) if choice in choices else NONE
 
     def _add_tasks(self, tasks: list[tuple[int, list[str], str]]) -> None:
         store = self.engine.store
