@@ -1,12 +1,11 @@
 from dataclasses import asdict
-from datetime import datetime
 from decimal import Decimal
 from typing import Any, Literal
 
 from django.http import HttpRequest
 from ninja import Field, Query, Router, Status
 from ninja.errors import HttpError
-from pydantic import BaseModel, ConfigDict
+from pydantic import ConfigDict
 
 from ..models import Project
 from ..services import progress, projects
@@ -50,22 +49,6 @@ class ProjectPage(Page):
     results: list[ProjectSpec]
 
 
-class Progress(BaseModel):
-    status: progress.Status
-    tasks: int
-    open: int
-    closed: dict[str, int] = Field(description="Tasks by the reason that they closed.")
-    stuck: int = Field(description="Open tasks that every available worker has already seen.")
-    labels: int
-    bought: int
-    leased: int
-    cost: Decimal
-    workers: int
-    model_updated_at: datetime | None
-    lag_seconds: float = Field(description="0 once the model has seen every change.")
-    stale: bool
-
-
 @router.post("/projects", response={201: ProjectSpec})
 def create_project(request: HttpRequest, body: ProjectSpec) -> Status:
     user = requester(request)
@@ -94,6 +77,10 @@ def change_project(request: HttpRequest, slug: str, body: Settings) -> ProjectSp
     return ProjectSpec.model_validate(changed)
 
 
-@router.get("/projects/{slug}/progress", response=Progress)
+@router.get("/projects/{slug}/progress", response=progress.Progress)
 def get_progress(request: HttpRequest, slug: str) -> dict[str, Any]:
+    """`lag_seconds` is 0 once the model has seen every change.
+
+    `closed` counts tasks by reason, and `stuck` those that every available worker has seen.
+    """
     return asdict(progress.of(project_of(request, slug)))

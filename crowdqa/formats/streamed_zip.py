@@ -22,7 +22,9 @@ class _Pipe(io.RawIOBase):
             yield data
 
 
-def zip_chunks(entries: Iterable[tuple[str, Iterable[bytes]]], *, huge: bool = False) -> Iterator[bytes]:
+def zip_chunks(
+    entries: Iterable[tuple[str, Iterable[bytes]]], *, huge: bool = False
+) -> Iterator[bytes]:
     """With `huge`, an entry may pass 2 GiB, in a form that Excel refuses."""
     pipe = _Pipe()
     with ZipFile(pipe, "w", ZIP_DEFLATED) as archive:

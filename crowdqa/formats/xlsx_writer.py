@@ -40,7 +40,9 @@ def xlsx_chunks(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Ite
     return zip_chunks(_entries(columns, rows))
 
 
-def _entries(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[tuple[str, Iterable[bytes]]]:
+def _entries(
+    columns: Sequence[str], rows: Iterable[Sequence[object]]
+) -> Iterator[tuple[str, Iterable[bytes]]]:
     titles: list[str] = []
     with SpooledTemporaryFile(2**20) as spool:
         for title, body in _sheets(columns, iter(rows), _Overflow(spool)):

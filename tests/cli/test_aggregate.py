@@ -101,3 +101,15 @@ def test_accuracy_on_the_public_data(crowdqa, shared_data, read_rows, kind, opti
             )
         )
     assert 100 * np.mean(means) >= least
+
+
+def test_every_tools_export_gives_the_same_majority(crowdqa, shared_data):
+    files = [path for path in (shared_data.parent / "imports").iterdir() if path.suffix != ".md"]
+    assert files
+    for path in files:
+        rows = table(crowdqa("aggregate", path, "--model", "majority")).values()
+        assert sorted((row["label"], row["labels"]) for row in rows) == [
+            ("Angry", "3"),
+            ("Happy", "3"),
+            ("None", "2"),
+        ]
