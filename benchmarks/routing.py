@@ -38,11 +38,10 @@ def replayed(
 
 
 def run(data: Path) -> None:
-    # Routing has spent most of what these sets can give by 5 labels a task.
     cases = [
         (policy, budget)
         for policy, budget in product(_POLICIES, _BUDGETS)
-        if budget < 7 or "fixed" in policy
+        if budget < 5 or "fixed" in policy
     ]
     results = {}
     with ProcessPoolExecutor() as pool:

@@ -15,7 +15,8 @@ PENDING_DISCOUNT = 0.3
 LEAST_GAIN = 1e-5
 # A sequential test on merit: workers are on probation between these two bounds. Both move away
 # from 0 with each label, so that checks never stop, and a weak but useful worker is not worn down.
-PAUSE_MERIT, PROVEN_MERIT, MERIT_SLOPE = -4.2, 6.0, 0.03
+PAUSE_MERIT, PAUSE_SLOPE = -4.2, -0.05
+PROVEN_MERIT, PROVEN_SLOPE = 6.0, 0.03
 LEAST_LABELS_TO_PAUSE = 20
 # A nat about a worker is worth this many about an answer, as it improves all the worker's labels.
 LEARNING_VALUE = 3.0
@@ -108,12 +109,12 @@ class Policy:
 
 def probation(workers: WorkerBeliefs) -> Floats:
     """1 for a worker who is unknown or suspect, falling to 0 for one who is proven."""
-    shortfall = PROVEN_MERIT + MERIT_SLOPE * workers.labels - workers.merit
+    shortfall = PROVEN_MERIT + PROVEN_SLOPE * workers.labels - workers.merit
     return np.clip(2 * shortfall / PROVEN_MERIT, 0.0, 1.0)
 
 
 def adds_nothing(merit: Floats, labels: Ints) -> Bools:
-    return (merit < PAUSE_MERIT - MERIT_SLOPE * labels) & (labels >= LEAST_LABELS_TO_PAUSE)
+    return (merit < PAUSE_MERIT + PAUSE_SLOPE * labels) & (labels >= LEAST_LABELS_TO_PAUSE)
 
 
 def plan(values: Floats, depth: int) -> list[list[int]]:

@@ -105,6 +105,10 @@ class Store:
         """
         self.labels["guessed"][: len(task)] = _PRESUMED_GUESS
         self.workers["guessed"] = _PRESUMED_GUESS * self.workers["labels"]
+        # In the prior's proportion, or every worker would start as immune to lures.
+        lured = np.float32(_PRESUMED_GUESS * self.model.lure / (1 - self.model.lure))
+        self.labels["lured"][: len(task)] = lured
+        self.workers["lured"] = float(lured) * self.workers["labels"]
         shared = self.tasks["shared"][task] == 1
         cell = worker[shared] * (self.classes + 1) + choice[shared]
         self.habits[:] = _PRESUMED_GUESS * np.bincount(cell, minlength=self.habits.size).reshape(

@@ -74,7 +74,7 @@ def test_agreement_counts_for_more_among_more_choices(model):
     engine = fit(model, labels, tasks=3, workers=2, classes=3, choices=np.array([2, 0, 9]))
     posterior = engine.posterior()
     assert (posterior > 0).sum(axis=1).tolist() == [2, 3, 9]
-    assert posterior[2, 1] > posterior[0, 1]
+    assert posterior[2, 1] / posterior[2, 0] > 2 * posterior[0, 1] / posterior[0, 0]
 
 
 def test_a_crowd_of_only_experts_and_spammers_stays_stable(model):
