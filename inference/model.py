@@ -82,7 +82,7 @@ CROWD = Model(
     habit_strength=14.0,
     learn_class_prior=True,
     vote_weight=0.65,
-    calibration=Calibration(ambiguity=0.04, novelty=0.41),
+    calibration=Calibration(ambiguity=0.02, novelty=0.37),
     difficulty_nodes=3,
 )
 
