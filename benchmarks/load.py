@@ -116,7 +116,9 @@ def run(data: Path) -> None:
     with running_site() as site:
         for tasks in (10_000, 100_000):
             load = _Load(site, tasks)
-            site.sql("ANALYZE")
+            # Or the clean-up after the bulk import would be measured as well.
+            site.sql("VACUUM ANALYZE")
+            site.sql("CHECKPOINT")
             rows.append(
                 [
                     "PostgreSQL, Redis, Celery",

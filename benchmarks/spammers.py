@@ -12,7 +12,7 @@ from inference.simulation import SimulatedCrowd
 
 from .report import table
 
-_TASKS, _WORKERS, _SPAMMERS, _SEEDS = 50_000, 30, 6, range(2)
+_TASKS, _WORKERS, _SPAMMERS, _SEEDS = 50_000, 30, 6, range(5)
 
 
 def _project(seed: int) -> tuple[list[float], int, float, float]:
