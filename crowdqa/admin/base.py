@@ -12,7 +12,7 @@ from ..models import Project
 def is_requester(request: HttpRequest) -> bool:
     if not hasattr(request, "_crowdqa_requester"):
         user = request.user
-        allowed = user.has_perm("crowdqa.add_project") or Project.objects.visible_to(user).exists()
+        allowed = user.has_perm("crowdqa.add_project") or Project.objects.managed_by(user).exists()
         vars(request)["_crowdqa_requester"] = allowed
     return bool(vars(request)["_crowdqa_requester"])
 
@@ -45,7 +45,7 @@ class RequesterAdmin(admin.ModelAdmin):
 class ProjectFilter(admin.RelatedFieldListFilter):
     def field_choices(self, field: Any, request: HttpRequest, model_admin: Any) -> list[Any]:
         return list(
-            Project.objects.visible_to(request.user).order_by("name").values_list("pk", "name")
+            Project.objects.managed_by(request.user).order_by("name").values_list("pk", "name")
         )
 
     def has_output(self) -> bool:
@@ -57,7 +57,7 @@ class InProjectAdmin(RequesterAdmin):
     project_path = "project"
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
-        visible = Project.objects.visible_to(request.user)
+        visible = Project.objects.managed_by(request.user)
         return super().get_queryset(request).filter(**{f"{self.project_path}__in": visible})
 
 

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from .. import downloads
 from ..models import Consensus, Project
-from ..services import exports, progress, workers
+from ..services import exports, progress, recruiting
 from . import importing
 from .forms import ExportForm
 from .pages import project_page
@@ -59,7 +59,7 @@ def overview(request: HttpRequest, project: Project) -> HttpResponse:
         "paused": project.workers.exclude(paused="")[:_LATEST],
         "invitations": [
             request.build_absolute_uri(reverse("crowdqa:join", args=[invitation.code]))
-            for invitation in workers.open_invitations(project=project)
+            for invitation in project.invitations.all()
         ],
         "export_form": ExportForm(),
     }
@@ -68,7 +68,7 @@ def overview(request: HttpRequest, project: Project) -> HttpResponse:
 
 @require_POST
 def invite(request: HttpRequest, project: Project) -> HttpResponse:
-    workers.invite(project=project)
+    recruiting.invite(project=project)
     return redirect("admin:crowdqa_project_overview", project.pk)
 
 

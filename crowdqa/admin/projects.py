@@ -66,7 +66,7 @@ class ProjectAdmin(RequesterAdmin):
     )
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
-        return Project.objects.visible_to(request.user).select_related("ledger", "model")
+        return Project.objects.managed_by(request.user).select_related("ledger", "model")
 
     def get_urls(self) -> list[URLPattern]:
         return desk.urls(self) + super().get_urls()

@@ -76,7 +76,7 @@ class TaskAdmin(InProjectAdmin):
 
     def formfield_for_foreignkey(self, db_field: Any, request: Any, **kwargs: Any) -> Any:
         return super().formfield_for_foreignkey(
-            db_field, request, queryset=Project.objects.visible_to(request.user)
+            db_field, request, queryset=Project.objects.managed_by(request.user)
         )
 
     def save_model(self, request: HttpRequest, obj: Task, form: Any, change: bool) -> None:

@@ -23,7 +23,7 @@ def requester(request: HttpRequest) -> Any:
 
 
 def visible(request: HttpRequest) -> ProjectQuerySet:
-    return Project.objects.visible_to(requester(request))
+    return Project.objects.managed_by(requester(request))
 
 
 def project_of(request: HttpRequest, slug: str) -> Project:
@@ -53,7 +53,7 @@ def _may_see(request: HttpRequest, project_id: int) -> bool:
 def _by_slug(slug: str) -> QuerySet[Project]:
     return (
         Project.objects.select_related("ledger", "model")
-        .defer("instructions", "ledger__extra_columns")
+        .defer("instructions", "consent", "ledger__extra_columns")
         .filter(slug=slug)
     )
 
@@ -61,7 +61,9 @@ def _by_slug(slug: str) -> QuerySet[Project]:
 @compiled
 def _assignment(pk: int) -> QuerySet[Assignment]:
     rows = Assignment.objects.select_related("task__project").filter(pk=pk)
-    return rows.defer("task__text", "task__extra", "task__project__instructions")
+    return rows.defer(
+        "task__text", "task__extra", "task__project__instructions", "task__project__consent"
+    )
 
 
 @compiled

@@ -1,5 +1,6 @@
 """A study while it is being read."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from sys import intern
 
@@ -20,6 +21,7 @@ class Names(dict[str, str]):
 
 @dataclass
 class Draft:
+    shown: Sequence[str] = ()  # extra columns that are a task's content
     notes: Notes = field(default_factory=Notes)
     tasks: dict[str, TaskRecord] = field(default_factory=dict)
     labels: Labels = field(default_factory=Labels)

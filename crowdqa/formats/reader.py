@@ -25,13 +25,15 @@ def read(
     expect: Expect | None = None,
     options: Options = Options(),  # noqa: B008 (it is frozen)
     choices: Sequence[str] = (),
+    shown: Sequence[str] = (),
 ) -> Study:
     """Reads a file, zip or folder, or raises FormatError.
 
     `name` is a stream's file name. `expect` says what the source must hold; None goes by its
     content. Other spellings of `choices` are mapped onto them, and other labels left alone.
+    Columns named in `shown` are content enough for a task, and are kept as extras.
     """
-    draft = Draft()
+    draft = Draft(shown)
     try:
         _read_source(source, name, expect, options, draft)
     except OSError as error:

@@ -12,6 +12,7 @@ from .records import TaskRecord
 from .vocabulary import role_of
 
 _LABEL_ROLES = ("worker", "label", "seconds")
+_SHOW_SEVERAL = "To show several columns side by side, name them in the project's settings."
 
 
 def read_tasks(columns: Columns, draft: Draft) -> None:
@@ -24,16 +25,17 @@ def read_tasks(columns: Columns, draft: Draft) -> None:
     if answers and "gold" not in columns.roles:
         message = f"{listed(answers)} is kept as an extra. If it is gold, give --gold-column."
         draft.notes.add("columns", message)
-    has_content = columns.content() or columns.table.has_media or columns.tool
+    shown = [at for name, at in columns.others.items() if name in draft.shown]
+    has_content = columns.content() or shown or columns.table.has_media or columns.tool
     ids = [at for name, at in columns.others.items() if name.lower() == "id"]
     if not has_content and ids:
         # Beside an id, and with nothing else to show, "task" or "item" is the content.
         columns.release("task")
         columns.choose("task", ids)
     if not has_content and columns.unexplained().keys() - answers:
-        columns.require("text", draft.notes)
+        columns.require("text", draft.notes, _SHOW_SEVERAL)
     if "task" not in columns.roles and not columns.identity:
-        columns.identity = columns.content()
+        columns.identity = columns.content() + shown
     if not columns.identity:
         columns.require("task", draft.notes)
     _read_rows(columns, draft)

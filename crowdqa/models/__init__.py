@@ -1,17 +1,23 @@
-from .access import Invitation, Token
-from .consensus import Change, Consensus, ModelState, Queue, Skill
+from .consensus import Change, Consensus, ModelState, Queue, Skill, Summary
 from .label import Assignment, Label
 from .project import Ledger, Project
+from .recruiting import Invitation, Visit
+from .review import Audit, AuditItem, Decision, Flag
 from .task import Task
+from .token import Token
 from .upload import Upload
 from .webhook import Delivery, Webhook
 from .worker import Worker
 
 __all__ = [
     "Assignment",
+    "Audit",
+    "AuditItem",
     "Change",
     "Consensus",
+    "Decision",
     "Delivery",
+    "Flag",
     "Invitation",
     "Label",
     "Ledger",
@@ -19,9 +25,11 @@ __all__ = [
     "Project",
     "Queue",
     "Skill",
+    "Summary",
     "Task",
     "Token",
     "Upload",
+    "Visit",
     "Webhook",
     "Worker",
 ]

@@ -19,6 +19,11 @@ class Consensus(models.Model):
         EXHAUSTED = "exhausted", "Nobody left can teach enough"
         GOLD = "gold", "Gold"
 
+    class Doubt(models.TextChoices):
+        GOLD = "gold", "Gold looks wrong"
+        DISSENT = "dissent", "The best worker dissents"
+        UNSURE = "unsure", "Ended unsure"
+
     task = models.OneToOneField(Task, models.CASCADE, primary_key=True, related_name="consensus")
     project = models.ForeignKey(Project, models.CASCADE, related_name="consensuses", db_index=False)
     label = models.CharField(max_length=MAX_CHOICE_LENGTH, blank=True)
@@ -28,6 +33,8 @@ class Consensus(models.Model):
     difficulty = models.FloatField(null=True)
     difficulty_sd = models.FloatField(null=True)
     closed = models.CharField(max_length=10, choices=Closed, blank=True)
+    doubt = models.CharField(max_length=10, choices=Doubt, blank=True)  # why it needs a review
+    rival = models.CharField(max_length=MAX_CHOICE_LENGTH, blank=True)  # what the doubt points to
     need = models.FloatField(default=1.0)  # see Policy.need
     belief = models.BinaryField(default=b"")  # for routing
     state = models.BinaryField(default=b"")  # for the next job
@@ -48,6 +55,14 @@ class Consensus(models.Model):
         ]
         indexes = [
             models.Index("project", "task", name="crowdqa_consensus_order"),
+            models.Index("project", "closed", "labels", name="crowdqa_consensus_tally"),
+            models.Index(
+                "project",
+                "doubt",
+                "confidence",
+                name="crowdqa_consensus_doubt",
+                condition=~Q(doubt=""),
+            ),
             models.Index(
                 "project", F("need").desc(), name="crowdqa_consensus_open", condition=Q(closed="")
             ),
@@ -113,3 +128,29 @@ class ModelState(models.Model):
 
     def __str__(self) -> str:
         return f"updated at {self.updated_at}"
+
+
+class Summary(models.Model):
+    """For the dashboard: what takes a pass over every label, as of the last full fit."""
+
+    # Between the bins of the two histograms, whose outer bins have no end.
+    CONFIDENCE_EDGES = (0.6, 0.7, 0.8, 0.9, 0.95, 0.98)
+    DIFFICULTY_EDGES = (-0.45, -0.25, -0.08, 0.08, 0.25, 0.45)
+
+    project = models.OneToOneField(
+        Project, models.CASCADE, primary_key=True, related_name="summary"
+    )
+    alpha = models.FloatField(null=True)
+    confusion = models.JSONField(default=dict)  # "choices", and "counts" by consensus, then label
+    confidence = models.JSONField(default=list)
+    difficulty = models.JSONField(default=list)
+    history = models.JSONField(default=list)  # of [labels, tasks settled]
+
+    def __str__(self) -> str:
+        return f"alpha {self.alpha}"
+
+    @property
+    def label_shares(self) -> dict[str, float]:
+        said = [sum(column) for column in zip(*self.confusion.get("counts", []), strict=True)]
+        names = self.confusion.get("choices", [])
+        return {name: count / max(sum(said), 1) for name, count in zip(names, said, strict=True)}

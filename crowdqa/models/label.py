@@ -18,7 +18,7 @@ class Assignment(models.Model):
         EXPIRED = "expired"
 
     task = models.ForeignKey(Task, models.CASCADE, related_name="assignments", db_index=False)
-    worker = models.ForeignKey(Worker, models.CASCADE, related_name="assignments")
+    worker = models.ForeignKey(Worker, models.CASCADE, related_name="assignments", db_index=False)
     state = models.CharField(max_length=8, choices=State, default=State.LEASED)
     leased_at = models.DateTimeField()
     expires_at = models.DateTimeField()
@@ -37,7 +37,8 @@ class Assignment(models.Model):
         indexes = [
             models.Index(
                 "expires_at", name="crowdqa_assignment_expiry", condition=Q(state="leased")
-            )
+            ),
+            models.Index("worker", "leased_at", name="crowdqa_assignment_by_worker"),
         ]
 
     def __str__(self) -> str:
@@ -66,8 +67,9 @@ class Label(models.Model):
             models.CheckConstraint(name="crowdqa_label_has_choice", condition=~Q(choice="")),
         ]
         indexes = [
-            models.Index("project", "id", name="crowdqa_label_by_project"),
-            models.Index("worker", "id", name="crowdqa_label_by_worker"),
+            # With the price in them, costs are summed without reading the labels.
+            models.Index("project", "id", "price", name="crowdqa_label_by_project"),
+            models.Index("worker", "id", "price", name="crowdqa_label_by_worker"),
         ]
 
     def __str__(self) -> str:

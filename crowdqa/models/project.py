@@ -6,16 +6,31 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models import F, Q
 
-from .text import MAX_NAME_LENGTH, validate_choices, validate_line, validate_storable
+from .text import (
+    MAX_NAME_LENGTH,
+    validate_choices,
+    validate_columns,
+    validate_line,
+    validate_storable,
+)
 
 MOST_LABELS_A_TASK = 10_000
 
 
 class ProjectQuerySet(models.QuerySet["Project"]):
-    def visible_to(self, user: Any) -> "ProjectQuerySet":
+    def managed_by(self, user: Any) -> "ProjectQuerySet":
         if not user.is_active:
             return self.none()
         return self if user.is_superuser else self.filter(requesters=user)
+
+    def reviewed_by(self, user: Any) -> "ProjectQuerySet":
+        """Whoever manages a project reviews it too."""
+        if not user.is_active or user.is_superuser:
+            return self.managed_by(user)
+        return self.filter(
+            Q(pk__in=user.crowdqa_projects.values("pk"))
+            | Q(pk__in=user.crowdqa_reviewed_projects.values("pk"))
+        )
 
 
 class Project(models.Model):
@@ -29,6 +44,17 @@ class Project(models.Model):
         blank=True, validators=[validate_storable], help_text="For workers, in Markdown."
     )
     choices = models.JSONField(default=list, blank=True, validators=[validate_choices])
+    shown_columns = models.JSONField(
+        default=list,
+        blank=True,
+        validators=[validate_columns],
+        help_text="Tasks' extra columns that workers see, side by side under these names.",
+    )
+    consent = models.TextField(
+        blank=True,
+        validators=[validate_storable],
+        help_text="In Markdown. If given, workers must agree to it before they join.",
+    )
     min_labels = models.PositiveIntegerField(
         "minimum labels",
         default=2,
@@ -61,6 +87,12 @@ class Project(models.Model):
     worker_cap = models.PositiveIntegerField(
         "cap for each worker", null=True, blank=True, help_text="In labels. Empty means no limit."
     )
+    compared_overlap = models.PositiveIntegerField(
+        "compare with",
+        default=5,
+        validators=[MinValueValidator(1), MaxValueValidator(MOST_LABELS_A_TASK)],
+        help_text="The labels a task that you would otherwise buy. Savings are counted from this.",
+    )
     routing = models.CharField(max_length=10, choices=Routing, default=Routing.ENTROPY)
     selectivity = models.FloatField(
         default=0.0,
@@ -89,6 +121,12 @@ class Project(models.Model):
         blank=True,
         related_name="crowdqa_projects",
         help_text="Who can see and manage this project, besides superusers.",
+    )
+    reviewers = models.ManyToManyField(
+        settings.AUTH_USER_MODEL,
+        blank=True,
+        related_name="crowdqa_reviewed_projects",
+        help_text="Who can see its progress and tasks, review and audit, but change nothing else.",
     )
     created_at = models.DateTimeField(auto_now_add=True)
 

@@ -16,6 +16,17 @@ def _unguessable_path(task: "Task", name: str) -> str:
 
 
 class Task(models.Model):
+    class GoldSource(models.TextChoices):
+        GIVEN = "", "Given by a requester"
+        CONSENSUS = "consensus", "Taken from the consensus"
+        REVIEW = "review", "Decided in review"
+        AUDIT = "audit", "Decided in an audit"
+
+    # Nobody asked to pay for checks on reviewed tasks, and the hard ones would be unfair checks.
+    CHECKING_GOLD = (GoldSource.GIVEN, GoldSource.CONSENSUS)
+    # The rest were picked because the crowd looked right, or looked wrong.
+    CALIBRATING_GOLD = (GoldSource.GIVEN, GoldSource.AUDIT)
+
     project = models.ForeignKey(Project, models.CASCADE, related_name="tasks", db_index=False)
     key = models.CharField(
         "id", max_length=MAX_KEY_LENGTH, help_text="Your own name for this task."
@@ -28,14 +39,14 @@ class Task(models.Model):
     gold = models.CharField(
         max_length=MAX_CHOICE_LENGTH, blank=True, help_text="The right answer, if you know it."
     )
+    gold_source = models.CharField(max_length=9, choices=GoldSource, blank=True, editable=False)
     extra = models.JSONField(
         default=dict,
         blank=True,
-        help_text="Columns that come back in the export, unseen by workers.",
+        help_text="Columns that come back in the export. Workers see only the shown columns.",
     )
-    taken = models.PositiveIntegerField(
-        default=0, editable=False
-    )  # labels that count, plus live leases
+    # Labels that count, plus live leases.
+    taken = models.PositiveIntegerField(default=0, editable=False)
 
     class Meta:
         constraints = [
@@ -49,7 +60,7 @@ class Task(models.Model):
         ]
         indexes = [
             models.Index("project", "id", name="crowdqa_task_order"),
-            models.Index("project", name="crowdqa_task_gold", condition=~Q(gold="")),
+            models.Index("project", "gold_source", name="crowdqa_task_gold", condition=~Q(gold="")),
         ]
 
     def __str__(self) -> str:

@@ -6,6 +6,7 @@ MAX_CHOICES = 1000
 MAX_CHOICE_LENGTH = 500
 MAX_NAME_LENGTH = 200
 MAX_KEY_LENGTH = 500
+MAX_SHOWN_COLUMNS = 20
 MAX_TEXT_LENGTH = 1_000_000
 
 
@@ -41,3 +42,12 @@ def validate_choices(choices: object) -> None:
         if choice in seen:
             raise ValidationError(f"{choice!r} is listed twice.")
         seen.add(choice)
+
+
+def validate_columns(names: object) -> None:
+    if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
+        raise ValidationError("Give a list of texts.")
+    if len(names) > MAX_SHOWN_COLUMNS:
+        raise ValidationError(f"Give at most {MAX_SHOWN_COLUMNS} columns.")
+    for name in names:
+        validate_line(name)

@@ -17,13 +17,17 @@ class Worker(models.Model):
         default=False, help_text="Resumed by hand, so never paused by the model."
     )
     excluded = models.BooleanField(default=False, help_text="Labels are kept but not counted.")
-    spent = models.PositiveIntegerField(
-        default=0, editable=False
-    )  # labels bought, plus live leases
+    # Labels bought, plus live leases.
+    spent = models.PositiveIntegerField(default=0, editable=False)
+    # For a worker from Prolific, what `spent` may rise to in this visit.
+    allowance = models.PositiveIntegerField(null=True, editable=False)
+    # The id of the task whose media was sent ahead. It holds no place under any cap.
+    upcoming = models.BigIntegerField(null=True, editable=False)
     # What is owed for labels whose tasks were deleted.
     carried = models.DecimalField(max_digits=20, decimal_places=4, default=0, editable=False)
     offer = models.FloatField(default=0.0, editable=False)  # the worth of the last task found
     last_seen = models.DateTimeField(null=True, editable=False)
+    consented_at = models.DateTimeField(null=True, editable=False)
     joined_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -39,8 +39,22 @@ def assign(*, worker: Worker, among: Sequence[str] | None = None) -> Assignment 
     # Places may be held by people who walked away, and the sweep may not be running.
     if isinstance(result, NoWork) and expire(project_id=project.pk):
         project.ledger.refresh_from_db()
+        worker.refresh_from_db(fields=["spent"])
         result = _lease_best(worker, among)
     return result
+
+
+def foresee(*, worker: Worker) -> Task | None:
+    """Choose the task after the one in hand, so that its media can be sent ahead.
+
+    Gold is drawn here too, or it would be the only task that is slow to load.
+    """
+    worker.refresh_from_db(fields=["spent", "upcoming"])
+    if worker.upcoming is None:
+        best = next(routing.offers(worker=worker), None)
+        worker.upcoming = best and (routing.gold_task(worker=worker, among=None) or best.task_id)
+        Worker.objects.filter(pk=worker.pk).update(upcoming=worker.upcoming)
+    return Task.objects.filter(pk=worker.upcoming or 0).first()
 
 
 def skip(*, assignment: Assignment) -> None:
@@ -82,6 +96,9 @@ def _lease_best(worker: Worker, among: Sequence[str] | None) -> Assignment | NoW
     project = worker.project
     if project.budget is not None and project.ledger.spent >= project.budget:
         return _held(worker) or NoWork.BUDGET_SPENT
+    limits = [limit for limit in (project.worker_cap, worker.allowance) if limit is not None]
+    if limits and worker.spent >= min(limits):
+        return _held(worker) or NoWork.WORKER_CAP
     offers = routing.offers(worker=worker, among=among)
     best = next(offers, None)
     if best is None or routing.is_outbid(worker=worker, offer=best):
@@ -89,8 +106,9 @@ def _lease_best(worker: Worker, among: Sequence[str] | None) -> Assignment | NoW
             last_seen=timezone.now(), offer=best.value if best else 0.0
         )
         return _held(worker) or _idle_reason(project)
-    gold = routing.gold_task(worker=worker, among=among)
-    for offer in chain([routing.Offer(gold, best.value)] if gold else [], [best], offers):
+    upcoming = routing.upcoming_task(worker) if among is None else None
+    first = upcoming or routing.gold_task(worker=worker, among=among)
+    for offer in chain([routing.Offer(first, best.value)] if first else [], [best], offers):
         try:
             return _lease(worker, offer)
         except ledger.FullError as full:

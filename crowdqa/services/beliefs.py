@@ -14,7 +14,7 @@ from inference.engine import Engine
 from inference.model import CROWD, QUIZ
 from inference.policy import Outlook, Policy
 
-from ..models import Consensus, ModelState, Project
+from ..models import Consensus, ModelState, Project, Worker
 
 
 class Candidate(NamedTuple):
@@ -68,12 +68,15 @@ def _stored_engine(project: Project) -> Engine:
     return engine
 
 
+def skill(worker: Worker) -> snapshot.Blob:
+    return worker.skill.state if hasattr(worker, "skill") else b""
+
+
 def of_workers(project: Project, skills: Sequence[snapshot.Blob]) -> WorkerBeliefs:
     return snapshot.restore_workers(_stored_engine(project), skills)
 
 
-def values(project: Project, skills: Sequence[snapshot.Blob], tasks: Sequence[Candidate]) -> Floats:
-    """The worth of asking each worker about each task."""
+def of_tasks(project: Project, tasks: Sequence[Candidate]) -> TaskBeliefs:
     engine = _stored_engine(project)
     sizes = np.array([len(task.choices) for task in tasks], np.int64)
     known = TaskBeliefs.of(engine, engine.store.add_tasks(len(tasks), sizes))
@@ -82,5 +85,10 @@ def values(project: Project, skills: Sequence[snapshot.Blob], tasks: Sequence[Ca
         if task.belief:
             with suppress(snapshot.CorruptError):
                 snapshot.restore_belief(known, row, task.belief)
-    workers = snapshot.restore_workers(engine, skills)
+    return known
+
+
+def values(project: Project, skills: Sequence[snapshot.Blob], tasks: Sequence[Candidate]) -> Floats:
+    """The worth of asking each worker about each task."""
+    workers, known = of_workers(project, skills), of_tasks(project, tasks)
     return policy(project).values(workers, known, _outlook(project), np.random.default_rng())

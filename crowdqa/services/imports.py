@@ -76,20 +76,23 @@ def examined(
     given = replace(study.labels, label=list(map(spelled, study.labels.task, study.labels.label)))
     rows = [record.row for record in records]
     problems = chain(
-        (_at_row(error, rows) for error in _stray_gold(records, {*stored, *given.task})),
+        (_at_row(error, rows) for error in _stray_gold(project, records, {*stored, *given.task})),
         (_at_row(error, rows) for error in tasks.problems(project=project, records=records)),
         (_at_row(error, given.row) for error in labels.problems(given, choices)),
     )
     return records, given, problems
 
 
-def _stray_gold(records: list[TaskRecord], known: set[str]) -> Iterator[InvalidError]:
+def _stray_gold(
+    project: Project, records: list[TaskRecord], known: set[str]
+) -> Iterator[InvalidError]:
     """It would become a gold task with nothing to show, and workers would be marked on it."""
     for index, task in enumerate(records):
         if (
             task.gold
             and task.key not in known
             and not (task.text or task.image or task.audio or task.media)
+            and task.extra.keys().isdisjoint(project.shown_columns)
         ):
             yield InvalidError("task", f"The project has no task {task.key[:100]!r}.", index)
 

@@ -47,8 +47,8 @@ def take(*, project: Project, task_id: int, worker_id: int, offer: float) -> Non
     ):
         raise FullError("task")
     if not write(
-        "UPDATE crowdqa_worker SET spent = spent + 1, last_seen = %s, offer = %s "
-        "WHERE id = %s AND spent < %s AND paused = ''",
+        "UPDATE crowdqa_worker SET spent = spent + 1, last_seen = %s, offer = %s, upcoming = NULL "
+        "WHERE id = %s AND spent < %s AND paused = '' AND (allowance IS NULL OR spent < allowance)",
         *(timezone.now(), offer, worker_id, cap),
     ):
         raise FullError("worker")

@@ -79,7 +79,9 @@ def gold_task(*, worker: Worker, among: Sequence[str] | None) -> int | None:
     policy, draw = beliefs.policy(project), random.random()
     if draw >= policy.gold_chance(1.0) or not (found := _unseen_gold(project.pk, worker.pk)):
         return None
-    if draw >= policy.gold_chance(probation(beliefs.of_workers(project, [_skill(worker)]))[0]):
+    if draw >= policy.gold_chance(
+        probation(beliefs.of_workers(project, [beliefs.skill(worker)]))[0]
+    ):
         return None
     allowed = [pk for pk, key in found if among is None or key in among]
     return random.choice(allowed) if allowed else None
@@ -87,8 +89,19 @@ def gold_task(*, worker: Worker, among: Sequence[str] | None) -> int | None:
 
 @compiled
 def _unseen_gold(project_id: int, worker_id: int) -> QuerySet[Task, tuple[int, str]]:
-    gold = Task.objects.filter(project=project_id).exclude(gold="")
+    gold = Task.objects.filter(project=project_id, gold_source__in=Task.CHECKING_GOLD).exclude(
+        gold=""
+    )
     return gold.filter(unseen_by(worker_id, "pk")).values_list("pk", "key")[:_SHORTLIST]
+
+
+def upcoming_task(worker: Worker) -> int | None:
+    """The task whose media was sent ahead, if it is still worth this worker's label."""
+    if worker.upcoming is None:
+        return None
+    checking = ~Q(gold="") & Q(gold_source__in=Task.CHECKING_GOLD)
+    wanted = Task.objects.filter(checking | Q(gold="", consensus__closed=""), pk=worker.upcoming)
+    return wanted.filter(unseen_by(worker.pk, "pk")).values_list("pk", flat=True).first()
 
 
 def is_outbid(*, worker: Worker, offer: Offer) -> bool:
@@ -111,7 +124,8 @@ def active_workers(project: Project) -> QuerySet[Worker]:
 
 def available_workers(project: Project) -> QuerySet[Worker]:
     cap = Q() if project.worker_cap is None else Q(spent__lt=project.worker_cap)
-    return Worker.objects.filter(cap, project=project, paused="")
+    visiting = Q(allowance=None) | Q(spent__lt=F("allowance"))
+    return Worker.objects.filter(cap, visiting, project=project, paused="")
 
 
 def _planned(worker: Worker) -> Iterator[Offer]:
@@ -132,11 +146,6 @@ def _if_as_planned(task_id: int, taken: int, worker_id: int) -> QuerySet[Task]:
 
 def _scored(worker: Worker, tasks: list[beliefs.Candidate]) -> Iterator[Offer]:
     if tasks:
-        values = beliefs.values(worker.project, [_skill(worker)], tasks)[0]
+        values = beliefs.values(worker.project, [beliefs.skill(worker)], tasks)[0]
         for row in np.argsort(-values).tolist():
             yield Offer(tasks[row].task_id, float(values[row]))
-
-
-def _skill(worker: Worker) -> bytes:
-    skill = getattr(worker, "skill", None)
-    return skill.state if skill else b""

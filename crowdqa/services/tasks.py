@@ -131,6 +131,9 @@ def _fill(task: Task, record: TaskRecord, index: int) -> list[str]:
         if task.pk and name in _CONTENT and (getattr(task, name) or name == "choices"):
             raise InvalidError("id", f"{record.key!r} exists already, with other {name}.", index)
         setattr(task, name, given[name])
+    if "gold" in changed:
+        task.gold_source = Task.GoldSource.GIVEN
+        changed.append("gold_source")
     check(task=task, index=index)
     if record.media:
         media.content_type(record.media.name, index)
@@ -194,19 +197,21 @@ def save(*, task: Task) -> None:
         _open([task])
         _count(task.project, [], 1)
     else:
-        old_file = Task.objects.values_list("file", flat=True).get(pk=task.pk)
-        task.save(update_fields=["key", "text", "image", "audio", "file", "gold"])
+        old_file, old_gold = Task.objects.values_list("file", "gold").get(pk=task.pk)
+        if task.gold != old_gold:
+            task.gold_source = Task.GoldSource.GIVEN
+        task.save(update_fields=["key", "text", "image", "audio", "file", "gold", "gold_source"])
         if old_file and old_file != task.file.name:
             media.discard(names=[old_file])
     changes.tasks_changed(project_id=task.project_id, task_ids=[task.pk])
 
 
 @transaction.atomic
-def set_gold(*, task: Task, gold: str) -> None:
+def set_gold(*, task: Task, gold: str, source: Task.GoldSource = Task.GoldSource.GIVEN) -> None:
     """Fix the task's answer, or with "" leave it to the crowd."""
-    task.gold = gold
+    task.gold, task.gold_source = gold, source if gold else ""
     check(task=task)
-    task.save(update_fields=["gold"])
+    task.save(update_fields=["gold", "gold_source"])
     changes.tasks_changed(project_id=task.project_id, task_ids=[task.pk])
 
 

@@ -49,6 +49,7 @@ def opened(upload: Upload, options: dict[str, Any]) -> Iterator[Study]:
             expect=expect,
             options=Options(**given),
             choices=upload.project.choices,
+            shown=upload.project.shown_columns,
         )
 
 

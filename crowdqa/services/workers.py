@@ -1,15 +1,13 @@
 from collections.abc import Collection
-from itertools import chain, count
 
 from django.db import transaction
 from django.db.models import QuerySet
-from django.utils import timezone
 
-from ..models import Assignment, Invitation, Project, Worker
-from ..models.text import MAX_NAME_LENGTH, validate_line
+from ..models import Assignment, Project, Worker
+from ..models.text import validate_line
 from . import changes, ledger
 from .batches import batched
-from .errors import ConflictError, checking
+from .errors import checking
 from .quick_sql import compiled
 
 
@@ -37,35 +35,6 @@ def ids_of(*, project: Project, names: Collection[str]) -> dict[str, int]:
         )
         ids.update(project.workers.filter(name__in=batch).values_list("name", "pk"))
     return ids
-
-
-def invite(*, project: Project) -> Invitation:
-    return project.invitations.create()
-
-
-def open_invitations(*, project: Project) -> QuerySet[Invitation]:
-    return (
-        project.invitations.filter(revoked=False)
-        .exclude(expires_at__lte=timezone.now())
-        .order_by("pk")
-    )
-
-
-def check_open(*, invitation: Invitation) -> None:
-    if not open_invitations(project=invitation.project).filter(pk=invitation.pk).exists():
-        raise ConflictError("This invitation is no longer open.")
-
-
-def join(*, invitation: Invitation, name: str) -> Worker:
-    """Always a new worker: knowing somebody's name must not open their work."""
-    check_open(invitation=invitation)
-    with checking("name"):
-        validate_line(name, MAX_NAME_LENGTH - 10)
-    names = chain([name], (f"{name} ({number})" for number in count(2)))
-    while True:
-        worker, created = invitation.project.workers.get_or_create(name=next(names))
-        if created:
-            return worker
 
 
 @transaction.atomic

@@ -6,7 +6,7 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_http_methods
 
 from ..models import Invitation
-from ..services import workers
+from ..services import recruiting
 from ..services.errors import ConflictError, InvalidError
 from . import instructions
 from .page import find_worker, notice, page, remember
@@ -32,9 +32,12 @@ def join(request: HttpRequest, code: str) -> HttpResponse:
         return redirect("crowdqa:work", project.slug)
     form = JoinForm(request.POST if request.method == "POST" else None)
     try:
-        workers.check_open(invitation=invitation)
+        if not invitation.is_open:
+            raise ConflictError
         if form.is_valid():
-            remember(request, workers.join(invitation=invitation, name=form.cleaned_data["name"]))
+            remember(
+                request, recruiting.join(invitation=invitation, name=form.cleaned_data["name"])
+            )
             return redirect("crowdqa:work", project.slug)
     except ConflictError:
         return notice(request, _("This invitation has ended"), ask_again, status=410)

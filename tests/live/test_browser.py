@@ -131,8 +131,10 @@ def labelling(browser, embedded, slug):
         f"/projects/{slug}/tasks", [{"id": str(i), "text": f"Task {i}"} for i in range(5)]
     )
     embedded.sql(
-        "INSERT INTO crowdqa_invitation (project_id, code, note, revoked) "
-        f"SELECT id, 'code' || id, '', false FROM crowdqa_project WHERE slug = '{slug}'"
+        "INSERT INTO crowdqa_invitation (project_id, code, note, revoked, completion_code, "
+        "screen_out_code) "
+        f"SELECT id, 'code' || id, '', false, '', '' "
+        f"FROM crowdqa_project WHERE slug = '{slug}'"
     )
     [(code,)] = embedded.sql("SELECT code FROM crowdqa_invitation ORDER BY id DESC LIMIT 1")
     page = open_page(browser)

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from crowdqa.formats import TaskRecord
 from crowdqa.models import Assignment
-from crowdqa.services import tasks, workers
+from crowdqa.services import recruiting, tasks, workers
 from tests.site.helpers import add_labels, ask, new_project, run_jobs
 
 HOSTILE = '<img src=x onerror="alert(1)">'
@@ -15,7 +15,7 @@ HOSTILE = '<img src=x onerror="alert(1)">'
 
 def joined(project, name="ann"):
     client = Client()
-    response = client.post(f"/join/{workers.invite(project=project).code}/", {"name": name})
+    response = client.post(f"/join/{recruiting.invite(project=project).code}/", {"name": name})
     assert response.url == f"/work/{project.slug}/"
     return client
 

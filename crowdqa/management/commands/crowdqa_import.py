@@ -42,6 +42,7 @@ class Command(SiteCommand):
             expect=given["expect"],
             options=reading_options(given),
             choices=project.choices if project else (),
+            shown=project.shown_columns if project else (),
         )
         for note in study.notes:
             self.stderr.write(f"note: {note}")

@@ -16,7 +16,7 @@ from inference.store import RECENT_TASKS
 from ...models import Change, Label, Project
 from .. import changes
 from ..batches import BATCH, batched
-from . import publish
+from . import publish, summary
 from .lease import Lease, LostLeaseError
 from .planning import plan_queues
 from .workspace import Workspace
@@ -127,6 +127,7 @@ def _refit(lease: Lease) -> None:
     workspace.engine.fit(on_sweep=lambda _: pulse())
     workspace.sync(touched)
     workspace.engine.absorb()
+    workspace.recalibrate()
 
     # From here until the end, stored tasks and stored workers don't add up.
     lease.renew(sound=False, changes_since_fit=0, refit_at=None, updated_at=timezone.now())
@@ -141,11 +142,13 @@ def _refit(lease: Lease) -> None:
         pulse()
     with lease.writing():
         publish.skills(workspace)
+        closed = project.consensuses.exclude(closed="").count()
+        summary.store(workspace, settled=closed)
         lease.renew(
             sound=True,
             crowd=snapshot.pack_crowd(workspace.engine.crowd),
             fitted_labels=workspace.engine.store.label_count,
-            closed_tasks=project.consensuses.exclude(closed="").count(),
+            closed_tasks=closed,
             labelled_tasks=project.consensuses.exclude(label="").count(),
             updated_at=timezone.now(),
         )

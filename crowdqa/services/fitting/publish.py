@@ -20,6 +20,7 @@ from .verdicts import Verdict, verdicts
 from .workspace import Workspace
 
 _MOVED = 0.002
+_EXACT = ("label", "labels", "closed", "doubt", "rival")
 _ANNOUNCED = ("label", "confidence", "labels", "closed")
 
 
@@ -50,7 +51,7 @@ def tasks(
 
 
 def _moved(old: Verdict, new: Verdict) -> bool:
-    if (old.label, old.labels, old.closed) != (new.label, new.labels, new.closed):
+    if any(getattr(old, name) != getattr(new, name) for name in _EXACT):
         return True
     # A stored row's posterior has been through the JSON field, and a new one's has not.
     was, now = (

@@ -14,6 +14,7 @@ from inference.policy import Closure
 
 from ...models import Consensus
 from .. import beliefs, routing
+from .doubts import doubts
 from .workspace import Workspace
 
 _CLOSED = {
@@ -32,6 +33,8 @@ class Verdict(NamedTuple):
     label: str
     labels: int
     closed: str
+    doubt: str
+    rival: str
     confidence: float | None
     difficulty: float | None
     difficulty_sd: float | None
@@ -54,6 +57,7 @@ def verdicts(workspace: Workspace, task_ids: list[int]) -> Iterator[Verdict]:
         blank, blank.store.add_tasks(len(tasks), np.where(known.shared, 0, known.choices))
     )
     need = policy.need(known, fresh, WorkerBeliefs.newcomers(engine.crowd, hopeful=True))
+    doubted = doubts(workspace, tasks, closure != Closure.OPEN)
     for row, (pk, task) in enumerate(zip(task_ids, tasks.tolist(), strict=True)):
         choices, labels, said = workspace.choices[task], int(known.labels[row]), answer[row] != NONE
         yield Verdict(
@@ -63,6 +67,8 @@ def verdicts(workspace: Workspace, task_ids: list[int]) -> Iterator[Verdict]:
             closed=Consensus.Closed.GOLD.value
             if rows["gold"][row] != NONE
             else _CLOSED[closure[row]],
+            doubt=doubted[row][0],
+            rival=doubted[row][1],
             confidence=float(confidence[row]) if said else None,
             difficulty=float(known.difficulty[row]) if labels else None,
             difficulty_sd=float(rows["difficulty_var"][row] ** 0.5) if labels else None,

@@ -1,6 +1,7 @@
 """An engine that holds all of a project, or only the tasks that a job must revisit."""
 
 from collections.abc import Callable, Collection, Iterable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,6 +13,13 @@ from .. import beliefs
 from ..batches import batched
 
 
+class _Row(NamedTuple):
+    pk: int
+    choices: list[str]
+    gold: str
+    gold_source: str
+
+
 class Workspace:
     def __init__(self, project: Project, *, whole: bool) -> None:
         self.project, self.whole = project, whole
@@ -20,6 +28,7 @@ class Workspace:
         self.tasks: dict[int, int] = {}
         self.workers: dict[int, int] = {}
         self.choices: list[list[str]] = []
+        self.gold_sources: list[str] = []
 
     @classmethod
     def resumed(cls, project: Project) -> "Workspace":
@@ -34,16 +43,21 @@ class Workspace:
         workspace = cls(project, whole=True)
         workspace._add_workers(project.workers.order_by("name").values_list("pk", flat=True))
         parts, last = [np.zeros((0, 3), np.int64)], 0
-        columns = project.tasks.order_by("pk").values_list("pk", "choices", "gold")
-        while tasks := list(columns.filter(pk__gt=last)[:900]):
-            last = tasks[-1][0]
+        columns = project.tasks.order_by("pk").values_list(*_Row._fields)
+        while tasks := list(map(_Row._make, columns.filter(pk__gt=last)[:900])):
+            last = tasks[-1].pk
             workspace._add_tasks(tasks)
             parts.append(
-                np.array(workspace._labels([task[0] for task in tasks]), np.int64).reshape(-1, 3)
+                np.array(workspace._labels([task.pk for task in tasks]), np.int64).reshape(-1, 3)
             )
             pulse()
         workspace.engine.store.load(*np.concatenate(parts).T)
         return workspace
+
+    def recalibrate(self) -> None:
+        """On the gold that is a fair sample, where a fit takes all gold to be."""
+        fair = np.array([source in Task.CALIBRATING_GOLD for source in self.gold_sources], np.bool_)
+        self.engine.crowd.recalibrate(self.engine.model, self.engine.store.tasks[fair])
 
     @property
     def worker_ids(self) -> Ints:
@@ -53,27 +67,30 @@ class Workspace:
         """Edit the engine until these tasks are as the database has them. Returns those found."""
         found = []
         for batch in batched(task_ids):
-            tasks = list(Task.objects.filter(pk__in=batch).values_list("pk", "choices", "gold"))
-            new = [task for task in tasks if task[0] not in self.tasks]
+            tasks = list(
+                map(_Row._make, Task.objects.filter(pk__in=batch).values_list(*_Row._fields))
+            )
+            new = [task for task in tasks if task.pk not in self.tasks]
             self._add_tasks(new)
             if not self.whole:
-                self._restore([task[0] for task in new])
-            wanted: dict[int, dict[int, int]] = {self.tasks[task[0]]: {} for task in tasks}
-            for task, worker, choice in self._labels([task[0] for task in tasks]):
+                self._restore([task.pk for task in new])
+            wanted: dict[int, dict[int, int]] = {self.tasks[task.pk]: {} for task in tasks}
+            for task, worker, choice in self._labels([task.pk for task in tasks]):
                 wanted[task][worker] = choice
-            for pk, _, gold in tasks:
-                self._edit(self.tasks[pk], wanted[self.tasks[pk]], gold)
-                found.append(pk)
+            for row in tasks:
+                self._edit(self.tasks[row.pk], wanted[self.tasks[row.pk]], row)
+                found.append(row.pk)
         return found
 
-    def _edit(self, task: int, wanted: dict[int, int], gold: str) -> None:
+    def _edit(self, task: int, wanted: dict[int, int], row: _Row) -> None:
         held = self.engine.store.labels_of(task)
         present = dict(zip(held["worker"].tolist(), held["choice"].tolist(), strict=True))
         for worker in present.keys() - wanted.keys():
             self.engine.remove_label(task, worker)
         for worker, choice in wanted.items() - present.items():
             self.engine.set_label(task, worker, choice)
-        self.engine.set_gold(task, self._position(task, gold))
+        self.engine.set_gold(task, self._position(task, row.gold))
+        self.gold_sources[task] = row.gold_source
 
     def _labels(self, task_ids: list[int]) -> list[tuple[int, int, int]]:
         counted = Label.objects.filter(task__in=task_ids, worker__excluded=False)
@@ -90,14 +107,17 @@ class Workspace:
         choices = self.choices[task]
         return choices.index(choice) if choice in choices else NONE
 
-    def _add_tasks(self, tasks: list[tuple[int, list[str], str]]) -> None:
+    def _add_tasks(self, tasks: list[_Row]) -> None:
         store = self.engine.store
-        numbers = store.add_tasks(len(tasks), np.array([len(task[1]) for task in tasks], np.int64))
-        for number, (pk, own, gold) in zip(numbers.tolist(), tasks, strict=True):
-            self.tasks[pk] = number
-            self.choices.append(own or self.project.choices)
-            if gold:
-                store.tasks["gold"][number] = self._position(number, gold)
+        numbers = store.add_tasks(
+            len(tasks), np.array([len(task.choices) for task in tasks], np.int64)
+        )
+        for number, row in zip(numbers.tolist(), tasks, strict=True):
+            self.tasks[row.pk] = number
+            self.choices.append(row.choices or self.project.choices)
+            self.gold_sources.append(row.gold_source)
+            if row.gold:
+                store.tasks["gold"][number] = self._position(number, row.gold)
 
     def _add_workers(self, ids: Iterable[int], *, known: bool = False) -> None:
         """With `known`, the stored tasks name these workers, so their state must exist."""

@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandParser
 from django.urls import reverse
 
-from ....services import workers
+from ....services import recruiting
 from ... import demo, serving
 
 
@@ -17,7 +17,7 @@ class Command(BaseCommand):
     def handle(self, *, host: str, port: int, **_: Any) -> None:
         server, url = serving.prepare(host, port)
         login, project = serving.first_login(), demo.create_project()
-        invitation = workers.invite(project=project)
+        invitation = recruiting.invite(project=project)
         print(
             f"Label:  {url}{reverse('crowdqa:join', args=[invitation.code])}\n"
             f"Watch:  {url}{reverse('admin:crowdqa_project_overview', args=[project.pk])}\n"

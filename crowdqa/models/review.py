@@ -1,0 +1,87 @@
+"""What people have said about tasks, other than by labelling them."""
+
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from .project import Project
+from .task import Task
+from .text import MAX_CHOICE_LENGTH
+from .worker import Worker
+
+MAX_NOTE_LENGTH = 500
+
+
+class Flag(models.Model):
+    """A worker's word that something is wrong with a task."""
+
+    class Reason(models.TextChoices):
+        BROKEN = "broken", _("It does not load, or can't be read")
+        NO_FIT = "no_fit", _("No choice fits")
+        UNCLEAR = "unclear", _("More than one choice fits")
+        OFFENSIVE = "offensive", _("It is offensive")
+        OTHER = "other", _("Something else")
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="flags")
+    task = models.ForeignKey(Task, models.CASCADE, related_name="flags", db_index=False)
+    worker = models.ForeignKey(Worker, models.CASCADE, related_name="flags")
+    reason = models.CharField(max_length=10, choices=Reason)
+    note = models.CharField(max_length=MAX_NOTE_LENGTH, blank=True)
+    resolved = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint("task", "worker", name="crowdqa_flag_once")]
+
+    def __str__(self) -> str:
+        return self.get_reason_display()
+
+
+class Decision(models.Model):
+    """The record of a reviewer's answer, which became the task's gold."""
+
+    task = models.ForeignKey(Task, models.CASCADE, related_name="decisions")
+    # A name, not a key: the record must outlast the account, and travel in archives.
+    reviewer = models.CharField(max_length=320)
+    choice = models.CharField(max_length=MAX_CHOICE_LENGTH)
+    replaced = models.CharField(max_length=MAX_CHOICE_LENGTH, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"{self.reviewer}: {self.choice}"
+
+
+class Audit(models.Model):
+    """A random sample of the tasks that the crowd had settled, with their state when drawn."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="audits")
+    population = models.PositiveIntegerField()
+    claimed = models.FloatField()  # the population's mean confidence
+    gold = models.PositiveIntegerField()  # settled too, but right by definition
+    finished = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                "project", name="crowdqa_audit_one_at_a_time", condition=Q(finished=False)
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Audit of {self.created_at:%Y-%m-%d}"
+
+
+class AuditItem(models.Model):
+    """Their ids are in random order, so any first few are a random sample too."""
+
+    audit = models.ForeignKey(Audit, models.CASCADE, related_name="items")
+    # Deleting the tasks that were found wrong must not improve the result.
+    task = models.ForeignKey(Task, models.SET_NULL, null=True, related_name="+")
+    label = models.CharField(max_length=MAX_CHOICE_LENGTH)
+    answered = models.BooleanField(default=False)
+    answer = models.CharField(max_length=MAX_CHOICE_LENGTH, blank=True)  # blank: could not tell
+
+    def __str__(self) -> str:
+        return f"{self.label}, audited as {self.answer}"

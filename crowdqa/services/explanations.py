@@ -1,0 +1,52 @@
+"""Who said what on a task, and how much each counted."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from inference.scrutiny import label_weights
+
+from ..models import Consensus, Label, Task
+from . import beliefs
+
+_MOST_VOTES, _MOST_CHOICES = 100, 10
+
+
+class Vote(NamedTuple):
+    label: Label
+    accuracy: float | None  # the worker's, expected
+    share: float | None  # of all the evidence shown; None if the label is not counted
+
+
+class Explanation(NamedTuple):
+    consensus: Consensus
+    shares: list[tuple[str, float]]
+    votes: list[Vote]  # the weightiest first
+
+
+def of(task: Task) -> Explanation:
+    consensus = Consensus.objects.filter(pk=task.pk).first() or Consensus()
+    shares = sorted(zip(task.options, consensus.posterior, strict=False), key=lambda pair: -pair[1])
+    return Explanation(consensus, shares[:_MOST_CHOICES], _votes(task, consensus))
+
+
+def _votes(task: Task, consensus: Consensus) -> list[Vote]:
+    labels = list(task.labels.select_related("worker__skill").order_by("pk")[:_MOST_VOTES])
+    choices = task.options
+    counted = [row for row in labels if not row.worker.excluded and row.choice in choices]
+    known = beliefs.Candidate(task.pk, task.taken, task.choices, consensus.labels, consensus.belief)
+    weights = label_weights(
+        beliefs.of_workers(task.project, [beliefs.skill(row.worker) for row in counted]),
+        beliefs.of_tasks(task.project, [known]),
+        np.array([choices.index(row.choice) for row in counted], np.int64),
+    )
+    shares = dict(zip(counted, (weights / max(weights.sum(), 1e-12)).tolist(), strict=True))
+    votes = [
+        Vote(
+            row,
+            row.worker.skill.accuracy if hasattr(row.worker, "skill") else None,
+            shares.get(row),
+        )
+        for row in labels
+    ]
+    return sorted(votes, key=lambda vote: -(vote.share or 0))

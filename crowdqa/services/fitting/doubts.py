@@ -1,0 +1,31 @@
+"""Which tasks go to the review queue, and why."""
+
+import numpy as np
+
+from inference import scrutiny
+from inference.arrays import NONE, Bools, Ints
+
+from ...models import Consensus, Task
+from .workspace import Workspace
+
+Doubt = Consensus.Doubt
+
+
+def doubts(workspace: Workspace, tasks: Ints, closed: Bools) -> list[tuple[str, str]]:
+    """For each task the doubt, or "", and the answer that the doubt points to, or ""."""
+    engine = workspace.engine
+    by_crowd = closed & (engine.store.tasks["gold"][tasks] == NONE)
+    unsure = by_crowd & (engine.consensus(tasks)[1] < workspace.project.confidence)
+    dissent = np.full(len(tasks), NONE)
+    dissent[by_crowd] = scrutiny.dissents(engine, tasks[by_crowd])
+    against_gold = scrutiny.against_gold(engine, tasks)
+
+    def doubt(row: int, task: int) -> tuple[str, str]:
+        choices = workspace.choices[task]
+        if against_gold[row] != NONE and workspace.gold_sources[task] in Task.CHECKING_GOLD:
+            return Doubt.GOLD.value, choices[against_gold[row]]
+        if dissent[row] != NONE:
+            return Doubt.DISSENT.value, choices[dissent[row]]
+        return Doubt.UNSURE.value if unsure[row] else "", ""
+
+    return [doubt(row, task) for row, task in enumerate(tasks.tolist())]

@@ -1,0 +1,110 @@
+"""How workers join: by an invitation's link, or from a study on Prolific."""
+
+import re
+from itertools import chain, count
+from typing import Any, NamedTuple
+
+from django.db import IntegrityError, transaction
+from django.db.models import F
+from django.utils import timezone
+
+from ..models import Assignment, Invitation, Project, Visit, Worker
+from ..models.text import MAX_NAME_LENGTH, validate_line
+from . import ledger
+from .errors import ConflictError, InvalidError, checking
+
+
+class Submission(NamedTuple):
+    """Prolific's PROLIFIC_PID, STUDY_ID and SESSION_ID. Anyone can make them up."""
+
+    participant: str
+    study: str
+    session: str
+
+    def is_well_formed(self) -> bool:
+        return all(re.fullmatch(r"[A-Za-z0-9_-]{1,64}", part) for part in self)
+
+
+def invite(*, project: Project, **terms: Any) -> Invitation:
+    return project.invitations.create(**terms)
+
+
+def revoke(*, invitation: Invitation) -> None:
+    """Those who have joined can go on working."""
+    Invitation.objects.filter(pk=invitation.pk).update(revoked=True)
+
+
+def join(*, invitation: Invitation, name: str, consents: bool = False) -> Worker:
+    """Always a new worker: knowing somebody's name must not open their work."""
+    project = invitation.project
+    _check_open(invitation)
+    if project.consent and not consents:
+        raise InvalidError("consent", "This project needs your consent.")
+    with checking("name"):
+        validate_line(name, MAX_NAME_LENGTH - 10)
+    names = chain([name], (f"{name} ({number})" for number in count(2)))
+    consent = {"consented_at": timezone.now() if project.consent else None}
+    while True:
+        worker, created = project.workers.get_or_create(name=next(names), defaults=consent)
+        if created:
+            return worker
+
+
+@transaction.atomic
+def begin_visit(
+    *, invitation: Invitation, submission: Submission, worker: Worker | None, consents: bool = False
+) -> Worker:
+    """`worker` is the one whom this browser has proved to be. The ids alone open nobody's work."""
+    _check_open(invitation)
+    if not submission.is_well_formed() or invitation.quota is None:
+        raise InvalidError("PROLIFIC_PID", "This link must be opened from Prolific.")
+    if (
+        worker
+        and (earlier := latest_visit(worker))
+        and earlier.participant == submission.participant
+    ):
+        end_visit(visit=earlier)
+        worker.refresh_from_db(fields=["spent"])
+    else:
+        worker = join(invitation=invitation, name=submission.participant, consents=consents)
+    try:
+        with transaction.atomic():
+            worker.visits.create(
+                invitation=invitation, spent_before=worker.spent, **submission._asdict()
+            )
+    except IntegrityError:
+        raise ConflictError("This submission was begun in another browser.") from None
+    Worker.objects.filter(pk=worker.pk).update(allowance=F("spent") + invitation.quota)
+    return worker
+
+
+def latest_visit(worker: Worker) -> Visit | None:
+    if worker.allowance is None:
+        return None
+    return worker.visits.select_related("invitation").order_by("pk").last()
+
+
+@transaction.atomic
+def end_visit(*, visit: Visit) -> None:
+    """Whoever was paused, or found no work at all, is screened out. The outcome is final."""
+    if visit.outcome:
+        return
+    worker = visit.worker
+    ledger.release(
+        project_id=worker.project_id,
+        leases=worker.assignments.all(),
+        state=Assignment.State.EXPIRED,
+    )
+    worker.refresh_from_db(fields=["spent", "paused"])
+    labels = max(worker.spent - visit.spent_before, 0)
+    # A pause after the last label must not take away a completion that was earned.
+    completed = labels and (not worker.paused or worker.spent == worker.allowance)
+    outcome = Visit.Outcome.COMPLETED if completed else Visit.Outcome.SCREENED_OUT
+    if Visit.objects.filter(pk=visit.pk, outcome="").update(outcome=outcome, labels=labels):
+        Worker.objects.filter(pk=worker.pk).update(allowance=F("spent"))
+    visit.refresh_from_db(fields=["outcome", "labels"])
+
+
+def _check_open(invitation: Invitation) -> None:
+    if not invitation.is_open:
+        raise ConflictError("This invitation is no longer open.")

@@ -1,0 +1,28 @@
+"""How far workers agree with each other, and with the consensus."""
+
+import numpy as np
+
+from .arrays import Ints
+
+
+def krippendorff_alpha(task: Ints, choice: Ints) -> float | None:
+    """For nominal data. None where no task has two labels, or all such labels are alike.
+
+    Krippendorff, "Computing Krippendorff's Alpha-Reliability", 2011.
+    """
+    sizes = np.bincount(task)
+    pairable = sizes[task] > 1
+    task, choice = task[pairable], choice[pairable]
+    totals, labels = np.bincount(choice).astype(np.float64), len(task)
+    expected = labels**2 - totals @ totals
+    if not expected:
+        return None
+    cells, alike = np.unique(task * len(totals) + choice, return_counts=True)
+    size = sizes[cells // len(totals)]
+    observed = (alike * (size - alike) / (size - 1)).sum()
+    return float(1 - (labels - 1) * observed / expected)
+
+
+def confusion(consensus: Ints, choice: Ints, classes: int) -> Ints:
+    """Labels counted by their task's consensus, then by what they said."""
+    return np.bincount(consensus * classes + choice, minlength=classes**2).reshape(classes, classes)

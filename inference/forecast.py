@@ -1,0 +1,130 @@
+"""How many more labels a project will need, and what a budget would buy."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import ceil
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import ndtri
+
+from .arrays import Floats, Ints
+from .model import CROWD
+from .policy import Policy
+from .replay import Buyer
+from .simulation import SimulatedCrowd
+
+# A simulation stands for a larger project with this many tasks and workers, and is repeated
+# until it has bought about this many labels, which takes a few seconds.
+_MOST_TASKS, _MOST_WORKERS, _MOST_CLASSES, _LABELS, _MOST_RUNS = 250, 30, 20, 3000, 8
+MOST_LABELS_A_TASK = 10
+# At each count of labels, the rate of closing starts from the last count's, as this many tasks.
+_PRIOR_TASKS = 4.0
+
+
+def labels_to_finish(closed: Ints, still_open: Ints, *, least: int, most: int) -> float:
+    """From the numbers of tasks that closed, and that are open, with 0, 1, 2… labels.
+
+    This is Kaplan and Meier's estimate, with labels in the place of time.
+    """
+    size = max(most + 1, len(closed), len(still_open))
+    closed, still_open = (
+        np.pad(counts, (0, size - len(counts))) for counts in (closed, still_open)
+    )
+    reached = np.cumsum((closed + still_open)[::-1])[::-1]
+    closing, rate = np.zeros(size), 1 / 3
+    for labels in range(least, most):
+        closing[labels] = rate = (closed[labels] + _PRIOR_TASKS * rate) / (
+            reached[labels] + _PRIOR_TASKS
+        )
+    needed = np.zeros(size)
+    for labels in reversed(range(most)):
+        needed[labels] = 1 + (1 - closing[labels + 1]) * needed[labels + 1]
+    return float(still_open @ needed)
+
+
+@dataclass(frozen=True)
+class Assumptions:
+    tasks: int
+    classes: int
+    workers: int
+    abilities: Floats  # workers are drawn from these; minus infinity answers at random
+    misleading: float  # the share of tasks on which the crowd is drawn to one wrong answer
+
+
+class Outcome(NamedTuple):
+    """Means over the simulated projects, for one budget."""
+
+    budget: float  # in labels a task, as is `bought`
+    bought: float
+    accuracy: float
+    accuracy_sd: float  # between simulated projects
+    settled: float
+    majority: float  # the accuracy of a majority vote with the whole budget spread evenly
+
+
+def abilities_for(accuracy: float, spread: float, guessers: float, classes: int) -> Floats:
+    """A crowd whose honest workers' accuracies are even over `accuracy` ± `spread`."""
+    honest = round(100 * (1 - guessers))
+    accuracies = np.linspace(accuracy - spread, accuracy + spread, honest)
+    knows = np.clip((accuracies - 1 / classes) / (1 - 1 / classes), 0.001, 0.999)
+    ability = ndtri(knows) * np.sqrt(1 + CROWD.difficulty_sd**2)
+    return np.concatenate([np.full(100 - honest, -np.inf), ability])
+
+
+def simulate(assumed: Assumptions, policy: Policy, budgets: list[float]) -> list[Outcome]:
+    """Budgets are in labels a task, rising, up to MOST_LABELS_A_TASK."""
+    runs: list[list[tuple[float, ...]]] = []
+    spent = 0.0
+    while spent < _LABELS and len(runs) < _MOST_RUNS:
+        runs.append(list(_run(assumed, policy, budgets, seed=len(runs))))
+        spent += runs[-1][-1][0] * min(assumed.tasks, _MOST_TASKS)
+    bought, accuracy, settled, majority = np.array(runs).T
+    columns = (bought.mean(1), accuracy.mean(1), accuracy.std(1), settled.mean(1), majority.mean(1))
+    return list(map(Outcome, budgets, *(column.tolist() for column in columns)))
+
+
+def _run(
+    assumed: Assumptions, policy: Policy, budgets: list[float], seed: int
+) -> Iterator[tuple[float, float, float, float]]:
+    tasks, workers = min(assumed.tasks, _MOST_TASKS), min(assumed.workers, _MOST_WORKERS)
+    classes = min(assumed.classes, _MOST_CLASSES)
+    crowd = SimulatedCrowd.draw(tasks=tasks, workers=workers, classes=classes, seed=seed)
+    # Evenly through the assumed crowd, so that a small draw is like it.
+    places = (np.arange(workers) + crowd.rng.random()) / workers
+    crowd.ability = np.sort(assumed.abilities)[(places * len(assumed.abilities)).astype(np.int64)]
+    truth = (
+        np.where(crowd.rng.random(tasks) < assumed.misleading, crowd.truth + 1, crowd.truth)
+        % classes
+    )
+    buyer = Buyer(
+        CROWD,
+        policy,
+        choices=np.zeros(tasks, np.int64),
+        classes=classes,
+        workers=workers,
+        budget=0,
+        seed=seed,
+    )
+    for budget in budgets:
+        buyer.budget = round(budget * tasks)
+        # Enough arrivals to spend it even where most are turned away.
+        arrivals = int((buyer.budget - buyer.spent + workers) * 3 / (1 - policy.selectivity))
+        buyer.run(crowd, crowd.rng.integers(workers, size=arrivals).tolist())
+        yield (
+            buyer.spent / tasks,
+            float((buyer.engine.consensus()[0] == truth).mean()),
+            np.count_nonzero(buyer.closures) / tasks,
+            _majority(crowd, truth, budget),
+        )
+
+
+def _majority(crowd: SimulatedCrowd, truth: Ints, budget: float) -> float:
+    overlap = min(ceil(budget), len(crowd.ability))
+    task, _, choice = crowd.labels(overlap)
+    # A budget between two overlaps gives some tasks their last label, and not others.
+    kept = (np.arange(len(task)) % overlap) + crowd.rng.random(len(task)) < budget
+    votes = np.zeros((len(truth), crowd.classes))
+    np.add.at(votes, (task[kept], choice[kept]), 1)
+    best = (votes == votes.max(axis=1, keepdims=True)) & (votes > 0)
+    return float((best[np.arange(len(truth)), truth] / np.maximum(best.sum(axis=1), 1)).mean())

@@ -1,0 +1,46 @@
+"""Why a consensus is what it is, and where a person should look again."""
+
+import numpy as np
+
+from .arrays import NONE, Floats, Ints
+from .beliefs import TaskBeliefs, WorkerBeliefs, chance_of_knowing
+from .engine import Engine
+
+# Gold looks wrong once the crowd, blind to it, is this sure of another answer.
+_SURE_AGAINST_GOLD = 0.9
+
+
+def label_weights(workers: WorkerBeliefs, task: TaskBeliefs, choice: Ints) -> Floats:
+    """The log odds that each worker's label gives its choice, on a task of one row.
+
+    An able worker counts for more, and so does an answer that the worker seldom guesses.
+    """
+    knows = chance_of_knowing(workers, task)[:, 0]
+    guess = workers.guess[np.arange(len(choice)), choice] if task.shared[0] else 1 / task.choices[0]
+    weights: Floats = np.log1p(knows / np.maximum((1 - knows) * guess, 1e-9))
+    return weights
+
+
+def against_gold(engine: Engine, tasks: Ints) -> Ints:
+    """For each task, the answer that the crowd surely prefers to its gold, or NONE."""
+    gold = engine.store.tasks["gold"][tasks]
+    answer, confidence = engine.consensus(tasks, blind=True)
+    contradicted = (gold != NONE) & (answer != gold) & (confidence >= _SURE_AGAINST_GOLD)
+    return np.where(contradicted, answer, NONE)
+
+
+def dissents(engine: Engine, tasks: Ints) -> Ints:
+    """For each task, what its ablest worker said against the consensus, or NONE.
+
+    That worker must be above the crowd's mean by more than the doubt about their ability.
+    """
+    ability, variance = engine.abilities()
+    proven = ability - variance**0.5 > engine.crowd.ability_mean
+    rivals = np.full(len(tasks), NONE)
+    for row, (task, answer) in enumerate(zip(tasks, engine.consensus(tasks)[0], strict=True)):
+        labels = engine.store.labels_of(task)
+        if len(labels):
+            best = labels[ability[labels["worker"]].argmax()]
+            if proven[best["worker"]] and best["choice"] != answer:
+                rivals[row] = best["choice"]
+    return rivals
