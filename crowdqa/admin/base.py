@@ -1,20 +1,14 @@
-"""Requesters see only their own projects, and all that is in them."""
+"""What all of our lists and forms in the admin have in common."""
 
 from typing import Any
 
 from django.contrib import admin
 from django.db.models import QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 
 from ..models import Project
-
-
-def is_requester(request: HttpRequest) -> bool:
-    if not hasattr(request, "_crowdqa_requester"):
-        user = request.user
-        allowed = user.has_perm("crowdqa.add_project") or Project.objects.managed_by(user).exists()
-        vars(request)["_crowdqa_requester"] = allowed
-    return bool(vars(request)["_crowdqa_requester"])
+from ..models.project import ProjectQuerySet
+from . import pages, rights
 
 
 class RequesterAdmin(admin.ModelAdmin):
@@ -24,29 +18,27 @@ class RequesterAdmin(admin.ModelAdmin):
     show_facets = admin.ShowFacets.NEVER
 
     class Media:
-        css = {"all": ["crowdqa/desk.css"]}
+        css = {"all": ["crowdqa/subject.css", "crowdqa/desk.css"]}
 
     def has_module_permission(self, request: HttpRequest) -> bool:
-        return is_requester(request)
+        return self.has_view_permission(request)
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return is_requester(request)
+        return rights.is_requester(request)
 
     def has_add_permission(self, request: HttpRequest) -> bool:
-        return is_requester(request)
+        return rights.is_requester(request)
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return is_requester(request)
+        return rights.is_requester(request)
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return is_requester(request)
+        return self.has_change_permission(request, obj)
 
 
 class ProjectFilter(admin.RelatedFieldListFilter):
     def field_choices(self, field: Any, request: HttpRequest, model_admin: Any) -> list[Any]:
-        return list(
-            Project.objects.managed_by(request.user).order_by("name").values_list("pk", "name")
-        )
+        return list(model_admin.projects(request).order_by("name").values_list("pk", "name"))
 
     def has_output(self) -> bool:
         # A filter with no output is not applied, and links from a project rely on this one.
@@ -55,10 +47,23 @@ class ProjectFilter(admin.RelatedFieldListFilter):
 
 class InProjectAdmin(RequesterAdmin):
     project_path = "project"
+    change_list_template = "admin/crowdqa/project_list.html"
+
+    def projects(self, request: HttpRequest) -> ProjectQuerySet:
+        return Project.objects.managed_by(request.user)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
-        visible = Project.objects.managed_by(request.user)
-        return super().get_queryset(request).filter(**{f"{self.project_path}__in": visible})
+        own = {f"{self.project_path}__in": self.projects(request)}
+        return super().get_queryset(request).filter(**own)
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        """A list of one project's rows is one of that project's tabs."""
+        pk = request.GET.get(pages.PROJECT_FILTER, "")
+        if pk.isdecimal() and (project := self.projects(request).filter(pk=pk[:18]).first()):
+            extra_context = pages.frame(
+                request, project, str(self.opts.verbose_name_plural).title()
+            )
+        return super().changelist_view(request, extra_context)
 
 
 class RecordAdmin(InProjectAdmin):
@@ -67,7 +72,7 @@ class RecordAdmin(InProjectAdmin):
     def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
 
-    has_change_permission = has_delete_permission = has_add_permission
+    has_change_permission = has_add_permission
 
 
 def deletion_summary(

@@ -1,11 +1,14 @@
-from dataclasses import fields
+"""The forms of a project's settings and of a task."""
+
+from contextlib import suppress
 from typing import Any
 
 from django import forms
+from django.contrib.auth import get_user_model
+from django.core.exceptions import ObjectDoesNotExist
 
-from ..formats import WRITERS, Options
 from ..models import Project, Task
-from ..services import exports, media, projects, tasks, webhooks
+from ..services import media, projects, tasks, webhooks
 from ..services.errors import InvalidError
 
 
@@ -22,10 +25,40 @@ class LinesField(forms.CharField):
         return [line.strip() for line in lines if line.strip()]
 
 
+class StaffField(LinesField):
+    """Staff users by their login names. A list to pick from would show everyone's."""
+
+    widget = forms.Textarea({"rows": 3, "cols": 40})
+
+    def prepare_value(self, value: Any) -> Any:
+        names = [user.get_username() for user in value] if isinstance(value, list) else value
+        return super().prepare_value(names)
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return set(self.to_python(self.prepare_value(initial))) != set(self.to_python(data))
+
+    def clean(self, value: Any) -> list[Any]:
+        return [self._find(name) for name in super().clean(value)]
+
+    def _find(self, name: str) -> Any:
+        with suppress(ObjectDoesNotExist):
+            if (user := get_user_model()._default_manager.get_by_natural_key(name)).is_staff:
+                return user
+        raise forms.ValidationError(f"No staff user logs in as {name!r}.")
+
+
+def _help(name: str) -> str:
+    field: Any = Project._meta.get_field(name)
+    return f"{field.help_text} One to a line."
+
+
 class ProjectForm(forms.ModelForm):
     choices = LinesField(
         required=False, help_text="One to a line. Leave empty if each task brings its own."
     )
+    shown_columns = LinesField(required=False, help_text=_help("shown_columns"))
+    requesters = StaffField(required=False, help_text=_help("requesters"))
+    reviewers = StaffField(required=False, help_text=_help("reviewers"))
 
     def clean_choices(self) -> list[str]:
         choices: list[str] = self.cleaned_data["choices"]
@@ -79,48 +112,3 @@ class WebhookForm(forms.ModelForm):
         except InvalidError as error:
             raise forms.ValidationError(error.message) from None
         return url
-
-
-class ReadingForm(forms.Form):
-    """How to read a file: each of the reader's options, none required."""
-
-    expect = forms.ChoiceField(
-        label="The file holds",
-        required=False,
-        choices=[
-            ("", "Work it out"),
-            ("tasks", "Tasks"),
-            ("gold", "Gold answers"),
-            ("labels", "Labels"),
-        ],
-    )
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        for option in fields(Options):
-            help_text, allowed = option.metadata["help"], option.metadata.get("choices")
-            self.fields[option.name] = (
-                forms.ChoiceField(
-                    choices=[("", "Work it out"), *((c, c) for c in allowed)],
-                    required=False,
-                    help_text=help_text,
-                )
-                if allowed
-                else forms.CharField(required=False, max_length=200, help_text=help_text)
-            )
-
-
-class UploadForm(forms.Form):
-    file = forms.FileField()
-
-
-class ExportForm(forms.Form):
-    table = forms.ChoiceField(choices=[(name, name.capitalize()) for name in exports.TABLES])
-    format = forms.ChoiceField(choices=[(name, name) for name in WRITERS])
-    closed_only = forms.BooleanField(label="Settled tasks only", required=False)
-    min_confidence = forms.FloatField(
-        label="Minimum confidence", required=False, min_value=0, max_value=1
-    )
-    changed_since = forms.DateTimeField(
-        required=False, widget=forms.DateTimeInput({"type": "datetime-local"})
-    )

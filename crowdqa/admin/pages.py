@@ -1,13 +1,66 @@
+"""The frame around a project's pages: its name and its tabs."""
+
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.urls import reverse
 
-from ..models import Project
+from .. import subjects
+from ..models import Project, Task
+from . import rights
+
+PROJECT_FILTER = "project__id__exact"
+_REVIEWERS_TABS = ("Overview", "Tasks", "Review", "Audit")
+
+
+def url(page: str, project: Project) -> str:
+    return reverse(f"admin:crowdqa_project_{page}", args=[project.pk])
+
+
+def list_url(model: str, project: Project) -> str:
+    return f"{reverse(f'admin:crowdqa_{model}_changelist')}?{PROJECT_FILTER}={project.pk}"
+
+
+def subject(task: Task) -> subjects.Subject:
+    return subjects.for_page(task, reverse("admin:crowdqa_task_file", args=[task.pk]))
+
+
+def frame(request: HttpRequest, project: Project, tab: str) -> dict[str, Any]:
+    tabs = {
+        "Overview": url("overview", project),
+        "Tasks": list_url("task", project),
+        "Workers": list_url("worker", project),
+        "Review": url("review", project),
+        "Audit": url("audit", project),
+        "Plan": url("plan", project),
+        "Invite": url("invite", project),
+        "Import": url("upload", project),
+        "Export": url("export", project),
+        "Settings": url("change", project),
+    }
+    manages = rights.manages(request, project.pk)
+    return {
+        "project": project,
+        "manages": manages,
+        "tab": tab,
+        "tabs": [pair for pair in tabs.items() if manages or pair[0] in _REVIEWERS_TABS],
+        "tasks_url": tabs["Tasks"],
+    }
 
 
 def project_page(
-    request: HttpRequest, project: Project, template: str, title: str, context: dict[str, Any]
+    request: HttpRequest,
+    project: Project,
+    template: str,
+    tab: str,
+    context: dict[str, Any],
+    status: int = 200,
 ) -> HttpResponse:
-    context = {**vars(request)["admin_context"], "title": title, "project": project, **context}
-    return render(request, f"admin/crowdqa/{template}.html", context)
+    context = {
+        **vars(request)["admin_context"],
+        "title": f"{tab} · {project.name}",
+        **frame(request, project, tab),
+        **context,
+    }
+    return render(request, f"admin/crowdqa/{template}.html", context, status=status)

@@ -4,39 +4,30 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import URLPattern, reverse
+from django.urls import URLPattern
 from django.utils.html import format_html
 
-from ..models import Invitation, Label, Project, Task, Webhook
+from ..models import Label, Project, Task, Webhook
 from ..services import beliefs, projects, webhooks
-from . import desk
+from . import desk, pages, rights
 from .base import RequesterAdmin, deletion_summary
 from .forms import ProjectForm, WebhookForm
 
 
-class ProjectInline(admin.TabularInline):
-    """Whoever can open the project may change these."""
-
-    extra = 0
-
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return True
-
-    has_view_permission = has_add_permission = has_delete_permission = has_change_permission
-
-
-class InvitationInline(ProjectInline):
-    model = Invitation
-    fields = ("note", "expires_at", "revoked")
-    max_num = 0  # they are made on the overview, which shows their links
-
-
-class WebhookInline(ProjectInline):
+class WebhookInline(admin.TabularInline):
     model = Webhook
+    extra = 0
+    classes = ("collapse",)
     form = WebhookForm
     fields = ("url", "signing_secret")
     readonly_fields = ("signing_secret",)
     max_num = webhooks.MOST_WEBHOOKS
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        """Whoever can open the project's settings may change these."""
+        return True
+
+    has_view_permission = has_add_permission = has_delete_permission = has_change_permission
 
     def signing_secret(self, webhook: Webhook) -> str:
         return webhook.secret if webhook.pk else "Shown once saved"
@@ -45,16 +36,18 @@ class WebhookInline(ProjectInline):
 @admin.register(Project)
 class ProjectAdmin(RequesterAdmin):
     form = ProjectForm
-    list_display = ("overview", "settled", "spent", "running", "settings")
+    list_display = ("overview", "settled", "spent", "running")
     list_display_links = None
     search_fields = ("name", "slug")
     ordering = ("-pk",)
     prepopulated_fields = {"slug": ("name",)}
-    raw_id_fields = ("requesters",)
+    change_form_template = "admin/crowdqa/settings.html"
+    change_list_template = "admin/crowdqa/projects.html"
     fieldsets = (
         (None, {"fields": ("name", "slug", "instructions", "choices")}),
         ("When a task is done", {"fields": ("min_labels", "max_labels", "confidence")}),
-        ("Spending", {"fields": ("budget", "price", "worker_cap", "running")}),
+        ("Spending", {"fields": ("budget", "price", "worker_cap", "compared_overlap", "running")}),
+        ("What workers see", {"classes": ("collapse",), "fields": ("shown_columns", "consent")}),
         (
             "Routing",
             {
@@ -62,20 +55,34 @@ class ProjectAdmin(RequesterAdmin):
                 "fields": ("routing", "selectivity", "gold_share", "auto_pause", "lease_seconds"),
             },
         ),
-        ("Sharing", {"classes": ("collapse",), "fields": ("requesters",)}),
+        ("Sharing", {"classes": ("collapse",), "fields": ("requesters", "reviewers")}),
     )
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
-        return Project.objects.managed_by(request.user).select_related("ledger", "model")
+        return rights.within_reach(request).select_related("ledger", "model")
 
     def get_urls(self) -> list[URLPattern]:
-        return desk.urls(self) + super().get_urls()
+        return desk.urls(self.admin_site) + super().get_urls()
 
     def get_inlines(self, request: HttpRequest, obj: Any = None) -> list[Any]:
-        return [InvitationInline, WebhookInline] if obj else []
+        return [WebhookInline] if obj else []
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("crowdqa.add_project")
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        # The settings hold webhooks' secrets, so reviewers get the list alone.
+        return rights.manages(request, obj.pk) if obj else rights.is_reviewer(request)
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return rights.manages(request, obj.pk) if obj else rights.is_requester(request)
+
+    def render_change_form(
+        self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
+    ) -> Any:
+        if project := kwargs.get("obj"):
+            context.update(pages.frame(request, project, "Settings"), subtitle=None)
+        return super().render_change_form(request, context, *args, **kwargs)
 
     def save_model(self, request: HttpRequest, obj: Project, form: Any, change: bool) -> None:
         projects.save(project=obj)
@@ -86,13 +93,15 @@ class ProjectAdmin(RequesterAdmin):
             form.instance.requesters.add(request.user)
 
     def response_post_save_add(self, request: HttpRequest, obj: Project) -> Any:
-        return self._to_overview(obj)
+        return self._to_overview(request, obj)
 
     def response_post_save_change(self, request: HttpRequest, obj: Project) -> Any:
-        return self._to_overview(obj)
+        return self._to_overview(request, obj)
 
-    def _to_overview(self, project: Project) -> HttpResponse:
-        return redirect(f"{self.admin_site.name}:crowdqa_project_overview", project.pk)
+    def _to_overview(self, request: HttpRequest, project: Project) -> HttpResponse:
+        if Project.objects.reviewed_by(request.user).filter(pk=project.pk).exists():
+            return redirect(pages.url("overview", project))
+        return redirect("admin:index")  # they have just left the project
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         counts = {
@@ -111,13 +120,8 @@ class ProjectAdmin(RequesterAdmin):
 
     @admin.display(description="project", ordering="name")
     def overview(self, project: Project) -> str:
-        url = reverse("admin:crowdqa_project_overview", args=[project.pk])
-        return format_html('<a href="{}"><strong>{}</strong></a>', url, project.name)
-
-    @admin.display(description="")
-    def settings(self, project: Project) -> str:
         return format_html(
-            '<a href="{}">Settings</a>', reverse("admin:crowdqa_project_change", args=[project.pk])
+            '<a href="{}"><strong>{}</strong></a>', pages.url("overview", project), project.name
         )
 
     @admin.display(description="tasks settled")

@@ -6,32 +6,17 @@ from django.db import models
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
-from django.template.loader import render_to_string
-from django.urls import URLPattern, path, reverse
+from django.urls import URLPattern, path
 from django.utils.text import Truncator
 
 from .. import downloads
 from ..models import Consensus, Label, Project, Task
-from ..services import tasks
+from ..models.project import ProjectQuerySet
+from ..services import explanations, tasks
+from . import pages, rights
 from .base import InProjectAdmin, ProjectFilter, deletion_summary
 from .forms import NewTaskForm, TaskForm
-
-_MOST_VOTES_SHOWN = 100
-
-
-class StateFilter(admin.SimpleListFilter):
-    title = parameter_name = "state"
-
-    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
-        return [("open", "Open"), *Consensus.Closed.choices]
-
-    def queryset(self, request: HttpRequest, queryset: QuerySet) -> QuerySet:
-        state = self.value()
-        return (
-            queryset.filter(consensus__closed="" if state == "open" else state)
-            if state
-            else queryset
-        )
+from .task_filters import AnswerFilter, SaidFilter, StateFilter
 
 
 def _consensus(task: Task) -> Consensus:
@@ -41,7 +26,7 @@ def _consensus(task: Task) -> Consensus:
 @admin.register(Task)
 class TaskAdmin(InProjectAdmin):
     list_display = ("key", "excerpt", "answer", "confidence", "label_count", "difficulty", "state")
-    list_filter = (("project", ProjectFilter), StateFilter)
+    list_filter = (("project", ProjectFilter), StateFilter, AnswerFilter, SaidFilter)
     list_select_related = ("consensus",)
     search_fields = ("key", "text")
     ordering = ("pk",)
@@ -49,12 +34,23 @@ class TaskAdmin(InProjectAdmin):
     # The stock widget links to the storage's own URL, where tasks' files are not served.
     formfield_overrides = {models.FileField: {"widget": forms.FileInput}}
 
+    change_form_template = "admin/crowdqa/task.html"
+
+    def projects(self, request: HttpRequest) -> ProjectQuerySet:
+        return rights.within_reach(request)
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return rights.is_reviewer(request)
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return rights.manages(request, obj.project_id) if obj else rights.is_requester(request)
+
     def get_urls(self) -> list[URLPattern]:
         view = self.admin_site.admin_view(self._file, cacheable=True)
         return [path("<int:pk>/file/", view, name="crowdqa_task_file"), *super().get_urls()]
 
     def _file(self, request: HttpRequest, pk: int) -> HttpResponseBase:
-        return downloads.task_file(get_object_or_404(self.get_queryset(request), pk=pk))
+        return downloads.task_file(request, get_object_or_404(self.get_queryset(request), pk=pk))
 
     def get_form(
         self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any
@@ -65,14 +61,23 @@ class TaskAdmin(InProjectAdmin):
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
         content = ("key", "text", "file", "image", "audio")
-        return (
-            ("project", "result", "gold", *content)
-            if obj
-            else ("project", *content, "choices", "gold")
-        )
+        if obj is None:
+            return ("project", *content, "choices", "gold")
+        return ("gold", *content) if self.has_change_permission(request, obj) else ("gold",)
 
-    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> tuple[str, ...]:
-        return ("project", "result") if obj else ()
+    def render_change_form(
+        self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
+    ) -> Any:
+        if kwargs.get("obj"):
+            # As stored: a refused form has already changed its own copy.
+            task = Task.objects.get(pk=kwargs["obj"].pk)
+            context.update(
+                pages.frame(request, task.project, "Tasks"),
+                task=task,
+                subject=pages.subject(task),
+                explanation=explanations.of(task),
+            )
+        return super().render_change_form(request, context, *args, **kwargs)
 
     def formfield_for_foreignkey(self, db_field: Any, request: Any, **kwargs: Any) -> Any:
         return super().formfield_for_foreignkey(
@@ -98,7 +103,7 @@ class TaskAdmin(InProjectAdmin):
     def make_gold(self, request: HttpRequest, queryset: QuerySet) -> None:
         answered = [task for task in queryset if _consensus(task).label]
         for task in answered:
-            tasks.set_gold(task=task, gold=task.consensus.label)
+            tasks.set_gold(task=task, gold=task.consensus.label, source=Task.GoldSource.CONSENSUS)
         self.message_user(
             request, f"{len(answered)} of {len(queryset)} had a consensus, which is now gold."
         )
@@ -108,20 +113,6 @@ class TaskAdmin(InProjectAdmin):
         for task in queryset.exclude(gold=""):
             tasks.set_gold(task=task, gold="")
         self.message_user(request, "Those tasks are left to the crowd.")
-
-    @admin.display(description="consensus")
-    def result(self, task: Task) -> str:
-        consensus = _consensus(task)
-        shares = sorted(
-            zip(task.options, consensus.posterior, strict=False), key=lambda pair: -pair[1]
-        )
-        context = {
-            **downloads.sources(task, reverse("admin:crowdqa_task_file", args=[task.pk])),
-            "consensus": consensus,
-            "shares": [(choice, 100 * share) for choice, share in shares[:10]],
-            "votes": task.labels.select_related("worker__skill").order_by("pk")[:_MOST_VOTES_SHOWN],
-        }
-        return render_to_string("admin/crowdqa/task_result.html", context)
 
     @admin.display(description="text")
     def excerpt(self, task: Task) -> str:

@@ -2,24 +2,61 @@ from collections.abc import Callable
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import QuerySet, Sum
-from django.http import HttpRequest
+from django.contrib.admin.views.main import ChangeList
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.html import format_html
+from django.utils.text import Truncator
 
 from ..models import Worker
-from ..services import workers
+from ..services import conduct, workers
 from ..tables import ability_interval
 from .base import InProjectAdmin, ProjectFilter
 
 
+class WorkerList(ChangeList):
+    def get_results(self, request: HttpRequest) -> None:
+        super().get_results(request)
+        _attach_conduct(list(self.result_list))
+
+
+def _attach_conduct(rows: list[Worker]) -> None:
+    found = conduct.of(rows)
+    for worker in rows:
+        vars(worker)["conduct"] = found[worker.pk]
+
+
+def _conduct(worker: Worker) -> conduct.Conduct:
+    if "conduct" not in vars(worker):
+        _attach_conduct([worker])
+    found: conduct.Conduct = vars(worker)["conduct"]
+    return found
+
+
 @admin.register(Worker)
 class WorkerAdmin(InProjectAdmin):
-    list_display = ("name", "accuracy", "ability", "label_count", "status", "project")
+    list_display = (
+        "name",
+        "accuracy",
+        "ability",
+        "label_count",
+        "gold",
+        "speed",
+        "leaning",
+        "owed",
+        "status",
+    )
     list_filter = (("project", ProjectFilter),)
-    list_select_related = ("project", "skill")
+    list_select_related = ("skill",)
+    list_per_page = 50
     search_fields = ("name",)
     ordering = ("name", "pk")
-    actions = ("pause", "resume", "exclude_labels")
-    fields = readonly_fields = (*list_display, "owed", "joined_at", "last_seen")
+    actions = ("pause", "resume", "exclude_labels", "erase")
+    fields = readonly_fields = (*list_display, "project", "joined_at", "consented_at", "last_seen")
+
+    def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[ChangeList]:
+        return WorkerList
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
@@ -50,27 +87,61 @@ class WorkerAdmin(InProjectAdmin):
     def exclude_labels(self, request: HttpRequest, queryset: QuerySet) -> None:
         self._apply(request, queryset, workers.exclude, "excluded")
 
-    @admin.display(description="labels counted", ordering="skill__labels")
+    @admin.action(description="Erase their personal details", permissions=["change"])
+    def erase(self, request: HttpRequest, queryset: QuerySet) -> HttpResponse | None:
+        if "confirmed" in request.POST:
+            self._apply(request, queryset, workers.erase, "erased")
+            return None
+        context = {**self.admin_site.each_context(request), "title": "Erase personal details?"}
+        return render(request, "admin/crowdqa/erase.html", {**context, "workers": queryset})
+
+    @admin.display(description="labels", ordering="skill__labels")
     def label_count(self, worker: Worker) -> int:
-        return worker.skill.labels if hasattr(worker, "skill") else 0
+        return _conduct(worker).said.total()
 
     @admin.display(description="expected accuracy", ordering="skill__accuracy")
     def accuracy(self, worker: Worker) -> str | None:
-        return f"{worker.skill.accuracy:.0%}" if self.label_count(worker) else None
+        return f"{worker.skill.accuracy:.0%}" if _is_measured(worker) else None
 
     @admin.display(description="ability (90% interval)", ordering="skill__ability")
     def ability(self, worker: Worker) -> str | None:
-        if not self.label_count(worker):
+        if not _is_measured(worker):
             return None
         mean, _, low, high = ability_interval(worker.skill.ability, worker.skill.ability_sd)
-        return f"{mean:+.2f} ({low:+.2f} to {high:+.2f})"
+        # The drawing spans abilities from -3 to 3.
+        x = [f"{min(max(45 + 14 * (value or 0), 3), 87):.0f}" for value in (low, high, mean)]
+        return format_html(
+            '<svg class="cq-interval" viewBox="0 0 90 12" aria-hidden="true"><path d="M45 0v12"/>'
+            '<line x1="{}" x2="{}" y1="6" y2="6"/><circle cx="{}" cy="6" r="3.5"/></svg>{}',
+            *x,
+            f"{mean:+.2f} ({low:+.2f} to {high:+.2f})",
+        )
+
+    @admin.display(description="right on gold")
+    def gold(self, worker: Worker) -> str | None:
+        seen = _conduct(worker)
+        return f"{seen.gold_right} of {seen.gold_seen}" if seen.gold_seen else None
+
+    @admin.display(description="time a task")
+    def speed(self, worker: Worker) -> str | None:
+        seconds = _conduct(worker).seconds
+        return None if seconds is None else f"{seconds:.1f} s"
+
+    @admin.display(description="leans to")
+    def leaning(self, worker: Worker) -> str | None:
+        if not (found := _conduct(worker).leaning):
+            return None
+        choice, own, usual = found
+        return f"{Truncator(choice).chars(30)}: {own:.0%} (crowd {usual:.0%})"
+
+    @admin.display(description="owed")
+    def owed(self, worker: Worker) -> str:
+        return f"{_conduct(worker).owed:,.2f}"
 
     @admin.display(ordering="paused")
     def status(self, worker: Worker) -> str:
         return f"Paused. {worker.paused}" if worker.paused else "Active"
 
-    @admin.display(description="amount owed")
-    def owed(self, worker: Worker) -> str:
-        return (
-            f"{worker.labels.aggregate(owed=Sum('price', default=0))['owed'] + worker.carried:.2f}"
-        )
+
+def _is_measured(worker: Worker) -> bool:
+    return hasattr(worker, "skill") and worker.skill.labels > 0

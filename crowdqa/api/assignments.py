@@ -2,14 +2,15 @@
 
 from datetime import datetime
 
-from django.http import FileResponse, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.urls import reverse
 from ninja import Field, Router, Status
 from pydantic import BaseModel
 
-from .. import downloads
+from .. import downloads, subjects
+from ..models import Flag
 from ..models.text import validate_storable
-from ..services import answers, assignments, workers
+from ..services import answers, assignments, reviews, workers
 from ..services.errors import checking
 from .access import assignment_of, project_of
 from .schemas import Input
@@ -25,10 +26,11 @@ class Ask(Input):
 
 
 class WorkersTask(BaseModel):
-    """All that a worker may see: no gold, votes or extra columns."""
+    """All that a worker may see: no gold or votes."""
 
     id: str
     text: str
+    fields: dict[str, str] = Field(description="Its extra columns among `shown_columns`.")
     image: str | None
     audio: str | None
     choices: list[str]
@@ -42,6 +44,11 @@ class Lease(BaseModel):
 
 class Answer(Input):
     label: str
+
+
+class Complaint(Input):
+    reason: Flag.Reason
+    note: str = ""
 
 
 class Answered(BaseModel):
@@ -69,13 +76,14 @@ def assign(request: HttpRequest, response: HttpResponse, slug: str, body: Ask) -
         if task.file
         else ""
     )
-    sources = downloads.sources(task, url)
+    subject = subjects.of(task, url)
     shown = WorkersTask(
         id=task.key,
-        text=task.text,
-        image=sources["image"] or None,
-        audio=sources["audio"] or None,
-        choices=task.choices or worker.project.choices,
+        text=subject.text,
+        fields=subject.fields,
+        image=subject.image or None,
+        audio=subject.audio or None,
+        choices=subject.choices,
     )
     return Status(200, Lease(id=lease.pk, task=shown, expires_at=lease.expires_at))
 
@@ -93,7 +101,14 @@ def skip(request: HttpRequest, id: int) -> Status:
     return Status(204, None)
 
 
+@router.post("/assignments/{id}/flag", response={204: None})
+def flag(request: HttpRequest, id: int, body: Complaint) -> Status:
+    """Send the task to the review queue. Unless it is answered, it is skipped too."""
+    reviews.flag(assignment=assignment_of(request, id), reason=body.reason, note=body.note)
+    return Status(204, None)
+
+
 @router.get("/assignments/{id}/file")
-def get_file(request: HttpRequest, id: int) -> FileResponse:
+def get_file(request: HttpRequest, id: int) -> HttpResponseBase:
     """The task's uploaded image or audio."""
-    return downloads.task_file(assignment_of(request, id).task)
+    return downloads.task_file(request, assignment_of(request, id).task)

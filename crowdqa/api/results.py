@@ -59,7 +59,7 @@ def export_archive(request: HttpRequest, slug: str) -> StreamingHttpResponse:
 def export(
     request: HttpRequest,
     slug: str,
-    table: Literal["consensus", "labels", "workers"],
+    table: Literal["consensus", "labels", "workers", "visits"],
     extension: Literal["csv", "jsonl", "xlsx"],
     filters: Query[Filters],
 ) -> StreamingHttpResponse:

@@ -22,7 +22,9 @@ class TaskSpec(Input):
     audio: str | None = Field(None, description="An http or https URL.")
     choices: list[str] | None = Field(None, description="Its own, in place of the project's.")
     gold: str | None = None
-    extra: dict[str, str] = Field({}, description="Comes back in the export. Workers never see it.")
+    extra: dict[str, str] = Field(
+        {}, description="Comes back in the export. Workers see only `shown_columns`."
+    )
 
 
 class TaskPage(Page):

@@ -5,6 +5,7 @@ from ninja import Field, Query, Router
 from ninja.errors import HttpError
 from pydantic import BaseModel
 
+from ..models import Worker
 from ..services import exports, workers
 from .access import project_of
 from .schemas import Input, Page, Paging, page_of
@@ -44,10 +45,27 @@ def list_workers(request: HttpRequest, slug: str, paging: Query[Paging]) -> dict
 @router.patch("/projects/{slug}/workers/{path:name}", response=WorkerRecord)
 def change_worker(request: HttpRequest, slug: str, name: str, body: WorkerChange) -> dict[str, Any]:
     """An excluded worker is paused, and their labels stop counting."""
-    rows = project_of(request, slug).workers.filter(name=name)
-    if "\x00" in name or not (worker := rows.first()):
-        raise HttpError(404, f"name: the project has no worker {name[:100]!r}.")
+    worker = _worker(request, slug, name)
     {"active": workers.resume, "paused": workers.pause, "excluded": workers.exclude}[body.status](
         worker=worker
     )
-    return exports.worker_record(exports.with_totals(rows).get())
+    return _record(worker)
+
+
+@router.delete("/projects/{slug}/workers/{path:name}", response=WorkerRecord)
+def erase_worker(request: HttpRequest, slug: str, name: str) -> dict[str, Any]:
+    """Erase who the worker was, for good. Their labels stay, under the new name returned."""
+    worker = _worker(request, slug, name)
+    workers.erase(worker=worker)
+    return _record(worker)
+
+
+def _worker(request: HttpRequest, slug: str, name: str) -> Worker:
+    project = project_of(request, slug)
+    if "\x00" in name or not (worker := project.workers.filter(name=name).first()):
+        raise HttpError(404, f"name: the project has no worker {name[:100]!r}.")
+    return worker
+
+
+def _record(worker: Worker) -> dict[str, Any]:
+    return exports.worker_record(exports.with_totals(Worker.objects.filter(pk=worker.pk)).get())

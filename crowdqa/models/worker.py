@@ -17,6 +17,7 @@ class Worker(models.Model):
         default=False, help_text="Resumed by hand, so never paused by the model."
     )
     excluded = models.BooleanField(default=False, help_text="Labels are kept but not counted.")
+    erased = models.BooleanField(default=False, editable=False)
     # Labels bought, plus live leases.
     spent = models.PositiveIntegerField(default=0, editable=False)
     # For a worker from Prolific, what `spent` may rise to in this visit.

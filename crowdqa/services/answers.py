@@ -1,19 +1,38 @@
 """Storing workers' answers to their assignments."""
 
+from typing import NamedTuple
+
 from django.db import transaction
+from django.db.models import OuterRef, Subquery
+from django.db.models.functions import Left
 from django.utils import timezone
 
-from ..models import Assignment, Label
+from ..models import Assignment, Label, Worker
 from . import changes, ledger
 from .errors import ConflictError, InvalidError, not_a_choice
 from .quick_sql import write
 
 State = Assignment.State
+_CHANGEABLE = 10
 _TOO_LATE = {
     "task": "the task has since got all its labels",
     "budget": "the budget has since been spent",
     "worker": "the worker has since been paused or reached the cap",
 }
+
+
+class Earlier(NamedTuple):
+    pk: int  # the assignment's
+    excerpt: str
+    choice: str
+
+
+def changeable(worker: Worker) -> list[Earlier]:
+    """The answers that a worker's own page lets them change, the latest first."""
+    said = Label.objects.filter(task=OuterRef("task"), worker=worker).values("choice")
+    rows = worker.assignments.filter(state=State.ANSWERED).order_by("-leased_at")
+    columns = rows.values_list("pk", Left("task__text", 80), Subquery(said))
+    return [Earlier(*row) for row in columns[:_CHANGEABLE]]
 
 
 def store(*, assignment: Assignment, choice: str) -> None:

@@ -88,6 +88,7 @@ def _held(worker: Worker) -> Assignment | None:
         if Assignment.objects.filter(pk=lease.pk, state=State.LEASED).update(
             expires_at=lease.expires_at
         ):
+            lease.task.project = worker.project
             return lease
     return None
 

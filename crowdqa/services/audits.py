@@ -65,6 +65,8 @@ def answer(*, item: AuditItem, choice: str, user: Any) -> None:
     task = item.task
     if item.audit.finished or task is None:
         raise ConflictError("This audit has ended, or the task is gone.")
+    if not item.answered and item != next_item(item.audit):
+        raise ConflictError("Tasks are audited in order, or the sample would not be random.")
     if choice:
         reviews.decide(task=task, choice=choice, user=user, source=Task.GoldSource.AUDIT)
     elif item.answer:

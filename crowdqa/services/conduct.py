@@ -40,7 +40,7 @@ def of(workers: Sequence[Worker]) -> dict[int, Conduct]:
     labels = Label.objects.filter(worker__in=found)
     timed = Q(seconds__gte=0)
     totals = labels.values_list("worker", "choice").annotate(
-        Count("*"),
+        count=Count("*"),
         owed=Sum("price", default=Decimal(0)),
         timed=Count("pk", filter=timed),
         log_seconds=Sum(Ln(F("seconds") + _SOME_SECONDS), filter=timed, default=0.0),
@@ -53,7 +53,7 @@ def of(workers: Sequence[Worker]) -> dict[int, Conduct]:
         conduct._log_seconds += log_seconds
     on_gold = labels.filter(task__project__in=projects).exclude(task__gold="")
     for pk, seen, right in on_gold.values_list("worker").annotate(
-        Count("*"), right=Count("pk", filter=Q(choice=F("task__gold")))
+        count=Count("*"), right=Count("pk", filter=Q(choice=F("task__gold")))
     ):
         found[pk].gold_seen, found[pk].gold_right = seen, right
     usual = {

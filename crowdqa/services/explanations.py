@@ -6,7 +6,7 @@ import numpy as np
 
 from inference.scrutiny import label_weights
 
-from ..models import Consensus, Label, Task
+from ..models import Consensus, Decision, Flag, Label, Task
 from . import beliefs
 
 _MOST_VOTES, _MOST_CHOICES = 100, 10
@@ -22,12 +22,24 @@ class Explanation(NamedTuple):
     consensus: Consensus
     shares: list[tuple[str, float]]
     votes: list[Vote]  # the weightiest first
+    flags: list[Flag]
+    decisions: list[Decision]
+
+    @property
+    def flagged(self) -> bool:
+        return any(not flag.resolved for flag in self.flags)
 
 
 def of(task: Task) -> Explanation:
     consensus = Consensus.objects.filter(pk=task.pk).first() or Consensus()
     shares = sorted(zip(task.options, consensus.posterior, strict=False), key=lambda pair: -pair[1])
-    return Explanation(consensus, shares[:_MOST_CHOICES], _votes(task, consensus))
+    return Explanation(
+        consensus,
+        shares[:_MOST_CHOICES],
+        _votes(task, consensus),
+        list(task.flags.select_related("worker").order_by("pk")[:_MOST_VOTES]),
+        list(task.decisions.order_by("pk")),
+    )
 
 
 def _votes(task: Task, consensus: Consensus) -> list[Vote]:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from django.db.models import Count, QuerySet, Sum
 
-from ..models import Consensus, Project, Worker
+from ..models import Consensus, Project, Visit, Worker
 from ..tables import CONSENSUS_COLUMNS, WORKER_COLUMNS, ability_interval, rounded
 
 _PAGE = 2000
@@ -157,10 +157,20 @@ def workers(project: Project, filters: Filters) -> Table:
     return Table(columns, records())
 
 
+def visits(project: Project, filters: Filters) -> Table:
+    """Submissions from Prolific, to check against its own list. `changed_since` is their start."""
+    rows = Visit.objects.filter(worker__project=project)
+    if filters.changed_since:
+        rows = rows.filter(started_at__gte=filters.changed_since)
+    fields = ("participant", "study", "session", "outcome", "labels", "started_at")
+    return Table(["worker", *fields], paged(rows, ("worker__name", *fields)))
+
+
 TABLES: dict[str, Callable[[Project, Filters], Table]] = {
     "consensus": consensus,
     "labels": labels,
     "workers": workers,
+    "visits": visits,
 }
 
 

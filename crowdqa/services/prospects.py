@@ -31,7 +31,7 @@ def of(project: Project) -> Prospects:
     most = project.max_labels
     closed, still_open, used = np.zeros(most + 1, np.int64), np.zeros(most + 1, np.int64), 0
     for reason, labels, tasks in project.consensuses.values_list("closed", "labels").annotate(
-        Count("*")
+        count=Count("*")
     ):
         if reason != Consensus.Closed.GOLD:
             (closed if reason else still_open)[min(labels, most)] += tasks

@@ -78,6 +78,10 @@ def begin_visit(
     return worker
 
 
+def has_begun(worker: Worker, submission: Submission) -> bool:
+    return submission.is_well_formed() and worker.visits.filter(**submission._asdict()).exists()
+
+
 def latest_visit(worker: Worker) -> Visit | None:
     if worker.allowance is None:
         return None

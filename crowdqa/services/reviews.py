@@ -18,7 +18,7 @@ REASONS = {FLAGGED: "Flagged by a worker", **dict(Consensus.Doubt.choices)}
 
 def counts(project: Project) -> dict[str, int]:
     """A flagged task that the model doubts too is counted under both."""
-    doubted = dict(_doubted(project).values_list("doubt").annotate(Count("*")))
+    doubted = dict(_doubted(project).values_list("doubt").annotate(count=Count("*")))
     flagged = project.flags.filter(resolved=False).values("task").distinct().count()
     return {reason: flagged if reason == FLAGGED else doubted.get(reason, 0) for reason in REASONS}
 

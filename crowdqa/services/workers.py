@@ -1,9 +1,10 @@
 from collections.abc import Collection
+from secrets import token_hex
 
 from django.db import transaction
 from django.db.models import QuerySet
 
-from ..models import Assignment, Project, Worker
+from ..models import Assignment, Project, Upload, Worker
 from ..models.text import validate_line
 from . import changes, ledger
 from .batches import batched
@@ -68,6 +69,28 @@ def exclude(*, worker: Worker) -> None:
         paused="A requester excluded their labels.", excluded=True, offer=0.0
     )
     ledger.recount(task_ids=_revisit(worker))
+
+
+@transaction.atomic
+def erase(*, worker: Worker) -> None:
+    """Forget who the worker was. Their labels, ability and what they are owed stay."""
+    ledger.release(
+        project_id=worker.project_id,
+        leases=worker.assignments.all(),
+        state=Assignment.State.EXPIRED,
+    )
+    pause(worker=worker, reason="Their personal details were erased.")
+    Worker.objects.filter(pk=worker.pk, erased=False).update(
+        name=f"Erased {token_hex(6)}", erased=True, last_seen=None, consented_at=None
+    )
+    worker.visits.update(participant="", session="")
+    worker.flags.update(note="")
+    # An import's notes may name the worker, as when answers conflict.
+    for upload in Upload.objects.filter(project=worker.project_id):
+        upload.notes = [note for note in upload.notes if worker.name not in note]
+        if upload.state == Upload.State.FAILED and worker.name in upload.message:
+            upload.message = "The import failed."
+        upload.save(update_fields=["notes", "message"])
 
 
 def _revisit(worker: Worker) -> list[int]:

@@ -32,6 +32,8 @@ _INSTRUCTIONS = """\
 Say **which colour has more dots**. Go by your first impression: some are close on purpose.
 
 Press `1` or `2`, or tap a button. `S` skips a picture and `U` goes back to your last answer.
+
+> **Example.** With 24 blue dots and 17 orange ones, the answer is *Blue*, wherever they lie.
 """
 
 
@@ -43,6 +45,7 @@ def create_project() -> Project:
         name="Demo: which colour has more dots?",
         instructions=_INSTRUCTIONS,
         choices=list(_COLOURS),
+        confidence=0.9,
         budget=5 * _TASKS,
         price="0.02",
     )
@@ -88,7 +91,7 @@ def simulate_crowd(project_id: int) -> None:
         held = assignments.assign(worker=workers.named(project=project, name=f"Simulated {name}"))
         if isinstance(held, Assignment):
             answers.store(assignment=held, choice=_answer(held.task, ability, random))
-        time.sleep(0.25)
+        time.sleep(0.2)
 
 
 def _answer(task: Task, ability: float | None, random: Random) -> str:

@@ -1,3 +1,5 @@
+"""Joining by an invitation's link, or from a study on Prolific."""
+
 from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -5,11 +7,13 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_http_methods
 
-from ..models import Invitation
+from ..models import Invitation, Worker
 from ..services import recruiting
 from ..services.errors import ConflictError, InvalidError
 from . import instructions
 from .page import find_worker, notice, page, remember
+
+_PARAMETERS = ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")
 
 
 class JoinForm(forms.Form):
@@ -18,6 +22,7 @@ class JoinForm(forms.Form):
         max_length=100,
         widget=forms.TextInput({"autocomplete": "name", "dir": "auto"}),
     )
+    consents = forms.BooleanField(label=gettext_lazy("I have read this, and I agree"))
 
 
 @page
@@ -27,25 +32,51 @@ def join(request: HttpRequest, code: str) -> HttpResponse:
     invitation = Invitation.objects.filter(code=code.replace("\x00", "?")).first()
     if invitation is None:
         return notice(request, _("This is not an invitation"), ask_again, status=404)
-    project = invitation.project
-    if find_worker(request, project.slug):
-        return redirect("crowdqa:work", project.slug)
-    form = JoinForm(request.POST if request.method == "POST" else None)
-    try:
-        if not invitation.is_open:
-            raise ConflictError
-        if form.is_valid():
-            remember(
-                request, recruiting.join(invitation=invitation, name=form.cleaned_data["name"])
-            )
-            return redirect("crowdqa:work", project.slug)
-    except ConflictError:
+    worker = find_worker(request, invitation.project.slug)
+    submission = recruiting.Submission(*(request.GET.get(name, "") for name in _PARAMETERS))
+    if worker and (not invitation.is_study or recruiting.has_begun(worker, submission)):
+        return redirect("crowdqa:work", invitation.project.slug)
+    if not invitation.is_open:
         return notice(request, _("This invitation has ended"), ask_again, status=410)
-    except InvalidError as error:
-        form.add_error("name", error.message)
+    if invitation.is_study and not submission.is_well_formed():
+        advice = _("This link works only with the ids that Prolific adds to it.")
+        return notice(request, _("Open this study from Prolific"), advice, status=400)
+    try:
+        return _admit(request, invitation, submission, worker)
+    except ConflictError:
+        advice = _("Go on in the browser where you began, or write to the researcher on Prolific.")
+        return notice(request, _("You began this study in another browser"), advice, status=409)
+
+
+def _admit(
+    request: HttpRequest,
+    invitation: Invitation,
+    submission: recruiting.Submission,
+    worker: Worker | None,
+) -> HttpResponse:
+    project, form = invitation.project, JoinForm(request.POST if request.method == "POST" else None)
+    if invitation.is_study:
+        del form.fields["name"]
+    if not project.consent:
+        del form.fields["consents"]
+    if form.is_valid():
+        try:
+            if invitation.is_study:
+                worker = recruiting.begin_visit(
+                    invitation=invitation, submission=submission, worker=worker, **form.cleaned_data
+                )
+            else:
+                worker = recruiting.join(invitation=invitation, **form.cleaned_data)
+        except InvalidError as error:
+            form.add_error(None, error.message)
+        else:
+            remember(request, worker)
+            return redirect("crowdqa:work", project.slug)
     context = {
-        "project": project,
+        "name": project.name,
         "form": form,
+        "quota": invitation.quota,
         "instructions": instructions.as_html(project.instructions),
+        "consent": instructions.as_html(project.consent),
     }
     return render(request, "crowdqa/join.html", context)

@@ -47,9 +47,16 @@ def notice(request: HttpRequest, title: str, text: str, *, status: int) -> HttpR
 
 def remember(request: HttpRequest, worker: Worker) -> None:
     request.session.cycle_key()
-    request.session[_SESSION_KEY] = [*request.session.get(_SESSION_KEY, []), worker.pk]
+    request.session[_SESSION_KEY] = sorted({*request.session.get(_SESSION_KEY, []), worker.pk})
+
+
+def present_worker(request: HttpRequest, slug: str) -> Worker:
+    if worker := find_worker(request, slug):
+        return worker
+    raise PermissionDenied
 
 
 def find_worker(request: HttpRequest, slug: str) -> Worker | None:
     rows = Worker.objects.select_related("project__ledger", "project__model", "skill", "queue")
-    return rows.filter(pk__in=request.session.get(_SESSION_KEY, []), project__slug=slug).first()
+    own = rows.filter(pk__in=request.session.get(_SESSION_KEY, []), erased=False)
+    return own.filter(project__slug=slug).last()

@@ -1,6 +1,7 @@
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.live.people import log_in, open_page
 from tests.stack.servers import Postgres, find
 from tests.stack.site import Site
 
@@ -57,3 +58,25 @@ def browser(needs_programs):
         chromium = playwright.chromium.launch(executable_path=path, args=CHROMIUM_FLAGS)
         yield chromium
         chromium.close()
+
+
+@pytest.fixture(scope="module")
+def admin(browser, embedded):
+    page = open_page(browser)
+    log_in(page, embedded.url, embedded.password)
+    return page
+
+
+@pytest.fixture
+def make_project(admin, embedded, slug):
+    """It leaves the admin on the project's overview."""
+
+    def make(tasks, name=slug, **settings):
+        embedded.post("/projects", {"slug": name, "choices": ["Yes", "No"], **settings})
+        embedded.post(
+            f"/projects/{name}/tasks", [{"id": str(i), **task} for i, task in enumerate(tasks)]
+        )
+        admin.goto(embedded.url)
+        admin.get_by_role("link", name=name, exact=True).click()
+
+    return make

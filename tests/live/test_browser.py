@@ -3,10 +3,10 @@
 import csv
 import re
 
-import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
+from tests.live.people import join, log_in, new_link, open_page, open_tab
 from tests.stack.processes import Process, wait_for
 from tests.stack.site import Site, program
 
@@ -18,31 +18,11 @@ REVIEWS = {
 ANSWERS = dict(REVIEWS.values())
 
 
-def open_page(browser, **options):
-    page = browser.new_context(**options).new_page()
-    page.on("dialog", lambda dialog: pytest.fail(f"A script ran: {dialog.message}"))
-    return page
-
-
-def log_in(page, url, password):
-    page.goto(url)
-    page.get_by_label("Username").fill("admin")
-    page.get_by_label("Password").fill(password)
-    page.get_by_role("button", name="Log in").click()
-
-
-def join(page, link, name):
-    page.goto(link)
-    page.get_by_label("Your name").fill(name)
-    page.get_by_role("button", name="Start labelling").click()
-    expect(page.locator("#done")).to_have_text("0 answers")
-
-
 def right_answer(page):
     return (
         "Angry"
         if page.locator("img.subject").count()
-        else ANSWERS[page.locator(".text").inner_text()]
+        else ANSWERS[page.locator(".cq-text").inner_text()]
     )
 
 
@@ -56,7 +36,7 @@ def test_from_an_empty_site_to_the_exported_consensus(browser, tmp_path):
         admin = open_page(browser)
         log_in(admin, site.url, site.password)
         admin.get_by_role("link", name="Add project").last.click()
-        admin.get_by_label("Name").fill("Tone")
+        admin.get_by_label("Name:").fill("Tone")
         admin.get_by_label("Instructions").fill("Say how the **customer** feels.")
         admin.get_by_label("Choices").fill("Happy\nAngry")
         admin.get_by_label("Minimum labels").fill("3")
@@ -76,8 +56,8 @@ def test_from_an_empty_site_to_the_exported_consensus(browser, tmp_path):
         admin.get_by_label("Image or audio file").set_input_files(tmp_path / "angry.png")
         admin.get_by_role("button", name="Save", exact=True).click()
         admin.goto(overview)
-        admin.get_by_role("button", name="Make an invitation link").click()
-        link = admin.locator(".cq-link").inner_text()
+        link = new_link(admin)
+        admin.goto(overview)
 
         by_keys = open_page(browser)
         by_keys.goto(link)
@@ -109,6 +89,7 @@ def test_from_an_empty_site_to_the_exported_consensus(browser, tmp_path):
 
         expect(by_keys.get_by_text("All done")).to_be_visible()
         expect(admin.locator("#status")).to_have_text("Finished")
+        open_tab(admin, "Export")
         with admin.expect_download() as download:
             admin.get_by_role("button", name="Download").click()
         with download.value.path().open(newline="", encoding="utf-8") as file:
@@ -122,51 +103,6 @@ def test_from_an_empty_site_to_the_exported_consensus(browser, tmp_path):
         row["labels"] == "3" and 0.8 < float(row["confidence"]) < 1 and row["closed"]
         for row in rows
     )
-
-
-@pytest.fixture
-def labelling(browser, embedded, slug):
-    embedded.post("/projects", {"slug": slug, "choices": ["Yes", "No"]})
-    embedded.post(
-        f"/projects/{slug}/tasks", [{"id": str(i), "text": f"Task {i}"} for i in range(5)]
-    )
-    embedded.sql(
-        "INSERT INTO crowdqa_invitation (project_id, code, note, revoked, completion_code, "
-        "screen_out_code) "
-        f"SELECT id, 'code' || id, '', false, '', '' "
-        f"FROM crowdqa_project WHERE slug = '{slug}'"
-    )
-    [(code,)] = embedded.sql("SELECT code FROM crowdqa_invitation ORDER BY id DESC LIMIT 1")
-    page = open_page(browser)
-    join(page, f"{embedded.url}/join/{code}/", "Simulated")
-    return page
-
-
-def test_a_dropped_connection_loses_no_answer(labelling, embedded, slug):
-    labelling.context.set_offline(True)
-    labelling.keyboard.press("2")
-    expect(labelling.get_by_text("No connection")).to_be_visible()
-    labelling.context.set_offline(False)
-    expect(labelling.locator("#done")).to_have_text("1 answer")
-    assert [row["label"] for row in embedded.table(slug, "labels")] == ["No"]
-
-
-def test_a_double_click_and_a_second_tab_give_one_label(labelling, embedded, slug):
-    other_tab = labelling.context.new_page()
-    other_tab.goto(labelling.url)
-    expect(other_tab.locator(".text")).to_have_text(labelling.locator(".text").inner_text())
-    labelling.get_by_role("button", name="Yes").dblclick(delay=150)
-    expect(labelling.locator("#done")).to_have_text("1 answer")
-    other_tab.keyboard.press("1")
-    expect(other_tab.locator("#done")).to_have_text("1 answer")
-    assert len(embedded.table(slug, "labels")) == 1
-
-
-def test_skipping_moves_on_and_buys_nothing(labelling, embedded, slug):
-    skipped = labelling.locator(".text").inner_text()
-    labelling.keyboard.press("s")
-    expect(labelling.locator(".text")).not_to_have_text(skipped)
-    assert embedded.progress(slug)["labels"] == 0
 
 
 def test_api_docs_load_from_the_site_alone(browser, embedded):

@@ -1,9 +1,13 @@
+import re
+
 from django.test import Client
 
 from crowdqa.formats import Labels, TaskRecord
 from crowdqa.models import Project
-from crowdqa.services import answers, assignments, labels, projects, tasks, workers
+from crowdqa.services import answers, assignments, labels, projects, recruiting, tasks, workers
 from crowdqa.services.fitting import job
+
+ADMIN = "/admin/crowdqa"
 
 
 class Api:
@@ -62,3 +66,25 @@ def results(project):
 def content(response):
     assert response.status_code == 200
     return b"".join(response.streaming_content)
+
+
+def joined(project, name="ann"):
+    client = Client()
+    response = client.post(f"/join/{recruiting.invite(project=project).code}/", {"name": name})
+    assert response.url == f"/work/{project.slug}/"
+    return client
+
+
+def present_task(client, slug="p"):
+    return re.search(r'action="([^"]+)"', client.get(f"/work/{slug}/").text)[1]
+
+
+def act(desk, model, action, rows, **more):
+    return desk.post(
+        f"{ADMIN}/{model}/",
+        {"action": action, "_selected_action": [row.pk for row in rows], **more},
+    )
+
+
+def page(desk, project, name):
+    return desk.get(f"{ADMIN}/project/{project.pk}/{name}")

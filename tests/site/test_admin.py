@@ -8,16 +8,18 @@ from django.utils import timezone
 
 from crowdqa.models import Change, Project
 from crowdqa.services import tokens
-from tests.site.helpers import Api, add_labels, content, fresh, new_project, results, run_jobs, work
-
-ADMIN = "/admin/crowdqa"
-
-
-def act(desk, model, action, rows, **more):
-    return desk.post(
-        f"{ADMIN}/{model}/",
-        {"action": action, "_selected_action": [row.pk for row in rows], **more},
-    )
+from tests.site.helpers import (
+    ADMIN,
+    Api,
+    act,
+    add_labels,
+    content,
+    fresh,
+    new_project,
+    results,
+    run_jobs,
+    work,
+)
 
 
 def test_gold_can_be_typed_or_taken_from_the_consensus(desk, project):

@@ -2,26 +2,26 @@ import re
 from datetime import timedelta
 
 import pytest
+from django.core.files.base import ContentFile
 from django.test import Client
-from django.utils import timezone
+from django.utils import timezone, translation
+from django.utils.html import strip_tags
 
 from crowdqa.formats import TaskRecord
-from crowdqa.models import Assignment
-from crowdqa.services import recruiting, tasks, workers
-from tests.site.helpers import add_labels, ask, new_project, run_jobs
+from crowdqa.models import Assignment, Task
+from crowdqa.services import audits, projects, tasks, workers
+from tests.site.helpers import (
+    add_labels,
+    ask,
+    content,
+    fresh,
+    joined,
+    new_project,
+    present_task,
+    run_jobs,
+)
 
 HOSTILE = '<img src=x onerror="alert(1)">'
-
-
-def joined(project, name="ann"):
-    client = Client()
-    response = client.post(f"/join/{recruiting.invite(project=project).code}/", {"name": name})
-    assert response.url == f"/work/{project.slug}/"
-    return client
-
-
-def present_task(client, slug="p"):
-    return re.search(r'action="([^"]+)"', client.get(f"/work/{slug}/").text)[1]
 
 
 def test_gold_and_votes_leave_no_trace_in_what_a_worker_gets(api, owner):
@@ -37,7 +37,9 @@ def test_gold_and_votes_leave_no_trace_in_what_a_worker_gets(api, owner):
         run_jobs(project)
         pages.append(
             re.sub(
-                rf'{slug}/(\d+/)?|value="\w{{64}}"', "", joined(project).get(f"/work/{slug}/").text
+                rf'{slug}/(\d+/)?|"{slug}"|"\w{{64}}"',
+                "",
+                joined(project).get(f"/work/{slug}/").text,
             )
         )
         bodies.append(
@@ -56,18 +58,30 @@ def test_hostile_text_stays_text_for_workers_and_requesters(desk, owner):
         size=0,
         name=HOSTILE,
         choices=[HOSTILE, "b"],
+        shown_columns=[HOSTILE],
+        max_labels=1,
         instructions=f"{HOSTILE} [x](javascript:alert(1))",
         requester=owner,
     )
-    tasks.add(project=project, records=[TaskRecord(HOSTILE, HOSTILE)])
+    tasks.add(project=project, records=[TaskRecord(HOSTILE, HOSTILE, extra={HOSTILE: HOSTILE})])
     client = joined(project, HOSTILE)
     pages = [client.get("/work/p/"), Client().get(f"/join/{project.invitations.get().code}/")]
     assert "default-src 'self'" in pages[0]["Content-Security-Policy"]
-    client.post(present_task(client), {"label": HOSTILE})
+    action = present_task(client)
+    client.post(action, {"label": HOSTILE})
+    client.post(action, {"flag": "other", "note": HOSTILE})
+    pages.append(client.get("/work/p/"))
     run_jobs(project)
+    audits.start(project=project, size=1)
+    project.invitations.update(note=HOSTILE)
     paths = [
         "project/",
         f"project/{project.pk}/overview/",
+        f"project/{project.pk}/review/",
+        f"project/{project.pk}/review/{project.tasks.get().pk}/",
+        f"project/{project.pk}/audit/",
+        f"project/{project.pk}/invite/",
+        f"project/{project.pk}/change/",
         "task/",
         f"task/{project.tasks.get().pk}/change/",
         "worker/",
@@ -87,7 +101,7 @@ def test_a_taken_name_opens_nobody_elses_work(project):
         404,
         403,
     ]
-    assert joined(new_project("other")).get(f"{action}file").status_code == 403
+    assert joined(new_project("other")).get(action).status_code == 403
 
 
 @pytest.mark.parametrize(
@@ -129,3 +143,96 @@ def test_a_paused_worker_is_told_so_without_the_reason(project):
     assert "Your work is paused" in page
     assert "Secret" not in page
     assert ask(project, "ann") == "paused"
+
+
+def test_only_the_shown_columns_reach_a_worker(api, owner):
+    project = new_project(size=0, shown_columns=["premise", "items"], requester=owner)
+    extra = {"items": "A cat sat", "premise": "A pet rests", "source": "Hidden"}
+    tasks.add(project=project, records=[TaskRecord("secret-id", extra=extra)])
+    text = joined(project).get("/work/p/").text
+    assert text.index("A pet rests") < text.index("A cat sat")
+    assert "Hidden" not in text
+    assert "secret-id" not in text
+    shown = api.post("/projects/p/assignments", {"worker": "bo"}).json()["task"]["fields"]
+    assert shown == {"premise": "A pet rests", "items": "A cat sat"}
+
+
+@pytest.fixture
+def pictures():
+    project = new_project(size=0)
+    for number in range(6):
+        file = ContentFile(b"0123456789", "x.png")
+        tasks.save(task=Task(project=project, key=str(number), file=file))
+    return project
+
+
+def sources(client):
+    return re.findall(r'<img [^>]*src="([^"]+)"', client.get("/work/p/").text)
+
+
+def test_the_picture_sent_ahead_is_the_next_task_and_takes_no_place(pictures):
+    client = joined(pictures)
+    present, ahead = sources(client)
+    assert present != ahead
+    assert content(client.get(ahead)) == b"0123456789"
+    assert fresh(pictures).ledger.spent == 1
+    client.post(present_task(client), {"label": "no"})
+    assert sources(client)[0] == ahead
+
+
+def test_a_worker_gets_no_file_of_another_task(pictures):
+    client = joined(pictures)
+    own = sources(client)
+    urls = [f"/work/p/files/{task.file.name.split('/')[-1]}" for task in pictures.tasks.all()]
+    assert {url for url in urls if client.get(url).status_code == 200} == set(own)
+
+
+@pytest.mark.parametrize(
+    ("asked", "status", "body"),
+    [("2-4", 206, b"234"), ("7-", 206, b"789"), ("8-99", 206, b"89"), ("10-", 416, b"")],
+)
+def test_a_player_can_seek_in_a_file(pictures, asked, status, body):
+    client = joined(pictures)
+    response = client.get(sources(client)[0], headers={"Range": f"bytes={asked}"})
+    assert (response.status_code, response.content) == (status, body)
+
+
+@pytest.mark.parametrize(
+    ("settings", "heading"),
+    [
+        ({"max_labels": 1}, "All done"),
+        ({}, "Nothing for you just now"),
+        ({"budget": 1}, "The budget is spent"),
+        ({"worker_cap": 1}, "You have done your share"),
+    ],
+)
+def test_each_reason_for_no_work_has_its_page(settings, heading):
+    project = new_project(size=1, **settings)
+    client = joined(project)
+    client.post(present_task(client), {"label": "no"})
+    run_jobs(project)
+    assert heading in client.get("/work/p/").text
+
+
+def test_every_string_of_ours_goes_through_translation(monkeypatch, settings):
+    """With every translation empty, only the requester's words, keys and digits are left."""
+    project = new_project(
+        size=0, name="1", instructions="2", choices=list(map(str, range(20))), price=1
+    )
+    tasks.add(project=project, records=[TaskRecord(k, "3", "http://a/", "http://a/") for k in "ab"])
+    client = joined(project)
+    client.post(present_task(client), {"label": "4"})
+    projects.update(project=project, consent="5")
+    for name in ("gettext", "ngettext"):
+        monkeypatch.setattr(translation._trans, name, lambda *_: "", raising=False)
+    settings.LANGUAGE_CODE = "ar"
+    with translation.override("ar"):
+        pages = [Client().get(f"/join/{project.invitations.get().code}/"), client.get("/work/p/")]
+        pages += [
+            client.post(present_task(client), {"label": "4"}, follow=True),
+            Client().get("/work/p/"),
+        ]
+    for response in pages:
+        named = re.findall(r'(?:alt|aria-label|placeholder)="([^"]*)"', response.text)
+        assert not re.findall(r"[A-Za-z]{2,}", " ".join([strip_tags(response.text), *named]))
+        assert 'dir="rtl"' in response.text

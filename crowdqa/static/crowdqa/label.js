@@ -1,25 +1,34 @@
-// Keys, and answers sent without a page load. Every request here is safe to repeat.
+// Answers sent without a page load. Every request here is safe to repeat.
 "use strict";
 
 const screen = document.getElementById("screen");
 const offline = document.getElementById("offline");
+const UNSENT = `crowdqa-unsent-${screen.dataset.project}`;
 const POLL_MS = 4000;
 const TIMEOUT_MS = 20000;
 let busy = false;
-let unsent = false;
 let poll;
 
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+// An answer is kept until the site has it, so that even a closed tab loses nothing.
+function withStorage(use) {
+  try {
+    return use(localStorage);
+  } catch {
+    return null; // Storage is full or switched off. The answer is still sent from this page.
+  }
+}
 
 async function fetchUntilAnswered(url, options) {
   for (let delay = 500; ; delay = Math.min(2 * delay, 8000)) {
     try {
       const response = await fetch(url, {
         ...options,
-        headers: { "Crowdqa-Fragment": "1" },
+        headers: { "Crowdqa-Fragment": "1", "X-CSRFToken": screen.dataset.csrf },
         signal: AbortSignal.timeout(TIMEOUT_MS),
       });
-      if (response.status < 500) return { status: response.status, html: await response.text() };
+      if (response.status < 500 && response.status !== 429) return { status: response.status, html: await response.text() };
     } catch {
       // The connection dropped: try again below.
     }
@@ -28,13 +37,13 @@ async function fetchUntilAnswered(url, options) {
   }
 }
 
-async function swap(url, options = {}) {
+async function swap(url, body) {
   busy = true;
-  unsent = options.method === "POST";
   clearTimeout(poll);
-  const { status, html } = await fetchUntilAnswered(url, options);
+  const { status, html } = await fetchUntilAnswered(url, body ? { method: "POST", body } : {});
   offline.hidden = true;
-  unsent = false;
+  // After a 403 the reload brings a fresh CSRF token, and the answer is sent once more with it.
+  if (body && status !== 403) withStorage((storage) => storage.removeItem(UNSENT));
   if (![200, 409, 422].includes(status)) return location.reload();
   screen.innerHTML = html;
   screen.querySelector("[data-focus]").focus({ preventScroll: true });
@@ -45,14 +54,19 @@ async function swap(url, options = {}) {
 
 function pollIfWaiting() {
   const link = screen.querySelector("[data-poll]");
-  if (link) poll = setTimeout(() => swap(link.href), POLL_MS);
+  if (!link) return;
+  poll = setTimeout(() => (screen.querySelector("details[open]") ? pollIfWaiting() : swap(link.href)), POLL_MS);
 }
 
 screen.addEventListener("submit", (event) => {
   event.preventDefault();
   if (busy) return;
-  event.submitter.classList.add("sent");
-  swap(event.target.action, { method: "POST", body: new FormData(event.target, event.submitter) });
+  event.submitter?.classList.add("sent");
+  const body = new URLSearchParams(new FormData(event.target, event.submitter));
+  body.delete("csrfmiddlewaretoken");
+  const unsent = { url: event.target.action, body: body.toString(), tries: 0 };
+  withStorage((storage) => storage.setItem(UNSENT, JSON.stringify(unsent)));
+  swap(unsent.url, body);
 });
 
 screen.addEventListener("click", (event) => {
@@ -62,17 +76,10 @@ screen.addEventListener("click", (event) => {
   if (link && !busy) swap(link.href);
 });
 
-document.addEventListener("keydown", (event) => {
-  if (event.repeat || event.ctrlKey || event.metaKey || event.altKey || !event.key) return;
-  const target = screen.querySelector(`[aria-keyshortcuts="${CSS.escape(event.key.toLowerCase())}"]`);
-  if (target) {
-    event.preventDefault();
-    target.click();
-  }
-});
-
-addEventListener("beforeunload", (event) => {
-  if (unsent) event.preventDefault();
-});
-
-pollIfWaiting();
+const unsent = withStorage((storage) => JSON.parse(storage.getItem(UNSENT)));
+if (unsent && unsent.tries < 3) {
+  withStorage((storage) => storage.setItem(UNSENT, JSON.stringify({ ...unsent, tries: unsent.tries + 1 })));
+  swap(unsent.url, new URLSearchParams(unsent.body));
+} else {
+  pollIfWaiting();
+}

@@ -6,6 +6,7 @@ const REFRESH_MS = 2500;
 async function refresh() {
   const live = document.querySelector("[data-live]");
   if (!live) return;
+  const started = performance.now();
   // Leave it alone while somebody is reading it by keyboard.
   if (!document.hidden && !live.contains(document.activeElement)) {
     try {
@@ -17,7 +18,8 @@ async function refresh() {
       // The server is away: the next round tries again.
     }
   }
-  setTimeout(refresh, REFRESH_MS);
+  // A page that is slow to make is asked for less often.
+  setTimeout(refresh, Math.max(REFRESH_MS, 20 * (performance.now() - started)));
 }
 
 setTimeout(refresh, REFRESH_MS);

@@ -1,0 +1,80 @@
+"""A project's overview. Whatever would take a pass over every label comes from its Summary."""
+
+from datetime import timedelta
+from math import ceil
+from typing import Any, NamedTuple
+
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+from django.utils.http import urlencode
+from django.views.decorators.http import require_safe
+
+from ..models import Consensus, Project, Summary
+from ..services import audits, progress, prospects, reviews
+from . import charts, pages
+
+_LATEST = 6
+_CONFIDENCE = ("< 60", *(f"{100 * edge:.0f}+" for edge in Summary.CONFIDENCE_EDGES))
+_DIFFICULTY = ("easiest", "", "", "average", "", "", "hardest")
+
+
+class Cell(NamedTuple):
+    said: str
+    labels: int
+    shade: int  # from 0 to 4, by its share of the row
+    query: str
+
+
+@require_safe
+def overview(request: HttpRequest, project: Project) -> HttpResponse:
+    state, outlook = progress.of(project), prospects.of(project)
+    summary = Summary.objects.filter(project=project).first() or Summary()
+    settled, updated_at = state.tasks - state.open, state.model_updated_at
+    recent = list(project.labels.order_by("-pk").values_list("task", flat=True)[:_LATEST])
+    latest = Consensus.objects.filter(pk__in=recent).exclude(label="").select_related("task")
+    history = [(0, 0), *map(tuple, summary.history)]
+    context = {
+        "progress": state,
+        "prospects": outlook,
+        "summary": summary,
+        "settled": settled,
+        "per_task": state.labels / max(state.tasks, 1),
+        "model_age": updated_at and _roughly(timezone.now() - updated_at),
+        "time_needed": outlook.time_needed and _roughly(outlook.time_needed),
+        "reasons": [
+            (name, title, state.closed.get(name, 0)) for name, title in Consensus.Closed.choices
+        ],
+        "to_review": sum(reviews.counts(project).values()),
+        "audit": next(iter(audits.results(project, 1)), None),
+        "latest": latest.defer("state", "belief", "task__text"),
+        "paused": project.workers.exclude(paused="")[:_LATEST],
+        "history": len(history) > 1
+        and charts.lines([history], (0, max(state.tasks, *(y for _, y in history))), charts.short),
+        "confidence": charts.bars(_CONFIDENCE, summary.confidence),
+        "difficulty": charts.bars(_DIFFICULTY, summary.difficulty),
+        "confusion": _confusion(summary.confusion),
+    }
+    return pages.project_page(request, project, "overview", "Overview", context)
+
+
+def _confusion(table: dict[str, Any]) -> list[tuple[str, list[Cell]]]:
+    def cell(answer: str, said: str, count: int, total: int) -> Cell:
+        query = urlencode({"answer": answer, "said": said})
+        return Cell(said, count, ceil(4 * (count / max(total, 1)) ** 0.7), query)
+
+    names = table.get("choices", [])
+    return [
+        (
+            answer,
+            [cell(answer, said, count, sum(row)) for said, count in zip(names, row, strict=True)],
+        )
+        for answer, row in zip(names, table.get("counts", []), strict=True)
+    ]
+
+
+def _roughly(span: timedelta) -> str:
+    seconds = max(span.total_seconds(), 0)
+    for unit, length in (("days", 86_400), ("hours", 3600), ("minutes", 60)):
+        if seconds >= 2 * length:
+            return f"{seconds / length:.0f} {unit}"
+    return f"{seconds:.0f} s"

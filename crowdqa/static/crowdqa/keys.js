@@ -1,0 +1,71 @@
+// Keys, zoom and the search of choices, wherever a task is shown. A key is named by the
+// aria-keyshortcuts of what it works, so the page itself is the only list of them.
+"use strict";
+
+const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase().trim();
+
+function trigger(target) {
+  if (target.matches("audio")) return target.paused ? target.play() : target.pause();
+  if (target.matches("input")) return target.focus();
+  target.click();
+  if (target.matches("summary") && target.parentElement.open) {
+    target.parentElement.scrollIntoView({ block: "nearest" });
+    target.parentElement.querySelector("input:not([type=hidden])")?.focus();
+  }
+}
+
+function whileTyping(event, field) {
+  if (event.key === "Escape") {
+    field.closest("details")?.removeAttribute("open");
+    field.blur();
+  } else if (event.key === "Enter" && field.matches("[data-search]")) {
+    document.querySelector(".first-match")?.click();
+  }
+}
+
+document.addEventListener("keydown", (event) => {
+  if (event.repeat || event.isComposing || event.ctrlKey || event.metaKey || event.altKey || !event.key) return;
+  if (event.target.closest("input, textarea, select, [data-own-keys]")) return whileTyping(event, event.target);
+  // Where a keyboard's own letters or digits are not Latin, the place of the key counts.
+  const place = /^(?:Key|Digit)(.)$/.exec(event.code)?.[1];
+  const key = place && !/^[a-z0-9/]$/i.test(event.key) && !event.shiftKey ? place : event.key;
+  const target = document.querySelector(`[aria-keyshortcuts="${CSS.escape(key.toLowerCase())}"]`);
+  if (target) {
+    event.preventDefault();
+    trigger(target);
+  }
+});
+
+document.addEventListener("input", ({ target }) => {
+  if (!target.matches("[data-search]")) return;
+  const wanted = plain(target.value);
+  const buttons = [...document.querySelectorAll(".cq-choices button")];
+  for (const button of buttons) button.hidden = !plain(button.value).includes(wanted);
+  const best = ["same", "start", "any"]
+    .map((how) => buttons.find((button) => matches(plain(button.value), wanted, how)))
+    .find(Boolean);
+  for (const button of buttons) button.classList.toggle("first-match", Boolean(wanted) && button === best);
+});
+
+function matches(choice, wanted, how) {
+  if (how === "same") return choice === wanted;
+  return how === "start" ? choice.startsWith(wanted) : choice.includes(wanted);
+}
+
+document.addEventListener("click", (event) => {
+  const link = event.target.closest("[data-zoom]");
+  if (!link) return;
+  event.preventDefault();
+  const frame = link.parentElement;
+  const before = link.firstElementChild.getBoundingClientRect();
+  // A click zooms in on its place, and a key on the middle.
+  const x = event.detail ? (event.clientX - before.left) / before.width : 0.5;
+  const y = event.detail ? (event.clientY - before.top) / before.height : 0.5;
+  frame.classList.toggle("cq-zoomed");
+  link.focus({ preventScroll: true });
+  const [after, view] = [link.getBoundingClientRect(), frame.getBoundingClientRect()];
+  frame.scrollBy(
+    after.left + x * after.width - (view.left + view.width / 2),
+    after.top + y * after.height - (view.top + view.height / 2),
+  );
+});

@@ -1,0 +1,99 @@
+"""The labelling screen: a task, or the reason that there is none."""
+
+from pathlib import PurePath
+from typing import Any
+
+from django.db.models import Count, Sum
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+
+from .. import subjects
+from ..models import Assignment, Flag, Task, Visit, Worker
+from ..models.review import MAX_NOTE_LENGTH
+from ..services import answers, assignments, recruiting
+from ..services.assignments import NoWork
+from . import instructions
+
+_MAY_PASS = (NoWork.WAITING, NoWork.STOPPED)
+
+
+def by_script(request: HttpRequest) -> bool:
+    return "Crowdqa-Fragment" in request.headers
+
+
+def next_task(
+    request: HttpRequest, worker: Worker, problem: str = "", status: int = 200
+) -> HttpResponse:
+    held, visit = assignments.assign(worker=worker), recruiting.latest_visit(worker)
+    if isinstance(held, NoWork):
+        if visit and held not in _MAY_PASS:
+            recruiting.end_visit(visit=visit)
+        context = {"no_work": held.value, "visiting": bool(visit), **_hand_off(visit)}
+    else:
+        context = _card(worker, held)
+        has_media = context["subject"].image or context["subject"].audio
+        if has_media and (upcoming := assignments.foresee(worker=worker)):
+            ahead = _subject(worker, upcoming)
+            context.update(upcoming_image=ahead.image, upcoming_audio=ahead.audio)
+    return _render(request, worker, {**context, "problem": problem}, status)
+
+
+def earlier_task(
+    request: HttpRequest, worker: Worker, held: Assignment, choice: str
+) -> HttpResponse:
+    return _render(request, worker, {**_card(worker, held), "current": choice})
+
+
+def _hand_off(visit: Visit | None) -> dict[str, Any]:
+    if not (visit and visit.outcome and visit.invitation):
+        return {}
+    completed, study = visit.outcome == Visit.Outcome.COMPLETED, visit.invitation
+    return {
+        "completed": completed,
+        "code": study.completion_code if completed else study.screen_out_code,
+    }
+
+
+def _card(worker: Worker, held: Assignment) -> dict[str, Any]:
+    return {
+        "assignment_id": held.pk,
+        "action": reverse("crowdqa:assignment", args=[worker.project.slug, held.pk]),
+        "subject": _subject(worker, held.task),
+        "flag_reasons": Flag.Reason.choices,
+        "note_length": MAX_NOTE_LENGTH,
+    }
+
+
+def _subject(worker: Worker, task: Task) -> subjects.Subject:
+    task.project, name = worker.project, PurePath(task.file.name or "").name
+    return subjects.for_page(task, name and reverse("crowdqa:file", args=[task.project.slug, name]))
+
+
+def _render(
+    request: HttpRequest, worker: Worker, context: dict[str, Any], status: int = 200
+) -> HttpResponse:
+    project, history = worker.project, answers.changeable(worker)
+    ids = [answer.pk for answer in history]
+    older = ids[ids.index(context["assignment_id"]) + 1 :] if context.get("current") else ids
+    context = {
+        **context,
+        "name": project.name,
+        "slug": project.slug,
+        "history": history,
+        "undo_id": older[0] if older else None,
+        **_standing(worker),
+    }
+    if by_script(request):
+        return render(request, "crowdqa/screen.html", context, status=status)
+    context["instructions"] = instructions.as_html(project.instructions)
+    return render(request, "crowdqa/work.html", context, status=status)
+
+
+def _standing(worker: Worker) -> dict[str, Any]:
+    """The worker's own progress, towards a visit's quota or the cap if there is one."""
+    totals = worker.labels.aggregate(done=Count("price"), earned=Sum("price", default=0))
+    done, goal = totals["done"], worker.project.worker_cap
+    if (visit := recruiting.latest_visit(worker)) and visit.invitation:
+        done, goal = max(done - visit.spent_before, 0), visit.invitation.quota
+    return {"done": done, "goal": goal, "earned": totals["earned"] + worker.carried}

@@ -1,0 +1,56 @@
+"""What people do in a browser."""
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+
+def open_page(browser, **options):
+    page = browser.new_context(**options).new_page()
+    page.on("dialog", lambda dialog: pytest.fail(f"A script ran: {dialog.message}"))
+    page.on("pageerror", lambda error: pytest.fail(f"A script failed: {error}"))
+    return page
+
+
+def log_in(page, url, password):
+    page.goto(url)
+    page.get_by_label("Username").fill("admin")
+    page.get_by_label("Password").fill(password)
+    page.get_by_role("button", name="Log in").click()
+
+
+def join(page, link, name):
+    page.goto(link)
+    page.get_by_label("Your name").fill(name)
+    page.get_by_role("button", name="Start").click()
+    expect(page.locator("#done")).to_be_visible()
+
+
+def open_tab(admin, name):
+    admin.get_by_role("navigation", name="This project").get_by_role("link", name=name).click()
+
+
+def new_link(admin, **fields):
+    open_tab(admin, "Invite")
+    admin.get_by_text("For a study on Prolific").click()
+    for name, value in fields.items():
+        admin.locator(f"[name={name}]").fill(value)
+    admin.get_by_role("button", name="Make an invitation link").click()
+    return admin.locator(".cq-link").first.inner_text()
+
+
+def check_accessible(page):
+    """In the dark, at a phone's width, and then as it was."""
+    for scheme, width in (("dark", 360), ("light", 1280)):
+        page.emulate_media(color_scheme=scheme)
+        page.set_viewport_size({"width": width, "height": 720})
+        # The admin fades its colours in.
+        page.evaluate("document.getAnimations().forEach((animation) => animation.finish())")
+        found = Axe().run(page).response["violations"]
+        serious = {
+            rule["id"]: rule["nodes"][0]["html"]
+            for rule in found
+            if rule["impact"] in ("serious", "critical")
+        }
+        assert not serious, page.url
+        assert page.evaluate("document.documentElement.scrollWidth") <= width, page.url

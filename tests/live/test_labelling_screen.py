@@ -1,0 +1,176 @@
+"""The worker's pages, in Chromium."""
+
+import io
+import re
+import wave
+import zipfile
+
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from tests.live.people import check_accessible, join, new_link, open_page
+
+TEXTS = [{"text": f"Task {number}"} for number in range(5)]
+
+
+@pytest.fixture
+def start(browser, admin):
+    def open_screen():
+        page = open_page(browser)
+        join(page, new_link(admin), "Simulated")
+        return page
+
+    return open_screen
+
+
+@pytest.fixture
+def labelling(make_project, start):
+    make_project(TEXTS, instructions="Be **quick**.")
+    return start()
+
+
+def test_a_dropped_connection_loses_no_answer(labelling, embedded, slug):
+    labelling.context.set_offline(True)
+    labelling.keyboard.press("2")
+    expect(labelling.get_by_text("No connection")).to_be_visible()
+    labelling.context.set_offline(False)
+    expect(labelling.locator("#done")).to_have_text("1 answer")
+    assert [row["label"] for row in embedded.table(slug, "labels")] == ["No"]
+
+
+def test_a_double_click_and_a_second_tab_give_one_label(labelling, embedded, slug):
+    other_tab = labelling.context.new_page()
+    other_tab.goto(labelling.url)
+    expect(other_tab.locator(".cq-text")).to_have_text(labelling.locator(".cq-text").inner_text())
+    labelling.get_by_role("button", name="Yes").dblclick(delay=150)
+    expect(labelling.locator("#done")).to_have_text("1 answer")
+    other_tab.keyboard.press("1")
+    expect(other_tab.locator("#done")).to_have_text("1 answer")
+    assert len(embedded.table(slug, "labels")) == 1
+
+
+def test_skipping_moves_on_and_buys_nothing(labelling, embedded, slug):
+    skipped = labelling.locator(".cq-text").inner_text()
+    labelling.keyboard.press("s")
+    expect(labelling.locator(".cq-text")).not_to_have_text(skipped)
+    assert embedded.progress(slug)["labels"] == 0
+
+
+def test_an_answer_outlives_a_tab_closed_while_offline(labelling, embedded, slug):
+    context, url = labelling.context, labelling.url
+    context.set_offline(True)
+    labelling.keyboard.press("2")
+    expect(labelling.get_by_text("No connection")).to_be_visible()
+    labelling.close()
+    context.set_offline(False)
+    reopened = context.new_page()
+    reopened.goto(url)
+    expect(reopened.locator("#done")).to_have_text("1 answer")
+    assert [row["label"] for row in embedded.table(slug, "labels")] == ["No"]
+
+
+def test_flagging_and_changing_an_older_answer_by_keyboard_alone(labelling, embedded, slug):
+    keys, first = labelling.keyboard, labelling.locator(".cq-text").inner_text()
+    for done in (1, 2):
+        keys.press("1")
+        expect(labelling.locator("#done")).to_contain_text(f"{done} answer")
+    flagged = labelling.locator(".cq-text").inner_text()
+    keys.press("i")
+    expect(labelling.get_by_text("quick")).to_be_hidden()
+    keys.press("f")
+    check_accessible(labelling)
+    for key in ("ArrowDown", "Tab", "1", "s", "Enter"):
+        keys.press(key)
+    expect(labelling.locator(".cq-text")).not_to_have_text(flagged)
+    assert embedded.sql("SELECT reason, note FROM crowdqa_flag ORDER BY id")[-1] == ("no_fit", "1s")
+    labelling.get_by_text("Change one of your last").press("Enter")
+    for key in ("Tab", "Tab", "Enter"):
+        keys.press(key)
+    expect(labelling.locator(".cq-text")).to_have_text(first)
+    keys.press("2")
+    expect(labelling.locator("[aria-current]")).to_have_count(0)
+    assert [row["label"] for row in embedded.table(slug, "labels")] == ["No", "Yes"]
+
+
+def test_pairs_of_fields_and_a_long_list_of_choices(make_project, start, embedded, slug):
+    choices = [*(f"Region {number}" for number in range(40)), "Nigeria", "Niger", "Côte d'Ivoire"]
+    pair = {"extra": {"Claim": "The parcel came", "Reply": "وصل الطرد مبكرا!"}}
+    make_project([pair] * 3, choices=choices, shown_columns=["Claim", "Reply"])
+    page = start()
+    expect(page.locator("dd").first).to_have_css("direction", "ltr")
+    expect(page.locator("dd").last).to_have_css("direction", "rtl")
+    check_accessible(page)
+    for done, (typed, left) in enumerate((("niger", 2), ("cote", 1)), 1):
+        page.keyboard.type(f"/{typed}")
+        expect(page.locator(".cq-choices button:visible")).to_have_count(left)
+        page.keyboard.press("Enter")
+        expect(page.locator("#done")).to_contain_text(f"{done} answer")
+    assert [row["label"] for row in embedded.table(slug, "labels")] == choices[-2:]
+
+
+def upload(site, slug, ending, write):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for number in range(3):
+            file = io.BytesIO()
+            write(file)
+            archive.writestr(f"{number}.{ending}", file.getvalue())
+    files = {"file": ("media.zip", packed.getvalue())}
+    site.api.post(f"/projects/{slug}/imports", files=files).raise_for_status()
+
+
+def test_a_picture_zooms_and_the_next_is_already_loaded(make_project, start, embedded, slug):
+    make_project([])
+    upload(
+        embedded, slug, "png", lambda file: Image.new("RGB", (300, 200), "teal").save(file, "PNG")
+    )
+    page = start()
+    picture, ahead = page.locator("img.subject"), page.locator("img[hidden]")
+    expect(ahead).to_have_js_property("naturalWidth", 300)
+    page.keyboard.press("z")
+    assert picture.bounding_box()["width"] > 900
+    check_accessible(page)
+    source = ahead.get_attribute("src")
+    page.keyboard.press("1")
+    expect(picture).to_have_attribute("src", source)
+    expect(picture).to_have_js_property("naturalWidth", 300)
+    loads = page.evaluate("performance.getEntriesByType('resource').map((e) => e.toJSON())")
+    assert sum(load["name"].endswith(source) and load["transferSize"] > 0 for load in loads) == 1
+
+
+def test_audio_plays_by_key_and_can_be_sought(make_project, start, embedded, slug):
+    def silence(file):
+        with wave.open(file, "wb") as sound:
+            sound.setparams((1, 1, 4000, 0, "NONE", ""))
+            sound.writeframes(b"\x80" * 4000 * 10)
+
+    make_project([])
+    upload(embedded, slug, "wav", silence)
+    page = start()
+    player = page.locator("audio[controls]")
+    expect(player).to_have_js_property("duration", 10)
+    assert player.evaluate("(audio) => audio.seekable.end(0)") == 10
+    page.keyboard.press("p")
+    expect(player).to_have_js_property("paused", False)
+    check_accessible(page)
+
+
+def test_from_prolific_through_consent_and_back(make_project, admin, browser):
+    make_project(TEXTS, consent="We keep your answers.")
+    link = new_link(admin, completion_code="DONE", screen_out_code="OUT", quota="2")
+    link, page = re.sub(r"{{%(\w+)%}}", r"my\1", link), open_page(browser)
+    page.goto(link)
+    check_accessible(page)
+    page.get_by_label("I have read this").check()
+    page.get_by_role("button", name="Start").click()
+    page.get_by_role("button", name="Yes").click()
+    expect(page.locator("#done")).to_have_text("1 of 2")
+    page.goto(link)
+    page.get_by_role("button", name="Yes").click()
+    expect(page.get_by_role("link", name="Return to Prolific")).to_have_attribute(
+        "href", re.compile(r"\?cc=DONE$")
+    )
+    check_accessible(page)
+    admin.reload()
+    expect(admin.get_by_role("row", name="myPROLIFIC_PID")).to_contain_text("Completed")

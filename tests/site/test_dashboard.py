@@ -1,0 +1,125 @@
+from decimal import Decimal
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from crowdqa.services import conduct, projects, tasks
+from inference.simulation import SimulatedCrowd
+from tests.site.helpers import (
+    ADMIN,
+    add_labels,
+    add_simulated,
+    fresh,
+    new_project,
+    page,
+    run_jobs,
+    work,
+)
+
+
+def simulated(owner, slug, size):
+    project = new_project(slug, size, requester=owner, auto_pause=False)
+    add_simulated(project, SimulatedCrowd.draw(tasks=size, workers=8, classes=2, seed=0), 4)
+    run_jobs(project)
+    return project
+
+
+def test_savings_and_the_forecast_at_a_fixed_overlap(desk, owner):
+    project = new_project(
+        size=10, requester=owner, routing="fixed", max_labels=2, price="0.5", budget=5
+    )
+    add_labels(project, [*((t, w, "yes") for t in range(4) for w in "ab"), (4, "a", "no")])
+    run_jobs(project)
+    found = page(desk, project, "overview/").context["prospects"]
+    assert (found.labels_saved, found.money_saved) == (4 * (5 - 2), Decimal(6))
+    assert (found.labels_needed, found.over_budget) == (11, 6)
+
+
+def test_each_cell_of_the_confusion_matrix_opens_its_tasks(desk, project):
+    said = {0: "yyn", 1: "yyy", 2: "nnn", 3: "nny"}
+    names = {"y": "yes", "n": "no"}
+    add_labels(project, [(t, w, names[c]) for t, row in said.items() for w, c in enumerate(row)])
+    run_jobs(project)
+    shown = page(desk, project, "overview/").context
+    opened = {
+        (answer, cell.said, cell.labels): sorted(
+            task.key
+            for task in desk.get(f"{shown['tasks_url']}&{cell.query}").context["cl"].result_list
+        )
+        for answer, row in shown["confusion"]
+        for cell in row
+    }
+    assert opened == {
+        ("no", "no", 5): ["2", "3"],
+        ("no", "yes", 1): ["3"],
+        ("yes", "no", 1): ["0"],
+        ("yes", "yes", 5): ["0", "1"],
+    }
+    # 12 labels, half of each: 1 − (4/12) ÷ (72/132).
+    assert shown["summary"].alpha == pytest.approx(7 / 18)
+
+
+@pytest.mark.parametrize(
+    "path", ["project/{}/overview/", "worker/?project__id__exact={}", "task/?project__id__exact={}"]
+)
+def test_a_larger_project_takes_no_more_queries(desk, owner, path):
+    counts = []
+    for project in (simulated(owner, "small", 150), simulated(owner, "large", 600)):
+        with CaptureQueriesContext(connection) as queries:
+            assert desk.get(f"{ADMIN}/{path.format(project.pk)}").status_code == 200
+        counts.append(len(queries))
+    assert counts[0] == counts[1]
+
+
+def test_a_workers_row_has_their_gold_record_leaning_and_pay(desk, owner):
+    project = new_project(size=12, requester=owner, price="0.25", auto_pause=False, gold_share=0)
+    for _ in range(12):
+        work(project, "yeasayer", "yes")
+    add_labels(project, [(t, w, ["no", "yes"][t % 2]) for t in range(12) for w in "abc"])
+    for key, gold in (("0", "no"), ("1", "yes"), ("2", "no")):
+        tasks.set_gold(task=project.tasks.get(key=key), gold=gold)
+    project.labels.filter(worker__name="yeasayer").update(seconds=4)
+    run_jobs(project)
+    rows = list(project.workers.order_by("name"))
+    fair, *_, leaning = conduct.of(rows).values()
+    assert (fair.leaning, fair.owed, fair.gold_right, fair.seconds) == (None, 0, 3, None)
+    assert leaning.leaning == ("yes", 1, 30 / 48)
+    text = desk.get(f"{ADMIN}/worker/{rows[-1].pk}/change/").text
+    assert all(figure in text for figure in ("1 of 3", "4.0 s", "3.00", "yes: 100%"))
+
+
+def test_the_planner_promises_more_for_more_money_and_better_workers(desk, project):
+    def plan(accuracy):
+        query = "tasks=60&budget=180&workers=12&crowd=stated&guessers=10&misleading=0"
+        return page(desk, project, f"plan/?{query}&accuracy={accuracy}").context
+
+    projects.update(project=project, max_labels=4)
+    weak, strong = plan(65), plan(85)
+    assert strong["own"]["budget"] == 180
+    assert all(row["bought"] <= row["budget"] for row in strong["rows"])
+    assert strong["rows"][0]["outcome"].accuracy < strong["own"]["outcome"].accuracy - 0.05
+    assert weak["own"]["outcome"].accuracy < strong["own"]["outcome"].accuracy - 0.1
+    assert fresh(project).ledger.spent == 0
+
+
+def test_the_planner_says_when_the_crowd_is_not_yet_measured(desk, project):
+    query = "tasks=60&budget=180&workers=12&crowd=measured&accuracy=80&guessers=0&misleading=0"
+    assert "That takes 3 active workers" in page(desk, project, f"plan/?{query}").text
+
+
+def test_a_project_is_shared_by_login_name(desk, project, make_requester, django_user_model):
+    make_requester("rita")
+    django_user_model.objects.create_user("customer")
+    form = page(desk, project, "change/").context["adminform"].form
+    given = {field.name: field.value() for field in form if field.value() not in (None, False)}
+    given.update(
+        {"webhooks-TOTAL_FORMS": 0, "webhooks-INITIAL_FORMS": 0, "selectivity": 0, "price": 0}
+    )
+    url = f"{ADMIN}/project/{project.pk}/change/"
+    assert "No staff user logs in as" in desk.post(url, {**given, "reviewers": "customer"}).text
+    assert desk.post(url, {**given, "reviewers": "rita"}).status_code == 302
+    assert [rows.get().username for rows in (project.requesters, project.reviewers)] == [
+        "owner",
+        "rita",
+    ]

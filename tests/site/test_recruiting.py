@@ -1,0 +1,146 @@
+import csv
+import io
+import zipfile
+
+import pytest
+from django.test import Client
+
+from crowdqa.models import Visit
+from crowdqa.services import projects, recruiting, workers
+from tests.site.helpers import (
+    ADMIN,
+    act,
+    content,
+    fresh,
+    joined,
+    new_project,
+    page,
+    present_task,
+    results,
+    run_jobs,
+)
+
+STUDY = {"completion_code": "DONE1", "screen_out_code": "OUT1", "quota": 2}
+
+
+@pytest.fixture
+def study(project):
+    return recruiting.invite(project=project, **STUDY)
+
+
+def link(invitation, participant="pid1", session="s1"):
+    return f"/join/{invitation.code}/?PROLIFIC_PID={participant}&STUDY_ID=st&SESSION_ID={session}"
+
+
+def visiting(invitation, client=None, **ids):
+    client = client or Client()
+    assert client.post(link(invitation, **ids)).url == "/work/p/"
+    return client
+
+
+def answer(client):
+    return client.post(present_task(client), {"label": "yes"}, follow=True).text
+
+
+def test_a_visit_resumes_and_ends_at_its_quota_with_the_completion_code(study, api):
+    client = Client()
+    assert "DONE1" not in client.get(link(study)).text
+    assert not Visit.objects.exists()
+    visiting(study, client)
+    first = answer(client)
+    assert ("1 of 2" in first, "DONE1" in first) == (True, False)
+    recruiting.revoke(invitation=study)
+    assert client.get(link(study)).url == "/work/p/"
+    last = answer(client)
+    assert "submissions/complete?cc=DONE1" in last
+    assert "OUT1" not in last
+    [row] = csv.DictReader(io.StringIO(content(api.get("/projects/p/visits.csv")).decode()))
+    assert (row["participant"], row["outcome"], row["labels"]) == ("pid1", "completed", "2")
+
+
+def test_a_paused_visitor_gets_the_screen_out_code_for_good(study, project):
+    client = visiting(study)
+    answer(client)
+    workers.pause(worker=project.workers.get())
+    assert "cc=OUT1" in client.get("/work/p/").text
+    workers.resume(worker=project.workers.get())
+    assert "cc=OUT1" in client.get("/work/p/").text
+    assert fresh(project).ledger.spent == 1
+
+
+def test_a_visit_can_end_early_only_when_there_is_no_work(study, project):
+    client = visiting(study)
+    answer(client)
+    assert "cc=" not in client.post("/work/p/finish/", follow=True).text
+    projects.update(project=project, running=False)
+    assert "cc=DONE1" in client.post("/work/p/finish/", follow=True).text
+
+
+def test_a_second_visit_from_one_browser_is_the_same_worker_with_a_new_quota(study, project):
+    client = visiting(study)
+    answer(client)
+    answer(client)
+    visiting(study, client, session="s2")
+    assert "1 of 2" in answer(client)
+    assert project.workers.get().labels.count() == 3
+
+
+def test_prolifics_ids_open_nobodys_work_and_no_account(study, project, owner):
+    action, other = present_task(visiting(study)), Client()
+    assert other.post(link(study)).status_code == 409
+    assert other.get("/work/p/").status_code == 403
+    assert project.workers.count() == 1
+    visiting(study, other, session="made-up")
+    assert other.post(action, {"label": "no"}).status_code == 404
+    impostor = visiting(study, participant=owner.username)
+    assert "login" in impostor.get(f"{ADMIN}/project/").url
+    assert impostor.get("/api/v1/projects").status_code == 401
+    assert impostor.get(f"/work/{new_project('other').slug}/").status_code == 403
+
+
+@pytest.mark.parametrize("participant", ["", "{{%PROLIFIC_PID%}}", "a" * 65, "%00"])
+def test_a_study_needs_well_formed_ids(study, client, participant):
+    assert client.post(link(study, participant)).status_code == 400
+
+
+def test_nobody_is_stored_before_consenting(client):
+    project = new_project(consent="We keep **answers**.")
+    url = f"/join/{recruiting.invite(project=project).code}/"
+    assert "<strong>answers</strong>" in client.post(url, {"name": "ann"}).text
+    assert not project.workers.exists()
+    client.post(url, {"name": "ann", "consents": "on"})
+    assert project.workers.get().consented_at
+
+
+def test_links_are_made_and_revoked_in_the_admin(desk, project):
+    url = f"{ADMIN}/project/{project.pk}/invite/"
+    assert "needs both codes" in desk.post(url, {"completion_code": "A"}).text
+    desk.post(url, STUDY)
+    invitation = project.invitations.get()
+    assert f"{invitation.code}/?PROLIFIC_PID=" in page(desk, project, "invite/").text
+    desk.post(f"{url}{invitation.pk}/revoke/")
+    assert Client().get(link(invitation)).status_code == 410
+
+
+def test_erasing_a_worker_keeps_their_labels_and_nothing_that_names_them(desk, api, study, project):
+    client = visiting(study, participant="pidsecret", session="sessionsecret")
+    answer(client)
+    client.post(present_task(client), {"flag": "other", "note": "My secret address"})
+    run_jobs(project)
+    before = {key: row.label for key, row in results(project).items()}
+    assert "pidsecret" in act(desk, "worker", "erase", project.workers.all()).text
+    assert not project.workers.get().erased
+    act(desk, "worker", "erase", project.workers.all(), confirmed="1")
+    run_jobs(project)
+    assert {key: row.label for key, row in results(project).items()} == before
+    assert client.get("/work/p/").status_code == 403
+    with zipfile.ZipFile(io.BytesIO(content(api.get("/projects/p/archive.zip")))) as archive:
+        assert b"secret" not in b"".join(map(archive.read, archive.namelist()))
+    assert b"secret" not in content(api.get("/projects/p/visits.csv"))
+
+
+def test_the_api_erases_a_worker(api, project):
+    answer(joined(project, "ann"))
+    erased = api.delete("/projects/p/workers/ann").json()
+    assert (erased["worker"].startswith("Erased "), erased["labels"]) == (True, 1)
+    assert api.delete("/projects/p/workers/ann").status_code == 404
