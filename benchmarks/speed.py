@@ -1,7 +1,5 @@
 """Processor time on one core, with compiled code cached."""
 
-import subprocess
-import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
@@ -16,9 +14,9 @@ from inference.model import CROWD
 from inference.simulation import SimulatedCrowd
 
 from .data import DataSet
+from .peers import run_peer
 from .report import table
 
-_PEERS = Path(__file__).parents[1] / ".peers"
 _PACKAGES = ("crowd-kit==1.4.2", "potato-annotation==2.12.1")
 _METHODS = ("GLAD", "MACE", "Potato", "DawidSkene")
 # GLAD takes minutes on the large sets, so there it is left out.
@@ -62,21 +60,12 @@ def _seconds(work: Callable[[], object]) -> float:
 def _side_by_side(data: Path, name: str) -> list[str]:
     one = DataSet.load(data / "crowd" / name)
     ours = float(np.median([_seconds(lambda: DARE().fit_predict(one.columns)) for _ in range(3)]))
-    theirs = {method: _peer(method, one.folder / "labels.csv") for method in _SETS[name]}
+    path = one.folder / "labels.csv"
+    theirs = {m: float(run_peer("peer_fit.py", _PACKAGES, m, path)) for m in _SETS[name]}
     cells = [
         f"{theirs[m]:.2f} s ({theirs[m] / ours:,.1f}×)" if m in theirs else "" for m in _METHODS
     ]
     return [name, f"{len(one.columns[0]):,}", f"{ours:.3f} s", *cells]
-
-
-def _peer(method: str, path: Path) -> float:
-    python, ready = _PEERS / "bin" / "python", _PEERS / "ready"
-    if not ready.exists():
-        subprocess.run([sys.executable, "-m", "venv", _PEERS], check=True)
-        subprocess.run([python, "-m", "pip", "install", "--quiet", *_PACKAGES], check=True)
-        ready.touch()
-    script = Path(__file__).with_name("peer_fit.py")
-    return float(subprocess.check_output([python, "-P", script, method, path]).split()[-1])
 
 
 def _simulated(labels: int, classes: int) -> list[object]:

@@ -1,0 +1,25 @@
+"""Other tools, run in an environment of their own so that their dependencies stay out of ours."""
+
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+_HOME = Path(__file__).parents[1] / ".peers"
+_PYTHON = _HOME / "bin" / "python"
+
+
+def run_peer(script: str, packages: Sequence[str], *arguments: object, given: str = "") -> str:
+    """The last line that one of this folder's scripts prints, with `given` as its input."""
+    _install(packages)
+    command = [_PYTHON, "-P", Path(__file__).with_name(script), *map(str, arguments)]
+    return subprocess.check_output(command, input=given, text=True).splitlines()[-1]
+
+
+def _install(packages: Sequence[str]) -> None:
+    if not _PYTHON.exists():
+        subprocess.run([sys.executable, "-m", "venv", _HOME], check=True)
+    if missing := [name for name in packages if not (_HOME / f"{name}.ready").exists()]:
+        subprocess.run([_PYTHON, "-m", "pip", "install", "--quiet", *missing], check=True)
+        for name in missing:
+            (_HOME / f"{name}.ready").touch()
