@@ -1,0 +1,29 @@
+"""Aptitude tests on top of a fitted engine. docs/aptitude.md has the method.
+
+Questions are numbered by their place in the bank, and answers by their place among the options.
+"""
+
+from .analysis import Item, Option, analyse
+from .bank import Bank, Question
+from .fitting import APTITUDE, bank_of, questions_of, sittings_of
+from .scoring import Estimate, Sitting
+from .selection import next_question
+from .stopping import Reason, StoppingRule, Verdict
+
+__all__ = [
+    "APTITUDE",
+    "Bank",
+    "Estimate",
+    "Item",
+    "Option",
+    "Question",
+    "Reason",
+    "Sitting",
+    "StoppingRule",
+    "Verdict",
+    "analyse",
+    "bank_of",
+    "next_question",
+    "questions_of",
+    "sittings_of",
+]

@@ -1,0 +1,56 @@
+"""From a fitted engine, whose tasks are questions and whose gold is the given key."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from ..engine import Engine
+from ..model import QUIZ
+from .bank import Bank, Question
+from .scoring import Sitting
+
+# Choosing questions depends on how sharply each one separates people, so discrimination is freer
+# than it needs to be for finding answers.
+APTITUDE = replace(QUIZ, discrimination_shape=8.0)
+
+# Even odds among the options count as this many guesses.
+_PRIOR_GUESSES = 20.0
+
+
+def questions_of(engine: Engine) -> list[Question]:
+    tasks, (key, confidence) = engine.store.tasks, engine.consensus()
+    columns = (
+        tasks["choices"],
+        key,
+        confidence,
+        tasks["count"],
+        tasks["difficulty"],
+        np.sqrt(tasks["difficulty_var"]),
+        tasks["discrimination"],
+        np.array([_luck(engine, task, answer) for task, answer in enumerate(key.tolist())]),
+    )
+    return list(map(Question, *(column.tolist() for column in columns)))
+
+
+def bank_of(engine: Engine) -> Bank:
+    crowd = engine.crowd
+    return Bank.of(questions_of(engine), crowd.ability_mean, crowd.ability_variance**0.5)
+
+
+def sittings_of(engine: Engine) -> Iterator[Sitting]:
+    """One for each of the engine's workers, in order."""
+    bank = bank_of(engine)
+    question, person, answer = engine.store.unload()
+    order = np.argsort(person, kind="stable")
+    ends = np.cumsum(engine.store.workers["labels"])
+    for own in np.split(order, ends)[:-1]:
+        yield Sitting(bank, question[own], answer[own])
+
+
+def _luck(engine: Engine, task: int, key: int) -> float:
+    """The lure may be the key itself, and the difficulty was fitted with that in mind."""
+    labels, options = engine.store.labels_of(task), engine.store.tasks["choices"][task]
+    guessed = labels["guessed"] + labels["lured"]
+    lucky = guessed[labels["choice"] == key].sum()
+    return float((lucky + _PRIOR_GUESSES / options) / (guessed.sum() + _PRIOR_GUESSES))

@@ -1,0 +1,104 @@
+"""One person's ability and score, from their answers and a bank."""
+
+from functools import cached_property
+from math import ceil, sqrt
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import ndtr
+
+from ..arrays import NONE, Floats, Ints
+from .bank import Bank
+
+# In the population's standard deviations. Fixed, so that a wrong answer can't raise the estimate
+# even by an error of quadrature.
+_GRID = np.linspace(-7.0, 7.0, 561)
+# Whatever involves the whole bank is worked out on at most this many of the grid's points.
+_NODES = 40
+_NEGLIGIBLE = 1e-7
+
+
+class Estimate(NamedTuple):
+    answered: int
+    right: int  # by the key, whether given or inferred
+    ability: float
+    sd: float
+    low: float  # the ends of the 90% interval
+    high: float
+    score: float  # the expected number right, had the whole bank been asked
+    percentile: float  # the expected share of the population that is less able, from 0 to 100
+
+
+class Sitting:
+    """The questions that one person was asked, and their answers. NONE is a blank, and wrong."""
+
+    def __init__(self, bank: Bank, asked: ArrayLike = (), answers: ArrayLike = ()) -> None:
+        self.bank = bank
+        self.asked: Ints = np.array(asked, np.int64)
+        self.answers: Ints = np.array(answers, np.int64)
+        self._check()
+        self._agreed = (self.answers == bank.key[self.asked])[:, None]
+        self._grid = bank.ability_mean + bank.ability_sd * _GRID
+        agreeing = bank.agreeing(self._grid, self.asked)
+        log_mass = np.log(np.where(self._agreed, agreeing, 1 - agreeing)).sum(axis=0) - _GRID**2 / 2
+        mass = np.exp(log_mass - log_mass.max())
+        self._mass: Floats = mass / mass.sum()
+        self.ability = float(self._mass @ self._grid)
+        self.sd = sqrt(self._mass @ (self._grid - self.ability) ** 2)
+
+    def after(self, question: int, answer: int) -> "Sitting":
+        return Sitting(self.bank, [*self.asked, question], [*self.answers, answer])
+
+    def estimate(self) -> Estimate:
+        below = np.cumsum(self._mass) - self._mass / 2
+        low, high = np.interp([0.05, 0.95], below, self._grid).tolist()
+        score = float(self.nodes[1] @ self._right.sum(axis=0))
+        percentile = 100 * float(self._mass @ ndtr(_GRID))
+        given = self.answers != NONE
+        answered, right = int(given.sum()), int(self._agreed[given].sum())
+        return Estimate(answered, right, self.ability, self.sd, low, high, score, percentile)
+
+    def chance_of_passing(self, pass_mark: float) -> float:
+        """That the score on the whole bank would be at least this share of its questions."""
+        right, needed = self._right, ceil(pass_mark * len(self.bank) - 1e-9)
+        mean, variance = (
+            np.interp(self._grid, self.nodes[0], moment.sum(axis=0))
+            for moment in (right, right * (1 - right))
+        )
+        chance = self._mass @ ndtr((mean - needed + 0.5) / np.sqrt(variance + 1e-12))
+        return min(float(chance), 1.0)
+
+    @cached_property
+    def nodes(self) -> tuple[Floats, Floats]:
+        """The posterior in brief: evenly spaced abilities, and their probabilities."""
+        likely = np.flatnonzero(self._mass > _NEGLIGIBLE * self._mass.max())
+        span = likely[-1] + 1 - likely[0]
+        kept = slice(likely[0], likely[-1] + 1, ceil(span / _NODES))
+        return self._grid[kept], self._mass[kept] / self._mass[kept].sum()
+
+    @cached_property
+    def _right(self) -> Floats:
+        """For each question and node, the chance that the answer is right, or would be."""
+        bank, asked, ability = self.bank, self.asked, self.nodes[0]
+        knows, options = bank.knowing(ability), bank.options[:, None]
+        confidence, luck = bank.confidence[:, None], bank.luck[:, None]
+        # Those who know give the true answer, whatever the key says. Guessers may hit it too.
+        right_on_key = confidence * (knows + (1 - knows) * luck)
+        right_off_key = (1 - confidence) * (knows + (1 - knows) * (1 - luck) / (options - 1))
+        right: Floats = right_on_key + right_off_key
+        agreeing = bank.agreeing(ability, asked)
+        given = np.where(
+            self._agreed, right_on_key[asked] / agreeing, right_off_key[asked] / (1 - agreeing)
+        )
+        right[asked] = given.clip(0, 1) * (self.answers != NONE)[:, None]
+        return right
+
+    def _check(self) -> None:
+        asked, answers = self.asked, self.answers
+        if asked.ndim != 1 or asked.shape != answers.shape:
+            raise ValueError("Each question asked needs one answer.")
+        if ((asked < 0) | (asked >= len(self.bank))).any() or len(np.unique(asked)) < len(asked):
+            raise ValueError("A question is not in the bank, or was asked twice.")
+        if ((answers < NONE) | (answers >= self.bank.options[asked])).any():
+            raise ValueError("An answer is not one of its question's options.")

@@ -1,0 +1,81 @@
+"""Which question to ask next."""
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints
+from .bank import Bank
+from .scoring import Sitting
+
+# A question is new until it has this many responses, or the larger number if its key is in doubt.
+CALIBRATED_AT, GIVEN_UP_AT = 30, 150
+_SURE_KEY = 0.9
+# One question in this many is a new one, while there are any.
+TRIAL_EVERY = 5
+# New questions are tried this many at a time, so that a large bank soon has some that are usable.
+COHORT = 40
+_GOLDEN = (5**0.5 - 1) / 2
+
+
+def gains(sitting: Sitting) -> Floats:
+    """For each question, the expectation over responses of ½·ln(variance before / after)."""
+    ability, mass = sitting.nodes
+    offset = ability - mass @ ability
+    weights = np.stack([mass, mass * offset, mass * offset**2], axis=1)
+    before = weights.sum(axis=0)
+    agreed = sitting.bank.agreeing(ability) @ weights
+    gain: Floats = np.zeros(len(sitting.bank))
+    for chance, first, second in (agreed.T, (before - agreed).T):
+        after = second / chance - (first / chance) ** 2
+        gain += chance / 2 * np.log(before[2] / after)
+    return gain
+
+
+def most_informative(sitting: Sitting, among: Bools | None = None) -> int:
+    """The paper's rule. `among` must leave a question that was not asked yet."""
+    gain = gains(sitting) if among is None else np.where(among, gains(sitting), -np.inf)
+    gain[sitting.asked] = -np.inf
+    return int(gain.argmax())
+
+
+def next_question(sitting: Sitting, *, seed: int, exposure: float = 1.0) -> int | None:
+    """The paper's rule, with new questions phased in. None when the bank is used up.
+
+    `seed` must differ between sittings and stay the same within one. `exposure` is the largest
+    share of people that should see any one question.
+    """
+    if not 0 < exposure <= 1:
+        raise ValueError("Exposure must be above 0 and at most 1.")
+    bank, position = sitting.bank, len(sitting.asked)
+    if position == len(bank):
+        return None
+    rng = np.random.default_rng(seed)
+    is_trial = position % TRIAL_EVERY == rng.integers(TRIAL_EVERY)
+    # Each sitting has its own random part of the bank, which caps exposure with no counters. The
+    # part grows only once it is used up.
+    lot = rng.random(len(bank))
+    lot[sitting.asked] = np.inf
+    allowed = lot <= max(exposure, lot.min())
+    new = is_new(bank)
+    if (allowed & new).any() and (is_trial or not (allowed & ~new).any()):
+        cohort = _cohort(bank, np.flatnonzero(allowed & new))
+        return int(cohort[lot[cohort].argmin()])
+    return most_informative(sitting, allowed & ~new)
+
+
+def is_new(bank: Bank) -> Bools:
+    return bank.responses < np.where(bank.confidence < _SURE_KEY, GIVEN_UP_AT, CALIBRATED_AT)
+
+
+def _cohort(bank: Bank, new: Ints) -> Ints:
+    """Those nearest to being calibrated. Ties are scattered, as banks often run easy to hard."""
+    return new[np.lexsort((new * _GOLDEN % 1, -bank.responses[new]))[:COHORT]]
+
+
+def static_questions(solved: Floats, count: int) -> list[int]:
+    """The paper's rival: one test for all, whose questions' solved shares are spread evenly."""
+    chosen: list[int] = []
+    for target in np.arange(1, count + 1) / (count + 1):
+        distance = np.abs(solved - target)
+        distance[chosen] = np.inf
+        chosen.append(int(distance.argmin()))
+    return chosen

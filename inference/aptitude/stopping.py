@@ -1,0 +1,63 @@
+"""When a test ends, and with what verdict."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from .scoring import Sitting
+
+
+class Reason(StrEnum):
+    CLEAR = "clear"  # pass or fail is beyond reasonable doubt
+    PRECISION = "precision"
+    QUESTIONS = "questions"
+    EXHAUSTED = "exhausted"  # the bank has no more questions
+
+
+@dataclass(frozen=True)
+class Verdict:
+    reason: Reason
+    passed: bool | None  # None without a pass mark
+
+
+@dataclass(frozen=True)
+class StoppingRule:
+    """The test ends as soon as any of the limits that are set is met."""
+
+    questions: int | None = None
+    precision: float | None = None  # the ability's standard deviation
+    pass_mark: float | None = None  # a share of the score on the whole bank
+    certainty: float = 0.95  # at which pass or fail is clear
+    # Neither precision nor a clear verdict ends a test sooner, so none rests on a lucky guess.
+    min_questions: int = 3
+
+    def __post_init__(self) -> None:
+        if self.questions is not None and self.questions < 1:
+            raise ValueError("A test needs at least one question.")
+        if self.precision is not None and not self.precision > 0:
+            raise ValueError("The target precision must be above 0.")
+        if self.pass_mark is not None and not 0 < self.pass_mark <= 1:
+            raise ValueError("The pass mark must be above 0 and at most 1.")
+        if not 0.5 < self.certainty < 1:
+            raise ValueError("Certainty must be between 0.5 and 1.")
+
+    def verdict(self, sitting: Sitting) -> Verdict | None:
+        """None while the test goes on."""
+        reason = self._reason(sitting)
+        return Verdict(reason, self.passed(sitting)) if reason else None
+
+    def passed(self, sitting: Sitting) -> bool | None:
+        """The likelier outcome as things stand, also for a test that was cut short."""
+        return None if self.pass_mark is None else sitting.chance_of_passing(self.pass_mark) >= 0.5
+
+    def _reason(self, sitting: Sitting) -> Reason | None:
+        asked = len(sitting.asked)
+        if asked >= self.min_questions:
+            if self.pass_mark is not None:
+                chance = sitting.chance_of_passing(self.pass_mark)
+                if max(chance, 1 - chance) >= self.certainty:
+                    return Reason.CLEAR
+            if self.precision is not None and sitting.sd <= self.precision:
+                return Reason.PRECISION
+        if self.questions is not None and asked >= self.questions:
+            return Reason.QUESTIONS
+        return Reason.EXHAUSTED if asked == len(sitting.bank) else None
