@@ -11,6 +11,8 @@ usage: crowdqa COMMAND [OPTIONS]        (crowdqa COMMAND --help has the options)
 On files, with no database:
   aggregate   the consensus of a file of labels
   replay      what routing would have bought from recorded labels
+  score       each person's score on a test, with or without its key
+  replay-test how well a few questions would have stood in for a whole test
 
 The site, kept in CROWDQA_DATA_DIR (default ~/.crowdqa):
   demo        serve a throwaway project with a simulated crowd
@@ -23,7 +25,7 @@ The site, kept in CROWDQA_DATA_DIR (default ~/.crowdqa):
 
 Any manage.py command works too: `crowdqa help` lists them.
 """
-_ON_FILES = ("aggregate", "replay")
+_ON_FILES = ("aggregate", "replay", "score", "replay-test")
 # In a host project's manage.py these need a prefix.
 _PREFIXED = ("token", "import", "export", "restore", "refit")
 
@@ -34,7 +36,7 @@ def main() -> None:
         if command in ("-h", "--help"):
             print(USAGE, end="")
         elif command in _ON_FILES:
-            import_module(f"{__package__}.{command}").main(arguments)
+            import_module(f"{__package__}.{command.replace('-', '_')}").main(arguments)
         elif command == "demo" and not os.environ.get("CROWDQA_DATA_DIR"):
             with tempfile.TemporaryDirectory(
                 prefix="crowdqa-demo-", ignore_cleanup_errors=True

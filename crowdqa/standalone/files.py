@@ -38,9 +38,9 @@ def load(
     return study
 
 
-def load_answers(path: Path, study: Study) -> dict[str, str]:
+def load_answers(path: Path, study: Study, options: Options | None = None) -> dict[str, str]:
     """A file's right answers to the study's tasks, spelled as the study's labels are."""
-    answers = load(path, "gold", choices=sorted(set(study.labels.label))).tasks
+    answers = load(path, "gold", options, sorted(set(study.labels.label))).tasks
     known = {key: task.gold for key, task in answers.items() if task.gold and key in study.tasks}
     if not known:
         raise ValueError(

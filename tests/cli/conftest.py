@@ -1,6 +1,7 @@
 import pytest
 
 from crowdqa.standalone.cli import main
+from tests.cli.exams import write_exam
 
 
 @pytest.fixture
@@ -13,3 +14,8 @@ def crowdqa(monkeypatch, capfd, tmp_path):
         return capfd.readouterr().out
 
     return run
+
+
+@pytest.fixture
+def exam(crowdqa):
+    return write_exam()

@@ -1,0 +1,78 @@
+"""The tables of a test, for `crowdqa score` and a site's exports. No Django."""
+
+from collections.abc import Iterator, Sequence
+
+from inference.aptitude import Estimate, Item
+from inference.arrays import NONE
+
+from .tables import rounded
+
+Row = tuple[object, ...]
+
+SCORE_COLUMNS = (
+    "worker",
+    "answered",
+    "score",
+    "estimated_score",
+    "ability",
+    "ability_sd",
+    "ability_low",
+    "ability_high",
+    "percentile",
+)
+QUESTION_COLUMNS = (
+    "task",
+    "key",
+    "key_source",
+    "confidence",
+    "responses",
+    "solved",
+    "difficulty",
+    "difficulty_sd",
+    "discrimination",
+    "correlation",
+    "flagged",
+    "suggested",
+    "suggested_confidence",
+)
+DISTRACTOR_COLUMNS = ("task", "option", "is_key", "picks", "share", "ability", "correlation")
+
+
+def score_row(worker: str, estimate: Estimate) -> Row:
+    ability = estimate.ability, estimate.sd, estimate.low, estimate.high
+    numbers = map(rounded, (estimate.score, *ability, estimate.percentile))
+    return (worker, estimate.answered, estimate.right, *numbers)
+
+
+def question_row(task: str, options: Sequence[str], item: Item) -> Row:
+    """`options` are the names of the question's options, in order."""
+    question, flagged = item.question, item.suggested != NONE
+    if question.key == NONE:
+        return unanswered_row(task)
+    key = item.options[question.key]
+    traits = question.difficulty, question.difficulty_sd, question.discrimination
+    return (
+        task,
+        options[question.key],
+        "given" if item.given else "inferred",
+        rounded(question.confidence),
+        question.responses,
+        rounded(key.share),
+        *(rounded(trait) if question.responses else None for trait in traits),
+        rounded(key.correlation),
+        flagged,
+        options[item.suggested] if flagged else None,
+        rounded(item.suggested_confidence),
+    )
+
+
+def unanswered_row(task: str) -> Row:
+    """Of a question with neither responses nor a key."""
+    return tuple(map({"task": task, "responses": 0, "flagged": False}.get, QUESTION_COLUMNS))
+
+
+def distractor_rows(task: str, options: Sequence[str], item: Item) -> Iterator[Row]:
+    """A row for each option that has a name."""
+    for position, (name, option) in enumerate(zip(options, item.options, strict=False)):
+        numbers = map(rounded, (option.share, option.ability, option.correlation))
+        yield (task, name, position == item.question.key, option.picks, *numbers)
