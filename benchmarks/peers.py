@@ -12,7 +12,7 @@ _PYTHON = _HOME / "bin" / "python"
 def run_peer(script: str, packages: Sequence[str], *arguments: object, given: str = "") -> str:
     """The last line that one of this folder's scripts prints, with `given` as its input."""
     _install(packages)
-    command = [_PYTHON, "-P", Path(__file__).with_name(script), *map(str, arguments)]
+    command = list(map(str, (_PYTHON, "-P", Path(__file__).with_name(script), *arguments)))
     return subprocess.check_output(command, input=given, text=True).splitlines()[-1]
 
 
