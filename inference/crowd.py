@@ -15,6 +15,15 @@ _PRIOR_WORKERS = 2.0
 _PRIOR_TASKS = 100.0
 # In a crowd of only experts and spammers, the abilities' variance would grow without end.
 _WIDEST = 3.0
+# Between a person's ability on a test and on other work, as a standard deviation.
+_TRANSFER = 0.5
+
+
+def start_from_test(workers: Records, worker: int, ability: float, sd: float) -> None:
+    """Give the worker the message that takes the published prior to a test's estimate, widened."""
+    variance = min(sd**2 + _TRANSFER**2, 1.0)
+    workers["precision"][worker] += 1 / variance - 1
+    workers["shift"][worker] += ability / variance
 
 
 @dataclass

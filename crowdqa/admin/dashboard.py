@@ -11,7 +11,7 @@ from django.views.decorators.http import require_safe
 
 from ..models import Consensus, Project, Summary
 from ..services import audits, progress, prospects, reviews
-from . import charts, pages
+from . import charts, grading, pages
 
 _LATEST = 6
 _CONFIDENCE = ("< 60", *(f"{100 * edge:.0f}+" for edge in Summary.CONFIDENCE_EDGES))
@@ -27,6 +27,8 @@ class Cell(NamedTuple):
 
 @require_safe
 def overview(request: HttpRequest, project: Project) -> HttpResponse:
+    if project.is_test:
+        return grading.score_page(request, project)
     state, outlook = progress.of(project), prospects.of(project)
     summary = Summary.objects.filter(project=project).first() or Summary()
     settled, updated_at = state.tasks - state.open, state.model_updated_at

@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404
 from django.urls import URLPattern, path
 
 from ..models import Project
-from . import auditing, dashboard, exporting, importing, inviting, planning, reviewing
+from . import auditing, dashboard, exporting, grading, importing, inviting, planning, reviewing
 
 
 def urls(site: AdminSite) -> list[URLPattern]:
@@ -30,6 +30,7 @@ def urls(site: AdminSite) -> list[URLPattern]:
 
     return [
         route("overview/", dashboard.overview, reviewers=True),
+        route("questions/", grading.questions, reviewers=True),
         route("review/", reviewing.review, reviewers=True),
         route("review/<int:task_id>/", reviewing.decide, reviewers=True),
         route("audit/", auditing.audit, reviewers=True),

@@ -1,5 +1,5 @@
 from django import forms
-from django.http import HttpRequest, HttpResponseBase
+from django.http import HttpRequest, HttpResponseBase, QueryDict
 from django.views.decorators.http import require_safe
 
 from .. import downloads
@@ -10,7 +10,7 @@ from .pages import project_page
 
 
 class ExportForm(forms.Form):
-    table = forms.ChoiceField(choices=[(name, name.capitalize()) for name in exports.TABLES])
+    table = forms.ChoiceField()
     format = forms.ChoiceField(choices=[(name, name) for name in WRITERS])
     closed_only = forms.BooleanField(label="Settled tasks only", required=False)
     min_confidence = forms.FloatField(
@@ -20,10 +20,18 @@ class ExportForm(forms.Form):
         required=False, widget=forms.DateTimeInput({"type": "datetime-local"})
     )
 
+    def __init__(self, given: QueryDict | None, project: Project) -> None:
+        super().__init__(given)
+        names = [name for name in exports.TABLES if name not in exports.TEST_TABLES]
+        names = [*exports.TEST_TABLES, *names] if project.is_test else names
+        self.fields["table"] = forms.ChoiceField(
+            choices=[(name, name.capitalize()) for name in names]
+        )
+
 
 @require_safe
 def export(request: HttpRequest, project: Project) -> HttpResponseBase:
-    form = ExportForm(request.GET or None)
+    form = ExportForm(request.GET or None, project)
     if not form.is_valid():
         status = 400 if form.is_bound else 200
         return project_page(request, project, "export", "Export", {"form": form}, status)

@@ -1,6 +1,7 @@
 """The forms of a project's settings and of a task."""
 
 from contextlib import suppress
+from copy import copy
 from typing import Any
 
 from django import forms
@@ -67,6 +68,16 @@ class ProjectForm(forms.ModelForm):
         except InvalidError as error:
             raise forms.ValidationError(error.message) from None
         return choices
+
+    def clean(self) -> None:
+        super().clean()
+        edited = copy(self.instance)
+        for name in {"kind", "qualification", "pass_mark"}.intersection(self.cleaned_data):
+            setattr(edited, name, self.cleaned_data[name])
+        try:
+            projects.check_qualification(project=edited)
+        except InvalidError as error:
+            self.add_error(error.field, error.message)
 
 
 class TaskForm(forms.ModelForm):

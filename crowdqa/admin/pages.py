@@ -11,7 +11,8 @@ from ..models import Project, Task
 from . import rights
 
 PROJECT_FILTER = "project__id__exact"
-_REVIEWERS_TABS = ("Overview", "Tasks", "Review", "Audit")
+_REVIEWERS_TABS = ("Overview", "Scores", "Questions", "Tasks", "Review", "Audit")
+_ONLY_IN_TESTS, _NOT_IN_TESTS = ("Scores", "Questions"), ("Overview", "Audit", "Plan")
 
 
 def url(page: str, project: Project) -> str:
@@ -29,6 +30,8 @@ def subject(task: Task) -> subjects.Subject:
 def frame(request: HttpRequest, project: Project, tab: str) -> dict[str, Any]:
     tabs = {
         "Overview": url("overview", project),
+        "Scores": url("overview", project),
+        "Questions": url("questions", project),
         "Tasks": list_url("task", project),
         "Workers": list_url("worker", project),
         "Review": url("review", project),
@@ -39,6 +42,8 @@ def frame(request: HttpRequest, project: Project, tab: str) -> dict[str, Any]:
         "Export": url("export", project),
         "Settings": url("change", project),
     }
+    for name in _NOT_IN_TESTS if project.is_test else _ONLY_IN_TESTS:
+        del tabs[name]
     manages = rights.manages(request, project.pk)
     return {
         "project": project,

@@ -1,7 +1,8 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
+from django.forms import ModelChoiceField
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern
@@ -12,6 +13,28 @@ from ..services import beliefs, projects, webhooks
 from . import desk, pages, rights
 from .base import RequesterAdmin, deletion_summary
 from .forms import ProjectForm, WebhookForm
+
+_FOR_TESTS, _FOR_LABELLING = (
+    "If it is a test",
+    ("When a task is done", "Quality control", "Routing"),
+)
+_SECTIONS = {
+    None: ("name", "slug", "kind", "instructions", "choices"),
+    "When a task is done": ("min_labels", "max_labels", "confidence", "compared_overlap"),
+    _FOR_TESTS: (
+        "most_questions",
+        "precision",
+        "pass_mark",
+        "time_limit",
+        "exposure",
+        "shown_result",
+    ),
+    "Spending": ("budget", "price", "worker_cap", "running"),
+    "What workers see": ("shown_columns", "consent"),
+    "Quality control": ("qualification", "gold_share", "auto_pause"),
+    "Routing": ("routing", "selectivity", "lease_seconds"),
+    "Sharing": ("requesters", "reviewers"),
+}
 
 
 class WebhookInline(admin.TabularInline):
@@ -43,20 +66,34 @@ class ProjectAdmin(RequesterAdmin):
     prepopulated_fields = {"slug": ("name",)}
     change_form_template = "admin/crowdqa/settings.html"
     change_list_template = "admin/crowdqa/projects.html"
-    fieldsets = (
-        (None, {"fields": ("name", "slug", "instructions", "choices")}),
-        ("When a task is done", {"fields": ("min_labels", "max_labels", "confidence")}),
-        ("Spending", {"fields": ("budget", "price", "worker_cap", "compared_overlap", "running")}),
-        ("What workers see", {"classes": ("collapse",), "fields": ("shown_columns", "consent")}),
-        (
-            "Routing",
-            {
-                "classes": ("collapse",),
-                "fields": ("routing", "selectivity", "gold_share", "auto_pause", "lease_seconds"),
-            },
-        ),
-        ("Sharing", {"classes": ("collapse",), "fields": ("requesters", "reviewers")}),
-    )
+
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        """A new project shows the settings of both kinds."""
+        hidden = () if obj is None else _FOR_LABELLING if obj.is_test else (_FOR_TESTS,)
+        plain = (None, "Spending", _FOR_TESTS if obj and obj.is_test else _FOR_LABELLING[0])
+        return [
+            (title, {"fields": names, "classes": () if title in plain else ("collapse",)})
+            for title, names in _SECTIONS.items()
+            if title not in hidden
+        ]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> tuple[str, ...]:
+        return ("kind",) if obj else ()
+
+    def get_form(
+        self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any
+    ) -> Any:
+        form = super().get_form(request, obj, change, **kwargs)
+        if field := form.base_fields.get("qualification"):
+            # The present one stays on offer, though another requester may have chosen it.
+            own = (
+                Project.objects.managed_by(request.user).filter(kind=Project.Kind.TEST).values("pk")
+            )
+            offered = Q(pk__in=own) | Q(pk=obj and obj.qualification_id)
+            form.base_fields["qualification"] = ModelChoiceField(
+                Project.objects.filter(offered), required=False, help_text=field.help_text
+            )
+        return form
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         return rights.within_reach(request).select_related("ledger", "model")
@@ -109,7 +146,11 @@ class ProjectAdmin(RequesterAdmin):
             "tasks": Task.objects.filter(project__in=objs).count(),
             "labels": Label.objects.filter(project__in=objs).count(),
         }
-        return deletion_summary(objs, counts)
+        required = Project.objects.filter(
+            pk__in=[row.pk for row in objs], qualifies_for__isnull=False
+        )
+        protected = [f"A project requires the test {test}." for test in required.distinct()]
+        return (*deletion_summary(objs, counts)[:3], protected)
 
     def delete_model(self, request: HttpRequest, obj: Project) -> None:
         projects.delete(project=obj)
@@ -126,6 +167,8 @@ class ProjectAdmin(RequesterAdmin):
 
     @admin.display(description="tasks settled")
     def settled(self, project: Project) -> str:
+        if project.is_test:
+            return f"A test of {project.ledger.tasks:,} questions"
         return f"{beliefs.model_state(project).closed_tasks:,} of {project.ledger.tasks:,}"
 
     @admin.display(description="labels bought")

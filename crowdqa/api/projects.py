@@ -5,7 +5,7 @@ from typing import Any, Literal
 from django.http import HttpRequest
 from ninja import Field, Query, Router, Status
 from ninja.errors import HttpError
-from pydantic import ConfigDict
+from pydantic import ConfigDict, field_validator
 
 from ..models import Project
 from ..services import progress, projects
@@ -40,16 +40,36 @@ class Settings(Input):
     auto_pause: bool = _setting("auto_pause")
     lease_seconds: Count = _setting("lease_seconds")
     running: bool = _setting("running")
+    qualification: str | None = Field(None, description="The slug of a test to be passed first.")
+    most_questions: Count = _setting("most_questions")
+    precision: float | None = _setting("precision")
+    pass_mark: float | None = _setting("pass_mark")
+    exposure: float = _setting("exposure")
+    time_limit: Count | None = Field(None, description="In minutes.")
+    shown_result: Literal["nothing", "verdict", "score", "everything"] = _setting("shown_result")
+
+    @field_validator("qualification", mode="before")
+    @classmethod
+    def _by_slug(cls, test: object) -> object:
+        return test.slug if isinstance(test, Project) else test
 
 
 class ProjectSpec(Settings):
     model_config = ConfigDict(from_attributes=True)
 
     slug: str
+    kind: Literal["labelling", "test"] = Field("labelling", description="It can't be changed.")
 
 
 class ProjectPage(Page):
     results: list[ProjectSpec]
+
+
+def _given(request: HttpRequest, body: Settings) -> dict[str, Any]:
+    given = body.model_dump(exclude_unset=True)
+    if body.qualification is not None:
+        given["qualification"] = project_of(request, body.qualification)
+    return given
 
 
 @router.post("/projects", response={201: ProjectSpec})
@@ -57,7 +77,7 @@ def create_project(request: HttpRequest, body: ProjectSpec) -> Status:
     user = requester(request)
     if not user.has_perm("crowdqa.add_project"):
         raise HttpError(403, "This token's user lacks the permission crowdqa.add_project.")
-    settings = {"name": body.slug, **body.model_dump(exclude_unset=True)}
+    settings = {"name": body.slug, **_given(request, body)}
     return Status(201, ProjectSpec.model_validate(projects.create(requester=user, **settings)))
 
 
@@ -74,9 +94,7 @@ def get_project(request: HttpRequest, slug: str) -> ProjectSpec:
 @router.patch("/projects/{slug}", response=ProjectSpec)
 def change_project(request: HttpRequest, slug: str, body: Settings) -> ProjectSpec:
     """Only the fields given change. Tasks then close or reopen to suit."""
-    changed = projects.update(
-        project=project_of(request, slug), **body.model_dump(exclude_unset=True)
-    )
+    changed = projects.update(project=project_of(request, slug), **_given(request, body))
     return ProjectSpec.model_validate(changed)
 
 

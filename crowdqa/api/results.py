@@ -6,7 +6,8 @@ from ninja import Field, Query, Router, Schema
 from pydantic import AwareDatetime, BaseModel
 
 from .. import downloads
-from ..services import exports
+from ..services import exports, scores
+from ..services.banks import StoredBank
 from .access import project_of
 from .schemas import Page, Paging, page
 
@@ -49,6 +50,41 @@ def get_consensus(
     return page(request, paging, rows)
 
 
+class Score(BaseModel):
+    worker: str
+    answered: int
+    score: int | None = Field(description="How many answers match the key.")
+    estimated_score: float | None = Field(description="Had they been asked every question.")
+    ability: float | None
+    ability_sd: float | None
+    ability_low: float | None = Field(description="With `ability_high`, a 90% interval.")
+    ability_high: float | None
+    percentile: float | None
+    started_at: datetime | None = Field(description="Null if the answers were imported.")
+    ended: Literal["clear", "precision", "questions", "exhausted", "time"] | None
+    passed: bool | None
+
+
+class ScorePage(Page):
+    results: list[Score]
+
+
+@router.get("/projects/{slug}/scores", response=ScorePage)
+def get_scores(
+    request: HttpRequest, slug: str, paging: Query[Paging], worker: str | None = None
+) -> dict[str, Any]:
+    """Of a test: everyone's, or those of the one `worker` named."""
+    project = project_of(request, slug)
+    people = scores.people(project).filter(pk__gt=paging.cursor).order_by("pk")
+    if worker is not None:
+        people = people.filter(name=worker.replace("\x00", "?"))
+    found = list(people[: paging.limit + 1])
+    records = scores.records(StoredBank(project), found)
+    return page(
+        request, paging, [(row.pk, record) for row, record in zip(found, records, strict=True)]
+    )
+
+
 @router.get("/projects/{slug}/archive.zip")
 def export_archive(request: HttpRequest, slug: str) -> StreamingHttpResponse:
     """The whole project, for `crowdqa restore`."""
@@ -59,7 +95,9 @@ def export_archive(request: HttpRequest, slug: str) -> StreamingHttpResponse:
 def export(
     request: HttpRequest,
     slug: str,
-    table: Literal["consensus", "labels", "workers", "visits"],
+    table: Literal[
+        "consensus", "labels", "workers", "visits", "scores", "questions", "distractors"
+    ],
     extension: Literal["csv", "jsonl", "xlsx"],
     filters: Query[Filters],
 ) -> StreamingHttpResponse:

@@ -1,3 +1,4 @@
+from .aptitude import Question, Sitting
 from .consensus import Change, Consensus, ModelState, Queue, Skill, Summary
 from .label import Assignment, Label
 from .project import Ledger, Project
@@ -23,7 +24,9 @@ __all__ = [
     "Ledger",
     "ModelState",
     "Project",
+    "Question",
     "Queue",
+    "Sitting",
     "Skill",
     "Summary",
     "Task",

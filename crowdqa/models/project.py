@@ -6,6 +6,7 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models import F, Q
 
+from .aptitude import AptitudeSettings
 from .text import (
     MAX_NAME_LENGTH,
     validate_choices,
@@ -33,13 +34,18 @@ class ProjectQuerySet(models.QuerySet["Project"]):
         )
 
 
-class Project(models.Model):
+class Project(AptitudeSettings):
+    class Kind(models.TextChoices):
+        LABELLING = "labelling", "Labelling: find each task's answer"
+        TEST = "test", "Test: measure each person's ability"
+
     class Routing(models.TextChoices):
         ENTROPY = "entropy", "Adaptive: buy each label where it teaches most"
         FIXED = "fixed", "Fixed overlap: every task gets the maximum"
 
     name = models.CharField(max_length=MAX_NAME_LENGTH, validators=[validate_line])
     slug = models.SlugField(max_length=80, unique=True, help_text="Its name in links and the API.")
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.LABELLING)
     instructions = models.TextField(
         blank=True, validators=[validate_storable], help_text="For workers, in Markdown."
     )
@@ -115,6 +121,14 @@ class Project(models.Model):
         validators=[MinValueValidator(1), MaxValueValidator(30 * 86_400)],
         help_text="How long a task is held for a worker.",
     )
+    qualification = models.ForeignKey(
+        "self",
+        models.RESTRICT,
+        null=True,
+        blank=True,
+        related_name="qualifies_for",
+        help_text="A test with a pass mark, which workers must pass before they get any task.",
+    )
     running = models.BooleanField(default=True, help_text="Untick to stop handing out work.")
     requesters = models.ManyToManyField(
         settings.AUTH_USER_MODEL,
@@ -147,6 +161,10 @@ class Project(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def is_test(self) -> bool:
+        return self.kind == self.Kind.TEST
 
 
 class Ledger(models.Model):

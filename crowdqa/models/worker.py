@@ -24,6 +24,10 @@ class Worker(models.Model):
     allowance = models.PositiveIntegerField(null=True, editable=False)
     # The id of the task whose media was sent ahead. It holds no place under any cap.
     upcoming = models.BigIntegerField(null=True, editable=False)
+    # The id of the qualification test that the worker has sat, and what it measured.
+    tested_by = models.BigIntegerField(null=True, editable=False)
+    tested_ability = models.FloatField(null=True, editable=False)
+    tested_ability_sd = models.FloatField(null=True, editable=False)
     # What is owed for labels whose tasks were deleted.
     carried = models.DecimalField(max_digits=20, decimal_places=4, default=0, editable=False)
     offer = models.FloatField(default=0.0, editable=False)  # the worth of the last task found

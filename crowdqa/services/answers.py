@@ -8,7 +8,7 @@ from django.db.models.functions import Left
 from django.utils import timezone
 
 from ..models import Assignment, Label, Worker
-from . import changes, ledger
+from . import changes, ledger, sittings
 from .errors import ConflictError, InvalidError, not_a_choice
 from .quick_sql import write
 
@@ -29,6 +29,8 @@ class Earlier(NamedTuple):
 
 def changeable(worker: Worker) -> list[Earlier]:
     """The answers that a worker's own page lets them change, the latest first."""
+    if worker.project.is_test:
+        return []
     said = Label.objects.filter(task=OuterRef("task"), worker=worker).values("choice")
     rows = worker.assignments.filter(state=State.ANSWERED).order_by("-leased_at")
     columns = rows.values_list("pk", Left("task__text", 80), Subquery(said))
@@ -42,6 +44,9 @@ def store(*, assignment: Assignment, choice: str) -> None:
         raise InvalidError("label", not_a_choice(choice, task.options))
     now = timezone.now()
     with transaction.atomic():
+        if task.project.is_test:
+            ledger.lock(project_id=task.project_id)  # or two answers at once could both pass
+            sittings.check_answer(assignment=assignment, choice=choice)
         in_time = write(
             "UPDATE crowdqa_assignment SET state = 'answered' WHERE id = %s AND state = 'leased'",
             assignment.pk,

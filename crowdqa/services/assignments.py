@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from ..models import Assignment, Consensus, Project, Task, Worker
-from . import ledger, routing
+from . import ledger, routing, sittings
 from .errors import ConflictError
 from .quick_sql import compiled, write
 
@@ -33,6 +33,10 @@ def assign(*, worker: Worker, among: Sequence[str] | None = None) -> Assignment 
         return NoWork.STOPPED
     if worker.paused:
         return NoWork.PAUSED
+    if project.is_test:
+        return _ask(worker)
+    if project.qualification_id not in (None, worker.tested_by) and (step := _qualify(worker)):
+        return step
     if held := _held(worker):
         return held
     result = _lease_best(worker, among)
@@ -42,6 +46,41 @@ def assign(*, worker: Worker, among: Sequence[str] | None = None) -> Assignment 
         worker.refresh_from_db(fields=["spent"])
         result = _lease_best(worker, among)
     return result
+
+
+def _ask(worker: Worker) -> Assignment | NoWork:
+    if not worker.project.ledger.tasks:
+        return NoWork.WAITING
+    sitting = sittings.of(worker)
+    if not sittings.is_overdue(sitting) and (held := _held(worker)):
+        return held
+    if (task_id := sittings.next_question(sitting=sitting)) is None:
+        return NoWork.FINISHED
+    try:
+        return _lease(worker, routing.Offer(task_id, 0.0))
+    except ledger.FullError as full:
+        return _held(worker) or (NoWork.BUDGET_SPENT if full.cap == "budget" else NoWork.WORKER_CAP)
+    except IntegrityError:
+        return _held(worker) or NoWork.WAITING
+
+
+def _qualify(worker: Worker) -> Assignment | NoWork | None:
+    """A question of the required test, or None once the worker may go on to the project's tasks."""
+    project, test = worker.project, worker.project.qualification
+    if test is None:
+        return None
+    if worker.allowance is not None and worker.spent >= worker.allowance:
+        return NoWork.WORKER_CAP
+    # Nobody should sit a test for a project that has no work to give.
+    if _idle_reason(project) is NoWork.FINISHED:
+        return NoWork.FINISHED
+    if not test.running or not test.ledger.tasks:
+        return NoWork.STOPPED
+    step = assign(worker=sittings.examinee(applicant=worker, test=test))
+    if step is not NoWork.FINISHED:
+        return step
+    worker.refresh_from_db()
+    return NoWork.PAUSED if worker.paused else None
 
 
 def foresee(*, worker: Worker) -> Task | None:
@@ -54,11 +93,13 @@ def foresee(*, worker: Worker) -> Task | None:
         best = next(routing.offers(worker=worker), None)
         worker.upcoming = best and (routing.gold_task(worker=worker, among=None) or best.task_id)
         Worker.objects.filter(pk=worker.pk).update(upcoming=worker.upcoming)
-    return Task.objects.filter(pk=worker.upcoming or 0).first()
+    return worker.project.tasks.filter(pk=worker.upcoming or 0).first()
 
 
 def skip(*, assignment: Assignment) -> None:
     """Give the task back, at no cost. This worker won't be offered it again."""
+    if assignment.task.project.is_test:
+        raise ConflictError("A question in a test can't be skipped.")
     row = Assignment.objects.filter(pk=assignment.pk)
     with transaction.atomic():
         ledger.release(project_id=assignment.task.project_id, leases=row, state=State.SKIPPED)

@@ -1,6 +1,6 @@
 """The policy's view of a project, from stored rows. Nothing here fits a model."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -8,7 +8,8 @@ import numpy as np
 from django.db.models import QuerySet
 
 from inference import snapshot
-from inference.arrays import Floats
+from inference.aptitude import APTITUDE
+from inference.arrays import Floats, Ints
 from inference.beliefs import TaskBeliefs, WorkerBeliefs
 from inference.engine import Engine
 from inference.model import CROWD, QUIZ
@@ -57,14 +58,22 @@ def _outlook(project: Project) -> Outlook:
 
 
 def empty_engine(project: Project) -> Engine:
+    if project.is_test:
+        return Engine(APTITUDE)
     return Engine(CROWD if project.choices else QUIZ, len(project.choices))
 
 
-def _stored_engine(project: Project) -> Engine:
+def sizes(project: Project, own_choices: Iterable[list[str]]) -> Ints:
+    """For the engine: 0 for a task that shares the classes. In a test, no question does."""
+    shared = project.choices if project.is_test else []
+    return np.array([len(choices or shared) for choices in own_choices], np.int64)
+
+
+def stored_engine(project: Project) -> Engine:
     """Here and below, state that is missing or damaged gives way to its prior, so work goes on."""
     engine = empty_engine(project)
     with suppress(snapshot.CorruptError):
-        engine.crowd = snapshot.unpack_crowd(model_state(project).crowd, len(project.choices))
+        engine.crowd = snapshot.unpack_crowd(model_state(project).crowd, engine.store.classes)
     return engine
 
 
@@ -73,13 +82,14 @@ def skill(worker: Worker) -> snapshot.Blob:
 
 
 def of_workers(project: Project, skills: Sequence[snapshot.Blob]) -> WorkerBeliefs:
-    return snapshot.restore_workers(_stored_engine(project), skills)
+    return snapshot.restore_workers(stored_engine(project), skills)
 
 
 def of_tasks(project: Project, tasks: Sequence[Candidate]) -> TaskBeliefs:
-    engine = _stored_engine(project)
-    sizes = np.array([len(task.choices) for task in tasks], np.int64)
-    known = TaskBeliefs.of(engine, engine.store.add_tasks(len(tasks), sizes))
+    engine = stored_engine(project)
+    known = TaskBeliefs.of(
+        engine, engine.store.add_tasks(len(tasks), sizes(project, (task.choices for task in tasks)))
+    )
     for row, task in enumerate(tasks):
         known.labels[row], known.pending[row] = task.labels, max(task.taken - task.labels, 0)
         if task.belief:

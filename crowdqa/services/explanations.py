@@ -1,13 +1,13 @@
 """Who said what on a task, and how much each counted."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from inference.scrutiny import label_weights
 
 from ..models import Consensus, Decision, Flag, Label, Task
-from . import beliefs
+from . import beliefs, scores
 
 _MOST_VOTES, _MOST_CHOICES = 100, 10
 
@@ -24,6 +24,7 @@ class Explanation(NamedTuple):
     votes: list[Vote]  # the weightiest first
     flags: list[Flag]
     decisions: list[Decision]
+    options: list[dict[str, Any]]  # in a test, who picked each, in place of the votes
 
     @property
     def flagged(self) -> bool:
@@ -36,9 +37,10 @@ def of(task: Task) -> Explanation:
     return Explanation(
         consensus,
         shares[:_MOST_CHOICES],
-        _votes(task, consensus),
+        [] if task.project.is_test else _votes(task, consensus),
         list(task.flags.select_related("worker").order_by("pk")[:_MOST_VOTES]),
         list(task.decisions.order_by("pk")),
+        list(scores.distractors(task.project, [task.pk])) if task.project.is_test else [],
     )
 
 

@@ -7,8 +7,10 @@ from typing import Any, NamedTuple
 
 from django.db.models import Count, QuerySet, Sum
 
+from ..aptitude_tables import DISTRACTOR_COLUMNS, QUESTION_COLUMNS
 from ..models import Consensus, Project, Visit, Worker
 from ..tables import CONSENSUS_COLUMNS, WORKER_COLUMNS, ability_interval, rounded
+from . import scores
 
 _PAGE = 2000
 _CONSENSUS_FIELDS = (
@@ -166,11 +168,32 @@ def visits(project: Project, filters: Filters) -> Table:
     return Table(["worker", *fields], paged(rows, ("worker__name", *fields)))
 
 
+def score_table(project: Project, filters: Filters) -> Table:
+    """`closed_only` leaves out tests that are under way."""
+    people = scores.people(project, filters.changed_since)
+    people = people.exclude(sitting__ended="") if filters.closed_only else people
+    return Table(list(scores.SCORE_COLUMNS), scores.score_rows(project, people))
+
+
+def question_table(project: Project, filters: Filters) -> Table:
+    records = scores.questions(project, scores.question_ids(project))
+    return Table(list(QUESTION_COLUMNS), (tuple(record.values()) for _, record in records))
+
+
+def distractor_table(project: Project, filters: Filters) -> Table:
+    records = scores.distractors(project, scores.question_ids(project))
+    return Table(list(DISTRACTOR_COLUMNS), (tuple(record.values()) for record in records))
+
+
+TEST_TABLES = ("scores", "questions", "distractors")
 TABLES: dict[str, Callable[[Project, Filters], Table]] = {
     "consensus": consensus,
     "labels": labels,
     "workers": workers,
     "visits": visits,
+    "scores": score_table,
+    "questions": question_table,
+    "distractors": distractor_table,
 }
 
 

@@ -43,7 +43,7 @@ def take(*, project: Project, task_id: int, worker_id: int, offer: float) -> Non
     if not write(
         "UPDATE crowdqa_task SET taken = taken + 1 WHERE id = %s AND (taken < %s OR gold <> '')",
         task_id,
-        project.max_labels,
+        _NO_LIMIT if project.is_test else project.max_labels,
     ):
         raise FullError("task")
     if not write(

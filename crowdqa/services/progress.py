@@ -51,16 +51,16 @@ def of(project: Project) -> Progress:
         worker__project=project, state=Assignment.State.LEASED
     ).count()
     crowd = project.workers.aggregate(count=Count("*"), carried=Sum("carried", default=Decimal(0)))
-    stuck, behind = _stuck(project, unfinished), lag(project)
+    stuck, behind = 0 if project.is_test else _stuck(project, unfinished), lag(project)
     if not project.ledger.tasks:
         status = Status.EMPTY
-    elif not unfinished:
+    elif not unfinished and not project.is_test:
         status = Status.FINISHED
     elif not project.running:
         status = Status.STOPPED
     elif not leased and project.budget is not None and project.ledger.spent >= project.budget:
         status = Status.BUDGET_SPENT
-    elif not leased and stuck == unfinished:
+    elif not leased and 0 < stuck == unfinished:
         status = Status.NEEDS_WORKERS
     else:
         status = Status.RUNNING

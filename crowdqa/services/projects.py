@@ -48,6 +48,7 @@ def save(*, project: Project) -> None:
     row = Project.objects.select_for_update(no_key=True).filter(pk=project.pk)
     before = row.values(*_REFIT_ON).first()
     check_choices(project=project, choices=project.choices)
+    check_qualification(project=project)
     try:
         with transaction.atomic():
             project.save()
@@ -64,6 +65,16 @@ def lock(*, project: Project) -> None:
     """Hold the project's choices still until the transaction ends, and bring them up to date."""
     row = Project.objects.select_for_update(no_key=True).filter(pk=project.pk)
     project.choices = row.values_list("choices", flat=True).get()
+
+
+def check_qualification(*, project: Project) -> None:
+    test = project.qualification
+    if test and project.is_test:
+        raise InvalidError("qualification", "A test can't require another test.")
+    if test and not (test.is_test and test.pass_mark):
+        raise InvalidError("qualification", f"{test.slug!r} is not a test with a pass mark.")
+    if project.pk and project.is_test and not project.pass_mark and project.qualifies_for.exists():
+        raise InvalidError("pass_mark", "A project requires this test, so it needs a pass mark.")
 
 
 def check_choices(*, project: Project, choices: list[str]) -> None:
@@ -87,6 +98,8 @@ def check_choices(*, project: Project, choices: list[str]) -> None:
 
 @transaction.atomic
 def delete(*, project: Project) -> None:
+    if project.qualifies_for.exists():
+        raise ConflictError("A project requires this test, so it can't be deleted.")
     media.discard(names=list(project.tasks.exclude(file="").values_list("file", flat=True)))
     media.discard(names=list(project.uploads.exclude(file="").values_list("file", flat=True)))
     project.delete()

@@ -1,7 +1,6 @@
 """How workers join: by an invitation's link, or from a study on Prolific."""
 
 import re
-from itertools import chain, count
 from typing import Any, NamedTuple
 
 from django.db import IntegrityError, transaction
@@ -9,8 +8,8 @@ from django.db.models import F
 from django.utils import timezone
 
 from ..models import Assignment, Invitation, Project, Visit, Worker
-from ..models.text import MAX_NAME_LENGTH, validate_line
-from . import ledger
+from ..models.text import validate_line
+from . import ledger, workers
 from .errors import ConflictError, InvalidError, checking
 
 
@@ -41,13 +40,9 @@ def join(*, invitation: Invitation, name: str, consents: bool = False) -> Worker
     if project.consent and not consents:
         raise InvalidError("consent", "This project needs your consent.")
     with checking("name"):
-        validate_line(name, MAX_NAME_LENGTH - 10)
-    names = chain([name], (f"{name} ({number})" for number in count(2)))
-    consent = {"consented_at": timezone.now() if project.consent else None}
-    while True:
-        worker, created = project.workers.get_or_create(name=next(names), defaults=consent)
-        if created:
-            return worker
+        validate_line(name)
+    consented_at = timezone.now() if project.consent else None
+    return workers.create(project=project, name=name, consented_at=consented_at)
 
 
 @transaction.atomic

@@ -4,12 +4,14 @@ from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from ..models import Change, Project, Upload
-from . import assignments, uploads, waking, webhooks
+from . import assignments, sittings, uploads, waking, webhooks
 
 
 def sweep() -> None:
     for project_id in set(assignments.overdue().values_list("worker__project", flat=True)):
         assignments.expire(project_id=project_id)
+    for sitting in sittings.overdue():
+        sittings.next_question(sitting=sitting)
     now = timezone.now()
     due = (
         Exists(Change.objects.filter(project=OuterRef("pk")))

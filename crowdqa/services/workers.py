@@ -1,11 +1,13 @@
 from collections.abc import Collection
+from datetime import datetime
+from itertools import chain, count
 from secrets import token_hex
 
 from django.db import transaction
 from django.db.models import QuerySet
 
 from ..models import Assignment, Project, Upload, Worker
-from ..models.text import validate_line
+from ..models.text import MAX_NAME_LENGTH, validate_line
 from . import changes, ledger
 from .batches import batched
 from .errors import checking
@@ -25,6 +27,17 @@ def named(*, project: Project, name: str) -> Worker:
 @compiled
 def _by_name(project_id: int, name: str) -> QuerySet[Worker]:
     return Worker.objects.select_related("skill", "queue").filter(project=project_id, name=name)
+
+
+def create(*, project: Project, name: str, consented_at: datetime | None = None) -> Worker:
+    """A new worker, with a number after the name if that is taken."""
+    names = chain([name], (f"{name[: MAX_NAME_LENGTH - 10]} ({number})" for number in count(2)))
+    while True:
+        worker, created = project.workers.get_or_create(
+            name=next(names), defaults={"consented_at": consented_at}
+        )
+        if created:
+            return worker
 
 
 def ids_of(*, project: Project, names: Collection[str]) -> dict[str, int]:
@@ -85,6 +98,8 @@ def erase(*, worker: Worker) -> None:
     )
     worker.visits.update(participant="", session="")
     worker.flags.update(note="")
+    for examinee in Worker.objects.filter(sitting__applicant=worker):
+        erase(worker=examinee)
     # An import's notes may name the worker, as when answers conflict.
     for upload in Upload.objects.filter(project=worker.project_id):
         upload.notes = [note for note in upload.notes if worker.name not in note]

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_http_methods
 from ..models import Invitation, Worker
 from ..services import recruiting
 from ..services.errors import ConflictError, InvalidError
-from . import instructions
+from . import instructions, testing
 from .page import find_worker, notice, page, remember
 
 _PARAMETERS = ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")
@@ -75,6 +75,7 @@ def _admit(
     context = {
         "name": project.name,
         "form": form,
+        "test": testing.terms(project),
         "quota": invitation.quota,
         "instructions": instructions.as_html(project.instructions),
         "consent": instructions.as_html(project.consent),

@@ -1,12 +1,13 @@
 """What a worker can do. It is all plain forms; label.js only saves the page loads."""
 
+from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from .. import downloads
-from ..models import Assignment
+from ..models import Assignment, Task, Worker
 from ..services import answers, assignments, recruiting, reviews
 from ..services.errors import ConflictError, InvalidError
 from . import screen
@@ -27,10 +28,11 @@ def work(request: HttpRequest, slug: str) -> HttpResponse:
 def assignment(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     """Answer, skip or flag a task, or show an earlier answer so that it can be changed."""
     worker = present_worker(request, slug)
-    held = get_object_or_404(worker.assignments.select_related("task__project"), pk=pk)
+    held = get_object_or_404(_own(worker).select_related("task__project"), pk=pk)
     answered = held.state == Assignment.State.ANSWERED
     earlier = next((row for row in answers.changeable(worker) if row.pk == pk), None)
-    if answered and not earlier:
+    # In a test, the service tells a resent answer from a changed one.
+    if answered and not earlier and not held.task.project.is_test:
         return screen.next_task(request, worker, _("That answer can no longer be changed."), 409)
     if request.method != "POST":
         if earlier:
@@ -41,9 +43,16 @@ def assignment(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     except InvalidError:
         return screen.next_task(request, worker, _("That is not one of the choices."), 422)
     except ConflictError:
-        problem = _("That task was no longer yours, so nothing was saved.")
+        problem = _("That came too late, so nothing was saved.")
         return screen.next_task(request, worker, problem, 409)
     return _go_on(request, slug)
+
+
+def _own(worker: Worker) -> QuerySet[Assignment]:
+    """With those of a qualification test."""
+    return Assignment.objects.filter(
+        worker__in=[worker.pk, *worker.attempts.values_list("pk", flat=True)]
+    )
 
 
 def _act(request: HttpRequest, held: Assignment) -> None:
@@ -79,10 +88,8 @@ def _go_on(request: HttpRequest, slug: str) -> HttpResponse:
 def file(request: HttpRequest, slug: str, name: str) -> HttpResponseBase:
     """By its random stored name, which says nothing of the task and is known before any lease."""
     worker = present_worker(request, slug)
-    recent = worker.assignments.order_by("-leased_at").values_list("task", flat=True)[:_RECENT]
-    own = worker.project.tasks.filter(pk__in=[*recent, worker.upcoming or 0]).only(
-        "file", "project"
-    )
+    recent = _own(worker).order_by("-leased_at").values_list("task", flat=True)[:_RECENT]
+    own = Task.objects.filter(pk__in=[*recent, worker.upcoming or 0]).only("file", "project")
     if "\x00" in name or not (task := own.filter(file__endswith=f"/{name}").first()):
         raise Http404("You have no task with this file.")
     return downloads.task_file(request, task)

@@ -13,7 +13,7 @@ from ..models import Assignment, Flag, Task, Visit, Worker
 from ..models.review import MAX_NOTE_LENGTH
 from ..services import answers, assignments, recruiting
 from ..services.assignments import NoWork
-from . import instructions
+from . import instructions, testing
 
 _MAY_PASS = (NoWork.WAITING, NoWork.STOPPED)
 
@@ -30,6 +30,9 @@ def next_task(
         if visit and held not in _MAY_PASS:
             recruiting.end_visit(visit=visit)
         context = {"no_work": held.value, "visiting": bool(visit), **_hand_off(visit)}
+        context.update(testing.outcome(worker))
+    elif held.task.project.is_test:
+        context = {**_card(worker, held), **testing.progress(held), "flag_reasons": None}
     else:
         context = _card(worker, held)
         has_media = context["subject"].image or context["subject"].audio
@@ -66,8 +69,10 @@ def _card(worker: Worker, held: Assignment) -> dict[str, Any]:
 
 
 def _subject(worker: Worker, task: Task) -> subjects.Subject:
-    task.project, name = worker.project, PurePath(task.file.name or "").name
-    return subjects.for_page(task, name and reverse("crowdqa:file", args=[task.project.slug, name]))
+    name = PurePath(task.file.name or "").name
+    return subjects.for_page(
+        task, name and reverse("crowdqa:file", args=[worker.project.slug, name])
+    )
 
 
 def _render(
@@ -81,6 +86,7 @@ def _render(
         "name": project.name,
         "slug": project.slug,
         "history": history,
+        "just_passed": worker.tested_by and not history and not worker.trusted,
         "undo_id": older[0] if older else None,
         **_standing(worker),
     }

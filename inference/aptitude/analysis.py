@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from ..arrays import NONE, Floats, Records
+from ..arrays import NONE, Floats, Ints, Records
 from ..engine import Engine
 from .bank import Question
 from .fitting import questions_of
@@ -34,15 +34,16 @@ class Item(NamedTuple):
     suggested_confidence: float | None = None
 
 
-def analyse(engine: Engine) -> list[Item]:
-    """An item for each of the fitted engine's tasks."""
+def analyse(engine: Engine, among: Ints | None = None) -> list[Item]:
+    """An item for each of the fitted engine's tasks, or for those named."""
     tasks, calibration = engine.store.tasks, engine.model.calibration
     # Not the engine's learned calibration: that trusts the key, so each wrong key would help to
     # hide the others.
     margin = tasks["margin"]
     sure = calibration.confidence(margin, tasks["count"]) if calibration else expit(margin)
+    among = np.arange(len(tasks)) if among is None else among
     items = []
-    for task, question in enumerate(questions_of(engine)):
+    for task, question in zip(among.tolist(), questions_of(engine, among), strict=True):
         labels = engine.store.labels_of(task)
         ability = _ability_elsewhere(engine, labels)
         groups = [ability[labels["choice"] == choice] for choice in range(question.options)]

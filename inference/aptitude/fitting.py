@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..arrays import Ints
 from ..engine import Engine
 from ..model import QUIZ
 from .bank import Bank, Question
@@ -18,8 +19,9 @@ APTITUDE = replace(QUIZ, discrimination_shape=8.0)
 _PRIOR_GUESSES = 20.0
 
 
-def questions_of(engine: Engine) -> list[Question]:
-    tasks, (key, confidence) = engine.store.tasks, engine.consensus()
+def questions_of(engine: Engine, among: Ints | None = None) -> list[Question]:
+    among = np.arange(len(engine.store.tasks)) if among is None else among
+    tasks, (key, confidence) = engine.store.tasks[among], engine.consensus(among)
     columns = (
         tasks["choices"],
         key,
@@ -28,7 +30,12 @@ def questions_of(engine: Engine) -> list[Question]:
         tasks["difficulty"],
         np.sqrt(tasks["difficulty_var"]),
         tasks["discrimination"],
-        np.array([_luck(engine, task, answer) for task, answer in enumerate(key.tolist())]),
+        np.array(
+            [
+                _luck(engine, task, answer)
+                for task, answer in zip(among.tolist(), key.tolist(), strict=True)
+            ]
+        ),
     )
     return list(map(Question, *(column.tolist() for column in columns)))
 

@@ -52,5 +52,5 @@ def check_accessible(page):
             for rule in found
             if rule["impact"] in ("serious", "critical")
         }
-        assert not serious, page.url
+        assert not serious, (page.url, serious)
         assert page.evaluate("document.documentElement.scrollWidth") <= width, page.url

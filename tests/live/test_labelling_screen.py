@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from tests.live.people import check_accessible, join, new_link, open_page
+from tests.live.people import check_accessible, join, new_link, open_page, open_tab
 
 TEXTS = [{"text": f"Task {number}"} for number in range(5)]
 
@@ -174,3 +174,40 @@ def test_from_prolific_through_consent_and_back(make_project, admin, browser):
     check_accessible(page)
     admin.reload()
     expect(admin.get_by_role("row", name="myPROLIFIC_PID")).to_contain_text("Completed")
+
+
+def test_a_test_from_start_to_result_and_as_a_qualification(
+    make_project, start, admin, embedded, slug
+):
+    sums = [
+        {"text": f"{n} + {n} = {2 * n + n % 2}", "gold": ["Yes", "No"][n % 2]} for n in range(12)
+    ]
+    keys = {task["text"]: "12"[task["gold"] == "No"] for task in sums}
+
+    def answer_all(page):
+        for number in range(1, 5):
+            expect(page.locator("#done")).to_contain_text(f"Question {number} of at most 4")
+            question = page.locator(".cq-text").inner_text()
+            if number == 2:
+                page.reload()
+                expect(page.locator(".cq-text")).to_have_text(question)
+                expect(page.get_by_role("timer")).to_contain_text("9:5")
+                check_accessible(page)
+            page.keyboard.press(keys[question])
+
+    make_project(sums, kind="test", most_questions=4, pass_mark=0.75, time_limit=10)
+    page = start()
+    answer_all(page)
+    expect(page.get_by_text("You passed")).to_be_visible()
+    expect(page.locator("#result")).to_contain_text("/ 12")
+    check_accessible(page)
+    open_tab(admin, "Scores")
+    expect(admin.get_by_role("row", name="Simulated")).to_contain_text("4 of 4")
+    check_accessible(admin)
+
+    make_project(TEXTS, name=f"{slug}-work", qualification=slug)
+    page = start()
+    answer_all(page)
+    expect(page.get_by_text("You passed the test")).to_be_visible()
+    page.keyboard.press("1")
+    expect(page.locator("#done")).to_have_text("1 answer")

@@ -28,6 +28,7 @@ class Command(SiteCommand):
             action="store_true",
             help="create the project if need be, with the file's labels as choices",
         )
+        parser.add_argument("--test", action="store_true", help="with --create, make it a test")
         parser.add_argument(
             "--dry-run",
             action="store_true",
@@ -48,7 +49,10 @@ class Command(SiteCommand):
             self.stderr.write(f"note: {note}")
         with transaction.atomic():
             project = project or projects.create(
-                slug=slug, name=slug, choices=imports.shared_choices(study)
+                slug=slug,
+                name=slug,
+                choices=imports.shared_choices(study),
+                kind=Project.Kind.TEST if given["test"] else Project.Kind.LABELLING,
             )
             if dry_run:
                 self._show(previews.of(project=project, study=study))

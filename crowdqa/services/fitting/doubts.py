@@ -3,6 +3,7 @@
 import numpy as np
 
 from inference import scrutiny
+from inference.aptitude import analyse
 from inference.arrays import NONE, Bools, Ints
 
 from ...models import Consensus, Task
@@ -18,7 +19,11 @@ def doubts(workspace: Workspace, tasks: Ints, closed: Bools) -> list[tuple[str, 
     unsure = by_crowd & (engine.consensus(tasks)[1] < workspace.project.confidence)
     dissent = np.full(len(tasks), NONE)
     dissent[by_crowd] = scrutiny.dissents(engine, tasks[by_crowd])
-    against_gold = scrutiny.against_gold(engine, tasks)
+    against_gold = (
+        np.array([item.suggested for item in analyse(engine, tasks)])
+        if workspace.project.is_test
+        else scrutiny.against_gold(engine, tasks)
+    )
 
     def doubt(row: int, task: int) -> tuple[str, str]:
         choices = workspace.choices[task]

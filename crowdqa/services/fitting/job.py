@@ -59,7 +59,8 @@ def _work(lease: Lease, waiting: int) -> None:
     if not usable or drifted or quiet or not _absorb_stored(lease):
         _refit(lease)
     project = _reload(lease)
-    publish.finishing(lease, project)
+    if not project.is_test:
+        publish.finishing(lease, project)
     plan_queues(lease, project)
 
 

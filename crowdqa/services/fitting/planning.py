@@ -22,6 +22,8 @@ _MOST_ACTIVE, _MOST_PLANNED = 500, 60
 
 
 def plan_queues(lease: Lease, project: Project) -> None:
+    if project.is_test:
+        return
     now = timezone.now()
     columns = ("pk", "spent", "skill__state", "queue__spent", "queue__planned_at", "queue__entries")
     needy: list[tuple[int, int, Blob]] = []

@@ -9,10 +9,11 @@ from django.db.models import F
 from django.utils import timezone
 
 from inference import snapshot
+from inference.aptitude import analyse
 from inference.beliefs import expected_accuracy
 from inference.policy import adds_nothing
 
-from ...models import Consensus, Project, Skill, Worker
+from ...models import Consensus, Project, Question, Skill, Worker
 from .. import webhooks, workers
 from ..batches import batched, upsert
 from .lease import Lease
@@ -44,10 +45,22 @@ def tasks(
                     just_closed[new.task] = {name: getattr(new, name) for name in _ANNOUNCED}
         webhooks.tasks_closed(project=workspace.project, results=just_closed)
         upsert(Consensus, (*names, "project"), rows, key=["task"], update=names[1:])
+        if workspace.project.is_test:
+            _questions(workspace, batch)
     if closed or labelled:
         lease.renew(
             closed_tasks=F("closed_tasks") + closed, labelled_tasks=F("labelled_tasks") + labelled
         )
+
+
+def _questions(workspace: Workspace, task_ids: list[int]) -> None:
+    items = analyse(workspace.engine, np.array([workspace.tasks[pk] for pk in task_ids], np.int64))
+    names = ("task", "discrimination", "luck", "options", "rival_confidence")
+    rows = (
+        (pk, question.discrimination, question.luck, json.dumps(options), rival_confidence)
+        for pk, (question, _, options, _, rival_confidence) in zip(task_ids, items, strict=True)
+    )
+    upsert(Question, names, rows, key=names[:1], update=names[1:])
 
 
 def _moved(old: Verdict, new: Verdict) -> bool:
@@ -95,7 +108,7 @@ def finishing(lease: Lease, project: Project) -> None:
 def pauses(workspace: Workspace) -> None:
     """Pause the workers who have shown that they add nothing."""
     project, store = workspace.project, workspace.engine.store
-    if not project.auto_pause or project.routing == Project.Routing.FIXED:
+    if project.is_test or not project.auto_pause or project.routing == Project.Routing.FIXED:
         return
     useless = workspace.worker_ids[adds_nothing(store.workers["merit"], store.workers["labels"])]
     for batch in batched(useless.tolist()):

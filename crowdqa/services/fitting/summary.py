@@ -12,7 +12,7 @@ _MOST_CHOICES, _MOST_POINTS = 12, 200
 
 
 def store(workspace: Workspace, *, settled: int) -> None:
-    engine, names = workspace.engine, workspace.project.choices
+    engine, names = workspace.engine, workspace.project.choices[: workspace.engine.store.classes]
     tasks, (task, _, choice) = engine.store.tasks, engine.store.unload()
     answer, confidence = engine.consensus()
     if names:

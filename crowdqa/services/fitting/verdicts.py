@@ -50,7 +50,11 @@ def verdicts(workspace: Workspace, task_ids: list[int]) -> Iterator[Verdict]:
     rows, known = engine.store.tasks[tasks], TaskBeliefs.of(engine, tasks)
     answer, confidence = engine.consensus(tasks)
     posterior, worker_ids = engine.posterior(tasks).round(6), workspace.worker_ids
-    closure = policy.closures(known, confidence, *_teachers(workspace, tasks))
+    closure = (
+        np.full(len(tasks), Closure.OPEN)  # a question is there for the next candidate too
+        if workspace.project.is_test
+        else policy.closures(known, confidence, *_teachers(workspace, tasks))
+    )
     blank = beliefs.empty_engine(workspace.project)
     blank.crowd = engine.crowd
     fresh = TaskBeliefs.of(

@@ -7,6 +7,7 @@ import numpy as np
 
 from inference import snapshot
 from inference.arrays import NONE, Ints
+from inference.crowd import start_from_test
 
 from ...models import Label, Project, Skill, Task
 from .. import beliefs
@@ -34,7 +35,9 @@ class Workspace:
     def resumed(cls, project: Project) -> "Workspace":
         """An empty one that takes up stored state as `sync` needs it."""
         workspace = cls(project, whole=False)
-        workspace.engine.crowd = snapshot.unpack_crowd(project.model.crowd, len(project.choices))
+        workspace.engine.crowd = snapshot.unpack_crowd(
+            project.model.crowd, workspace.engine.store.classes
+        )
         return workspace
 
     @classmethod
@@ -52,6 +55,10 @@ class Workspace:
             )
             pulse()
         workspace.engine.store.load(*np.concatenate(parts).T)
+        tested = project.workers.exclude(tested_ability=None)
+        for pk, ability, sd in tested.values_list("pk", "tested_ability", "tested_ability_sd"):
+            if pk in workspace.workers and ability is not None and sd is not None:
+                start_from_test(workspace.engine.store.workers, workspace.workers[pk], ability, sd)
         return workspace
 
     def recalibrate(self) -> None:
@@ -110,7 +117,7 @@ class Workspace:
     def _add_tasks(self, tasks: list[_Row]) -> None:
         store = self.engine.store
         numbers = store.add_tasks(
-            len(tasks), np.array([len(task.choices) for task in tasks], np.int64)
+            len(tasks), beliefs.sizes(self.project, (t.choices for t in tasks))
         )
         for number, row in zip(numbers.tolist(), tasks, strict=True):
             self.tasks[row.pk] = number

@@ -76,6 +76,16 @@ screen.addEventListener("click", (event) => {
   if (link && !busy) swap(link.href);
 });
 
+// The site keeps the time. This only shows it, and asks for the result when it is up.
+setInterval(() => {
+  const clock = screen.querySelector("[data-seconds]");
+  if (!clock) return;
+  clock.endsAt ??= Date.now() + 1000 * clock.dataset.seconds;
+  const left = Math.max(Math.ceil((clock.endsAt - Date.now()) / 1000), 0);
+  clock.textContent = `${Math.floor(left / 60)}:${String(left % 60).padStart(2, "0")}`;
+  if (!left && !busy) swap(clock.dataset.then);
+}, 250);
+
 const unsent = withStorage((storage) => JSON.parse(storage.getItem(UNSENT)));
 if (unsent && unsent.tries < 3) {
   withStorage((storage) => storage.setItem(UNSENT, JSON.stringify({ ...unsent, tries: unsent.tries + 1 })));

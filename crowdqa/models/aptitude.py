@@ -1,0 +1,98 @@
+"""A test is a project whose tasks are questions, and whose gold is the key."""
+
+import secrets
+
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+
+class AptitudeSettings(models.Model):
+    """The part of a project's settings that only a test uses."""
+
+    class Shown(models.TextChoices):
+        NOTHING = "nothing", "Only that it is over"
+        VERDICT = "verdict", "Pass or fail"
+        SCORE = "score", "Pass or fail, and the estimated score"
+        EVERYTHING = "everything", "Also the ability and the percentile"
+
+    most_questions = models.PositiveIntegerField(
+        default=20, validators=[MinValueValidator(1)], help_text="Nobody is asked more."
+    )
+    precision = models.FloatField(
+        "target precision",
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(0.01)],
+        help_text="Stop sooner, once the ability's standard deviation is this small. Try 0.4.",
+    )
+    pass_mark = models.FloatField(
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(0.01), MaxValueValidator(1.0)],
+        help_text="A share of all the questions, such as 0.7. "
+        "The test stops once pass or fail is clear.",
+    )
+    exposure = models.FloatField(
+        default=1.0,
+        validators=[MinValueValidator(0.01), MaxValueValidator(1.0)],
+        help_text="About the largest share of people who see any one question.",
+    )
+    time_limit = models.PositiveIntegerField(
+        "time limit, in minutes",
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1), MaxValueValidator(525_600)],
+    )
+    shown_result = models.CharField(
+        "what the candidate sees", max_length=10, choices=Shown, default=Shown.EVERYTHING
+    )
+
+    class Meta:
+        abstract = True
+
+
+def _new_seed() -> int:
+    return secrets.randbits(62)
+
+
+class Sitting(models.Model):
+    """One person's go at a test. Their answers are labels, and their score is made from those."""
+
+    class Ended(models.TextChoices):
+        CLEAR = "clear", "Pass or fail was clear"
+        PRECISION = "precision", "Precise enough"
+        QUESTIONS = "questions", "Asked the most"
+        EXHAUSTED = "exhausted", "No questions left"
+        TIME = "time", "Out of time"
+
+    worker = models.OneToOneField(
+        "Worker", models.CASCADE, primary_key=True, related_name="sitting"
+    )
+    # In a qualification, the same person as a worker of the project that requires it.
+    applicant = models.ForeignKey("Worker", models.SET_NULL, null=True, related_name="attempts")
+    seed = models.BigIntegerField(default=_new_seed)
+    started_at = models.DateTimeField(default=timezone.now)
+    deadline = models.DateTimeField(null=True)
+    ended = models.CharField(max_length=10, choices=Ended, blank=True)
+    passed = models.BooleanField(null=True)
+
+    class Meta:
+        indexes = [models.Index("deadline", name="crowdqa_sitting_due", condition=Q(ended=""))]
+
+    def __str__(self) -> str:
+        return self.get_ended_display() or "Under way"
+
+
+class Question(models.Model):
+    """What the job works out for a test's task, beyond its Consensus."""
+
+    task = models.OneToOneField("Task", models.CASCADE, primary_key=True, related_name="question")
+    discrimination = models.FloatField()
+    luck = models.FloatField()
+    options = models.JSONField()  # of inference.aptitude.Option, in the order of the choices
+    rival_confidence = models.FloatField(null=True)
+
+    def __str__(self) -> str:
+        return f"discrimination {self.discrimination:.2f}"

@@ -1,0 +1,6 @@
+"""A whole project as one zip, to keep or move to another site. docs/formats.md has the format."""
+
+from .restoring import restore
+from .writing import chunks
+
+__all__ = ["chunks", "restore"]

@@ -1,0 +1,66 @@
+"""What the labelling screen adds for a test. The key, and which answers were right, stay here."""
+
+from typing import Any
+
+from django.utils import timezone
+
+from ..models import Assignment, Project, Sitting, Worker
+from ..services import scores
+from ..services.banks import StoredBank
+from . import instructions
+
+Shown = Project.Shown
+
+
+def terms(project: Project) -> dict[str, Any] | None:
+    """What to know before the clock starts."""
+    if not (test := project if project.is_test else project.qualification):
+        return None
+    return {
+        "qualifying": test != project,
+        "instructions": instructions.as_html(test.instructions),
+        "most": min(test.most_questions, test.ledger.tasks),
+        "minutes": test.time_limit,
+    }
+
+
+def progress(held: Assignment) -> dict[str, Any]:
+    test, sitting = held.task.project, Sitting.objects.get(pk=held.worker_id)
+    seconds = sitting.deadline and max(
+        round((sitting.deadline - timezone.now()).total_seconds()), 1
+    )
+    return {
+        "question": {
+            "number": sitting.worker.labels.count() + 1,
+            "most": min(test.most_questions, test.ledger.tasks),
+            "qualifying": sitting.applicant_id is not None,
+            "seconds": seconds,
+            "clock": seconds and f"{seconds // 60}:{seconds % 60:02}",
+        }
+    }
+
+
+def outcome(worker: Worker) -> dict[str, Any]:
+    """As much of a finished test's result as its requester lets the candidate see."""
+    test = worker.project
+    if not test.is_test:
+        failed = (
+            worker.paused and not worker.trusted and worker.attempts.filter(passed=False).exists()
+        )
+        return {"result": {"passed": False, "qualifying": True}} if failed else {}
+    if not (sitting := Sitting.objects.exclude(ended="").filter(pk=worker.pk).first()):
+        return {}
+    result: dict[str, Any] = {"out_of_time": sitting.ended == Sitting.Ended.TIME, "passed": None}
+    if test.shown_result != Shown.NOTHING:
+        result["passed"] = sitting.passed
+    if test.shown_result in (Shown.SCORE, Shown.EVERYTHING):
+        [record] = scores.records(StoredBank(test), [worker])
+        result.update(score=record["estimated_score"], out_of=test.ledger.tasks)
+        if test.shown_result == Shown.EVERYTHING:
+            result.update(
+                {
+                    name: record[name]
+                    for name in ("ability", "ability_low", "ability_high", "percentile")
+                }
+            )
+    return {"result": result}
