@@ -16,6 +16,7 @@ NAMES = (
     "live",
     "load",
     "files",
+    "desk",
     "aptitude",
 )
 

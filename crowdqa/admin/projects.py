@@ -62,7 +62,6 @@ class ProjectAdmin(RequesterAdmin):
     list_display = ("overview", "settled", "spent", "running")
     list_display_links = None
     search_fields = ("name", "slug")
-    ordering = ("-pk",)
     prepopulated_fields = {"slug": ("name",)}
     change_form_template = "admin/crowdqa/settings.html"
     change_list_template = "admin/crowdqa/projects.html"
@@ -96,7 +95,7 @@ class ProjectAdmin(RequesterAdmin):
         return form
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
-        return rights.within_reach(request).select_related("ledger", "model")
+        return rights.within_reach(request).select_related("ledger", "model").order_by("-pk")
 
     def get_urls(self) -> list[URLPattern]:
         return desk.urls(self.admin_site) + super().get_urls()

@@ -26,5 +26,6 @@ def checking(field: str, index: int | None = None) -> Iterator[None]:
 
 
 def not_a_choice(value: str, choices: Sequence[str]) -> str:
-    shown = ", ".join(map(repr, choices[:12])) + (", …" if len(choices) > 12 else "")
+    more = f" and {len(choices) - 12} more" if len(choices) > 12 else ""
+    shown = ", ".join(map(repr, choices[:12])) + more
     return f"{value[:100]!r} is not one of the choices: {shown}."

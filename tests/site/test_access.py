@@ -1,0 +1,324 @@
+"""Every route and admin action, tried as each kind of user. One without a row here fails.
+
+A row's `allowed` must get what it asks for. Anyone else must see nothing secret and change nothing.
+"""
+
+import copy
+import json
+import re
+from collections import namedtuple
+
+import pytest
+from django.apps import apps
+from django.contrib import admin
+from django.core.files.base import ContentFile
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import transaction
+from django.test import Client
+from django.urls import URLResolver, get_resolver, resolve
+
+from crowdqa.api import api
+from crowdqa.models import Delivery, Task
+from crowdqa.services import (
+    audits,
+    tasks,
+    tokens,
+    uploads,
+    webhooks,
+    workers,
+)
+from tests.site.helpers import add_labels, ask, joined, new_project, run_jobs
+
+ROLES = ("anonymous", "worker", "other worker", "reviewer", "other requester", "owner")
+EVERYONE, WORKER, OWNER = set(ROLES), {"worker"}, {"owner"}
+TEAM, REQUESTERS = {"owner", "reviewer"}, {"owner", "other requester"}
+SECRET = "Xyzzy"
+
+# A GET succeeds if it shows `shows`. Any other method succeeds if it changes the database.
+Row = namedtuple("Row", "method path allowed data shows", defaults=[None, SECRET])
+A, P = "/admin/crowdqa", "/api/v1/projects/p"
+
+
+def stock(model, view, *, add=(), change=(), delete=(), form=None):
+    """The admin's own five pages for a model."""
+    row = f"{A}/{model}/{{{model}}}"
+    return [
+        Row("GET", f"{A}/{model}/", view),
+        Row("GET", f"{row}/change/", OWNER if model == "project" else view),
+        Row("GET", f"{row}/history/", OWNER if model == "project" else view, shows=""),
+        Row("GET", f"{A}/{model}/add/", set(add), shows=""),
+        Row("POST", f"{row}/change/", set(change), form or {}),
+        Row("POST", f"{row}/delete/", set(delete), {"post": "yes"}),
+    ]
+
+
+def action(model, name, row=None):
+    data = {
+        "action": name,
+        "_selected_action": f"{{{row or model}}}",
+        "post": "yes",
+        "confirmed": "1",
+    }
+    return Row("POST", f"{A}/{model}/", OWNER, data)
+
+
+SETTINGS = {
+    **dict.fromkeys(("name", "slug"), "new"),
+    **dict.fromkeys(("min_labels", "max_labels", "confidence", "compared_overlap"), 1),
+    **dict.fromkeys(("lease_seconds", "price", "gold_share"), 1),
+    **dict.fromkeys(("selectivity", "webhooks-TOTAL_FORMS", "webhooks-INITIAL_FORMS"), 0),
+    "choices": f"no\nyes\n{SECRET}",
+    "routing": "fixed",
+}
+TABLE = [
+    Row("GET", "/", set(), shows=""),
+    Row("GET", "/healthz", EVERYONE, shows="ok"),
+    Row("GET", "/join/{code}/", EVERYONE - WORKER),
+    Row("POST", "/join/{code}/", EVERYONE - WORKER, {"name": "new"}),
+    Row("GET", "/work/p/", WORKER),
+    Row("POST", "/work/p/{lease}/", WORKER, {"label": "no"}),
+    Row("POST", "/work/p/{lease}/", WORKER, {"flag": "other"}),
+    Row("GET", "/work/p/files/{file}", WORKER),
+    Row("POST", "/work/p/finish/", set(), {}),
+    Row("GET", "/media/{stored}", set()),
+    *stock("project", TEAM, add=REQUESTERS, change=OWNER, delete=OWNER, form=SETTINGS),
+    *stock("task", TEAM, add=REQUESTERS, change=OWNER, delete=OWNER, form={"key": "new"}),
+    *stock("token", OWNER, add=REQUESTERS, change=OWNER, delete=OWNER, form={"note": "new"}),
+    *stock("worker", OWNER),
+    *stock("label", OWNER),
+    *stock("delivery", OWNER),
+    Row("POST", f"{A}/task/add/", OWNER, {"project": "{project}", "key": "new"}),
+    Row("GET", f"{A}/task/{{task}}/file/", TEAM),
+    Row("GET", "/admin/autocomplete/?app_label=crowdqa&model_name=task&field_name=project", TEAM),
+    *(action(model, "delete_selected") for model in ("project", "task", "token")),
+    *(action("worker", name) for name in ("pause", "exclude_labels", "erase")),
+    action("worker", "resume", "paused"),
+    action("task", "make_gold", "settled"),
+    action("task", "clear_gold", "gold"),
+    *(
+        Row("GET", f"{A}/project/{{project}}/{path}", TEAM)
+        for path in ("overview/", "review/", "review/{task}/", "audit/")
+    ),
+    Row("GET", f"{A}/project/{{test}}/overview/", TEAM),
+    Row("GET", f"{A}/project/{{test}}/questions/", TEAM),
+    Row("POST", f"{A}/project/{{project}}/review/{{task}}/", TEAM, {"label": "no"}),
+    Row("POST", f"{A}/project/{{project}}/audit/", TEAM, {"finish": "1"}),
+    Row("POST", f"{A}/project/{{project}}/audit/{{item}}/", TEAM, {"label": "no"}),
+    *(
+        Row("GET", f"{A}/project/{{project}}/{path}", OWNER)
+        for path in (
+            "plan/",
+            "invite/",
+            "import/",
+            "import/{upload}/",
+            "export/?table=labels&format=csv",
+        )
+    ),
+    Row("GET", f"{A}/project/{{project}}/archive/", OWNER, shows="labels.jsonl"),
+    Row("POST", f"{A}/project/{{project}}/invite/", OWNER, {}),
+    Row("POST", f"{A}/project/{{project}}/invite/{{invitation}}/revoke/", OWNER, {}),
+    Row("POST", f"{A}/project/{{project}}/import/", OWNER, "file"),
+    Row("POST", f"{A}/project/{{project}}/import/{{upload}}/", OWNER, {}),
+    # Through a project of one's own, to a row of somebody else's.
+    Row("POST", f"{A}/project/{{other}}/review/{{task}}/", set(), {"label": "no"}),
+    Row("POST", f"{A}/project/{{other}}/audit/{{item}}/", set(), {"label": "no"}),
+    Row("POST", f"{A}/project/{{other}}/invite/{{invitation}}/revoke/", set(), {}),
+    Row("GET", f"{A}/project/{{other}}/import/{{upload}}/", set()),
+    Row("POST", "/work/other/{lease}/", set(), {"label": "no"}),
+    Row("GET", "/work/other/files/{file}", set()),
+    Row("GET", "/api/v1/projects/other/webhooks/{webhook}/deliveries", set()),
+    Row("GET", "/api/v1/projects/other/imports/{upload}", set()),
+    Row("GET", "/api/v1/docs", EVERYONE, shows="swagger"),
+    Row("GET", "/api/v1/docs/swagger-ui-init.js", EVERYONE, shows=""),
+    Row("GET", "/api/v1/openapi.json", EVERYONE, shows="paths"),
+    Row("GET", "/api/v1/", set(), shows=""),
+    Row("POST", "/api/v1/projects", REQUESTERS, {"slug": "new"}),
+    Row("GET", "/api/v1/projects", OWNER),
+    Row("GET", "/api/v1/projects/t/scores", OWNER),
+    *(
+        Row("GET", f"{P}{path}", OWNER)
+        for path in (
+            "",
+            "/tasks",
+            "/consensus",
+            "/labels.csv",
+            "/workers",
+            "/webhooks",
+            "/webhooks/{webhook}/deliveries",
+        )
+    ),
+    *(
+        Row("GET", f"{P}{path}", OWNER, shows="")
+        for path in ("/progress", "/archive.zip", "/imports/{upload}")
+    ),
+    Row("PATCH", P, OWNER, {"budget": 99}),
+    Row("POST", f"{P}/tasks", OWNER, [{"id": "new"}]),
+    Row("PATCH", f"{P}/tasks/0", OWNER, {"gold": "no"}),
+    Row("DELETE", f"{P}/tasks/0", OWNER),
+    Row("POST", f"{P}/labels", OWNER, [{"task": "0", "worker": "new", "label": "no"}]),
+    Row("POST", f"{P}/imports", OWNER, "file"),
+    Row("POST", f"{P}/imports/preview", OWNER, "file", shows="Fresh"),
+    Row("POST", f"{P}/webhooks", OWNER, {"url": "https://example.invalid/"}),
+    Row("DELETE", f"{P}/webhooks/{{webhook}}", OWNER),
+    Row("PATCH", f"{P}/workers/ann", OWNER, {"status": "paused"}),
+    Row("DELETE", f"{P}/workers/ann", OWNER),
+    Row("POST", f"{P}/assignments", OWNER, {"worker": "new"}),
+    Row("PUT", "/api/v1/assignments/{lease}/label", OWNER, {"label": "no"}),
+    Row("POST", "/api/v1/assignments/{lease}/skip", OWNER),
+    Row("POST", "/api/v1/assignments/{lease}/flag", OWNER, {"reason": "other"}),
+    Row("GET", "/api/v1/assignments/{lease}/file", OWNER),
+]
+
+
+@pytest.fixture
+def world(owner, make_requester, django_user_model):
+    """Each role's client, and the ids that the table's paths name."""
+    stranger = make_requester("stranger")
+    reviewer = django_user_model.objects.create_user("reviewer", is_staff=True)
+    shared = {"name": SECRET, "choices": ["no", "yes", SECRET], "requester": owner}
+    project, test = (
+        new_project(size=2, max_labels=1, gold_share=0, **shared),
+        new_project("t", kind="test", **shared),
+    )
+    other = new_project("other", requester=stranger)
+    for own in (project, test):
+        own.reviewers.add(reviewer)
+        add_labels(own, [(0, SECRET, SECRET), (1, "paused", "no")])
+    gold = project.tasks.get(key="1")
+    tasks.set_gold(task=gold, gold="no")
+    workers.pause(worker=project.workers.get(name="paused"))
+    task = Task(
+        project=project, key="picture", text=SECRET, file=ContentFile(SECRET.encode(), "x.png")
+    )
+    tasks.save(task=task)
+    run_jobs(project)
+    audits.start(project=project, size=1)
+    clients = {"anonymous": Client(), "worker": joined(project), "other worker": joined(other)}
+    webhook = webhooks.add(project=project, url=f"https://example.invalid/{SECRET}")
+    for role, user in (("reviewer", reviewer), ("other requester", stranger), ("owner", owner)):
+        token, secret = tokens.issue(user=user, note=SECRET if user == owner else "")
+        clients[role] = Client(headers={"Authorization": f"Bearer {secret}"})
+        clients[role].force_login(user)
+    rows = {
+        "project": project,
+        "test": test,
+        "other": other,
+        "task": task,
+        "gold": gold,
+        "settled": project.tasks.get(key="0"),
+        "worker": project.workers.get(name=SECRET),
+        "paused": project.workers.get(name="paused"),
+        "label": project.labels.get(choice=SECRET),
+        "lease": ask(project, "ann"),
+        "item": audits.next_item(audits.under_way(project)),
+        "invitation": project.invitations.get(),
+        "upload": uploads.receive(project=project, file=new_file()),
+        "webhook": webhook,
+        "delivery": Delivery.objects.create(webhook=webhook, event=SECRET, body="{}"),
+        "token": token,
+    }
+    names = {
+        "code": rows["invitation"].code,
+        "stored": task.file.name,
+        "file": task.file.name.split("/")[-1],
+    }
+    return clients, {**{name: row.pk for name, row in rows.items()}, **names}
+
+
+def new_file():
+    return SimpleUploadedFile("tasks.csv", b"id,text\nnew,Fresh\n")
+
+
+def stored():
+    models = apps.get_app_config("crowdqa").get_models(include_auto_created=True)
+    return [list(model.objects.order_by("pk").values_list()) for model in models]
+
+
+def send(client, row, ids):
+    path = row.path.format(**ids)
+    if row.data == "file":
+        return client.post(path, {"file": new_file()})
+    if row.method == "GET":
+        return client.get(path)
+    if path.startswith("/api/"):
+        return client.generic(row.method, path, json.dumps(row.data), "application/json")
+    return client.post(path, {name: str(value).format(**ids) for name, value in row.data.items()})
+
+
+@pytest.mark.parametrize("role", ROLES)
+def test_each_role_gets_its_own_and_no_more(world, role):
+    (clients, ids), before, wrong = world, stored(), []
+    for row in TABLE:
+        client = copy.copy(clients[role])
+        client.cookies = copy.deepcopy(client.cookies)
+        with transaction.atomic():
+            response = send(client, row, ids)
+            body = response.getvalue().decode(errors="replace")
+            changed = row.method != "GET" and stored() != before
+            transaction.set_rollback(True)
+        reads = row.method == "GET" or row.shows != SECRET
+        got = response.status_code == 200 and row.shows in body if reads else changed
+        leaked = changed or (row.method == "GET" and SECRET in body)
+        if not got if role in row.allowed else got or leaked:
+            wrong.append(f"{row.method} {row.path} {row.data}: {response.status_code}")
+    assert not wrong, "\n".join(wrong)
+
+
+def test_every_form_needs_its_csrf_token(world):
+    clients, ids = world
+    for row in TABLE:
+        if row.method == "POST" and row.allowed and not row.path.startswith("/api/"):
+            strict = Client(enforce_csrf_checks=True)
+            strict.cookies = clients[min(row.allowed)].cookies
+            assert send(strict, row, ids).status_code == 403, row.path
+
+
+def patterns(resolver):
+    for entry in resolver.url_patterns:
+        yield from patterns(entry) if isinstance(entry, URLResolver) else [entry]
+
+
+def test_every_route_and_action_has_a_row(world, rf, admin_user):
+    ids = world[1]
+    found = [
+        (row, resolve(row.path.format(**ids).split("?")[0]))
+        for row in TABLE
+        if "/media/" not in row.path
+    ]
+    [own_admin] = [
+        entry for entry in get_resolver().url_patterns if getattr(entry, "app_name", "") == "admin"
+    ]
+    djangos = {
+        entry for entry in patterns(own_admin) if not (entry.name or "").startswith("crowdqa_")
+    }
+    # Ninja lists a path again for each of its methods, though only the first is ever reached.
+    ours = {
+        str(entry.pattern): entry
+        for entry in reversed(list(patterns(get_resolver())))
+        if entry not in djangos and "/" not in (entry.name or "")
+    }
+    tried = {match.func for _, match in found}
+    assert [path for path, entry in ours.items() if entry.callback not in tried] == []
+
+    operations = {
+        (method.upper(), re.sub(r"{\w+}", "*", path))
+        for path, methods in api.get_openapi_schema(path_prefix="/api/v1/")["paths"].items()
+        for method in methods
+    }
+    assert (
+        operations
+        - {(row.method, "/" + re.sub(r"<[\w:]+>", "*", match.route)) for row, match in found}
+        == set()
+    )
+
+    request = rf.get("/")
+    request.user = admin_user
+    actions = {
+        (f"{A}/{model._meta.model_name}/", name)
+        for model, model_admin in admin.site._registry.items()
+        if model._meta.app_label == "crowdqa"
+        for name in model_admin.get_actions(request)
+    }
+    assert actions == {
+        (row.path, row.data["action"]) for row in TABLE if "action" in (row.data or ())
+    }
