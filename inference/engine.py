@@ -51,12 +51,13 @@ class Engine:
         engine.store.load(task, worker, choice)
         return engine
 
-    def restarted(self) -> "Engine":
-        """An unfitted engine with the same tasks, workers, labels and gold."""
+    def restarted(self, *, hints: bool = True) -> "Engine":
+        """An unfitted engine with the same tasks, workers, labels, gold and hints."""
         engine, tasks = Engine(self.model, self.store.classes), self.store.tasks
         engine.store.add_tasks(len(tasks), np.where(tasks["shared"], 0, tasks["choices"]))
         engine.store.add_workers(len(self.store.workers))
-        engine.store.tasks["gold"] = tasks["gold"]
+        for field in ("gold", "hint", "hint_weight") if hints else ("gold",):
+            engine.store.tasks[field] = tasks[field]
         engine.store.load(*self.store.unload())
         return engine
 
@@ -78,11 +79,21 @@ class Engine:
         self._changed_tasks.add(task)
         self._changed_workers.update(self.store.labels_of(task)["worker"].tolist())
 
+    def set_hint(self, task: int, choice: int, weight: float) -> None:
+        """Add `weight` to the log odds of the choice, in place of any earlier hint.
+
+        NONE takes the hint away. A task with no label gets no consensus from its hint.
+        """
+        self.store.set_hints(np.array([task]), np.array([choice]), np.array([weight]))
+        self._changed_tasks.add(task)
+        self._changed_workers.update(self.store.labels_of(task)["worker"].tolist())
+
     def remove_task(self, task: int) -> None:
-        """Forget the task's labels and gold. Its number stays taken."""
+        """Forget the task's labels, gold and hint. Its number stays taken."""
         for worker in self.store.labels_of(task)["worker"].tolist():
             self.remove_label(task, worker)
         self.set_gold(task, NONE)
+        self.set_hint(task, NONE, 0.0)
 
     def remove_worker(self, worker: int) -> None:
         """Forget the worker's labels. Its number stays taken."""
@@ -160,7 +171,7 @@ class Engine:
     ) -> tuple[Ints, Floats]:
         """Each task's answer and its confidence: NONE and 0 where there is nothing to go on.
 
-        With `blind`, a gold task gets what the crowd alone says.
+        With `blind`, a gold task gets what it would without its gold.
         """
         rows, calibration = self.store.tasks[tasks], self.crowd.calibration
         if calibration:
@@ -174,10 +185,17 @@ class Engine:
         gold = rows["gold"] != NONE
         return np.where(gold, rows["gold"], answer), np.where(gold, 1.0, confidence)
 
-    def posterior(self, tasks: Ints | None = None, *, raw: bool = False) -> Floats:
-        """The distribution of each task's answer, padded with zeros; the prior if unlabelled.
+    def unaided(self, on_sweep: Callable[[float], None] | None = None) -> tuple[Ints, Floats]:
+        """The consensus of labels and gold alone. It takes a fit, as hints also move abilities."""
+        engine = self.restarted(hints=False)
+        engine.fit(on_sweep=on_sweep)
+        return engine.consensus()
 
-        With `raw`, it is the model's own, before calibration.
+    def posterior(self, tasks: Ints | None = None, *, raw: bool = False) -> Floats:
+        """The distribution of each task's answer, padded with zeros.
+
+        An unlabelled task has the prior and its hint. With `raw`, it is the model's own, before
+        calibration.
         """
         store = self.store
         tasks = np.arange(len(store.tasks)) if tasks is None else tasks

@@ -142,6 +142,30 @@ def _name_slots(
 
 
 @step
+def _hint_excess(task: Record, class_prior: Floats) -> float:
+    """What the hint adds to its choice's prior weight as the answer."""
+    prior = class_prior[task["hint"]] if task["shared"] else 1 / task["choices"]
+    return float(prior * math.expm1(np.float64(task["hint_weight"])))
+
+
+@step
+def _start_from_hint(
+    task: Record,
+    class_prior: Floats,
+    slot_of: Ints,
+    slots: Records,
+    named: int,
+    cells: Records,
+    size: int,
+) -> None:
+    """A hint bears on the answer, not the lure. If nobody named its choice, it lifts the pool."""
+    s = slot_of[task["hint"]] if slot_of[task["hint"]] >= 0 else named
+    ratio = 1 + _hint_excess(task, class_prior) / slots[s]["prior"]
+    for c in range(s * size, (s + 1) * size):
+        cells[c]["answer"] = cells[c]["both"] = ratio
+
+
+@step
 def _take_cavity(
     task: Record, label: Record, worker: Record, habits: Floats, priors: Priors, cavity: Record
 ) -> None:
@@ -372,7 +396,7 @@ def _record_difficulty(task: Record, nodes: Records, size: int, total: float) ->
 def _record_answer(
     task: Record, slots: Records, named: int, slot_of: Ints, class_prior: Floats
 ) -> None:
-    """Find the likeliest class, which a skewed prior can make one that nobody named."""
+    """Find the likeliest class, which a skewed prior or a hint can make one that nobody named."""
     best, pool = 0, slots[named]
     for s in range(1, named):
         lead = slots[s]["belief"] - slots[best]["belief"]
@@ -381,9 +405,13 @@ def _record_answer(
     top, belief, doubt = slots[best]["choice"], slots[best]["belief"], pool["belief"]
     for s in range(named):
         doubt += slots[s]["belief"] if s != best else 0.0
-    if task["shared"] and pool["belief"] > belief:
+    hint = task["hint"]
+    if (task["shared"] or hint >= 0) and pool["belief"] > belief:
+        excess = _hint_excess(task, class_prior) if hint >= 0 and slot_of[hint] < 0 else 0.0
         for choice in range(task["choices"]):
-            share = pool["belief"] * min(class_prior[choice] / pool["prior"], 1.0)
+            prior = class_prior[choice] if task["shared"] else 1 / task["choices"]
+            prior += excess if choice == hint else 0.0
+            share = pool["belief"] * min(prior / (pool["prior"] + excess), 1.0)
             if slot_of[choice] < 0 and share > belief:
                 top, belief, doubt = choice, share, 1 - share
     task["top"], task["unnamed"] = top, pool["belief"]
@@ -481,6 +509,8 @@ def visit(
         used = named + (named < task["choices"])
         for c in range(used * size):
             cells[c]["answer"] = cells[c]["lure"] = cells[c]["both"] = 1.0
+        if task["hint"] >= 0:
+            _start_from_hint(task, class_prior, slot_of, slots, named, cells, size)
 
         folded = False
         for i in range(count):
@@ -534,13 +564,14 @@ def visit(
 def raw_posteriors(
     order: Ints, tasks: Records, labels: Records, class_prior: Floats, width: int
 ) -> Floats:
-    """One row a task, gold aside, padded with zeros. An unlabelled task gets its prior."""
+    """One row a task, gold aside, padded with zeros. An unlabelled task's is not normalised."""
     out = np.zeros((len(order), width))
     for row, q in enumerate(order):
         task = tasks[q]
         start, count = task["start"], task["count"]
         for c in range(task["choices"]):
             out[row, c] = class_prior[c] if task["shared"] else 1 / task["choices"]
+            out[row, c] += _hint_excess(task, class_prior) if c == task["hint"] else 0.0
         if count == 0:
             continue
         for i in range(start, start + count):
@@ -588,7 +619,10 @@ def class_counts(tasks: Records, labels: Records, class_prior: Floats) -> tuple[
                 believed[label["choice"]] += label["belief"]
                 rest -= class_prior[label["choice"]]
         # Spread the unnamed mass over all classes at the end, and take the named ones' part back.
-        spread = task["unnamed"] / max(rest, 1e-12)
+        hint = task["hint"]
+        excess = _hint_excess(task, class_prior) if hint >= 0 and named_by[hint] != q else 0.0
+        spread = task["unnamed"] / max(rest + excess, 1e-12)
+        believed[hint] += spread * excess
         everywhere += spread
         for label in block:
             if named_by[label["choice"]] == q:
