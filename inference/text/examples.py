@@ -1,0 +1,55 @@
+"""Texts to learn from, dealt into the folds that both train a model and show how good it is."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from .pulse import Pulse
+from .tokens import fingerprints
+
+FOLDS = 5
+LEAST_TEXTS = 20
+
+
+class CannotLearnError(ValueError):
+    """The message says what the examples lack."""
+
+
+class Examples(NamedTuple):
+    texts: Sequence[str]
+    answers: Ints  # numbered from 0
+    trust: Floats  # copies of a text share one text's trust, as they prove no more than it does
+    fold: Ints
+
+    @classmethod
+    def of(cls, texts: Sequence[str], answers: Ints, trust: Floats | None, pulse: Pulse) -> Self:
+        """Answers are spread evenly over the folds, and copies stay together so as not to leak."""
+        if len(texts) != len(answers):
+            raise ValueError(f"There are {len(texts)} texts but {len(answers)} answers.")
+        _, first, copy_of, copies = np.unique(
+            fingerprints(texts, pulse), return_index=True, return_inverse=True, return_counts=True
+        )
+        _check(answers, first)
+        fold = np.empty(len(first), np.int64)
+        fold[np.argsort(answers[first], kind="stable")] = np.arange(len(first)) % FOLDS
+        return cls(
+            texts, answers, (1.0 if trust is None else trust) / copies[copy_of], fold[copy_of]
+        )
+
+
+def _check(answers: Ints, distinct: Ints) -> None:
+    if len(distinct) < LEAST_TEXTS:
+        raise CannotLearnError(
+            f"Too little data: learning takes at least {LEAST_TEXTS} different texts with an "
+            f"answer, and there are {len(distinct)}."
+        )
+    if np.ptp(answers) == 0:
+        raise CannotLearnError("Every text has the same grade, so there is nothing to tell apart.")
+    others = len(distinct) - np.bincount(answers[distinct]).max()
+    if others < FOLDS:
+        raise CannotLearnError(
+            f"Nearly every text has the same grade: learning takes at least {FOLDS} with another, "
+            f"and there are {others}."
+        )

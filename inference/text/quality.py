@@ -1,0 +1,44 @@
+"""How well two markers agree."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+
+
+@dataclass(frozen=True)
+class Quality:
+    """How a model agreed with the answers that it learned from, out of fold."""
+
+    texts: int
+    worth: float  # 0 for what chance could have done, nearing 1 as proof mounts
+    explained: float  # the share of the answers' entropy that it removes
+    accuracy: float
+    balanced_accuracy: float
+    # For a ranker only.
+    spearman: float | None = None
+    kappa: float | None = None
+    error: float | None = None  # root mean square, in grades
+
+
+def ranks(values: Floats) -> Floats:
+    """From 1 for the lowest. Ties share their mean rank."""
+    _, position, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return (np.cumsum(counts) - (counts - 1) / 2)[position]
+
+
+def spearman(first: Floats, second: Floats) -> float:
+    a, b = (ranks(values) - (len(values) + 1) / 2 for values in (first, second))
+    return float(a @ b / max(float(np.sqrt((a @ a) * (b @ b))), 1e-12))
+
+
+def quadratic_kappa(first: Floats, second: Floats) -> float:
+    by_chance = first.var() + second.var() + (first.mean() - second.mean()) ** 2
+    return float(1 - ((first - second) ** 2).mean() / by_chance) if by_chance else 0.0
+
+
+def balanced_accuracy(answers: Ints, said: Ints) -> float:
+    """The mean over the classes of the share of each that was recognised."""
+    sizes = np.bincount(answers)
+    return float((np.bincount(answers, said == answers)[sizes > 0] / sizes[sizes > 0]).mean())
