@@ -1,6 +1,6 @@
 """Buy labels from a recorded or simulated crowd as the live site would, with no database."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from math import ceil
 from typing import Protocol
 
@@ -66,8 +66,10 @@ class Buyer:
         workers: int,
         budget: int,
         seed: int,
+        texts: Sequence[str] | None = None,
     ) -> None:
         self.policy, self.budget = policy, budget
+        self._texts = texts
         self.engine = Engine(model, classes)
         self.engine.store.add_tasks(len(choices), choices)
         self.engine.store.add_workers(workers)
@@ -76,7 +78,7 @@ class Buyer:
         self.turned_away = 0
         self._offers: dict[int, float] = {}
         self._rng = np.random.default_rng([seed, 1])
-        self._labelled = self._fitted = 0
+        self._labelled = self._fitted = self._trained = 0
         self._shortlist = self._list_tasks()
 
     @property
@@ -143,9 +145,18 @@ class Buyer:
 
     def _refit(self) -> None:
         self.engine = self.engine.restarted()
+        if self._texts is not None:
+            self._take_advice(self._texts)
         self.engine.fit()
         self._fitted = self.spent
         self._review(np.arange(len(self.closures)))
+
+    def _take_advice(self, texts: Sequence[str]) -> None:
+        from .text.advice import advise, retraining_due  # scipy.sparse is slow to import
+
+        if retraining_due(labels=self.spent, then=self._trained):
+            advice, self._trained = advise(texts, *self.engine.unaided()), self.spent
+            self.engine.store.set_hints(np.arange(len(texts)), advice.choice, advice.weight)
 
     def _review(self, tasks: Ints) -> None:
         engine = self.engine
@@ -172,8 +183,14 @@ def replay(
     selectivity: float | None = None,
     seed: int = 0,
     on_label: Callable[[], None] | None = None,
+    texts: Sequence[str] | None = None,
 ) -> Buyer:
-    """Spend a budget on recorded labels. No task closes for confidence, so all of it is used."""
+    """Spend a budget on recorded labels. No task closes for confidence, so all of it is used.
+
+    With `texts`, one for each task, a text model learns from what is bought and gives hints.
+    """
+    if texts is not None and data.options:
+        raise ValueError("A text model needs tasks that share their choices, which a quiz's don't.")
     recording = Recording(data.task, data.worker, data.choice, seed)
     budget = round(labels_per_task * len(data.tasks))
     if selectivity is None:
@@ -194,6 +211,7 @@ def replay(
         workers=len(data.workers),
         budget=budget,
         seed=seed,
+        texts=texts,
     )
     buyer.run(recording, recording.arrivals.tolist(), on_label)
     return buyer
