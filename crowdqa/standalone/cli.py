@@ -11,6 +11,7 @@ usage: crowdqa COMMAND [OPTIONS]        (crowdqa COMMAND --help has the options)
 On files, with no database:
   aggregate   the consensus of a file of labels
   replay      what routing would have bought from recorded labels
+  grade       learn from graded texts, and grade others
 
 The site, kept in CROWDQA_DATA_DIR (default ~/.crowdqa):
   demo        serve a throwaway project with a simulated crowd
@@ -23,7 +24,7 @@ The site, kept in CROWDQA_DATA_DIR (default ~/.crowdqa):
 
 Any manage.py command works too: `crowdqa help` lists them.
 """
-_ON_FILES = ("aggregate", "replay")
+_ON_FILES = ("aggregate", "replay", "grade")
 # In a host project's manage.py these need a prefix.
 _PREFIXED = ("token", "import", "export", "restore", "refit")
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
 
-from ..formats import Options, Study, read
+from ..formats import FormatError, Options, Study, TaskRecord, read
 
 
 @contextmanager
@@ -26,16 +26,31 @@ def note(message: str) -> None:
 
 def load(
     path: Path,
-    expect: Literal["labels", "gold"],
+    expect: Literal["labels", "tasks", "gold"],
     options: Options | None = None,
     choices: Sequence[str] = (),
 ) -> Study:
     """The path "-" is standard input."""
-    source = io.BytesIO(sys.stdin.buffer.read()) if str(path) == "-" else path
-    study = read(source, expect=expect, options=options or Options(), choices=choices)
+    study = read(_source(path), expect=expect, options=options or Options(), choices=choices)
     for message in study.notes:
         note(f"{path.name}: {message}")
     return study
+
+
+def load_texts(path: Path, options: Options | None = None) -> list[TaskRecord]:
+    try:
+        study = read(_source(path), expect="tasks", options=options or Options())
+    except FormatError as error:
+        raise FormatError(f"{path.name}: {error}") from error
+    if "text" not in study.mapping and not any(task.text for task in study.tasks.values()):
+        raise ValueError(f"{path.name} has no column of texts. Head it 'text'.")
+    for message in study.notes:
+        note(f"{path.name}: {message}")
+    return list(study.tasks.values())
+
+
+def _source(path: Path) -> Path | io.BytesIO:
+    return io.BytesIO(sys.stdin.buffer.read()) if str(path) == "-" else path
 
 
 def load_answers(path: Path, study: Study) -> dict[str, str]:

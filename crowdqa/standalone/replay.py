@@ -44,6 +44,9 @@ def _parser() -> ArgumentParser:
         help="of workers to turn away; 0 for none (default: what the supply of workers allows)",
     )
     parser.add_argument("--quiz", action="store_true", help="each task has options of its own")
+    parser.add_argument(
+        "--texts", type=Path, metavar="FILE", help="task,text rows, for a text model to learn from"
+    )
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     parser.add_argument(
         "--plot", type=Path, metavar="FILE", help="draw accuracy against cost for both policies"
@@ -63,11 +66,12 @@ def main(arguments: list[str]) -> None:
         study = files.load(given.labels, "labels", reading_options(vars(given)))
         truth = files.load_answers(given.truth, study)
         data = encode((study.labels.task, study.labels.worker, study.labels.label), quiz=given.quiz)
+        texts = _texts(given.texts, data) if given.texts else None
         step = bar.add_task("Buying labels")
 
         def run(policy: str, per_task: float) -> dict[str, Any]:
             bar.reset(step, total=per_task * len(data.tasks))
-            return _run(data, truth, given, policy, per_task, lambda: bar.advance(step))
+            return _run(data, texts, truth, given, policy, per_task, lambda: bar.advance(step))
 
         if given.plot:
             _plot(given.plot, run, given.labels_per_task)
@@ -82,8 +86,19 @@ def main(arguments: list[str]) -> None:
         )
 
 
+def _texts(path: Path, data: Encoded) -> list[str]:
+    known = {task.key: task.text for task in files.load_texts(path)}
+    texts = [known.get(key, "") for key in data.tasks]
+    if not any(texts):
+        raise ValueError(f"{path.name} has no text for any labelled task. Are the ids the same?")
+    if missing := texts.count(""):
+        files.note(f"{path.name}: {missing:,} of the labelled tasks have no text.")
+    return texts
+
+
 def _run(
     data: Encoded,
+    texts: list[str] | None,
     truth: dict[str, str],
     given: Namespace,
     policy: str,
@@ -97,6 +112,7 @@ def _run(
         selectivity=given.selectivity,
         seed=given.seed,
         on_label=on_label,
+        texts=texts,
     )
     answers: Ints = buyer.engine.consensus()[0]
     said = {key: data.name(task, answers[task]) for task, key in enumerate(data.tasks)}
@@ -111,6 +127,7 @@ def _run(
         "turned_away": buyer.turned_away,
         "paused": len(buyer.paused_after),
         "seed": given.seed,
+        "hinted": int(np.count_nonzero(buyer.engine.store.tasks["hint_weight"])),
     }
 
 

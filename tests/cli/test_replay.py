@@ -3,6 +3,7 @@ import json
 import pytest
 
 from inference.simulation import SimulatedCrowd
+from inference.text.simulation import simulated_texts
 
 
 @pytest.fixture
@@ -37,3 +38,13 @@ def test_a_budget_beyond_the_recording_buys_no_more_than_there_is(replay):
 def test_plot(replay, tmp_path):
     replay("truth", "--labels-per-task", 2, "--plot", "curve.svg")
     assert "Fixed overlap" in (tmp_path / "curve.svg").read_text()
+
+
+def test_texts_give_hints_and_must_be_of_these_tasks(replay, tmp_path):
+    texts = simulated_texts(SimulatedCrowd.draw(tasks=60, workers=10).truth, signal=0.9)
+    for name, prefix in (("texts", ""), ("others", "x")):
+        rows = "".join(f"{prefix}{q},{text}\n" for q, text in enumerate(texts))
+        (tmp_path / f"{name}.csv").write_text(f"task,text\n{rows}")
+    assert replay("truth", "--texts", "texts.csv")["hinted"] > 50
+    with pytest.raises(SystemExit, match="no text for any labelled task"):
+        replay("truth", "--texts", "others.csv")
