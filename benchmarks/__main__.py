@@ -6,7 +6,18 @@ from pathlib import Path
 # Before NumPy loads: every comparison is on one core.
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 
-NAMES = ("accuracy", "constants", "speed", "paper", "routing", "spammers", "live", "load", "files")
+NAMES: tuple[str, ...] = (
+    "accuracy",
+    "constants",
+    "speed",
+    "paper",
+    "routing",
+    "spammers",
+    "live",
+    "load",
+    "files",
+)
+NAMES += ("text",)
 
 
 def main() -> None:

@@ -22,8 +22,9 @@ MOST_WEIGHT = 3.0
 # already. A model that explains only this much of the verdicts counts for half.
 _SHARED_ERROR = 0.05
 _MOST_GUESSED = 0.5
-# A disagreement is large at this many times the ranker's usual error, and at least a whole grade.
-_LARGE = 2.5
+# A disagreement is large at this many times the ranker's usual error. Neighbouring grades are no
+# large disagreement, unless there are only the two.
+_LARGE, _LEAST_STEPS = 2.5, 2.0
 _GROWTH = 1 / 3
 
 
@@ -113,7 +114,8 @@ def _with_hints(advice: Advice, model: Classifier | Ranker, scores: Floats, sure
 
 def _with_marks(advice: Advice, model: Ranker, scores: Floats, answer: Ints) -> Advice:
     grade = model.decide(scores).astype(np.int64)
-    large = np.abs(grade - answer) >= max(_LARGE * (model.quality.error or 0.0), 1.0)
+    least = min(_LEAST_STEPS, float(np.ptp(model.grades)))
+    large = np.abs(grade - answer) >= max(_LARGE * (model.quality.error or 0.0), least)
     rank = ranks_from_best(scores[:, 0])
     return replace(advice, grade=grade, rank=rank, disagrees=large & (answer != NONE))
 
