@@ -18,6 +18,7 @@ NAMES = (
     "files",
     "desk",
     "aptitude",
+    "text",
 )
 
 

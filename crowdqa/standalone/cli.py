@@ -13,6 +13,7 @@ On files, with no database:
   replay      what routing would have bought from recorded labels
   score       each person's score on a test, with or without its key
   replay-test how well a few questions would have stood in for a whole test
+  grade       learn from graded texts, and grade others
 
 The site, kept in CROWDQA_DATA_DIR (default ~/.crowdqa):
   demo        serve a throwaway project with a simulated crowd
@@ -25,7 +26,7 @@ The site, kept in CROWDQA_DATA_DIR (default ~/.crowdqa):
 
 Any manage.py command works too: `crowdqa help` lists them.
 """
-_ON_FILES = ("aggregate", "replay", "score", "replay-test")
+_ON_FILES = ("aggregate", "replay", "score", "replay-test", "grade")
 # In a host project's manage.py these need a prefix.
 _PREFIXED = ("token", "import", "export", "restore", "refit")
 
