@@ -3,7 +3,7 @@
 from celery import shared_task
 
 from .services import sweeping, uploads, waking, webhooks
-from .services.fitting import job
+from .services.fitting import job, training
 
 
 @shared_task(name=waking.RUN_JOB, ignore_result=True)
@@ -11,6 +11,11 @@ def run_job(project_id: int) -> None:
     # Going to the back of the queue lets other projects have their turn.
     if job.run(project_id=project_id, paced=True):
         waking.wake(project_id)
+
+
+@shared_task(name=waking.TRAIN, ignore_result=True)
+def train(project_id: int) -> None:
+    training.run(project_id=project_id)
 
 
 @shared_task(name=waking.RUN_IMPORT, ignore_result=True)

@@ -72,10 +72,12 @@ class ProjectForm(forms.ModelForm):
     def clean(self) -> None:
         super().clean()
         edited = copy(self.instance)
-        for name in {"kind", "qualification", "pass_mark"}.intersection(self.cleaned_data):
+        for name in {"kind", "qualification", "pass_mark", "text_model", "choices"}.intersection(
+            self.cleaned_data
+        ):
             setattr(edited, name, self.cleaned_data[name])
         try:
-            projects.check_qualification(project=edited)
+            projects.check_features(project=edited)
         except InvalidError as error:
             self.add_error(error.field, error.message)
 

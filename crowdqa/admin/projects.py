@@ -31,7 +31,7 @@ _SECTIONS = {
     ),
     "Spending": ("budget", "price", "worker_cap", "running"),
     "What workers see": ("shown_columns", "consent"),
-    "Quality control": ("qualification", "gold_share", "auto_pause"),
+    "Quality control": ("qualification", "gold_share", "auto_pause", "text_model"),
     "Routing": ("routing", "selectivity", "lease_seconds"),
     "Sharing": ("requesters", "reviewers"),
 }

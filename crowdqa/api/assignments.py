@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from .. import downloads, subjects
 from ..models import Flag
-from ..models.text import validate_storable
+from ..models.validation import validate_storable
 from ..services import answers, assignments, reviews, workers
 from ..services.errors import checking
 from .access import assignment_of, project_of

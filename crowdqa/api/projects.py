@@ -38,6 +38,7 @@ class Settings(Input):
     selectivity: float = _setting("selectivity")
     gold_share: float = _setting("gold_share")
     auto_pause: bool = _setting("auto_pause")
+    text_model: Literal["off", "classifier", "ranker"] = _setting("text_model")
     lease_seconds: Count = _setting("lease_seconds")
     running: bool = _setting("running")
     qualification: str | None = Field(None, description="The slug of a test to be passed first.")

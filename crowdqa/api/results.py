@@ -31,13 +31,19 @@ class Result(BaseModel):
     closed: Literal["confident", "max_labels", "exhausted", "gold"] | None
     updated_at: datetime
     extra: dict[str, str]
+    # Only in a project with a text model.
+    text_label: str | None = None
+    text_weight: float = Field(0, description="Log odds that the text model gave `text_label`.")
+    text_grade: str | None = None
+    text_rank: int | None = None
+    text_flags: list[str] | None = None
 
 
 class ResultPage(Page):
     results: list[Result]
 
 
-@router.get("/projects/{slug}/consensus", response=ResultPage)
+@router.get("/projects/{slug}/consensus", response=ResultPage, exclude_unset=True)
 def get_consensus(
     request: HttpRequest, slug: str, paging: Query[Paging], filters: Query[Filters]
 ) -> dict[str, Any]:

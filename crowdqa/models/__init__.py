@@ -5,6 +5,7 @@ from .project import Ledger, Project
 from .recruiting import Invitation, Visit
 from .review import Audit, AuditItem, Decision, Flag
 from .task import Task
+from .text_model import Hint, Training
 from .token import Token
 from .upload import Upload
 from .webhook import Delivery, Webhook
@@ -19,6 +20,7 @@ __all__ = [
     "Decision",
     "Delivery",
     "Flag",
+    "Hint",
     "Invitation",
     "Label",
     "Ledger",
@@ -31,6 +33,7 @@ __all__ = [
     "Summary",
     "Task",
     "Token",
+    "Training",
     "Upload",
     "Visit",
     "Webhook",

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from .project import Project
 from .task import Task
-from .text import MAX_CHOICE_LENGTH
+from .validation import MAX_CHOICE_LENGTH
 from .worker import Worker
 
 
@@ -22,6 +22,8 @@ class Consensus(models.Model):
     class Doubt(models.TextChoices):
         GOLD = "gold", "Gold looks wrong"
         DISSENT = "dissent", "The best worker dissents"
+        GAMED = "gamed", "The text looks odd"
+        MARKER = "marker", "The second marker disagrees"
         UNSURE = "unsure", "Ended unsure"
 
     task = models.OneToOneField(Task, models.CASCADE, primary_key=True, related_name="consensus")

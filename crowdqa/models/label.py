@@ -4,7 +4,7 @@ from django.utils import timezone
 
 from .project import Project
 from .task import Task
-from .text import MAX_CHOICE_LENGTH
+from .validation import MAX_CHOICE_LENGTH
 from .worker import Worker
 
 

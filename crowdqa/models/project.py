@@ -7,7 +7,7 @@ from django.db import models
 from django.db.models import F, Q
 
 from .aptitude import AptitudeSettings
-from .text import (
+from .validation import (
     MAX_NAME_LENGTH,
     validate_choices,
     validate_columns,
@@ -38,6 +38,11 @@ class Project(AptitudeSettings):
     class Kind(models.TextChoices):
         LABELLING = "labelling", "Labelling: find each task's answer"
         TEST = "test", "Test: measure each person's ability"
+
+    class TextModel(models.TextChoices):
+        OFF = "off", "Off"
+        CLASSIFIER = "classifier", "Classifier: the choices are categories"
+        RANKER = "ranker", "Second marker: the choices are grades, the lowest first"
 
     class Routing(models.TextChoices):
         ENTROPY = "entropy", "Adaptive: buy each label where it teaches most"
@@ -115,6 +120,12 @@ class Project(AptitudeSettings):
         "pause useless workers",
         default=True,
         help_text="Pause workers who answer at random or always alike.",
+    )
+    text_model = models.CharField(
+        max_length=10,
+        choices=TextModel,
+        default=TextModel.OFF,
+        help_text="Learn from workers' answers to texts, and count for as much as it proves worth.",
     )
     lease_seconds = models.PositiveIntegerField(
         default=600,

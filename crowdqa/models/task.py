@@ -5,7 +5,7 @@ from django.db import models
 from django.db.models import Q
 
 from .project import Project
-from .text import MAX_CHOICE_LENGTH, MAX_KEY_LENGTH, validate_choices
+from .validation import MAX_CHOICE_LENGTH, MAX_KEY_LENGTH, validate_choices
 
 MAX_URL_LENGTH = 2000
 

@@ -2,7 +2,7 @@ from django.db import models
 from django.db.models import Q
 
 from .project import Project
-from .text import MAX_NAME_LENGTH
+from .validation import MAX_NAME_LENGTH
 
 
 class Worker(models.Model):

@@ -26,6 +26,10 @@ _CONSENSUS_FIELDS = (
     "task__choices",
     "task__extra",
 )
+_HINT_FIELDS = tuple(
+    f"task__hint__{name}" for name in ("choice", "weight", "grade", "rank", "flags")
+)
+_TEXT_COLUMNS = ("text_label", "text_weight", "text_grade", "text_rank", "text_flags")
 
 
 @dataclass(frozen=True)
@@ -51,7 +55,8 @@ def consensus_records(
         rows = rows.filter(confidence__gte=filters.min_confidence)
     if filters.changed_since:
         rows = rows.filter(updated_at__gte=filters.changed_since)
-    page = rows.order_by("pk").values("pk", *_CONSENSUS_FIELDS)[:limit]
+    hints = _HINT_FIELDS if _has_text_model(project) else ()
+    page = rows.order_by("pk").values("pk", *_CONSENSUS_FIELDS, *hints)[:limit]
     return [(row["pk"], _consensus_record(project, row)) for row in page]
 
 
@@ -67,7 +72,26 @@ def _consensus_record(project: Project, row: dict[str, Any]) -> dict[str, Any]:
         "closed": row["closed"] or None,
         "updated_at": row["updated_at"],
         "extra": row["task__extra"],
+        **(_text_record(row) if _has_text_model(project) else {}),
     }
+
+
+def _has_text_model(project: Project) -> bool:
+    return project.text_model != Project.TextModel.OFF
+
+
+def _text_record(row: dict[str, Any]) -> dict[str, Any]:
+    """The weight is 0 where the text model took no part in the label."""
+    choice, weight, grade, rank, flags = (row[name] for name in _HINT_FIELDS)
+    took_part = weight and row["label"] and row["closed"] != Consensus.Closed.GOLD
+    values = (
+        choice or None,
+        rounded(weight) if took_part else 0.0,
+        grade or None,
+        rank,
+        flags or None,
+    )
+    return dict(zip(_TEXT_COLUMNS, values, strict=True))
 
 
 def _named(choices: list[str], posterior: list[float]) -> dict[str, float] | None:
@@ -78,6 +102,7 @@ def _named(choices: list[str], posterior: list[float]) -> dict[str, float] | Non
 def consensus(project: Project, filters: Filters) -> Table:
     """Tasks' extra columns come last, with "extra." in front of any name that is taken."""
     own = [*CONSENSUS_COLUMNS, "closed", "updated_at"]
+    own += _TEXT_COLUMNS if _has_text_model(project) else ()
     extras = project.ledger.extra_columns
 
     def rows() -> Iterator[tuple[Any, ...]]:

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from ..formats import Labels
 from ..models import Assignment, Label, Project
-from ..models.text import validate_line, validate_storable
+from ..models.validation import validate_line, validate_storable
 from . import changes, ledger, projects, workers
 from .batches import batched, upsert
 from .errors import InvalidError, checking, not_a_choice

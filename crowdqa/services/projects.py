@@ -3,12 +3,13 @@ from typing import Any
 from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.db import IntegrityError, transaction
 
-from ..models import Ledger, ModelState, Project
+from ..models import Hint, Ledger, ModelState, Project, Training
 from . import changes, media
 from .errors import ConflictError, InvalidError
 
 # Settings that decide which tasks are closed, or what a stored posterior means.
 _REFIT_ON = ("choices", "min_labels", "max_labels", "confidence", "routing", "auto_pause")
+_RETRAIN_ON = ("choices", "shown_columns", "text_model")
 
 
 def create(*, requester: Any = None, **settings: Any) -> Project:
@@ -46,9 +47,9 @@ def save(*, project: Project) -> None:
             "min_labels" if field == NON_FIELD_ERRORS else field, " ".join(messages)
         ) from None
     row = Project.objects.select_for_update(no_key=True).filter(pk=project.pk)
-    before = row.values(*_REFIT_ON).first()
+    before = row.values(*{*_REFIT_ON, *_RETRAIN_ON}).first()
     check_choices(project=project, choices=project.choices)
-    check_qualification(project=project)
+    check_features(project=project)
     try:
         with transaction.atomic():
             project.save()
@@ -57,7 +58,10 @@ def save(*, project: Project) -> None:
     if before is None:
         Ledger.objects.create(project=project)
         ModelState.objects.create(project=project)
-    elif before != {name: getattr(project, name) for name in _REFIT_ON}:
+    elif changed := {name for name, value in before.items() if value != getattr(project, name)}:
+        if changed.intersection(_RETRAIN_ON):
+            Training.objects.filter(project=project).delete()
+            Hint.objects.filter(task__project=project).delete()
         changes.everything_changed(project_id=project.pk)
 
 
@@ -67,7 +71,12 @@ def lock(*, project: Project) -> None:
     project.choices = row.values_list("choices", flat=True).get()
 
 
-def check_qualification(*, project: Project) -> None:
+def check_features(*, project: Project) -> None:
+    """Refuse a text model or a qualification that could not work."""
+    if project.text_model != Project.TextModel.OFF and (project.is_test or not project.choices):
+        raise InvalidError(
+            "text_model", "It needs a labelling project whose tasks share its choices."
+        )
     test = project.qualification
     if test and project.is_test:
         raise InvalidError("qualification", "A test can't require another test.")

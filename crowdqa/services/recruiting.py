@@ -8,7 +8,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from ..models import Assignment, Invitation, Project, Visit, Worker
-from ..models.text import validate_line
+from ..models.validation import validate_line
 from . import ledger, workers
 from .errors import ConflictError, InvalidError, checking
 

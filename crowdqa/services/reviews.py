@@ -7,7 +7,7 @@ from django.db.models import Count, QuerySet
 
 from ..models import Assignment, Consensus, Flag, Project, Task
 from ..models.review import MAX_NOTE_LENGTH
-from ..models.text import validate_storable
+from ..models.validation import validate_storable
 from . import assignments, tasks
 from .errors import InvalidError, checking, not_a_choice
 

@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from ..models import Change, Project, Upload
 from . import assignments, sittings, uploads, waking, webhooks
+from .fitting import training
 
 
 def sweep() -> None:
@@ -22,6 +23,8 @@ def sweep() -> None:
     idle = Q(model__leased_until=None) | Q(model__leased_until__lte=now)
     for project_id in Project.objects.filter(due, idle).values_list("pk", flat=True):
         waking.wake(project_id)
+    for project_id in training.due():
+        waking.wake(project_id, waking.TRAIN)
     for pk in Upload.objects.filter(state=Upload.State.QUEUED).values_list("pk", flat=True):
         waking.wake(pk, waking.RUN_IMPORT)
     for pk in webhooks.due().values_list("webhook", flat=True).distinct():

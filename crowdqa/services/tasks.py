@@ -11,7 +11,7 @@ from django.db.models import F, QuerySet, Sum
 from ..formats import TaskRecord
 from ..models import Assignment, Consensus, Label, Ledger, ModelState, Project, Task, Worker
 from ..models.task import MAX_URL_LENGTH
-from ..models.text import MAX_KEY_LENGTH, MAX_TEXT_LENGTH, validate_choices, validate_storable
+from ..models.validation import MAX_KEY_LENGTH, MAX_TEXT_LENGTH, validate_choices, validate_storable
 from . import changes, ledger, media, projects
 from .batches import batched
 from .errors import InvalidError, checking, not_a_choice

@@ -20,6 +20,7 @@ logger = logging.getLogger("crowdqa.jobs")
 # By name, so that services never import the wrappers that import them.
 RUN_JOB, SWEEP = "crowdqa.tasks.run_job", "crowdqa.tasks.sweep"
 RUN_IMPORT, DELIVER = "crowdqa.tasks.run_import", "crowdqa.tasks.deliver"
+TRAIN = "crowdqa.tasks.train"
 SWEEP_SECONDS = 2.0
 # Wake-ups within this time are sent as one, so that a busy job works in batches.
 _GATHER_SECONDS = 0.4

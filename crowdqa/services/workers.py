@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from ..models import Assignment, Project, Upload, Worker
-from ..models.text import MAX_NAME_LENGTH, validate_line
+from ..models.validation import MAX_NAME_LENGTH, validate_line
 from . import changes, ledger
 from .batches import batched
 from .errors import checking

@@ -41,6 +41,7 @@ class Advice:
     disagrees: Bools
     quality: Quality | None = None
     refusal: str = ""  # why there is no model
+    gap: float | None = None  # in grades, from which a disagreement is large
 
     @classmethod
     def empty(cls, tasks: int) -> Self:
@@ -115,9 +116,10 @@ def _with_hints(advice: Advice, model: Classifier | Ranker, scores: Floats, sure
 def _with_marks(advice: Advice, model: Ranker, scores: Floats, answer: Ints) -> Advice:
     grade = model.decide(scores).astype(np.int64)
     least = min(_LEAST_STEPS, float(np.ptp(model.grades)))
-    large = np.abs(grade - answer) >= max(_LARGE * (model.quality.error or 0.0), least)
+    gap = max(_LARGE * (model.quality.error or 0.0), least)
+    large = np.abs(grade - answer) >= gap
     rank = ranks_from_best(scores[:, 0])
-    return replace(advice, grade=grade, rank=rank, disagrees=large & (answer != NONE))
+    return replace(advice, grade=grade, rank=rank, disagrees=large & (answer != NONE), gap=gap)
 
 
 def retraining_due(*, labels: int, then: int, tasks: int = 0, unadvised: int = 0) -> bool:

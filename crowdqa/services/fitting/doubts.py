@@ -16,7 +16,9 @@ def doubts(workspace: Workspace, tasks: Ints, closed: Bools) -> list[tuple[str, 
     """For each task the doubt, or "", and the answer that the doubt points to, or ""."""
     engine = workspace.engine
     by_crowd = closed & (engine.store.tasks["gold"][tasks] == NONE)
-    unsure = by_crowd & (engine.consensus(tasks)[1] < workspace.project.confidence)
+    answer, confidence = engine.consensus(tasks)
+    training = getattr(workspace.project, "training", None)
+    unsure = by_crowd & (confidence < workspace.project.confidence)
     dissent = np.full(len(tasks), NONE)
     dissent[by_crowd] = scrutiny.dissents(engine, tasks[by_crowd])
     against_gold = (
@@ -26,9 +28,19 @@ def doubts(workspace: Workspace, tasks: Ints, closed: Bools) -> list[tuple[str, 
     )
 
     def doubt(row: int, task: int) -> tuple[str, str]:
-        choices = workspace.choices[task]
-        if against_gold[row] != NONE and workspace.gold_sources[task] in Task.CHECKING_GOLD:
+        choices, stored = workspace.choices[task], workspace.rows[task]
+        if against_gold[row] != NONE and stored.gold_source in Task.CHECKING_GOLD:
             return Doubt.GOLD.value, choices[against_gold[row]]
+        if stored.hint__flags and not stored.gold:
+            return Doubt.GAMED.value, ""
+        grade, gap = stored.hint__grade or "", training and training.gap
+        if (
+            by_crowd[row]
+            and gap
+            and grade in choices
+            and abs(choices.index(grade) - answer[row]) >= gap
+        ):
+            return Doubt.MARKER.value, grade
         if dissent[row] != NONE:
             return Doubt.DISSENT.value, choices[dissent[row]]
         return Doubt.UNSURE.value if unsure[row] else "", ""

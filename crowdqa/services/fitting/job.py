@@ -16,7 +16,7 @@ from inference.store import RECENT_TASKS
 from ...models import Change, Label, Project
 from .. import changes
 from ..batches import BATCH, batched
-from . import publish, summary
+from . import publish, summary, training
 from .lease import Lease, LostLeaseError
 from .planning import plan_queues
 from .workspace import Workspace
@@ -65,7 +65,7 @@ def _work(lease: Lease, waiting: int) -> None:
 
 
 def _reload(lease: Lease) -> Project:
-    return Project.objects.select_related("model", "ledger").get(pk=lease.project_id)
+    return Project.objects.select_related("model", "ledger", "training").get(pk=lease.project_id)
 
 
 def _absorb_stored(lease: Lease, touched: set[int] | None = None) -> bool:
@@ -173,6 +173,12 @@ def _every_so_often(lease: Lease, action: Callable[[], object]) -> Callable[[], 
 def catch_up(*, project_id: int) -> None:
     """Fit afresh here and now, waiting for any other job to end."""
     changes.everything_changed(project_id=project_id)
+    _wait_for_refit(project_id)
+    if training.run(project_id=project_id):
+        _wait_for_refit(project_id)
+
+
+def _wait_for_refit(project_id: int) -> None:
     project = Project.objects.filter(pk=project_id)
     while project.filter(
         Q(model__sound=False) | Q(changes__isnull=False, changes__task_id=None)

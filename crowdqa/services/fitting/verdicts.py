@@ -78,7 +78,7 @@ def verdicts(workspace: Workspace, task_ids: list[int]) -> Iterator[Verdict]:
             difficulty_sd=float(rows["difficulty_var"][row] ** 0.5) if labels else None,
             posterior=json.dumps(posterior[row, : len(choices)].tolist() if said else []),
             need=float(need[row]) * (1 - random() / 1000),
-            belief=snapshot.pack_belief(known, row) if labels else b"",
+            belief=snapshot.pack_belief(known, row) if labels or rows["hint_weight"][row] else b"",
             state=snapshot.pack_task(engine, task, worker_ids) if labels else b"",
         )
 

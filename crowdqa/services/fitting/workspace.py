@@ -14,11 +14,16 @@ from .. import beliefs
 from ..batches import batched
 
 
-class _Row(NamedTuple):
+class TaskRow(NamedTuple):
     pk: int
     choices: list[str]
     gold: str
     gold_source: str
+    # None where no text model has read the task.
+    hint__choice: str | None
+    hint__weight: float | None
+    hint__grade: str | None
+    hint__flags: list[str] | None
 
 
 class Workspace:
@@ -29,7 +34,7 @@ class Workspace:
         self.tasks: dict[int, int] = {}
         self.workers: dict[int, int] = {}
         self.choices: list[list[str]] = []
-        self.gold_sources: list[str] = []
+        self.rows: list[TaskRow] = []
 
     @classmethod
     def resumed(cls, project: Project) -> "Workspace":
@@ -46,8 +51,8 @@ class Workspace:
         workspace = cls(project, whole=True)
         workspace._add_workers(project.workers.order_by("name").values_list("pk", flat=True))
         parts, last = [np.zeros((0, 3), np.int64)], 0
-        columns = project.tasks.order_by("pk").values_list(*_Row._fields)
-        while tasks := list(map(_Row._make, columns.filter(pk__gt=last)[:900])):
+        columns = project.tasks.order_by("pk").values_list(*TaskRow._fields)
+        while tasks := list(map(TaskRow._make, columns.filter(pk__gt=last)[:900])):
             last = tasks[-1].pk
             workspace._add_tasks(tasks)
             parts.append(
@@ -63,7 +68,7 @@ class Workspace:
 
     def recalibrate(self) -> None:
         """On the gold that is a fair sample, where a fit takes all gold to be."""
-        fair = np.array([source in Task.CALIBRATING_GOLD for source in self.gold_sources], np.bool_)
+        fair = np.array([row.gold_source in Task.CALIBRATING_GOLD for row in self.rows], np.bool_)
         self.engine.crowd.recalibrate(self.engine.model, self.engine.store.tasks[fair])
 
     @property
@@ -75,7 +80,7 @@ class Workspace:
         found = []
         for batch in batched(task_ids):
             tasks = list(
-                map(_Row._make, Task.objects.filter(pk__in=batch).values_list(*_Row._fields))
+                map(TaskRow._make, Task.objects.filter(pk__in=batch).values_list(*TaskRow._fields))
             )
             new = [task for task in tasks if task.pk not in self.tasks]
             self._add_tasks(new)
@@ -89,7 +94,7 @@ class Workspace:
                 found.append(row.pk)
         return found
 
-    def _edit(self, task: int, wanted: dict[int, int], row: _Row) -> None:
+    def _edit(self, task: int, wanted: dict[int, int], row: TaskRow) -> None:
         held = self.engine.store.labels_of(task)
         present = dict(zip(held["worker"].tolist(), held["choice"].tolist(), strict=True))
         for worker in present.keys() - wanted.keys():
@@ -97,7 +102,8 @@ class Workspace:
         for worker, choice in wanted.items() - present.items():
             self.engine.set_label(task, worker, choice)
         self.engine.set_gold(task, self._position(task, row.gold))
-        self.gold_sources[task] = row.gold_source
+        self.engine.set_hint(task, self._position(task, row.hint__choice), row.hint__weight or 0.0)
+        self.rows[task] = row
 
     def _labels(self, task_ids: list[int]) -> list[tuple[int, int, int]]:
         counted = Label.objects.filter(task__in=task_ids, worker__excluded=False)
@@ -109,12 +115,12 @@ class Workspace:
             if (position := self._position(self.tasks[task], choice)) != NONE
         ]
 
-    def _position(self, task: int, choice: str) -> int:
+    def _position(self, task: int, choice: str | None) -> int:
         """NONE also for a choice added since this job began, or removed as a label came in."""
         choices = self.choices[task]
-        return choices.index(choice) if choice in choices else NONE
+        return choices.index(choice) if choice and choice in choices else NONE
 
-    def _add_tasks(self, tasks: list[_Row]) -> None:
+    def _add_tasks(self, tasks: list[TaskRow]) -> None:
         store = self.engine.store
         numbers = store.add_tasks(
             len(tasks), beliefs.sizes(self.project, (t.choices for t in tasks))
@@ -122,9 +128,12 @@ class Workspace:
         for number, row in zip(numbers.tolist(), tasks, strict=True):
             self.tasks[row.pk] = number
             self.choices.append(row.choices or self.project.choices)
-            self.gold_sources.append(row.gold_source)
+            self.rows.append(row)
             if row.gold:
                 store.tasks["gold"][number] = self._position(number, row.gold)
+        hints = [self._position(self.tasks[row.pk], row.hint__choice) for row in tasks]
+        weights = [row.hint__weight or 0.0 for row in tasks]
+        store.set_hints(numbers, np.array(hints, np.int64), np.array(weights))
 
     def _add_workers(self, ids: Iterable[int], *, known: bool = False) -> None:
         """With `known`, the stored tasks name these workers, so their state must exist."""

@@ -1,0 +1,150 @@
+"""The text model's job. It has a lease of its own, so that the consensus keeps up meanwhile."""
+
+import json
+import time
+from contextlib import suppress
+from dataclasses import asdict
+from datetime import timedelta
+from typing import Any
+
+import numpy as np
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from inference.arrays import NONE
+from inference.text.advice import Advice, advise, retraining_due
+from inference.text.screen import flag_names
+from inference.text.tokens import MOST_CHARACTERS
+
+from ...conf import config
+from ...models import Hint, Project, Task, Training
+from .. import beliefs, changes, exports
+from ..batches import batched, upsert
+from .lease import LostLeaseError
+from .workspace import Workspace
+
+# A project rests for this many times as long as its training took.
+_REST = 3
+
+
+def due() -> list[int]:
+    resting = Q(training__leased_until__gt=timezone.now())
+    projects = Project.objects.exclude(resting | Q(text_model=Project.TextModel.OFF))
+    return [
+        row.pk for row in projects.select_related("ledger", "model", "training") if _is_due(row)
+    ]
+
+
+def _is_due(project: Project) -> bool:
+    last, state = getattr(project, "training", None), beliefs.model_state(project)
+    if last is None or last.trained_at is None:
+        return True
+    labels, tasks = state.fitted_labels, project.ledger.tasks
+    # At the end, the last texts must be screened too.
+    if state.finished and state.refit_at is None and (labels, tasks) != (last.labels, last.tasks):
+        return True
+    return retraining_due(
+        labels=labels, then=last.labels, tasks=tasks, unadvised=tasks - last.tasks
+    )
+
+
+class _Claim:
+    def __init__(self, last: Training) -> None:
+        self._row = Training.objects.filter(pk=last.pk, fence=last.fence + 1)
+        free = Q(leased_until=None) | Q(leased_until__lte=timezone.now())
+        if not Training.objects.filter(free, pk=last.pk, fence=last.fence).update(
+            fence=last.fence + 1, leased_until=_after(config().JOB_LEASE_SECONDS)
+        ):
+            raise LostLeaseError
+        self.started = self._renewed = time.monotonic()
+
+    def renew(self, **fields: Any) -> None:
+        self._renewed = time.monotonic()
+        if not self._row.update(**{"leased_until": _after(config().JOB_LEASE_SECONDS), **fields}):
+            raise LostLeaseError
+
+    def pulse(self) -> None:
+        if time.monotonic() - self._renewed > config().JOB_LEASE_SECONDS / 5:
+            self.renew()
+
+
+def _after(seconds: float) -> Any:
+    return timezone.now() + timedelta(seconds=seconds)
+
+
+def run(*, project_id: int) -> bool:
+    """Train if that is due, and return whether it was done."""
+    if project_id in due():
+        with suppress(LostLeaseError):
+            claim = _Claim(Training.objects.get_or_create(project_id=project_id)[0])
+            # Read after the claim, since a change of settings ends any claim made before it.
+            project = Project.objects.select_related("ledger", "model").get(pk=project_id)
+            if project.text_model != Project.TextModel.OFF:
+                _train(claim, project)
+                return True
+    return False
+
+
+def _train(claim: _Claim, project: Project) -> None:
+    # People's verdicts alone, or the model would learn from what it had settled itself.
+    workspace = Workspace.cold(project, claim.pulse)
+    answer, confidence = workspace.engine.unaided(lambda _: claim.pulse())
+    texts = {pk: text for pk, text in _texts(project) if pk in workspace.tasks}
+    rows = np.array([workspace.tasks[pk] for pk in texts], np.int64)
+    advice = advise(
+        list(texts.values()),
+        answer[rows],
+        confidence[rows],
+        ordered=project.text_model == Project.TextModel.RANKER,
+        pulse=claim.pulse,
+    )
+    for batch in batched(enumerate(texts)):
+        with transaction.atomic():
+            claim.renew()
+            _store(project, advice, {pk: row for row, pk in batch})
+    with transaction.atomic():
+        claim.renew(
+            leased_until=_after(_REST * (time.monotonic() - claim.started)),
+            trained_at=timezone.now(),
+            labels=workspace.engine.store.label_count,
+            tasks=len(workspace.tasks),
+            quality=asdict(advice.quality) if advice.quality else {},
+            refusal=advice.refusal,
+            gap=advice.gap,
+        )
+        changes.everything_changed(project_id=project.pk)
+
+
+def _texts(project: Project) -> list[tuple[int, str]]:
+    """What a worker reads, of the tasks that are only text and share the project's choices."""
+    plain = project.tasks.filter(choices=[], image="", audio="", file="")
+    return [
+        (
+            pk,
+            "\n".join([text, *(extra.get(name, "") for name in project.shown_columns)])[
+                :MOST_CHARACTERS
+            ],
+        )
+        for pk, text, extra in exports.paged(plain, ("id", "text", "extra"))
+    ]
+
+
+def _store(project: Project, advice: Advice, rows: dict[int, int]) -> None:
+    def name(choice: int) -> str:
+        return "" if choice == NONE else str(project.choices[choice])
+
+    names = ("task", "choice", "weight", "flags", "grade", "rank")
+    hints = (
+        (
+            pk,
+            name(advice.choice[row]),
+            float(advice.weight[row]),
+            json.dumps(flag_names(int(advice.flags[row]))),
+            name(advice.grade[row]),
+            int(advice.rank[row]) or None,
+        )
+        for pk in Task.objects.filter(pk__in=rows).values_list("pk", flat=True)
+        for row in [rows[pk]]
+    )
+    upsert(Hint, names, list(hints), key=names[:1], update=names[1:])

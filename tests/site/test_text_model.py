@@ -1,0 +1,171 @@
+import csv
+import io
+import re
+
+import numpy as np
+import pytest
+
+from crowdqa.formats import TaskRecord
+from crowdqa.models import Hint, Training
+from crowdqa.services import projects, tasks
+from crowdqa.services.fitting import job, training
+from inference.text.simulation import simulated_texts
+from tests.site.helpers import (
+    ADMIN,
+    add_labels,
+    ask,
+    content,
+    fresh,
+    joined,
+    new_project,
+    page,
+    results,
+    run_jobs,
+)
+
+SIZE = 240
+
+
+def text_project(owner, texts, truth, choices=("no", "yes"), labelled=200, **settings):
+    """Three simulated workers, each right 9 times in 10, label the first tasks."""
+    project = new_project(
+        size=0, requester=owner, choices=list(choices), auto_pause=False, **settings
+    )
+    tasks.add(project=project, records=[TaskRecord(str(n), text) for n, text in enumerate(texts)])
+    slips = np.random.default_rng(0).random((labelled, 3)) < 0.1
+    said = np.where(slips, np.abs(truth[:labelled, None] - 1), truth[:labelled, None])
+    add_labels(project, [(t, w, choices[said[t, w]]) for t, w in np.ndindex(said.shape)])
+    job.catch_up(project_id=project.pk)
+    return fresh(project)
+
+
+def exported(api):
+    return list(csv.DictReader(io.StringIO(content(api.get("/projects/p/consensus.csv")).decode())))
+
+
+@pytest.fixture
+def truth():
+    return np.random.default_rng(1).integers(2, size=SIZE)
+
+
+@pytest.fixture
+def learned(owner, truth):
+    return text_project(
+        owner, simulated_texts(truth, signal=0.5), truth, text_model="classifier", min_labels=1
+    )
+
+
+def test_it_is_off_by_default(owner, truth, api):
+    text_project(owner, simulated_texts(truth), truth)
+    assert (Hint.objects.count(), training.due()) == (0, [])
+    assert "text_weight" not in exported(api)[0]
+    assert "text_weight" not in api.get("/projects/p/consensus").json()["results"][0]
+
+
+def test_a_hint_is_evidence_but_settles_nothing_alone(learned, truth, api, desk):
+    rest = exported(api)[200:]
+    assert (
+        np.mean(
+            [
+                row["text_label"] == ["no", "yes"][y]
+                for row, y in zip(rest, truth[200:], strict=True)
+            ]
+        )
+        > 0.85
+    )
+    assert {(row["label"], row["closed"], float(row["text_weight"])) for row in rest} == {
+        ("", "", 0)
+    }
+    surest = learned.tasks.filter(consensus__labels=0).order_by("-hint__weight")[:2]
+    agreed, opposed = surest
+    other = {"no": "yes", "yes": "no"}
+    add_labels(
+        learned, [(agreed.key, 0, agreed.hint.choice), (opposed.key, 0, other[opposed.hint.choice])]
+    )
+    run_jobs(learned)
+    assert results(learned)[agreed.key].confidence > results(learned)[opposed.key].confidence + 0.1
+    assert api.get("/projects/p/consensus").json()["results"][int(agreed.key)]["text_weight"] > 1
+    assert "The text model" in desk.get(f"{ADMIN}/task/{agreed.pk}/change/").text
+    assert "it agrees with workers on" in page(desk, learned, "overview/").text
+
+
+@pytest.mark.parametrize("among", [None, [str(number) for number in range(200, SIZE)]])
+def test_routing_sends_people_where_the_model_is_unsure(owner, truth, among):
+    texts = simulated_texts(truth, signal=0.5)[:230] + simulated_texts(truth[230:], signal=0)
+    project = text_project(owner, texts, truth, text_model="classifier", max_labels=3, min_labels=1)
+    asked = [int(ask(project, f"new {number}", among=among).task.key) for number in range(6)]
+    assert sum(key >= 230 for key in asked) >= 5
+
+
+def test_it_learns_from_people_and_never_from_its_own_hints(learned):
+    before = dict(Hint.objects.values_list("task", "choice"))
+    Hint.objects.update(choice="yes", weight=15)
+    Training.objects.all().delete()
+    job.catch_up(project_id=learned.pk)
+    assert dict(Hint.objects.values_list("task", "choice")) == before
+
+
+def test_workers_see_the_same_page_whatever_it_says(learned):
+    client, pages = joined(learned), []
+    for choice in ("no", "yes"):
+        Hint.objects.update(choice=choice, grade=choice)
+        pages.append(re.sub(r'"\w{64}"', "", client.get("/work/p/").text))
+    assert pages[0] == pages[1]
+
+
+def test_a_useless_model_counts_for_nothing(owner, truth, desk):
+    project = text_project(owner, simulated_texts(truth, signal=0), truth, text_model="classifier")
+    assert set(Hint.objects.values_list("weight", flat=True)) == {0}
+    assert "counts for nothing" in page(desk, project, "overview/").text
+
+
+def test_switching_it_off_undoes_its_part_even_in_mid_training(learned, monkeypatch):
+    aided, advise = results(learned), training.advise
+
+    def switch_off_meanwhile(*args, **kwargs):
+        projects.update(project=learned, text_model="off")
+        return advise(*args, **kwargs)
+
+    Training.objects.all().delete()
+    monkeypatch.setattr(training, "advise", switch_off_meanwhile)
+    assert not training.run(project_id=learned.pk)
+    run_jobs(learned)
+    assert not Hint.objects.exists()
+    assert results(learned)["0"].confidence != aided["0"].confidence
+
+
+def test_training_is_due_again_once_the_labels_have_grown(learned):
+    Training.objects.update(leased_until=None)
+    assert training.due() == []
+    add_labels(learned, [(task, "late", "yes") for task in range(SIZE)])
+    run_jobs(learned)
+    assert training.due() == [learned.pk]
+
+
+def test_the_second_marker_sends_disagreements_and_gamed_texts_to_review(owner, api, desk):
+    grades = np.arange(SIZE) % 5
+    texts = simulated_texts(grades, signal=0.8, phrases=40, ordered=True)
+    texts[7], texts[8] = f"{texts[7]} {texts[7]}", "Hello."
+    grades[4] = 0  # one of the best essays, which its markers all gave the lowest grade
+    project = text_project(owner, texts, grades, "EDCBA", SIZE, text_model="ranker", max_labels=3)
+    doubts = {
+        key: row.doubt for key, row in results(project).items() if row.doubt in ("gamed", "marker")
+    }
+    assert {"4": "marker", "7": "gamed", "8": "gamed"}.items() <= doubts.items()
+    assert len(doubts) < 10
+    rows = exported(api)
+    assert (rows[4]["label"], rows[4]["text_grade"] in "AB", rows[7]["text_flags"]) == (
+        "E",
+        True,
+        '["repeated"]',
+    )
+    assert int(rows[9]["text_rank"]) < int(rows[10]["text_rank"])
+    assert "As a second marker it gives" in page(desk, project, "review/?reason=marker").text
+
+
+def test_too_few_texts_or_no_shared_choices_are_explained(project, api, desk):
+    assert api.post("/projects", {"slug": "q", "text_model": "ranker"}).status_code == 422
+    add_labels(project, [(0, "ann", "no")])
+    api.patch("/projects/p", {"text_model": "classifier"})
+    job.catch_up(project_id=project.pk)
+    assert "Too little data" in page(desk, project, "overview/").text
