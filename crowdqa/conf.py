@@ -15,6 +15,13 @@ class Config:
     JOB_LEASE_SECONDS: float = 30.0
     # Whether a webhook may go to this machine or its network.
     ALLOW_PRIVATE_WEBHOOKS: bool = False
+    # How many proxies in front of the site append to X-Forwarded-For.
+    TRUSTED_PROXIES: int = 0
+    # Throttles, which 0 turns off. A label takes two requests, and a lecture hall has one address.
+    API_REQUESTS_PER_MINUTE: int = 60_000
+    TOKEN_FAILURES_PER_MINUTE: int = 60
+    JOINS_PER_HOUR: int = 600
+    LOGIN_FAILURES_PER_HOUR: int = 20
 
 
 def config() -> Config:

@@ -3,8 +3,9 @@
 from ninja import NinjaAPI
 
 from . import assignments, errors, imports, labels, projects, results, tasks, webhooks, workers
-from .access import TokenAuth
+from .auth import TokenAuth
 from .docs import OfflineSwagger
+from .limits import BoundedParser
 
 api = NinjaAPI(
     title="crowdqa",
@@ -12,6 +13,7 @@ api = NinjaAPI(
     description="Send `Authorization: Bearer TOKEN`. Get one in the admin, or by `crowdqa token`.",
     urls_namespace="crowdqa-api",
     auth=TokenAuth(),
+    parser=BoundedParser(),
     docs=OfflineSwagger(),
 )
 errors.install(api)

@@ -1,29 +1,30 @@
+"""What a request's token may see. Every route finds its project through here."""
+
 from typing import Any
 
 from django.db import connection
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from ninja.errors import HttpError
-from ninja.security import HttpBearer
 
-from ..models import Assignment, Project
+from ..models import Assignment, Project, Token
 from ..models.project import ProjectQuerySet
-from ..services import tokens
 from ..services.quick_sql import compiled
 from .schemas import MAX_ID
 
 
-class TokenAuth(HttpBearer):
-    def authenticate(self, request: HttpRequest, token: str) -> Any:
-        return tokens.user_of(secret=token)
+def token_of(request: HttpRequest) -> Token:
+    token: Token = vars(request)["auth"]
+    return token
 
 
 def requester(request: HttpRequest) -> Any:
-    return vars(request)["auth"]
+    return token_of(request).user
 
 
 def visible(request: HttpRequest) -> ProjectQuerySet:
-    return Project.objects.managed_by(requester(request))
+    projects, scope = Project.objects.managed_by(requester(request)), token_of(request).project_id
+    return projects.filter(pk=scope) if scope else projects
 
 
 def project_of(request: HttpRequest, slug: str) -> Project:
@@ -42,6 +43,8 @@ def assignment_of(request: HttpRequest, pk: int) -> Assignment:
 
 
 def _may_see(request: HttpRequest, project_id: int) -> bool:
+    if token_of(request).project_id not in (None, project_id):
+        return False
     user = requester(request)
     return bool(
         user.is_superuser

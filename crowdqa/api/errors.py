@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from ninja import NinjaAPI
 from ninja.errors import HttpError, ValidationError
 
-from ..services.errors import ConflictError, InvalidError
+from ..services.errors import ConflictError, InvalidError, ThrottledError
 
 
 def install(api: NinjaAPI) -> None:
@@ -32,6 +32,12 @@ def install(api: NinjaAPI) -> None:
     def conflict(request: HttpRequest, error: ConflictError) -> HttpResponse:
         return respond(request, 409, str(error))
 
+    @api.exception_handler(ThrottledError)
+    def throttled(request: HttpRequest, error: ThrottledError) -> HttpResponse:
+        response = respond(request, 429, str(error))
+        response["Retry-After"] = error.wait
+        return response
+
     @api.exception_handler(RequestDataTooBig)
     def too_big(request: HttpRequest, error: RequestDataTooBig) -> HttpResponse:
         limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
@@ -39,5 +45,7 @@ def install(api: NinjaAPI) -> None:
 
     @api.exception_handler(HttpError)
     def refused(request: HttpRequest, error: HttpError) -> HttpResponse:
+        if isinstance(error.__cause__, HttpError):  # Ninja wraps whatever a parser raises
+            error = error.__cause__
         cause = f": {error.__cause__}" if error.__cause__ else ""
         return respond(request, error.status_code, f"{error}{cause}")

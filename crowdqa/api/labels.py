@@ -4,9 +4,8 @@ from pydantic import BaseModel
 
 from ..formats import Labels
 from ..services import labels
-from ..services.errors import InvalidError
 from .access import project_of
-from .schemas import MAX_BATCH, Input
+from .schemas import Input
 
 router = Router(tags=["labels"])
 
@@ -27,8 +26,6 @@ class LabelsAdded(BaseModel):
 def add_labels(request: HttpRequest, slug: str, body: Body[list[LabelSpec]]) -> Status:
     """Labels bought elsewhere, all or none. They cost no budget. Of repeats, the last counts."""
     project = project_of(request, slug)
-    if len(body) > MAX_BATCH:
-        raise InvalidError("labels", f"Send at most {MAX_BATCH:,} at a time.")
     columns = Labels(
         task=[row.task for row in body],
         worker=[row.worker for row in body],

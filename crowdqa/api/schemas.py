@@ -8,7 +8,6 @@ from django.http import HttpRequest
 from ninja import Field, Schema
 from pydantic import BaseModel, ConfigDict
 
-MAX_BATCH = 100_000
 MAX_ID = 2**63 - 1
 
 Count = Annotated[int, Field(ge=0, le=2**31 - 1)]

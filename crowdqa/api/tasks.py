@@ -8,9 +8,8 @@ from pydantic import BaseModel
 from ..formats import TaskRecord
 from ..models import Task
 from ..services import tasks
-from ..services.errors import InvalidError
 from .access import project_of
-from .schemas import MAX_BATCH, Input, Page, Paging, page_of
+from .schemas import Input, Page, Paging, page_of
 
 router = Router(tags=["tasks"])
 
@@ -42,8 +41,6 @@ class Gold(Input):
 def add_tasks(request: HttpRequest, slug: str, body: Body[list[TaskSpec]]) -> Status:
     """All or none. A task sent again is not added again, though it takes any new gold."""
     project = project_of(request, slug)
-    if len(body) > MAX_BATCH:
-        raise InvalidError("tasks", f"Send at most {MAX_BATCH:,} at a time.")
     records = [
         TaskRecord(
             key=task.id,

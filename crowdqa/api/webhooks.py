@@ -7,7 +7,7 @@ from ninja.errors import HttpError
 
 from ..models import Webhook
 from ..services import webhooks
-from .access import project_of
+from .access import project_of, token_of
 from .schemas import Input, Page, Paging, page_of
 
 router = Router(tags=["webhooks"])
@@ -20,7 +20,10 @@ class NewWebhook(Input):
 class WebhookRecord(Schema):
     id: int
     url: str
-    secret: str = Field(description="Signs each delivery, as the Standard Webhooks scheme has it.")
+    secret: str | None = Field(
+        description="Signs each delivery, as the Standard Webhooks scheme has it. "
+        "Null for a read-only token."
+    )
 
 
 class DeliveryRecord(Schema):
@@ -43,8 +46,13 @@ def add_webhook(request: HttpRequest, slug: str, body: NewWebhook) -> Status:
 
 
 @router.get("/projects/{slug}/webhooks", response=list[WebhookRecord])
-def list_webhooks(request: HttpRequest, slug: str) -> list[Webhook]:
-    return list(project_of(request, slug).webhooks.order_by("pk"))
+def list_webhooks(request: HttpRequest, slug: str) -> list[WebhookRecord]:
+    # With the secret, a reader could forge events.
+    hidden = token_of(request).read_only
+    return [
+        WebhookRecord(id=webhook.pk, url=webhook.url, secret=None if hidden else webhook.secret)
+        for webhook in project_of(request, slug).webhooks.order_by("pk")
+    ]
 
 
 @router.delete("/projects/{slug}/webhooks/{id}", response={204: None})

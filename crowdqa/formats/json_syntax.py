@@ -35,7 +35,7 @@ def json_values(text: str) -> Iterator[tuple[int, Any]]:
         except ValueError as error:
             raise FormatError(f"The JSON from line {line} can't be read: {error}.") from None
         brackets = text.count("[", start, end) + text.count("{", start, end)
-        if brackets > MAX_NESTING and _is_too_deep(value):
+        if brackets > MAX_NESTING and is_too_deep(value):
             raise FormatError(f"The JSON from line {line} {_TOO_DEEP}")
         yield line, value
 
@@ -49,7 +49,7 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return found
 
 
-def _is_too_deep(value: Any) -> bool:
+def is_too_deep(value: Any) -> bool:
     level = [value] if isinstance(value, dict | list) else []
     for _ in range(MAX_NESTING):
         level = [

@@ -1,4 +1,5 @@
 from .consensus import Change, Consensus, ModelState, Queue, Skill, Summary
+from .counter import Counter
 from .label import Assignment, Label
 from .project import Ledger, Project
 from .recruiting import Invitation, Visit
@@ -15,6 +16,7 @@ __all__ = [
     "AuditItem",
     "Change",
     "Consensus",
+    "Counter",
     "Decision",
     "Delivery",
     "Flag",

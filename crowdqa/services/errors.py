@@ -16,6 +16,14 @@ class ConflictError(Exception):
     """Good input that the present state can't take."""
 
 
+class ThrottledError(Exception):
+    """Tried too often. It may be tried again in `wait` seconds."""
+
+    def __init__(self, what: str, wait: int) -> None:
+        super().__init__(f"Too many {what}. Try again in {wait} s.")
+        self.wait = wait
+
+
 @contextmanager
 def checking(field: str, index: int | None = None) -> Iterator[None]:
     """Pin a validator's complaint on a field."""

@@ -4,7 +4,7 @@ from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from ..models import Change, Project, Upload
-from . import assignments, uploads, waking, webhooks
+from . import assignments, counters, uploads, waking, webhooks
 
 
 def sweep() -> None:
@@ -26,3 +26,4 @@ def sweep() -> None:
         waking.wake(pk, waking.DELIVER)
     uploads.discard_abandoned()
     webhooks.forget_old()
+    counters.forget_ended()

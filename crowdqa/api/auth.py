@@ -1,0 +1,31 @@
+"""The gate before every route: the token, its rate, and what kind of request it may make."""
+
+from django.http import HttpRequest
+from ninja.errors import HttpError
+from ninja.security import HttpBearer
+
+from ..addresses import client_address
+from ..models import Token
+from ..services import throttles, tokens
+from .limits import check_upload
+
+
+class TokenAuth(HttpBearer):
+    def authenticate(self, request: HttpRequest, token: str) -> Token | None:
+        found = tokens.valid(secret=token)
+        if found is None:
+            throttles.failed_token(address=client_address(request))
+            return None
+        throttles.api_request(token=found)
+        if request.method not in ("GET", "HEAD"):
+            _check_may_write(request, found)
+            check_upload(request)
+        return found
+
+
+def _check_may_write(request: HttpRequest, token: Token) -> None:
+    if token.read_only:
+        raise HttpError(403, "This token is read-only.")
+    # A route that names nothing acts on the whole site. The others look up through `access`.
+    if token.project_id and not (request.resolver_match and request.resolver_match.kwargs):
+        raise HttpError(403, "This token is limited to one project.")
