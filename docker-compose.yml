@@ -2,13 +2,13 @@
 x-crowdqa: &crowdqa
   build: .
   restart: unless-stopped
+  env_file: .env
   environment:
     DATABASE_URL: postgres://crowdqa:${POSTGRES_PASSWORD:?Set POSTGRES_PASSWORD in .env}@postgres/crowdqa
     REDIS_URL: redis://redis
     CROWDQA_SECRET_KEY: ${CROWDQA_SECRET_KEY:?Set CROWDQA_SECRET_KEY in .env}
-    CROWDQA_ALLOWED_HOSTS: ${CROWDQA_ALLOWED_HOSTS:-}
-    CROWDQA_ALLOW_PRIVATE_WEBHOOKS: ${CROWDQA_ALLOW_PRIVATE_WEBHOOKS:-false}
-    CROWDQA_BEHIND_TLS_PROXY: ${CROWDQA_BEHIND_TLS_PROXY:-false}
+    CROWDQA_JSON_LOGS: ${CROWDQA_JSON_LOGS:-true}
+    WEB_CONCURRENCY: ${WEB_CONCURRENCY:-4}
   volumes:
     - data:/data
 
@@ -25,21 +25,23 @@ services:
       - sh
       - -c
       - >-
-        crowdqa migrate --no-input &&
-        exec gunicorn crowdqa.standalone.wsgi --bind 0.0.0.0:8000 --workers 4 --threads 2 --preload
+        crowdqa migrate --no-input --verbosity 0 &&
+        exec gunicorn crowdqa.standalone.wsgi --bind 0.0.0.0:8000 --threads 2 --preload
     ports:
       - 127.0.0.1:8000:8000
     depends_on:
       postgres:
         condition: service_healthy
     healthcheck:
-      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/healthz', timeout=5)"]
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/readyz', timeout=5)"]
       interval: 10s
       start_period: 90s
 
   worker:
     <<: *crowdqa
-    command: celery -A tasks worker --concurrency 2
+    command: celery --quiet -A tasks worker --concurrency 2
+    deploy:
+      replicas: 2
     depends_on: *after-web
     healthcheck:
       test: [CMD-SHELL, "celery -A tasks inspect ping --destination celery@$$HOSTNAME"]
@@ -49,7 +51,7 @@ services:
 
   beat:
     <<: *crowdqa
-    command: celery -A tasks beat
+    command: celery --quiet -A tasks beat
     depends_on: *after-web
 
   redis:

@@ -2,11 +2,12 @@
 
 from celery import shared_task
 
-from .services import sweeping, uploads, waking, webhooks
+from .services import failures, sweeping, uploads, waking, webhooks
 from .services.fitting import job
 
 
 @shared_task(name=waking.RUN_JOB, ignore_result=True)
+@failures.counted("inference")
 def run_job(project_id: int) -> None:
     # Going to the back of the queue lets other projects have their turn.
     if job.run(project_id=project_id, paced=True):
@@ -14,15 +15,18 @@ def run_job(project_id: int) -> None:
 
 
 @shared_task(name=waking.RUN_IMPORT, ignore_result=True)
+@failures.counted("import")
 def run_import(upload_id: int) -> None:
     uploads.run(upload_id=upload_id)
 
 
 @shared_task(name=waking.DELIVER, ignore_result=True)
+@failures.counted("webhook")
 def deliver(webhook_id: int) -> None:
     webhooks.deliver(webhook_id=webhook_id)
 
 
 @shared_task(name=waking.SWEEP, ignore_result=True)
+@failures.counted("sweep")
 def sweep() -> None:
     sweeping.sweep()

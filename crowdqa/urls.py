@@ -2,11 +2,12 @@
 
 from django.urls import include, path
 
-from .api import api, docs
+from .api import api_urls, docs
 from .views import health, joining, labelling
 
 pages = [
     path("healthz", health.health, name="health"),
+    path("readyz", health.ready, name="ready"),
     path("join/<str:code>/", joining.join, name="join"),
     path("work/<slug:slug>/", labelling.work, name="work"),
     path("work/<slug:slug>/<int:pk>/", labelling.assignment, name="assignment"),
@@ -15,4 +16,4 @@ pages = [
 ]
 
 # Ninja reverses its own names, so they can't be nested in our namespace.
-urlpatterns = [path("", include((pages, "crowdqa"))), path("api/v1/", api.urls)]
+urlpatterns = [path("", include((pages, "crowdqa"))), path("api/v1/", api_urls())]

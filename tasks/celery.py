@@ -1,6 +1,8 @@
+import logging.config
 import os
 
-from celery import Celery
+from celery import Celery, signals
+from django.conf import settings
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "crowdqa.standalone.settings")
 
@@ -33,3 +35,10 @@ app.conf.update(
         },
     },
 )
+
+
+@signals.setup_logging.connect
+def _log_as_the_site_does(loglevel: int, **_: object) -> None:
+    # With a receiver here, Celery installs no handlers of its own.
+    logging.config.dictConfig(settings.LOGGING)
+    logging.getLogger().setLevel(loglevel)

@@ -1,8 +1,22 @@
 """The REST API, version 1."""
 
+from typing import Any
+
+from django.contrib.auth.decorators import login_not_required
 from ninja import NinjaAPI
 
-from . import assignments, errors, imports, labels, projects, results, tasks, webhooks, workers
+from . import (
+    assignments,
+    errors,
+    imports,
+    labels,
+    metrics,
+    projects,
+    results,
+    tasks,
+    webhooks,
+    workers,
+)
 from .auth import TokenAuth
 from .docs import OfflineSwagger
 from .limits import BoundedParser
@@ -17,5 +31,13 @@ api = NinjaAPI(
     docs=OfflineSwagger(),
 )
 errors.install(api)
-for module in (projects, tasks, assignments, labels, imports, workers, webhooks, results):
+for module in (projects, tasks, assignments, labels, imports, workers, webhooks, results, metrics):
     api.add_router("", module.router)
+
+
+def api_urls() -> tuple[list[Any], str, str]:
+    """A token is the login here, so a host's LoginRequiredMiddleware must let requests by."""
+    urls = api.urls
+    for pattern in urls[0]:
+        login_not_required(vars(pattern)["callback"])
+    return urls

@@ -15,7 +15,7 @@ from django.utils import timezone
 from ..formats import FormatError, Options, Study, read
 from ..formats.limits import MAX_FILE_BYTES
 from ..models import Project, Upload
-from . import imports, media, waking
+from . import failures, imports, media, waking
 from .errors import InvalidError
 
 logger = logging.getLogger("crowdqa.jobs")
@@ -86,6 +86,7 @@ def run(*, upload_id: int) -> None:
     except Exception:
         # Trying again for ever would not help.
         logger.exception("The import of upload %s failed.", upload.pk)
+        failures.note("import")
         upload.message = "Nothing was imported, because of an error that is in the site's log."
     media.discard(names=[upload.file.name or "", _progress_name(upload)])
     upload.file = ""

@@ -1,5 +1,6 @@
 """Reading the standalone site's configuration."""
 
+import math
 import os
 import secrets
 import tempfile
@@ -14,6 +15,16 @@ def flag(name: str) -> bool:
     if value not in ("", "0", "1", "false", "true"):
         raise ImproperlyConfigured(f"{name} must be true or false, not {value!r}.")
     return value in ("1", "true")
+
+
+def number(name: str, default: float) -> float:
+    """Whole, if the default is."""
+    value = os.environ.get(name, "").strip()
+    with suppress(ValueError):
+        if 0 <= (found := type(default)(value or default)) < math.inf:
+            return found
+    kind = "whole number" if isinstance(default, int) else "number"
+    raise ImproperlyConfigured(f"{name} must be a {kind} from 0 up, not {value!r}.")
 
 
 def words(name: str) -> list[str]:
@@ -42,4 +53,16 @@ def secret_key(folder: Path) -> str:
             draft.write(secrets.token_urlsafe(48))
             draft.flush()
             os.link(draft.name, path)
-    return path.read_text().strip()
+    if key := private_file(path).read_text().strip():
+        return key
+    raise ImproperlyConfigured(f"{path} is empty. Delete it, and a new key is made.")
+
+
+def private_file(path: Path) -> Path:
+    """Create it or close it to others. Its folder may be open, and a copy can lose its mode."""
+    if not path.exists():
+        path.touch(mode=0o600)
+    elif path.stat().st_mode & 0o077:
+        with suppress(OSError):  # it may be another user's, shared on purpose
+            path.chmod(0o600)
+    return path

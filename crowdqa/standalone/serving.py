@@ -6,7 +6,6 @@ from argparse import ArgumentParser
 from secrets import token_urlsafe
 from typing import Any
 
-from django.conf import settings
 from django.contrib.auth import get_user_model
 from django.core.management import CommandError, call_command
 from waitress import create_server
@@ -29,14 +28,13 @@ def prepare(host: str, port: int) -> tuple[Any, str]:
     print("Loading the model. The first time, this compiles it.", flush=True)
     from .wsgi import application
 
-    behind_proxy = bool(getattr(settings, "SECURE_PROXY_SSL_HEADER", None))
     try:
         server = create_server(
             application,
             host=host,
             port=port,
             threads=8,
-            clear_untrusted_proxy_headers=not behind_proxy,
+            clear_untrusted_proxy_headers=False,  # the settings say which are trusted
         )
     except (OSError, ValueError, OverflowError) as error:
         raise CommandError(

@@ -5,23 +5,30 @@ from typing import Any
 
 import dj_database_url
 
-from . import environment
+from ..conf import Config
+from . import environment, logs
 
 DATA_DIR = environment.data_folder()
 SECRET_KEY = environment.secret_key(DATA_DIR)
 DEBUG = environment.flag("CROWDQA_DEBUG")
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *environment.words("CROWDQA_ALLOWED_HOSTS")]
 
-if environment.flag("CROWDQA_BEHIND_TLS_PROXY"):
+_behind_proxy = environment.flag("CROWDQA_BEHIND_TLS_PROXY")
+if _behind_proxy:
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
-    SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
+    SECURE_REDIRECT_EXEMPT = [r"^(healthz|readyz)$"]
     SECURE_HSTS_SECONDS = 365 * 86_400
+    # HSTS for subdomains, and preloading, would bind other sites of the domain for a year.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
 _database: dict[str, Any] = dict(
     dj_database_url.parse(os.environ["DATABASE_URL"])
     if os.environ.get("DATABASE_URL")
-    else {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "crowdqa.sqlite3"}
+    else {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": environment.private_file(DATA_DIR / "crowdqa.sqlite3"),
+    }
 )
 _options: dict[str, Any] = (
     # WAL alone is not enough: a read that turns into a write fails at once, without waiting.
@@ -35,10 +42,18 @@ _database.update(
 )
 DATABASES = {"default": _database}
 
+_numbers = {
+    "JOB_LEASE_SECONDS": Config.JOB_LEASE_SECONDS,
+    "TRUSTED_PROXIES": int(_behind_proxy),
+    "API_REQUESTS_PER_MINUTE": Config.API_REQUESTS_PER_MINUTE,
+    "TOKEN_FAILURES_PER_MINUTE": Config.TOKEN_FAILURES_PER_MINUTE,
+    "JOINS_PER_HOUR": Config.JOINS_PER_HOUR,
+    "LOGIN_FAILURES_PER_HOUR": Config.LOGIN_FAILURES_PER_HOUR,
+}
 CROWDQA = {
     "CELERY_APP": "tasks.app" if os.environ.get("REDIS_URL") else None,
     "ALLOW_PRIVATE_WEBHOOKS": environment.flag("CROWDQA_ALLOW_PRIVATE_WEBHOOKS"),
-    "JOB_LEASE_SECONDS": float(os.environ.get("CROWDQA_JOB_LEASE_SECONDS") or 30),
+    **{key: environment.number(f"CROWDQA_{key}", default) for key, default in _numbers.items()},
 }
 
 INSTALLED_APPS = [
@@ -54,6 +69,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "crowdqa.standalone.middleware.content_security_policy",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -81,24 +97,18 @@ AUTH_PASSWORD_VALIDATORS = [
 ROOT_URLCONF = "crowdqa.standalone.urls"
 WSGI_APPLICATION = "crowdqa.standalone.wsgi.application"
 TIME_ZONE = "UTC"
+LOCALE_PATHS = [DATA_DIR / "locale"]
+if _language := os.environ.get("CROWDQA_LANGUAGE", "").strip().lower().replace("_", "-"):
+    # Listed, so that a language which Django lacks can come from LOCALE_PATHS alone.
+    LANGUAGE_CODE, LANGUAGES = _language, [(_language, _language)]
 # A worker's session is their only key to their work.
 SESSION_COOKIE_AGE = 90 * 86_400
 DATA_UPLOAD_MAX_MEMORY_SIZE = 50 * 2**20
 
 MEDIA_ROOT = DATA_DIR / "media"
+FILE_UPLOAD_PERMISSIONS, FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o600, 0o700
 STATIC_URL = "static/"
 # Straight from the installed packages, so that there is no collectstatic step.
 WHITENOISE_USE_FINDERS = True
 
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {
-        "django": {"handlers": [], "level": "WARNING"},
-        "django.request": {"level": "ERROR"},
-        "waitress.queue": {"level": "ERROR"},
-    },
-}
+LOGGING = logs.configuration(as_json=environment.flag("CROWDQA_JSON_LOGS"))

@@ -29,7 +29,7 @@ def embedded(tmp_path_factory):
 @pytest.fixture(scope="session")
 def celery_site(tmp_path_factory, postgres, needs_programs):
     with needs_programs():
-        site = Site(tmp_path_factory.mktemp("celery"), postgres, gunicorn=True)
+        site = Site(tmp_path_factory.mktemp("celery"), postgres, gunicorn=True, WEB_CONCURRENCY="2")
     with site:
         yield site
 

@@ -14,6 +14,7 @@ from typing import Any, Self
 import httpx
 import psycopg
 
+from . import compose
 from .processes import Process, free_port, listening, wait_for
 from .servers import Postgres, Redis
 
@@ -23,7 +24,10 @@ def program(name: str) -> str:
 
 
 class Site:
-    """On SQLite and a thread, or given PostgreSQL, on that with Redis, Celery and beat."""
+    """On SQLite and a thread, or given PostgreSQL, on that with Redis, Celery and beat.
+
+    With `gunicorn`, the web server too is the compose file's.
+    """
 
     def __init__(
         self,
@@ -32,12 +36,15 @@ class Site:
         *,
         gunicorn: bool = False,
         lease: int = 3,
+        **variables: str,
     ) -> None:
         self.folder, self.port, self.postgres = folder, free_port(), postgres
         self.url = f"http://127.0.0.1:{self.port}"
         self.redis = Redis(folder) if postgres else None
         self.environment = {
             **os.environ,
+            **(compose.environment() if gunicorn else {}),
+            "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
             "DJANGO_SETTINGS_MODULE": "crowdqa.standalone.settings",
             "CROWDQA_DATA_DIR": str(folder / "data"),
             "CROWDQA_JOB_LEASE_SECONDS": str(lease),
@@ -45,26 +52,19 @@ class Site:
             "XDG_RUNTIME_DIR": str(folder),  # for gunicorn's control socket
             "CROWDQA_ALLOW_PRIVATE_WEBHOOKS": "true",
             "REDIS_URL": self.redis.url if self.redis else "",
+            **variables,
         }
         self._gunicorn, self._processes = gunicorn, list[Process]()
-        self.web = (
-            self.process(
-                "web",
-                f"gunicorn crowdqa.standalone.wsgi --bind 127.0.0.1:{self.port} "
-                "--workers 4 --threads 2 --preload",
-            )
-            if gunicorn
-            else self.process("web", f"crowdqa serve --port {self.port}")
-        )
-        self.worker = self.process("worker", "celery -A tasks worker --concurrency 2")
-        self.beat = self.process("beat", "celery -A tasks beat")
+        serve = f"crowdqa serve --port {self.port}"
+        self.web = self.process("web", compose.command("web", self.port) if gunicorn else serve)
+        self.worker = self.process("worker", compose.command("worker", self.port))
+        self.beat = self.process("beat", compose.command("beat", self.port))
 
     def __enter__(self) -> Self:
         try:
-            if self._gunicorn:
-                self.command("migrate")
-                self.command("createsuperuser", "--no-input", "--username=admin", "--email=")
             self.start_web()
+            if self._gunicorn:
+                self.command("createsuperuser", "--no-input", "--username=admin", "--email=")
             if self.redis:
                 self.redis.start()
                 self.worker.start()
@@ -80,11 +80,10 @@ class Site:
         for process in [*self._processes, *([self.redis.process] if self.redis else [])]:
             process.stop()
 
-    def process(self, name: str, command: str) -> Process:
+    def process(self, name: str, command: str | list[str]) -> Process:
         """Not yet started. It is stopped with the site."""
-        first, *rest = command.split()
         process = Process(
-            [program(first), *rest],
+            command.split() if isinstance(command, str) else command,
             self.folder / f"{name}.log",
             env=self.environment,
             cwd=self.folder,
