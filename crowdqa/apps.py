@@ -1,5 +1,4 @@
 from django.apps import AppConfig
-from django.core import checks
 from django.core.signals import request_started
 
 
@@ -9,10 +8,10 @@ class CrowdqaConfig(AppConfig):
     default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
-        from .checks import check_inference_package, check_settings, check_sqlite
+        # Importing the jobs registers them with a host's Celery, with or without autodiscovery.
+        from . import checks, tasks  # noqa: F401
 
-        for check in (check_inference_package, check_settings, check_sqlite):
-            checks.register(check, "crowdqa")
+        checks.register()
         request_started.connect(_start_jobs, dispatch_uid="crowdqa.start_jobs")
 
 

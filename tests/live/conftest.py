@@ -3,6 +3,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.stack.servers import Postgres, find
 from tests.stack.site import Site
+from tests.stack.wheel import Installation
 
 CHROMIUM_FLAGS = [
     "--disable-gpu",
@@ -57,3 +58,8 @@ def browser(needs_programs):
         chromium = playwright.chromium.launch(executable_path=path, args=CHROMIUM_FLAGS)
         yield chromium
         chromium.close()
+
+
+@pytest.fixture(scope="session")
+def installed(tmp_path_factory):
+    return Installation(tmp_path_factory.mktemp("installed"))

@@ -13,7 +13,7 @@ from inference.beliefs import expected_accuracy
 from inference.policy import adds_nothing
 
 from ...models import Consensus, Project, Skill, Worker
-from .. import webhooks, workers
+from .. import signals, webhooks, workers
 from ..batches import batched, upsert
 from .lease import Lease
 from .verdicts import Verdict, verdicts
@@ -43,6 +43,7 @@ def tasks(
                 if new.closed and not (old and old.closed):
                     just_closed[new.task] = {name: getattr(new, name) for name in _ANNOUNCED}
         webhooks.tasks_closed(project=workspace.project, results=just_closed)
+        signals.tasks_closed(project=workspace.project, results=just_closed)
         upsert(Consensus, (*names, "project"), rows, key=["task"], update=names[1:])
     if closed or labelled:
         lease.renew(

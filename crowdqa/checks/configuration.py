@@ -1,0 +1,80 @@
+"""The `CROWDQA` setting, and the Celery application that it names."""
+
+from collections.abc import Iterator
+from dataclasses import fields
+from typing import Any
+
+from celery import Celery
+from django.conf import settings
+from django.core.checks import CheckMessage, Error, Warning
+from django.utils.module_loading import import_string
+
+from ..conf import Config, config
+
+_SWEEP = "crowdqa.tasks.sweep"
+
+
+def check_settings(**_: object) -> list[CheckMessage]:
+    if problems := list(_malformed()):
+        return problems
+    return list(_celery(path)) if (path := config().CELERY_APP) else []
+
+
+def check_deployment(**_: object) -> list[CheckMessage]:
+    if any(_malformed()):
+        return []
+    found: list[CheckMessage] = []
+    if settings.SECURE_PROXY_SSL_HEADER and not config().TRUSTED_PROXIES:
+        hint = "Set CROWDQA['TRUSTED_PROXIES'] to the number that append to X-Forwarded-For."
+        message = "Behind a proxy all visitors have its address, so they share one throttle."
+        found.append(Warning(message, hint=hint, id="crowdqa.W004"))
+    if not config().RUN_JOBS:
+        hint = "CROWDQA['RUN_JOBS'] should be False only in tests."
+        found.append(Warning("No job will run, so no task will close.", hint, id="crowdqa.W005"))
+    return found
+
+
+def _malformed() -> Iterator[CheckMessage]:
+    given = getattr(settings, "CROWDQA", {})
+    defaults = {field.name: field.default for field in fields(Config)}
+    keys = f"The keys are {', '.join(defaults)}."
+    if not isinstance(given, dict):
+        yield Error("CROWDQA must be a dict.", hint=keys, id="crowdqa.E002")
+        return
+    for key, value in given.items():
+        if key not in defaults:
+            yield Error(f"CROWDQA has no key {key}.", hint=keys, id="crowdqa.E002")
+        elif wanted := _wanted(value, defaults[key]):
+            hint = f"Leave it out for the default, {defaults[key]}."
+            yield Error(
+                f"CROWDQA[{key!r}] must be {wanted}, not {value!r}.", hint, id="crowdqa.E004"
+            )
+
+
+def _wanted(value: Any, default: object) -> str | None:
+    """What the value should be, unless it is."""
+    if isinstance(default, bool):
+        return None if isinstance(value, bool) else "True or False"
+    if isinstance(default, int):
+        return None if type(value) is int and value >= 0 else "a whole number from 0 up"
+    if isinstance(default, float):
+        return None if type(value) in (int, float) and value > 0 else "a number above 0"
+    return None if isinstance(value, str | None) else "a dotted path"
+
+
+def _celery(path: str) -> Iterator[CheckMessage]:
+    hint = 'Give the dotted path of your Celery application, such as "mysite.celery.app".'
+    try:
+        app = import_string(path)
+    except ImportError as error:
+        yield Error(f"CROWDQA['CELERY_APP']: {error}", hint=hint, id="crowdqa.E003")
+        return
+    if not isinstance(app, Celery):
+        yield Error(f"CROWDQA['CELERY_APP'] names {app!r}.", hint=hint, id="crowdqa.E003")
+    elif all(entry.get("task") != _SWEEP for entry in app.conf.beat_schedule.values()):
+        yield Warning(
+            "Celery's beat does not run the sweep, so lost jobs and webhooks are never retried.",
+            hint=f'Add {{"task": "{_SWEEP}", "schedule": 2}} to its beat_schedule. '
+            "Silence this check if you schedule it elsewhere.",
+            id="crowdqa.W003",
+        )

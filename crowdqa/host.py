@@ -1,0 +1,117 @@
+"""The Python API for a host project. It checks no permissions: that is the caller's business.
+
+Import it once Django's apps are loaded, as you would a model.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import TYPE_CHECKING, TypedDict, Unpack
+
+from django.urls import reverse
+
+from .formats import TaskRecord
+from .models import Project
+from .services import exports, projects, recruiting, tasks
+from .services.errors import ConflictError, InvalidError
+from .services.signals import Result, result_of, task_closed
+
+if TYPE_CHECKING:
+    from django.contrib.auth.base_user import AbstractBaseUser
+
+__all__ = [
+    "ConflictError",
+    "InvalidError",
+    "NewTask",
+    "Result",
+    "consensus",
+    "create_project",
+    "invite",
+    "post_tasks",
+    "task_closed",
+]
+
+
+@dataclass(frozen=True, kw_only=True)
+class NewTask:
+    """`id` is your own name for it. `image` and `audio` are URLs."""
+
+    id: str
+    text: str = ""
+    image: str = ""
+    audio: str = ""
+    choices: Sequence[str] = ()
+    gold: str = ""
+    extra: Mapping[str, str] = field(default_factory=dict)
+
+
+class _Settings(TypedDict, total=False):
+    name: str
+    instructions: str
+    min_labels: int
+    max_labels: int
+    confidence: float
+    budget: int | None
+    price: Decimal
+
+
+def create_project(
+    slug: str,
+    *,
+    choices: Sequence[str] = (),
+    requester: "AbstractBaseUser | None" = None,
+    **settings: Unpack[_Settings],
+) -> None:
+    """Raises ConflictError if the slug is taken."""
+    if unknown := sorted(settings.keys() - _Settings.__optional_keys__):
+        raise TypeError(f"create_project() has no setting {unknown[0]!r}.")
+    given = {"slug": slug, "name": slug, "choices": _listed(choices), **settings}
+    projects.create(requester=requester, **given)
+
+
+def post_tasks(slug: str, new_tasks: Iterable[NewTask], /) -> int:
+    """All or none. Returns how many were new: a task posted again is not added again."""
+    records = [_record(task, index) for index, task in enumerate(new_tasks)]
+    return tasks.add(project=_project(slug), records=records).created
+
+
+def invite(slug: str) -> str:
+    """The path of a new invitation, by which anybody can join as a worker."""
+    return reverse("crowdqa:join", args=[recruiting.invite(project=_project(slug)).code])
+
+
+def consensus(slug: str, *, closed_only: bool = False) -> Iterator[Result]:
+    """Every task's result, in the order posted. It is read a page at a time."""
+    project, filters = _project(slug), exports.Filters(closed_only=closed_only)
+
+    def results() -> Iterator[Result]:
+        after = 0
+        while page := exports.consensus_records(project, filters, after=after):
+            after = page[-1][0]
+            yield from (result_of(record) for _, record in page)
+
+    return results()
+
+
+def _project(slug: str) -> Project:
+    if "\x00" in slug or not (project := Project.objects.filter(slug=slug).first()):
+        raise InvalidError("slug", f"There is no project {slug[:100]!r}.")
+    return project
+
+
+def _record(task: NewTask, index: int) -> TaskRecord:
+    texts = {name: getattr(task, name) for name in ("id", "text", "image", "audio", "gold")}
+    for name, value in [
+        *texts.items(),
+        *(("extra", v) for pair in task.extra.items() for v in pair),
+    ]:
+        if not isinstance(value, str):  # a primary key, most likely
+            raise InvalidError(name, f"This must be a str, not {type(value).__name__}.", index)
+    choices = tuple(_listed(task.choices, index))
+    return TaskRecord(key=texts.pop("id"), choices=choices, extra=dict(task.extra), **texts)
+
+
+def _listed(choices: Sequence[str], index: int | None = None) -> list[str]:
+    if isinstance(choices, str):
+        raise InvalidError("choices", "This must be a list of choices, not one str.", index)
+    return list(choices)
