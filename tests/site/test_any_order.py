@@ -1,0 +1,146 @@
+"""Whatever happens, in whatever order, the counters are true and no cap is passed."""
+
+from datetime import timedelta
+
+from django.db import transaction
+from django.utils import timezone
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
+
+from crowdqa.models import Assignment
+from crowdqa.services import answers, assignments, projects, workers
+from crowdqa.services.errors import ConflictError
+from tests.site.helpers import ask, fresh, new_project, results, run_jobs
+
+NAMES, CHOICES = st.sampled_from("abcd"), st.sampled_from(["no", "yes"])
+RECENT = st.integers(0, 5)
+SETTINGS = st.fixed_dictionaries(
+    {},
+    optional={
+        "max_labels": st.integers(2, 3),
+        "min_labels": st.integers(1, 2),
+        "budget": st.none() | st.integers(2, 9),
+        "worker_cap": st.none() | st.integers(1, 3),
+        "confidence": st.sampled_from([0.6, 0.99]),
+        "routing": st.sampled_from(["entropy", "fixed"]),
+    },
+)
+has_leases = precondition(lambda self: self.leases)
+
+
+class Labelling(RuleBasedStateMachine):
+    def __init__(self):
+        super().__init__()
+        self.savepoint = transaction.savepoint()
+        self.project = new_project(size=3, max_labels=2, budget=5, worker_cap=2, auto_pause=False)
+        self.leases, self.acknowledged, self.skipped, self.excluded = [], {}, set(), set()
+
+    def teardown(self):
+        transaction.savepoint_rollback(self.savepoint)
+
+    def lease(self, back):
+        return Assignment.objects.get(pk=self.leases[-1 - back % len(self.leases)])
+
+    def worker(self, name):
+        return workers.named(project=self.project, name=name)
+
+    def took_a_place(self, lease):
+        """Caps are checked here, since lowering one, or resuming a worker, takes nothing back."""
+        project, lease = fresh(self.project), Assignment.objects.get(pk=lease.pk)
+        assert lease.task.taken <= project.max_labels
+        assert project.budget is None or project.ledger.spent <= project.budget
+        assert project.worker_cap is None or lease.worker.spent <= project.worker_cap
+        assert lease.worker.name not in self.excluded
+        assert lease.pk not in self.skipped
+        assert (lease.task_id, lease.worker_id) not in self.acknowledged
+
+    @rule(name=NAMES, choice=st.none() | CHOICES)
+    def assign(self, name, choice):
+        held = Assignment.objects.filter(worker__name=name, state="leased").first()
+        lease = ask(self.project, name)
+        if held:
+            assert lease == held
+        elif isinstance(lease, Assignment):
+            self.took_a_place(lease)
+            self.leases.append(lease.pk)
+            if choice:
+                self.answer(0, choice)
+
+    @has_leases
+    @rule(back=RECENT, choice=CHOICES)
+    def answer(self, back, choice):
+        """In time, late, again, or changed, which is what undo does."""
+        lease = self.lease(back)
+        try:
+            answers.store(assignment=lease, choice=choice)
+        except ConflictError:
+            assert lease.state in ("expired", "skipped")
+            return
+        assert lease.pk not in self.skipped
+        if lease.state == "expired":
+            self.took_a_place(lease)
+        self.acknowledged[lease.task_id, lease.worker_id] = choice
+
+    @has_leases
+    @rule(back=RECENT)
+    def skip(self, back):
+        lease = self.lease(back)
+        try:
+            assignments.skip(assignment=lease)
+        except ConflictError:
+            assert (lease.task_id, lease.worker_id) in self.acknowledged
+        else:
+            self.skipped.add(lease.pk)
+
+    @has_leases
+    @rule(back=RECENT)
+    def expire(self, back):
+        lease, past = self.lease(back), timezone.now() - timedelta(seconds=1)
+        Assignment.objects.filter(pk=lease.pk).update(expires_at=past)
+        assert assignments.expire(project_id=self.project.pk) == (lease.state == "leased")
+
+    @rule(name=NAMES)
+    def exclude_or_resume(self, name):
+        (workers.resume if name in self.excluded else workers.exclude)(worker=self.worker(name))
+        self.excluded ^= {name}
+
+    @rule(changes=SETTINGS)
+    def change_settings(self, changes):
+        projects.update(project=self.project, **changes)
+
+    @has_leases
+    @rule()
+    def run_the_job(self):
+        run_jobs(self.project)
+        project, rows = fresh(self.project), results(self.project).values()
+        for row in rows:
+            assert row.labels == row.task.labels.filter(worker__excluded=False).count()
+            assert (
+                row.labels >= project.min_labels if row.closed else row.labels < project.max_labels
+            )
+        assert project.model.closed_tasks == sum(bool(row.closed) for row in rows)
+
+    @invariant()
+    def counters_equal_rows(self):
+        labels = list(self.project.labels.values_list("task", "worker", "choice"))
+        assert sorted(labels) == sorted((*pair, c) for pair, c in self.acknowledged.items())
+        leased = Assignment.objects.filter(state="leased").values_list("task", "worker")
+        places = [*self.acknowledged, *leased]
+        assert fresh(self.project).ledger.spent == len(places) == len(set(places))
+        names = {}
+        for pk, name, spent in self.project.workers.values_list("pk", "name", "spent"):
+            assert spent == sum(worker == pk for _, worker in places)
+            names[pk] = name
+        for pk, taken in self.project.tasks.values_list("pk", "taken"):
+            assert taken == sum(task == pk and names[w] not in self.excluded for task, w in places)
+
+
+def test_any_order_of_events():
+    run_state_machine_as_test(Labelling, settings=settings(max_examples=20, stateful_step_count=30))
