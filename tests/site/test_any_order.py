@@ -20,7 +20,7 @@ from crowdqa.services.errors import ConflictError
 from tests.site.helpers import ask, fresh, new_project, results, run_jobs
 
 NAMES, CHOICES = st.sampled_from("abcd"), st.sampled_from(["no", "yes"])
-RECENT = st.integers(0, 5)
+RECENT = st.integers(0, 9)
 SETTINGS = st.fixed_dictionaries(
     {},
     optional={
@@ -39,7 +39,7 @@ class Labelling(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
         self.savepoint = transaction.savepoint()
-        self.project = new_project(size=3, max_labels=2, budget=5, worker_cap=2, auto_pause=False)
+        self.project = new_project(size=2, max_labels=2, budget=5, worker_cap=2, auto_pause=False)
         self.leases, self.acknowledged, self.skipped, self.excluded = [], {}, set(), set()
 
     def teardown(self):
@@ -61,8 +61,8 @@ class Labelling(RuleBasedStateMachine):
         assert lease.pk not in self.skipped
         assert (lease.task_id, lease.worker_id) not in self.acknowledged
 
-    @rule(name=NAMES, choice=st.none() | CHOICES)
-    def assign(self, name, choice):
+    @rule(name=NAMES, then=st.sampled_from(["hold", "walk away", "no", "yes"]))
+    def assign(self, name, then):
         held = Assignment.objects.filter(worker__name=name, state="leased").first()
         lease = ask(self.project, name)
         if held:
@@ -70,8 +70,16 @@ class Labelling(RuleBasedStateMachine):
         elif isinstance(lease, Assignment):
             self.took_a_place(lease)
             self.leases.append(lease.pk)
-            if choice:
-                self.answer(0, choice)
+            if then == "walk away":
+                self.expire(0)
+            elif then != "hold":
+                self.answer(0, then)
+
+    @rule(then=st.sampled_from(["hold", "walk away", "yes"]))
+    def everybody_asks(self, then):
+        """Single steps seldom reach a cap."""
+        for name in "abcd":
+            self.assign(name, then)
 
     @has_leases
     @rule(back=RECENT, choice=CHOICES)
@@ -143,4 +151,4 @@ class Labelling(RuleBasedStateMachine):
 
 
 def test_any_order_of_events():
-    run_state_machine_as_test(Labelling, settings=settings(max_examples=20, stateful_step_count=30))
+    run_state_machine_as_test(Labelling, settings=settings(max_examples=20, stateful_step_count=25))
