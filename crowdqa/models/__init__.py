@@ -1,5 +1,6 @@
 from .aptitude import Question, Sitting
 from .consensus import Change, Consensus, ModelState, Queue, Skill, Summary
+from .counter import Counter
 from .label import Assignment, Label
 from .project import Ledger, Project
 from .recruiting import Invitation, Visit
@@ -17,6 +18,7 @@ __all__ = [
     "AuditItem",
     "Change",
     "Consensus",
+    "Counter",
     "Decision",
     "Delivery",
     "Flag",

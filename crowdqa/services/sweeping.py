@@ -4,7 +4,7 @@ from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from ..models import Change, Project, Upload
-from . import assignments, sittings, uploads, waking, webhooks
+from . import assignments, counters, sittings, uploads, waking, webhooks
 from .fitting import training
 
 
@@ -31,3 +31,4 @@ def sweep() -> None:
         waking.wake(pk, waking.DELIVER)
     uploads.discard_abandoned()
     webhooks.forget_old()
+    counters.forget_ended()

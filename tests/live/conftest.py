@@ -4,6 +4,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.live.people import log_in, open_page
 from tests.stack.servers import Postgres, find
 from tests.stack.site import Site
+from tests.stack.wheel import Installation
 
 CHROMIUM_FLAGS = [
     "--disable-gpu",
@@ -30,7 +31,7 @@ def embedded(tmp_path_factory):
 @pytest.fixture(scope="session")
 def celery_site(tmp_path_factory, postgres, needs_programs):
     with needs_programs():
-        site = Site(tmp_path_factory.mktemp("celery"), postgres, gunicorn=True)
+        site = Site(tmp_path_factory.mktemp("celery"), postgres, gunicorn=True, WEB_CONCURRENCY="2")
     with site:
         yield site
 
@@ -80,3 +81,8 @@ def make_project(admin, embedded, slug):
         admin.get_by_role("link", name=name, exact=True).click()
 
     return make
+
+
+@pytest.fixture(scope="session")
+def installed(tmp_path_factory):
+    return Installation(tmp_path_factory.mktemp("installed"))
