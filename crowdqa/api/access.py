@@ -1,5 +1,6 @@
 """What a request's token may see. Every route finds its project through here."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from django.db import connection
@@ -7,7 +8,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from ninja.errors import HttpError
 
-from ..models import Assignment, Project, Token
+from ..models import Assignment, Project, Token, Worker
 from ..models.project import ProjectQuerySet
 from ..services.quick_sql import compiled
 from .schemas import MAX_ID
@@ -37,9 +38,17 @@ def project_of(request: HttpRequest, slug: str) -> Project:
 
 def assignment_of(request: HttpRequest, pk: int) -> Assignment:
     for assignment in _assignment(min(abs(pk), MAX_ID)):
-        if assignment.pk == pk and _may_see(request, assignment.task.project_id):
+        if assignment.pk == pk and any(_may_see(request, own) for own in _projects_of(assignment)):
             return assignment
     raise HttpError(404, f"id: you have no assignment {pk}.")
+
+
+def _projects_of(assignment: Assignment) -> Iterator[int]:
+    """A question in a qualification is also the business of the project that requires it."""
+    yield assignment.task.project_id
+    if assignment.task.project.is_test:
+        applicant = Worker.objects.filter(attempts=assignment.worker_id)
+        yield from applicant.values_list("project", flat=True)
 
 
 def _may_see(request: HttpRequest, project_id: int) -> bool:

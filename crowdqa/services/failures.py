@@ -9,7 +9,7 @@ from django.db import Error, connection
 from ..models import Counter
 from . import counters
 
-Job = Literal["inference", "import", "webhook", "sweep"]
+Job = Literal["inference", "text", "import", "webhook", "sweep"]
 
 
 @contextmanager

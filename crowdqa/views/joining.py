@@ -7,9 +7,10 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_http_methods
 
+from ..addresses import client_address
 from ..models import Invitation, Worker
-from ..services import recruiting
-from ..services.errors import ConflictError, InvalidError
+from ..services import recruiting, throttles
+from ..services.errors import ConflictError, InvalidError, ThrottledError
 from . import instructions, testing
 from .page import find_worker, notice, page, remember
 
@@ -43,6 +44,11 @@ def join(request: HttpRequest, code: str) -> HttpResponse:
         return notice(request, _("Open this study from Prolific"), advice, status=400)
     try:
         return _admit(request, invitation, submission, worker)
+    except ThrottledError as error:
+        advice = _("Too many people have joined from your network. Try again later.")
+        refusal = notice(request, _("Please wait"), advice, status=429)
+        refusal["Retry-After"] = error.wait
+        return refusal
     except ConflictError:
         advice = _("Go on in the browser where you began, or write to the researcher on Prolific.")
         return notice(request, _("You began this study in another browser"), advice, status=409)
@@ -60,6 +66,7 @@ def _admit(
     if not project.consent:
         del form.fields["consents"]
     if form.is_valid():
+        throttles.joining(address=client_address(request), invitation=invitation)
         try:
             if invitation.is_study:
                 worker = recruiting.begin_visit(

@@ -11,13 +11,10 @@ from django.shortcuts import render
 from django.utils.translation import gettext as _
 from django.views.decorators.csrf import csrf_protect
 
+from .. import csp
 from ..models import Worker
 
 _SESSION_KEY = "crowdqa_workers"
-_POLICY = (
-    "default-src 'self'; img-src 'self' data: http: https:; media-src 'self' http: https:; "
-    "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
-)
 
 View = Callable[..., HttpResponseBase]
 
@@ -32,7 +29,7 @@ def page(view: View) -> View:
         except PermissionDenied:
             advice = _("Open the invitation link that you were sent, in this browser.")
             response = notice(request, _("You have not joined this project"), advice, status=403)
-        response.setdefault("Content-Security-Policy", _POLICY)
+        response.setdefault(csp.HEADER, csp.POLICY)
         response.setdefault("Cache-Control", "no-store")
         # Invitation codes must not leak to the hosts of images or links.
         response.setdefault("Referrer-Policy", "same-origin")

@@ -18,7 +18,7 @@ from django.test import Client
 from django.urls import URLResolver, get_resolver, resolve
 
 from crowdqa.api import api
-from crowdqa.models import Delivery, Task
+from crowdqa.models import Counter, Delivery, Task
 from crowdqa.services import (
     audits,
     tasks,
@@ -73,6 +73,9 @@ SETTINGS = {
 TABLE = [
     Row("GET", "/", set(), shows=""),
     Row("GET", "/healthz", EVERYONE, shows="ok"),
+    Row("GET", "/readyz", EVERYONE, shows=""),
+    Row("GET", "/admin/login/", EVERYONE - TEAM - REQUESTERS, shows="Password"),
+    Row("GET", "/api/v1/metrics", set(), shows=""),
     Row("GET", "/join/{code}/", EVERYONE - WORKER),
     Row("POST", "/join/{code}/", EVERYONE - WORKER, {"name": "new"}),
     Row("GET", "/work/p/", WORKER),
@@ -92,6 +95,7 @@ TABLE = [
     Row("GET", "/admin/autocomplete/?app_label=crowdqa&model_name=task&field_name=project", TEAM),
     *(action(model, "delete_selected") for model in ("project", "task", "token")),
     *(action("worker", name) for name in ("pause", "exclude_labels", "erase")),
+    action("token", "revoke"),
     action("worker", "resume", "paused"),
     action("task", "make_gold", "settled"),
     action("task", "clear_gold", "gold"),
@@ -231,7 +235,8 @@ def new_file():
 
 def stored():
     models = apps.get_app_config("crowdqa").get_models(include_auto_created=True)
-    return [list(model.objects.order_by("pk").values_list()) for model in models]
+    kept = (model for model in models if model is not Counter)
+    return [list(model.objects.order_by("pk").values_list()) for model in kept]
 
 
 def send(client, row, ids):

@@ -11,10 +11,20 @@ from scipy.special import ndtr
 
 from crowdqa.formats import TaskRecord
 from crowdqa.models import Assignment, Project, Sitting
-from crowdqa.services import answers, assignments, beliefs, projects, sweeping, tasks, workers
+from crowdqa.services import (
+    answers,
+    assignments,
+    beliefs,
+    projects,
+    sweeping,
+    tasks,
+    tokens,
+    workers,
+)
 from crowdqa.services.fitting import job
 from tests.site.helpers import (
     ADMIN,
+    Api,
     add_labels,
     ask,
     content,
@@ -209,3 +219,15 @@ def test_sat12_is_graded_in_the_admin_and_item_32_is_flagged(
     assert "Who picked what" in page(desk, test, "review/").text
     assert page(desk, test, "overview/").context["page"].paginator.count == 600
     assert sum(int(row["picks"]) for row in table(api, "distractors")) == test.labels.count()
+
+
+def test_a_token_for_one_project_can_put_its_workers_through_the_test(owner):
+    test = new_test(owner, calibrated=False, pass_mark=0.5)
+    project = new_project(requester=owner, qualification=test)
+    scoped, direct = Api(tokens.issue(user=owner, project=project)[1]), ask(test, "bo")
+    lease = scoped.post("/projects/p/assignments", {"worker": "ann"}).json()
+    assert lease["task"]["choices"] == list("ABCD")
+    answered = [
+        scoped.put(f"/assignments/{pk}/label", {"label": "A"}) for pk in (lease["id"], direct.pk)
+    ]
+    assert [response.status_code for response in answered] == [200, 404]

@@ -7,38 +7,13 @@ from pathlib import Path
 import pytest
 from django.core.management import CommandError, call_command
 
-from crowdqa.formats import TaskRecord
 from crowdqa.models import Project
-from crowdqa.services import archives, assignments, tasks, workers
-from tests.site.helpers import add_labels, ask, content, fresh, new_project, results, run_jobs, work
-from tests.site.test_imports import picture, send, zipped
+from crowdqa.services import archives
+from tests.site.furnished import aptitude_project, labelling_project
+from tests.site.helpers import ask, content, fresh, results
 
-# Written by the first release, from the project below. It must always open.
+# Written by the first release, from `labelling_project`. It must always open.
 FORMAT_1 = Path(__file__).with_name("archive-format-1.zip")
-
-
-@pytest.fixture
-def used(api, owner):
-    project = new_project(
-        size=3,
-        requester=owner,
-        price="0.0125",
-        budget=40,
-        instructions="Read **this**",
-        gold_share=0,
-    )
-    tasks.add(
-        project=project,
-        records=[TaskRecord("=own\n", "نص", choices=("a", "b", "c"), gold="b", extra={"x": "1"})],
-    )
-    send(api, zipped(cat=picture()), name="pictures.zip")
-    add_labels(project, [(0, "imported", "no"), ("=own\n", "imported", "a")])
-    assignments.skip(assignment=ask(project, "ann"))
-    for name in ("ann", "ann", "bo"):
-        work(project, name)
-    workers.exclude(worker=project.workers.get(name="bo"))
-    run_jobs(project)
-    return fresh(project)
 
 
 def unpacked(data):
@@ -51,7 +26,8 @@ def unpacked(data):
     return re.sub(r'"slug": "\w+"|crowdqa/\d+/\w+', "", text), files
 
 
-def test_a_restored_project_is_the_same_project(api, used, tmp_path):
+def test_a_restored_project_is_the_same_project(api, owner, tmp_path):
+    used = labelling_project(owner)
     ask(used, "still working")
     original = content(api.get("/projects/p/archive.zip"))
     (tmp_path / "p.zip").write_bytes(original)
@@ -64,12 +40,36 @@ def test_a_restored_project_is_the_same_project(api, used, tmp_path):
         key: row.label for key, row in results(used).items()
     }
     assert (copy.ledger.spent, copy.workers.get(name="ann").spent) == (3, 2)
-    assert sum(copy.tasks.values_list("taken", flat=True)) == 4
+    assert sum(copy.tasks.values_list("taken", flat=True)) == 5
 
 
 def test_the_first_format_opens_whole():
     project = archives.restore(path=FORMAT_1)
-    assert unpacked(b"".join(archives.chunks(fresh(project)))) == unpacked(FORMAT_1.read_bytes())
+    with (
+        zipfile.ZipFile(FORMAT_1) as old,
+        zipfile.ZipFile(io.BytesIO(b"".join(archives.chunks(fresh(project))))) as new,
+    ):
+        assert unpacked(new.fp.getvalue())[1] == unpacked(FORMAT_1.read_bytes())[1]
+        settings = [json.loads(archive.read("project.json"))["settings"] for archive in (old, new)]
+        assert settings[0].items() <= settings[1].items()
+        for name in (name for name in old.namelist() if name.endswith(".jsonl")):
+            rows = (map(json.loads, archive.read(name).splitlines()) for archive in (old, new))
+            for was, now in zip(*rows, strict=True):
+                # Later formats may add keys. A file gets a new name.
+                assert {**was, "file": ""}.items() <= {**now, "file": ""}.items()
+
+
+def test_a_restored_test_keeps_its_scores_and_verdicts(api, owner, tmp_path):
+    (tmp_path / "t.zip").write_bytes(b"".join(archives.chunks(aptitude_project(owner))))
+    call_command("crowdqa_restore", tmp_path / "t.zip", "--slug", "copy", "--requester", "owner")
+    [was], [now] = (api.get(f"/projects/{slug}/scores").json()["results"] for slug in ("t", "copy"))
+    assert was["passed"]
+    assert now == pytest.approx(was, abs=0.02)
+
+
+def test_every_setting_travels():
+    stays = {"id", "created_at", "qualification"}
+    assert {field.name for field in Project._meta.fields} - stays == set(archives.layout.SETTINGS)
 
 
 @pytest.mark.parametrize(

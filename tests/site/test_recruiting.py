@@ -144,3 +144,11 @@ def test_the_api_erases_a_worker(api, project):
     erased = api.delete("/projects/p/workers/ann").json()
     assert (erased["worker"].startswith("Erased "), erased["labels"]) == (True, 1)
     assert api.delete("/projects/p/workers/ann").status_code == 404
+
+
+def test_joining_is_throttled_but_those_who_joined_go_on(project, settings):
+    settings.CROWDQA = {**settings.CROWDQA, "JOINS_PER_HOUR": 2}
+    url, clients = f"/join/{recruiting.invite(project=project).code}/", [Client() for _ in range(3)]
+    assert [client.post(url, {"name": "x"}).status_code for client in clients] == [302, 302, 429]
+    assert clients[0].get(url, follow=True).status_code == 200
+    assert project.workers.count() == 2

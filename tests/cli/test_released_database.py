@@ -1,0 +1,74 @@
+"""What users stored with the first release must open, whole, after every later migration.
+
+The dump was made with that release. Never make it again: add another beside it.
+"""
+
+import csv
+import io
+import os
+import sqlite3
+import subprocess
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from tests.stack.site import program
+
+# Caches that a migration may empty, since the job rebuilds them.
+REBUILT = {
+    "consensus",
+    "skill",
+    "queue",
+    "change",
+    "modelstate",
+    "summary",
+    "question",
+    "hint",
+    "training",
+    "counter",
+}
+
+
+def columns(database, table):
+    return ", ".join(f"[{row[1]}]" for row in database.execute(f"PRAGMA table_info({table})"))
+
+
+@pytest.mark.parametrize(
+    "dump", sorted(Path(__file__).parent.glob("database-*.sql")), ids=lambda path: path.name
+)
+def test_it_migrates_with_every_row_and_gives_the_same_results(dump, tmp_path):
+    def crowdqa(*arguments):
+        environment = {
+            **os.environ,
+            "DJANGO_SETTINGS_MODULE": "crowdqa.standalone.settings",
+            "CROWDQA_DATA_DIR": str(tmp_path),
+            "DATABASE_URL": "",
+        }
+        done = subprocess.run(
+            [program("crowdqa"), *arguments], env=environment, capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stderr
+        return list(csv.DictReader(io.StringIO(done.stdout)))
+
+    with closing(sqlite3.connect(tmp_path / "crowdqa.sqlite3")) as database:
+        database.executescript(dump.read_text("utf-8"))
+        names = database.execute(
+            "SELECT name FROM sqlite_master WHERE type = 'table' AND name LIKE 'crowdqa_%'"
+        ).fetchall()
+        queries = [
+            f"SELECT {columns(database, name)} FROM {name} ORDER BY 1"
+            for (name,) in names
+            if name.removeprefix("crowdqa_") not in REBUILT
+        ]
+        before = [database.execute(query).fetchall() for query in queries]
+        assert all(before)
+        crowdqa("migrate")
+        assert [database.execute(query).fetchall() for query in queries] == before
+
+    crowdqa("refit", "p")
+    labels = {row["task"]: row["label"] for row in crowdqa("export", "p")}
+    assert labels == {"0": "no", "1": "", "2": "yes", "'=own\n": "b", "cat": "yes"}
+    assert [
+        (row["worker"], row["score"], row["passed"]) for row in crowdqa("export", "t", "scores")
+    ] == [("cy", "3", "True")]

@@ -1,0 +1,53 @@
+"""Projects with a row in every table, for the files that later releases must open."""
+
+from django.core.files.base import ContentFile
+
+from crowdqa.formats import TaskRecord
+from crowdqa.models import Assignment, Task
+from crowdqa.services import answers, audits, recruiting, reviews, tasks, workers
+from tests.site.helpers import add_labels, ask, fresh, new_project, run_jobs, work
+
+
+def labelling_project(owner, **settings):
+    project = new_project(
+        size=3,
+        requester=owner,
+        price="0.0125",
+        budget=40,
+        max_labels=2,
+        instructions="Read **this**",
+        consent="We keep answers.",
+        shown_columns=["x"],
+        gold_share=0,
+        **settings,
+    )
+    own = TaskRecord("=own\n", "نص", choices=("a", "b", "c"), gold="b", extra={"x": "1"})
+    tasks.add(project=project, records=[own])
+    tasks.save(task=Task(project=project, key="cat", file=ContentFile(b"picture", "cat.png")))
+    add_labels(
+        project, [(0, "imported", "no"), (0, "also imported", "no"), ("=own\n", "imported", "a")]
+    )
+    reviews.flag(assignment=ask(project, "ann", among=["1"]), reason="unclear", note="Both?")
+    for name, key in (("ann", "2"), ("ann", "cat"), ("bo", "1")):
+        answers.store(assignment=ask(project, name, among=[key]), choice="yes")
+    workers.exclude(worker=project.workers.get(name="bo"))
+    study = recruiting.invite(project=project, completion_code="A", screen_out_code="B", quota=1)
+    submission = recruiting.Submission("pid", "study", "session")
+    visitor = recruiting.begin_visit(
+        invitation=study, submission=submission, worker=None, consents=True
+    )
+    recruiting.end_visit(visit=visitor.visits.get())
+    run_jobs(project)
+    audits.start(project=project, size=1)
+    audits.answer(item=audits.next_item(audits.under_way(project)), choice="no", user=owner)
+    run_jobs(project)
+    return fresh(project)
+
+
+def aptitude_project(owner):
+    test = new_project("t", 0, kind="test", requester=owner, pass_mark=0.5, time_limit=30)
+    tasks.add(project=test, records=[TaskRecord(key, f"{key}?", gold="yes") for key in "abc"])
+    while isinstance(ask(test, "cy"), Assignment):
+        work(test, "cy")
+    run_jobs(test)
+    return fresh(test)
