@@ -20,7 +20,7 @@ The site, kept in CROWDQA_DATA_DIR (default ~/.crowdqa):
   serve       migrate, then serve the site
   token       print a new API token for a user
   import      bring tasks, gold or labels into a project
-  export      write a project's consensus, labels, workers or archive
+  export      write a project's consensus, another table, or its archive
   restore     make a project from an archive
   refit       rebuild a project's model from its labels
 

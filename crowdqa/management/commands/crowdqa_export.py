@@ -21,7 +21,7 @@ def _moment(text: str) -> datetime:
 
 
 class Command(SiteCommand):
-    help = "Write a project's consensus, labels or workers, or all of it as an archive."
+    help = "Write a project's consensus or another of its tables, or all of it as an archive."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("slug")
