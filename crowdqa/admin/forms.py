@@ -103,8 +103,8 @@ class TaskForm(forms.ModelForm):
         )
         try:
             tasks.check(task=task)
-            if given.get("file"):
-                media.content_type(given["file"].name)
+            if "file" in self.changed_data and given["file"]:
+                media.check(name=given["file"].name, size=given["file"].size)
             if project.tasks.filter(key=task.key).exclude(pk=self.instance.pk).exists():
                 raise InvalidError("id", "This project already has a task with this id.")
         except InvalidError as error:

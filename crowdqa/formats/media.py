@@ -35,7 +35,7 @@ class Media:
     """A file in a zip or folder. A source on disk must stay in place until it is read."""
 
     name: str
-    kind: Kind
+    kind: Kind | None  # None takes the content as it is
     opener: Opener = field(repr=False, compare=False)
 
     def read(self) -> bytes:
@@ -43,6 +43,6 @@ class Media:
             data = stream.read(MAX_MEDIA_BYTES + 1)
         if len(data) > MAX_MEDIA_BYTES:
             raise FormatError(f"{quoted(self.name)} is over {MAX_MEDIA_BYTES:,} bytes.")
-        if media_kind(data) != self.kind:
+        if self.kind and media_kind(data) != self.kind:
             raise FormatError(f"{quoted(self.name)} is no longer an {self.kind} file.")
         return data

@@ -69,6 +69,15 @@ def release(*, project_id: int, leases: QuerySet[Assignment], state: Assignment.
     return released
 
 
+def take_back(*, worker: Worker) -> None:
+    """End the worker's lease, if there is one."""
+    release(
+        project_id=worker.project_id,
+        leases=worker.assignments.all(),
+        state=Assignment.State.EXPIRED,
+    )
+
+
 def recount(*, task_ids: Iterable[int]) -> None:
     """Set the tasks' `taken` from their rows. The ledger must be locked."""
     labels = Label.objects.filter(task=OuterRef("pk"), worker__excluded=False)

@@ -9,6 +9,7 @@ from typing import Literal
 from django.core.files.storage import default_storage
 from django.db import transaction
 
+from ..formats.limits import MAX_MEDIA_BYTES
 from .errors import InvalidError
 
 # No SVG or HTML, which could run scripts as this site.
@@ -36,6 +37,12 @@ def content_type(name: str, index: int | None = None) -> str:
         return TYPES[PurePath(name).suffix.lower()]
     except KeyError:
         raise InvalidError("file", f"{name!r} is none of {', '.join(TYPES)}.", index) from None
+
+
+def check(*, name: str, size: int) -> None:
+    content_type(name)
+    if size > MAX_MEDIA_BYTES:
+        raise InvalidError("file", f"It has {size:,} bytes, and the limit is {MAX_MEDIA_BYTES:,}.")
 
 
 def kind(name: str) -> Literal["image", "audio"]:

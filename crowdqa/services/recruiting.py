@@ -7,7 +7,7 @@ from django.db import IntegrityError, transaction
 from django.db.models import F
 from django.utils import timezone
 
-from ..models import Assignment, Invitation, Project, Visit, Worker
+from ..models import Invitation, Project, Visit, Worker
 from ..models.validation import validate_line
 from . import ledger, workers
 from .errors import ConflictError, InvalidError, checking
@@ -89,11 +89,7 @@ def end_visit(*, visit: Visit) -> None:
     if visit.outcome:
         return
     worker = visit.worker
-    ledger.release(
-        project_id=worker.project_id,
-        leases=worker.assignments.all(),
-        state=Assignment.State.EXPIRED,
-    )
+    ledger.take_back(worker=worker)
     worker.refresh_from_db(fields=["spent", "paused"])
     labels = max(worker.spent - visit.spent_before, 0)
     # A pause after the last label must not take away a completion that was earned.

@@ -92,11 +92,7 @@ def _end(
     sitting: Sitting, ended: str, passed: bool | None, answers: aptitude.Sitting | None
 ) -> None:
     worker = sitting.worker
-    ledger.release(
-        project_id=worker.project_id,
-        leases=worker.assignments.all(),
-        state=Assignment.State.EXPIRED,
-    )
+    ledger.take_back(worker=worker)
     ours = Sitting.objects.filter(pk=sitting.pk, ended="").update(ended=str(ended), passed=passed)
     if ours and (applicant := sitting.applicant):
         Worker.objects.filter(pk=applicant.pk).update(tested_by=worker.project_id)

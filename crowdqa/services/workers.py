@@ -6,7 +6,7 @@ from secrets import token_hex
 from django.db import transaction
 from django.db.models import QuerySet
 
-from ..models import Assignment, Project, Upload, Worker
+from ..models import Project, Upload, Worker
 from ..models.validation import MAX_NAME_LENGTH, validate_line
 from . import changes, ledger
 from .batches import batched
@@ -73,11 +73,7 @@ def resume(*, worker: Worker) -> None:
 @transaction.atomic
 def exclude(*, worker: Worker) -> None:
     """Pause the worker and stop counting their labels, which frees their places on tasks."""
-    ledger.release(
-        project_id=worker.project_id,
-        leases=worker.assignments.all(),
-        state=Assignment.State.EXPIRED,
-    )
+    ledger.take_back(worker=worker)
     Worker.objects.filter(pk=worker.pk).update(
         paused="A requester excluded their labels.", excluded=True, offer=0.0
     )
@@ -87,11 +83,7 @@ def exclude(*, worker: Worker) -> None:
 @transaction.atomic
 def erase(*, worker: Worker) -> None:
     """Forget who the worker was. Their labels, ability and what they are owed stay."""
-    ledger.release(
-        project_id=worker.project_id,
-        leases=worker.assignments.all(),
-        state=Assignment.State.EXPIRED,
-    )
+    ledger.take_back(worker=worker)
     pause(worker=worker, reason="Their personal details were erased.")
     Worker.objects.filter(pk=worker.pk, erased=False).update(
         name=f"Erased {token_hex(6)}", erased=True, last_seen=None, consented_at=None

@@ -71,4 +71,4 @@ def test_it_migrates_with_every_row_and_gives_the_same_results(dump, tmp_path):
     assert labels == {"0": "no", "1": "", "2": "yes", "'=own\n": "b", "cat": "yes"}
     assert [
         (row["worker"], row["score"], row["passed"]) for row in crowdqa("export", "t", "scores")
-    ] == [("cy", "3", "True")]
+    ] == [("cy", "3", "true")]

@@ -69,6 +69,7 @@ SETTINGS = {
     **dict.fromkeys(("selectivity", "webhooks-TOTAL_FORMS", "webhooks-INITIAL_FORMS"), 0),
     "choices": f"no\nyes\n{SECRET}",
     "routing": "fixed",
+    "text_model": "off",
 }
 TABLE = [
     Row("GET", "/", set(), shows=""),

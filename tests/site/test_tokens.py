@@ -16,6 +16,7 @@ TOKENS = "/admin/crowdqa/token"
 BODIES = {
     "assignments": {"worker": "w"},
     "label": {"label": "no"},
+    "flag": {"reason": "other"},
     "labels": [],
     "tasks": [],
     "webhooks": {"url": "https://example.com/"},

@@ -13,7 +13,7 @@ from django.db.models import Count, Model
 from ...formats import FormatError, Media, TaskRecord
 from ...formats.archive import open_zip
 from ...models import Audit, Label, Ledger, Project, Task, Worker
-from .. import changes, ledger, media, projects, tasks
+from .. import changes, ledger, projects, tasks
 from ..batches import batched
 from ..errors import InvalidError, not_a_choice
 from . import layout
@@ -116,5 +116,6 @@ def _task(archive: ZipFile, row: dict[str, Any]) -> TaskRecord:
         row["id"], **content, choices=tuple(row["choices"]), gold=row["gold"], extra=row["extra"]
     )
     if name := PurePath(row["file"]).name:
-        record.media = Media(name, media.kind(name), partial(archive.open, f"media/{name}"))
+        # Whatever a site has stored must come back, even a picture that is broken.
+        record.media = Media(name, None, partial(archive.open, f"media/{name}"))
     return record
