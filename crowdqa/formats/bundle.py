@@ -45,7 +45,7 @@ def read_bundle(
         draft.mapping["worker"] = "file name"
     if media:
         _attach(media, draft)
-        kinds = " and ".join(sorted({item.kind for item in media}, reverse=True))
+        kinds = " and ".join(sorted({str(item.kind) for item in media}, reverse=True))
         draft.description = ", ".join(filter(None, [f"{kinds} files", draft.description]))
 
 

@@ -119,14 +119,9 @@ def test_nothing_public_is_lost_or_added_by_accident():
 
 def test_the_reference_names_it_all():
     reference = (ROOT / "docs" / "reference.md").read_text()
-    names = {
-        line.split()[2].removeprefix("/api/v1") if line.startswith("route") else line.split()[1]
-        for line in surface()
-    }
-    names = {
-        name.split(".")[2 if name.startswith("crowdqa") else 1]
-        if re.match(r"(crowdqa|inference)\.", name)
-        else name
-        for name in names
-    }
+    names = set()
+    for kind, name, *rest in map(str.split, surface()):
+        if kind == "python":
+            name = re.sub(r"^(inference|crowdqa\.host)\.(\w+).*", r"\2", name)
+        names.add(rest[0].removeprefix("/api/v1") if kind == "route" else name)
     assert {name for name in names if f"`{name}`" not in reference} == set()
