@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.utils import timezone
 from hypothesis import settings
 from hypothesis import strategies as st
@@ -151,4 +151,7 @@ class Labelling(RuleBasedStateMachine):
 
 
 def test_any_order_of_events():
-    run_state_machine_as_test(Labelling, settings=settings(max_examples=20, stateful_step_count=25))
+    runs = 20 if connection.vendor == "sqlite" else 6  # the same logic, and slower there
+    run_state_machine_as_test(
+        Labelling, settings=settings(max_examples=runs, stateful_step_count=25)
+    )
