@@ -12,6 +12,7 @@ pages = [
     path("work/<slug:slug>/", labelling.work, name="work"),
     path("work/<slug:slug>/<int:pk>/", labelling.assignment, name="assignment"),
     path("work/<slug:slug>/files/<str:name>", labelling.file, name="file"),
+    path("work/<slug:slug>/begin/", labelling.begin, name="begin"),
     path("work/<slug:slug>/finish/", labelling.finish, name="finish"),
     path("api/v1/docs/<str:name>", docs.asset, name="docs-asset"),
 ]

@@ -107,11 +107,12 @@ class TaskAdmin(InProjectAdmin):
 
     @admin.action(description="Mark the consensus as gold", permissions=["change"])
     def make_gold(self, request: HttpRequest, queryset: QuerySet) -> None:
-        answered = [task for task in queryset if _consensus(task).label]
+        answered = [task for task in queryset if _consensus(task).label and not task.gold]
         for task in answered:
             tasks.set_gold(task=task, gold=task.consensus.label, source=Task.GoldSource.CONSENSUS)
         self.message_user(
-            request, f"{len(answered)} of {len(queryset)} had a consensus, which is now gold."
+            request,
+            f"{len(answered)} of {len(queryset)} had a consensus and no gold. It is now gold.",
         )
 
     @admin.action(description="Remove gold", permissions=["change"])

@@ -12,6 +12,7 @@ from ..models import Flag
 from ..models.validation import validate_storable
 from ..services import answers, assignments, reviews, workers
 from ..services.errors import checking
+from ..services.leases import NoWork
 from .access import assignment_of, project_of
 from .schemas import Input
 
@@ -67,7 +68,7 @@ def assign(request: HttpRequest, response: HttpResponse, slug: str, body: Ask) -
         validate_storable("".join(body.among or []))
     worker = workers.named(project=project_of(request, slug), name=body.worker)
     lease = assignments.assign(worker=worker, among=body.among)
-    if isinstance(lease, assignments.NoWork):
+    if isinstance(lease, NoWork):
         response["Crowdqa-Reason"] = lease.value
         return Status(204, None)
     task = lease.task

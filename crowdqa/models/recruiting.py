@@ -68,6 +68,7 @@ class Visit(models.Model):
     participant = models.CharField(max_length=64)
     study = models.CharField(max_length=64)
     session = models.CharField(max_length=64)
+    browser = models.CharField(max_length=64, blank=True)  # a hash of a secret that it holds
     spent_before = models.PositiveIntegerField()  # the worker's
     outcome = models.CharField(max_length=12, choices=Outcome, blank=True)
     labels = models.PositiveIntegerField(null=True)  # once it has an outcome

@@ -3,8 +3,8 @@ from typing import Any
 from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.db import IntegrityError, transaction
 
-from ..models import Hint, Ledger, ModelState, Project, Training
-from . import changes, media
+from ..models import Hint, Ledger, ModelState, Project, Sitting, Training
+from . import changes, media, sittings
 from .errors import ConflictError, InvalidError
 
 # Settings that decide which tasks are closed, or what a stored posterior means.
@@ -55,6 +55,8 @@ def save(*, project: Project) -> None:
             project.save()
     except IntegrityError:
         raise ConflictError(f"slug: a project named {project.slug!r} exists already.") from None
+    if project.is_test and not project.running:
+        sittings.stop_clocks(held_up=Sitting.objects.filter(worker__project=project))
     if before is None:
         Ledger.objects.create(project=project)
         ModelState.objects.create(project=project)

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from inference.forecast import labels_to_finish
 
-from ..models import Consensus, Project
+from ..models import Consensus, Project, Task
 
 # The pace is that of the latest labels, if they came within this time.
 _PACE_LABELS, _PACE_TIME = 300, timedelta(minutes=15)
@@ -37,7 +37,13 @@ def of(project: Project) -> Prospects:
             (closed if reason else still_open)[min(labels, most)] += tasks
         # Checks on gold are a cost of ours, which a fixed overlap is not taken to have.
         used += labels * tasks * bool(reason)
-    saved = project.compared_overlap * int(closed.sum()) - used
+    # A task that was audited or reviewed needed its labels like any other.
+    decided = project.tasks.exclude(gold="").exclude(gold_source=Task.GoldSource.GIVEN)
+    settled = (
+        int(closed.sum())
+        + decided.filter(consensus__closed=Consensus.Closed.GOLD, consensus__labels__gt=0).count()
+    )
+    saved = project.compared_overlap * settled - used
     fixed = project.routing == Project.Routing.FIXED
     if not fixed and still_open.any() and closed.sum() < _LEAST_CLOSED:
         return Prospects(saved, saved * project.price, None, None, None, 0)

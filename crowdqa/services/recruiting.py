@@ -47,7 +47,12 @@ def join(*, invitation: Invitation, name: str, consents: bool = False) -> Worker
 
 @transaction.atomic
 def begin_visit(
-    *, invitation: Invitation, submission: Submission, worker: Worker | None, consents: bool = False
+    *,
+    invitation: Invitation,
+    submission: Submission,
+    worker: Worker | None,
+    browser: str = "",
+    consents: bool = False,
 ) -> Worker:
     """`worker` is the one whom this browser has proved to be. The ids alone open nobody's work."""
     _check_open(invitation)
@@ -65,12 +70,21 @@ def begin_visit(
     try:
         with transaction.atomic():
             worker.visits.create(
-                invitation=invitation, spent_before=worker.spent, **submission._asdict()
+                invitation=invitation,
+                spent_before=worker.spent,
+                browser=browser,
+                **submission._asdict(),
             )
     except IntegrityError:
         raise ConflictError("This submission was begun in another browser.") from None
     Worker.objects.filter(pk=worker.pk).update(allowance=F("spent") + invitation.quota)
     return worker
+
+
+def begun_in(*, invitation: Invitation, submission: Submission, browser: str) -> Worker | None:
+    """For a browser that never got the answer to its first request, as after a double click."""
+    visits = invitation.visits.filter(browser=browser, **submission._asdict()).exclude(browser="")
+    return next((visit.worker for visit in visits), None)
 
 
 def has_begun(worker: Worker, submission: Submission) -> bool:

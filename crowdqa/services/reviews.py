@@ -59,7 +59,8 @@ def decide(
         task.decisions.create(reviewer=user.get_username(), choice=choice, replaced=replaced)
         # The job will say the same, but the queue must move on at once.
         row.update(doubt="", rival="")
-    dismiss_flags(task=task)
+    if source == Task.GoldSource.REVIEW:  # an auditor is not shown them
+        dismiss_flags(task=task)
 
 
 def dismiss_flags(*, task: Task) -> None:
@@ -80,5 +81,10 @@ def flag(*, assignment: Assignment, reason: str, note: str = "") -> None:
     Flag.objects.update_or_create(
         task_id=assignment.task_id,
         worker_id=assignment.worker_id,
-        defaults={"project_id": assignment.task.project_id, "reason": reason, "note": note},
+        defaults={
+            "project_id": assignment.task.project_id,
+            "reason": reason,
+            "note": note,
+            "resolved": False,
+        },
     )

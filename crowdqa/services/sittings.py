@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from inference import aptitude, snapshot
@@ -20,12 +20,31 @@ _GRACE = timedelta(seconds=3)
 
 
 def of(worker: Worker) -> Sitting:
-    """The clock starts with the first call."""
-    limit = worker.project.time_limit
-    deadline = timezone.now() + timedelta(minutes=limit) if limit else None
-    sitting = Sitting.objects.get_or_create(worker=worker, defaults={"deadline": deadline})[0]
+    sitting = Sitting.objects.get_or_create(worker=worker)[0]
     sitting.worker = worker
     return sitting
+
+
+def has_begun(*, worker: Worker, test: Project) -> bool:
+    own = Q(worker=worker) | Q(applicant=worker)
+    return Sitting.objects.filter(own, worker__project=test).exists()
+
+
+def length(*, worker: Worker, test: Project) -> int:
+    """The most questions that can be asked. A visit's quota counts only in its own project."""
+    quota = worker.allowance if worker.project_id == test.pk else None
+    return max(min(n for n in (test.most_questions, test.worker_cap, quota) if n is not None), 1)
+
+
+def start_clock(*, sitting: Sitting) -> None:
+    if sitting.deadline is None and (limit := sitting.worker.project.time_limit):
+        row = Sitting.objects.filter(pk=sitting.pk, deadline=None)
+        row.update(deadline=timezone.now() + timedelta(minutes=limit))
+
+
+def stop_clocks(*, held_up: QuerySet[Sitting]) -> None:
+    """Nobody must run out of time while the site holds them up. They get it afresh."""
+    held_up.filter(ended="", deadline__gt=timezone.now()).update(deadline=None)
 
 
 def next_question(*, sitting: Sitting) -> int | None:
@@ -35,7 +54,7 @@ def next_question(*, sitting: Sitting) -> int | None:
     worker, test = sitting.worker, sitting.worker.project
     bank = StoredBank(test)
     so_far = bank.answers_of([worker.pk]).get(worker.pk)
-    rule = aptitude.StoppingRule(test.most_questions, test.precision, test.pass_mark)
+    rule = aptitude.StoppingRule(length(worker=worker, test=test), test.precision, test.pass_mark)
     if so_far is None or is_overdue(sitting):
         # One lucky answer, then waiting out the clock, must not pass.
         enough = so_far is not None and len(so_far.asked) >= rule.min_questions
@@ -83,7 +102,7 @@ def examinee(*, applicant: Worker, test: Project) -> Worker:
     ledger.lock(project_id=test.pk)
     if not (worker := test.workers.filter(sitting__applicant=applicant).first()):
         worker = workers.create(project=test, name=applicant.name)
-        Sitting.objects.filter(pk=of(worker).pk).update(applicant=applicant)
+        Sitting.objects.create(worker=worker, applicant=applicant)
     return worker
 
 
@@ -94,7 +113,8 @@ def _end(
     worker = sitting.worker
     ledger.take_back(worker=worker)
     ours = Sitting.objects.filter(pk=sitting.pk, ended="").update(ended=str(ended), passed=passed)
-    if ours and (applicant := sitting.applicant):
+    applicant = sitting.applicant
+    if ours and applicant and applicant.project.qualification_id == worker.project_id:
         Worker.objects.filter(pk=applicant.pk).update(tested_by=worker.project_id)
         if answers and len(answers.asked):
             _give_head_start(applicant, answers.ability, answers.sd)

@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import F, QuerySet, Sum
 
 from ..formats import TaskRecord
-from ..models import Assignment, Consensus, Label, Ledger, ModelState, Project, Task, Worker
+from ..models import Assignment, Consensus, Hint, Label, Ledger, ModelState, Project, Task, Worker
 from ..models.task import MAX_URL_LENGTH
 from ..models.validation import MAX_KEY_LENGTH, MAX_TEXT_LENGTH, validate_choices, validate_storable
 from . import changes, ledger, media, projects
@@ -197,7 +197,11 @@ def save(*, task: Task) -> None:
         _open([task])
         _count(task.project, [], 1)
     else:
-        old_file, old_gold = Task.objects.values_list("file", "gold").get(pk=task.pk)
+        old_file, old_gold, *old = Task.objects.values_list(
+            "file", "gold", "text", "image", "audio"
+        ).get(pk=task.pk)
+        if [old_file, *old] != [task.file.name or "", task.text, task.image, task.audio]:
+            Hint.objects.filter(pk=task.pk).delete()
         if task.gold != old_gold:
             task.gold_source = Task.GoldSource.GIVEN
         task.save(update_fields=["key", "text", "image", "audio", "file", "gold", "gold_source"])

@@ -83,15 +83,16 @@ def exclude(*, worker: Worker) -> None:
 @transaction.atomic
 def erase(*, worker: Worker) -> None:
     """Forget who the worker was. Their labels, ability and what they are owed stay."""
+    # First, since ending a test also locks the test's ledger before the applicant.
+    for examinee in Worker.objects.filter(sitting__applicant=worker):
+        erase(worker=examinee)
     ledger.take_back(worker=worker)
     pause(worker=worker, reason="Their personal details were erased.")
     Worker.objects.filter(pk=worker.pk, erased=False).update(
         name=f"Erased {token_hex(6)}", erased=True, last_seen=None, consented_at=None
     )
-    worker.visits.update(participant="", session="")
+    worker.visits.update(participant="", session="", browser="")
     worker.flags.update(note="")
-    for examinee in Worker.objects.filter(sitting__applicant=worker):
-        erase(worker=examinee)
     # An import's notes may name the worker, as when answers conflict.
     for upload in Upload.objects.filter(project=worker.project_id):
         upload.notes = [note for note in upload.notes if worker.name not in note]

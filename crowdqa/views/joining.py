@@ -1,5 +1,7 @@
 """Joining by an invitation's link, or from a study on Prolific."""
 
+from hashlib import sha256
+
 from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -11,7 +13,7 @@ from ..addresses import client_address
 from ..models import Invitation, Worker
 from ..services import recruiting, throttles
 from ..services.errors import ConflictError, InvalidError, ThrottledError
-from . import instructions, testing
+from . import instructions
 from .page import find_worker, notice, page, remember
 
 _PARAMETERS = ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")
@@ -50,8 +52,20 @@ def join(request: HttpRequest, code: str) -> HttpResponse:
         refusal["Retry-After"] = error.wait
         return refusal
     except ConflictError:
+        browser = _browser(request)
+        if worker := recruiting.begun_in(
+            invitation=invitation, submission=submission, browser=browser
+        ):
+            remember(request, worker)
+            return redirect("crowdqa:work", invitation.project.slug)
         advice = _("Go on in the browser where you began, or write to the researcher on Prolific.")
         return notice(request, _("You began this study in another browser"), advice, status=409)
+
+
+def _browser(request: HttpRequest) -> str:
+    """The CSRF secret is the only one that a browser holds before it has joined."""
+    secret = request.META.get("CSRF_COOKIE", "")
+    return sha256(secret.encode()).hexdigest() if secret else ""
 
 
 def _admit(
@@ -70,7 +84,11 @@ def _admit(
         try:
             if invitation.is_study:
                 worker = recruiting.begin_visit(
-                    invitation=invitation, submission=submission, worker=worker, **form.cleaned_data
+                    invitation=invitation,
+                    submission=submission,
+                    worker=worker,
+                    browser=_browser(request),
+                    **form.cleaned_data,
                 )
             else:
                 worker = recruiting.join(invitation=invitation, **form.cleaned_data)
@@ -82,7 +100,7 @@ def _admit(
     context = {
         "name": project.name,
         "form": form,
-        "test": testing.terms(project),
+        "is_test": project.is_test,
         "quota": invitation.quota,
         "instructions": instructions.as_html(project.instructions),
         "consent": instructions.as_html(project.consent),

@@ -2,7 +2,8 @@
 
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
@@ -11,7 +12,7 @@ from ..models import Assignment, Task, Worker
 from ..services import answers, assignments, recruiting, reviews
 from ..services.errors import ConflictError, InvalidError
 from . import screen
-from .page import page, present_worker
+from .page import notice, page, present_worker
 
 # A file can be fetched for this many of a worker's latest tasks, and for the upcoming one.
 _RECENT = 200
@@ -28,7 +29,11 @@ def work(request: HttpRequest, slug: str) -> HttpResponse:
 def assignment(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     """Answer, skip or flag a task, or show an earlier answer so that it can be changed."""
     worker = present_worker(request, slug)
-    held = get_object_or_404(_own(worker).select_related("task__project"), pk=pk)
+    if not (held := _own(worker).select_related("task__project").filter(pk=pk).first()):
+        onward = reverse("crowdqa:work", args=[slug])
+        return notice(
+            request, _("That task is gone"), _("Nothing was saved."), status=404, onward=onward
+        )
     answered = held.state == Assignment.State.ANSWERED
     earlier = next((row for row in answers.changeable(worker) if row.pk == pk), None)
     # In a test, the service tells a resent answer from a changed one.
@@ -67,11 +72,19 @@ def _act(request: HttpRequest, held: Assignment) -> None:
 
 @page
 @require_POST
+def begin(request: HttpRequest, slug: str) -> HttpResponse:
+    """Only a person's own act starts a test's clock, never a page that reloads itself."""
+    assignments.assign(worker=present_worker(request, slug))
+    return _go_on(request, slug)
+
+
+@page
+@require_POST
 def finish(request: HttpRequest, slug: str) -> HttpResponse:
     """End a visit from Prolific short of its quota, if there is really no work."""
     worker = present_worker(request, slug)
     visit = recruiting.latest_visit(worker)
-    if visit and isinstance(assignments.assign(worker=worker), assignments.NoWork):
+    if visit and assignments.assign(worker=worker, ready=False) in screen.MAY_PASS:
         recruiting.end_visit(visit=visit)
     return _go_on(request, slug)
 

@@ -38,8 +38,15 @@ def page(view: View) -> View:
     return login_not_required(csrf_protect(guarded))
 
 
-def notice(request: HttpRequest, title: str, text: str, *, status: int) -> HttpResponse:
-    return render(request, "crowdqa/notice.html", {"title": title, "text": text}, status=status)
+def notice(
+    request: HttpRequest, title: str, text: str, *, status: int, onward: str = ""
+) -> HttpResponse:
+    return render(
+        request,
+        "crowdqa/notice.html",
+        {"title": title, "text": text, "onward": onward},
+        status=status,
+    )
 
 
 def remember(request: HttpRequest, worker: Worker) -> None:

@@ -12,10 +12,10 @@ from .. import subjects
 from ..models import Assignment, Flag, Task, Visit, Worker
 from ..models.review import MAX_NOTE_LENGTH
 from ..services import answers, assignments, recruiting
-from ..services.assignments import NoWork
+from ..services.leases import NoWork
 from . import instructions, testing
 
-_MAY_PASS = (NoWork.WAITING, NoWork.STOPPED)
+MAY_PASS = (NoWork.WAITING, NoWork.STOPPED)
 
 
 def by_script(request: HttpRequest) -> bool:
@@ -25,12 +25,14 @@ def by_script(request: HttpRequest) -> bool:
 def next_task(
     request: HttpRequest, worker: Worker, problem: str = "", status: int = 200
 ) -> HttpResponse:
-    held, visit = assignments.assign(worker=worker), recruiting.latest_visit(worker)
+    held, visit = assignments.assign(worker=worker, ready=False), recruiting.latest_visit(worker)
     if isinstance(held, NoWork):
-        if visit and held not in _MAY_PASS:
+        if visit and held not in (*MAY_PASS, NoWork.TEST_AHEAD):
             recruiting.end_visit(visit=visit)
         context = {"no_work": held.value, "visiting": bool(visit), **_hand_off(visit)}
-        context.update(testing.outcome(worker))
+        context.update(
+            testing.terms(worker) if held is NoWork.TEST_AHEAD else testing.outcome(worker)
+        )
     elif held.task.project.is_test:
         context = {**_card(worker, held), **testing.progress(held), "flag_reasons": None}
     else:

@@ -5,22 +5,24 @@ from typing import Any
 from django.utils import timezone
 
 from ..models import Assignment, Project, Sitting, Worker
-from ..services import scores
+from ..services import scores, sittings
 from ..services.banks import StoredBank
 from . import instructions
 
 Shown = Project.Shown
 
 
-def terms(project: Project) -> dict[str, Any] | None:
+def terms(worker: Worker) -> dict[str, Any]:
     """What to know before the clock starts."""
-    if not (test := project if project.is_test else project.qualification):
-        return None
+    test = worker.project.qualification or worker.project
+    qualifying = test != worker.project
     return {
-        "qualifying": test != project,
-        "instructions": instructions.as_html(test.instructions),
-        "most": min(test.most_questions, test.ledger.tasks),
-        "minutes": test.time_limit,
+        "terms": {
+            "qualifying": qualifying,
+            "instructions": instructions.as_html(test.instructions) if qualifying else "",
+            "most": min(sittings.length(worker=worker, test=test), test.ledger.tasks),
+            "minutes": test.time_limit,
+        }
     }
 
 
@@ -32,8 +34,9 @@ def progress(held: Assignment) -> dict[str, Any]:
     return {
         "question": {
             "number": sitting.worker.labels.count() + 1,
-            "most": min(test.most_questions, test.ledger.tasks),
+            "most": min(sittings.length(worker=sitting.worker, test=test), test.ledger.tasks),
             "qualifying": sitting.applicant_id is not None,
+            "instructions": sitting.applicant_id and instructions.as_html(test.instructions),
             "seconds": seconds,
             "clock": seconds and f"{seconds // 60}:{seconds % 60:02}",
         }

@@ -47,6 +47,10 @@ class Sitting:
         self.ability = float(self._mass @ self._grid)
         self.sd = sqrt(self._mass @ (self._grid - self.ability) ** 2)
 
+    @property
+    def matches(self) -> int:
+        return int(self._agreed.sum())
+
     def after(self, question: int, answer: int) -> "Sitting":
         return Sitting(self.bank, [*self.asked, question], [*self.answers, answer])
 

@@ -54,7 +54,10 @@ class StoppingRule:
         if asked >= self.min_questions:
             if self.pass_mark is not None:
                 chance = sitting.chance_of_passing(self.pass_mark)
-                if max(chance, 1 - chance) >= self.certainty:
+                # Where few pass, or few fail, the prior alone would settle it for everyone.
+                if (chance >= self.certainty and sitting.matches) or (
+                    1 - chance >= self.certainty and sitting.matches < asked
+                ):
                     return Reason.CLEAR
             if self.precision is not None and sitting.sd <= self.precision:
                 return Reason.PRECISION

@@ -37,16 +37,23 @@ def test_labels_that_were_not_bought_have_no_effect():
 
 
 def test_spammers_of_both_kinds_are_paused_early_with_no_gold():
-    crowd = SimulatedCrowd.draw(tasks=3000, workers=15, ability=(1.0, 0.4), spammers=4)
-    buyer = Buyer(
-        CROWD,
-        Policy(2, 7, 0.95),
-        choices=np.zeros(3000, np.int64),
-        classes=2,
-        workers=15,
-        budget=9000,
-        seed=0,
-    )
-    buyer.run(crowd, crowd.rng.integers(15, size=2500).tolist())
-    assert sorted(buyer.paused_after) == [0, 1, 2, 3]
-    assert np.median(list(buyer.paused_after.values())) <= 60
+    """Over three projects, since one who guesses can be lucky for a long time."""
+    after = []
+    for seed in range(3):
+        crowd = SimulatedCrowd.draw(
+            tasks=3000, workers=15, ability=(1.0, 0.4), spammers=4, seed=seed
+        )
+        buyer = Buyer(
+            CROWD,
+            Policy(2, 7, 0.95),
+            choices=np.zeros(3000, np.int64),
+            classes=2,
+            workers=15,
+            budget=9000,
+            seed=seed,
+        )
+        buyer.run(crowd, crowd.rng.integers(15, size=1500).tolist())
+        assert set(buyer.paused_after) <= {0, 1, 2, 3}
+        after.append([buyer.paused_after.get(worker, np.inf) for worker in range(4)])
+    assert np.isfinite(after).sum() >= 11
+    assert np.median(after) <= 60

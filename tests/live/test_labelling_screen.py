@@ -185,6 +185,7 @@ def test_a_test_from_start_to_result_and_as_a_qualification(
     keys = {task["text"]: "12"[task["gold"] == "No"] for task in sums}
 
     def answer_all(page):
+        page.get_by_role("button", name="Begin the test").click()
         for number in range(1, 5):
             expect(page.locator("#done")).to_contain_text(f"Question {number} of at most 4")
             question = page.locator(".cq-text").inner_text()

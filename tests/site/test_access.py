@@ -83,6 +83,7 @@ TABLE = [
     Row("POST", "/work/p/{lease}/", WORKER, {"label": "no"}),
     Row("POST", "/work/p/{lease}/", WORKER, {"flag": "other"}),
     Row("GET", "/work/p/files/{file}", WORKER),
+    Row("POST", "/work/p/begin/", WORKER, {}),
     Row("POST", "/work/p/finish/", set(), {}),
     Row("GET", "/media/{stored}", set()),
     *stock("project", TEAM, add=REQUESTERS, change=OWNER, delete=OWNER, form=SETTINGS),

@@ -118,6 +118,7 @@ def test_there_is_no_going_back_skipping_or_waiting_out_a_question(owner, api):
 def test_time_runs_out_even_for_one_who_never_returns(owner):
     test = new_test(owner, time_limit=5, pass_mark=0.3)
     client = joined(test)
+    client.post("/work/t/begin/")
     held = ask(test, "ann")
     client.post(present_task(client, "t"), {"label": KEY[int(held.task.key)]})
     action = present_task(client, "t")
@@ -134,6 +135,7 @@ def test_time_runs_out_even_for_one_who_never_returns(owner):
 def test_the_page_is_the_same_whatever_the_key(owner):
     test = new_test(owner, calibrated=False)
     client = joined(test)
+    client.post("/work/t/begin/")
     client.post(present_task(client, "t"), {"label": "A"})
     pages = []
     for key in "AB":
@@ -150,6 +152,7 @@ def test_the_page_is_the_same_whatever_the_key(owner):
 def test_the_requester_chooses_what_the_candidate_sees(owner, shown, parts):
     test = new_test(owner, calibrated=False, most_questions=3, pass_mark=0.5, shown_result=shown)
     client = joined(test)
+    client.post("/work/t/begin/")
     sit(test, "ann", True)
     text = client.get("/work/t/").text
     seen = [part in text for part in ("You passed", "Estimated score", "Percentile")]
@@ -231,3 +234,45 @@ def test_a_token_for_one_project_can_put_its_workers_through_the_test(owner):
         scoped.put(f"/assignments/{pk}/label", {"label": "A"}) for pk in (lease["id"], direct.pk)
     ]
     assert [response.status_code for response in answered] == [200, 404]
+
+
+def test_no_clock_runs_until_the_worker_begins_or_while_the_site_holds_them_up(owner):
+    test = new_test(
+        owner, calibrated=False, pass_mark=0.5, time_limit=5, budget=1, instructions="Mind the time"
+    )
+    client = joined(new_project(qualification=test))
+    assert "Mind the time" in client.get("/work/p/").text
+    assert not Sitting.objects.exists()
+    assert "Question 1" in client.post("/work/p/begin/", follow=True).text
+    assert Sitting.objects.get().deadline
+    assert (
+        "The budget is spent" in client.post(present_task(client), {"label": "A"}, follow=True).text
+    )
+    assert Sitting.objects.get().deadline is None
+    projects.update(project=test, budget=None)
+    assert "Question 2" in client.get("/work/p/").text
+    projects.update(project=test, running=False)
+    assert Sitting.objects.get().deadline is None
+
+
+def test_a_cap_shortens_a_test_and_it_still_ends_in_a_verdict(owner):
+    test = new_test(owner, calibrated=False, pass_mark=0.5, worker_cap=2)
+    asked, held = sit(new_project(qualification=test), "ann", True)
+    assert (len(asked), held.task.project.slug, Sitting.objects.get().passed) == (2, "p", True)
+
+
+def test_nobody_sits_a_test_for_a_spent_budget_or_fails_one_no_longer_required(owner):
+    test = new_test(owner, calibrated=False, pass_mark=0.5, time_limit=5)
+    project = new_project(qualification=test, budget=0)
+    assert ask(project, "ann") == "budget_spent"
+    assert ask(projects.update(project=project, budget=9), "ann").task.project == test
+    projects.update(project=project, qualification=None)
+    Sitting.objects.update(deadline=timezone.now() - timedelta(minutes=1))
+    sweeping.sweep()
+    assert (Sitting.objects.get().ended, project.workers.get().paused) == ("time", "")
+
+
+def test_right_answers_never_fail_early_however_high_the_mark(owner):
+    test = new_test(owner, pass_mark=1, most_questions=24)
+    assert len(sit(test, "ann", True)[0]) > 10
+    assert Sitting.objects.get().passed

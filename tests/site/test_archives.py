@@ -1,6 +1,5 @@
 import io
 import json
-import re
 import zipfile
 from pathlib import Path
 
@@ -8,7 +7,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from crowdqa.models import Project
-from crowdqa.services import archives
+from crowdqa.services import archives, exports, tasks, workers
 from tests.site.furnished import aptitude_project, labelling_project
 from tests.site.helpers import ask, content, fresh, results
 
@@ -17,13 +16,21 @@ FORMAT_1 = Path(__file__).with_name("archive-format-1.zip")
 
 
 def unpacked(data):
-    """Without what differs from site to site: the slug and the names of stored files."""
+    """Without what differs from site to site: the slug, rows' numbers, and the names of files."""
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        text = "".join(
-            archive.read(name).decode() for name in archive.namelist() if "/" not in name
-        )
-        files = [archive.read(name) for name in archive.namelist() if "/" in name]
-    return re.sub(r'"slug": "\w+"|crowdqa/\d+/\w+', "", text), files
+        head = json.loads(archive.read("project.json"))
+        entries = {
+            name.removesuffix(".jsonl"): list(map(json.loads, archive.read(name).splitlines()))
+            for name in archive.namelist()
+            if name.endswith(".jsonl")
+        }
+        for task in entries["tasks"]:
+            task["file"] = task["file"] and archive.read(f"media/{Path(task['file']).name}")
+    for kind in ("task", "worker", "audit"):
+        places = {row.pop("number"): place for place, row in enumerate(entries[f"{kind}s"])}
+        for row in (row for rows in entries.values() for row in rows if kind in row):
+            row[kind] = places[row[kind]]
+    return {"project": [{**head["settings"], "slug": "", "spent": head["spent"]}], **entries}
 
 
 def test_a_restored_project_is_the_same_project(api, owner, tmp_path):
@@ -45,18 +52,30 @@ def test_a_restored_project_is_the_same_project(api, owner, tmp_path):
 
 def test_the_first_format_opens_whole():
     project = archives.restore(path=FORMAT_1)
-    with (
-        zipfile.ZipFile(FORMAT_1) as old,
-        zipfile.ZipFile(io.BytesIO(b"".join(archives.chunks(fresh(project))))) as new,
-    ):
-        assert unpacked(new.fp.getvalue())[1] == unpacked(FORMAT_1.read_bytes())[1]
-        settings = [json.loads(archive.read("project.json"))["settings"] for archive in (old, new)]
-        assert settings[0].items() <= settings[1].items()
-        for name in (name for name in old.namelist() if name.endswith(".jsonl")):
-            rows = (map(json.loads, archive.read(name).splitlines()) for archive in (old, new))
-            for was, now in zip(*rows, strict=True):
-                # Later formats may add keys. A file gets a new name.
-                assert {**was, "file": ""}.items() <= {**now, "file": ""}.items()
+    again = unpacked(b"".join(archives.chunks(fresh(project))))
+    for name, rows in unpacked(FORMAT_1.read_bytes()).items():
+        # Later formats may add keys.
+        assert all(was.items() <= now.items() for was, now in zip(rows, again[name], strict=True))
+
+
+def test_changes_during_the_download_leave_an_archive_that_opens(owner, tmp_path, monkeypatch):
+    project, paged = labelling_project(owner), exports.paged
+
+    def meddling(rows, fields):
+        if fields == archives.layout.WORKER:
+            workers.erase(worker=project.workers.get(name="ann"))
+            tasks.delete(project_id=project.pk, tasks=project.tasks.filter(key="0"))
+        return paged(rows, fields)
+
+    monkeypatch.setattr(exports, "paged", meddling)
+    (tmp_path / "p.zip").write_bytes(b"".join(archives.chunks(project)))
+    copy = archives.restore(path=tmp_path / "p.zip", slug="copy")
+    labels = (
+        set(own.labels.values_list("task__key", "worker__name", "choice"))
+        for own in (project, copy)
+    )
+    assert next(labels) == next(labels)
+    assert copy.audits.get().items.get().task is None
 
 
 def test_a_restored_test_keeps_its_scores_and_verdicts(api, owner, tmp_path):

@@ -1,6 +1,7 @@
 import csv
 import io
 import zipfile
+from copy import deepcopy
 
 import pytest
 from django.test import Client
@@ -152,3 +153,15 @@ def test_joining_is_throttled_but_those_who_joined_go_on(project, settings):
     assert [client.post(url, {"name": "x"}).status_code for client in clients] == [302, 302, 429]
     assert clients[0].get(url, follow=True).status_code == 200
     assert project.workers.count() == 2
+
+
+def test_a_start_whose_answer_was_lost_can_be_repeated(study, project):
+    client = Client()
+    client.get(link(study))
+    before = deepcopy(client.cookies)
+    visiting(study, client).cookies = before
+    assert "0 of 2" in visiting(study, client).get("/work/p/").text
+    other = Client()
+    other.get(link(study))
+    assert other.post(link(study)).status_code == 409
+    assert project.workers.count() == 1

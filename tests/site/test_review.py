@@ -4,11 +4,12 @@ import re
 import numpy as np
 import pytest
 
-from crowdqa.models import Task
-from crowdqa.services import audits, explanations, reviews, tasks
+from crowdqa.models import Assignment, Task
+from crowdqa.services import audits, explanations, prospects, reviews, tasks
 from inference.simulation import SimulatedCrowd
 from tests.site.helpers import (
     ADMIN,
+    act,
     add_labels,
     add_simulated,
     fresh,
@@ -18,6 +19,7 @@ from tests.site.helpers import (
     present_task,
     results,
     run_jobs,
+    work,
 )
 
 
@@ -163,3 +165,17 @@ def test_an_audit_of_nothing_says_why(project, desk):
     url = f"{ADMIN}/project/{project.pk}/audit/"
     assert "nothing to audit" in desk.post(url, {"size": 5}, follow=True).text
     assert "Give from 1" in desk.post(url, {"size": "many"}, follow=True).text
+
+
+def test_an_audit_keeps_flags_savings_and_its_own_gold(owner, desk):
+    project = new_project(size=1, requester=owner, max_labels=2)
+    held = work(project, "ann")
+    work(project, "bo")
+    reviews.flag(assignment=Assignment.objects.get(pk=held.pk), reason="offensive")
+    run_jobs(project)
+    audits.start(project=project, size=1)
+    audits.answer(item=audits.next_item(audits.under_way(project)), choice="yes", user=owner)
+    run_jobs(project)
+    act(desk, "task", "make_gold", project.tasks.all())
+    assert project.tasks.get().gold_source == "audit"
+    assert (reviews.counts(project)["flagged"], prospects.of(fresh(project)).labels_saved) == (1, 3)

@@ -169,3 +169,12 @@ def test_too_few_texts_or_no_shared_choices_are_explained(project, api, desk):
     api.patch("/projects/p", {"text_model": "classifier"})
     job.catch_up(project_id=project.pk)
     assert "Too little data" in page(desk, project, "overview/").text
+
+
+def test_an_edited_text_loses_its_hint(learned):
+    task = learned.tasks.get(key="0")
+    tasks.save(task=task)
+    assert Hint.objects.filter(task=task).exists()
+    task.text = "Something else"
+    tasks.save(task=task)
+    assert not Hint.objects.filter(task=task).exists()

@@ -15,14 +15,13 @@ SETTINGS = (
     *("time_limit", "shown_result", "text_model"),
 )
 WORKER = (
-    *("name", "paused", "trusted", "excluded", "erased", "carried", "joined_at"),
+    *("id", "name", "paused", "trusted", "excluded", "erased", "carried", "joined_at"),
     *("consented_at", "tested_ability", "tested_ability_sd"),
 )
-TASK = ("key", "text", "image", "audio", "file", "choices", "gold", "gold_source", "extra")
-# Rows name one another by these, since ids differ from site to site.
-NAMED_BY = {"task": "task__key", "worker": "worker__name", "audit": "audit__created_at"}
-# Where an entry's key is not the field's name.
-KEYS = {"key": "id", "choice": "label"}
+TASK = ("id", "key", "text", "image", "audio", "file", "choices", "gold", "gold_source", "extra")
+# Where an entry's key is not the field's name. Rows name one another by "number", since a task's
+# id or a worker's name may change while the archive is being written.
+KEYS = {"id": "number", "key": "id", "choice": "label"}
 
 
 class Entry(NamedTuple):
@@ -50,7 +49,9 @@ ENTRIES = {
     "decisions": Entry(
         Decision, "task__project", ("task", "reviewer", "choice", "replaced", "created_at")
     ),
-    "audits": Entry(Audit, "project", ("created_at", "population", "claimed", "gold", "finished")),
+    "audits": Entry(
+        Audit, "project", ("id", "created_at", "population", "claimed", "gold", "finished")
+    ),
     "audited": Entry(AuditItem, "audit__project", ("audit", "task", "label", "answered", "answer")),
     "visits": Entry(
         Visit,

@@ -12,7 +12,7 @@ from django.db.models import Count, Model
 
 from ...formats import FormatError, Media, TaskRecord
 from ...formats.archive import open_zip
-from ...models import Audit, Label, Ledger, Project, Task, Worker
+from ...models import Audit, AuditItem, Label, Ledger, Project, Task, Worker
 from .. import changes, ledger, projects, tasks
 from ..batches import batched
 from ..errors import InvalidError, not_a_choice
@@ -51,7 +51,8 @@ def _restore(archive: ZipFile, slug: str | None, requester: Any) -> Project:
             ):
                 Task.objects.filter(pk__in=batch).update(gold_source=source)
         choices = {added.ids[record.key]: record.choices or project.choices for record in records}
-        _restore_work(archive, project, added.ids, choices)
+        numbers = {row["number"]: added.ids[row["id"]] for row in rows}
+        _restore_work(archive, project, numbers, choices)
         _recount(project, head["spent"])
         ledger.recount(task_ids=added.ids.values())
         changes.everything_changed(project_id=project.pk)
@@ -59,17 +60,17 @@ def _restore(archive: ZipFile, slug: str | None, requester: Any) -> Project:
 
 
 def _restore_work(
-    archive: ZipFile, project: Project, task_ids: dict[str, int], choices: dict[int, Sequence[str]]
+    archive: ZipFile, project: Project, task_ids: dict[int, int], choices: dict[int, Sequence[str]]
 ) -> None:
-    # From the names in the archive to the new ids.
+    # From the numbers in the archive to the new ids.
     ids: dict[str, dict[Any, Any]] = {"task": {**task_ids, None: None}, "worker": {}, "audit": {}}
     for row in _rows(archive, "workers"):
         fields = _fields(Worker, layout.WORKER, row, ids)
-        ids["worker"][row["name"]] = pk = project.workers.create(**fields).pk
+        ids["worker"][row["number"]] = pk = project.workers.create(**fields).pk
         Worker.objects.filter(pk=pk).update(joined_at=fields["joined_at"])  # creating sets it
     for name, entry in layout.ENTRIES.items():
         fixed = {**entry.only, **({"project": project} if entry.project_path == "project" else {})}
-        for batch in batched(_rows(archive, name)):
+        for batch in batched(_of_present_tasks(entry, _rows(archive, name), task_ids)):
             made = [
                 entry.model(**fixed, **_fields(entry.model, entry.fields, row, ids))
                 for row in batch
@@ -80,8 +81,19 @@ def _restore_work(
             entry.model._default_manager.bulk_create(made)
             if entry.model is Audit:
                 ids["audit"].update(
-                    (row["created_at"], new.pk) for row, new in zip(batch, made, strict=True)
+                    (row["number"], new.pk) for row, new in zip(batch, made, strict=True)
                 )
+
+
+def _of_present_tasks(
+    entry: layout.Entry, rows: Iterator[dict[str, Any]], task_ids: dict[int, int]
+) -> Iterator[dict[str, Any]]:
+    """A task may have been deleted while the archive was written. Its rows go as they did then."""
+    for row in rows:
+        if row.get("task") is None or row["task"] in task_ids:
+            yield row
+        elif entry.model is AuditItem:
+            yield {**row, "task": None}
 
 
 def _fields(
@@ -90,7 +102,7 @@ def _fields(
     fields: dict[str, Any] = {}
     for name in names:
         field: Any = model._meta.get_field(name)
-        if (key := layout.KEYS.get(name, name)) in row:
+        if name != "id" and (key := layout.KEYS.get(name, name)) in row:
             fields[field.attname] = (
                 ids[name][row[key]] if name in ids else field.to_python(row[key])
             )

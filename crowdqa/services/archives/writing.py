@@ -5,7 +5,6 @@ from decimal import Decimal
 from pathlib import PurePath
 
 from django.core.files.storage import default_storage
-from django.db.models import QuerySet
 
 from ...formats import jsonl_chunks
 from ...formats.streamed_zip import zip_chunks
@@ -28,16 +27,29 @@ def _entries(project: Project) -> Iterator[tuple[str, Iterable[bytes]]]:
     yield "project.json", [json.dumps(head, indent=1).encode()]
     # Backwards: while work goes on, whatever a row names is sure to follow it.
     for name, entry in reversed(layout.ENTRIES.items()):
-        yield f"{name}.jsonl", _lines(entry.rows(project), entry.fields)
-    yield "workers.jsonl", _lines(project.workers.all(), layout.WORKER)
-    yield "tasks.jsonl", _lines(project.tasks.all(), layout.TASK)
-    for (name,) in exports.paged(project.tasks.exclude(file=""), ("file",)):
+        yield (
+            f"{name}.jsonl",
+            _lines(exports.paged(entry.rows(project), entry.fields), entry.fields),
+        )
+    yield (
+        "workers.jsonl",
+        _lines(exports.paged(project.workers.all(), layout.WORKER), layout.WORKER),
+    )
+    files: list[str] = []
+    yield "tasks.jsonl", _lines(_tasks(project, files), layout.TASK)
+    for name in files:
         with default_storage.open(name) as file:
             yield f"media/{PurePath(name).name}", file.chunks()
 
 
-def _lines(rows: QuerySet, fields: tuple[str, ...]) -> Iterable[bytes]:
-    values = exports.paged(rows, tuple(layout.NAMED_BY.get(name, name) for name in fields))
+def _tasks(project: Project, files: list[str]) -> Iterator[tuple[object, ...]]:
+    for row in exports.paged(project.tasks.all(), layout.TASK):
+        if name := row[layout.TASK.index("file")]:
+            files.append(name)
+        yield row
+
+
+def _lines(values: Iterable[tuple[object, ...]], fields: tuple[str, ...]) -> Iterable[bytes]:
     keys = [layout.KEYS.get(name, name) for name in fields]
     return jsonl_chunks(keys, (tuple(map(_plain, row)) for row in values))
 
