@@ -72,7 +72,11 @@ class Policy:
             chance = 1 / tasks.choices
             sureness = (tasks.posterior.max(axis=1) - chance) / (1 - chance) * (tasks.labels > 0)
             check = PROBATION_VALUE * probation(workers)[:, None] * sureness**2
-            value = about_answer + outlook.work_left * (LEARNING_VALUE * about_ability + check)
+            # Each check makes a task surer, and so a better check. Undivided, a few tasks would
+            # take a label from everyone, and workers be judged by the same few answers.
+            checks_had = np.maximum(tasks.labels - 1, 1)
+            about_worker = (LEARNING_VALUE * about_ability + check) / checks_had
+            value = about_answer + outlook.work_left * about_worker
             value *= PENDING_DISCOUNT**tasks.pending
             if outlook.scarce:
                 value *= np.where(coming == 0, 1.0, 1e-6)

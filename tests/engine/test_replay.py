@@ -24,6 +24,12 @@ def test_routing_beats_fixed_overlap_on_the_same_budget_and_buys_only_what_was_r
     assert right[0] > right[1] + 0.04
 
 
+def test_checks_on_a_large_crowd_do_not_pile_up_on_a_few_tasks():
+    columns = SimulatedCrowd.draw(tasks=100, workers=40, ability=(-0.5, 1.0)).labels(40)
+    counts = replay(encode(columns), labels_per_task=3).engine.store.tasks["count"]
+    assert counts.max() <= 15
+
+
 def test_labels_that_were_not_bought_have_no_effect():
     task, worker, choice = SimulatedCrowd.draw(tasks=100, workers=10).labels(8)
     first = bought(replay(encode((task, worker, choice)), labels_per_task=2, seed=3))

@@ -116,6 +116,13 @@ def test_unknown_workers_are_first_checked_on_sure_tasks_unless_money_is_short()
     assert values(newcomer, tasks, Outlook(1.0, scarce=True)).argmax() == 0
 
 
+def test_a_much_labelled_task_gives_way_as_a_check_to_one_a_little_less_sure():
+    tasks, newcomer = tasks_at(0.999, 0.9), workers_of(0.5, variance=1.0, merit=0.0)
+    assert values(newcomer, tasks, EARLY).argmax() == 0
+    tasks.labels[0] = 10
+    assert values(newcomer, tasks, EARLY).argmax() == 1
+
+
 def test_equal_tasks_come_in_a_different_order_for_each_worker():
     assert len(set(values(workers_of(*[1.0] * 10), tasks_at(*[0.5] * 50)).argmax(axis=1))) > 5
 
