@@ -3,13 +3,18 @@ PORT ?= 8000
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: demo test lint
+.PHONY: demo test test-live test-rest lint
 
 demo: .venv/.run
 	$(BIN)/crowdqa demo --port $(PORT)
 
-test: .venv/.dev
-	$(BIN)/pytest
+test: test-live test-rest
+
+test-live: .venv/.dev
+	$(BIN)/pytest tests/live
+
+test-rest: .venv/.dev
+	$(BIN)/pytest --ignore tests/live
 	CROWDQA_TEST_POSTGRES=1 $(BIN)/pytest tests/site
 
 lint: .venv/.dev

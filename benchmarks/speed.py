@@ -1,10 +1,12 @@
 """Processor time on one core, with compiled code cached."""
 
+import csv
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
@@ -13,7 +15,6 @@ from inference.engine import Engine, warm_up
 from inference.model import CROWD
 from inference.simulation import SimulatedCrowd
 
-from .data import DataSet
 from .peers import run_peer
 from .report import table
 
@@ -31,7 +32,10 @@ _SETS = {
 
 def run(data: Path) -> None:
     warm_up()
-    table(["set", "labels", "crowdqa", *_METHODS], (_side_by_side(data, name) for name in _SETS))
+    with TemporaryDirectory() as folder:
+        files = [(data / "crowd" / name / "labels.csv", methods) for name, methods in _SETS.items()]
+        files.append((_simulated_file(Path(folder)), _METHODS[2:]))
+        table(["set", "labels", "crowdqa", *_METHODS], (_side_by_side(*file) for file in files))
     results = []
     for labels, classes in ((10_000, 5), (100_000, 5), (1_000_000, 5), (100_000, 100)):
         # A process each, so that its peak memory is its own.
@@ -57,15 +61,23 @@ def _seconds(work: Callable[[], object]) -> float:
     return time.process_time() - start
 
 
-def _side_by_side(data: Path, name: str) -> list[str]:
-    one = DataSet.load(data / "crowd" / name)
-    ours = float(np.median([_seconds(lambda: DARE().fit_predict(one.columns)) for _ in range(3)]))
-    path = one.folder / "labels.csv"
-    theirs = {m: float(run_peer("peer_fit.py", _PACKAGES, m, path)) for m in _SETS[name]}
+def _simulated_file(folder: Path) -> Path:
+    path = folder / "simulated, 5 classes" / "labels.csv"
+    path.parent.mkdir()
+    rows = np.array(SimulatedCrowd.draw(tasks=30_000, workers=150, classes=5).labels(5)).T
+    np.savetxt(path, rows, "%d", ",", header="task,worker,label", comments="")
+    return path
+
+
+def _side_by_side(path: Path, methods: tuple[str, ...]) -> list[str]:
+    with path.open(newline="", encoding="utf-8") as file:
+        columns = tuple(zip(*list(csv.reader(file))[1:], strict=True))
+    ours = float(np.median([_seconds(lambda: DARE().fit_predict(columns)) for _ in range(3)]))
+    theirs = {m: float(run_peer("peer_fit.py", _PACKAGES, m, path)) for m in methods}
     cells = [
         f"{theirs[m]:.2f} s ({theirs[m] / ours:,.1f}×)" if m in theirs else "" for m in _METHODS
     ]
-    return [name, f"{len(one.columns[0]):,}", f"{ours:.3f} s", *cells]
+    return [path.parent.name, f"{len(columns[0]):,}", f"{ours:.3f} s", *cells]
 
 
 def _simulated(labels: int, classes: int) -> list[object]:
@@ -73,10 +85,11 @@ def _simulated(labels: int, classes: int) -> list[object]:
     tasks = labels // 5
     crowd = SimulatedCrowd.draw(tasks=tasks, workers=max(labels // 1000, 50), classes=classes)
     columns, model = crowd.labels(5), DARE()
-    fit = min(_seconds(lambda: model.fit_predict(columns)) for _ in range(2))
+    fit = _seconds(lambda: model.fit_predict(columns))
     peak = next(
         line for line in Path("/proc/self/status").read_text().splitlines() if "VmHWM" in line
     )
+    fit = min(fit, _seconds(lambda: DARE().fit_predict(columns)))
 
     engine = Engine.from_labels(CROWD, *columns, classes=classes)
     engine.fit()

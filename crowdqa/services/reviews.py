@@ -42,7 +42,9 @@ def _queue(project: Project, reason: str) -> QuerySet[Any, int]:
 
 
 def _doubted(project: Project) -> QuerySet[Consensus]:
-    return project.consensuses.exclude(doubt="")
+    # The queue must move on at once, even if a job that began before the decision writes later.
+    decided = project.tasks.exclude(gold="").exclude(gold_source__in=Task.CHECKING_GOLD)
+    return project.consensuses.exclude(doubt="").exclude(pk__in=decided.values("pk"))
 
 
 @transaction.atomic
@@ -57,8 +59,6 @@ def decide(
         replaced = task.gold or row.values_list("label", flat=True).first() or ""
         tasks.set_gold(task=task, gold=choice, source=source)
         task.decisions.create(reviewer=user.get_username(), choice=choice, replaced=replaced)
-        # The job will say the same, but the queue must move on at once.
-        row.update(doubt="", rival="")
     if source == Task.GoldSource.REVIEW:  # an auditor is not shown them
         dismiss_flags(task=task)
 

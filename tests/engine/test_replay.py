@@ -61,5 +61,7 @@ def test_spammers_of_both_kinds_are_paused_early_with_no_gold():
         buyer.run(crowd, crowd.rng.integers(15, size=1500).tolist())
         assert set(buyer.paused_after) <= {0, 1, 2, 3}
         after.append([buyer.paused_after.get(worker, np.inf) for worker in range(4)])
-    assert np.isfinite(after).sum() >= 11
+    guessers, one_answer = np.array(after)[:, 0::2], np.array(after)[:, 1::2]
+    assert one_answer.max() <= 30
+    assert np.isfinite(guessers).mean() > 0.5
     assert np.median(after) <= 60

@@ -94,7 +94,7 @@ def label_by_page(host, invitation):
     script = re.search(r'src="(/assets/crowdqa/[^"]+)"', page.text)[1]
     assert "javascript" in worker.get(script).headers["Content-Type"]
     for _ in TONES:
-        [tone] = [tone for text, tone in TONES.items() if text in page.text]
+        [tone] = [tone for text, tone in TONES.items() if f"{text}</p>" in page.text]
         page = submit(worker, re.search(r'action="([^"]+/\d+/)"', page.text)[1], label=tone)
 
 
