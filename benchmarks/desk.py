@@ -14,8 +14,7 @@ from tests.stack.site import Site
 from .report import table
 from .stack import running_site
 
-# Few enough workers that the dashboard must also look for stuck tasks, which is its slow case.
-_TASKS, _OVERLAP, _WORKERS = 100_000, 3, 25
+_TASKS, _OVERLAP = 100_000, 3
 _PAGES = {
     "dashboard": "project/1/overview/",
     "review": "project/1/review/",
@@ -30,6 +29,9 @@ def run(data: Path) -> None:
         with running_site(embedded=embedded) as site:
             _fill(site)
             with _logged_in(site) as client:
+                # In a small crowd the dashboard must also count stuck tasks, its slow case.
+                for worker in range(_OVERLAP):
+                    site.post("/projects/large/assignments", {"worker": str(worker)})
                 rows.append([name, *(_milliseconds(client, path) for path in _PAGES.values())])
     table([f"{_TASKS:,} tasks, {_TASKS * _OVERLAP:,} labels", *_PAGES], rows)
 
@@ -37,14 +39,12 @@ def run(data: Path) -> None:
 def _fill(site: Site) -> None:
     site.post("/projects", {"slug": "large", "choices": ["0", "1"], "auto_pause": False})
     site.post("/projects/large/tasks", [{"id": str(task), "text": "…"} for task in range(_TASKS)])
-    labels = np.array(SimulatedCrowd.draw(tasks=_TASKS, workers=_WORKERS).labels(_OVERLAP)).T
+    labels = np.array(SimulatedCrowd.draw(tasks=_TASKS, workers=_OVERLAP + 1).labels(_OVERLAP)).T
     for part in np.array_split(labels, _OVERLAP):
         site.post(
             "/projects/large/labels",
             [{"task": q, "worker": p, "label": r} for q, p, r in part.tolist()],
         )
-    for worker in range(_WORKERS):
-        site.post("/projects/large/assignments", {"worker": str(worker)})
     site.settle("large", 600)
     if site.postgres:
         site.sql("VACUUM ANALYZE")  # as it would soon do by itself

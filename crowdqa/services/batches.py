@@ -1,8 +1,9 @@
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from itertools import islice
 from typing import Any, TypeVar
 
-from django.db import connection
+from django.db import Error, connection
 from django.db.models import Model
 
 _Item = TypeVar("_Item")
@@ -15,6 +16,28 @@ def batched(items: Iterable[_Item], size: int = BATCH) -> Iterator[list[_Item]]:
     iterator = iter(items)
     while batch := list(islice(iterator, size)):
         yield batch
+
+
+@contextmanager
+def fresh_plans() -> Iterator[None]:
+    """For work in batches. In a transaction, this lasts until that ends.
+
+    PostgreSQL keeps one plan for a prepared statement, perhaps from when the table was small, and
+    then compares every row with each of a batch's ids in turn.
+    """
+    if connection.vendor != "postgresql":
+        yield
+        return
+    local = connection.in_atomic_block
+    with connection.cursor() as cursor:
+        cursor.execute(f"SET {'LOCAL' if local else ''} plan_cache_mode = force_custom_plan")
+    try:
+        yield
+    finally:
+        # A connection that has died has no setting left to undo.
+        if not local:
+            with suppress(Error), connection.cursor() as cursor:
+                cursor.execute("RESET plan_cache_mode")
 
 
 def upsert(

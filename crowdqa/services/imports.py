@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ..formats import Labels, Study, TaskRecord, match_choice
 from ..models import Project
 from . import labels, tasks
+from .batches import fresh_plans
 from .errors import InvalidError
 
 
@@ -35,6 +36,7 @@ def shared_choices(study: Study) -> list[str]:
     return sorted(given.union(task.gold for task in sharing.values()) - {""})
 
 
+@fresh_plans()
 def store(
     *, project: Project, study: Study, on_progress: Callable[[float], None] | None = None
 ) -> Summary:

@@ -12,7 +12,7 @@ from ..formats import Labels
 from ..models import Assignment, Label, Project
 from ..models.validation import validate_line, validate_storable
 from . import changes, ledger, projects, workers
-from .batches import batched, upsert
+from .batches import batched, fresh_plans, upsert
 from .errors import InvalidError, checking, not_a_choice
 
 
@@ -22,6 +22,7 @@ class Imported(NamedTuple):
 
 
 @transaction.atomic
+@fresh_plans()
 def add(
     *, project: Project, labels: Labels, on_batch: Callable[[int], None] | None = None
 ) -> Imported:

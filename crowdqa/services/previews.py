@@ -6,6 +6,7 @@ from itertools import islice
 from ..formats import Study
 from ..models import Project
 from . import imports
+from .batches import fresh_plans
 
 _MOST_PROBLEMS, _SAMPLE = 20, 5
 
@@ -25,6 +26,7 @@ class Preview:
     problems: list[str]  # any of these stops the import
 
 
+@fresh_plans()
 def of(*, project: Project, study: Study) -> Preview:
     records, given, problems = imports.examined(project, study)
     return Preview(

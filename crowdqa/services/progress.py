@@ -1,5 +1,6 @@
 """How far a project has come, and what holds it up."""
 
+from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from decimal import Decimal
@@ -8,7 +9,7 @@ from enum import StrEnum
 from django.db.models import Count, Min, Sum
 from django.utils import timezone
 
-from ..models import Assignment, Project
+from ..models import Assignment, Label, Project
 from . import beliefs, routing
 
 # The model is stale once a change has waited this long.
@@ -97,7 +98,20 @@ def _stuck(project: Project, unfinished: int) -> int:
         return unfinished
     if len(available) > _SMALL_CROWD:
         return 0
-    tasks = project.consensuses.filter(closed="")
-    for worker_id in available:
-        tasks = tasks.exclude(routing.unseen_by(worker_id, "task"))
-    return tasks.count()
+    still_open, crowd = project.consensuses.filter(closed=""), len(available)
+    labels = Label.objects.filter(worker__in=available)
+    unanswered = Assignment.objects.filter(
+        worker__in=available, state__in=["leased", "skipped"], task__in=still_open.values("pk")
+    )
+    # The few tasks that someone holds or skipped are looked at one by one, and the rest counted.
+    few = unanswered.values("task")
+    pairs = {
+        pair
+        for rows in (unanswered, labels.filter(task__in=few))
+        for pair in rows.values_list("task", "worker")
+    }
+    seen_by_all = sum(n == crowd for n in Counter(task for task, _ in pairs).values())
+    rest = labels.filter(
+        task__in=still_open.filter(labels__gte=crowd).exclude(pk__in=few).values("pk")
+    )
+    return seen_by_all + rest.values("task").annotate(n=Count("*")).filter(n=crowd).count()

@@ -13,7 +13,7 @@ from ..models import Assignment, Consensus, Hint, Label, Ledger, ModelState, Pro
 from ..models.task import MAX_URL_LENGTH
 from ..models.validation import MAX_KEY_LENGTH, MAX_TEXT_LENGTH, validate_choices, validate_storable
 from . import changes, ledger, media, projects
-from .batches import batched
+from .batches import batched, fresh_plans
 from .errors import InvalidError, checking, not_a_choice
 
 _CONTENT = ("text", "image", "audio", "choices")
@@ -48,7 +48,7 @@ def adding(
         if record.key in keys:
             raise InvalidError("id", f"{record.key!r} is given twice.", index)
         keys.add(record.key)
-    with media.undone_on_failure() as files, transaction.atomic():
+    with media.undone_on_failure() as files, transaction.atomic(), fresh_plans():
         projects.lock(project=project)
         gold = []
         for batch in batched(enumerate(records)):
@@ -220,6 +220,7 @@ def set_gold(*, task: Task, gold: str, source: Task.GoldSource = Task.GoldSource
 
 
 @transaction.atomic
+@fresh_plans()
 def delete(*, project_id: int, tasks: QuerySet[Task]) -> None:
     """Delete tasks with their labels. What those cost stays spent, and owed."""
     ids = list(tasks.filter(project=project_id).values_list("pk", flat=True))

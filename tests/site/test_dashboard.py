@@ -4,12 +4,13 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from crowdqa.services import conduct, projects, tasks
+from crowdqa.services import answers, assignments, conduct, progress, projects, tasks, workers
 from inference.simulation import SimulatedCrowd
 from tests.site.helpers import (
     ADMIN,
     add_labels,
     add_simulated,
+    ask,
     fresh,
     new_project,
     page,
@@ -123,3 +124,16 @@ def test_a_project_is_shared_by_login_name(desk, project, make_requester, django
         "owner",
         "rita",
     ]
+
+
+def test_a_task_is_stuck_once_every_available_worker_has_labelled_or_skipped_it():
+    project = new_project(min_labels=4)
+    for name, labelled, skipped in (("ann", "012", ""), ("bo", "0", "13"), ("gone", "3", "")):
+        for key in labelled:
+            answers.store(assignment=ask(project, name, among=[key]), choice="no")
+        for key in skipped:
+            assignments.skip(assignment=ask(project, name, among=[key]))
+    run_jobs(project)
+    assert progress.of(fresh(project)).stuck == 0
+    workers.pause(worker=project.workers.get(name="gone"))
+    assert progress.of(fresh(project)).stuck == 2

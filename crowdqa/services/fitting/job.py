@@ -15,7 +15,7 @@ from inference.store import RECENT_TASKS
 
 from ...models import Change, Label, Project
 from .. import changes
-from ..batches import BATCH, batched
+from ..batches import BATCH, batched, fresh_plans
 from . import publish, summary, training
 from .lease import Lease, LostLeaseError
 from .planning import plan_queues
@@ -111,6 +111,7 @@ def _absorb(lease: Lease, workspace: Workspace) -> list[int]:
     return task_ids
 
 
+@fresh_plans()
 def _refit(lease: Lease) -> None:
     """Fit from the labels alone. Its cost is spread over the changes since the last one."""
     # Read before the settings and labels, so that every note deleted below has been seen to.

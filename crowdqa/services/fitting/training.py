@@ -20,7 +20,7 @@ from inference.text.tokens import MOST_CHARACTERS
 from ...conf import config
 from ...models import Hint, Project, Task, Training
 from .. import beliefs, changes, exports
-from ..batches import batched, upsert
+from ..batches import batched, fresh_plans, upsert
 from .lease import LostLeaseError
 from .workspace import Workspace
 
@@ -86,6 +86,7 @@ def run(*, project_id: int) -> bool:
     return False
 
 
+@fresh_plans()
 def _train(claim: _Claim, project: Project) -> None:
     # People's verdicts alone, or the model would learn from what it had settled itself.
     workspace = Workspace.cold(project, claim.pulse)
