@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 from enum import StrEnum
 
-from django.db.models import Count, Min, Sum
+from django.db.models import Count, Exists, Min, OuterRef, Sum
 from django.utils import timezone
 
 from ..models import Assignment, Label, Project
@@ -111,7 +111,7 @@ def _stuck(project: Project, unfinished: int) -> int:
         for pair in rows.values_list("task", "worker")
     }
     seen_by_all = sum(n == crowd for n in Counter(task for task, _ in pairs).values())
-    rest = labels.filter(
-        task__in=still_open.filter(labels__gte=crowd).exclude(pk__in=few).values("pk")
-    )
-    return seen_by_all + rest.values("task").annotate(n=Count("*")).filter(n=crowd).count()
+    rest = still_open.filter(labels__gte=crowd).exclude(pk__in=few)
+    for worker in available:
+        rest = rest.filter(Exists(Label.objects.filter(task=OuterRef("pk"), worker=worker)))
+    return seen_by_all + rest.count()
