@@ -1,9 +1,9 @@
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from itertools import islice
 from typing import Any, TypeVar
 
-from django.db import Error, connection
+from django.db import connection
 from django.db.models import Model
 
 _Item = TypeVar("_Item")
@@ -20,24 +20,22 @@ def batched(items: Iterable[_Item], size: int = BATCH) -> Iterator[list[_Item]]:
 
 @contextmanager
 def fresh_plans() -> Iterator[None]:
-    """For work in batches. In a transaction, this lasts until that ends.
+    """For work in batches, which must not use prepared statements.
 
-    PostgreSQL keeps one plan for a prepared statement, perhaps from when the table was small, and
-    then compares every row with each of a batch's ids in turn.
+    PostgreSQL keeps one plan for each, perhaps from when the table was small, and then compares
+    every row with each of a batch's ids in turn. Its `plan_cache_mode` is no cure: that would also
+    plan every check of a foreign key afresh.
     """
-    if connection.vendor != "postgresql":
+    connection.ensure_connection()
+    driver = connection.connection
+    if (threshold := getattr(driver, "prepare_threshold", None)) is None:
         yield
         return
-    local = connection.in_atomic_block
-    with connection.cursor() as cursor:
-        cursor.execute(f"SET {'LOCAL' if local else ''} plan_cache_mode = force_custom_plan")
+    driver.prepare_threshold = None
     try:
         yield
     finally:
-        # A connection that has died has no setting left to undo.
-        if not local:
-            with suppress(Error), connection.cursor() as cursor:
-                cursor.execute("RESET plan_cache_mode")
+        driver.prepare_threshold = threshold
 
 
 def upsert(
