@@ -80,7 +80,9 @@ def take_back(*, worker: Worker) -> None:
 
 def recount(*, task_ids: Iterable[int]) -> None:
     """Set the tasks' `taken` from their rows. The ledger must be locked."""
-    labels = Label.objects.filter(task=OuterRef("pk"), worker__excluded=False)
+    # Not a join, which PostgreSQL would make again for each task.
+    excluded = Worker.objects.filter(excluded=True).values("pk")
+    labels = Label.objects.filter(task=OuterRef("pk")).exclude(worker__in=excluded)
     leases = Assignment.objects.filter(task=OuterRef("pk"), state=Assignment.State.LEASED)
     for batch in batched(task_ids):
         Task.objects.filter(pk__in=batch).update(taken=_count(labels) + _count(leases))

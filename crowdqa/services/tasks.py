@@ -1,20 +1,21 @@
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from random import random
 from urllib.parse import urlsplit
 
 from django.core.files.base import ContentFile
 from django.db import transaction
 from django.db.models import F, QuerySet, Sum
+from django.utils import timezone
 
 from ..formats import TaskRecord
-from ..models import Assignment, Consensus, Hint, Label, Ledger, ModelState, Project, Task, Worker
+from ..models import Assignment, Hint, Label, Ledger, ModelState, Project, Task, Worker
 from ..models.task import MAX_URL_LENGTH
 from ..models.validation import MAX_KEY_LENGTH, MAX_TEXT_LENGTH, validate_choices, validate_storable
 from . import changes, ledger, media, projects
 from .batches import batched, fresh_plans
 from .errors import InvalidError, checking, not_a_choice
+from .quick_sql import write
 
 _CONTENT = ("text", "image", "audio", "choices")
 _MOST_EXTRA_COLUMNS = 1000
@@ -140,12 +141,17 @@ def _fill(task: Task, record: TaskRecord, index: int) -> list[str]:
     return changed
 
 
-def _open(tasks: Iterable[Task]) -> None:
-    # A trace of noise keeps fresh tasks from being handed out in the order of their file.
-    Consensus.objects.bulk_create(
-        Consensus(task_id=task.pk, project_id=task.project_id, need=1 - random() / 1000)
-        for task in tasks
-    )
+def _open(tasks: Sequence[Task]) -> None:
+    """Give each task its empty Consensus, which the ORM would make the bulk of an import."""
+    if tasks:
+        write(
+            "INSERT INTO crowdqa_consensus (task_id, project_id, need, labels, posterior, label, "
+            "closed, doubt, rival, belief, state, updated_at) "
+            # A trace of noise keeps fresh tasks from being handed out in the order of their file.
+            "SELECT id, project_id, 1 - (id * 618034 %% 1000003) / 1e9, 0, '[]', '', '', '', '', "
+            f"%s, %s, %s FROM crowdqa_task WHERE id IN ({', '.join(['%s'] * len(tasks))})",
+            *(b"", b"", timezone.now(), *(task.pk for task in tasks)),
+        )
 
 
 def check(*, task: Task, index: int | None = None) -> None:
