@@ -36,7 +36,7 @@ def start(*, project: Project, size: int) -> None:
         raise InvalidError("size", f"Give from 1 to {MOST_TASKS:,} tasks.")
     settled = project.consensuses.exclude(closed="")
     by_crowd = settled.exclude(closed=Consensus.Closed.GOLD).filter(task__gold="")
-    rows = list(by_crowd.values_list("pk", "label", "confidence"))
+    rows = list(by_crowd.order_by("pk").values_list("pk", "label", "confidence"))
     if not rows:
         raise ConflictError("The crowd has settled no task yet, so there is nothing to audit.")
     with suppress(IntegrityError), transaction.atomic():
