@@ -4,12 +4,13 @@ from itertools import islice
 from typing import Any, TypeVar
 
 from django.db import connection
-from django.db.models import Model
+from django.db.models import Field, FloatField, Model
 
 _Item = TypeVar("_Item")
 
 # Old SQLite builds take 999 parameters in a statement.
 BATCH = 900
+_ARRAY_ROWS = 5000
 
 
 def batched(items: Iterable[_Item], size: int = BATCH) -> Iterator[list[_Item]]:
@@ -50,17 +51,39 @@ def upsert(
 
     `bulk_create` does the same, but spends ten times as long building instances and SQL.
     """
-    columns = {
-        f.name: connection.ops.quote_name(f.column or "") for f in model._meta.concrete_fields
-    }
+    fields = {field.name: field for field in model._meta.concrete_fields}
+    quote = connection.ops.quote_name
+    columns = {name: quote(fields[name].column or "") for name in names}
     changes = ", ".join(f"{columns[name]} = EXCLUDED.{columns[name]}" for name in update)
-    table = connection.ops.quote_name(model._meta.db_table)
-    slots = f"({', '.join(['%s'] * len(names))})"
+    sources = _by_column if connection.vendor == "postgresql" else _by_row
     with connection.cursor() as cursor:
-        for batch in batched(rows, BATCH // len(names)):
+        for source, values in sources([fields[name] for name in names], rows):
             cursor.execute(
-                f"INSERT INTO {table} ({', '.join(columns[name] for name in names)}) "
-                f"VALUES {', '.join([slots] * len(batch))} "
+                f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(columns.values())}) "
+                f"{source} "
                 f"ON CONFLICT ({', '.join(columns[name] for name in key)}) DO UPDATE SET {changes}",
-                [value for row in batch for value in row],
+                values,
             )
+
+
+def _by_row(fields: list[Field], rows: Iterable[Sequence[Any]]) -> Iterator[tuple[str, list[Any]]]:
+    slots = f"({', '.join(['%s'] * len(fields))})"
+    for batch in batched(rows, BATCH // len(fields)):
+        yield f"VALUES {', '.join([slots] * len(batch))}", [v for row in batch for v in row]
+
+
+def _by_column(
+    fields: list[Field], rows: Iterable[Sequence[Any]]
+) -> Iterator[tuple[str, list[Any]]]:
+    """An array for each column. Parsing a parameter for each value costs more than storing it."""
+    # With no length in the type, since a cast would cut a long value short without a word.
+    types = [str(field.cast_db_type(connection)).partition("(")[0] for field in fields]
+    source = f"SELECT * FROM unnest({', '.join(f'%s::{name}[]' for name in types)})"
+    for batch in batched(rows, _ARRAY_ROWS):
+        yield source, list(map(_array, fields, zip(*batch, strict=True)))
+
+
+def _array(field: Field, values: Sequence[Any]) -> list[Any]:
+    if isinstance(field, FloatField):  # the driver refuses a list of both 1 and 1.5
+        return [None if value is None else float(value) for value in values]
+    return list(values)
