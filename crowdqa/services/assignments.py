@@ -1,6 +1,7 @@
 """Choosing what a worker does next, and taking back what they leave."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from itertools import chain
 
 from django.db import IntegrityError, transaction
@@ -11,6 +12,7 @@ from ..models import Assignment, Consensus, Project, Task, Worker
 from . import examining, leases, ledger, routing, sittings
 from .errors import ConflictError
 from .leases import NoWork
+from .quick_sql import compiled, write
 
 State = Assignment.State
 
@@ -91,15 +93,20 @@ def skip(*, assignment: Assignment) -> None:
 
 def expire(*, project_id: int) -> int:
     """Take back the project's overdue leases, and return their number."""
-    late = overdue().filter(worker__project=project_id)
-    if not late.exists():
+    if not _one_overdue(project_id, timezone.now()):
         return 0
+    late = overdue(timezone.now()).filter(worker__project=project_id)
     with transaction.atomic():
         return ledger.release(project_id=project_id, leases=late, state=State.EXPIRED)
 
 
-def overdue() -> QuerySet[Assignment]:
-    return Assignment.objects.filter(state=State.LEASED, expires_at__lte=timezone.now())
+def overdue(now: datetime) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(state=State.LEASED, expires_at__lte=now)
+
+
+@compiled
+def _one_overdue(project_id: int, now: datetime) -> QuerySet:
+    return overdue(now).filter(worker__project=project_id).values_list("pk")[:1]
 
 
 def _lease_best(worker: Worker, among: Sequence[str] | None) -> Assignment | NoWork:
@@ -109,8 +116,9 @@ def _lease_best(worker: Worker, among: Sequence[str] | None) -> Assignment | NoW
     offers = routing.offers(worker=worker, among=among)
     best = next(offers, None)
     if best is None or routing.is_outbid(worker=worker, offer=best):
-        Worker.objects.filter(pk=worker.pk).update(
-            last_seen=timezone.now(), offer=best.value if best else 0.0
+        write(
+            "UPDATE crowdqa_worker SET last_seen = %s, offer = %s WHERE id = %s",
+            *(timezone.now(), best.value if best else 0.0, worker.pk),
         )
         return leases.held(worker) or _idle_reason(project)
     upcoming = routing.upcoming_task(worker) if among is None else None
@@ -129,5 +137,11 @@ def _lease_best(worker: Worker, among: Sequence[str] | None) -> Assignment | NoW
 
 
 def _idle_reason(project: Project) -> NoWork:
-    unfinished = Consensus.objects.filter(project=project, closed="").exists()
-    return NoWork.WAITING if unfinished or not project.ledger.tasks else NoWork.FINISHED
+    return NoWork.WAITING if _one_open(project.pk) or not project.ledger.tasks else NoWork.FINISHED
+
+
+@compiled
+def _one_open(project_id: int) -> QuerySet:
+    # Ordered, so that it comes from the index of open tasks and not from a scan.
+    rows = Consensus.objects.filter(project=project_id, closed="").order_by("-need")
+    return rows.values_list("pk")[:1]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from django.db.models import QuerySet
@@ -26,9 +26,10 @@ class Candidate(NamedTuple):
     belief: snapshot.Blob
 
 
-def candidates(rows: QuerySet[Consensus], limit: int) -> list[Candidate]:
-    columns = rows.values_list("task_id", "task__taken", "task__choices", "labels", "belief")
-    return [Candidate(*row) for row in columns[:limit]]
+def candidates(rows: QuerySet[Consensus], *, order: str, limit: int) -> QuerySet[Consensus, Any]:
+    """The fields of a Candidate."""
+    columns = ("task_id", "task__taken", "task__choices", "labels", "belief")
+    return rows.order_by(order).values_list(*columns)[:limit]
 
 
 def policy(project: Project) -> Policy:

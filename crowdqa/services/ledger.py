@@ -24,6 +24,10 @@ class FullError(Exception):
         self.cap = cap
 
 
+def limit(setting: int | None) -> int:
+    return _NO_LIMIT if setting is None else setting
+
+
 def lock(*, project_id: int) -> None:
     # An UPDATE, since SQLite ignores FOR UPDATE.
     Ledger.objects.filter(pk=project_id).update(spent=F("spent"))
@@ -31,9 +35,7 @@ def lock(*, project_id: int) -> None:
 
 def take(*, project: Project, task_id: int, worker_id: int, offer: float) -> None:
     """Take one place under each cap."""
-    budget, cap = (
-        _NO_LIMIT if limit is None else limit for limit in (project.budget, project.worker_cap)
-    )
+    budget, cap = limit(project.budget), limit(project.worker_cap)
     if not write(
         "UPDATE crowdqa_ledger SET spent = spent + 1 WHERE project_id = %s AND spent < %s",
         project.pk,

@@ -4,6 +4,7 @@ The ORM spends several times longer building a statement than the database spend
 there, reads are compiled once, and writes are plain SQL that SQLite and PostgreSQL both take.
 """
 
+import json
 from collections.abc import Callable
 from datetime import datetime
 from decimal import Decimal
@@ -11,7 +12,7 @@ from functools import wraps
 from typing import Any, TypeVar
 
 from django.db import connection, connections
-from django.db.models import Expression, Field, QuerySet
+from django.db.models import Expression, Field, Lookup, QuerySet
 
 _Row = TypeVar("_Row")
 
@@ -27,22 +28,36 @@ class _Argument(Expression):
         return "%s", [self]
 
 
+class OneOf(Lookup):
+    """`__in` for a compiled query, whose text can't depend on the length of a list."""
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
+        left, before = self.process_lhs(compiler, connection)
+        right, after = self.process_rhs(compiler, connection)
+        postgres = connection.vendor == "postgresql"
+        test = f"= ANY({right})" if postgres else f"IN (SELECT value FROM json_each({right}))"
+        return f"{left} {test}", [*before, *after]
+
+
 def compiled(build: Callable[..., QuerySet[Any, _Row]]) -> Callable[..., list[_Row]]:
-    """Make a function that returns a query set return its rows. It must not branch on arguments."""
+    """Make a function that returns a query set return its rows.
+
+    It must not branch on positional arguments. Each set of keywords is compiled separately.
+    """
 
     @wraps(build)
-    def rows(*values: object) -> list[_Row]:
+    def rows(*values: object, **shape: object) -> list[_Row]:
         # A compiler belongs to one thread's connection, so that is where it is kept.
         kept = vars(connections["default"]).setdefault("crowdqa_compiled", {})
-        if build not in kept:
-            found: Any = build(*map(_Argument, range(len(values))))
+        if (key := (build, *shape.items())) not in kept:
+            found: Any = build(*map(_Argument, range(len(values))), **shape)
             compiler = found.query.get_compiler("default")
-            kept[build] = found, compiler, compiler.as_sql()
+            kept[key] = found, compiler, compiler.as_sql()
             converters = compiler.get_converters([column for column, *_ in compiler.select])
             compiler.get_converters = lambda _: converters
             found.query.get_compiler = lambda *_, **__: compiler
-        found, compiler, (sql, slots) = kept[build]
-        bound = [values[slot.position] if isinstance(slot, _Argument) else slot for slot in slots]
+        found, compiler, (sql, slots) = kept[key]
+        bound = [_adapted(values[s.position]) if isinstance(s, _Argument) else s for s in slots]
         compiler.as_sql = lambda: (sql, bound)
         return list(found._iterable_class(found))
 
@@ -61,4 +76,6 @@ def write(sql: str, *values: object) -> int:
 def _adapted(value: Any) -> Any:
     if isinstance(value, datetime):
         return connection.ops.adapt_datetimefield_value(value)
+    if isinstance(value, list) and connection.vendor != "postgresql":
+        return json.dumps(value)
     return str(value) if isinstance(value, Decimal) else value

@@ -1,9 +1,10 @@
 """Finding the tasks worth a worker's next label, best first."""
 
 import random
-from collections.abc import Iterator, Sequence, Set
-from datetime import timedelta
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from datetime import datetime, timedelta
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
@@ -12,9 +13,8 @@ from django.utils import timezone
 from inference.policy import RIVALS, probation
 
 from ..models import Assignment, Consensus, Label, Project, Task, Worker
-from . import beliefs
-from .batches import batched
-from .quick_sql import compiled
+from . import beliefs, ledger
+from .quick_sql import OneOf, compiled
 
 # A worker who asked for work within this time is active, and a plan this young is fresh.
 ACTIVE = timedelta(seconds=90)
@@ -29,26 +29,51 @@ class Offer(NamedTuple):
 
 def offers(*, worker: Worker, among: Sequence[str] | None = None) -> Iterator[Offer]:
     """The planned queue, then a fresh shortlist. Later ones are looked up only if asked for."""
-    if among is None:
-        yield from _planned(worker)
-    unseen = open_tasks(worker.project).filter(unseen_by(worker.pk, "task"))
+    project = worker.project
+    who = (project.pk, project.max_labels, worker.pk)
     if among is not None:
-        parts = [
-            shortlist(unseen.filter(task__key__in=keys), 2 * _SHORTLIST) for keys in batched(among)
-        ]
-        yield from _scored(worker, [task for part in parts for task in part])
+        yield from _scored(worker, shortlist(partial(_named, *who, list(among)), 2 * _SHORTLIST))
         return
-    yield from _scored(worker, shortlist(unseen.filter(task__taken__lte=F("labels")), _SHORTLIST))
+    yield from _planned(worker)
+    yield from _scored(worker, shortlist(partial(_free, *who), _SHORTLIST))
     # Only then tasks with labels on their way, which may well settle them.
-    while busy := shortlist(unseen, _SHORTLIST):
+    tried: list[int] = []
+    while busy := shortlist(partial(_untried, *who, tried), _SHORTLIST):
         yield from _scored(worker, busy)
-        unseen = unseen.exclude(task__in=[task.task_id for task in busy])
+        tried += [task.task_id for task in busy]
 
 
-def open_tasks(project: Project) -> QuerySet[Consensus]:
-    return Consensus.objects.filter(
-        project=project, closed="", task__gold="", task__taken__lt=project.max_labels
-    )
+def _open_tasks(max_labels: int) -> QuerySet[Consensus]:
+    return Consensus.objects.filter(closed="", task__gold="", task__taken__lt=max_labels)
+
+
+def free_tasks(project_id: int, max_labels: int) -> QuerySet[Consensus]:
+    """Open, with no label on its way."""
+    return _open_tasks(max_labels).filter(project=project_id, task__taken__lte=F("labels"))
+
+
+@compiled
+def _free(project_id: int, max_labels: int, worker_id: int, **end: Any) -> QuerySet:
+    rows = free_tasks(project_id, max_labels)
+    return beliefs.candidates(rows.filter(unseen_by(worker_id, "task")), **end)
+
+
+@compiled
+def _untried(
+    project_id: int, max_labels: int, worker_id: int, tried: list[int], **end: Any
+) -> QuerySet:
+    rows = _open_tasks(max_labels).filter(project=project_id).exclude(OneOf(F("task"), tried))
+    return beliefs.candidates(rows.filter(unseen_by(worker_id, "task")), **end)
+
+
+@compiled
+def _named(
+    project_id: int, max_labels: int, worker_id: int, keys: list[str], **end: Any
+) -> QuerySet:
+    # The task's project alone. Given the consensus's too, PostgreSQL pairs every row of a new
+    # project with every other, since its statistics say that there are none.
+    rows = _open_tasks(max_labels).filter(OneOf(F("task__key"), keys), task__project=project_id)
+    return beliefs.candidates(rows.filter(unseen_by(worker_id, "task")), **end)
 
 
 def unseen_by(worker_id: int, task: str) -> Q:
@@ -59,12 +84,15 @@ def unseen_by(worker_id: int, task: str) -> Q:
 
 
 def shortlist(
-    tasks: QuerySet[Consensus], size: int, without: Set[int] = frozenset()
+    read: Callable[..., Iterable[Any]], size: int, without: Set[int] = frozenset()
 ) -> list[beliefs.Candidate]:
-    """The neediest tasks, and a few of the surest, which check a worker best."""
+    """The neediest tasks, and a few of the surest, which check a worker best.
+
+    `read` takes the keywords of `beliefs.candidates`.
+    """
     found: dict[int, beliefs.Candidate] = {}
     for order, wanted in (("-need", size), ("need", size // 2)):
-        rows = beliefs.candidates(tasks.order_by(order), wanted + len(without))
+        rows = list(map(beliefs.Candidate._make, read(order=order, limit=wanted + len(without))))
         found.update(
             (task.task_id, task) for task in [t for t in rows if t.task_id not in without][:wanted]
         )
@@ -108,24 +136,33 @@ def is_outbid(*, worker: Worker, offer: Offer) -> bool:
     project = worker.project
     if not project.selectivity:
         return False
-    rivals = active_workers(project).exclude(pk=worker.pk).filter(offer__gt=0)
-    return beliefs.policy(project).turns_away(
-        offer.value, np.array(rivals.values_list("offer", flat=True)[:RIVALS])
+    rivals = _rival_offers(
+        project.pk, ledger.limit(project.worker_cap), timezone.now() - ACTIVE, worker.pk
     )
+    return beliefs.policy(project).turns_away(offer.value, np.array(rivals))
+
+
+@compiled
+def _rival_offers(project_id: int, cap: int, since: datetime, worker_id: int) -> QuerySet:
+    rivals = _active(project_id, cap, since).exclude(pk=worker_id).filter(offer__gt=0)
+    return rivals.values_list("offer", flat=True)[:RIVALS]
 
 
 def active_workers(project: Project) -> QuerySet[Worker]:
-    return (
-        available_workers(project)
-        .filter(last_seen__gt=timezone.now() - ACTIVE)
-        .order_by("-last_seen")
-    )
+    return _active(project.pk, ledger.limit(project.worker_cap), timezone.now() - ACTIVE)
 
 
 def available_workers(project: Project) -> QuerySet[Worker]:
-    cap = Q() if project.worker_cap is None else Q(spent__lt=project.worker_cap)
+    return _available(project.pk, ledger.limit(project.worker_cap))
+
+
+def _active(project_id: int, cap: int, since: datetime) -> QuerySet[Worker]:
+    return _available(project_id, cap).filter(last_seen__gt=since).order_by("-last_seen")
+
+
+def _available(project_id: int, cap: int) -> QuerySet[Worker]:
     visiting = Q(allowance=None) | Q(spent__lt=F("allowance"))
-    return Worker.objects.filter(cap, visiting, project=project, paused="")
+    return Worker.objects.filter(visiting, project=project_id, paused="", spent__lt=cap)
 
 
 def _planned(worker: Worker) -> Iterator[Offer]:

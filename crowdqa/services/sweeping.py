@@ -9,11 +9,11 @@ from .fitting import training
 
 
 def sweep() -> None:
-    for project_id in set(assignments.overdue().values_list("worker__project", flat=True)):
+    now = timezone.now()
+    for project_id in set(assignments.overdue(now).values_list("worker__project", flat=True)):
         assignments.expire(project_id=project_id)
     for sitting in sittings.overdue():
         sittings.next_question(sitting=sitting)
-    now = timezone.now()
     due = (
         Exists(Change.objects.filter(project=OuterRef("pk")))
         | Q(model=None)

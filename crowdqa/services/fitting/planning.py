@@ -1,10 +1,10 @@
 """Planning the active workers' queues, so that a request need only take the head of one."""
 
 import json
+from functools import partial
 
 import numpy as np
 from django.db import connection
-from django.db.models import F
 from django.utils import timezone
 
 from inference.policy import plan
@@ -41,7 +41,7 @@ def plan_queues(lease: Lease, project: Project) -> None:
             needy.append((pk, spent, skill or b""))
     if not needy:
         return
-    free = routing.open_tasks(project).filter(task__taken__lte=F("labels"))
+    free = partial(beliefs.candidates, routing.free_tasks(project.pk, project.max_labels))
     tasks = routing.shortlist(free, 2 * DEPTH * len(needy), without=reserved)
     queues: list[list[tuple[int, int, float]]] = [[] for _ in needy]
     if tasks:
