@@ -80,7 +80,7 @@ def test_a_refit_writes_only_rows_that_moved():
 
 def test_labels_that_arrive_during_a_refit_are_absorbed_at_once_and_not_lost(monkeypatch):
     project, arrivals = fitted_project(1000), iter(range(10_000))
-    monkeypatch.setattr(job, "_PULSE_SECONDS", 0)
+    monkeypatch.setattr("crowdqa.services.fitting.lease._PULSE_SECONDS", 0)
 
     def a_label_arrives(lease, project):
         assert project.changes.exclude(task_id=None).count() <= 1

@@ -23,8 +23,6 @@ from .workspace import Workspace
 
 logger = logging.getLogger("crowdqa.jobs")
 
-# A long refit stops this often to absorb new labels, so that the consensus keeps up.
-_PULSE_SECONDS = 0.5
 # Seconds of rest for each change just absorbed, and at most.
 _REST_EACH, _MOST_REST = 0.025, 0.6
 
@@ -124,7 +122,7 @@ def _refit(lease: Lease) -> None:
         nonlocal keep_up
         keep_up = keep_up and _absorb_stored(lease, touched)
 
-    pulse = _every_so_often(lease, keep_stored_up)
+    pulse = _keeping_up(lease, keep_stored_up)
     workspace = Workspace.cold(project, pulse)
     workspace.engine.fit(on_sweep=lambda _: pulse())
     workspace.sync(touched)
@@ -136,7 +134,7 @@ def _refit(lease: Lease) -> None:
     for batch in batched(notes):
         with lease.writing():
             Change.objects.filter(pk__in=batch).delete()
-    pulse = _every_so_often(lease, lambda: _absorb(lease, workspace))
+    pulse = _keeping_up(lease, lambda: _absorb(lease, workspace))
     for batch in batched(list(workspace.tasks)):
         with lease.writing():
             publish.tasks(lease, workspace, batch, only_moved=True)
@@ -157,18 +155,14 @@ def _refit(lease: Lease) -> None:
     publish.pauses(workspace)
 
 
-def _every_so_often(lease: Lease, action: Callable[[], object]) -> Callable[[], None]:
-    last = time.monotonic()
+def _keeping_up(lease: Lease, absorb: Callable[[], object]) -> Callable[[], None]:
+    """A pulse for a long refit, so that the consensus and the queues don't wait for its end."""
 
-    def pulse() -> None:
-        nonlocal last
-        if time.monotonic() - last > _PULSE_SECONDS:
-            lease.renew()
-            action()
-            plan_queues(lease, _reload(lease))
-            last = time.monotonic()
+    def keep_up() -> None:
+        absorb()
+        plan_queues(lease, _reload(lease))
 
-    return pulse
+    return lease.pulse(keep_up)
 
 
 def catch_up(*, project_id: int) -> None:

@@ -1,15 +1,18 @@
-"""One job at a time for each project."""
+"""One job of each kind at a time for each project."""
 
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 
 from django.db import connection, transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 from django.utils import timezone
 
 from ...conf import config
-from ...models import ModelState
+from ...models import ModelState, Training
+
+_PULSE_SECONDS = 0.5
 
 
 class LostLeaseError(Exception):
@@ -17,25 +20,36 @@ class LostLeaseError(Exception):
 
 
 class Lease:
-    def __init__(self, project_id: int, fence: int) -> None:
-        self.project_id = project_id
-        self._fence = fence
+    def __init__(self, row: ModelState | Training) -> None:
+        self.project_id = row.project_id
+        self._row = type(row).objects.filter(pk=row.pk, fence=row.fence + 1)
 
     @classmethod
-    def claim(cls, project_id: int) -> "Lease | None":
-        fence = ModelState.objects.get_or_create(project_id=project_id)[0].fence
+    def claim(
+        cls, project_id: int, table: type[ModelState | Training] = ModelState
+    ) -> "Lease | None":
+        row = table.objects.get_or_create(project_id=project_id)[0]
         free = Q(leased_until=None) | Q(leased_until__lte=timezone.now())
-        row = ModelState.objects.filter(free, pk=project_id, fence=fence)
-        return (
-            cls(project_id, fence + 1)
-            if row.update(fence=fence + 1, leased_until=_deadline())
-            else None
-        )
+        as_read = table.objects.filter(free, pk=row.pk, fence=row.fence)
+        return cls(row) if as_read.update(fence=row.fence + 1, leased_until=_deadline()) else None
 
-    def renew(self, **state: object) -> None:
-        """Keep the lease, and store these fields of the model's state."""
-        if not self._row().update(leased_until=_deadline(), **state):
+    def renew(self, **fields: object) -> None:
+        """Keep the lease, and store these fields of its row."""
+        if not self._row.update(leased_until=_deadline(), **fields):
             raise LostLeaseError
+
+    def pulse(self, action: Callable[[], object] = lambda: None) -> Callable[[], None]:
+        """A function for long work to call often. Now and then it renews, and calls `action`."""
+        last = time.monotonic()
+
+        def beat() -> None:
+            nonlocal last
+            if time.monotonic() - last > _PULSE_SECONDS:
+                self.renew()
+                action()
+                last = time.monotonic()
+
+        return beat
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -51,10 +65,7 @@ class Lease:
 
     def release(self, rest: float = 0.0) -> None:
         """No job can start for `rest` seconds."""
-        self._row().update(leased_until=timezone.now() + timedelta(seconds=rest) if rest else None)
-
-    def _row(self) -> QuerySet[ModelState]:
-        return ModelState.objects.filter(pk=self.project_id, fence=self._fence)
+        self._row.update(leased_until=timezone.now() + timedelta(seconds=rest) if rest else None)
 
 
 def _deadline() -> datetime:

@@ -4,11 +4,8 @@ import json
 import time
 from contextlib import suppress
 from dataclasses import asdict
-from datetime import timedelta
-from typing import Any
 
 import numpy as np
-from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
@@ -17,11 +14,10 @@ from inference.text.advice import Advice, advise, retraining_due
 from inference.text.screen import flag_names
 from inference.text.tokens import MOST_CHARACTERS
 
-from ...conf import config
 from ...models import Hint, Project, Task, Training
 from .. import beliefs, changes, exports
 from ..batches import batched, fresh_plans, upsert
-from .lease import LostLeaseError
+from .lease import Lease, LostLeaseError
 from .workspace import Workspace
 
 # A project rests for this many times as long as its training took.
@@ -49,48 +45,24 @@ def _is_due(project: Project) -> bool:
     )
 
 
-class _Claim:
-    def __init__(self, last: Training) -> None:
-        self._row = Training.objects.filter(pk=last.pk, fence=last.fence + 1)
-        free = Q(leased_until=None) | Q(leased_until__lte=timezone.now())
-        if not Training.objects.filter(free, pk=last.pk, fence=last.fence).update(
-            fence=last.fence + 1, leased_until=_after(config().JOB_LEASE_SECONDS)
-        ):
-            raise LostLeaseError
-        self.started = self._renewed = time.monotonic()
-
-    def renew(self, **fields: Any) -> None:
-        self._renewed = time.monotonic()
-        if not self._row.update(**{"leased_until": _after(config().JOB_LEASE_SECONDS), **fields}):
-            raise LostLeaseError
-
-    def pulse(self) -> None:
-        if time.monotonic() - self._renewed > config().JOB_LEASE_SECONDS / 5:
-            self.renew()
-
-
-def _after(seconds: float) -> Any:
-    return timezone.now() + timedelta(seconds=seconds)
-
-
 def run(*, project_id: int) -> bool:
     """Train if that is due, and return whether it was done."""
-    if project_id in due():
-        with suppress(LostLeaseError):
-            claim = _Claim(Training.objects.get_or_create(project_id=project_id)[0])
-            # Read after the claim, since a change of settings ends any claim made before it.
-            project = Project.objects.select_related("ledger", "model").get(pk=project_id)
-            if project.text_model != Project.TextModel.OFF:
-                _train(claim, project)
+    if project_id in due() and (lease := Lease.claim(project_id, Training)):
+        # Read after the claim, since a change of settings ends any claim made before it.
+        project = Project.objects.select_related("ledger", "model").get(pk=project_id)
+        if project.text_model != Project.TextModel.OFF:
+            with suppress(LostLeaseError):
+                _train(lease, project)
                 return True
     return False
 
 
 @fresh_plans()
-def _train(claim: _Claim, project: Project) -> None:
+def _train(lease: Lease, project: Project) -> None:
+    started, pulse = time.monotonic(), lease.pulse()
     # People's verdicts alone, or the model would learn from what it had settled itself.
-    workspace = Workspace.cold(project, claim.pulse)
-    answer, confidence = workspace.engine.unaided(lambda _: claim.pulse())
+    workspace = Workspace.cold(project, pulse)
+    answer, confidence = workspace.engine.unaided(lambda _: pulse())
     texts = {pk: text for pk, text in _texts(project) if pk in workspace.tasks}
     rows = np.array([workspace.tasks[pk] for pk in texts], np.int64)
     advice = advise(
@@ -98,15 +70,13 @@ def _train(claim: _Claim, project: Project) -> None:
         answer[rows],
         confidence[rows],
         ordered=project.text_model == Project.TextModel.RANKER,
-        pulse=claim.pulse,
+        pulse=pulse,
     )
     for batch in batched(enumerate(texts)):
-        with transaction.atomic():
-            claim.renew()
+        with lease.writing():
             _store(project, advice, {pk: row for row, pk in batch})
-    with transaction.atomic():
-        claim.renew(
-            leased_until=_after(_REST * (time.monotonic() - claim.started)),
+    with lease.writing():
+        lease.renew(
             trained_at=timezone.now(),
             labels=workspace.engine.store.label_count,
             tasks=len(workspace.tasks),
@@ -114,6 +84,7 @@ def _train(claim: _Claim, project: Project) -> None:
             refusal=advice.refusal,
             gap=advice.gap,
         )
+        lease.release(_REST * (time.monotonic() - started))
         changes.everything_changed(project_id=project.pk)
 
 
