@@ -30,10 +30,10 @@ def _place(request: HttpRequest) -> dict[str, Any]:
 
 @require_safe
 def review(request: HttpRequest, project: Project) -> HttpResponse:
-    place = _place(request)
-    pk = reviews.waiting(project, place.get("reason", ""), skipped=place.get("skipped", 0))
+    place, counts = _place(request), reviews.counts(project)
+    pk = reviews.waiting(project, counts, place.get("reason", ""), skipped=place.get("skipped", 0))
     onward = {**place, "skipped": place.get("skipped", 0) + 1, "last": pk}
-    return _page(request, project, project.tasks.filter(pk=pk or 0).first(), place, onward)
+    return _page(request, project, project.tasks.filter(pk=pk or 0).first(), counts, place, onward)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -41,7 +41,7 @@ def decide(request: HttpRequest, project: Project, task_id: int) -> HttpResponse
     task, place = get_object_or_404(project.tasks, pk=task_id), _place(request)
     if request.method != "POST":
         place.pop("last", None)
-        return _page(request, project, task, place, place)
+        return _page(request, project, task, reviews.counts(project), place, place)
     try:
         if "dismiss" in request.POST:
             reviews.dismiss_flags(task=task)
@@ -56,10 +56,10 @@ def _page(
     request: HttpRequest,
     project: Project,
     task: Task | None,
+    counts: dict[str, int],
     place: dict[str, Any],
     onward: dict[str, Any],
 ) -> HttpResponse:
-    counts = reviews.counts(project)
     context = {
         "place": place,
         "queues": [(name, title, counts[name]) for name, title in reviews.REASONS.items()],

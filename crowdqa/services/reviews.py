@@ -23,9 +23,11 @@ def counts(project: Project) -> dict[str, int]:
     return {reason: flagged if reason == FLAGGED else doubted.get(reason, 0) for reason in REASONS}
 
 
-def waiting(project: Project, reason: str = "", *, skipped: int = 0) -> int | None:
+def waiting(
+    project: Project, counted: dict[str, int], reason: str = "", *, skipped: int = 0
+) -> int | None:
     """The id of the task to review next, passing over so many. The least sure come first."""
-    for name, count in counts(project).items():
+    for name, count in counted.items():
         if reason in ("", name):
             if skipped < count:
                 return next(iter(_queue(project, name)[skipped : skipped + 1]), None)

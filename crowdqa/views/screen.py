@@ -41,13 +41,14 @@ def next_task(
         if has_media and (upcoming := assignments.foresee(worker=worker)):
             ahead = _subject(worker, upcoming)
             context.update(upcoming_image=ahead.image, upcoming_audio=ahead.audio)
-    return _render(request, worker, {**context, "problem": problem}, status)
+    return _render(request, worker, visit, {**context, "problem": problem}, status)
 
 
 def earlier_task(
     request: HttpRequest, worker: Worker, held: Assignment, choice: str
 ) -> HttpResponse:
-    return _render(request, worker, {**_card(worker, held), "current": choice})
+    context = {**_card(worker, held), "current": choice}
+    return _render(request, worker, recruiting.latest_visit(worker), context)
 
 
 def _hand_off(visit: Visit | None) -> dict[str, Any]:
@@ -78,7 +79,11 @@ def _subject(worker: Worker, task: Task) -> subjects.Subject:
 
 
 def _render(
-    request: HttpRequest, worker: Worker, context: dict[str, Any], status: int = 200
+    request: HttpRequest,
+    worker: Worker,
+    visit: Visit | None,
+    context: dict[str, Any],
+    status: int = 200,
 ) -> HttpResponse:
     project, history = worker.project, answers.changeable(worker)
     ids = [answer.pk for answer in history]
@@ -90,7 +95,7 @@ def _render(
         "history": history,
         "just_passed": worker.tested_by and not history and not worker.trusted,
         "undo_id": older[0] if older else None,
-        **_standing(worker),
+        **_standing(worker, visit),
     }
     if by_script(request):
         return render(request, "crowdqa/screen.html", context, status=status)
@@ -98,10 +103,10 @@ def _render(
     return render(request, "crowdqa/work.html", context, status=status)
 
 
-def _standing(worker: Worker) -> dict[str, Any]:
+def _standing(worker: Worker, visit: Visit | None) -> dict[str, Any]:
     """The worker's own progress, towards a visit's quota or the cap if there is one."""
     totals = worker.labels.aggregate(done=Count("price"), earned=Sum("price", default=0))
     done, goal = totals["done"], worker.project.worker_cap
-    if (visit := recruiting.latest_visit(worker)) and visit.invitation:
+    if visit and visit.invitation:
         done, goal = max(done - visit.spent_before, 0), visit.invitation.quota
     return {"done": done, "goal": goal, "earned": totals["earned"] + worker.carried}

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from scipy.special import logit
 
-from ..arrays import NONE, Bools, Floats, Ints
+from ..arrays import NONE, Floats, Ints
 from .classifier import Classifier
 from .examples import LEAST_TEXTS, CannotLearnError
 from .pulse import Pulse, no_pulse
@@ -35,10 +35,9 @@ class Advice:
     choice: Ints  # with `weight`, the hint; NONE for none
     weight: Floats
     flags: Ints  # sums of `screen.Flag`
-    # From a ranker that has proved itself, or else NONE, 0 and False.
+    # From a ranker that has proved itself, or else NONE and 0.
     grade: Ints
     rank: Ints  # 1 for the best text
-    disagrees: Bools
     quality: Quality | None = None
     refusal: str = ""  # why there is no model
     gap: float | None = None  # in grades, from which a disagreement is large
@@ -51,7 +50,6 @@ class Advice:
             flags=np.zeros(tasks, np.int64),
             grade=np.full(tasks, NONE),
             rank=np.zeros(tasks, np.int64),
-            disagrees=np.zeros(tasks, np.bool_),
         )
 
 
@@ -94,7 +92,7 @@ def advise(
         return advice
     sure = float(np.average(confidence[rows], weights=trust))
     advice = _with_hints(advice, model, scores, sure)
-    return _with_marks(advice, model, scores, answer) if isinstance(model, Ranker) else advice
+    return _with_marks(advice, model, scores) if isinstance(model, Ranker) else advice
 
 
 def _with_hints(advice: Advice, model: Classifier | Ranker, scores: Floats, sure: float) -> Advice:
@@ -113,13 +111,11 @@ def _with_hints(advice: Advice, model: Classifier | Ranker, scores: Floats, sure
     return replace(advice, choice=np.where(weight > 0, choices[best], NONE), weight=weight)
 
 
-def _with_marks(advice: Advice, model: Ranker, scores: Floats, answer: Ints) -> Advice:
+def _with_marks(advice: Advice, model: Ranker, scores: Floats) -> Advice:
     grade = model.decide(scores).astype(np.int64)
     least = min(_LEAST_STEPS, float(np.ptp(model.grades)))
     gap = max(_LARGE * (model.quality.error or 0.0), least)
-    large = np.abs(grade - answer) >= gap
-    rank = ranks_from_best(scores[:, 0])
-    return replace(advice, grade=grade, rank=rank, disagrees=large & (answer != NONE), gap=gap)
+    return replace(advice, grade=grade, rank=ranks_from_best(scores[:, 0]), gap=gap)
 
 
 def retraining_due(*, labels: int, then: int, tasks: int = 0, unadvised: int = 0) -> bool:

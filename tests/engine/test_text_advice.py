@@ -33,7 +33,8 @@ def test_a_useless_model_counts_for_nothing_however_often_its_texts_recur(ordere
     answer = TRUTH[: 400 // copies]
     texts = simulated_texts(answer, signal=0.0) * copies
     advice = advise(texts, np.tile(answer, copies), SURE, ordered=ordered)
-    assert advice.quality.worth == advice.weight.max() == advice.disagrees.sum() == 0
+    assert advice.quality.worth == advice.weight.max() == 0
+    assert advice.gap is None
     assert (advice.choice == NONE).all()
 
 
@@ -43,7 +44,8 @@ def test_the_second_marker_ranks_grades_and_objects_to_large_errors():
     answer, wrong = truth.copy(), np.flatnonzero(truth == 5)[:4]
     answer[wrong], answer[-20:] = 1, NONE
     advice = advise(texts, answer, SURE[:300], ordered=True)
-    assert np.flatnonzero(advice.disagrees).tolist() == wrong.tolist()
+    large = (np.abs(advice.grade - answer) >= advice.gap) & (answer != NONE)
+    assert np.flatnonzero(large).tolist() == wrong.tolist()
     assert (advice.grade == truth).mean() > 0.6 < (advice.choice == truth).mean()
     assert truth[advice.rank == 1] == 5
     assert truth[advice.rank == 300] == 1

@@ -92,7 +92,7 @@ def test_a_flag_skips_the_task_and_waits_for_a_reviewer(project, desk, api):
     shown = page(desk, project, "review/")
     assert "It is a recipe" in shown.text
     desk.post(shown.context["action"], {"dismiss": "1"})
-    assert reviews.waiting(project) is None
+    assert not any(reviews.counts(project).values())
     assert not project.tasks.exclude(gold="").exists()
     lease = api.post("/projects/p/assignments", {"worker": "bo"}).json()["id"]
     assert api.post(f"/assignments/{lease}/flag", {"reason": "why"}).status_code == 422

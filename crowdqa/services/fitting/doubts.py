@@ -3,7 +3,7 @@
 import numpy as np
 
 from inference import scrutiny
-from inference.aptitude import analyse
+from inference.aptitude import Item
 from inference.arrays import NONE, Bools, Ints
 
 from ...models import Consensus, Task
@@ -12,7 +12,9 @@ from .workspace import Workspace
 Doubt = Consensus.Doubt
 
 
-def doubts(workspace: Workspace, tasks: Ints, closed: Bools) -> list[tuple[str, str]]:
+def doubts(
+    workspace: Workspace, tasks: Ints, closed: Bools, items: list[Item] | None
+) -> list[tuple[str, str]]:
     """For each task the doubt, or "", and the answer that the doubt points to, or ""."""
     engine = workspace.engine
     by_crowd = closed & (engine.store.tasks["gold"][tasks] == NONE)
@@ -22,9 +24,9 @@ def doubts(workspace: Workspace, tasks: Ints, closed: Bools) -> list[tuple[str, 
     dissent = np.full(len(tasks), NONE)
     dissent[by_crowd] = scrutiny.dissents(engine, tasks[by_crowd])
     against_gold = (
-        np.array([item.suggested for item in analyse(engine, tasks)])
-        if workspace.project.is_test
-        else scrutiny.against_gold(engine, tasks)
+        scrutiny.against_gold(engine, tasks)
+        if items is None
+        else np.array([item.suggested for item in items])
     )
 
     def doubt(row: int, task: int) -> tuple[str, str]:

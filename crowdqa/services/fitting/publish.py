@@ -9,7 +9,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from inference import snapshot
-from inference.aptitude import analyse
+from inference.aptitude import Item, analyse
 from inference.beliefs import expected_accuracy
 from inference.policy import adds_nothing
 
@@ -35,7 +35,8 @@ def tasks(
         stored = Consensus.objects.filter(pk__in=batch).values_list(*Verdict._fields)
         before = {row[0]: Verdict(*row) for row in stored}
         rows, just_closed = [], {}
-        for new in verdicts(workspace, batch):
+        items = _questions(workspace, batch) if workspace.project.is_test else None
+        for new in verdicts(workspace, batch, items):
             old = before.get(new.task)
             if old is None or not only_moved or _moved(old, new):
                 rows.append((*new, now, workspace.project.pk))
@@ -46,15 +47,13 @@ def tasks(
         webhooks.tasks_closed(project=workspace.project, results=just_closed)
         signals.tasks_closed(project=workspace.project, results=just_closed)
         upsert(Consensus, (*names, "project"), rows, key=["task"], update=names[1:])
-        if workspace.project.is_test:
-            _questions(workspace, batch)
     if closed or labelled:
         lease.renew(
             closed_tasks=F("closed_tasks") + closed, labelled_tasks=F("labelled_tasks") + labelled
         )
 
 
-def _questions(workspace: Workspace, task_ids: list[int]) -> None:
+def _questions(workspace: Workspace, task_ids: list[int]) -> list[Item]:
     items = analyse(workspace.engine, np.array([workspace.tasks[pk] for pk in task_ids], np.int64))
     names = ("task", "discrimination", "luck", "options", "rival_confidence")
     rows = (
@@ -62,6 +61,7 @@ def _questions(workspace: Workspace, task_ids: list[int]) -> None:
         for pk, (question, _, options, _, rival_confidence) in zip(task_ids, items, strict=True)
     )
     upsert(Question, names, rows, key=names[:1], update=names[1:])
+    return items
 
 
 def _moved(old: Verdict, new: Verdict) -> bool:

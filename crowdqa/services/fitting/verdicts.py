@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from inference import snapshot
+from inference.aptitude import Item
 from inference.arrays import NONE, Bools, Ints
 from inference.beliefs import TaskBeliefs, WorkerBeliefs
 from inference.policy import Closure
@@ -44,7 +45,10 @@ class Verdict(NamedTuple):
     state: bytes
 
 
-def verdicts(workspace: Workspace, task_ids: list[int]) -> Iterator[Verdict]:
+def verdicts(
+    workspace: Workspace, task_ids: list[int], items: list[Item] | None
+) -> Iterator[Verdict]:
+    """`items` is the analysis of these tasks, if they are a test's questions."""
     engine, policy = workspace.engine, beliefs.policy(workspace.project)
     tasks = np.array([workspace.tasks[pk] for pk in task_ids], np.int64)
     rows, known = engine.store.tasks[tasks], TaskBeliefs.of(engine, tasks)
@@ -61,7 +65,7 @@ def verdicts(workspace: Workspace, task_ids: list[int]) -> Iterator[Verdict]:
         blank, blank.store.add_tasks(len(tasks), np.where(known.shared, 0, known.choices))
     )
     need = policy.need(known, fresh, WorkerBeliefs.newcomers(engine.crowd, hopeful=True))
-    doubted = doubts(workspace, tasks, closure != Closure.OPEN)
+    doubted = doubts(workspace, tasks, closure != Closure.OPEN, items)
     for row, (pk, task) in enumerate(zip(task_ids, tasks.tolist(), strict=True)):
         choices, labels, said = workspace.choices[task], int(known.labels[row]), answer[row] != NONE
         yield Verdict(
