@@ -3,6 +3,7 @@
 import signal
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 from queue import SimpleQueue
 from threading import local
@@ -86,9 +87,10 @@ class _Load:
         query = f"SELECT {age} FROM crowdqa_change c "
         query += f"JOIN crowdqa_project p ON p.id = project_id WHERE slug = '{self.slug}'"
         end, worst = time.perf_counter() + seconds, 0.0
-        while time.perf_counter() < end:
-            worst = max(worst, float(self.site.sql(query)[0][0] or 0))
-            time.sleep(0.2)
+        with closing(self.site.connect()) as database:
+            while time.perf_counter() < end:
+                worst = max(worst, float(database.execute(query).fetchall()[0][0] or 0))
+                time.sleep(0.2)
         return worst
 
     def measure(self) -> list[str]:

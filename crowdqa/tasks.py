@@ -9,9 +9,7 @@ from .services.fitting import job, training
 @shared_task(name=waking.RUN_JOB, ignore_result=True)
 @failures.counted("inference")
 def run_job(project_id: int) -> None:
-    # Going to the back of the queue lets other projects have their turn.
-    if job.run(project_id=project_id, paced=True):
-        waking.wake(project_id)
+    job.run(project_id=project_id, paced=True)
 
 
 @shared_task(name=waking.TRAIN, ignore_result=True)

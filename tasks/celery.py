@@ -3,6 +3,7 @@ import os
 
 from celery import Celery, signals
 from django.conf import settings
+from django.db import close_old_connections
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "crowdqa.standalone.settings")
 
@@ -24,6 +25,8 @@ app.conf.update(
         # doing so on a connection that has just died can crash the worker (kombu 5.7).
         "ack_emulation": False,
     },
+    # Celery would open a connection for every job, which costs more than a small job does.
+    CELERY_DB_REUSE_MAX=1000,
     worker_cancel_long_running_tasks_on_connection_loss=False,
     # The schedule is one fixed entry, so beat needs no file to remember it in.
     beat_scheduler="celery.beat:Scheduler",
@@ -42,3 +45,8 @@ def _log_as_the_site_does(loglevel: int, **_: object) -> None:
     # With a receiver here, Celery installs no handlers of its own.
     logging.config.dictConfig(settings.LOGGING)
     logging.getLogger().setLevel(loglevel)
+
+
+@signals.task_prerun.connect
+def _drop_a_broken_connection(**_: object) -> None:
+    close_old_connections()

@@ -6,6 +6,8 @@ from typing import Any, TypeVar
 from django.db import connection
 from django.db.models import Field, FloatField, Model
 
+from .quick_sql import array_type
+
 _Item = TypeVar("_Item")
 
 # Old SQLite builds take 999 parameters in a statement.
@@ -76,9 +78,7 @@ def _by_column(
     fields: list[Field], rows: Iterable[Sequence[Any]]
 ) -> Iterator[tuple[str, list[Any]]]:
     """An array for each column. Parsing a parameter for each value costs more than storing it."""
-    # With no length in the type, since a cast would cut a long value short without a word.
-    types = [str(field.cast_db_type(connection)).partition("(")[0] for field in fields]
-    source = f"SELECT * FROM unnest({', '.join(f'%s::{name}[]' for name in types)})"
+    source = f"SELECT * FROM unnest({', '.join(f'%s::{array_type(field)}' for field in fields)})"
     for batch in batched(rows, _ARRAY_ROWS):
         yield source, list(map(_array, fields, zip(*batch, strict=True)))
 

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from ..models import Assignment, Label, Ledger, Project, Task, Worker
 from .batches import batched
-from .quick_sql import write
+from .quick_sql import update_in_turn
 
 _NO_LIMIT = 2**31 - 1
 
@@ -35,25 +35,25 @@ def lock(*, project_id: int) -> None:
 
 def take(*, project: Project, task_id: int, worker_id: int, offer: float) -> None:
     """Take one place under each cap."""
-    budget, cap = limit(project.budget), limit(project.worker_cap)
-    if not write(
-        "UPDATE crowdqa_ledger SET spent = spent + 1 WHERE project_id = %s AND spent < %s",
-        project.pk,
-        budget,
-    ):
-        raise FullError("budget")
-    if not write(
-        "UPDATE crowdqa_task SET taken = taken + 1 WHERE id = %s AND (taken < %s OR gold <> '')",
-        task_id,
-        _NO_LIMIT if project.is_test else project.max_labels,
-    ):
-        raise FullError("task")
-    if not write(
-        "UPDATE crowdqa_worker SET spent = spent + 1, last_seen = %s, offer = %s, upcoming = NULL "
-        "WHERE id = %s AND spent < %s AND paused = '' AND (allowance IS NULL OR spent < allowance)",
-        *(timezone.now(), offer, worker_id, cap),
-    ):
-        raise FullError("worker")
+    places = {
+        "budget": (
+            "UPDATE crowdqa_ledger SET spent = spent + 1 WHERE project_id = %s AND spent < %s",
+            (project.pk, limit(project.budget)),
+        ),
+        "task": (
+            "UPDATE crowdqa_task SET taken = taken + 1 "
+            "WHERE id = %s AND (taken < %s OR gold <> '')",
+            (task_id, _NO_LIMIT if project.is_test else project.max_labels),
+        ),
+        "worker": (
+            "UPDATE crowdqa_worker SET spent = spent + 1, last_seen = %s, offer = %s, "
+            "upcoming = NULL WHERE id = %s AND spent < %s AND paused = '' "
+            "AND (allowance IS NULL OR spent < allowance)",
+            (timezone.now(), offer, worker_id, limit(project.worker_cap)),
+        ),
+    }
+    if (taken := update_in_turn(*places.values())) < len(places):
+        raise FullError(list(places)[taken])
 
 
 def release(*, project_id: int, leases: QuerySet[Assignment], state: Assignment.State) -> int:

@@ -5,7 +5,7 @@ there, reads are compiled once, and writes are plain SQL that SQLite and Postgre
 """
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from decimal import Decimal
 from functools import wraps
@@ -29,14 +29,21 @@ class _Argument(Expression):
 
 
 class OneOf(Lookup):
-    """`__in` for a compiled query, whose text can't depend on the length of a list."""
+    """`__in` with the list as one parameter, so that a query's text and cost stay small."""
+
+    prepare_rhs = False
 
     def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
         left, before = self.process_lhs(compiler, connection)
-        right, after = self.process_rhs(compiler, connection)
-        postgres = connection.vendor == "postgresql"
-        test = f"= ANY({right})" if postgres else f"IN (SELECT value FROM json_each({right}))"
-        return f"{left} {test}", [*before, *after]
+        values = [*before, _adapted(self.rhs)]
+        if connection.vendor == "postgresql":
+            return f"{left} = ANY(%s::{array_type(self.lhs.output_field)})", values
+        return f"{left} IN (SELECT value FROM json_each(%s))", values
+
+
+def array_type(field: Field) -> str:
+    """For PostgreSQL. It has no length, since a cast would cut a long value short unnoticed."""
+    return f"{str(field.cast_db_type(connection)).partition('(')[0]}[]"
 
 
 def compiled(build: Callable[..., QuerySet[Any, _Row]]) -> Callable[..., list[_Row]]:
@@ -71,6 +78,21 @@ def write(sql: str, *values: object) -> int:
         if cursor.description:
             return int(rows[0][0]) if (rows := cursor.fetchall()) else 0
         return int(cursor.rowcount)
+
+
+def update_in_turn(*updates: tuple[str, Sequence[object]]) -> int:
+    """Run UPDATE … WHERE statements until one changes nothing. Returns how many came before it."""
+    if connection.vendor != "postgresql":
+        failed = (n for n, (sql, values) in enumerate(updates) if not write(sql, *values))
+        return next(failed, len(updates))
+    # As one statement, so that the first row is not kept locked across round trips.
+    steps = [
+        f"step{n} AS ({sql}{f' AND EXISTS (TABLE step{n - 1})' if n else ''} RETURNING 1)"
+        for n, (sql, _) in enumerate(updates)
+    ]
+    count = " + ".join(f"EXISTS (TABLE step{n})::int" for n in range(len(steps)))
+    values = [value for _, values in updates for value in values]
+    return write(f"WITH {', '.join(steps)} SELECT {count}", *values)
 
 
 def _adapted(value: Any) -> Any:

@@ -1,7 +1,7 @@
 """Finding the tasks worth a worker's next label, best first."""
 
 import random
-from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 from functools import partial
 from typing import Any, NamedTuple
@@ -83,19 +83,15 @@ def unseen_by(worker_id: int, task: str) -> Q:
     return Q(~Exists(assigned), ~Exists(Label.objects.filter(**pair)))
 
 
-def shortlist(
-    read: Callable[..., Iterable[Any]], size: int, without: Set[int] = frozenset()
-) -> list[beliefs.Candidate]:
+def shortlist(read: Callable[..., Iterable[Any]], size: int) -> list[beliefs.Candidate]:
     """The neediest tasks, and a few of the surest, which check a worker best.
 
     `read` takes the keywords of `beliefs.candidates`.
     """
     found: dict[int, beliefs.Candidate] = {}
     for order, wanted in (("-need", size), ("need", size // 2)):
-        rows = list(map(beliefs.Candidate._make, read(order=order, limit=wanted + len(without))))
-        found.update(
-            (task.task_id, task) for task in [t for t in rows if t.task_id not in without][:wanted]
-        )
+        rows = list(map(beliefs.Candidate._make, read(order=order, limit=wanted)))
+        found.update((task.task_id, task) for task in rows)
         if len(rows) < wanted:
             break
     return list(found.values())

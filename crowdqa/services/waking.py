@@ -123,8 +123,13 @@ def start() -> _Waker | None:
         return _waker
 
 
-def wake(pk: int, job: str = RUN_JOB) -> None:
-    """Wake the job of the project, upload or webhook with this id."""
+def wake(pk: int, job: str = RUN_JOB, *, after: float = 0.0) -> None:
+    """Wake the job of the project, upload or webhook with this id, now or in `after` seconds."""
     # A short-lived command must not begin a job in a thread: the server's sweep will.
     if (_waker or config().CELERY_APP) and (waker := start()):
-        waker.wake(job, pk)
+        if after:
+            timer = threading.Timer(after, waker.wake, (job, pk))
+            timer.daemon = True
+            timer.start()
+        else:
+            waker.wake(job, pk)

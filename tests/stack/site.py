@@ -120,15 +120,14 @@ class Site:
     def password(self) -> str:
         return str(re.findall(r"password (\S+) \(shown", self.web.log.read_text())[0])
 
+    def connect(self) -> Any:
+        if self.postgres:
+            return psycopg.connect(self.environment["DATABASE_URL"], autocommit=True)
+        path = self.folder / "data" / "crowdqa.sqlite3"
+        return sqlite3.connect(path, timeout=60, isolation_level=None)
+
     def sql(self, statement: str) -> list[Any]:
-        database: Any = (
-            psycopg.connect(self.environment["DATABASE_URL"], autocommit=True)
-            if self.postgres
-            else sqlite3.connect(
-                self.folder / "data" / "crowdqa.sqlite3", timeout=60, isolation_level=None
-            )
-        )
-        with closing(database):
+        with closing(self.connect()) as database:
             cursor = database.execute(statement)
             return list(cursor.fetchall()) if cursor.description else []
 

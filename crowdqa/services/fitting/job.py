@@ -14,7 +14,7 @@ from inference.replay import REFIT_GROWTH
 from inference.store import RECENT_TASKS
 
 from ...models import Change, Label, Project
-from .. import changes
+from .. import changes, waking
 from ..batches import BATCH, batched, fresh_plans
 from . import publish, summary, training
 from .lease import Lease, LostLeaseError
@@ -28,26 +28,33 @@ _REST_EACH, _MOST_REST = 0.025, 0.6
 
 
 def run(*, project_id: int, paced: bool = False) -> bool:
-    """Do a bounded share of what is due. Returns whether this job should be run again.
+    """Do a bounded share of what is due, unless another job is at it. Returns whether more is due.
 
-    With `paced`, a busy project then rests, so that its labels are absorbed in batches.
+    With `paced`, a busy project then rests, so that its labels are absorbed in batches, and the job
+    wakes itself if it has more to do.
     """
     warm_up()
+    if not (lease := Lease.claim(project_id)):
+        return False
     due = Change.objects.filter(project=project_id)
-    if Project.objects.filter(pk=project_id).exists() and (lease := Lease.claim(project_id)):
-        waiting = due.count()
-        try:
-            _work(lease, waiting)
-        except LostLeaseError:
-            logger.warning("The job of project %s was overtaken.", project_id)
-            return False
-        finally:
-            lease.release(
-                min(waiting * _REST_EACH, _MOST_REST) if paced and waiting < BATCH else 0.0
-            )
-    return due.exists()
+    waiting = due.count()
+    rest = min(waiting * _REST_EACH, _MOST_REST) if paced and waiting < BATCH else 0.0
+    try:
+        _work(lease, waiting)
+    except LostLeaseError:
+        logger.warning("The job of project %s was overtaken.", project_id)
+        return False
+    finally:
+        lease.release(rest)
+    more = due.exists()
+    # A wake-up during the rest does nothing, so one must follow it. At the back of the queue, it
+    # lets other projects have their turn.
+    if paced and (more or rest):
+        waking.wake(project_id, after=rest)
+    return more
 
 
+@fresh_plans()
 def _work(lease: Lease, waiting: int) -> None:
     project = _reload(lease)
     state = project.model
@@ -109,7 +116,6 @@ def _absorb(lease: Lease, workspace: Workspace) -> list[int]:
     return task_ids
 
 
-@fresh_plans()
 def _refit(lease: Lease) -> None:
     """Fit from the labels alone. Its cost is spread over the changes since the last one."""
     # Read before the settings and labels, so that every note deleted below has been seen to.

@@ -6,11 +6,12 @@ from contextlib import contextmanager
 from datetime import datetime, timedelta
 
 from django.db import connection, transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from ...conf import config
-from ...models import ModelState, Training
+from ...models import ModelState, Project, Training
+from ..quick_sql import compiled
 
 _PULSE_SECONDS = 0.5
 
@@ -28,8 +29,14 @@ class Lease:
     def claim(
         cls, project_id: int, table: type[ModelState | Training] = ModelState
     ) -> "Lease | None":
-        row = table.objects.get_or_create(project_id=project_id)[0]
-        free = Q(leased_until=None) | Q(leased_until__lte=timezone.now())
+        """None if another job has it, or the project rests or is gone."""
+        row = next(iter(_row_of(project_id, table=table)), None)
+        if row is None and Project.objects.filter(pk=project_id).exists():
+            row = table.objects.get_or_create(project_id=project_id)[0]
+        now = timezone.now()
+        if row is None or (row.leased_until or now) > now:
+            return None
+        free = Q(leased_until=None) | Q(leased_until__lte=now)
         as_read = table.objects.filter(free, pk=row.pk, fence=row.fence)
         return cls(row) if as_read.update(fence=row.fence + 1, leased_until=_deadline()) else None
 
@@ -66,6 +73,12 @@ class Lease:
     def release(self, rest: float = 0.0) -> None:
         """No job can start for `rest` seconds."""
         self._row.update(leased_until=timezone.now() + timedelta(seconds=rest) if rest else None)
+
+
+@compiled
+def _row_of(project_id: int, *, table: type[ModelState | Training]) -> QuerySet:
+    """Most wake-ups of a busy project end here."""
+    return table.objects.filter(project=project_id)
 
 
 def _deadline() -> datetime:

@@ -5,6 +5,8 @@ from functools import partial
 
 import numpy as np
 from django.db import connection
+from django.db.models import F, IntegerField
+from django.db.models.functions import Cast
 from django.utils import timezone
 
 from inference.policy import plan
@@ -13,6 +15,7 @@ from inference.snapshot import Blob
 from ...models import Assignment, Label, Project, Queue
 from .. import beliefs, routing
 from ..batches import upsert
+from ..quick_sql import OneOf
 from .lease import Lease
 
 DEPTH = 10
@@ -27,7 +30,7 @@ def plan_queues(lease: Lease, project: Project) -> None:
     now = timezone.now()
     columns = ("pk", "spent", "skill__state", "queue__spent", "queue__planned_at", "queue__entries")
     needy: list[tuple[int, int, Blob]] = []
-    reserved: set[int] = set()
+    reserved: list[int] = []
     for pk, spent, skill, spent_then, planned_at, entries in routing.active_workers(
         project
     ).values_list(*columns)[:_MOST_ACTIVE]:
@@ -36,13 +39,13 @@ def plan_queues(lease: Lease, project: Project) -> None:
             and planned_at > now - routing.ACTIVE / 2
             and spent - spent_then < len(entries) - _RESERVE
         ):
-            reserved.update(entry[0] for entry in entries)
+            reserved.extend(entry[0] for entry in entries)
         elif len(needy) < _MOST_PLANNED:
             needy.append((pk, spent, skill or b""))
     if not needy:
         return
-    free = partial(beliefs.candidates, routing.free_tasks(project.pk, project.max_labels))
-    tasks = routing.shortlist(free, 2 * DEPTH * len(needy), without=reserved)
+    free = routing.free_tasks(project.pk, project.max_labels).exclude(OneOf(F("task"), reserved))
+    tasks = routing.shortlist(partial(beliefs.candidates, free), 2 * DEPTH * len(needy))
     queues: list[list[tuple[int, int, float]]] = [[] for _ in needy]
     if tasks:
         values = beliefs.values(project, [skill for *_, skill in needy], tasks)
@@ -69,8 +72,8 @@ def plan_queues(lease: Lease, project: Project) -> None:
 def _forbid_seen(values: np.ndarray, worker_ids: list[int], task_ids: list[int]) -> None:
     row = {pk: number for number, pk in enumerate(worker_ids)}
     column = {pk: number for number, pk in enumerate(task_ids)}
+    # The sum keeps a database from using the workers' index, and reading all their labels.
+    pairs = OneOf(F("task"), task_ids), OneOf(Cast(F("worker") + 0, IntegerField()), worker_ids)
     for seen in (Label.objects.all(), Assignment.objects.filter(state=Assignment.State.SKIPPED)):
-        # By task alone: with workers in the query, a database may read all their labels instead.
-        for task, worker in seen.filter(task__in=task_ids).values_list("task", "worker"):
-            if worker in row:
-                values[row[worker], column[task]] = 0
+        for task, worker in seen.filter(*pairs).values_list("task", "worker"):
+            values[row[worker], column[task]] = 0
