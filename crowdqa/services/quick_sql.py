@@ -12,7 +12,7 @@ from functools import wraps
 from typing import Any, TypeVar
 
 from django.db import connection, connections
-from django.db.models import Expression, Field, Lookup, QuerySet
+from django.db.models import Expression, ExpressionWrapper, F, Field, IntegerField, Lookup, QuerySet
 
 _Row = TypeVar("_Row")
 
@@ -41,6 +41,15 @@ class OneOf(Lookup):
         return f"{left} IN (SELECT value FROM json_each(%s))", values
 
 
+def unindexed(name: str) -> Expression:
+    """An integer column, in a form that keeps a database from choosing its index.
+
+    PostgreSQL takes a new project or worker to have no rows, and may then read them all for each
+    row of another table.
+    """
+    return ExpressionWrapper(F(name) + 0, IntegerField())
+
+
 def array_type(field: Field) -> str:
     """For PostgreSQL. It has no length, since a cast would cut a long value short unnoticed."""
     return f"{str(field.cast_db_type(connection)).partition('(')[0]}[]"
@@ -59,16 +68,23 @@ def compiled(build: Callable[..., QuerySet[Any, _Row]]) -> Callable[..., list[_R
         if (key := (build, *shape.items())) not in kept:
             found: Any = build(*map(_Argument, range(len(values))), **shape)
             compiler = found.query.get_compiler("default")
-            kept[key] = found, compiler, compiler.as_sql()
+            kept[key] = found, compiler, _with_constants(*compiler.as_sql())
             converters = compiler.get_converters([column for column, *_ in compiler.select])
             compiler.get_converters = lambda _: converters
             found.query.get_compiler = lambda *_, **__: compiler
         found, compiler, (sql, slots) = kept[key]
-        bound = [_adapted(values[s.position]) if isinstance(s, _Argument) else s for s in slots]
+        bound = [_adapted(values[slot.position]) for slot in slots]
         compiler.as_sql = lambda: (sql, bound)
         return list(found._iterable_class(found))
 
     return rows
+
+
+def _with_constants(sql: str, slots: Sequence[Any]) -> tuple[str, list[_Argument]]:
+    """In the text, since a prepared plan can use a partial index only if it sees them."""
+    quote = connection.schema_editor().quote_value
+    parts = ["%s" if isinstance(s, _Argument) else quote(s) for s in slots]
+    return sql % tuple(parts), [slot for slot in slots if isinstance(slot, _Argument)]
 
 
 def write(sql: str, *values: object) -> int:

@@ -8,13 +8,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models.functions import Length
+from django.db.models.lookups import Exact
 from django.utils import timezone
 
 from inference.policy import RIVALS, probation
 
 from ..models import Assignment, Consensus, Label, Project, Task, Worker
 from . import beliefs, ledger
-from .quick_sql import OneOf, compiled
+from .quick_sql import OneOf, compiled, unindexed
 
 # A worker who asked for work within this time is active, and a plan this young is fresh.
 ACTIVE = timedelta(seconds=90)
@@ -43,44 +45,54 @@ def offers(*, worker: Worker, among: Sequence[str] | None = None) -> Iterator[Of
         tried += [task.task_id for task in busy]
 
 
-def _open_tasks(max_labels: int) -> QuerySet[Consensus]:
-    return Consensus.objects.filter(closed="", task__gold="", task__taken__lt=max_labels)
-
-
 def free_tasks(project_id: int, max_labels: int) -> QuerySet[Consensus]:
     """Open, with no label on its way."""
-    return _open_tasks(max_labels).filter(project=project_id, task__taken__lte=F("labels"))
+    return _with_room(max_labels).filter(
+        project=project_id, closed="", task__taken__lte=F("labels")
+    )
+
+
+def _with_room(max_labels: int) -> QuerySet[Consensus]:
+    return Consensus.objects.filter(task__gold="", task__taken__lt=max_labels)
 
 
 @compiled
 def _free(project_id: int, max_labels: int, worker_id: int, **end: Any) -> QuerySet:
-    rows = free_tasks(project_id, max_labels)
-    return beliefs.candidates(rows.filter(unseen_by(worker_id, "task")), **end)
+    return _unseen_candidates(free_tasks(project_id, max_labels), worker_id, **end)
 
 
 @compiled
 def _untried(
     project_id: int, max_labels: int, worker_id: int, tried: list[int], **end: Any
 ) -> QuerySet:
-    rows = _open_tasks(max_labels).filter(project=project_id).exclude(OneOf(F("task"), tried))
-    return beliefs.candidates(rows.filter(unseen_by(worker_id, "task")), **end)
+    rows = _with_room(max_labels).filter(project=project_id, closed="")
+    return _unseen_candidates(rows.exclude(OneOf(F("task"), tried)), worker_id, **end)
 
 
 @compiled
 def _named(
     project_id: int, max_labels: int, worker_id: int, keys: list[str], **end: Any
 ) -> QuerySet:
-    # The task's project alone. Given the consensus's too, PostgreSQL pairs every row of a new
-    # project with every other, since its statistics say that there are none.
-    rows = _open_tasks(max_labels).filter(OneOf(F("task__key"), keys), task__project=project_id)
-    return beliefs.candidates(rows.filter(unseen_by(worker_id, "task")), **end)
+    # Only the tasks' side can use an index, so that each consensus is found by its id.
+    named, is_open = OneOf(F("task__key"), keys), Exact(Length("closed"), 0)
+    rows = _with_room(max_labels).filter(named, is_open, task__project=project_id)
+    return _unseen_candidates(rows, worker_id, **end)
 
 
-def unseen_by(worker_id: int, task: str) -> Q:
+def _unseen_candidates(rows: QuerySet[Consensus], worker_id: int, **end: Any) -> QuerySet:
+    # An open task has few labels, and a worker may have very many.
+    unseen = _without(Exact(unindexed("worker"), worker_id), Q(task=OuterRef("task")))
+    return beliefs.candidates(rows.filter(unseen), **end)
+
+
+def _unseen_tasks(rows: QuerySet[Task], worker_id: int) -> QuerySet[Task]:
+    return rows.filter(_without(Q(worker=worker_id, task=OuterRef("pk"))))
+
+
+def _without(*pair: Q | Exact) -> Q:
     """An expired lease doesn't count, so a worker who comes back can take the task up again."""
-    pair = {"task": OuterRef(task), "worker": worker_id}
-    assigned = Assignment.objects.filter(**pair).exclude(state=Assignment.State.EXPIRED)
-    return Q(~Exists(assigned), ~Exists(Label.objects.filter(**pair)))
+    assigned = Assignment.objects.filter(*pair).exclude(state=Assignment.State.EXPIRED)
+    return Q(~Exists(assigned), ~Exists(Label.objects.filter(*pair)))
 
 
 def shortlist(read: Callable[..., Iterable[Any]], size: int) -> list[beliefs.Candidate]:
@@ -116,7 +128,7 @@ def _unseen_gold(project_id: int, worker_id: int) -> QuerySet[Task, tuple[int, s
     gold = Task.objects.filter(project=project_id, gold_source__in=Task.CHECKING_GOLD).exclude(
         gold=""
     )
-    return gold.filter(unseen_by(worker_id, "pk")).values_list("pk", "key")[:_SHORTLIST]
+    return _unseen_tasks(gold, worker_id).values_list("pk", "key")[:_SHORTLIST]
 
 
 def upcoming_task(worker: Worker) -> int | None:
@@ -125,7 +137,7 @@ def upcoming_task(worker: Worker) -> int | None:
         return None
     checking = ~Q(gold="") & Q(gold_source__in=Task.CHECKING_GOLD)
     wanted = Task.objects.filter(checking | Q(gold="", consensus__closed=""), pk=worker.upcoming)
-    return wanted.filter(unseen_by(worker.pk, "pk")).values_list("pk", flat=True).first()
+    return _unseen_tasks(wanted, worker.pk).values_list("pk", flat=True).first()
 
 
 def is_outbid(*, worker: Worker, offer: Offer) -> bool:
@@ -174,7 +186,7 @@ def _planned(worker: Worker) -> Iterator[Offer]:
 def _if_as_planned(task_id: int, taken: int, worker_id: int) -> QuerySet[Task]:
     """Any label since the plan has changed what the task needs."""
     rows = Task.objects.filter(pk=task_id, taken=taken, gold="", consensus__closed="")
-    return rows.filter(unseen_by(worker_id, "pk"))
+    return _unseen_tasks(rows, worker_id)
 
 
 def _scored(worker: Worker, tasks: list[beliefs.Candidate]) -> Iterator[Offer]:

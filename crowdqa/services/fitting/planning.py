@@ -5,8 +5,7 @@ from functools import partial
 
 import numpy as np
 from django.db import connection
-from django.db.models import F, IntegerField
-from django.db.models.functions import Cast
+from django.db.models import F
 from django.utils import timezone
 
 from inference.policy import plan
@@ -15,7 +14,7 @@ from inference.snapshot import Blob
 from ...models import Assignment, Label, Project, Queue
 from .. import beliefs, routing
 from ..batches import upsert
-from ..quick_sql import OneOf
+from ..quick_sql import OneOf, unindexed
 from .lease import Lease
 
 DEPTH = 10
@@ -72,8 +71,7 @@ def plan_queues(lease: Lease, project: Project) -> None:
 def _forbid_seen(values: np.ndarray, worker_ids: list[int], task_ids: list[int]) -> None:
     row = {pk: number for number, pk in enumerate(worker_ids)}
     column = {pk: number for number, pk in enumerate(task_ids)}
-    # The sum keeps a database from using the workers' index, and reading all their labels.
-    pairs = OneOf(F("task"), task_ids), OneOf(Cast(F("worker") + 0, IntegerField()), worker_ids)
+    pairs = OneOf(F("task"), task_ids), OneOf(unindexed("worker"), worker_ids)
     for seen in (Label.objects.all(), Assignment.objects.filter(state=Assignment.State.SKIPPED)):
         for task, worker in seen.filter(*pairs).values_list("task", "worker"):
             values[row[worker], column[task]] = 0
