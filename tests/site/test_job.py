@@ -134,6 +134,34 @@ def test_one_job_at_a_time_and_an_overtaken_one_writes_nothing(project):
     assert not project.consensuses.filter(need=0).exists()
 
 
+def test_a_busy_project_rests_and_only_the_job_that_worked_wakes_it_again(monkeypatch):
+    project, woken = fitted_project(auto_pause=False), []
+    monkeypatch.setattr(job, "_MOST_REST", 600)
+    monkeypatch.setattr(job, "_REST_EACH", 10)
+    monkeypatch.setattr(waking, "wake", lambda pk, after: woken.append((pk, after)))
+    add_labels(project, [(task, "ann", "no") for task in range(30)])
+    job.run(project_id=project.pk, paced=True)
+    add_labels(project, [(0, "bo", "no")])
+    job.run(project_id=project.pk, paced=True)
+    assert project.changes.count() == 1
+    ((pk, after),) = woken
+    assert pk == project.pk
+    assert fresh(project).model.leased_until <= timezone.now() + timedelta(seconds=after)
+
+    ModelState.objects.update(leased_until=None)
+    job.run(project_id=project.pk, paced=True)
+    assert not project.changes.exists()
+    ModelState.objects.update(leased_until=None)
+    woken.clear()
+    job.run(project_id=project.pk, paced=True)
+    assert not woken
+
+
+def test_a_wake_up_for_a_deleted_project_does_nothing():
+    assert not job.run(project_id=404, paced=True)
+    assert not ModelState.objects.exists()
+
+
 def test_the_sweep_wakes_only_projects_with_something_due(monkeypatch):
     _, behind, quiet = (fitted_project(50, slug=slug) for slug in "abc")
     add_labels(behind, [(0, "newcomer", "no")])
