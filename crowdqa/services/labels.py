@@ -5,15 +5,16 @@ from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
 from django.db import connection, transaction
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, F, OuterRef
 from django.utils import timezone
 
 from ..formats import Labels
 from ..models import Assignment, Label, Project
 from ..models.validation import validate_line, validate_storable
 from . import changes, ledger, projects, workers
-from .batches import batched, fresh_plans, upsert
+from .batches import WIDE_BATCH, batched, fresh_plans, upsert
 from .errors import InvalidError, checking, not_a_choice
+from .quick_sql import OneOf
 
 
 class Imported(NamedTuple):
@@ -41,19 +42,12 @@ def add(
     now = connection.ops.adapt_datetimefield_value(timezone.now())
     written = changed = 0
     touched: set[int] = set()
-    for keys in batched(by_task):
-        rows = {
+    for keys, stored in _with_stored({key: task_ids[key] for key in by_task}):
+        given = {
             (task_ids[key], worker_ids[labels.worker[i]]): i for key in keys for i in by_task[key]
         }
-        batch = [task_ids[key] for key in keys]
-        for task, worker, choice in Label.objects.filter(task__in=batch).values_list(
-            "task", "worker", "choice"
-        ):
-            if (task, worker) in rows:
-                if labels.label[rows[task, worker]] == choice:
-                    del rows[task, worker]
-                else:
-                    changed += 1
+        rows = {pair: i for pair, i in given.items() if labels.label[i] != stored.get(pair)}
+        changed += sum(pair in stored for pair in rows)
         upsert(
             Label,
             ("project", "task", "worker", "choice", "seconds", "updated_at"),
@@ -75,14 +69,26 @@ def add(
     return Imported(written - changed, changed)
 
 
+def _with_stored(
+    task_ids: dict[str, int],
+) -> Iterator[tuple[list[str], dict[tuple[int, int], str]]]:
+    """Batches of task keys, each with at least those tasks' stored labels, by task and worker."""
+    for keys in batched(task_ids, WIDE_BATCH):
+        rows = Label.objects.filter(OneOf(F("task"), [task_ids[key] for key in keys]))
+        stored = {(q, p): choice for q, p, choice in rows.values_list("task", "worker", "choice")}
+        for batch in batched(keys):
+            yield batch, stored
+
+
 def find_tasks(
     project: Project, keys: Collection[str]
 ) -> tuple[dict[str, int], dict[str, Sequence[str]]]:
     """The ids and the choices of those of the tasks that exist."""
     ids: dict[str, int] = {}
     choices: dict[str, Sequence[str]] = {}
-    for batch in batched(keys):
-        for key, pk, own in project.tasks.filter(key__in=batch).values_list("key", "pk", "choices"):
+    for batch in batched(keys, WIDE_BATCH):
+        named = project.tasks.filter(OneOf(F("key"), batch))
+        for key, pk, own in named.values_list("key", "pk", "choices"):
             ids[key], choices[key] = pk, own or project.choices
     return ids, choices
 

@@ -10,8 +10,8 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from ..models import Assignment, Label, Ledger, Project, Task, Worker
-from .batches import batched
-from .quick_sql import update_in_turn
+from .batches import WIDE_BATCH, batched
+from .quick_sql import OneOf, update_in_turn
 
 _NO_LIMIT = 2**31 - 1
 
@@ -86,8 +86,8 @@ def recount(*, task_ids: Iterable[int]) -> None:
     excluded = Worker.objects.filter(excluded=True).values("pk")
     labels = Label.objects.filter(task=OuterRef("pk")).exclude(worker__in=excluded)
     leases = Assignment.objects.filter(task=OuterRef("pk"), state=Assignment.State.LEASED)
-    for batch in batched(task_ids):
-        Task.objects.filter(pk__in=batch).update(taken=_count(labels) + _count(leases))
+    for batch in batched(task_ids, WIDE_BATCH):
+        Task.objects.filter(OneOf(F("id"), batch)).update(taken=_count(labels) + _count(leases))
 
 
 def _count(rows: QuerySet) -> Coalesce:

@@ -13,12 +13,13 @@ from ..models import Assignment, Hint, Label, Ledger, ModelState, Project, Task,
 from ..models.task import MAX_URL_LENGTH
 from ..models.validation import MAX_KEY_LENGTH, MAX_TEXT_LENGTH, validate_choices, validate_storable
 from . import changes, ledger, media, projects
-from .batches import batched, fresh_plans
+from .batches import WIDE_BATCH, batched, fresh_plans
 from .errors import InvalidError, checking, not_a_choice
-from .quick_sql import write
+from .quick_sql import OneOf, write
 
 _CONTENT = ("text", "image", "audio", "choices")
 _MOST_EXTRA_COLUMNS = 1000
+_Row = tuple[int, TaskRecord, Task]
 
 
 @dataclass
@@ -52,7 +53,7 @@ def adding(
     with media.undone_on_failure() as files, transaction.atomic(), fresh_plans():
         projects.lock(project=project)
         gold = []
-        for batch in batched(enumerate(records)):
+        for batch in batched(_with_tasks(project, records)):
             gold += _add_batch(project, batch, added, files)
             if on_batch:
                 on_batch(len(batch))
@@ -64,19 +65,20 @@ def adding(
 
 def problems(*, project: Project, records: Sequence[TaskRecord]) -> Iterator[InvalidError]:
     """What `add` would refuse."""
-    for batch in batched(enumerate(records)):
-        for index, record, task in _with_tasks(project, batch):
-            try:
-                _fill(task, record, index)
-            except InvalidError as error:
-                yield error
+    for index, record, task in _with_tasks(project, records):
+        try:
+            _fill(task, record, index)
+        except InvalidError as error:
+            yield error
 
 
-def _with_tasks(
-    project: Project, batch: list[tuple[int, TaskRecord]]
-) -> list[tuple[int, TaskRecord, Task]]:
-    existing = {task.key: task for task in project.tasks.filter(key__in=[r.key for _, r in batch])}
-    return [(i, r, existing.get(r.key) or Task(project=project, key=r.key)) for i, r in batch]
+def _with_tasks(project: Project, records: Sequence[TaskRecord]) -> Iterator[_Row]:
+    """Each record with its task, which is unsaved if it is new."""
+    for batch in batched(enumerate(records), WIDE_BATCH):
+        named = OneOf(F("key"), [record.key for _, record in batch])
+        existing = {task.key: task for task in project.tasks.filter(named)}
+        for index, record in batch:
+            yield index, record, existing.get(record.key) or Task(project=project, key=record.key)
 
 
 def _count(project: Project, records: Sequence[TaskRecord], created: int) -> None:
@@ -93,11 +95,8 @@ def _count(project: Project, records: Sequence[TaskRecord], created: int) -> Non
         row.update(extra_columns=columns)
 
 
-def _add_batch(
-    project: Project, batch: list[tuple[int, TaskRecord]], added: Added, files: list[str]
-) -> list[int]:
+def _add_batch(project: Project, rows: list[_Row], added: Added, files: list[str]) -> list[int]:
     """Returns the tasks whose gold is new."""
-    rows = _with_tasks(project, batch)
     new: list[Task] = []
     gold: list[Task] = []
     for index, record, task in rows:
