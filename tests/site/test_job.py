@@ -14,7 +14,15 @@ from crowdqa.services.fitting.lease import Lease, LostLeaseError
 from inference import DARE, snapshot
 from inference.arrays import WORKER
 from inference.simulation import SimulatedCrowd
-from tests.site.helpers import add_labels, add_simulated, fresh, new_project, results, run_jobs
+from tests.site.helpers import (
+    add_labels,
+    add_simulated,
+    fresh,
+    new_project,
+    results,
+    run_jobs,
+    work,
+)
 
 
 def fitted_project(size=300, overlap=3, slug="p", **settings):
@@ -70,6 +78,18 @@ def test_a_job_reads_and_writes_what_changed_whatever_the_size():
         costs.append((len(queries), project.consensuses.filter(updated_at__gte=before).count()))
     assert costs[0][1] == costs[1][1] == 1
     assert abs(costs[0][0] - costs[1][0]) <= 2
+
+
+def test_a_label_takes_as_many_queries_whatever_the_size(monkeypatch):
+    monkeypatch.setattr("random.random", lambda: 0.0)  # always look for gold, the dearer way
+    costs = []
+    for size in (200, 2000):
+        project = fitted_project(size, overlap=1, slug=f"p{size}")
+        with CaptureQueriesContext(connection) as queries:
+            work(project, "newcomer")
+        assert project.labels.count() == size + 1
+        costs.append(len(queries))
+    assert costs[0] == costs[1]
 
 
 def test_a_refit_writes_only_rows_that_moved():
