@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from django.db import connection
 from django.db.models import Field, FloatField, Model
 
-from .quick_sql import array_type
+from .sql_terms import array_type
 
 _Item = TypeVar("_Item")
 

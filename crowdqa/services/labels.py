@@ -14,7 +14,7 @@ from ..models.validation import validate_line, validate_storable
 from . import changes, ledger, projects, workers
 from .batches import WIDE_BATCH, batched, fresh_plans, upsert
 from .errors import InvalidError, checking, not_a_choice
-from .quick_sql import OneOf
+from .sql_terms import OneOf
 
 
 class Imported(NamedTuple):

@@ -11,7 +11,8 @@ from django.utils import timezone
 
 from ..models import Assignment, Label, Ledger, Project, Task, Worker
 from .batches import WIDE_BATCH, batched
-from .quick_sql import OneOf, update_in_turn
+from .quick_sql import update_in_turn
+from .sql_terms import OneOf
 
 _NO_LIMIT = 2**31 - 1
 

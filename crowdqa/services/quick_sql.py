@@ -4,15 +4,14 @@ The ORM spends several times longer building a statement than the database spend
 there, reads are compiled once, and writes are plain SQL that SQLite and PostgreSQL both take.
 """
 
-import json
 from collections.abc import Callable, Sequence
-from datetime import datetime
-from decimal import Decimal
 from functools import wraps
 from typing import Any, TypeVar
 
 from django.db import connection, connections
-from django.db.models import Expression, ExpressionWrapper, F, Field, IntegerField, Lookup, QuerySet
+from django.db.models import Expression, Field, QuerySet
+
+from .sql_terms import adapted
 
 _Row = TypeVar("_Row")
 
@@ -26,33 +25,6 @@ class _Argument(Expression):
 
     def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
         return "%s", [self]
-
-
-class OneOf(Lookup):
-    """`__in` with the list as one parameter, so that a query's text and cost stay small."""
-
-    prepare_rhs = False
-
-    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
-        left, before = self.process_lhs(compiler, connection)
-        values = [*before, _adapted(self.rhs)]
-        if connection.vendor == "postgresql":
-            return f"{left} = ANY(%s::{array_type(self.lhs.output_field)})", values
-        return f"{left} IN (SELECT value FROM json_each(%s))", values
-
-
-def unindexed(name: str) -> Expression:
-    """An integer column, in a form that keeps a database from choosing its index.
-
-    PostgreSQL takes a new project or worker to have no rows, and may then read them all for each
-    row of another table.
-    """
-    return ExpressionWrapper(F(name) + 0, IntegerField())
-
-
-def array_type(field: Field) -> str:
-    """For PostgreSQL. It has no length, since a cast would cut a long value short unnoticed."""
-    return f"{str(field.cast_db_type(connection)).partition('(')[0]}[]"
 
 
 def compiled(build: Callable[..., QuerySet[Any, _Row]]) -> Callable[..., list[_Row]]:
@@ -73,7 +45,7 @@ def compiled(build: Callable[..., QuerySet[Any, _Row]]) -> Callable[..., list[_R
             compiler.get_converters = lambda _: converters
             found.query.get_compiler = lambda *_, **__: compiler
         found, compiler, (sql, slots) = kept[key]
-        bound = [_adapted(values[slot.position]) for slot in slots]
+        bound = [adapted(values[slot.position]) for slot in slots]
         compiler.as_sql = lambda: (sql, bound)
         return list(found._iterable_class(found))
 
@@ -90,7 +62,7 @@ def _with_constants(sql: str, slots: Sequence[Any]) -> tuple[str, list[_Argument
 def write(sql: str, *values: object) -> int:
     """The number of rows changed, or with RETURNING, the first value returned or 0."""
     with connection.cursor() as cursor:
-        cursor.execute(sql, [_adapted(value) for value in values])
+        cursor.execute(sql, [adapted(value) for value in values])
         if cursor.description:
             return int(rows[0][0]) if (rows := cursor.fetchall()) else 0
         return int(cursor.rowcount)
@@ -109,11 +81,3 @@ def update_in_turn(*updates: tuple[str, Sequence[object]]) -> int:
     count = " + ".join(f"EXISTS (TABLE step{n})::int" for n in range(len(steps)))
     values = [value for _, values in updates for value in values]
     return write(f"WITH {', '.join(steps)} SELECT {count}", *values)
-
-
-def _adapted(value: Any) -> Any:
-    if isinstance(value, datetime):
-        return connection.ops.adapt_datetimefield_value(value)
-    if isinstance(value, list) and connection.vendor != "postgresql":
-        return json.dumps(value)
-    return str(value) if isinstance(value, Decimal) else value

@@ -16,7 +16,8 @@ from inference.policy import RIVALS, probation
 
 from ..models import Assignment, Consensus, Label, Project, Task, Worker
 from . import beliefs, ledger
-from .quick_sql import OneOf, compiled, unindexed
+from .quick_sql import compiled
+from .sql_terms import OneOf, unindexed
 
 # A worker who asked for work within this time is active, and a plan this young is fresh.
 ACTIVE = timedelta(seconds=90)
@@ -47,9 +48,11 @@ def offers(*, worker: Worker, among: Sequence[str] | None = None) -> Iterator[Of
 
 def free_tasks(project_id: int, max_labels: int) -> QuerySet[Consensus]:
     """Open, with no label on its way."""
-    return _with_room(max_labels).filter(
-        project=project_id, closed="", task__taken__lte=F("labels")
-    )
+    return _open_tasks(project_id, max_labels).filter(task__taken__lte=F("labels"))
+
+
+def _open_tasks(project_id: int, max_labels: int) -> QuerySet[Consensus]:
+    return _with_room(max_labels).filter(project=project_id, closed="")
 
 
 def _with_room(max_labels: int) -> QuerySet[Consensus]:
@@ -65,8 +68,8 @@ def _free(project_id: int, max_labels: int, worker_id: int, **end: Any) -> Query
 def _untried(
     project_id: int, max_labels: int, worker_id: int, tried: list[int], **end: Any
 ) -> QuerySet:
-    rows = _with_room(max_labels).filter(project=project_id, closed="")
-    return _unseen_candidates(rows.exclude(OneOf(F("task"), tried)), worker_id, **end)
+    rows = _open_tasks(project_id, max_labels).exclude(OneOf(F("task"), tried))
+    return _unseen_candidates(rows, worker_id, **end)
 
 
 @compiled

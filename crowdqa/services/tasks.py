@@ -15,7 +15,8 @@ from ..models.validation import MAX_KEY_LENGTH, MAX_TEXT_LENGTH, validate_choice
 from . import changes, ledger, media, projects
 from .batches import WIDE_BATCH, batched, fresh_plans
 from .errors import InvalidError, checking, not_a_choice
-from .quick_sql import OneOf, write
+from .quick_sql import write
+from .sql_terms import OneOf
 
 _CONTENT = ("text", "image", "audio", "choices")
 _MOST_EXTRA_COLUMNS = 1000

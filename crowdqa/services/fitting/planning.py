@@ -14,7 +14,7 @@ from inference.snapshot import Blob
 from ...models import Assignment, Label, Project, Queue
 from .. import beliefs, routing
 from ..batches import upsert
-from ..quick_sql import OneOf, unindexed
+from ..sql_terms import OneOf, unindexed
 from .lease import Lease
 
 DEPTH = 10
