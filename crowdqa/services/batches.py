@@ -12,8 +12,8 @@ _Item = TypeVar("_Item")
 
 # Old SQLite builds take 999 parameters in a statement.
 BATCH = 900
-# For lists sent by `OneOf`. PostgreSQL has no statistics on rows that are not yet committed, so
-# during an import it may read a whole project for each query, and there must be few.
+# For lists sent by `OneOf`. PostgreSQL may have no statistics on an import's rows, so
+# during one it may read a whole project for each query, and there must be few.
 WIDE_BATCH = 20_000
 _ARRAY_ROWS = 5000
 

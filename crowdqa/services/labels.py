@@ -9,9 +9,9 @@ from django.db.models import Exists, F, OuterRef
 from django.utils import timezone
 
 from ..formats import Labels
-from ..models import Assignment, Label, Project
+from ..models import Assignment, Label, Project, Worker
 from ..models.validation import validate_line, validate_storable
-from . import changes, ledger, projects, workers
+from . import changes, ledger, projects, table_statistics, workers
 from .batches import WIDE_BATCH, batched, fresh_plans, upsert
 from .errors import InvalidError, checking, not_a_choice
 from .sql_terms import OneOf
@@ -62,6 +62,7 @@ def add(
         touched.update(task for task, _ in rows)
         if on_batch:
             on_batch(sum(len(by_task[key]) for key in keys))
+    table_statistics.refresh(Label, Worker)
     # Last, so that a long import holds up nobody's work.
     _end_needless_leases(project)
     ledger.recount(task_ids=touched)

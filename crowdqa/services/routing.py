@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.db.models.functions import Length
-from django.db.models.lookups import Exact
+from django.db.models.lookups import Exact, LessThan
 from django.utils import timezone
 
 from inference.policy import RIVALS, probation
@@ -77,7 +77,8 @@ def _named(
     project_id: int, max_labels: int, worker_id: int, keys: list[str], **end: Any
 ) -> QuerySet:
     # Only the tasks' side can use an index, so that each consensus is found by its id.
-    named, is_open = OneOf(F("task__key"), keys), Exact(Length("closed"), 0)
+    # PostgreSQL would take "= 0" to hold for almost no rows, and start from those.
+    named, is_open = OneOf(F("task__key"), keys), LessThan(Length("closed"), 1)
     rows = _with_room(max_labels).filter(named, is_open, task__project=project_id)
     return _unseen_candidates(rows, worker_id, **end)
 

@@ -9,10 +9,10 @@ from django.db.models import F, QuerySet, Sum
 from django.utils import timezone
 
 from ..formats import TaskRecord
-from ..models import Assignment, Hint, Label, Ledger, ModelState, Project, Task, Worker
+from ..models import Assignment, Consensus, Hint, Label, Ledger, ModelState, Project, Task, Worker
 from ..models.task import MAX_URL_LENGTH
 from ..models.validation import MAX_KEY_LENGTH, MAX_TEXT_LENGTH, validate_choices, validate_storable
-from . import changes, ledger, media, projects
+from . import changes, ledger, media, projects, table_statistics
 from .batches import WIDE_BATCH, batched, fresh_plans
 from .errors import InvalidError, checking, not_a_choice
 from .quick_sql import write
@@ -58,6 +58,7 @@ def adding(
             gold += _add_batch(project, batch, added, files)
             if on_batch:
                 on_batch(len(batch))
+        table_statistics.refresh(Task, Consensus)
         yield added
         # Last, so that a long import holds up nobody's work.
         _count(project, records, added.created)

@@ -13,7 +13,7 @@ from django.db.models import Count, Model
 from ...formats import FormatError, Media, TaskRecord
 from ...formats.archive import open_zip
 from ...models import Audit, AuditItem, Label, Ledger, Project, Task, Worker
-from .. import changes, ledger, projects, tasks
+from .. import changes, ledger, projects, table_statistics, tasks
 from ..batches import batched
 from ..errors import InvalidError, not_a_choice
 from . import layout
@@ -53,6 +53,7 @@ def _restore(archive: ZipFile, slug: str | None, requester: Any) -> Project:
         choices = {added.ids[record.key]: record.choices or project.choices for record in records}
         numbers = {row["number"]: added.ids[row["id"]] for row in rows}
         _restore_work(archive, project, numbers, choices)
+        table_statistics.refresh(Worker, *(entry.model for entry in layout.ENTRIES.values()))
         _recount(project, head["spent"])
         ledger.recount(task_ids=added.ids.values())
         changes.everything_changed(project_id=project.pk)

@@ -1,0 +1,30 @@
+"""Telling PostgreSQL's planner of new rows before anyone can ask for them.
+
+Autovacuum does so only a minute or more later. If it last found a table empty, the planner takes it
+to be empty at any size, and a request or a check of foreign keys may then read rows in pairs.
+"""
+
+from django.db import connection
+from django.db.models import Model
+
+# With fewer rows, no plan is slow.
+_LEAST_ROWS = 200
+
+
+def refresh(*models: type[Model]) -> None:
+    """Analyse the tables that have far outgrown their statistics, so that it is seldom done.
+
+    Call it in the transaction that adds the rows, and before the ledger is locked.
+    """
+    if connection.vendor != "postgresql":
+        return
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT oid::regclass::text FROM pg_class WHERE oid = ANY(%s::text[]::regclass[]) "
+            "AND pg_stat_get_xact_tuples_inserted(oid) + pg_stat_get_mod_since_analyze(oid) "
+            "> greatest(2 * reltuples, %s)",
+            [[model._meta.db_table for model in models], _LEAST_ROWS],
+        )
+        if outgrown := [name for (name,) in cursor.fetchall()]:
+            # The lock lasts until the commit. Labelling doesn't need it, but another import may.
+            cursor.execute(f"ANALYZE (SKIP_LOCKED) {', '.join(outgrown)}")
