@@ -17,7 +17,7 @@ from crowdqa.cli import aggregate, rank
 from crowdqa.cli.common import write_table
 from crowdqa.formats import Options
 from crowdqa.formats.comparisons import read_comparisons
-from inference.questions.ranking import Comparison
+from inference.kinds.ranking import Comparison
 
 from . import kinds_simulated
 from .data import rows

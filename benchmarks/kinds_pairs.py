@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from inference.questions.pairing import choose_pairs
-from inference.questions.ranking import Comparison, Ranking, rank
+from inference.kinds.pairing import choose_pairs
+from inference.kinds.ranking import Comparison, Ranking, rank
 
 _SEEDS, _BATCH = 3, 100
 RANDOM_COUNTS = (1000, 2000, 4000)

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser
 from pathlib import Path
 
-from inference.questions.ranking import Comparison, Standing, rank
+from inference.kinds.ranking import Comparison, Standing, rank
 
 from ..formats import Options
 from ..formats.comparisons import read_comparisons

@@ -169,7 +169,7 @@ class QuestionSummary(models.Model):
     question = models.PositiveIntegerField()
     crowd = models.BinaryField(default=b"")
     alpha = models.FloatField(null=True)
-    standings = models.JSONField(default=list)  # each is an inference.questions.ranking.Standing
+    standings = models.JSONField(default=list)  # each is an inference.kinds.ranking.Standing
 
     class Meta:
         constraints = [models.UniqueConstraint("project", "question", name="crowdqa_summary_once")]

@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 from pydantic import BaseModel, ConfigDict, Field
 
 from inference.arrays import Ints
-from inference.questions.protocol import Estimator
+from inference.kinds.protocol import Estimator
 
 from ..formats.tolerance import agrees
 

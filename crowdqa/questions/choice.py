@@ -1,6 +1,6 @@
 """One of several choices, in no order."""
 
-from inference.questions.choice import Choice as Estimator
+from inference.kinds.choice import Choice as Estimator
 
 from .listed import Listed
 

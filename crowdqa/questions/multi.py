@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 
 from inference.analysis.agreement import krippendorff_alpha
 from inference.arrays import Ints
-from inference.questions.multi import Multi as Estimator
+from inference.kinds.multi import Multi as Estimator
 
 from ..formats import match_choice
 from ..formats.picks import SEPARATOR

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from django.utils.translation import gettext as _
 from pydantic import Field, field_validator
 
-from inference.questions.pair import LEFT, RIGHT, TIE
-from inference.questions.pair import Pair as Estimator
+from inference.kinds.pair import LEFT, RIGHT, TIE
+from inference.kinds.pair import Pair as Estimator
 
 from .base import Question
 from .listed import Listed

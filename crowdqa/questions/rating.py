@@ -10,7 +10,7 @@ from pydantic import Field
 
 from inference.analysis.agreement import ordinal_alpha
 from inference.arrays import Ints
-from inference.questions.rating import Rating as Estimator
+from inference.kinds.rating import Rating as Estimator
 
 from .listed import Listed
 

@@ -11,8 +11,8 @@ from pydantic import Field, model_validator
 
 from inference.analysis.agreement import interval_alpha
 from inference.arrays import Ints
-from inference.questions.slider import NEAR_ENOUGH, tidy
-from inference.questions.slider import Slider as Estimator
+from inference.kinds.slider import NEAR_ENOUGH, tidy
+from inference.kinds.slider import Slider as Estimator
 
 from .base import Question
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from django.db.models import F
 
-from inference.questions.ranking import Standing
+from inference.kinds.ranking import Standing
 
 from ..db.lookups import OneOf
 from ..formats.write.tables import rounded

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ..questions.protocol import Estimator, Result, Task
+from ..kinds.protocol import Estimator, Result, Task
 from ..routing.policy import DEFAULTS
 from .blend import Blend
 from .report import Report, report

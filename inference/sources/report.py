@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import betaincinv
 
 from ..arrays import NONE, Floats, Ints
-from ..questions.protocol import INTERVAL
+from ..kinds.protocol import INTERVAL
 from .blend import Blend, sample
 from .table import Table
 

@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST, require_safe
 
-from inference.questions.ranking import Standing
+from inference.kinds.ranking import Standing
 
 from ...formats import FormatError, Options
 from ...formats.outputs import read_outputs

@@ -4,7 +4,7 @@ from argparse import Namespace
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
-from inference.questions.protocol import Estimator, Result, Task
+from inference.kinds.protocol import Estimator, Result, Task
 from inference.sources.scales import Prediction
 
 from ...formats import Dataset, TaskRecord

@@ -21,7 +21,7 @@ def add_options(parser: ArgumentParser) -> list[Action]:
 
 
 def aggregate(given: Namespace) -> None:
-    from inference.questions.multi import Multi  # slow to load, and every kind loads this file
+    from inference.kinds.multi import Multi  # slow to load, and every kind loads this file
 
     dataset, answers = load_with_answers(given.file, given, "gold", given.separator or SEPARATOR)
     gold = gold_of(dataset, answers)

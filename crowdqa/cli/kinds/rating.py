@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from inference.questions.protocol import Estimator
-from inference.questions.rating import Rating
-from inference.questions.slider import Slider, tidy
+from inference.kinds.protocol import Estimator
+from inference.kinds.rating import Rating
+from inference.kinds.slider import Slider, tidy
 
 from ...formats import Dataset, match_choice
 from ...formats.errors import listed, quoted

@@ -13,7 +13,7 @@ from inference.analysis.agreement import krippendorff_alpha
 from inference.aptitude import Item, analyse
 from inference.arrays import NONE, Floats, Ints
 from inference.engine.crowd import start_from_test
-from inference.questions import protocol
+from inference.kinds import protocol
 from inference.routing import snapshot
 from inference.routing.beliefs import TaskBeliefs, expected_accuracy
 from inference.sources.scales import Scale

@@ -12,7 +12,7 @@ import numpy as np
 from django.db.models import F, QuerySet
 
 from inference.arrays import Floats
-from inference.questions import protocol
+from inference.kinds import protocol
 from inference.routing.snapshot import Blob
 from inference.sources.scales import Scale
 from inference.sources.table import Said

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Protocol, runtime_checkable
 from django.db.models import F
 
 from inference.arrays import Floats
-from inference.questions.protocol import Skill
+from inference.kinds.protocol import Skill
 from inference.sources.scales import Scale
 from inference.sources.table import Said
 

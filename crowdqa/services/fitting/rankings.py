@@ -8,8 +8,8 @@ from math import ceil, log2
 
 from django.db.models import Count, F, QuerySet
 
-from inference.questions.pairing import choose_pairs
-from inference.questions.ranking import MOST_ITEMS, Comparison, Ranking, Standing, rank
+from inference.kinds.pairing import choose_pairs
+from inference.kinds.ranking import MOST_ITEMS, Comparison, Ranking, Standing, rank
 
 from ...db.lookups import OneOf
 from ...db.paging import paged

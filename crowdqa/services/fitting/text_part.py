@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from hashlib import sha256
 
-from inference.questions.protocol import Skill
+from inference.kinds.protocol import Skill
 
 from ...models import Consensus
 from ...questions import Question

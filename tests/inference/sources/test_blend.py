@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy.optimize import approx_fprime
 
-from inference.questions.choice import Choice
-from inference.questions.protocol import Task
+from inference.kinds.choice import Choice
+from inference.kinds.protocol import Task
 from inference.routing.snapshot import CorruptError
 from inference.sources import model, storage
 from inference.sources.aided import aided_results
@@ -16,7 +16,7 @@ from inference.sources.panel import Panel
 from inference.sources.report import report
 from inference.sources.scales import Prediction, Scale
 from inference.sources.table import Said, Table
-from tests.inference.questions.crowds import KINDS, alike, fitted, simulate
+from tests.inference.kinds.crowds import KINDS, alike, fitted, simulate
 
 SIZE = 400
 TRUTH = np.random.default_rng(0).integers(2, size=SIZE)

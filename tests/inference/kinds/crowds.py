@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from inference.questions.choice import Choice
-from inference.questions.multi import Multi
-from inference.questions.pair import Pair
-from inference.questions.protocol import Task
-from inference.questions.rating import Rating
-from inference.questions.slider import Slider
+from inference.kinds.choice import Choice
+from inference.kinds.multi import Multi
+from inference.kinds.pair import Pair
+from inference.kinds.protocol import Task
+from inference.kinds.rating import Rating
+from inference.kinds.slider import Slider
 
 NAMES = ["a", "b", "c", "d", "e"]
 WORKERS = 12

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from inference.questions.protocol import Result, Task
+from inference.kinds.protocol import Result, Task
 from inference.routing.policy import DEFAULTS, Closure
 from inference.routing.snapshot import CorruptError
-from tests.inference.questions.crowds import IDS, KINDS, alike, fitted, restored, simulate
+from tests.inference.kinds.crowds import IDS, KINDS, alike, fitted, restored, simulate
 
 
 @pytest.fixture(params=KINDS, scope="module")

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from benchmarks import kinds_simulated
-from inference.questions.pairing import choose_pairs
-from inference.questions.ranking import Comparison, rank
+from inference.kinds.pairing import choose_pairs
+from inference.kinds.ranking import Comparison, rank
 
 
 def simulated(seed, items=40, count=1500):

@@ -7,12 +7,12 @@ import pytest
 
 from benchmarks import kinds_simulated
 from inference import DARE
-from inference.questions.multi import Multi
-from inference.questions.pair import Pair
-from inference.questions.protocol import Task
-from inference.questions.rating import Rating
-from inference.questions.slider import Slider
-from tests.inference.questions.crowds import IDS, KINDS, NAMES, fitted, simulate
+from inference.kinds.multi import Multi
+from inference.kinds.pair import Pair
+from inference.kinds.protocol import Task
+from inference.kinds.rating import Rating
+from inference.kinds.slider import Slider
+from tests.inference.kinds.crowds import IDS, KINDS, NAMES, fitted, simulate
 
 
 def test_choice_gives_the_engines_own_results():
