@@ -8,7 +8,7 @@ from ..formats.outputs import OutputRecord
 from ..services.projects import outputs
 from ..services.transfer import exports
 from .access import project_of
-from .schemas import Content, Input
+from .schemas import Content, Input, refuse_other_parameters
 
 router = Router(tags=["rankings"])
 
@@ -47,5 +47,7 @@ def add_outputs(request: HttpRequest, slug: str, body: Body[list[NewOutput]]) ->
 @router.get("/projects/{slug}/leaderboard", response=list[Standing])
 def get_leaderboard(request: HttpRequest, slug: str) -> list[dict[str, Any]]:
     """For each pair question, the best item first."""
-    table = exports.leaderboard(project_of(request, slug), exports.Filters())
+    project = project_of(request, slug)
+    refuse_other_parameters(request)
+    table = exports.leaderboard(project, exports.Filters())
     return [dict(zip(table.columns, row, strict=True)) for row in table.rows]

@@ -15,14 +15,16 @@ from ..services.transfer import exports
 from ..web import downloads
 from .access import project_of
 from .questions import Answer, RestsOn, Value
-from .schemas import Page, Paging, page
+from .schemas import Page, Paging, page, refuse_other_parameters
 
 router = Router(tags=["results"])
 
 
 class Filters(Schema):
     closed_only: bool = False
-    min_confidence: float | None = Field(None, ge=0, le=1)
+    min_confidence: float | None = Field(
+        None, ge=0, le=1, description="Every question that applies to a task must reach it."
+    )
     changed_since: AwareDatetime | None = None
     extra: list[str] = Field(
         [], max_length=20, description="COLUMN=VALUE. It can be given several times."
@@ -75,6 +77,7 @@ def get_consensus(
     request: HttpRequest, slug: str, paging: Query[Paging], filters: Query[Filters]
 ) -> dict[str, Any]:
     project = project_of(request, slug)
+    refuse_other_parameters(request, *Paging.model_fields, *Filters.model_fields)
     rows = exports.consensus_records(
         project,
         _filters(request, project, filters),
@@ -109,6 +112,7 @@ def get_scores(
 ) -> dict[str, Any]:
     """Of a test: everyone's, or those of the one `worker` named."""
     project = project_of(request, slug)
+    refuse_other_parameters(request, *Paging.model_fields, "worker")
     people = scores.people(project).filter(pk__gt=paging.cursor).order_by("pk")
     if worker is not None:
         people = matching(people, name=worker)
@@ -122,7 +126,9 @@ def get_scores(
 @router.get("/projects/{slug}/archive.zip")
 def export_archive(request: HttpRequest, slug: str) -> StreamingHttpResponse:
     """The whole project, for `crowdqa restore`."""
-    return downloads.archive(project_of(request, slug))
+    project = project_of(request, slug)
+    refuse_other_parameters(request)
+    return downloads.archive(project)
 
 
 @router.get("/projects/{slug}/files/{name}")
@@ -156,4 +162,5 @@ def export(
 ) -> StreamingHttpResponse:
     """A whole table, streamed: `consensus.csv`, `labels.jsonl`, `workers.xlsx` and so on."""
     project = project_of(request, slug)
+    refuse_other_parameters(request, *Filters.model_fields)
     return downloads.table(project, table, extension, _filters(request, project, filters))

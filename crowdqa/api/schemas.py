@@ -9,6 +9,7 @@ from ninja import Field, Schema
 from pydantic import BaseModel, BeforeValidator, ConfigDict
 
 from ..formats.values import as_json
+from ..services.errors import InvalidError
 from ..web.rich_text import messages_of
 
 MAX_ID = 2**63 - 1
@@ -30,6 +31,14 @@ class Input(BaseModel):
     """A misspelt field is refused, not ignored: it may be the budget."""
 
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
+
+
+def refuse_other_parameters(request: HttpRequest, *known: str) -> None:
+    """Refuse a query parameter that the route doesn't take, since it may be a misspelt filter."""
+    for name in request.GET:
+        if name not in known:
+            takes = ", ".join(known) or "none"
+            raise InvalidError(name[:100], f"This route has no such parameter. It takes {takes}.")
 
 
 class Paging(Schema):

@@ -1,11 +1,12 @@
 from typing import Any
 
 from django import forms
-from django.http import HttpRequest, HttpResponseBase, QueryDict
+from django.http import HttpRequest, HttpResponseBase
 from django.views.decorators.http import require_safe
 
 from ...formats import WRITERS
 from ...models import Project
+from ...services.errors import InvalidError
 from ...services.transfer import exports
 from ...web import downloads
 from .frame import project_page
@@ -18,11 +19,15 @@ class ExportForm(forms.Form):
         label="With text and media",
         required=False,
         initial=True,
-        help_text="In the consensus, so that it is ready to train on.",
+        help_text="This adds them to the consensus, so that it is ready to train on.",
     )
     closed_only = forms.BooleanField(label="Closed tasks only", required=False)
     min_confidence = forms.FloatField(
-        label="Minimum confidence", required=False, min_value=0, max_value=1
+        label="Minimum confidence",
+        required=False,
+        min_value=0,
+        max_value=1,
+        help_text="From 0 to 1. Every question that applies to a task must reach it.",
     )
     changed_since = forms.DateTimeField(
         required=False, widget=forms.DateTimeInput({"type": "datetime-local"})
@@ -30,8 +35,10 @@ class ExportForm(forms.Form):
     column = forms.ChoiceField(label="Only tasks whose", required=False)
     value = forms.CharField(label="has the value", required=False, strip=False)
 
-    def __init__(self, given: QueryDict | None, project: Project) -> None:
-        super().__init__(given)
+    def __init__(self, request: HttpRequest, project: Project) -> None:
+        super().__init__(request.GET or None)
+        self.project = project
+        self.files_at = request.build_absolute_uri(downloads.files_path(project))
         names = [(name, name.replace("_", " ").capitalize()) for name in exports.tables_of(project)]
         self.fields["table"] = forms.ChoiceField(choices=names)
         column: Any = self.fields["column"]
@@ -39,26 +46,40 @@ class ExportForm(forms.Form):
             ("", "Any task"),
             *((name, name[:40]) for name in project.ledger.extra_columns),
         ]
-        if not project.ledger.extra_columns:
+        # An old page may still send a column that is gone. The fields then stay, to show the error.
+        if not (project.ledger.extra_columns or self.data.get("column") or self.data.get("value")):
             del self.fields["column"], self.fields["value"]
+
+    def clean(self) -> None:
+        if self.errors:
+            return
+        if self.cleaned_data.get("value") and not self.cleaned_data["column"]:
+            self.add_error("column", "Choose the column that must have this value.")
+            return
+        try:
+            exports.check(self.project, self.cleaned_data["table"], self.filters())
+        except InvalidError as error:
+            self.add_error("column" if error.field == "extra" else error.field, error.message)
+
+    def filters(self) -> exports.Filters:
+        chosen = self.cleaned_data
+        # The box is ticked from the start, and says that it concerns only the consensus.
+        has_content = chosen["content"] and chosen["table"] == "consensus"
+        return exports.Filters(
+            **{name: chosen[name] for name in ("closed_only", "min_confidence", "changed_since")},
+            extra=[f"{chosen['column']}={chosen['value']}"] if chosen.get("column") else [],
+            files_at=self.files_at if has_content else None,
+        )
 
 
 @require_safe
 def export(request: HttpRequest, project: Project) -> HttpResponseBase:
-    form = ExportForm(request.GET or None, project)
+    form = ExportForm(request, project)
     if not form.is_valid():
         status = 400 if form.is_bound else 200
         return project_page(request, project, "export", "Export", {"form": form}, status)
-    chosen = dict(form.cleaned_data)
-    table, extension = chosen.pop("table"), chosen.pop("format")
-    column, value = chosen.pop("column", ""), chosen.pop("value", "")
-    files_at = request.build_absolute_uri(downloads.files_path(project))
-    filters = exports.Filters(
-        files_at=files_at if chosen.pop("content") else None,
-        extra=[f"{column}={value}"] if column else [],
-        **chosen,
-    )
-    return downloads.table(project, table, extension, filters)
+    chosen = form.cleaned_data
+    return downloads.table(project, chosen["table"], chosen["format"], form.filters())
 
 
 @require_safe

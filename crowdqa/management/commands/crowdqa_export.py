@@ -3,7 +3,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from django.core.management.base import CommandParser
+from django.core.management.base import CommandError, CommandParser
 from django.utils import timezone
 
 from ...cli.common import write_chunks, write_table
@@ -11,6 +11,8 @@ from ...formats import WRITERS
 from ...services.transfer import archives, exports
 from ...web.downloads import files_path
 from ..base import SiteCommand, find_project
+
+_TABLE_OPTIONS = ("format", "closed_only", "min_confidence", "changed_since", "extra", "content")
 
 
 def _moment(text: str) -> datetime:
@@ -45,6 +47,12 @@ class Command(SiteCommand):
 
     def handle(self, *, slug: str, table: str, output: Path | None, **given: Any) -> None:
         if table == "archive":
+            for name in _TABLE_OPTIONS:
+                if given[name] is not None and given[name] is not False:
+                    raise CommandError(
+                        f"--{name.replace('_', '-')} can't be applied to an archive, "
+                        "which is always a zip of the whole project."
+                    )
             write_chunks(output, archives.chunks(find_project(slug)))
             return
         project = find_project(slug)

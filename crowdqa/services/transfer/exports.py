@@ -17,8 +17,9 @@ from ...formats.write.tables import CONSENSUS_COLUMNS, WORKER_COLUMNS, rounded, 
 from ...models import Consensus, Project, Task, Visit, Worker
 from .. import results
 from ..aptitude import scores
+from ..errors import InvalidError
 from ..projects import extra_columns, media, money, visit_records
-from . import answer_columns
+from . import answer_columns, confidence_filter
 
 _CONSENSUS_FIELDS = (
     *results.FIELDS,
@@ -43,13 +44,24 @@ class Filters:
     # Whether several questions' answers go in one object, and not in a column or group for each.
     nested: bool = False
 
+    def given(self) -> list[str]:
+        """Return the names of the options that are set, as the API spells them."""
+        is_set = {
+            "closed_only": self.closed_only,
+            "min_confidence": self.min_confidence is not None,
+            "changed_since": self.changed_since,
+            "extra": self.extra,
+            "content": self.files_at is not None,
+        }
+        return [name for name, value in is_set.items() if value]
+
     def of_tasks(self, project: Project) -> Q:
-        """For rows that have a `task`."""
+        """Return the filters on tasks as a condition on rows that have a `task`."""
         found = extra_columns.having(project, self.extra, "task__")
         if self.closed_only:
             found &= ~Q(task__consensus__closed="")
         if self.min_confidence is not None:
-            found &= Q(task__consensus__confidence__gte=self.min_confidence)
+            found &= confidence_filter.at_least(project, self.min_confidence)
         return found
 
 
@@ -63,11 +75,7 @@ def consensus_records(
 ) -> list[tuple[int, dict[str, Any]]]:
     """One page of results, each with the position that the next page starts after."""
     rows = Consensus.objects.filter(project=project, pk__gt=after, task__id__gt=after)
-    rows = rows.filter(extra_columns.having(project, filters.extra, "task__"))
-    if filters.closed_only:
-        rows = rows.exclude(closed="")
-    if filters.min_confidence is not None:
-        rows = rows.filter(confidence__gte=filters.min_confidence)
+    rows = rows.filter(filters.of_tasks(project))
     if filters.changed_since:
         rows = rows.filter(updated_at__gte=filters.changed_since)
     hints = _HINT_FIELDS if _has_text_model(project) else ()
@@ -137,7 +145,6 @@ def consensus(project: Project, filters: Filters) -> Table:
     own += _TEXT_COLUMNS if _has_text_model(project) else ()
     own += ["rests_on"] if has_models else []
     own += () if filters.files_at is None else _CONTENT
-    filters.of_tasks(project)  # a wrong column is refused before the download begins
     extras, form = project.ledger.extra_columns, project.form
     groups = answer_columns.of_results(form, nested=filters.nested, has_models=has_models)
 
@@ -225,7 +232,7 @@ def predictions(project: Project, filters: Filters) -> Table:
 
 
 def leaderboard(project: Project, filters: Filters) -> Table:
-    """No filter applies."""
+    """List the items that each pair question ranks, the best first."""
     rows = (
         (question.name, one.item, *map(rounded, one[1:4]), *one[4:])
         for question, standings in results.leaderboards(project)
@@ -235,7 +242,7 @@ def leaderboard(project: Project, filters: Filters) -> Table:
 
 
 def skills(project: Project, filters: Filters) -> Table:
-    """Each worker on each inferred question. No filter applies."""
+    """List each worker's accuracy and bias on each inferred question."""
     rows = (
         (worker.name, own.question.name, own.labels, rounded(own.accuracy), rounded(own.bias))
         for page in pages(project.workers.select_related("skill").prefetch_related("skills"))
@@ -278,7 +285,7 @@ def with_totals(workers: QuerySet[Worker]) -> QuerySet[Worker]:
 
 
 def workers(project: Project, filters: Filters) -> Table:
-    """Only `changed_since` applies. It keeps those who joined, labelled or changed since."""
+    """List the workers. `changed_since` keeps those who joined, labelled or changed since."""
     rows = project.workers.all()
     if since := filters.changed_since:
         labelled = project.labels.filter(updated_at__gte=since).values("worker")
@@ -344,9 +351,36 @@ TABLES: dict[str, Callable[[Project, Filters], Table]] = {
     "distractors": distractor_table,
 }
 
+_OF_TASKS = ("closed_only", "min_confidence", "changed_since", "extra")
+# The options that each table applies. A table that is not listed takes none.
+_OPTIONS: dict[str, tuple[str, ...]] = {
+    "consensus": (*_OF_TASKS, "content"),
+    "labels": _OF_TASKS,
+    "predictions": _OF_TASKS,
+    "flags": _OF_TASKS,
+    "former_labels": _OF_TASKS,
+    "workers": ("changed_since",),
+    "visits": ("changed_since",),
+    "scores": ("closed_only", "changed_since"),
+}
+
+
+def check(project: Project, name: str, filters: Filters) -> None:
+    """Raise an InvalidError unless every filter that is set can be applied to this table."""
+    for option in filters.given():
+        if option not in _OPTIONS.get(name, ()):
+            takers = [table for table in tables_of(project) if option in _OPTIONS.get(table, ())]
+            raise InvalidError(
+                option,
+                f"This can't be applied to the table {name!r}. "
+                f"Leave it out, or export one of these: {', '.join(takers)}.",
+            )
+    filters.of_tasks(project)
+
 
 def table(project: Project, name: str, extension: str, filters: Filters) -> Table:
-    """In the shape that suits a file of this kind."""
+    """Return the named table, in the shape that suits a file with this extension."""
+    check(project, name, filters)
     return TABLES[name](project, replace(filters, nested=extension == "jsonl"))
 
 
