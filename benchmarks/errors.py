@@ -7,8 +7,8 @@ import numpy as np
 
 from inference.arrays import Bools, Floats, Ints
 from inference.engine.encoding import encode
+from inference.kinds.scales import Prediction
 from inference.sources.errors import find_errors
-from inference.sources.scales import Prediction
 
 from .report import table
 from .sources import SEEDS, SETS, ModelSet, cleanlab

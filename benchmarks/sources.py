@@ -10,10 +10,10 @@ import numpy as np
 
 from inference.arrays import NONE, Floats, Ints
 from inference.engine.model import CROWD
+from inference.kinds.scales import Prediction
 from inference.replay.buyer import Buyer, replay, spending
 from inference.routing.policy import DEFAULTS, Closure
 from inference.sources.advice import Advice
-from inference.sources.scales import Prediction
 
 from .data import SURE, DataSet, rows
 from .peers import run_peer

@@ -8,10 +8,10 @@ import numpy as np
 from inference.arrays import NONE, Ints
 from inference.engine.encoding import Encoded, encode
 from inference.engine.model import CROWD
+from inference.kinds.scales import Prediction
 from inference.replay.simulation import SimulatedCrowd
 from inference.routing.policy import DEFAULTS
 from inference.sources.advice import Advice
-from inference.sources.scales import Prediction
 
 from .data import load_all
 from .report import table

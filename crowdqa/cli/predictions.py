@@ -13,8 +13,8 @@ from . import files
 from .second_file import add_file_options, advice_for, options_for
 
 if TYPE_CHECKING:
+    from inference.kinds.scales import Prediction
     from inference.sources.report import Report
-    from inference.sources.scales import Prediction
 
 _MOST_MODELS = 100
 # Rounded probabilities may add up to this much.
@@ -80,7 +80,7 @@ class Predicted:
 
         With `picks`, a label is a list, and each option has a probability of its own.
         """
-        from inference.sources.scales import Prediction
+        from inference.kinds.scales import Prediction
 
         numbers = {name: number for number, name in enumerate(self.models)}
         found: dict[str, dict[int, Prediction]] = {}

@@ -17,10 +17,10 @@ from ..routing import snapshot
 from ..routing.beliefs import TaskBeliefs, expected_accuracy, gains
 from ..routing.policy import Closure, Policy
 from ..routing.snapshot import Blob, CorruptError
-from ..sources.scales import Scale
 from . import blobs
 from .names import Names
 from .protocol import Estimator, OnSweep, Reader, Result, Skill, State, Task
+from .scales import Scale
 
 _NO_DIFFICULTY = dict.fromkeys(("difficulty", "difficulty_sd"))
 
@@ -111,19 +111,23 @@ class Choice(Estimator):
     def closures(self, ids: Sequence[int], policy: Policy) -> list[Closure]:
         return list(map(Closure, policy.closures(self.engine, self._numbers(ids))))
 
-    def skills(self) -> dict[int, Skill]:
+    def skills(self, workers: Collection[int] | None = None) -> dict[int, Skill]:
         rows, accuracy = self.engine.store.workers, expected_accuracy(self.engine).tolist()
         return {
             key: Skill(int(row["labels"]), right, None, float(row["merit"]))
             for key, row, right in zip(self._workers, rows, accuracy, strict=True)
+            if workers is None or key in workers
         }
 
-    def pack(self, ids: Sequence[int]) -> State:
+    def pack(self, ids: Sequence[int], workers: Collection[int] | None = None) -> State:
         engine, worker_ids = self.engine, np.fromiter(self._workers, np.int64)
         known = TaskBeliefs.of(engine, self._numbers(ids))
         return State(
             snapshot.pack_crowd(engine.crowd),
-            {key: snapshot.pack_worker(engine, worker) for key, worker in self._workers.items()},
+            {
+                key: snapshot.pack_worker(engine, self._workers[key])
+                for key in (self._workers if workers is None else workers)
+            },
             {key: snapshot.pack_task(engine, self._tasks[key], worker_ids) for key in ids},
             {key: snapshot.pack_belief(known, row) for row, key in enumerate(ids)},
         )

@@ -208,18 +208,20 @@ class MessageEstimator(Estimator, ABC):
         confidence = self._answers(tasks)[1]
         return list(map(Closure, policy.closures_given(tasks.counts, confidence, stable)))
 
-    def skills(self) -> dict[int, Skill]:
-        totals = self._totals_of(list(self._totals))
+    def skills(self, workers: Collection[int] | None = None) -> dict[int, Skill]:
+        keys = list(self._totals if workers is None else workers)
+        totals = self._totals_of(keys)
         labels = totals[:, _LABELS]
         accuracy, bias = self._accuracy_and_bias(totals[:, :_MERIT], labels)
         columns = (labels.astype(np.int64), accuracy, bias, totals[:, _MERIT])
         skills = map(Skill, *(column.tolist() for column in columns))
-        return dict(zip(self._totals, skills, strict=True))
+        return dict(zip(keys, skills, strict=True))
 
-    def pack(self, ids: Sequence[int]) -> State:
+    def pack(self, ids: Sequence[int], workers: Collection[int] | None = None) -> State:
+        keys = self._totals if workers is None else workers
         return State(
             seal(self._stamp, self._crowd),
-            {key: seal(totals.astype("<f8")) for key, totals in self._totals.items()},
+            {key: seal(self._totals[key].astype("<f8")) for key in keys},
             {key: seal(self._stamp, self._tasks[key].messages) for key in ids},
             {key: seal(self._tasks[key].belief.astype("<f8")) for key in ids},
         )

@@ -23,9 +23,9 @@ from scipy.special import entr, expit, logit
 from ..arrays import Bools, Floats, Ints, Records
 from ..engine.calibration import Calibration
 from ..routing.stopping import Walk, worth_buying
-from ..sources.scales import Options
 from .messages import Batch, Beliefs, MessageEstimator, Visit, record, stand_ins
 from .names import Names
+from .scales import Options
 
 # Arrays of two are indexed by whether the option applies.
 _FIRST_RATES = np.array([0.1, 0.8])

@@ -22,9 +22,9 @@ from scipy.special import entr, logit, softmax
 from ..arrays import Bools, Floats, Ints, Records
 from ..engine.calibration import Calibration
 from ..routing.stopping import Walk, worth_buying
-from ..sources.scales import Ordered
 from .messages import Batch, Beliefs, MessageEstimator, Visit, record, stand_ins
 from .names import Names
+from .scales import Ordered
 
 # The ways of answering. A guess of each level follows them.
 _EXACT, _NEAR, _LOW, _HIGH, _GUESSES = range(5)

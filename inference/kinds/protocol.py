@@ -18,7 +18,7 @@ from ..arrays import Floats
 from ..routing import policy as routing
 from ..routing.policy import Closure, Policy
 from ..routing.snapshot import Blob
-from ..sources.scales import Scale
+from .scales import Scale
 
 # Fetches stored blobs by id. It leaves out the ids that have none yet.
 Reader: TypeAlias = Callable[[Collection[int]], Mapping[int, Blob]]
@@ -103,10 +103,10 @@ class Estimator(Protocol):
     def closures(self, ids: Sequence[int], policy: Policy) -> list[Closure]:
         """Why each task needs no more answers, or OPEN. Gold is left for the caller to close."""
 
-    def skills(self) -> dict[int, Skill]:
+    def skills(self, workers: Collection[int] | None = None) -> dict[int, Skill]:
         """Of every worker who was fitted, or read by `absorb`."""
 
-    def pack(self, ids: Sequence[int]) -> State:
+    def pack(self, ids: Sequence[int], workers: Collection[int] | None = None) -> State:
         """The crowd, the workers of `skills`, and these tasks."""
 
     def gains(self, crowd: Blob, workers: Sequence[Blob], beliefs: Sequence[Blob]) -> Floats:

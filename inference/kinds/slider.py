@@ -20,9 +20,9 @@ from scipy.special import ndtr, ndtri
 
 from ..arrays import Bools, Floats, Ints, Records
 from ..routing.stopping import HORIZON
-from ..sources.scales import Range
 from .messages import Batch, Beliefs, MessageEstimator, Visit, record
 from .protocol import INTERVAL
+from .scales import Range
 
 # A score counts as right within this share of the scale: about half a step of a five-point one.
 NEAR_ENOUGH = 0.1

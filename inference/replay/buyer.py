@@ -10,10 +10,10 @@ from ..arrays import Floats, Ints
 from ..engine.encoding import Encoded
 from ..engine.ep import Engine
 from ..engine.model import CROWD, QUIZ, Model
+from ..kinds.scales import Scale
 from ..routing.beliefs import TaskBeliefs, WorkerBeliefs
 from ..routing.policy import NEEDIEST, RIVALS, SUREST, Closure, Outlook, Policy, adds_nothing
 from ..sources.advice import Advice
-from ..sources.scales import Scale
 from ..sources.table import Said
 
 # A full fit follows each growth of the labels by this share, here and on the site.

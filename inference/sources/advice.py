@@ -9,12 +9,12 @@ import numpy as np
 from ..arrays import NONE, Floats, Ints
 from ..engine.encoding import Encoded
 from ..engine.ep import Engine
+from ..kinds.scales import TEXT_MODEL, Prediction, Scale
 from ..routing.beliefs import TaskBeliefs
 from ..routing.policy import Policy
 from .blend import Blend, Blended
 from .checks import Support
 from .report import Report, report
-from .scales import TEXT_MODEL, Prediction, Scale
 from .table import Labels, Said, Table
 
 # By task's key, then by source's number.

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 import numpy as np
 
 from ..kinds.protocol import Estimator, Result, Task
+from ..kinds.scales import Prediction
 from ..routing.policy import DEFAULTS
 from .blend import Blend
 from .report import Report, report
-from .scales import Prediction
 from .table import Said, Table
 
 _AT_ONCE = 2000

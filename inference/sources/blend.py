@@ -8,13 +8,13 @@ import numpy as np
 from scipy.special import entr, expit, logit, softmax
 
 from ..arrays import NONE, Bools, Floats, Ints
+from ..kinds.scales import TEXT_MODEL, Scale
 from ..routing.policy import Closure, Policy
 from ..routing.stopping import Walk, worth_buying
 from . import checks
 from .checks import Checks, Support
 from .model import Joint
 from .panel import Panel
-from .scales import TEXT_MODEL, Scale
 from .table import Table
 
 # A fit reads at most this many tasks drawn by lot, and as many again with labels or gold. Fewer

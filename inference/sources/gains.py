@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import entr
 
 from ..arrays import Floats
-from .scales import Scale
+from ..kinds.scales import Scale
 
 
 def expected_gain(scale: Scale, posterior: Floats, accuracy: float) -> float:

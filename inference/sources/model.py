@@ -20,8 +20,8 @@ from scipy.sparse import csr_array
 from scipy.special import expit, softmax
 
 from ..arrays import NONE, Floats, Ints
+from ..kinds.scales import TEXT_MODEL
 from .panel import Panel
-from .scales import TEXT_MODEL
 from .table import Table
 
 # Normal priors, each as its mean and standard deviation. First, the weight of an independent

@@ -4,12 +4,12 @@ import io
 
 import numpy as np
 
+from ..kinds.scales import Scale
 from ..routing.snapshot import Blob, CorruptError, seal, unseal
 from .blend import Blend
 from .checks import Checks, Support
 from .model import Joint, Parameters
 from .panel import Panel
-from .scales import Scale
 
 
 def pack(blend: Blend) -> bytes:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from ..arrays import NONE, Bools, Floats, Ints
-from .scales import Prediction, Scale
+from ..kinds.scales import Prediction, Scale
 
 # No stated probability is taken to be below this share of an even one. A full list of them is
 # believed further than a lone confidence, unless it is too long to hold.

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from ..arrays import NONE, Floats, Ints
-from ..sources.scales import Prediction
+from ..kinds.scales import Prediction
 from .classifier import Classifier
 from .examples import LEAST_TEXTS, CannotLearnError
 from .heartbeat import Heartbeat, no_heartbeat

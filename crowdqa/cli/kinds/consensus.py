@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from inference.kinds.protocol import Estimator, Result, Task
-from inference.sources.scales import Prediction
+from inference.kinds.scales import Prediction
 
 from ...formats import Dataset, TaskRecord
 from ...formats.write.tables import rounded

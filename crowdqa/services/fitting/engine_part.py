@@ -14,9 +14,9 @@ from inference.aptitude import Item, analyse
 from inference.arrays import NONE, Floats, Ints
 from inference.engine.crowd import start_from_test
 from inference.kinds import protocol
+from inference.kinds.scales import Scale
 from inference.routing import snapshot
 from inference.routing.beliefs import TaskBeliefs, expected_accuracy
-from inference.sources.scales import Scale
 from inference.sources.table import Said
 
 from ...db.bulk import batched, upsert

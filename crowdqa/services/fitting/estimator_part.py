@@ -13,8 +13,8 @@ from django.db.models import F, QuerySet
 
 from inference.arrays import Floats
 from inference.kinds import protocol
+from inference.kinds.scales import Scale
 from inference.routing.snapshot import Blob
-from inference.sources.scales import Scale
 from inference.sources.table import Said
 
 from ...db.bulk import upsert

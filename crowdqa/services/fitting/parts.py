@@ -8,7 +8,7 @@ from django.db.models import F
 
 from inference.arrays import Floats
 from inference.kinds.protocol import Skill
-from inference.sources.scales import Scale
+from inference.kinds.scales import Scale
 from inference.sources.table import Said
 
 from ...db.lookups import OneOf

@@ -10,12 +10,12 @@ from collections.abc import Callable, Collection
 import numpy as np
 from django.db.models import F
 
+from inference.kinds.scales import TEXT_MODEL
+from inference.kinds.scales import Prediction as Predicted
 from inference.routing.policy import Closure
 from inference.sources import storage
 from inference.sources.blend import Blend, sample_among
 from inference.sources.report import Report, report
-from inference.sources.scales import TEXT_MODEL
-from inference.sources.scales import Prediction as Predicted
 from inference.sources.table import Table
 from inference.text.hints import as_prediction
 

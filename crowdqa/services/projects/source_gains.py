@@ -9,10 +9,10 @@ import numpy as np
 from django.db.models import F
 
 from inference.arrays import Floats
+from inference.kinds.scales import Scale
 from inference.routing.snapshot import CorruptError
 from inference.sources import storage
 from inference.sources.gains import expected_gain
-from inference.sources.scales import Scale
 
 from ...db.lookups import OneOf
 from ...models import Consensus, Estimate, Prediction, Project, Source, SourceSummary

@@ -6,6 +6,7 @@ from scipy.optimize import approx_fprime
 
 from inference.kinds.choice import Choice
 from inference.kinds.protocol import Task
+from inference.kinds.scales import Prediction, Scale
 from inference.routing.snapshot import CorruptError
 from inference.sources import model, storage
 from inference.sources.aided import aided_results
@@ -14,7 +15,6 @@ from inference.sources.checks import Support, lots
 from inference.sources.gains import expected_gain
 from inference.sources.panel import Panel
 from inference.sources.report import report
-from inference.sources.scales import Prediction, Scale
 from inference.sources.table import Said, Table
 from tests.inference.kinds.crowds import KINDS, alike, fitted, simulate
 

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import softmax
 
 from ..arrays import Floats
-from ..kinds.names import Names
+from .names import Names
 
 # The number of a project's text model among its sources, which no other has.
 TEXT_MODEL = -1
