@@ -14,6 +14,7 @@ from django.http import QueryDict
 from ..questions import KINDS, Form, Question, kind_of
 from ..services.errors import QuestionError
 from ..services.projects import questions
+from . import question_order
 from .forms import parse_renames
 
 Row: TypeAlias = dict[str, str]
@@ -31,6 +32,7 @@ _SHARED = ("name", "prompt", "help", "required", "retired")
 _NAMES = ("kind", *_SHARED, "after", "shown_if", "rename_choices", *_OWN)
 # These are in view, and the rest under "More".
 _FIRST = ("name", "kind", "prompt", "choices", "low", "high", "required")
+ORDER = ("", "order")
 
 
 def new_key() -> str:
@@ -111,7 +113,10 @@ def _lines(text: str) -> list[str]:
 
 
 def merge(mine: Rows, shown: Rows, now: Rows) -> tuple[Rows, dict[tuple[str, str], str]]:
-    """Keep what others changed since the page was `shown`. Also returns each real conflict."""
+    """Keep what others changed since the page was `shown`, and return each real conflict too.
+
+    A conflict about the order of the questions is listed under ORDER.
+    """
     merged, conflicts = Rows(), {}
     for key, row in mine.items():
         if key in shown and key not in now:  # removed by somebody else
@@ -126,12 +131,17 @@ def merge(mine: Rows, shown: Rows, now: Rows) -> tuple[Rows, dict[tuple[str, str
                     f"While this page was open, somebody changed this to "
                     f"“{now[key][name] or 'nothing'}”. Save again to keep yours."
                 )
+    my_order = list(merged)
     merged |= {key: row for key, row in now.items() if key not in shown}
-    if [key for key in mine if key in shown] == [key for key in shown if key in mine]:
-        places = iter([key for key in now if key in merged])
-        order = [next(places) if key in now else key for key in merged]
-        merged = {key: merged[key] for key in order}
-    return merged, conflicts
+    theirs = [key for key in now if key in merged]
+    if (order := question_order.merge(my_order, list(shown), theirs)) is None:
+        order = question_order.with_additions(my_order, theirs)
+        names = ", ".join(row["name"] for row in now.values())
+        conflicts[ORDER] = (
+            f"While this page was open, somebody put the questions in this order: {names}. "
+            "Yours is below. Save again to keep yours."
+        )
+    return {key: merged[key] for key in order}, conflicts
 
 
 class RowForm(forms.Form):

@@ -15,7 +15,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 from ...models import Project, Task
 from ...questions import Form
 from ...services.errors import InvalidError, QuestionError
-from ...services.projects import projects, questions, stored_cells
+from ...services.projects import choices, projects, questions, stored_cells
 from ...web import answer_form
 from .. import question_rows
 from ..question_rows import RowForm, Rows
@@ -70,6 +70,7 @@ def _save(
         rows, conflicts = question_rows.merge(rows, json.loads(carried["shown"]), now)
     again = {**carried, "shown": json.dumps(now), "unsaved": True}
     if conflicts:
+        again["problem"] = conflicts.get(question_rows.ORDER, "")
         return _page(request, project, rows, again, conflicts, status=409)
     try:
         specs = question_rows.specs_of(rows, project.form)
@@ -100,7 +101,8 @@ def _save(
 def _tasks_reopened(project: Project, specs: list[dict[str, Any]]) -> int:
     """How many labelled tasks would need more labels, for a question that is newly required."""
     revised = copy(project)
-    questions.revise(project=revised, specs=specs)
+    renames = questions.revise(project=revised, specs=specs)
+    choices.follow(project=revised, stored=project.form, renames=renames)
 
     def required(form: Form) -> set[tuple[int, str]]:
         return {(one.id, str(one.shown_if)) for one in form.asked if one.required}
@@ -160,7 +162,8 @@ def _previewed(project: Project, rows: Rows, ready: str) -> dict[str, Any]:
     draft = copy(project)
     vars(draft).update(_with_ready(project, ready))
     try:
-        questions.revise(project=draft, specs=question_rows.specs_of(rows, project.form))
+        renames = questions.revise(project=draft, specs=question_rows.specs_of(rows, project.form))
+        choices.follow(project=draft, stored=project.form, renames=renames)
         questions.check(project=draft)
     except InvalidError as error:
         unnamed = isinstance(error, QuestionError) and not error.name
