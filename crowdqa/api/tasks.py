@@ -43,6 +43,7 @@ class TaskPage(Page):
 class TasksAdded(BaseModel):
     created: int
     updated: int
+    kept: int = Field(description="Tasks where a reviewer's decision stays in place of your gold.")
 
 
 class Search(Schema):
@@ -104,7 +105,10 @@ class TaskDetails(TaskSpec):
 
 @router.post("/projects/{slug}/tasks", response={201: TasksAdded})
 def add_tasks(request: HttpRequest, slug: str, body: Body[list[TaskSpec]]) -> Status:
-    """All or none. A task sent again is not added again, though it takes any new gold."""
+    """Add all of these tasks, or none. A task that is sent again is not added again.
+
+    It takes any new gold, except where a reviewer has decided the answer. PATCH overrules that.
+    """
     project = project_of(request, slug)
     records = [
         TaskRecord(
@@ -122,7 +126,8 @@ def add_tasks(request: HttpRequest, slug: str, body: Body[list[TaskSpec]]) -> St
         for index, task in enumerate(body)
     ]
     added = imports.add(project=project, records=records)
-    return Status(201, TasksAdded(created=added.tasks_created, updated=added.tasks_updated))
+    counts = TasksAdded(created=added.tasks_created, updated=added.tasks_updated, kept=added.kept)
+    return Status(201, counts)
 
 
 @router.get("/projects/{slug}/tasks", response=TaskPage)

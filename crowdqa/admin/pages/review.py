@@ -25,6 +25,8 @@ class PlaceForm(forms.Form):
     skipped = forms.IntegerField(min_value=0, max_value=2**31, required=False)
     # The task just skipped.
     last = forms.IntegerField(min_value=1, max_value=2**62, required=False)
+    # The task that Undo concerns. By default it is that of the reviewer's latest decision.
+    decided = forms.IntegerField(min_value=1, max_value=2**62, required=False)
 
 
 def _place(request: HttpRequest) -> dict[str, Any]:
@@ -46,14 +48,17 @@ def review(request: HttpRequest, project: Project) -> HttpResponse:
 def decide(request: HttpRequest, project: Project, task_id: int) -> HttpResponse:
     task, place = get_object_or_404(project.tasks, pk=task_id), _place(request)
     place.pop("last", None)
+    place.pop("decided", None)
     if request.method != "POST":
         return _page(request, project, task, queue.counts(project), place, place)
     shown, typed = _shown(request), answer_form.posted(task.form, request.POST)
     try:
         if "dismiss" in request.POST:
-            decisions.dismiss_flags(task=task, user=request.user, shown_at=shown.get("shown_at"))
+            made = decisions.dismiss_flags(
+                task=task, user=request.user, shown_at=shown.get("shown_at")
+            )
         else:
-            decisions.decide(task=task, answers=typed, user=request.user, **shown)
+            made = decisions.decide(task=task, answers=typed, user=request.user, **shown)
     except AnswersError as error:
         if not project.form.is_plain:
             return _page(
@@ -64,7 +69,7 @@ def decide(request: HttpRequest, project: Project, task_id: int) -> HttpResponse
     except (ConflictError, InvalidError) as error:
         messages.error(request, getattr(error, "message", str(error)))
         return redirect(_task_url(project, task.pk, place))
-    return redirect(_queue_url(project, place))
+    return redirect(_queue_url(project, place if made else {**place, "decided": task.pk}))
 
 
 def _shown(request: HttpRequest) -> dict[str, Any]:
@@ -79,13 +84,19 @@ def _shown(request: HttpRequest) -> dict[str, Any]:
 @require_POST
 def undo(request: HttpRequest, project: Project, decision_id: int) -> HttpResponse:
     place = _place(request)
+    task_id = place.pop("decided", None)
     decision = decisions.undoable(project, request.user).filter(pk=decision_id).first()
     if decision is None:  # by a double click, or in another tab
-        return redirect(_queue_url(project, place))
-    if decisions.undo(decision=decision):
-        messages.success(request, "Your decision on this task is undone.")
-    else:
+        if not project.tasks.filter(pk=task_id).exists():
+            return redirect(_queue_url(project, place))
+        messages.info(request, "Undo was used on that decision already. This is its task.")
+        return redirect(_task_url(project, task_id, place))
+    if not decisions.undo(decision=decision):
         messages.error(request, "This task's gold has been changed since, so it stays as it is.")
+    elif decision.task.decisions.exclude(choice="").exists():
+        messages.success(request, "Your decision on this task is undone. Another still stands.")
+    else:
+        messages.success(request, "Your decision on this task is undone.")
     return redirect(_task_url(project, decision.task_id, place))
 
 
@@ -104,9 +115,11 @@ def _page(
         "waiting": sum(counts.values()),
         "back": "last" in place and _task_url(project, place["last"], place),
     }
-    if last := decisions.undoable(project, request.user).first():
+    own = decisions.undoable(project, request.user)
+    if last := (own.filter(task=place["decided"]) if "decided" in place else own).first():
         path = reverse("admin:crowdqa_project_undo", args=[project.pk, last.pk])
-        context["undo"] = f"{path}?{urlencode(place)}"
+        context["undo"] = f"{path}?{urlencode({**place, 'decided': last.task_id})}"
+        context["undo_task"] = last.task.key
     if task:
         at, explanation = timezone.now().timestamp(), explanations.of(task)
         marks = (

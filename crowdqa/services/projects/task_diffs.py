@@ -31,8 +31,8 @@ class Rules(NamedTuple):
     may_edit: bool = True
 
 
-# For tasks and labels that a program sends one by one. Sending a task again never edits it.
-SENT = Rules(overwrite=True, may_edit=False)
+# For tasks that a program sends. Sending one again neither edits it nor overrules a reviewer.
+SENT = Rules(may_edit=False)
 
 
 @dataclass(slots=True)

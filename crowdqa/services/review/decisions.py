@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 from datetime import datetime
 from hashlib import sha256
+from itertools import takewhile
 from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from ...models import Claim, Decision, Project, Task
+from ...models import Claim, Consensus, Decision, Project, Task
 from ...questions import Cells
 from .. import results
 from ..errors import AnswersError, ConflictError
@@ -30,7 +31,9 @@ def decide(
     gold_shown: Mapping[int, str] | None = None,
     shown_at: datetime | None = None,
 ) -> Decision | None:
-    """The answers become the task's gold. Deciding the same again changes nothing.
+    """Make the answers the task's gold, and record them under the reviewer's name.
+
+    Agreeing with a colleague is a decision too. Repeating one's own changes nothing.
 
     `answers` has values by their questions' ids, and `choice` is shorthand for the main one's. The
     last two say what the reviewer's page showed, so that nothing newer is overwritten.
@@ -39,7 +42,9 @@ def decide(
     given = {**({} if choice is None else {task.form.main.id: choice}), **(answers or {})}
     cells = checked(task, given, shown_at)
     decision, now = None, timezone.now()
-    labels = {result.question.id: result.label for result in results.of_task(task)}
+    # Until the job has run, a result may still be gold that has been taken back.
+    inferred = (one for one in results.of_task(task) if one.rests_on != Consensus.Basis.GOLD)
+    labels = {result.question.id: result.label for result in inferred}
     for pk, cell in cells.items():
         old = known.get(pk, gold.Known())
         if gold_shown is not None and old.cell != cell and mark(old.cell) != gold_shown.get(pk, ""):
@@ -47,8 +52,8 @@ def decide(
                 f"While you were looking, this task's gold became {old.cell or 'empty'!r}. "
                 f"Your answer, {cell!r}, was not saved. Give it again to overrule that."
             )
-        if old != (cell, source):
-            made = {"question": pk, "choice": cell, "replaced": old.cell or labels[pk]}
+        if old != (cell, source) or not _has_decided(task, user, pk, cell):
+            made = {"question": pk, "choice": cell, "replaced": old.cell or labels.get(pk, "")}
             decision = _record(task, user, source, old, created_at=now, **made)
             tasks.set_gold(task=task, question_id=pk, cell=cell, source=source)
     if source == Source.REVIEW:  # an auditor is not shown the flags
@@ -56,13 +61,20 @@ def decide(
     return decision
 
 
+def _has_decided(task: Task, user: Any, question_id: int, cell: str) -> bool:
+    """Return whether the user gave this answer, and nobody has given another since."""
+    latest_first = task.decisions.filter(question=question_id).exclude(choice="").order_by("-pk")
+    agreeing = takewhile(lambda decision: decision.choice == cell, latest_first)
+    return any(decision.reviewer == user.get_username() for decision in agreeing)
+
+
 def mark(cell: str) -> str:
-    """A short stand-in for gold, which a page's address can carry."""
+    """Return a short stand-in for gold, which a page's address can carry."""
     return cell and sha256(cell.encode()).hexdigest()[:8]
 
 
 def checked(task: Task, given: Mapping[int, Any], shown_at: datetime | None) -> Cells:
-    """A reviewer's values as cells. Call `choices.hold` first."""
+    """Return a reviewer's values as cells. Call `choices.hold` first."""
     cells, problems = {}, {}
     for question in (question for question in task.form if given.get(question.id) is not None):
         try:
@@ -80,8 +92,12 @@ def checked(task: Task, given: Mapping[int, Any], shown_at: datetime | None) -> 
 
 @transaction.atomic
 def dismiss_flags(*, task: Task, user: Any, shown_at: datetime | None = None) -> Decision | None:
+    """Mark the flags as dealt with. Doing so just after a colleague is recorded too."""
     lock(task)
-    if not (flags := _shown_flags(task, shown_at)).exists():
+    flags, name = _shown_flags(task, shown_at), user.get_username()
+    by_colleague = task.flags.exclude(resolved_by=None).exclude(resolved_by__reviewer=name)
+    agrees = by_colleague.exists() and not task.decisions.filter(reviewer=name, choice="").exists()
+    if not (flags.exists() or agrees):
         return None
     flags.update(
         resolved=True, resolved_by=(decision := _record(task, user, Source.REVIEW, gold.Known()))
@@ -90,41 +106,63 @@ def dismiss_flags(*, task: Task, user: Any, shown_at: datetime | None = None) ->
 
 
 def undoable(project: Project, user: Any, source: Source = Source.REVIEW) -> QuerySet[Decision]:
-    """The user's own, the latest first."""
+    """Return the user's own decisions that can be undone, the latest first."""
     own = Decision.objects.filter(reviewer=user.get_username(), undoable_in=source)
     return own.filter(task__project=project).order_by("-pk")
 
 
 @transaction.atomic
 def undo(*, decision: Decision) -> bool:
-    """Bring back the gold and the flags as they were. False if the gold has been changed since."""
+    """Take back one reviewer's decision. Returns False if the gold has been changed since.
+
+    The gold and the flags come back as they were, unless a later decision agrees with this one.
+    That one then stands in its place.
+    """
     task = decision.task
     known = lock(task)
     if not task.decisions.filter(pk=decision.pk).exists():
         return True  # by a double click
     together = task.decisions.filter(reviewer=decision.reviewer, created_at=decision.created_at)
-    answered = list(together.exclude(choice=""))
-    for stored in answered:
-        later = task.decisions.filter(pk__gt=stored.pk, question=stored.question).exclude(choice="")
-        if later.exists() or known.get(stored.question) != (stored.choice, stored.undoable_in):
-            together.update(undoable_in="")
-            return False
-    for stored in answered:
-        cell = stored.gold_before
-        try:
-            task.form.by_id[stored.question].check(cell)
-        except ValueError:  # there was none, or its choice has been removed
-            cell = ""
-        tasks.set_gold(
-            task=task, question_id=stored.question, cell=cell, source=stored.source_before
-        )
-    task.flags.filter(resolved_by__in=together).update(resolved=False)
+    later = task.decisions.filter(pk__gt=decision.pk).exclude(pk__in=together).order_by("pk")
+    successors = {
+        stored: later.filter(question=stored.question).exclude(choice="").first()
+        for stored in together.exclude(choice="")
+    }
+    if not all(_stands(stored, successor, known) for stored, successor in successors.items()):
+        together.update(undoable_in="")
+        return False
+    for stored, successor in successors.items():
+        if successor:
+            before = ("replaced", "gold_before", "source_before")
+            later.filter(pk=successor.pk).update(**{name: getattr(stored, name) for name in before})
+        else:
+            _restore_gold(task, stored)
+    heir = later.filter(undoable_in=Source.REVIEW).first()
+    task.flags.filter(resolved_by__in=together).update(resolved=bool(heir), resolved_by=heir)
     together.delete()
     return True
 
 
+def _stands(stored: Decision, successor: Decision | None, known: Mapping[int, gold.Known]) -> bool:
+    """Return whether a decision's answer is still the gold, or the next decision agreed with it."""
+    made = (stored.choice, stored.undoable_in)
+    if successor is None:
+        return known.get(stored.question) == made
+    found = (successor.gold_before, successor.source_before)
+    return found == made and successor.choice == stored.choice
+
+
+def _restore_gold(task: Task, stored: Decision) -> None:
+    cell = stored.gold_before
+    try:
+        task.form.by_id[stored.question].check(cell)
+    except ValueError:  # there was none, or its choice has been removed
+        cell = ""
+    tasks.set_gold(task=task, question_id=stored.question, cell=cell, source=stored.source_before)
+
+
 def lock(task: Task) -> dict[int, gold.Known]:
-    """Returns its gold as it is now."""
+    """Lock the task until the transaction ends, and return its gold as it is now."""
     choices.hold(project=task.project)
     row = Task.objects.select_for_update(no_key=True).filter(pk=task.pk)
     if not (stored := row.values_list("gold", "gold_source").first()):

@@ -43,6 +43,8 @@ class Answered(NamedTuple):
     said: list[tuple[Vote, str, float | None]]
     # The same for each model's prediction, with what is known of the model.
     predicted: list[tuple[Prediction, str, SourceSkill | None]]
+    # The gold has changed since the stored result was worked out, so `result` follows the gold.
+    is_behind: bool = False
 
     @property
     def label(self) -> str:
@@ -79,6 +81,10 @@ class Explanation(NamedTuple):
         return 1 - sum(vote.share or 0 for vote in self.votes)
 
     @property
+    def is_behind(self) -> bool:
+        return any(one.is_behind for one in self.questions)
+
+    @property
     def flagged(self) -> bool:
         return any(not flag.resolved for flag in self.flags)
 
@@ -88,9 +94,11 @@ def of(task: Task) -> Explanation:
     hint = Hint.objects.filter(pk=task.pk).first()
     in_test = task.project.traits.scores_people
     votes = [] if in_test else _votes(task, consensus, hint.weight if hint else 0.0)
+    questions = _by_question(task, votes)
+    _follow_gold(consensus, questions)
     return Explanation(
         consensus,
-        _by_question(task, votes),
+        questions,
         votes,
         hint,
         list(task.flags.select_related("worker").order_by("resolved", "pk")[:MOST_SHOWN]),
@@ -98,6 +106,24 @@ def of(task: Task) -> Explanation:
         list(task.former_labels.select_related("worker").order_by("-pk")[:MOST_SHOWN]),
         list(scores.distractors(task.project, [task.pk])) if in_test else [],
     )
+
+
+def _follow_gold(consensus: Consensus, questions: list[Answered]) -> None:
+    """Keep this unsaved copy of the consensus from showing gold that has been changed."""
+    for result in (one.result for one in questions if one.is_behind):
+        if result.question.main:
+            consensus.label, consensus.confidence = result.label, result.confidence
+            consensus.review_reason = consensus.suggested = ""
+        if len(questions) == 1 or (consensus.closed == Consensus.Closed.GOLD and not result.label):
+            consensus.closed = result.closed
+
+
+def _of_gold(stale: results.Result, cell: str) -> results.Result:
+    """Return all that is known of a question until the job has seen its new gold, or its loss."""
+    blank = results.Result(stale.question, labels=stale.labels)
+    reason = Consensus.Closed.GOLD.value
+    settled = blank._replace(label=cell, confidence=1.0, closed=reason, rests_on=reason)
+    return settled if cell else blank
 
 
 def _by_question(task: Task, votes: list[Vote]) -> list[Answered]:
@@ -130,7 +156,11 @@ def _by_question(task: Task, votes: list[Vote]) -> list[Answered]:
             for row in predictions
             if row.question == question.id
         ]
-        return Answered(result, known.get(question.id, gold.Known()), said(question), predicted)
+        own = known.get(question.id, gold.Known())
+        stored = result.label if result.rests_on == Consensus.Basis.GOLD else ""
+        is_behind = result.applies and stored != own.cell
+        result = _of_gold(result, own.cell) if is_behind else result
+        return Answered(result, own, said(question), predicted, is_behind)
 
     return list(map(answered, results.of_task(task)))
 

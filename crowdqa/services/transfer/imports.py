@@ -99,14 +99,16 @@ def add(
     predicted: Sequence[PredictionRecord] = (),
 ) -> staging.Summary:
     """Tasks, or labels or predictions of existing tasks, that a program sent. All or nothing."""
-    rows = staging.Rows(records, labels or Labels(), SENT, predictions=predicted)
+    # A label that a program sends is a correction, so it replaces the worker's stored one.
+    rules = SENT._replace(overwrite=bool(labels))
+    rows = staging.Rows(records, labels or Labels(), rules, predictions=predicted)
     if rows.is_small:
         return staging.add_at_once(project, rows)
     task_checks.check_keys(records)
     label_import.check_keys(rows.labels)
     with unprepared():
         choices = label_import.find_tasks(project, set(rows.labels.task))[1]
-        diffs = task_diffs.compare(project=project, records=records, rules=SENT)
+        diffs = task_diffs.compare(project=project, records=records, rules=rules)
         problems = chain(
             (diff.error for diff in diffs if diff.error),
             label_import.problems(project, rows.labels, choices),

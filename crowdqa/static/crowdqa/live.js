@@ -1,19 +1,21 @@
-// Keeps the part of a page marked data-live up to date, for as long as it is so marked.
+// Keeps the parts of a page that are marked data-live up to date, for as long as they are so marked.
 "use strict";
 
 const REFRESH_MS = 2500;
 
 async function refresh() {
-  const live = document.querySelector("[data-live]");
-  if (!live) return;
+  const parts = [...document.querySelectorAll("[data-live]")];
+  if (!parts.length) return;
   const started = performance.now();
-  // Leave it alone while somebody is reading it by keyboard.
-  if (!document.hidden && !live.contains(document.activeElement)) {
+  // Leave them alone while somebody is reading one by keyboard.
+  if (!document.hidden && !parts.some((part) => part.contains(document.activeElement))) {
     try {
       const html = await (await fetch(location.href)).text();
       const page = new DOMParser().parseFromString(html, "text/html");
-      const fresh = page.getElementById(live.id);
-      if (fresh) live.replaceWith(fresh);
+      for (const part of parts) {
+        const fresh = page.getElementById(part.id);
+        if (fresh) part.replaceWith(fresh);
+      }
     } catch {
       // The server is away: the next round tries again.
     }

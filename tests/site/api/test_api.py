@@ -21,8 +21,8 @@ def test_the_main_job(api):
     }
     assert spec.items() <= api.post("/projects", spec).json().items()
     batch = [{"id": "007", "text": "x"}, {"id": 7, "text": "y", "choices": ["c", "d", "e"]}]
-    assert api.post("/projects/s/tasks", batch).json() == {"created": 2, "updated": 0}
-    assert api.post("/projects/s/tasks", batch).json() == {"created": 0, "updated": 0}
+    assert api.post("/projects/s/tasks", batch).json() == {"created": 2, "updated": 0, "kept": 0}
+    assert api.post("/projects/s/tasks", batch).json() == {"created": 0, "updated": 0, "kept": 0}
     for worker in ("ann", "bo"):
         while (
             response := api.post("/projects/s/assignments", {"worker": worker})

@@ -113,7 +113,7 @@ def test_large_batches_from_a_program_are_checked_whole_first(api, project):
     labels = [{"task": f"n{n}", "worker": "w", "label": "no"} for n in range(9)]
     refused = api.post("/projects/p/tasks", [*new, {"id": "bad", "gold": "?"}]).json()
     assert (refused["detail"][0]["loc"], size(project)) == (["body", 9, "gold"], (4, 0))
-    assert api.post("/projects/p/tasks", new).json() == {"created": 9, "updated": 0}
+    assert api.post("/projects/p/tasks", new).json() == {"created": 9, "updated": 0, "kept": 0}
     assert api.post("/projects/p/labels", [*labels, {**labels[0], "label": "?"}]).status_code == 422
     assert api.post("/projects/p/labels", labels).json() == {"created": 9, "changed": 0}
 
