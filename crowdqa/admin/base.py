@@ -9,10 +9,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from ..django_internals import SELECTED_ROWS
-from ..models import Project
 from ..services.access.rights import Role
 from . import access
-from .pages import frame
 
 
 class RequesterAdmin(admin.ModelAdmin):
@@ -78,48 +76,6 @@ class RequesterAdmin(admin.ModelAdmin):
         return None
 
 
-class ProjectFilter(admin.RelatedFieldListFilter):
-    def field_choices(self, field: Any, request: HttpRequest, model_admin: Any) -> list[Any]:
-        return list(model_admin.projects(request).order_by("name").values_list("pk", "name"))
-
-    def has_output(self) -> bool:
-        # A filter with no output is not applied, and links from a project rely on this one.
-        return True
-
-
-class InProjectAdmin(RequesterAdmin):
-    project_path = "project"
-    change_list_template = "admin/crowdqa/project_list.html"
-
-    def projects(self, request: HttpRequest) -> QuerySet[Project]:
-        return access.managed(request)
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet:
-        own = {f"{self.project_path}__in": self.projects(request)}
-        return super().get_queryset(request).filter(**own)
-
-    def listed_project(self, request: HttpRequest) -> Project | None:
-        pk = request.GET.get(frame.PROJECT_FILTER, "")
-        return self.projects(request).filter(pk=pk[:18]).first() if pk.isdecimal() else None
-
-    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        """A list of one project's rows is one of that project's tabs."""
-        if project := self.listed_project(request):
-            extra_context = frame.context_of(
-                request, project, str(self.opts.verbose_name_plural).title()
-            )
-        return super().changelist_view(request, extra_context)
-
-
-class RecordAdmin(InProjectAdmin):
-    """For what may only be looked at."""
-
-    def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
-
-    has_change_permission = has_add_permission
-
-
 def is_confirmed(request: HttpRequest) -> bool:
     return bool(request.POST.keys() & {"post", "confirmed"})
 
@@ -146,6 +102,7 @@ def confirmation(
         **model_admin.admin_site.each_context(request),
         "title": f"{verb}?",
         "verb": verb,
+        "project": vars(request).get("crowdqa_listed"),
         "warning": warning,
         "cost": list(cost.items()),
         "summary": summary,

@@ -1,7 +1,7 @@
 from django.contrib import admin
 
 from ..models import Delivery
-from .base import RecordAdmin
+from .project_scope import RecordAdmin
 
 
 @admin.register(Delivery)

@@ -1,13 +1,12 @@
 from django.contrib import admin
 
 from ..models import Label
-from .base import ProjectFilter, RecordAdmin
+from .project_scope import RecordAdmin
 
 
 @admin.register(Label)
 class LabelAdmin(RecordAdmin):
     list_display = ("task", "worker", "answers", "guidelines", "updated_at")
-    list_filter = (("project", ProjectFilter),)
     list_select_related = ("task", "worker", "project")
     search_fields = ("=task__key", "=worker__name")
 

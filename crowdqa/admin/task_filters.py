@@ -21,9 +21,10 @@ class StateFilter(admin.SimpleListFilter):
         return [("open", "Open"), *Consensus.Closed.choices]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet) -> QuerySet:
-        state = self.value()
-        if state not in dict(self.lookup_choices):
+        if not (state := self.value()):
             return queryset
+        if state not in dict(self.lookup_choices):
+            return queryset.none()
         return queryset.filter(consensus__closed="" if state == "open" else state)
 
 

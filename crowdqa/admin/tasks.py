@@ -17,8 +17,9 @@ from ..services.work import practice
 from ..templatetags.crowdqa import percent_down
 from ..web import downloads
 from . import access
-from .base import InProjectAdmin, ProjectFilter, confirmation, is_confirmed
+from .base import confirmation, is_confirmed
 from .pages import frame
+from .project_scope import InProjectAdmin
 from .task_filters import AnswerFilter, ExtraFilter, SaidFilter, StateFilter
 from .task_forms import NewTaskForm, PriorityForm, TaskForm, gold_fields
 
@@ -39,7 +40,7 @@ class TaskAdmin(InProjectAdmin):
         "priority",
         "state",
     )
-    list_filter = (("project", ProjectFilter), StateFilter, ExtraFilter, AnswerFilter, SaidFilter)
+    list_filter = (StateFilter, ExtraFilter, AnswerFilter, SaidFilter)
     list_select_related = ("consensus",)
     search_fields = ("key", "text")
     ordering = ("pk",)

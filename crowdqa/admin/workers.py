@@ -16,8 +16,9 @@ from ..services import results
 from ..services.errors import ConflictError
 from ..services.projects import merging, moderation
 from ..services.reports import worker_stats
-from .base import InProjectAdmin, ProjectFilter, confirmation, is_confirmed
+from .base import confirmation, is_confirmed
 from .pages import people
+from .project_scope import InProjectAdmin
 
 _MOST_MERGED = 20
 
@@ -57,7 +58,6 @@ class WorkerAdmin(InProjectAdmin):
         "comes_by",
         "status",
     )
-    list_filter = (("project", ProjectFilter),)
     list_select_related = ("skill",)
     list_per_page = 50
     search_fields = ("name",)
@@ -125,7 +125,7 @@ class WorkerAdmin(InProjectAdmin):
         description="Make new personal links, in place of any they have", permissions=["change"]
     )
     def make_links(self, request: HttpRequest, queryset: QuerySet) -> HttpResponse | None:
-        if not (chosen := self._of_one_project(request, queryset, 1, people.MOST_AT_ONCE)):
+        if not (chosen := self._between(request, queryset, 1, people.MOST_AT_ONCE)):
             return None
         if linked := queryset.filter(links__isnull=False).distinct().count():
             warning = "Their old links stop working, on every device that has opened them."
@@ -157,7 +157,7 @@ class WorkerAdmin(InProjectAdmin):
 
     @admin.action(description="Merge them into one", permissions=["change"])
     def merge(self, request: HttpRequest, queryset: QuerySet) -> HttpResponse | None:
-        if not (chosen := self._of_one_project(request, queryset, 2, _MOST_MERGED)):
+        if not (chosen := self._between(request, queryset, 2, _MOST_MERGED)):
             return None
         form = forms.Form(request.POST if is_confirmed(request) else None)
         form.fields["into"] = forms.ModelChoiceField(
@@ -183,15 +183,13 @@ class WorkerAdmin(InProjectAdmin):
             )
         return None
 
-    def _of_one_project(
+    def _between(
         self, request: HttpRequest, queryset: QuerySet, least: int, most: int
     ) -> list[Worker]:
         chosen = list(queryset[: most + 1])
-        if least <= len(chosen) <= most and len({own.project_id for own in chosen}) == 1:
+        if least <= len(chosen) <= most:
             return chosen
-        self.message_user(
-            request, f"Select from {least} to {most} workers of one project.", messages.ERROR
-        )
+        self.message_user(request, f"Select from {least} to {most} workers.", messages.ERROR)
         return []
 
     @admin.action(description="Erase their personal details", permissions=["change"])

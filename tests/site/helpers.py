@@ -116,8 +116,9 @@ class Forms(HTMLParser):
 
 
 def act(staff, model, action, rows, **more):
+    scope = f"?project__id__exact={rows[0].project_id}" if model in ("task", "worker") else ""
     return staff.post(
-        f"{ADMIN}/{model}/",
+        f"{ADMIN}/{model}/{scope}",
         {"action": action, "_selected_action": [row.pk for row in rows], **more},
     )
 

@@ -152,9 +152,10 @@ def test_select_all_asks_once_with_the_cost_and_sends_no_list_of_ids(staff, owne
     assert "stays owed for them: 0.50" in asked
     agreed = Forms(asked).data
     add_labels(project, [(5, "bo", "no")])
-    again = staff.post(f"{ADMIN}/task/", agreed).text
+    url = f"{ADMIN}/task/?project__id__exact={project.pk}"
+    again = staff.post(url, agreed).text
     assert ("selection changed" in again, project.tasks.count()) == (True, 1100)
-    staff.post(f"{ADMIN}/task/", Forms(again).data)
+    staff.post(url, Forms(again).data)
     assert (fresh(project).ledger.tasks, Label.objects.count(), Assignment.objects.count()) == (
         0,
         0,
@@ -182,5 +183,5 @@ def test_every_action_takes_a_selection_of_many_batches(staff, owner, model, act
     rows = getattr(project, f"{model}s")
     asked = act(staff, model, action, rows.all()[:1], select_across=1).text
     assert "1,000" in asked
-    staff.post(f"{ADMIN}/{model}/", Forms(asked).data)
+    staff.post(f"{ADMIN}/{model}/?project__id__exact={project.pk}", Forms(asked).data)
     assert rows.filter(**done).count() == 1000

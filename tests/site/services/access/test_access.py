@@ -36,6 +36,7 @@ SECRET = "Xyzzy"
 # A GET succeeds if it shows `shows`. Any other method succeeds if it changes the database.
 Row = namedtuple("Row", "method path allowed data shows", defaults=[None, SECRET])
 A, P = "/admin/crowdqa", "/api/v1/projects/p"
+IN_PROJECT = "?project__id__exact={project}"
 
 
 def stock(model, view, *, add=(), change=(), delete=(), form=None):
@@ -59,7 +60,9 @@ def action(model, name, row=None):
         "confirmed": "1",
         "priority": "1",
     }
-    return Row("POST", f"{A}/{model}/", OWNER, data)
+    return Row(
+        "POST", f"{A}/{model}/{IN_PROJECT if model in ('task', 'worker') else ''}", OWNER, data
+    )
 
 
 SETTINGS = {
@@ -118,7 +121,7 @@ TABLE = [
     ),
     Row(
         "POST",
-        f"{A}/worker/",
+        f"{A}/worker/{IN_PROJECT}",
         OWNER,
         {
             "action": "merge",
@@ -479,7 +482,7 @@ def test_every_route_and_action_has_a_row(world, rf, admin_user):
         == set()
     )
 
-    request = rf.get("/")
+    request = rf.get("/" + IN_PROJECT.format(**ids))
     request.user = admin_user
     actions = {
         (f"{A}/{model._meta.model_name}/", name)
@@ -488,5 +491,7 @@ def test_every_route_and_action_has_a_row(world, rf, admin_user):
         for name in model_admin.get_actions(request)
     }
     assert actions == {
-        (row.path, row.data["action"]) for row in TABLE if "action" in (row.data or ())
+        (row.path.split("?")[0], row.data["action"])
+        for row in TABLE
+        if "action" in (row.data or ())
     }
