@@ -61,7 +61,8 @@ def row_of(rows: QuerySet[_Row], pk: int, what: str) -> _Row:
 
 
 def assignment_of(request: HttpRequest, pk: int) -> Assignment:
-    for assignment, task, project in queries.objects("assignment", id=min(abs(pk), MAX_ID)):
+    for assignment, task, project, worker in queries.objects("assignment", id=min(abs(pk), MAX_ID)):
+        assignment.worker, worker.project = worker, project
         assignment.task, task.project = task, project
         opened = (rights.token_opens(token_of(request), own) for own in _projects_of(assignment))
         if assignment.pk == pk and any(opened):

@@ -16,7 +16,7 @@ from ..services.errors import InvalidError, checking
 from ..services.projects import questions, values
 from ..services.review import flags
 from ..services.work import answers, assignments, history, leases, submissions, suggestions
-from ..services.work.leases import NoWork
+from ..services.work.eligibility import NoWork
 from ..web import downloads, task_display
 from .access import assignment_of, worker_of
 from .questions import Answers, Value

@@ -30,7 +30,8 @@ LEFT JOIN crowdqa_queue Queue ON Queue.worker_id = Worker.id
 WHERE Project.slug = :slug
 
 -- name: form
-SELECT questions, choices, retired_choices, choice_edits FROM crowdqa_project WHERE id = :project
+SELECT questions, choices, retired_choices, choice_edits, finished_at IS NOT NULL
+FROM crowdqa_project WHERE id = :project
 
 -- name: worker
 SELECT Worker.*, Skill.*, Queue.* FROM crowdqa_worker Worker
@@ -54,7 +55,8 @@ WHERE NOT Worker.erased AND NOT Worker.revoked AND Worker.id IN (
 ORDER BY Worker.id
 
 -- name: assignment
-SELECT Assignment.*, Task.*, Project.* FROM crowdqa_assignment Assignment
+SELECT Assignment.*, Task.*, Project.*, Worker.* FROM crowdqa_assignment Assignment
+JOIN crowdqa_worker Worker ON Worker.id = Assignment.worker_id
 JOIN crowdqa_task Task ON Task.id = Assignment.task_id
 JOIN crowdqa_project Project ON Project.id = Task.project_id
 WHERE Assignment.id = :id

@@ -9,7 +9,7 @@ from .worker import Worker
 
 
 class Guidelines(models.Model):
-    """One version of a project's instructions, with its choices' descriptions and examples."""
+    """One version of all that a project tells its workers about how to answer."""
 
     SETTINGS = ("instructions", "choice_descriptions", "choice_examples")
 
@@ -18,6 +18,9 @@ class Guidelines(models.Model):
     instructions = models.TextField(blank=True)
     choice_descriptions = models.JSONField(default=dict)
     choice_examples = models.JSONField(default=dict)
+    # The `name`, `prompt` and `help` of each question that has a prompt or help, by its id. It is
+    # None in a version from a release that did not record them, until the next version is made.
+    questions = models.JSONField(null=True)
     # A name, not a key: the record must outlast the account, and travel in archives.
     author = models.CharField(max_length=320, blank=True)
     created_at = models.DateTimeField(default=timezone.now)

@@ -118,8 +118,11 @@ class Project(AptitudeSettings):
     consent = models.TextField(
         blank=True,
         validators=[validate_storable],
-        help_text="In Markdown. If given, workers must agree to it before they join.",
+        help_text="In Markdown. If given, workers must agree to it before they go on. "
+        "If you change it, everyone is asked again.",
     )
+    # When the consent text got its present wording, or None if there is no text.
+    consent_since = models.DateTimeField(null=True, editable=False)
     stopping = models.CharField(
         "when to stop buying",
         max_length=10,

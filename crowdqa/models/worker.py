@@ -25,6 +25,10 @@ class Worker(models.Model):
     revoked = models.BooleanField(default=False, editable=False)
     # Once they have been, the browser that they joined in stays shut out.
     ever_revoked = models.BooleanField(default=False, editable=False)
+    # When the invitation that let them in ends. They can't work after that.
+    invited_until = models.DateTimeField(null=True, editable=False)
+    # A hash of a secret that the browser in which they joined holds, to recognise a double click.
+    joined_in = models.CharField(max_length=64, blank=True, editable=False)
     paused = models.CharField("paused because", max_length=300, blank=True)
     trusted = models.BooleanField(
         default=False, help_text="Resumed by hand, so never paused by the model."

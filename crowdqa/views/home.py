@@ -11,8 +11,8 @@ from django.views.decorators.http import require_http_methods
 
 from ..models import Assignment, Worker
 from ..services.access import links, tokens
-from ..services.projects import ending, money
-from ..services.work import assignments, history, leases, routing
+from ..services.projects import money
+from ..services.work import assignments, history, routing
 from ..web import identity, join_urls
 from .page import page
 
@@ -39,13 +39,11 @@ def home(request: HttpRequest) -> HttpResponse:
 
 
 def _card(worker: Worker) -> dict[str, Any]:
-    """Templates get this and not the worker, so that no override can leak a pause's reason."""
+    """Describe one project. Templates don't get the worker, so none can leak a pause's reason."""
     project = worker.project
     done, earned = money.earnings(worker)
     in_hand = worker.assignments.filter(state=Assignment.State.LEASED).count()
-    obstacle = assignments.obstacle(worker) or (None if in_hand else leases.capped(worker))
-    if obstacle is None and ending.is_finished(project):
-        obstacle = leases.NoWork.FINISHED
+    obstacle = assignments.standing_obstacle(worker)
     labelling = project.traits.closes_tasks and obstacle is None
     waiting = in_hand + routing.count_waiting(worker, _MOST_COUNTED) if labelling else 0
     return {
@@ -60,5 +58,5 @@ def _card(worker: Worker) -> dict[str, Any]:
         "skipped": assignments.skipped(worker).count() if labelling else 0,
         "done": done,
         "earned": earned,
-        "history": history.changeable(worker)[:_RECENT],
+        "history": history.on_offer(worker)[:_RECENT],
     }

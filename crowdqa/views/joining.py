@@ -43,6 +43,8 @@ def join(request: HttpRequest, code: str) -> HttpResponse:
     worker = find_worker(request, invitation.project.slug)
     submission = visits.Submission(*(request.GET.get(name, "") for name in _PARAMETERS))
     if worker and (not invitation.is_study or visits.has_begun(worker, submission)):
+        if invitation.is_open and not invitation.is_study:
+            recruiting.extend(worker=worker, until=invitation.expires_at)
         return redirect("crowdqa:work", invitation.project.slug)
     if not invitation.is_open:
         return notice(request, _("This invitation has ended"), ask_again, status=410)
@@ -52,7 +54,8 @@ def join(request: HttpRequest, code: str) -> HttpResponse:
         and request.user.is_authenticated
         and not invitation.is_study
     ):
-        identity.enter(request, recruiting.worker_of(project=project, user=request.user))
+        own = recruiting.worker_of(project=project, user=request.user, until=invitation.expires_at)
+        identity.enter(request, own)
         return redirect("crowdqa:work", project.slug)
     if project.access != Project.Access.ANYONE:
         return shut_out(request, project)
@@ -95,12 +98,12 @@ def link(request: HttpRequest, secret: str) -> HttpResponse:
 
 
 def _join(request: HttpRequest, invitation: Invitation, given: dict[str, Any]) -> Worker:
-    """Someone who is signed in is the same worker on their other devices too."""
+    """Join as a new worker. Someone who is signed in is that worker on their other devices too."""
     own = (
         request.user.is_authenticated
         and invitation.project.workers.filter(user=request.user).first()
     )
-    worker = own or recruiting.join(invitation=invitation, **given)
+    worker = own or recruiting.join(invitation=invitation, browser=_browser(request), **given)
     if request.user.is_authenticated:
         return recruiting.worker_of(project=invitation.project, user=request.user, already=worker)
     return worker
@@ -122,8 +125,12 @@ def _join_or_ask(
     project, form = invitation.project, JoinForm(request.POST if request.method == "POST" else None)
     if invitation.is_study:
         del form.fields["name"]
-    if not project.consent:
+    edition = recruiting.consent_edition(project)
+    if not edition:
         del form.fields["consents"]
+    elif request.POST.get("consent_edition", edition) != edition:
+        # The text was changed while the page was open, so the tick was for another one.
+        form.data = {"name": request.POST.get("name", "")}
     if form.is_valid():
         throttles.joining(address=client_address(request), invitation=invitation)
         try:
@@ -152,5 +159,7 @@ def _join_or_ask(
         "quota": invitation.quota,
         "instructions": guidelines.in_full(project),
         "consent": guidelines.as_html(project.consent),
+        "consent_edition": edition,
+        "ends_at": invitation.expires_at,
     }
     return render(request, "crowdqa/join.html", context)

@@ -11,7 +11,8 @@ from ..models import Assignment, Task, Worker
 from ..services.errors import AnswersError, ConflictError, InvalidError
 from ..services.projects import guidelines, recruiting, visits
 from ..services.review import flags
-from ..services.work import answers, assignments, history, leases, practice
+from ..services.work import answers, assignments, eligibility, history, leases, practice
+from ..services.work.eligibility import Act, NotAllowedError
 from ..web import answer_form, downloads
 from ..web.identity import present_worker
 from . import screen, teaching
@@ -57,7 +58,7 @@ def _act_on(request: HttpRequest, worker: Worker, pk: int) -> HttpResponse:
         return screen.next_task(request, worker, _("That answer can no longer be changed."), 409)
 
     if request.method != "POST":
-        if earlier:
+        if earlier and not eligibility.obstacle(worker, Act.CHANGE, on_pages=True):
             return screen.earlier_task(request, worker, held)
         return redirect("crowdqa:work", slug)
     try:
@@ -67,6 +68,8 @@ def _act_on(request: HttpRequest, worker: Worker, pk: int) -> HttpResponse:
         return screen.refused(request, worker, held, typed, error.problems)
     except InvalidError:
         return screen.next_task(request, worker, _("That is not one of the choices."), 422)
+    except NotAllowedError as error:
+        return screen.next_task(request, worker, str(error), 409)
     except ConflictError:
         problem = _("That came too late, so nothing was saved.")
         return screen.next_task(request, worker, problem, 409)
@@ -118,7 +121,7 @@ def practise(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     due = practice.next_task(worker)
     tried = practice.tasks_of(worker.project).filter(pk=pk, practice_answers__worker=worker)
     task = due if due and due.pk == pk else tried.first()
-    if task is None or teaching.needs_consent(worker):
+    if task is None or eligibility.obstacle(worker, Act.ANSWER, on_pages=True):
         return _show_next(request, slug)
     typed = answer_form.posted(task.form, request.POST)
     try:
@@ -135,7 +138,10 @@ def agree(request: HttpRequest, slug: str) -> HttpResponse:
     """To the consent text, or to having read a version of the guidelines."""
     worker, version = present_worker(request, slug), request.POST.get("version", "")
     if "consents" in request.POST:
-        recruiting.consent(worker=worker)
+        edition = recruiting.consent_edition(worker.project)
+        if request.POST.get("consent_edition", edition) == edition:  # or it has changed again
+            recruiting.consent(worker=worker)
+            leases.restart_clock(worker_id=worker.pk)
     elif version.isdecimal() and not teaching.needs_consent(worker):
         guidelines.mark_read(worker=worker, version=int(version[:9]))
         leases.restart_clock(worker_id=worker.pk)

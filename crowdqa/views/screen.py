@@ -14,7 +14,7 @@ from ..models.review import MAX_NOTE_LENGTH
 from ..questions import Cells
 from ..services.projects import money, visits
 from ..services.work import assignments, history, practice, routing, submissions, suggestions
-from ..services.work.leases import NoWork
+from ..services.work.eligibility import NoWork
 from ..web import answer_form, guidelines, task_display
 from . import teaching, testing
 from .page import by_script
@@ -27,8 +27,8 @@ def next_task(
     request: HttpRequest, worker: Worker, problem: str = "", status: int = 200
 ) -> HttpResponse:
     if teaching.needs_consent(worker):
-        consent = {"consent": guidelines.as_html(worker.project.consent), "problem": problem}
-        return _render(request, worker, None, consent, status)
+        context = {**teaching.consent(worker), "problem": problem}
+        return _render(request, worker, None, context, status)
     held, visit = assignments.assign(worker=worker, ready=False), visits.latest(worker)
     if isinstance(held, NoWork):
         seen_all = (
@@ -43,7 +43,7 @@ def next_task(
             "seen_all": seen_all,
             **_prolific_outcome(visit),
         }
-        if held in (NoWork.WAITING, NoWork.FINISHED) and not worker.project.finished_at:
+        if held in (NoWork.WAITING, NoWork.FINISHED):
             context["skipped"] = (
                 not (visit and visit.outcome) and assignments.skipped(worker).count()
             )
@@ -185,7 +185,7 @@ def _render(
     context: dict[str, Any],
     status: int = 200,
 ) -> HttpResponse:
-    project, recent = worker.project, history.changeable(worker)
+    project, recent = worker.project, history.on_offer(worker)
     ids = [answer.pk for answer in recent]
     older = ids[ids.index(context["assignment_id"]) + 1 :] if context.get("earlier") else ids
     context = {

@@ -4,19 +4,28 @@ from typing import Any
 
 from ..models import Task, Worker
 from ..questions import Cells
-from ..services.projects import gold
+from ..services.projects import gold, recruiting
 from ..services.projects import guidelines as versions
+from ..services.work import eligibility
 from ..web import guidelines
 
 
 def needs_consent(worker: Worker) -> bool:
-    """Someone who came by a personal link or a login has seen no join form."""
-    is_new = worker.guidelines_read is None and worker.consented_at is None
-    return is_new and bool(worker.project.consent)
+    """Return whether all that keeps the worker from a task is that they have yet to consent."""
+    return eligibility.obstacle(worker, on_pages=True) is eligibility.NoWork.CONSENT_NEEDED
+
+
+def consent(worker: Worker) -> dict[str, Any]:
+    """Return what the screen needs in order to ask for the worker's consent."""
+    return {
+        "consent": guidelines.as_html(worker.project.consent),
+        "consent_edition": recruiting.consent_edition(worker.project),
+        "consent_changed": worker.consented_at is not None,
+    }
 
 
 def changes(worker: Worker) -> dict[str, Any]:
-    """Empty if the worker has read the present guidelines, or they are as they were again."""
+    """Return the passages of the guidelines that have changed since the worker read them."""
     passages = guidelines.changes(*unread) if (unread := versions.unread(worker)) else []
     if unread and not passages:
         versions.mark_read(worker=worker, version=unread[1].version)
@@ -24,7 +33,7 @@ def changes(worker: Worker) -> dict[str, Any]:
 
 
 def feedback(task: Task, cells: Cells) -> dict[str, Any]:
-    """On each question that has gold."""
+    """Tell the worker how they did on each question of a practice task that has gold."""
     form, known = task.form, gold.of(task)
     answers = [
         (

@@ -25,6 +25,7 @@ class NewLink(NamedTuple):
     name: str
     url: str
     labels: int
+    has_own_link: bool
 
 
 def _names(request: HttpRequest) -> list[str]:
@@ -35,10 +36,14 @@ def _names(request: HttpRequest) -> list[str]:
 
 
 @transaction.atomic
-def make_links(request: HttpRequest, project: Project, names: Iterable[str]) -> list[NewLink]:
-    made = (recruiting.personal_link(project=project, name=name) for name in names)
+def make_links(
+    request: HttpRequest, project: Project, names: Iterable[str], *, replace: bool = True
+) -> list[NewLink]:
+    made = (recruiting.personal_link(project=project, name=name, replace=replace) for name in names)
     return [
-        NewLink(own.name, join_urls.personal(request, secret), own.labels.count())
+        NewLink(
+            own.name, join_urls.personal(request, secret), own.labels.count(), own.links.count() > 1
+        )
         for own, secret in made
     ]
 
@@ -52,7 +57,7 @@ def links_page(
 
 @require_POST
 def personal_links(request: HttpRequest, project: Project) -> HttpResponse:
-    """Pasting a list again, or reloading this page, must not end the links that were sent."""
+    """Make links for those who have none. It signs nobody out, even if a list is pasted again."""
     try:
         found = {name: workers.find(project=project, name=name) for name in _names(request)}
         had = [
@@ -64,7 +69,11 @@ def personal_links(request: HttpRequest, project: Project) -> HttpResponse:
         names = dict.fromkeys(
             own.name if own else name for name, own in found.items() if name not in had
         )
-        return links_page(request, project, make_links(request, project, names), had)
+        # A link that someone made for their other device goes on working. Where only requesters'
+        # links let people in, it has been shut out already, and must not come back to life.
+        replace = project.access == Project.Access.LINKS
+        made = make_links(request, project, names, replace=replace)
+        return links_page(request, project, made, had)
     except (ConflictError, InvalidError) as error:
         return _refused(request, project, error)
 
@@ -104,5 +113,7 @@ def _refused(request: HttpRequest, project: Project, error: Exception) -> HttpRe
 
 @require_POST
 def label(request: HttpRequest, project: Project) -> HttpResponse:
-    identity.enter(request, recruiting.worker_of(project=project, user=request.user))
+    worker = recruiting.worker_of(project=project, user=request.user)
+    recruiting.extend(worker=worker, until=None)
+    identity.enter(request, worker)
     return redirect("crowdqa:work", project.slug)

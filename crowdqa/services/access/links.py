@@ -10,16 +10,20 @@ from .tokens import digest_of
 
 
 @transaction.atomic
-def issue(*, worker: Worker) -> str:
-    """A requester's link, in place of all that the worker had. Its secret can't be had again."""
+def issue(*, worker: Worker, replace: bool = True) -> str:
+    """Make a requester's link for the worker, and return its secret, which can't be had again.
+
+    It will `replace` all the links that the worker had, those of their own making too.
+    """
     worker.alone().update(revoked=False)
-    worker.links.all().delete()
+    if replace:
+        worker.links.all().delete()
     return _create([worker], own=False)
 
 
 @transaction.atomic
 def issue_own(*, workers: Sequence[Worker]) -> str:
-    """One link for all the workers that a person has proved to be, in place of their last."""
+    """Make one link for all the workers that a person has proved to be, in place of their last."""
     PersonalLink.objects.filter(worker__in=workers, own=True).delete()
     return _create(workers, own=True)
 

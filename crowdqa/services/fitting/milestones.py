@@ -24,9 +24,11 @@ def check_finished(lock: JobLock, project: Project) -> None:
 def check_team(lock: JobLock, project: Project) -> None:
     """Take the team to be complete once the wait for newcomers is over, or come back then."""
     due = None if project.model_state.team_complete else ending.team_complete_at(project)
+    # Those who stay may have seen every task once an invitation has ended, so look again then.
+    next_look = min(filter(None, (due, ending.next_departure(project))), default=None)
     with lock.writing():
         if due is None or due > timezone.now():
-            lock.renew(wait_ends_at=due)
+            lock.renew(wait_ends_at=next_look)
         else:
             lock.renew(wait_ends_at=None, team_complete=True)
             changes.everything_changed(project_id=project.pk)

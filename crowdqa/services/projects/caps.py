@@ -39,9 +39,15 @@ def worker_limit(worker: Worker) -> int:
 
 
 def available_workers(project_id: int, cap: int) -> QuerySet[Worker]:
-    """Those who are neither paused nor at their limit. `cap` is `limit(project.worker_cap)`."""
+    """Return the workers who are not paused, at their limit, or past the end of their invitation.
+
+    `cap` is `limit(project.worker_cap)`.
+    """
+    invited = Q(invited_until=None) | Q(invited_until__gt=timezone.now())
     within_quota = Q(allowance=None) | Q(spent__lt=F("allowance"))
-    return Worker.objects.filter(within_quota, project=project_id, paused="", spent__lt=cap)
+    return Worker.objects.filter(
+        invited, within_quota, project=project_id, paused="", spent__lt=cap
+    )
 
 
 def lock(*, project_id: int) -> int:

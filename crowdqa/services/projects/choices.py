@@ -30,11 +30,17 @@ _HARMLESS = {*Question.model_fields, "choices", "retired_choices"}
 
 
 def hold(*, project: Project) -> None:
-    """Keep the form still until the transaction ends, and bring `project`'s up to date."""
+    """Keep the project from being finished, or its form edited, until the transaction ends.
+
+    It also brings `project` up to date with any such change that has just been made.
+    """
     locks.advisory(project.pk, shared=True)
     if not (stored := queries.rows("form", project=project.pk)):
         raise ConflictError("The project has been deleted.")
-    vars(project).update(zip(_HELD, map(json.loads, stored[0]), strict=True))
+    *form, is_finished = stored[0]
+    vars(project).update(zip(_HELD, map(json.loads, form), strict=True))
+    if bool(is_finished) != bool(project.finished_at):
+        project.refresh_from_db(fields=["finished_at"])
 
 
 def present_cell(

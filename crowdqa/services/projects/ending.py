@@ -14,6 +14,7 @@ from django.db import transaction
 from django.db.models import Exists, Max, OuterRef, Q
 from django.utils import timezone
 
+from ...db import locks
 from ...db.bulk import batched
 from ...models import Assignment, Consensus, Label, ModelState, PersonalLink, Project, Sitting
 from ..errors import ConflictError
@@ -36,6 +37,27 @@ def is_finished(project: Project) -> bool:
     # Ordered, so that it comes from the index of open tasks and not from a scan.
     still_open = project.consensuses.filter(closed="").order_by("-priority", "-need")
     return project.finished_at is not None or not still_open.values_list("pk")[:1]
+
+
+def stranded(project: Project) -> int:
+    """Count the tasks that have no answer and go to nobody, because the project was finished."""
+    if project.finished_at is None:
+        return 0
+    return project.consensuses.filter(closed="", labels=0, task__gold="").count()
+
+
+def warnings(project: Project) -> list[str]:
+    """Return what someone who has just added tasks must be told, if they will go to nobody."""
+    if not (count := stranded(project)):
+        return []
+    tasks = "1 task that has" if count == 1 else f"{count:,} tasks that have"
+    return [f"The project is finished, so nobody gets the {tasks} no label until it is reopened."]
+
+
+def next_departure(project: Project) -> datetime | None:
+    """Return when the team will next shrink, because some workers' invitation ends."""
+    invited = project.workers.filter(invited_until__gt=timezone.now())
+    return invited.order_by("invited_until").values_list("invited_until", flat=True).first()
 
 
 def team(project: Project) -> list[int] | None:
@@ -109,12 +131,15 @@ def wait_again(*, project: Project) -> None:
 
 @transaction.atomic
 def finish(*, project: Project) -> Finished:
-    """Hand out no more work, and close every labelled task at its best answer."""
+    """Take no more answers, and close every labelled task at its best answer."""
     if not project.traits.closes_tasks:
         raise ConflictError("A test has no end of its own. Untick `running` to stop it.")
     Project.objects.filter(pk=project.pk, finished_at=None).update(finished_at=timezone.now())
+    locks.advisory(project.pk, shared=False)  # waits for the answers that are being stored
     Sitting.objects.held_in(project.pk).stop_clocks()
     changes.restart_job(project_id=project.pk)
+    in_hand = Assignment.objects.filter(worker__project=project)
+    caps.release(project_id=project.pk, leases=in_hand, state=Assignment.State.EXPIRED)
     still_open, reason = project.consensuses.filter(closed=""), Consensus.Closed.FINISHED.value
     # The job closes those with a label that it has yet to see, so that no old answer is announced.
     behind = project.changes.exclude(task_id=None).values("task_id")
@@ -133,6 +158,7 @@ def finish(*, project: Project) -> Finished:
 
 @transaction.atomic
 def undo_finish(*, project: Project) -> None:
+    """Reopen a project that a requester finished, with the tasks that the finish closed."""
     if Project.objects.filter(~Q(finished_at=None), pk=project.pk).update(finished_at=None):
         changes.restart_job(project_id=project.pk)
         _reopen(project, Consensus.Closed.FINISHED)

@@ -1,9 +1,15 @@
-"""The versions of a project's guidelines: its instructions, and what its choices mean."""
+"""The versions of a project's guidelines.
+
+The guidelines are its instructions, its choices' descriptions and examples, and its questions'
+prompts and help.
+"""
 
 from collections.abc import Mapping
 from datetime import datetime
+from itertools import chain
 
 from ...models import Guidelines, Project, Worker
+from ...models.validation import MAX_INSTRUCTIONS_LENGTH
 from ...questions import not_a_choice
 from ..errors import InvalidError
 
@@ -20,21 +26,71 @@ def follow_choices(*, project: Project, stored: Project | None, renames: Mapping
         setattr(project, name, {c: moved[c] for c in project.choices if moved.get(c)})
 
 
+def check_lengths(*, project: Project, stored: Project | None) -> None:
+    """Refuse a text that is too long for workers' pages.
+
+    One that was stored before there was a limit may stay, and may be edited so long as it doesn't
+    grow.
+    """
+    before = _lengths(stored) if stored else {}
+    for name, length in _lengths(project).items():
+        if length > max(MAX_INSTRUCTIONS_LENGTH, before.get(name, 0)):
+            raise InvalidError(
+                name,
+                f"This has {length:,} characters, and the limit is {MAX_INSTRUCTIONS_LENGTH:,}. "
+                "Link to a longer document or to pictures instead.",
+            )
+
+
+def _lengths(project: Project) -> dict[str, int]:
+    """Count each text's characters, with a browser's line ending as one."""
+    examples = chain.from_iterable(project.choice_examples.values())
+    return {
+        "instructions": len(project.instructions.replace("\r\n", "\n")),
+        "consent": len(project.consent.replace("\r\n", "\n")),
+        "choice_examples": sum(map(len, examples)),
+    }
+
+
 def differ(one: Project, other: Project) -> bool:
-    """A browser changes line endings and outer spaces, which is no change."""
-    texts = [own.instructions.strip().splitlines() for own in (one, other)]
-    others = (getattr(one, name) != getattr(other, name) for name in Guidelines.SETTINGS[1:])
-    return texts[0] != texts[1] or any(others)
+    """Return whether workers would read anything different in the two projects' guidelines."""
+    return _as_read(one) != _as_read(other)
 
 
-def record(*, project: Project, author: str) -> None:
-    """Store the project's present guidelines as its present version."""
+def _as_read(project: Project) -> tuple[object, ...]:
+    """Leave out line endings and outer spaces, which a browser changes, and questions' names."""
+    asked = {
+        pk: (question["prompt"].split(), question["help"].split())
+        for pk, question in _wording(project).items()
+    }
+    lines = project.instructions.strip().splitlines()
+    return lines, project.choice_descriptions, project.choice_examples, asked
+
+
+def _wording(project: Project) -> dict[str, dict[str, str]]:
+    return {
+        str(question.id): {"name": question.name, "prompt": question.prompt, "help": question.help}
+        for question in project.form.asked
+        if question.prompt or question.help
+    }
+
+
+def record(*, project: Project, stored: Project | None, author: str) -> None:
+    """Store the project's present guidelines as its present version.
+
+    `stored` is the project as it was. Earlier versions that lack the questions' wording get its
+    wording, so that workers are shown only what has really changed.
+    """
+    if stored:
+        project.guidelines.filter(questions__isnull=True).update(questions=_wording(stored))
     content = {name: getattr(project, name) for name in Guidelines.SETTINGS}
-    project.guidelines.create(version=project.guidelines_version, author=author, **content)
+    project.guidelines.create(
+        version=project.guidelines_version, questions=_wording(project), author=author, **content
+    )
 
 
 def unread(worker: Worker) -> tuple[Guidelines | None, Guidelines] | None:
-    """The version that the worker last read, and the present one, if those differ."""
+    """Return the version that the worker last read, and the present one, if those differ."""
     project = worker.project
     if worker.guidelines_read is None:  # a newcomer reads them whole
         mark_read(worker=worker, version=project.guidelines_version)

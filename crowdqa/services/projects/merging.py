@@ -9,7 +9,7 @@ from ..errors import ConflictError, InvalidError
 from . import caps, changes, relabelling, tasks
 
 # What the remaining worker takes from the other, if they lack it.
-_FILLED = ("user_id", "consented_at", "guidelines_read", "last_seen", "paused")
+_FILLED = ("user_id", "guidelines_read", "last_seen", "paused")
 _TESTED = ("tested_by", "tested_ability", "tested_ability_sd")
 
 
@@ -89,7 +89,10 @@ def _totals(worker: Worker, into: Worker) -> dict[str, object]:
     left = [own.allowance - own.spent for own in (worker, into) if own.allowance is not None]
     # A visit that is over must not stop someone who also works here without one.
     has_quota = len(left) == 2 or (left and into.visits.filter(outcome="").exists())
+    ends = [own.invited_until for own in (worker, into)]
     return totals | {
+        "consented_at": max(filter(None, (worker.consented_at, into.consented_at)), default=None),
+        "invited_until": max(filter(None, ends)) if all(ends) else None,
         "spent": spent,
         "allowance": spent + max(*left, 0) if has_quota else None,
         "owed_for_deleted": into.owed_for_deleted + worker.owed_for_deleted,

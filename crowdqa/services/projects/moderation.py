@@ -17,7 +17,7 @@ Workers = QuerySet[Worker]
 
 
 def pause(*, workers: Workers, reason: str = "A requester chose to.") -> None:
-    """Give them no more work. A task in hand can still be answered."""
+    """Give them no more work. They can answer a task in hand, but change no earlier answer."""
 
     def apply(project_id: int, rows: Workers) -> None:
         rows.filter(paused="").update(paused=reason, offer=0.0, changed_at=timezone.now())
@@ -99,7 +99,12 @@ def _erase(project_id: int, rows: Workers) -> None:
     for table in (Alias, PersonalLink):
         table.objects.filter(worker__in=rows).delete()
     rows.update(
-        erased=True, user=None, last_seen=None, consented_at=None, changed_at=timezone.now()
+        erased=True,
+        user=None,
+        last_seen=None,
+        consented_at=None,
+        joined_in="",
+        changed_at=timezone.now(),
     )
     Visit.objects.filter(worker__in=rows).update(participant="", session="", browser="")
     Flag.objects.filter(worker__in=rows).update(note="")

@@ -8,7 +8,7 @@ from django.db import IntegrityError, transaction
 
 from ...models import Hint, Ledger, ModelState, Project, Sitting, StagedBatch, Training
 from ..errors import ConflictError, InvalidError, QuestionError
-from . import changes, choices, ending, guidelines, media, qualification, questions
+from . import changes, choices, ending, guidelines, media, qualification, questions, recruiting
 from .questions import Renames
 
 # Settings that decide which tasks are closed, or what a stored posterior means.
@@ -22,7 +22,8 @@ _SHORTHAND = ("choices", "retired_choices", "rename_choices")
 _RETRAIN_ON = ("choices", "shown_columns", "text_model")
 
 
-def create(*, requester: Any = None, **settings: Any) -> Project:
+def create(*, requester: Any = None, restored: bool = False, **settings: Any) -> Project:
+    """Create a project. One that is `restored` from an archive may have texts of any length."""
     project = Project()
     _set(project, settings)
     # A default gives way to what was asked for.
@@ -31,7 +32,7 @@ def create(*, requester: Any = None, **settings: Any) -> Project:
     if "max_labels" not in settings:
         project.max_labels = max(project.min_labels, project.max_labels)
     with transaction.atomic():
-        save(project=project, author=requester)
+        save(project=project, author=requester, restored=restored)
         if requester is not None:
             project.requesters.add(requester)
     return project
@@ -83,7 +84,9 @@ def _with_implied(settings: dict[str, Any]) -> dict[str, Any]:
 
 
 @transaction.atomic
-def save(*, project: Project, renames: Renames | None = None, author: Any = None) -> None:
+def save(
+    *, project: Project, renames: Renames | None = None, author: Any = None, restored: bool = False
+) -> None:
     """Store a new or edited project. Tasks then close or reopen to suit its settings.
 
     `renames` gives stored choices new names. The project's lists may use either. `author` is
@@ -98,7 +101,8 @@ def save(*, project: Project, renames: Renames | None = None, author: Any = None
             project.former_slugs = [*stored.former_slugs, stored.slug][-20:]
         if renames or choices.meaning(project.form) != choices.meaning(stored.form):
             choices.begin_edit(project=project, stored=stored.form, renames=renames)
-    prepare(project=project, stored=stored, renames=renames)
+    prepare(project=project, stored=stored, renames=renames, restored=restored)
+    recruiting.date_consent(project=project, stored=stored)
     revised = stored is not None and guidelines.differ(project, stored)
     project.guidelines_version += revised
     try:
@@ -107,7 +111,8 @@ def save(*, project: Project, renames: Renames | None = None, author: Any = None
     except IntegrityError:
         raise ConflictError(f"slug: a project named {project.slug!r} exists already.") from None
     if revised or stored is None:
-        guidelines.record(project=project, author=author.get_username() if author else "")
+        name = author.get_username() if author else ""
+        guidelines.record(project=project, stored=stored, author=name)
     if not project.running:
         Sitting.objects.held_in(project.pk).stop_clocks()
     if stored is None:
@@ -146,7 +151,9 @@ def _asks_for_more(project: Project, stored: Project) -> bool:
     return stricter or project.routing != stored.routing
 
 
-def prepare(*, project: Project, stored: Project | None, renames: Renames) -> None:
+def prepare(
+    *, project: Project, stored: Project | None, renames: Renames, restored: bool = False
+) -> None:
     """Give the project's lists the choices' new names, and refuse what could not be saved."""
     main = project.form.main
     try:
@@ -162,6 +169,8 @@ def prepare(*, project: Project, stored: Project | None, renames: Renames) -> No
             error.args = (f"{error.setting}: {error.cause}",)
         raise
     guidelines.follow_choices(project=project, stored=stored, renames=renames.get(main.id, {}))
+    if not restored:
+        guidelines.check_lengths(project=project, stored=stored)
     _check_features(project)
 
 

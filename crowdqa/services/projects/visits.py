@@ -43,6 +43,8 @@ def begin(
     recruiting.check_open(invitation)
     if not submission.is_well_formed() or invitation.quota is None:
         raise InvalidError("PROLIFIC_PID", "This link must be opened from Prolific.")
+    if worker and worker.visits.filter(participant=submission.participant).exists():
+        recruiting.extend(worker=worker, until=invitation.expires_at)
     caps.lock(project_id=invitation.project_id)  # so that two browsers take turns
     known = Visit.objects.filter(
         participant=submission.participant, worker__project=invitation.project_id
@@ -50,6 +52,8 @@ def begin(
     if worker and known.filter(worker=worker).exists():
         if known.filter(invitation=invitation, session=submission.session).exists():
             return worker
+        if consents:
+            recruiting.consent(worker=worker)
         if earlier := latest(worker):
             end(visit=earlier)
         worker.refresh_from_db(fields=["spent"])

@@ -9,7 +9,7 @@ from ...models.validation import validate_storable
 from ...questions import not_a_choice
 from ..errors import InvalidError, checking
 from ..projects import moderation
-from ..work import assignments
+from ..work import assignments, eligibility
 
 
 @transaction.atomic
@@ -22,6 +22,7 @@ def add(*, assignment: Assignment, reason: str, note: str = "") -> None:
     with checking("note"):
         validate_storable(note)
     moderation.check_not_erased(assignment.worker_id)
+    eligibility.check(assignment, eligibility.Act.ANSWER)
     if assignment.state != Assignment.State.ANSWERED:
         assignments.skip(assignment=assignment)
     said = {"reason": reason, "note": note, "resolved": False, "created_at": timezone.now()}

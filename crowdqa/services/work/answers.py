@@ -18,7 +18,8 @@ from ...questions import Cells
 from ..aptitude import sittings
 from ..errors import ConflictError, InvalidError
 from ..projects import caps, changes, choices, guidelines, moderation, relabelling
-from . import history, leases, submissions
+from . import eligibility, history, leases, submissions
+from .eligibility import Act
 
 State = Assignment.State
 
@@ -91,6 +92,8 @@ def _store_together(given: dict[int, Submission]) -> dict[int, Outcome]:
     times = Counter(one.assignment.pk for one in given.values())
     with writing():
         choices.hold(project=project)
+        if eligibility.obstacle_to(first, Act.ANSWER):
+            return outcomes  # each is then refused by itself, unless it is stored already
         # Only with several questions can a worker be given a task that they have labelled.
         resent = [
             one.assignment
@@ -128,12 +131,14 @@ def _store_alone(one: Submission) -> Cells:
         old = history.given_before([assignment]).get(assignment.task_id, {})
         kept = {q.id: old[q.id] for q in form if q.retired and q.id in old} | cells
         if is_new:
+            eligibility.check(assignment, Act.ANSWER)
             if old:
                 relabelling.set_aside(labels=label, reason=FormerLabel.Reason.COMPLETED)
             _insert([(one, kept)])
             return cells
         moderation.check_not_erased(assignment.worker_id)
         if old != kept:
+            eligibility.check(assignment, Act.CHANGE)
             main, others = form.columns(kept)
             label.update(
                 choice=main,
@@ -220,11 +225,12 @@ def _answered_late(assignment: Assignment) -> bool:
     project, row = assignment.task.project, Assignment.objects.filter(pk=assignment.pk)
     if not (stored := row.select_related("worker__project__ledger").first()):
         raise ConflictError("The task was edited or deleted, so this answer was not stored.")
-    assignment.worker_id = stored.worker_id  # who may have been merged into another
+    assignment.worker = stored.worker  # who may have been merged into another
     if _label(assignment).filter(complete=True).exists():
         return False
     if row.filter(state=State.LEASED).update(state=State.ANSWERED):
         return True
+    eligibility.check(assignment, Act.ANSWER_LATE)
     if stored.state == State.SKIPPED and leases.capped(stored.worker):
         caps.take_back(worker=stored.worker)  # the task in hand may hold the last place
     try:

@@ -16,8 +16,8 @@ from ...models import Assignment, Consensus, Project, Task, Worker
 from ..aptitude import sittings
 from ..errors import ConflictError
 from ..projects import caps, changes, ending, qualification, stored_model
-from . import exam_questions, hidden_gold, leases, routing
-from .leases import NoWork
+from . import eligibility, exam_questions, hidden_gold, leases, routing
+from .eligibility import NoWork
 
 State = Assignment.State
 
@@ -39,12 +39,12 @@ def assign_many(
     worker is `ready`, no test begins.
     """
     project = worker.project
-    step: Assignment | NoWork | None = obstacle(worker)
+    step: Assignment | NoWork | None = eligibility.obstacle(worker)
     if not step and project.traits.scores_people:
         step = exam_questions.ask(worker=worker, ready=ready)
     if not step and worker.last_seen is None and stored_model.model_state(project).team_complete:
         ending.wait_again(project=project)
-    if not step and project.qualification_id not in (None, worker.tested_by):
+    if not step and eligibility.owes_test(worker, project):
         step = _qualify(worker, ready)
     if step:
         return step if isinstance(step, NoWork) else [step]
@@ -60,13 +60,13 @@ def assign_many(
     return result
 
 
-def obstacle(worker: Worker) -> NoWork | None:
-    """What keeps the worker even from a task in hand."""
-    if worker.project.finished_at:
-        return NoWork.FINISHED
-    if not worker.project.running:
-        return NoWork.STOPPED
-    return NoWork.PAUSED if worker.paused else None
+def standing_obstacle(worker: Worker) -> NoWork | None:
+    """Return why the worker would get no task on the site's pages, without leasing them one."""
+    if reason := eligibility.obstacle(worker, on_pages=True):
+        return reason
+    if (reason := leases.capped(worker)) and not worker.assignments.filter(state=State.LEASED):
+        return reason
+    return NoWork.FINISHED if ending.is_finished(worker.project) else None
 
 
 def _qualify(worker: Worker, ready: bool) -> Assignment | NoWork | None:
@@ -126,7 +126,12 @@ def skip(*, assignment: Assignment) -> None:
 
 
 def skipped(worker: Worker) -> QuerySet[Assignment]:
-    """Of tasks that may still need a label, and that the worker has no flag waiting on."""
+    """Return the skips that the worker may take up again.
+
+    Their tasks may still need a label, and the worker has no flag waiting on them.
+    """
+    if eligibility.obstacle(worker, on_pages=True):
+        return worker.assignments.none()
     wanted = Q(task__consensus__closed__in=["", Consensus.Closed.EXHAUSTED])
     wanted &= Q(task__gold="") | Q(task__consensus__partly_gold=True)
     flagged = worker.flags.filter(resolved=False).values("task")

@@ -6,7 +6,7 @@ from ...models import Assignment, Sitting, Worker
 from ..aptitude import sittings
 from ..projects import caps
 from . import leases, routing
-from .leases import NoWork
+from .eligibility import NoWork
 
 
 def ask(*, worker: Worker, ready: bool) -> Assignment | NoWork:

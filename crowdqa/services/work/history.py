@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ...db import queries
 from ...models import Assignment, Label, Worker
 from ...questions import Cells
-from . import submissions
+from . import eligibility, submissions
 
 _CHANGEABLE, _SHORT = 10, 70
 
@@ -29,6 +29,12 @@ def changeable(worker: Worker) -> list[EarlierAnswer]:
 
     rows = queries.rows("history", worker=worker.pk, most=_CHANGEABLE)
     return [EarlierAnswer(pk, _short(text), said(*label)) for pk, text, *label in rows]
+
+
+def on_offer(worker: Worker) -> list[EarlierAnswer]:
+    """Return the answers that a page offers to change: none while a rule forbids changes."""
+    is_barred = eligibility.obstacle(worker, eligibility.Act.CHANGE, on_pages=True)
+    return [] if is_barred else changeable(worker)
 
 
 def _short(text: str) -> str:

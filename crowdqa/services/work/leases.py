@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
-from enum import StrEnum
 from typing import Any
 from zlib import crc32
 
@@ -14,20 +13,9 @@ from ...db.transactions import writing
 from ...models import Assignment, Worker
 from ..projects import caps, seen
 from . import routing
+from .eligibility import NoWork
 
 State = Assignment.State
-
-
-class NoWork(StrEnum):
-    STOPPED = "stopped"
-    PAUSED = "paused"
-    BUDGET_SPENT = "budget_spent"
-    WORKER_CAP = "worker_cap"
-    FINISHED = "finished"
-    WAITING = "waiting"
-    TEST_AHEAD = "test_ahead"
-
-
 CAPS = {"budget": NoWork.BUDGET_SPENT, "worker": NoWork.WORKER_CAP}
 
 

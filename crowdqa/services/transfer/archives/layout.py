@@ -35,11 +35,13 @@ VERSION = 2
 SETTINGS = (
     *(name for name in setting_groups.SETTINGS if name != "qualification"),
     "finished_at",
+    "consent_since",
     "guidelines_version",
 )
 # The last is no field: it counts the labels of deleted tasks too.
 WORKER = (
     *("id", "name", "paused", "trusted", "excluded", "erased", "owed_for_deleted", "joined_at"),
+    "invited_until",
     *("consented_at", "tested_ability", "tested_ability_sd", "guidelines_read", "bought"),
 )
 TASK = (
@@ -143,7 +145,7 @@ ENTRIES = {
     "guidelines": Entry(
         Guidelines,
         "project",
-        ("version", *Guidelines.SETTINGS, "author", "created_at"),
+        ("version", *Guidelines.SETTINGS, "questions", "author", "created_at"),
         optional=True,
     ),
     "practice": Entry(

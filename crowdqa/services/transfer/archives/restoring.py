@@ -10,7 +10,7 @@ from zipfile import BadZipFile, ZipFile
 
 from django.core.exceptions import ValidationError
 from django.db import DataError, IntegrityError, transaction
-from django.db.models import Count, Model
+from django.db.models import Count, Min, Model
 
 from ....db import statistics
 from ....db.bulk import batched
@@ -75,7 +75,7 @@ def _restore(archive: ZipFile, slug: str | None, requester: Any) -> Project:
     if "questions" in head:  # by their ids, which the answers are stored under
         lists = (settings.get(name, []) for name in ("choices", "retired_choices"))
         settings["form"] = Form.load(head["questions"], *lists)
-    project = projects.create(requester=requester, **settings)
+    project = projects.create(requester=requester, restored=True, **settings)
 
     rows = list(_rows(archive, "tasks"))
     records = [_task(archive, row) for row in rows]
@@ -93,6 +93,8 @@ def _restore(archive: ZipFile, slug: str | None, requester: Any) -> Project:
         choices = {added.ids[record.key]: project.choices_for(record.choices) for record in records}
         numbers = {row["number"]: added.ids[row["id"]] for row in rows}
         _restore_work(archive, project, numbers, choices)
+        if "consent_since" not in settings:
+            _keep_consents(project)
         # An edit during the download is in the versions, but not in the settings.
         project.guidelines.filter(version__gt=project.guidelines_version).delete()
         statistics.refresh(Worker, *(entry.model for entry in layout.ENTRIES.values()))
@@ -188,6 +190,14 @@ def _fields(
                 ids[table.__name__.lower()][row[key]] if table else field.to_python(row[key])
             )
     return fields
+
+
+def _keep_consents(project: Project) -> None:
+    """Count every recorded consent as given to the present text, whose date the archive lacks."""
+    first = project.workers.aggregate(at=Min("consented_at"))["at"]
+    if first and project.consent_since:
+        project.consent_since = first
+        project.save(update_fields=["consent_since"])
 
 
 def _ready_language_models(project: Project) -> None:
