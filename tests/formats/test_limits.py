@@ -69,6 +69,8 @@ def test_a_workbook_is_refused_before_it_is_parsed(load, zipped, monkeypatch, ro
         ("[[", "1,", "1]]", "20,000 columns"),
         ('{"data": [{', '"a":1,', '"b":1}]}', "20,000 columns"),
         ("{}\n[", "1,", "1]", "20,000 columns"),
+        ('[[NaN, -Infinity, "a\tb\n", ', "1,", "1]]", "20,000 columns"),
+        ("[[", "1,", "oops", "20,000 columns"),
         ("[", "{},", "{}]", "empty"),
         ("[", '"a",' * 4, '"a"]', "1,000,000 rows"),
         ("", '{"a":1}\n' * 4, "", "1,000,000 rows"),
@@ -86,3 +88,29 @@ def test_commas_and_brackets_in_text_and_long_columns_are_no_wide_row(load):
     assert load([{"id": 1, "text": text}], "tasks").tasks["1"].text == text
     ids = [f"task number {n}" for n in range(25_000)]
     assert len(load({"id": ids, "text": ids}, "tasks").tasks) == 25_000
+
+
+@pytest.mark.parametrize(
+    "value",
+    ["NaN", '"a\tb"', r'"\udc00"', r'"\ud83d"', "9" * 30, "1e" + "9" * 30],
+    ids=["NaN", "raw tab", "low surrogate", "high surrogate", "long integer", "huge exponent"],
+)
+@pytest.mark.parametrize("between", ["\n", ",\n"])
+def test_the_size_check_refuses_nothing_that_the_parser_accepts(load, value, between):
+    lines = [f'{{"id": {n}, "text": "{"x" * 200_000}", "more": {value}}}' for n in range(3)]
+    assert list(load(between.join(lines), "tasks").tasks) == ["0", "1", "2"]
+
+
+@pytest.mark.parametrize(
+    ("value", "message"),
+    [
+        ("}", "Line 2, column 19 is not valid JSON"),
+        ("9" * 5000, "from line 2 can't be read"),
+        ("[" * 600_000, "from line 2 is nested more than"),
+        ('"' + "x" * 13 * limits.MAX_CELL_CHARS + '"', "Row 2 has a cell of over"),
+    ],
+    ids=["syntax", "endless integer", "deep", "long cell"],
+)
+def test_a_fault_in_large_json_is_named_with_its_line(load, value, message):
+    with pytest.raises(FormatError, match=message):
+        load(f'{{"id": 1, "text": "{"x" * 600_000}"}}\n{{"id": 2, "text": {value}}}', "tasks")

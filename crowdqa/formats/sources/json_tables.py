@@ -8,18 +8,17 @@ from ..errors import FormatError, Notes
 from ..options import Options
 from ..table import Table, known_roles, table_from
 from ..values import as_cell
+from . import json_size
 from .json_exports import Item
 from .json_syntax import json_values
 from .nested import records_table, transposed
 
-# Text this short is parsed at once, whatever it holds.
+# Text up to this length is cheap to parse whatever it holds, so its size isn't checked first.
 _SMALL = 500_000
 
 
 def json_table(text: str, encoding: str, options: Options, notes: Notes) -> Table:
     if len(text) > _SMALL:
-        from . import json_size  # numba is slow to load
-
         json_size.check(text)
     values = json_values(text)
     start = list(islice(values, 2))

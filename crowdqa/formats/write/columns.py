@@ -1,4 +1,4 @@
-"""A table as batches of columns, which is how CSV is written fastest."""
+"""Represent a table as batches of columns, which is the fastest form to write as CSV."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -14,10 +14,10 @@ Column = Iterable[Any]
 
 @dataclass
 class NumbersByName:
-    """A column of dicts that all have the same names."""
+    """A column of dicts that all map the same names to numbers, stored as one array."""
 
     names: Collection[str]
-    numbers: NDArray[np.float64]  # a row for each dict, and a column for each name
+    numbers: NDArray[np.float64]  # There is a row for each dict, and a column for each name.
 
     def __iter__(self) -> Iterator[dict[str, float]]:
         return (dict(zip(self.names, row, strict=True)) for row in self.numbers.tolist())
@@ -25,7 +25,7 @@ class NumbersByName:
 
 @dataclass
 class ByColumn:
-    """Rows for any writer, from a caller who has them as columns. They can be read once."""
+    """Batches of columns that any writer can read as rows. They can be read only once."""
 
     batches: Iterable[Sequence[Column]]
 

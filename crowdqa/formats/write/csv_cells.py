@@ -1,6 +1,7 @@
-"""A column of values as the cells of a CSV file.
+"""Convert a column of values to the cells that `csv.writer` takes.
 
-A column's values are mostly alike, so one look at them all spares a look at each.
+The values in a column mostly have one type, so checking the whole column at once is much faster
+than converting each value by itself.
 """
 
 import math
@@ -11,32 +12,25 @@ import numpy as np
 from ..formulas import escape_all
 from ..values import as_json, as_text
 from .columns import Column, NumbersByName
-from .decimals import fill_in
 
 
-def csv_cells(column: Column) -> Sequence[str]:
-    """Each value's text, kept from running as a formula, and in quotes if it needs them."""
-    if isinstance(column, NumbersByName) and column.names and np.isfinite(column.numbers).all():
+def csv_cells(column: Column) -> Sequence[object]:
+    """Return a column's cells, with text escaped so that no spreadsheet runs it as a formula."""
+    if isinstance(column, NumbersByName) and np.isfinite(column.numbers).all():
         return _json_cells(column)
     values = list(column)
     types = set(map(type, values))
-    if types == {int}:
-        return list(map(repr, values))
-    if types == {float} and math.isfinite(sum(values)):
-        return fill_in(["", ""], np.array(values)[:, None])
-    texts = escape_all(values if types == {str} else list(map(as_text, values)))
-    return list(map(_quoted, texts)) if _needs_quotes("".join(texts)) else texts
+    if types == {int} or (types == {float} and math.isfinite(sum(values))):
+        return values
+    return escape_all(values if types == {str} else list(map(as_text, values)))
 
 
 def _json_cells(column: NumbersByName) -> list[str]:
-    """What `as_json` gives for each dict, in quotes."""
-    first, *rest = (as_json(name).replace('"', '""') + ": " for name in column.names)
-    return fill_in(['"{' + first, *(", " + name for name in rest), '}"'], column.numbers)
-
-
-def _needs_quotes(text: str) -> bool:
-    return '"' in text or "," in text or "\n" in text or "\r" in text
-
-
-def _quoted(text: str) -> str:
-    return '"' + text.replace('"', '""') + '"' if _needs_quotes(text) else text
+    """Return the JSON that `as_json` would give for each dict, without building the dicts."""
+    fields = (as_json(name).replace("%", "%%") + ": %s" for name in column.names)
+    template = "{" + ", ".join(fields) + "}"
+    # Formatting a float is slow, and rounded probabilities repeat, so each is formatted only once.
+    # They are compared as bits, which tells -0.0 from 0.0.
+    distinct, positions = np.unique(column.numbers.view(np.int64), return_inverse=True)
+    texts = np.array(list(map(repr, distinct.view(np.float64).tolist())), object)
+    return [template % tuple(row) for row in texts[positions].tolist()]

@@ -1,5 +1,7 @@
-"""Rows as a stream of bytes, in flat memory."""
+"""Write rows as a stream of bytes, using no more memory for a long table than for a short one."""
 
+import csv
+import io
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 
@@ -16,16 +18,15 @@ Writer = Callable[[Sequence[str], Iterable[Sequence[object]]], Iterator[bytes]]
 def csv_chunks(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[bytes]:
     header: list[Sequence[Column]] = [[[name] for name in columns]]
     for batch in chain(header, column_batches(rows, len(columns))):
-        cells = list(map(csv_cells, batch))
-        # A lone empty cell gets quotes, or readers would skip its line as blank.
-        lines = [line or '""' for line in map(",".join, zip(*cells, strict=True))]
-        yield _encode("\r\n".join(lines) + "\r\n")
+        text = io.StringIO()
+        csv.writer(text).writerows(zip(*map(csv_cells, batch), strict=True))
+        yield _encode(text.getvalue())
 
 
 def jsonl_chunks(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[bytes]:
     for batch in in_lists(rows, len(columns)):
         lines = "".join(as_json(dict(zip(columns, row, strict=True))) + "\n" for row in batch)
-        # JSON allows these raw, but many readers would end the line at them.
+        # JSON allows these characters unescaped, but many readers would end the line at them.
         for separator in "\x85\u2028\u2029":
             lines = lines.replace(separator, f"\\u{ord(separator):04x}")
         yield _encode(lines)
