@@ -1,4 +1,9 @@
-"""Files to records and back. Nothing here touches Django or a database."""
+"""Read files into records, and write rows back to files. Nothing here uses Django or a database.
+
+`reader.read` is the entry point. `sources` turns bytes into a table of cells, `layouts` works out
+what the rows and columns mean, and `cleaning` merges spellings and repeats. The writers are in
+`write`.
+"""
 
 from .errors import FormatError
 from .media import Media

@@ -1,4 +1,4 @@
-"""Rows a few hundred at a time, so that work on them can go by column and not cell by cell."""
+"""Group rows into batches of a few hundred, so that a whole column can be processed at once."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from .errors import FormatError
 
-Row = tuple[int, list[str]]  # its number, and its cells
+Row = tuple[int, list[str]]  # A row is its number in the file and its cells.
 _Item = TypeVar("_Item")
 
 _CELLS_IN_A_BATCH = 3000
@@ -16,7 +16,7 @@ _CELLS_IN_A_BATCH = 3000
 
 @dataclass
 class Block:
-    """A batch of rows of one width, kept as columns. Rows are made only if they are asked for."""
+    """A batch of equally wide rows, stored as columns. Rows are only built when it is iterated."""
 
     numbers: Sequence[int]
     columns: list[list[str]]
@@ -25,12 +25,12 @@ class Block:
         return zip(self.numbers, map(list, zip(*self.columns, strict=True)), strict=True)
 
 
-Batch = list[Row] | Block  # never empty
+Batch = list[Row] | Block  # A batch is never empty.
 
 
 @dataclass
 class Batched:
-    """Rows that already come in batches. They are read once, either by row or by batch."""
+    """Rows that already come in batches. They can be read only once, either by row or by batch."""
 
     batches: Iterator[Batch]
 
@@ -43,7 +43,11 @@ def batches_of(rows: Iterable[Row], width: int) -> Iterator[Batch]:
 
 
 def in_lists(rows: Iterable[_Item], width: int) -> Iterator[list[_Item]]:
-    """The rows above a refused one come out before the refusal, as they may have faults too."""
+    """Yield the rows in lists that each hold a few thousand cells.
+
+    If reading a row raises FormatError, the rows above it are yielded first. They may have faults
+    too, and the earliest fault is the one to report.
+    """
     remaining, size = iter(rows), max(_CELLS_IN_A_BATCH // max(width, 1), 1)
     while True:
         batch: list[_Item] = []
@@ -77,13 +81,16 @@ def widths_of(batch: Batch) -> set[int]:
 
 
 def length_of(batch: Batch) -> int:
-    """The characters in all of its cells."""
+    """Count the characters in all the cells of a batch."""
     lists = batch.columns if isinstance(batch, Block) else map(itemgetter(1), batch)
     return sum(map(len, map("".join, lists)))
 
 
 def split_last(batch: Batch) -> tuple[list[Batch], Row]:
-    """The batch without its last row, unless that leaves nothing, and the last row."""
+    """Split a batch into its other rows and its last row.
+
+    The other rows come as a list of one batch, or as an empty list if there are none.
+    """
     if isinstance(batch, list):
         return [batch[:-1]] if len(batch) > 1 else [], batch[-1]
     last = batch.numbers[-1], [column[-1] for column in batch.columns]

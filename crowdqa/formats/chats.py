@@ -1,10 +1,16 @@
-"""A chat is a list of messages. It is content to show, however much it looks like records."""
+"""Recognise chats, which are lists of messages.
+
+A chat looks like a list of records, but it is content to show to workers.
+"""
 
 from typing import Any
 
 
 def is_chat(value: Any) -> bool:
-    """A message that only calls a tool may have no content."""
+    """Return whether a value is a list of chat messages.
+
+    Every message needs a role, but one that only calls a tool may have no content.
+    """
     return (
         isinstance(value, list)
         and all(isinstance(message, dict) and "role" in message for message in value)
@@ -13,7 +19,10 @@ def is_chat(value: Any) -> bool:
 
 
 def as_chat(value: Any) -> Any:
-    """Hugging Face may store a chat as a list for each key. Other values pass through."""
+    """Turn a chat that Hugging Face stored as one list for each key into a list of messages.
+
+    Any other value is returned unchanged.
+    """
     if not (isinstance(value, dict) and value.keys() >= {"role", "content"}):
         return value
     lists = list(value.values())

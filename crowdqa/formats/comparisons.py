@@ -1,4 +1,4 @@
-"""Tables in which each row says which of two items is better."""
+"""Read tables in which each row says which of two items is better."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -20,8 +20,8 @@ class ComparisonRow(NamedTuple):
     worker: str
     left: str
     right: str
-    answer: str  # "left", "tie" or "right"
-    task: str  # empty if the file doesn't say
+    answer: str  # This is "left", "tie" or "right".
+    task: str  # This is empty if the file names no task.
 
 
 @dataclass
@@ -37,7 +37,10 @@ def read_comparisons(
     left_column: str | None = None,
     right_column: str | None = None,
 ) -> Comparisons:
-    """Reads a file or raises FormatError. A label names the better item, its side, or a tie."""
+    """Read a file of comparisons, or raise FormatError.
+
+    A row's label may name the better item, the better side, or a tie.
+    """
     notes = Notes()
     table = read_one_table(source, options, notes)
     columns = named_columns(table, options)
@@ -62,7 +65,7 @@ def read_comparisons(
         rows.append(ComparisonRow(plain(worker), left, right, answer, found.get("task", "")))
     if not rows:
         raise table.refusal("No comparisons were found.")
-    return Comparisons(_settle_case(rows, options.case), notes.as_list())
+    return Comparisons(_merge_case(rows, options.case), notes.as_list())
 
 
 def _find_columns(
@@ -93,7 +96,10 @@ def _find_columns(
 
 
 def _answer(label: str, left: str, right: str, sides: dict[str, str], row: int) -> str:
-    """An item's own name comes first, so an item may be called "tie" or "left"."""
+    """Translate a label into "left", "tie" or "right".
+
+    The items' own names are tried first, so an item may be called "tie" or "left".
+    """
     if winner := match_choice(label, (left, right)):
         return "left" if winner == left else "right"
     if normalise(label) in TIES:
@@ -107,9 +113,10 @@ def _answer(label: str, left: str, right: str, sides: dict[str, str], row: int) 
 
 
 def items_by_case(items: Iterable[str], case: str | None) -> dict[str, str]:
-    """Items that differ only in letter case may be one model or two ids, so someone must say.
+    """Map the items that differ only in letter case to one spelling each.
 
-    Gives the one spelling for each of those that are merged.
+    Such items may be the same model or two different ids. So FormatError is raised if there are
+    any, unless `case` says whether to merge or keep them.
     """
     twins = [group for group in spelling_groups(sorted(set(items)), folded) if len(group) > 1]
     if twins and not case:
@@ -120,7 +127,7 @@ def items_by_case(items: Iterable[str], case: str | None) -> dict[str, str]:
     return {} if case == "keep" else {name: group[0] for group in twins for name in group}
 
 
-def _settle_case(rows: list[ComparisonRow], case: str | None) -> list[ComparisonRow]:
+def _merge_case(rows: list[ComparisonRow], case: str | None) -> list[ComparisonRow]:
     if case == "keep":
         return rows
     same = items_by_case((item for row in rows for item in (row.left, row.right)), case)

@@ -1,4 +1,4 @@
-"""What the reader tells people: refusals, and notes on things that it could get past."""
+"""The errors that stop a file from being read, and the notes about problems that don't."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
@@ -6,14 +6,15 @@ from contextlib import contextmanager
 
 from .limits import MAX_NOTES_OF_A_KIND
 
-# The answers to a question: each one's caption, with the options that give it.
+# The possible fixes for an ambiguous file. Each maps a caption to the options that apply it.
 Ways = Mapping[str, Mapping[str, str]]
 
 
 class FormatError(ValueError):
-    """A file can't be read safely. The message names the cause and what settles it.
+    """A file can't be read safely. The message names the cause and how to fix it.
 
-    `ways` are the answers to an open question: each one's caption, with the options that give it.
+    If the file is ambiguous, `ways` holds the possible readings, each as a caption with the options
+    that select it.
     """
 
     def __init__(self, message: str, ways: Ways | None = None) -> None:
@@ -31,7 +32,7 @@ class UnknownColumnError(FormatError):
 
 @contextmanager
 def prefixed_errors(prefix: str) -> Iterator[None]:
-    """Makes a refusal say which part of the source it is about."""
+    """Prefix any FormatError's message, so that it says which part of the source it is about."""
     try:
         yield
     except FormatError as error:
@@ -40,7 +41,7 @@ def prefixed_errors(prefix: str) -> Iterator[None]:
 
 
 class Notes:
-    """Keeps the first few notes of each kind, and counts the rest."""
+    """The notes about one file. The first few of each kind are kept, and the rest are counted."""
 
     def __init__(self) -> None:
         self._shown: list[str] = []
@@ -53,8 +54,8 @@ class Notes:
             self._shown.append(message)
 
     def ask(self, message: str, ways: Ways) -> None:
-        """A note on a reading that may be the wrong one, with the ways to settle it."""
-        if message not in self._shown:  # each file of a zip may raise the same question
+        """Add a note that the file may have been misread, with the options that would settle it."""
+        if message not in self._shown:  # Each file of a zip may raise the same question.
             self.add("open questions", message)
         self.ways.update(ways)
 
@@ -71,7 +72,7 @@ class Notes:
 
 
 def quoted(value: str) -> str:
-    """A value from a file, made short and printable for a message."""
+    """Quote a value from a file for a message, shortening it if it is long."""
     return repr(value if len(value) <= 60 else value[:59] + "…")
 
 

@@ -1,10 +1,11 @@
-"""Keeps text in a CSV file from running as a spreadsheet formula, reversibly."""
+"""Escape text in a CSV file so that spreadsheets don't run it as a formula, and undo that."""
 
 import re
 from collections.abc import Sequence
 
 _BREAKS, _SIGNS = r"\t\r\n", r"=+\-@＝＋－＠"
-# Leading apostrophes count too, or text that looks escaped would lose one on the way back.
+# Text that already looks escaped is escaped again. Otherwise it would lose an apostrophe of its own
+# when it is read back.
 _RISKY = re.compile(rf"'*(?:[{_BREAKS}]|\s*[{_SIGNS}])")
 _MAYBE_RISKY = re.compile(f"[{_BREAKS}{_SIGNS}]")
 _NUMBER = re.compile(r"'*[+-](?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")

@@ -1,12 +1,16 @@
-"""How each kind of question's answers stand in a file. Readers ask for a trait, never the kind."""
+"""Describe how files write the answers to each kind of question.
+
+Readers test for a trait, and never for a kind's name.
+"""
 
 from typing import NamedTuple
 
 
 class Traits(NamedTuple):
-    # An answer is one class: it is cleaned as a lone label is, and gold must look like the labels.
+    # Each answer is a single class. It is cleaned like the label of a file with one question, and
+    # gold must look like the labels.
     is_class: bool = False
-    # A new question's choices are whatever was answered.
+    # A new question takes the answers in the file as its choices.
     takes_answers_as_choices: bool = False
     has_picks: bool = False
     # A new question's scale is taken from the numbers that were answered.
@@ -31,5 +35,5 @@ KINDS = tuple(TRAITS)
 
 
 def traits_of(kind: str) -> Traits:
-    """A kind that is not known yet has none."""
+    """Return a kind's traits. They are all false if the kind is not known yet."""
     return TRAITS.get(kind, Traits())

@@ -1,8 +1,8 @@
-"""The most that a file may hold. Each limit is far above real use."""
+"""The limits on what a file may hold. Each is far above real use."""
 
 MAX_FILE_BYTES = 1024**3
 MAX_UNPACKED_BYTES = 4 * 1024**3
-# Real tables shrink about twentyfold. Small archives are exempt: they can't do harm.
+# Real tables compress about twentyfold. Small archives can't do harm, so they are exempt.
 MAX_PACKING_RATIO = 200
 PACKING_RATIO_FROM_BYTES = 16 * 1024**2
 MAX_ENTRIES = 200_000

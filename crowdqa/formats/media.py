@@ -1,4 +1,4 @@
-"""Images, sounds and videos, known by their first bytes, since a file's name can lie."""
+"""Identify images, sounds and videos by their first bytes, since a file's name can be wrong."""
 
 import re
 from collections.abc import Callable
@@ -21,24 +21,24 @@ SIGNATURE_BYTES = 32
 class _Format:
     kind: Kind
     suffix: str
-    signature: bytes  # a regular expression
+    signature: bytes  # A regular expression that matches the start of the file.
     is_whole: Callable[[bytes], bool]
 
 
 def _decodes(data: bytes) -> bool:
-    from PIL import Image, ImageSequence  # slow to load
+    from PIL import Image, ImageSequence  # Imported here because Pillow is slow to load.
 
     try:
         with Image.open(BytesIO(data)) as picture:
-            picture.draft(None, (1, 1))  # a JPEG then decodes at an eighth of its size
+            picture.draft(None, (1, 1))  # This makes a JPEG decode at an eighth of its size.
             for frame in ImageSequence.Iterator(picture):
                 frame.load()
-    except Exception:  # Pillow passes on whatever the damage provokes in a decoder
+    except Exception:  # A damaged file can make Pillow's decoders raise anything.
         return False
     return True
 
 
-# Only what browsers show or play, and nothing that can carry a script.
+# These are the formats that browsers can show or play, and that can't carry a script.
 _FORMATS = (
     _Format("image", ".png", rb"\x89PNG\r\n\x1a\n", _decodes),
     _Format("image", ".jpg", rb"\xff\xd8\xff", _decodes),
@@ -57,7 +57,8 @@ _FORMATS = (
     _Format(
         "video", ".mp4", rb"....ftyp(?:iso.|mp4.|avc1|M4V.|dash|MSNV)", containers.is_whole_mp4
     ),
-    # Matroska starts alike, but its type has a name of eight letters, and "webm" has four.
+    # Matroska files start the same way. They are told apart by the length of the type's name, which
+    # is four for "webm" and eight for "matroska".
     _Format(
         "video", ".webm", rb"\x1aE\xdf\xa3.{1,24}B\x82(?:\x84|@\x04)", containers.is_whole_webm
     ),
@@ -74,12 +75,15 @@ def media_kind(start: bytes) -> Kind | None:
 
 
 def media_suffix(start: bytes) -> str:
-    """The usual ending of such a file's name, or "" if it is no media."""
+    """Return the usual suffix for a file that starts with these bytes, or "" if it isn't media."""
     return known.suffix if (known := _format(start)) else ""
 
 
 def damage(data: bytes) -> str:
-    """Why a browser could not show or play a file, in words to follow its name, or else ""."""
+    """Say why a browser could not show or play a file, or return "" if it could.
+
+    The words are meant to follow the file's name in a message.
+    """
     if not data:
         return "is empty"
     if not (known := _format(data)):
@@ -89,12 +93,15 @@ def damage(data: bytes) -> str:
 
 @dataclass(frozen=True)
 class Media:
-    """A file in a zip, folder or table. A source on disk must stay in place until it is read."""
+    """A media file inside a zip, a folder or a table.
+
+    It is read on demand, so a source on disk must stay in place until then.
+    """
 
     name: str
-    kind: Kind | None  # None takes the content as it is
+    kind: Kind | None  # If this is None, the content is not checked.
     opener: Opener = field(repr=False, compare=False)
-    stored_as: str = ""  # its name in the site's storage, once it is there
+    stored_as: str = ""  # The file's name in the site's storage, once it has been stored.
 
     def read(self) -> bytes:
         with self.opener() as stream:

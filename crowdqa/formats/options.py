@@ -1,4 +1,4 @@
-"""What a person can say to settle an ambiguous file."""
+"""The options with which a user says how to read an ambiguous file."""
 
 import csv
 import re
@@ -19,13 +19,13 @@ _OPPOSITES = (
 
 
 def with_way(given: Mapping[str, str], way: Mapping[str, str]) -> dict[str, str]:
-    """The options so far with an answer to the reader's question, less any that it rules out."""
+    """Add the options of one suggested fix to those already given, dropping any that conflict."""
     ruled_out = {name for pair in _OPPOSITES if way.keys() & pair for name in pair}
     return {**{name: value for name, value in given.items() if name not in ruled_out}, **way}
 
 
 def is_position(text: str) -> bool:
-    """Whether it could be the number of a row or column."""
+    """Return whether the text could be the number of a row or column."""
     return bool(re.fullmatch("[1-9][0-9]{0,7}", text))
 
 
@@ -39,13 +39,16 @@ def _flag(description: str) -> Any:
 
 
 def flag_of(name: str) -> str:
-    """An option as the command line spells it."""
+    """Return an option's name as it is spelled on the command line."""
     return "--" + name.replace("_", "-")
 
 
 @dataclass(frozen=True)
 class Options:
-    """Each field is also a command-line flag, with dashes. None means "work it out"."""
+    """The options for reading a file. Any that is None is worked out from the file.
+
+    Each field is also a command-line flag, with dashes in place of underscores.
+    """
 
     task_column: str | None = _option("Header or number of the column that names the task.")
     worker_column: str | None = _option("Header or number of the column that names the worker.")
@@ -83,7 +86,7 @@ class Options:
         for option in fields(self):
             value, allowed = getattr(self, option.name), option.metadata.get("choices")
             if option.metadata.get("flag") and isinstance(value, str):
-                # Forms, queries and `ways` give every option as text.
+                # Forms, query strings and suggested fixes give every option as text.
                 value, allowed = value.lower(), ("true", "false")
                 object.__setattr__(self, option.name, value == "true")
             if value and allowed and value not in allowed:
@@ -97,11 +100,11 @@ class Options:
 
     @classmethod
     def among(cls, given: Mapping[str, Any]) -> Self:
-        """From a form's or a command's values, which may hold other things too."""
+        """Pick the reading options out of a form's or a command's values, ignoring the rest."""
         return cls(**{option.name: given.get(option.name) or None for option in fields(cls)})
 
     def answer_entries(self) -> list[str]:
-        """Those of --answer-columns. As in CSV, one that holds a comma is in quotes."""
+        """Split --answer-columns into its entries. As in CSV, an entry with a comma is quoted."""
         lines = (self.answer_columns or "").splitlines()
         try:
             rows = list(csv.reader(lines, skipinitialspace=True))
@@ -110,6 +113,6 @@ class Options:
         return [entry.strip() for row in rows for entry in row if entry.strip()]
 
     def named_columns(self) -> dict[str, str]:
-        """The header given for each role."""
+        """Return the header that the user gave for each role."""
         roles = ("task", "worker", "label", "text", "gold")
         return {role: header for role in roles if (header := getattr(self, f"{role}_column"))}

@@ -1,4 +1,7 @@
-"""Tables of items, such as models, and what each gave for a prompt. Pairs are made from them."""
+"""Read tables of the outputs that items, such as models, gave for prompts.
+
+The pairs that workers compare are made from these outputs.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -13,7 +16,8 @@ from .reader import read_one_table
 from .spelling import plain, trim
 from .vocabulary import VAGUE_IDS, normalise, role_of
 
-# For each role, its headers from the best to the worst. Roles are those that the options name.
+# The roles are named after the options that set them, such as --task-column for the item. Each
+# role's headers are listed from the best match to the worst.
 _ITEM, _OUTPUT, _PROMPT = "task", "label", "text"
 _HEADERS = {
     _ITEM: "model modelname modelid system systemname systemid item itemname itemid generator",
@@ -34,17 +38,20 @@ class OutputRecord(NamedTuple):
     prompt: str = ""
 
 
-Found = tuple[int, OutputRecord]  # with its row
+NumberedOutput = tuple[int, OutputRecord]  # A record with the number of its row.
 
 
 def read_outputs(source: Path | BinaryIO, options: Options) -> tuple[list[OutputRecord], list[str]]:
-    """Gives the records and the notes, or raises FormatError. Outputs stay as they were written."""
+    """Read a file of outputs, and return its records and notes, or raise FormatError.
+
+    The text of each output is kept exactly as it was written.
+    """
     notes = Notes()
     columns = named_columns(read_one_table(source, options, notes), options)
     _find_columns(columns)
     found = _long(columns, notes) if _ITEM in columns.roles else _wide(columns, notes)
     gaps = {"", *map(trim, (options.missing or "").split(","))}
-    filled = _settle_case(list(_with_output(found, gaps, notes)), options.case)
+    filled = _merge_case(list(_with_output(found, gaps, notes)), options.case)
     records = _without_repeats(filled, notes)
     _check_pairs(records, columns, notes)
     return records, notes.as_list()
@@ -52,7 +59,7 @@ def read_outputs(source: Path | BinaryIO, options: Options) -> tuple[list[Output
 
 def _find_columns(columns: Columns) -> None:
     for role in (_ITEM, _OUTPUT, _PROMPT):
-        # Without an item's column, "text" is the prompt and "response" may be an item.
+        # If no column names the item, "text" is the prompt, and "response" may be an item's name.
         if role != _OUTPUT or _ITEM in columns.roles:
             for header in _HEADERS[role].split():
                 found = [at for name, at in columns.others.items() if normalise(name) == header]
@@ -61,7 +68,7 @@ def _find_columns(columns: Columns) -> None:
         raise columns.table.refusal(f"No column names the items. {_ADVICE}")
 
 
-def _long(columns: Columns, notes: Notes) -> Iterator[Found]:
+def _long(columns: Columns, notes: Notes) -> Iterator[NumberedOutput]:
     roles = columns.roles
     if _OUTPUT not in roles:
         raise columns.table.refusal(
@@ -74,7 +81,7 @@ def _long(columns: Columns, notes: Notes) -> Iterator[Found]:
         yield number, _record(columns, number, cells[roles[_ITEM]], cells[roles[_OUTPUT]], prompt)
 
 
-def _wide(columns: Columns, notes: Notes) -> Iterator[Found]:
+def _wide(columns: Columns, notes: Notes) -> Iterator[NumberedOutput]:
     items = {
         name: at
         for name, at in columns.unexplained().items()
@@ -104,7 +111,9 @@ def _record(columns: Columns, row: int, item: str, output: str, prompt: str) -> 
     return OutputRecord(plain(item), output, trim(prompt))
 
 
-def _with_output(found: Iterable[Found], gaps: set[str], notes: Notes) -> Iterator[Found]:
+def _with_output(
+    found: Iterable[NumberedOutput], gaps: set[str], notes: Notes
+) -> Iterator[NumberedOutput]:
     for row, record in found:
         if trim(record.output) in gaps:
             notes.add("gaps", f"Row {row} has no output from {quoted(record.item)}.")
@@ -112,13 +121,13 @@ def _with_output(found: Iterable[Found], gaps: set[str], notes: Notes) -> Iterat
             yield row, record
 
 
-def _settle_case(found: list[Found], case: str | None) -> list[Found]:
+def _merge_case(found: list[NumberedOutput], case: str | None) -> list[NumberedOutput]:
     same = items_by_case([record.item for _, record in found], case)
     return [(row, r._replace(item=same.get(r.item, r.item))) for row, r in found]
 
 
-def _without_repeats(found: list[Found], notes: Notes) -> list[OutputRecord]:
-    firsts: dict[tuple[str, str], Found] = {}
+def _without_repeats(found: list[NumberedOutput], notes: Notes) -> list[OutputRecord]:
+    firsts: dict[tuple[str, str], NumberedOutput] = {}
     for row, record in found:
         key = record.item, record.prompt
         first_row, first = firsts.setdefault(key, (row, record))

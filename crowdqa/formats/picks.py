@@ -1,4 +1,4 @@
-"""Reading labels as sets of picks, for a question where any number of choices may apply."""
+"""Read labels as sets of picks, for a question where any number of choices may apply."""
 
 import re
 from collections import Counter
@@ -11,24 +11,25 @@ from .layouts.draft import Draft
 from .spelling import folded, match_choice, plain, spelling_groups, trim
 
 SEPARATOR = "|"
-# The label that says "none apply". It can't be empty, since an empty label is no answer.
+# This label means "none apply". It can't be empty, since an empty label means no answer.
 NO_PICKS = SEPARATOR
 
 
 def picks_of(label: str) -> list[str]:
-    """Of a label that `spell_picks` has written."""
+    """Split a label that `spell_picks` has written into its picks."""
     return [pick for pick in label.split(SEPARATOR) if pick]
 
 
 def spell_picks(
     draft: Draft, separator: str, choices: Sequence[str], case: str | None, *, is_sure: bool = False
 ) -> None:
-    """Write each label and gold as its picks, sorted and in their usual spellings, joined by |.
+    """Rewrite each label and gold as its sorted picks, in their usual spellings, joined by |.
 
-    Unless it `is_sure` of the separator, it refuses picks that seem joined by something else.
+    Picks that seem to be joined by another character are refused, unless `is_sure` says that the
+    separator is known.
     """
     labels, tasks = draft.labels, draft.tasks.values()
-    # From the last row to the first, so that each answer ends up with its first row.
+    # Go from the last row to the first, so that each answer ends up with its first row.
     rows = {task.gold: task.row for task in tasks if task.gold}
     rows.update(zip(reversed(labels.label), reversed(labels.row), strict=True))
     picks = {answer: _split(answer, separator, row) for answer, row in rows.items()}
@@ -75,12 +76,15 @@ def _check_separator(rows: dict[str, int], choices: Iterable[str]) -> None:
 
 
 def other_separator(answers: Collection[str], picks: Collection[str]) -> str:
-    """A mark other than | that joins picks, or "". `picks` are known to be single ones."""
+    """Return the character other than | that joins the picks in these answers, or "" if none does.
+
+    `picks` holds names that are known to be single picks.
+    """
     if any(SEPARATOR in answer for answer in answers):
         return ""
     alone = set(map(folded, [*answers, *picks]))
     mark = max((_joining_mark(folded(answer), alone) for answer in answers), default="")
-    # It would split a pick that has the mark in its name.
+    # A character that is part of a pick's name can't be the separator.
     return "" if any(mark in pick for pick in picks) else mark
 
 

@@ -1,4 +1,4 @@
-"""Reading a file of models' predictions by itself, with no project to import it into."""
+"""Read a file of models' predictions by itself, without a project to import it into."""
 
 from collections.abc import Collection, Sequence
 from pathlib import Path
@@ -20,10 +20,11 @@ def read_predictions(
     asked: Sequence[QuestionRecord] = (),
     tasks: Collection[str] = (),
 ) -> tuple[list[PredictionRecord], list[str]]:
-    """Gives the records and the notes, or raises FormatError.
+    """Read a file of predictions, and return its records and notes, or raise FormatError.
 
-    `name` is a stream's file name. `asked` are the questions, the main one first. Other spellings
-    of their choices, and of the keys in `tasks`, are mapped onto them, and the rest left alone.
+    `name` is the file's name, if the source is a stream. `asked` holds the questions, the main one
+    first. Other spellings of their choices, and of the keys in `tasks`, are mapped onto them.
+    Anything else is left as it is.
     """
     name = name or (source.name if isinstance(source, Path) else "")
     draft = Draft(asked=asked, file_name=name)

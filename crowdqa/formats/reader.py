@@ -1,4 +1,4 @@
-"""The one way in."""
+"""The entry point that reads a file, a zip or a folder into a dataset."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -10,7 +10,7 @@ from . import limits
 from .cleaning.gold import check_gold, take_key_worker
 from .cleaning.kinds import clean_answers
 from .cleaning.merging import merge_answers, merge_names
-from .cleaning.missing import settle_missing
+from .cleaning.missing import drop_missing
 from .cleaning.picks import sort_picks
 from .cleaning.predictions import clean_predictions
 from .cleaning.priority import fill_priorities
@@ -21,7 +21,7 @@ from .layouts.attachments import attach_media
 from .layouts.bundle import read_bundle
 from .layouts.detect import read_table
 from .layouts.draft import Draft
-from .layouts.exports.suggestions import answering
+from .layouts.exports.suggestions import matching_suggestions
 from .options import Expect, Options
 from .picks import NO_PICKS, spell_picks
 from .records import Dataset, Labels, QuestionRecord
@@ -42,16 +42,19 @@ def read(
     separator: str = "",
     asked: Sequence[QuestionRecord] | None = None,
 ) -> Dataset:
-    """Reads a file, zip or folder, or raises FormatError.
+    """Read a file, a zip or a folder into a dataset, or raise FormatError.
 
-    `name` is a stream's file name. `expect` says what the source must hold; None goes by its
-    content. Other spellings of `choices` are mapped onto them, and other labels left alone.
-    Columns named in `shown` are content enough for a task, and are kept as extras.
-    `questions` are the keys, in order, of the tasks that gold is for. A key needs them if it
-    only numbers its answers, or lists them with no names.
-    With a `separator`, each label is a set of picks joined by it, and an empty one is no picks.
-    `asked` are a project's questions, the main one first, or none for a new project. Unless it is
-    None, a file may answer several questions, which are then in the dataset's `questions`.
+    - `name` is the file's name, if the source is a stream.
+    - `expect` says what the source must hold. If it is None, the content decides.
+    - `choices` are the known choices. Other spellings of them are mapped onto them, and other
+      labels are left as they are.
+    - `shown` names columns that are enough to give a task content. They are kept as extras.
+    - `questions` holds the keys, in order, of the tasks that gold is for. They are needed for an
+      answer key that only numbers its answers, or lists them without names.
+    - `separator` makes each label a set of picks joined by it. An empty label then has no picks.
+    - `asked` holds a project's questions, the main one first, and is empty for a new project.
+      Unless it is None, the file may answer several questions, which the dataset's `questions` then
+      lists.
     """
     if asked is None:
         _refuse_answer_columns(options)
@@ -93,7 +96,7 @@ def _clean_predictions(
     elif draft.assisted:
         pairs = zip(draft.labels.task, draft.labels.worker, strict=True)
         draft.labels.assisted = [pair in draft.assisted for pair in pairs]
-    records = [*draft.predictions, *answering(draft, questions)]
+    records = [*draft.predictions, *matching_suggestions(draft, questions)]
     draft.predictions = clean_predictions(records, questions, draft.tasks, options, draft.notes)
 
 
@@ -108,7 +111,7 @@ def _refuse_answer_columns(options: Options) -> None:
 def _clean_labels(
     draft: Draft, choices: Sequence[str], separator: str, expect: Expect | None, options: Options
 ) -> None:
-    settle_missing(draft, choices, options.missing)
+    drop_missing(draft, choices, options.missing)
     if separator:
         spell_picks(draft, separator, choices, options.case)
     else:
@@ -122,7 +125,7 @@ def _clean_labels(
 
 
 def read_one_table(source: Path | BinaryIO, options: Options, notes: Notes) -> Table:
-    """The cells of a file, or of the only file in a zip, whatever they mean."""
+    """Read a file, or the only file in a zip, as a table, without interpreting its cells."""
     _refuse_answer_columns(options)
     name = source.name if isinstance(source, Path) else ""
     with _readable(source, name), source.open("rb") if isinstance(source, Path) else source as file:
@@ -169,7 +172,7 @@ def _read_source(
 def _read_zip(
     source: Path | BinaryIO, expect: Expect | None, options: Options, draft: Draft
 ) -> bool:
-    """Reads nothing, and returns False, if the zip is a workbook."""
+    """Read a zip's files into the draft. If it is a workbook, read nothing and return False."""
     archive = open_zip(source)
     if is_workbook(archive):
         return False

@@ -1,4 +1,4 @@
-"""What a file becomes."""
+"""The records that a file is read into."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -23,26 +23,27 @@ class TaskRecord:
     row: int = 0
     video: str = ""
     priority: int | None = None
-    gold_answers: dict[str, str] = field(default_factory=dict)  # by question
+    gold_answers: dict[str, str] = field(default_factory=dict)  # The keys are questions' names.
 
     @property
     def link(self) -> str:
-        """The URL or file name of its picture, sound or video."""
+        """Return the URL or file name of the task's picture, sound or video."""
         return self.image or self.audio or self.video
 
 
 @dataclass
 class Labels:
-    """Parallel lists, which take far less memory than an object for each label."""
+    """Labels stored as parallel lists, which take far less memory than an object for each."""
 
     task: list[str] = field(default_factory=list)
     worker: list[str] = field(default_factory=list)
     label: list[str] = field(default_factory=list)
     row: list[int] = field(default_factory=list)
     seconds: list[float | None] = field(default_factory=list)
-    # By question, where the labels answer named questions. Otherwise this list is empty.
+    # Each label's answers, by question name. The list is empty if the file names no questions.
     answers: list[dict[str, str]] = field(default_factory=list)
-    # Whether each was given with a model's suggestion in view. It may be empty if none was.
+    # Whether each label was given with a model's suggestion in view. If none was, the list may be
+    # empty.
     assisted: list[bool] = field(default_factory=list)
 
     def __len__(self) -> int:
@@ -53,20 +54,23 @@ class Labels:
 
 
 class PredictionRecord(NamedTuple):
-    """What one model said of one task."""
+    """One model's prediction for one question of a task."""
 
-    task: str  # its key
+    task: str  # The task's key.
     model: str
-    label: Any = None  # a value, or its text. With None, the probabilities decide.
+    label: Any = None  # A value or its text. If it is None, the probabilities decide.
     confidence: float | None = None
-    probabilities: Mapping[str, float] | None = None  # by choice
-    question: str = ""  # the main one, unless named
+    probabilities: Mapping[str, float] | None = None  # The keys are choices.
+    question: str = ""  # An empty name means the main question.
     row: int = 0
 
 
 @dataclass(frozen=True)
 class QuestionRecord:
-    """A question that a file answers. A rating has `choices`, or else is a slider with two ends."""
+    """A question that a file answers.
+
+    A rating either has `choices`, or is a slider that runs from `low` to `high`.
+    """
 
     name: str
     kind: str
@@ -76,24 +80,28 @@ class QuestionRecord:
 
 
 def is_read_raw(asked: Sequence[QuestionRecord] | None) -> bool:
-    """Whether a lone answer stays as written until its kind cleans it, since it is no choice."""
+    """Return whether a file's single answer column must be kept exactly as it is written.
+
+    That is so when the main question is not a single choice, because its kind cleans it later.
+    """
     return not traits_of(asked[0].kind).is_class if asked else False
 
 
 @dataclass
 class Dataset:
-    """All that one file holds. No worker has two labels on a task."""
+    """Everything that one file holds. No worker has two labels on the same task."""
 
     tasks: dict[str, TaskRecord] = field(default_factory=dict)
     labels: Labels = field(default_factory=Labels)
     description: str = ""
     mapping: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
-    # Where a note says that the file could be read otherwise, the options that settle it.
+    # If a note says that the file could be read in another way, these are the options that do so.
     ways: Ways = field(default_factory=dict)
 
-    # Those that `answers` and `gold_answers` name.
+    # The questions that the labels' `answers` and the tasks' `gold_answers` refer to.
     questions: list[QuestionRecord] = field(default_factory=list)
     predictions: list[PredictionRecord] = field(default_factory=list)
-    # False where they only came along with a tool's export, which a bad one must not stop.
+    # This is False if the predictions only came along with a tool's export. A bad prediction must
+    # then not stop the import.
     needs_predictions: bool = True

@@ -1,13 +1,14 @@
-"""When two spellings mean the same thing."""
+"""Decide when two spellings mean the same thing."""
 
 import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 
-# Zero-width marks come along when text is pasted. Joiners are left: some scripts need them.
+# These zero-width marks come along when text is pasted. Joiners are not among them, because some
+# scripts need them.
 _INVISIBLE = "\ufeff\u200b\u200e\u200f\u2060"
-# NFKC would cover full-width letters, but would also make x² and x2 the same.
+# NFKC would normalise full-width letters too, but it would also make x² and x2 the same.
 _HALF_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 _WHOLE_NUMBER = re.compile(r"(-?[0-9０-９]+)(?:[.,]0{1,2})?")
 
@@ -17,13 +18,16 @@ def trim(text: str) -> str:
 
 
 def as_whole_number(text: str) -> str:
-    """`1` for `1.0` or `１`. Three zeros stay, as `1,000` may be a thousand."""
+    """Respell a whole number such as `1.0` or `１` as `1`, and leave other text unchanged.
+
+    Three zeros are kept, because `1,000` may be a thousand.
+    """
     match = _WHOLE_NUMBER.fullmatch(text)
     return match[1].translate(_HALF_WIDTH) if match else text
 
 
 def any_respelled_as_whole(texts: Collection[str]) -> bool:
-    """Whether `as_whole_number` changes any of them."""
+    """Return whether `as_whole_number` would change any of the texts."""
     joined = "".join(texts)
     if joined.isascii() and "." not in joined and "," not in joined:
         return False
@@ -31,7 +35,7 @@ def any_respelled_as_whole(texts: Collection[str]) -> bool:
 
 
 def plain(text: str) -> str:
-    """One form for spellings that differ in spaces, width, composition or a trailing `.0`."""
+    """Normalise a text's spaces, character width, Unicode composition and trailing `.0`."""
     text = unicodedata.normalize("NFC", trim(text)).translate(_HALF_WIDTH)
     return as_whole_number(" ".join(text.split()))
 
@@ -48,7 +52,7 @@ def spelling_groups(names: Iterable[str], form: Callable[[str], str]) -> list[li
 
 
 def match_choice(value: str, choices: Sequence[str]) -> str | None:
-    """The choice that `value` spells, or None if there is none or it could be either of two."""
+    """Return the choice that `value` spells, or None if it matches none or more than one."""
     if value in choices:
         return value
     for form in (trim, plain, folded):

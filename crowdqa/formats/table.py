@@ -1,4 +1,4 @@
-"""Cells under a header: the form that every file takes before its meaning is worked out."""
+"""The table of headers and cells that every file becomes before its meaning is worked out."""
 
 import re
 from collections import Counter
@@ -27,10 +27,10 @@ from .spelling import trim
 from .vocabulary import KEY_NAMES, normalise, role_of
 
 SAMPLE_ROWS = 50
-# Beside a question's kind, a file may say of a column that it lists what was ticked, even if that
-# is one thing. With PICKED, it also says that those are unordered choices.
+# Instead of naming a question's kind, a file may say that a column lists what was ticked, even if
+# only one thing was. That is LISTED. PICKED also says that those things are unordered choices.
 LISTED, PICKED = "listed", "picked"
-# In such a column, that the question was put and nothing ticked.
+# In such a column, this cell means that the question was asked and nothing was ticked.
 NONE_TICKED = "[ ]"
 
 _TOTAL = re.compile(r"\s*(?:Grand )?(?:Total|TOTAL)s?(?::.*)?\s*")
@@ -39,22 +39,29 @@ _TOTAL = re.compile(r"\s*(?:Grand )?(?:Total|TOTAL)s?(?::.*)?\s*")
 @dataclass
 class Table:
     headers: list[str]
-    rows: Iterable[Row]  # numbered as in a spreadsheet, as wide as the header, and read once
+    # The rows are numbered as in a spreadsheet and are as wide as the header. They can be read only
+    # once.
+    rows: Iterable[Row]
     description: str
-    nested: bool = False  # whether an answer may be wrapped in JSON, as in ["Happy"]
-    worker: str = ""  # who gave the labels, where the file's name says so
-    has_media: bool = False  # whether images or audio came with it
-    tool: str = ""  # the tool whose JSON it was made from
-    roles: dict[str, str] = field(default_factory=dict)  # headers whose role the format states
-    header_row: int = 0  # the row that was taken for the header, if that was a guess
-    headless: bool = False  # whether the headers are only "column 1", "column 2" and so on
-    media: dict[str, Media] = field(default_factory=dict)  # embedded files, by the cell for each
-    controls: dict[str, str] = field(default_factory=dict)  # Label Studio's, each with its type
-    kinds: dict[str, str] = field(default_factory=dict)  # of answers, by header, where stated
-    # What models suggested, by row, and each row and worker whose answer began from a suggestion.
+    nested: bool = False  # Whether an answer may be wrapped in JSON, as in ["Happy"].
+    worker: str = ""  # The worker who gave the labels, if the file's name says so.
+    has_media: bool = False  # Whether images or audio came with the table.
+    tool: str = ""  # The tool whose JSON export the table was made from.
+    # The header of each role that the file's format states.
+    roles: dict[str, str] = field(default_factory=dict)
+    header_row: int = 0  # The number of the row that was taken as the header, if that was a guess.
+    headless: bool = False  # Whether the headers are made up, as "column 1", "column 2" and so on.
+    # The embedded files, by the name that stands for each in its cell.
+    media: dict[str, Media] = field(default_factory=dict)
+    # The type of each Label Studio control, by name.
+    controls: dict[str, str] = field(default_factory=dict)
+    # The kind of question in each answer column, by header, if the file states it.
+    kinds: dict[str, str] = field(default_factory=dict)
+    # `suggestions` holds what models suggested, by row. `assisted` holds the row and the worker of
+    # each answer that began from a suggestion.
     suggestions: dict[int, list[PredictionRecord]] = field(default_factory=dict)
     assisted: set[tuple[int, str]] = field(default_factory=set)
-    # The questions and the content columns of the project that it is read for, if any.
+    # If the table is read for a project, these are its questions and the columns that it shows.
     asked: Sequence[QuestionRecord] | None = None
     shown: Sequence[str] = ()
 
@@ -71,13 +78,13 @@ class Table:
         return FormatError(f"{cause} Headers found: {listed(self.headers)}.", ways)
 
     def load(self) -> list[Row]:
-        """All rows, for a reader that must go through them twice."""
+        """Load all the rows into memory, for a reader that must go through them twice."""
         if not isinstance(self.rows, list):
             self.rows = list(self.rows)
         return self.rows
 
     def peek(self, count: int = SAMPLE_ROWS) -> list[Row]:
-        """The next rows, which are still to be read."""
+        """Return the next rows without consuming them."""
         if isinstance(self.rows, list):
             return self.rows[:count]
         start, rest = _take(self.rows, count)
@@ -85,11 +92,14 @@ class Table:
         return start
 
     def sample(self, position: int) -> list[str]:
-        """The filled cells near the top of a column."""
+        """Return the non-empty cells near the top of a column."""
         return [cell for _, cells in self.peek() if (cell := trim(cells[position]))]
 
     def replace_columns(self, old: Collection[int], new: Sequence[dict[str, str]]) -> list[str]:
-        """Drops columns, adds others from a record for each row, and gives the new headers."""
+        """Drop the `old` columns, add those of `new`, and return the added headers.
+
+        `new` has a record for each row, which maps headers to cells.
+        """
         added = list(dict.fromkeys(chain.from_iterable(new)))
         kept = [at for at in range(len(self.headers)) if at not in old]
         check_size(len(new), len(kept) + len(added))
@@ -99,7 +109,7 @@ class Table:
         return added
 
     def demote_header(self) -> None:
-        """Makes the header the first row of data."""
+        """Turn the header into the first row of data, and number the columns instead."""
         self.rows = chain([(self.header_row, self.headers)], self.rows)
         self.headers, self.header_row, self.headless = numbered(len(self.headers)), 0, True
 
@@ -115,7 +125,7 @@ def is_filled(row: Row) -> bool:
 def _take(
     rows: Iterable[Row], count: int, wanted: Callable[[Row], bool] | None = None
 ) -> tuple[list[Row], Iterable[Row]]:
-    """The first rows that are wanted, and all the rows after them."""
+    """Return the first `count` rows that are wanted, and all the rows after them."""
     if not isinstance(rows, Batched):
         rest = iter(rows)
         return list(islice(filter(wanted, rest), count)), rest
@@ -144,7 +154,10 @@ def known_roles(cells: Sequence[str], options: Options) -> set[str]:
 
 
 def header_position(sample: Sequence[Row], options: Options) -> int:
-    """The first row that spans the table, unless known names point to another."""
+    """Return the position of the header among the sample's rows.
+
+    It is the first row that spans the table, unless known column names point to another row.
+    """
     if options.no_header or options.header_row:
         wanted = int(options.header_row or 0)
         return next((at for at, (number, _) in enumerate(sample) if number >= wanted), 0)
@@ -164,7 +177,7 @@ def header_position(sample: Sequence[Row], options: Options) -> int:
 
 
 def table_from(rows: Iterable[Row], description: str, options: Options, notes: Notes) -> Table:
-    """Finds the header below any title."""
+    """Build a table from rows, finding its header below any title."""
     sample, rows = _take(rows, SAMPLE_ROWS, is_filled)
     if not sample:
         raise FormatError("The file is empty.")
@@ -196,7 +209,7 @@ def table_from(rows: Iterable[Row], description: str, options: Options, notes: N
 
 
 def _is_key_above_header(rows: Sequence[Row]) -> bool:
-    """A test's answer key may be written over the questions' names."""
+    """Return whether the first row is a test's answer key, written above the questions' names."""
     starts = [cells[0] for _, cells in rows]
     return len(rows) == 2 and normalise(starts[0]) in KEY_NAMES and role_of(starts[1]) == "worker"
 
@@ -241,7 +254,7 @@ def _body(rows: Iterable[Row], headers: list[str]) -> Iterator[Batch]:
 
 
 def _is_tidy(batch: Batch, headers: list[str], last: int) -> bool:
-    """Whether one look at the whole batch shows that `_tidied` would find nothing in it."""
+    """Return whether a quick check of the whole batch shows that `_tidied` has nothing to do."""
     if widths_of(batch) != {len(headers)} or last_number(batch) > last:
         return False
     return (
@@ -252,7 +265,10 @@ def _is_tidy(batch: Batch, headers: list[str], last: int) -> bool:
 
 
 def _tidied(rows: Batch, headers: list[str], last: int) -> Iterator[Row]:
-    """The rows that hold data, each as wide as the header. None may be numbered above `last`."""
+    """Yield the rows that hold data, each made as wide as the header.
+
+    A row numbered above `last` is past the size limits, and raises FormatError.
+    """
     width = len(headers)
     for row in rows:
         number, cells = row

@@ -1,11 +1,11 @@
-"""When an answer counts as right, for the site and for checking a certificate without it."""
+"""Decide when an answer counts as right. The site and `crowdqa verify` share this rule."""
 
-# So that 0.4 is within 0.1 of 0.3, as it is not in floats.
+# This allows for rounding. Without it, 0.4 would not be within 0.1 of 0.3.
 _SLACK = 1 + 1e-9
 
 
 def agrees(cell: str, other: str, tolerance: float | None) -> bool:
-    """Numbers may differ by the tolerance. Where there is none, cells must be equal."""
+    """Return whether two cells are numbers within the tolerance, or are equal if it is None."""
     if tolerance is None:
         return cell == other
     return abs(float(cell) - float(other)) <= tolerance * _SLACK

@@ -1,4 +1,4 @@
-"""Typed values as the text of a cell."""
+"""Convert typed values to the text of a cell."""
 
 import json
 import math
@@ -23,7 +23,7 @@ def as_text(value: object) -> str:
 
 
 def as_cell(value: object, row: int, notes: Notes) -> str:
-    """A value that was read from JSON or a workbook, as it would be in a CSV file."""
+    """Convert a value from JSON or a workbook to the text that it would have in a CSV file."""
     if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
         value = int(value)
     text = as_text(value)
@@ -37,16 +37,17 @@ def as_json(value: object) -> str:
     try:
         return json.dumps(value, ensure_ascii=False, allow_nan=False, default=_plain)
     except ValueError:
-        # JSON has no NaN or infinity. Python's dialect has, so null them on a way through it.
+        # Standard JSON has no NaN or infinity. Python's dialect has both, so write the value in
+        # that dialect and read them back as null.
         loose = json.dumps(value, default=_plain)
         return as_json(json.loads(loose, parse_constant=lambda _: None))
 
 
 def _plain(value: object) -> object:
-    """NumPy's values as Python's own, and anything else as text."""
+    """Convert a NumPy value to Python's own type, and anything else to text."""
     return value.tolist() if hasattr(value, "tolist") else as_text(value)
 
 
 def storable(text: str) -> str:
-    """Marks each NUL and lone surrogate with U+FFFD, since PostgreSQL refuses them."""
+    """Replace each NUL and lone surrogate with U+FFFD, since PostgreSQL refuses them."""
     return _UNSTORABLE.sub("\ufffd", text)

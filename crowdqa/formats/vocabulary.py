@@ -21,10 +21,11 @@ _WORKERS = """worker annotator rater labeler labeller coder judge performer cont
 _PEOPLE = """user participant respondent student person reviewer voter candidate candidate
     teilnehmer 回答者"""
 
-# These may as well number the rows, or the people.
+# A column with one of these headers may just as well number the rows or the people.
 VAGUE_IDS = _names("id key uid uuid")
 
-# For each role, groups of names. An earlier group wins; two of one group are ambiguous.
+# Each role has groups of headers, and an earlier group wins over a later one. If a table has two
+# headers from the same group, it is ambiguous.
 ROLES: dict[str, tuple[frozenset[str], ...]] = {
     "task": (
         _names("task", "id", "key"),
@@ -65,35 +66,37 @@ ROLES: dict[str, tuple[frozenset[str], ...]] = {
 }
 ROLE_OF = {name: role for role, groups in ROLES.items() for group in groups for name in group}
 
-# Columns whose cells list a task's workers, and their labels in the same order.
+# These are the headers of columns whose cells list a task's workers, and of those that list their
+# labels in the same order.
 WORKER_LISTS = _names(f"{_WORKERS} {_PEOPLE}", "s", "ids", "names", "list")
 LABEL_LISTS = _names(
     "label annotation answer response judgment judgement vote rating", "s", "list"
 ) | _names(_WORKERS, "labels", "answers")
-# What teachers write in place of a student's name, in the row of right answers.
+# Teachers write these in place of a student's name, in the row of right answers.
 KEY_NAMES = _names(
     """key answer_key answers answer correct correct_answer correct_answers right_answer
     right_answers solution solutions master_key model_answer model_answers
     mark_scheme marking_scheme gold gold_standard ground_truth lösung lösungen
     clave corrigé gabarito ключ 答案 正解 정답"""
 )
-# And in the row of what each question is worth.
+# They write these in the row that says what each question is worth.
 POINTS_NAMES = _names("points marks weight weights max_points points_possible")
-# What spreadsheets, R, pandas and databases write where a value is missing.
+# Spreadsheets, R, pandas and databases write these where a value is missing.
 MISSING_MARKS = frozenset(
     ("NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "\\N", "-", "--", "–", "—")
 )
-# In lower case. These may be labels, but as gold that no worker gave they are gaps.
+# These are compared in lower case. They may be real labels, but if one is gold and no worker gave
+# it, it means that the task has no gold.
 NO_GOLD_MARKS = frozenset(("none", "na", "n.a.", "nil", "?", "-1", ".", "unknown", "tbd"))
 NAME_PARTS = _names("first_name last_name given_name family_name surname")
-# On an answer sheet these describe the person, and are no questions.
+# On an answer sheet, these columns describe the person and are not questions.
 PERSONAL_DETAILS = NAME_PARTS | _names("class section period")
 
-# Where workers write freely.
+# Workers write free text in these columns.
 REMARKS = _names("comment note remark", "", "s") | _names("feedback")
 REASONS = _names("why reason rationale explanation justification correction")
 
-# What the two sides of a pair are called, and what it is called when neither wins.
+# These are the names for the two sides of a pair, and for a tie between them.
 _SIDE_NOUNS = ("", "item", "model", "system", "player", "option", "candidate")
 _SIDE_ENDINGS = {"left": ("left", "a", "1", "first"), "right": ("right", "b", "2", "second")}
 SIDES = {
@@ -103,14 +106,14 @@ SIDES = {
 TIES = _names("tie tied draw equal same both neither tie_both_bad")
 
 FORM_COLUMNS = _names("timestamp completion_time zeitstempel horodateur marca_temporal")
-# About the row rather than the task, and never a worker or a question.
+# These columns describe the row rather than the task. They are never a worker or a question.
 BOOKKEEPING = FORM_COLUMNS | _names(
     """time date created created_at updated_at submitted_at start_time end_time last_modified_time
     duration score total total_score total_points comment comments note notes feedback index
     remark remarks unnamed:0 annotation_id assignment_id confidence agreement majority consensus"""
 )
 
-# Google and Microsoft forms put these beside each question of a quiz.
+# Google and Microsoft forms put these columns beside each question of a quiz.
 _QUIZ_MARKS = re.compile(r"\[(?:Score|Feedback)\]$|^(?:Points|Feedback) - ")
 _NUMBERED_WORKER = re.compile(f"(?:{'|'.join(sorted(_names(_WORKERS)))}).+|[aw][0-9]+")
 _NUMBERED_TASK = re.compile("(?:q|question|item|task)[0-9]+[a-z]?")

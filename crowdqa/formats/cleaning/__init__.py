@@ -1,1 +1,1 @@
-"""Merging the spellings and the repeats in what was read."""
+"""Clean what was read, by merging spellings and removing repeats and missing values."""

@@ -1,4 +1,7 @@
-"""Gold overrules every worker, so it is believed only if it looks like the labels."""
+"""Check that a file's gold resembles its labels.
+
+Gold overrules every worker, so a column that is wrongly taken for gold would spoil the results.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
@@ -19,7 +22,10 @@ _FEW = 2
 
 
 def take_key_worker(draft: Draft) -> None:
-    """In a test's long table, the key may be a "student" called KEY who answered everything."""
+    """Turn the labels of a worker called KEY into gold, if that worker answered every task.
+
+    A test's long table often holds its answer key in this way.
+    """
     labels = draft.labels
     for name in {name for name in set(labels.worker) if normalise(name) in ("key", "answerkey")}:
         own = [worker == name for worker in labels.worker]
@@ -35,8 +41,8 @@ def take_key_worker(draft: Draft) -> None:
 def check_gold(
     draft: Draft, choices: Sequence[str], expect: Expect | None, options: Options
 ) -> None:
-    clear_gaps(draft, choices, options)
-    doubt_column(draft, choices, expect, options)
+    clear_missing_gold(draft, choices, options)
+    check_gold_column(draft, choices, expect, options)
 
 
 def _gold(draft: Draft) -> dict[str, str]:
@@ -47,8 +53,8 @@ def _offered(draft: Draft, choices: Sequence[str], keys: Collection[str]) -> set
     return {*choices, *(choice for key in keys for choice in draft.tasks[key].choices)}
 
 
-def clear_gaps(draft: Draft, choices: Sequence[str], options: Options) -> None:
-    """Takes away gold that only marks a missing value."""
+def clear_missing_gold(draft: Draft, choices: Sequence[str], options: Options) -> None:
+    """Remove gold that is only a mark for a missing value."""
     if not (gold := _gold(draft)):
         return
     votes = votes_on(gold, draft.labels)
@@ -65,10 +71,14 @@ def clear_gaps(draft: Draft, choices: Sequence[str], options: Options) -> None:
         draft.notes.add("gold", f"Tasks whose gold is {listed(sorted(marks))} were given no gold.")
 
 
-def doubt_column(
+def check_gold_column(
     draft: Draft, choices: Sequence[str], expect: Expect | None, options: Options
 ) -> None:
-    """Refuses a column that was taken for gold by its header alone, and is unlike the labels."""
+    """Check a column that was taken as gold only because of its header.
+
+    A column of true or false flags is kept as an extra. Any other column that doesn't resemble the
+    labels raises FormatError.
+    """
     gold, header = _gold(draft), draft.mapping.get("gold")
     if not gold or not header or options.gold_column or expect == "gold":
         return
@@ -106,7 +116,10 @@ def votes_on(keys: Collection[str], labels: Labels) -> Votes:
 
 
 def gaps_in(gold: Mapping[str, str], votes: Votes) -> set[str]:
-    """The marks such as NA in the gold, but for any that workers mostly give those tasks too."""
+    """Return the marks in the gold, such as NA, that stand for a missing value.
+
+    A mark is a real answer if workers mostly gave it to the same tasks.
+    """
     gaps = set()
     for mark in marks_among(set(gold.values()).union(*votes.values())):
         tallies = [votes.get(key, Counter()) for key, answer in gold.items() if answer == mark]
@@ -116,7 +129,7 @@ def gaps_in(gold: Mapping[str, str], votes: Votes) -> set[str]:
 
 
 def _is_flag(header: str, values: set[str], answers: set[str]) -> bool:
-    """Whether the column says which tasks are gold, rather than what their answers are."""
+    """Return whether the column says which tasks are gold, rather than what their answers are."""
     if not set(map(str.lower, values)) <= _TRUE_OR_FALSE:
         return False
     if not answers:
@@ -125,7 +138,10 @@ def _is_flag(header: str, values: set[str], answers: set[str]) -> bool:
 
 
 def _doubt_as_flag(header: str, gold: Mapping[str, str], votes: Votes) -> str:
-    """Where the labels are yes or no too, a flag shows by overruling workers who all agree."""
+    """Say why a yes/no column looks like a flag instead of gold, or return "" if it doesn't.
+
+    When the labels are yes or no too, the only sign is that it overrules unanimous workers.
+    """
     if not {answer.lower() for answer in gold.values()} <= _YES_OR_NO:
         return ""
     agreed = [
@@ -143,7 +159,7 @@ def _doubt_as_flag(header: str, gold: Mapping[str, str], votes: Votes) -> str:
 
 
 def doubt_about(gold: Mapping[str, str], votes: Votes, answers: Collection[str]) -> str:
-    """Why the gold looks unlike the labels, or "" if it doesn't."""
+    """Say why the gold doesn't resemble the labels, or return "" if it does."""
     judged = {key: answer for key, answer in gold.items() if key in votes}
     outside = [answer for answer in judged.values() if answer not in answers]
     if 2 * len(outside) > len(judged) or max(Counter(outside).values(), default=0) > _FEW:

@@ -1,4 +1,4 @@
-"""The kind of a question that the project doesn't have, from the file's word or its answers."""
+"""Guess the kind of a new question, from what the file says about it or from its answers."""
 
 import math
 import re
@@ -12,9 +12,9 @@ from ..picks import other_separator
 from ..records import QuestionRecord
 from ..table import LISTED, PICKED
 from ..vocabulary import MISSING_MARKS, REASONS, REMARKS, normalise
-from .shapes import as_number, opened
+from .shapes import as_number, parse_answer
 
-# Each cell, with the number of times that it was given.
+# This counts how many times each cell was given.
 Cells = Counter[str]
 
 _LARGEST_RATING = 10
@@ -24,20 +24,24 @@ _JOINED = re.compile(r"[|\n]")
 
 
 def is_ranking(cells: Cells) -> bool:
-    """Whether every answer lists the same things, and only their order differs."""
-    lists = [value for cell in cells if isinstance(value := opened(cell), list)]
+    """Return whether every answer lists the same things, and only their order differs."""
+    lists = [value for cell in cells if isinstance(value := parse_answer(cell), list)]
     if len(lists) < max(len(cells), 2) or len(set(map(frozenset, lists))) > 1:
         return False
     return len(set(map(tuple, lists))) > 1 and max(len(lists[0]), cells.total()) > 2
 
 
 def guess_kind(name: str, hint: str, cells: Cells) -> str:
-    """One of the kinds that --answer-columns takes. `hint` is what the file says of it."""
+    """Guess a question's kind, as one of those that --answer-columns takes.
+
+    `hint` is what the file says about the column.
+    """
     values: Cells = Counter()
-    sizes = []  # of the answers that are lists
+    sizes = []  # The length of each answer that is a list.
     for cell, count in cells.items():
-        value = opened(cell)
-        if isinstance(value, str) and value.startswith(("['", '["')):  # as Python writes a list
+        value = parse_answer(cell)
+        # The list may be written as Python prints one.
+        if isinstance(value, str) and value.startswith(("['", '["')):
             value = parse_list(value) or value
         if isinstance(value, list):
             sizes.append(len(value))
@@ -55,7 +59,7 @@ def guess_kind(name: str, hint: str, cells: Cells) -> str:
 
 
 def _numbers(values: Collection[str]) -> set[float]:
-    """Empty unless all are numbers."""
+    """Return the values as numbers, or an empty set if any of them is not a number."""
     spelled = [as_number(value) for value in values]
     return {float(number) for number in spelled if number} if all(spelled) else set()
 
@@ -94,10 +98,13 @@ def _kind_of_words(name: str, values: Cells) -> str:
 
 
 def new_question(name: str, kind: str, cells: Cells) -> QuestionRecord:
-    """A rating gets its scale here. Other choices are known only once spellings are merged."""
+    """Describe a new question of the given kind, taking a rating's scale from its answers.
+
+    Other kinds get their choices later, once the spellings have been merged.
+    """
     if not traits_of(kind).has_scale:
         return QuestionRecord(name, kind)
-    found = [opened(cell) or "" for cell in cells]
+    found = [parse_answer(cell) or "" for cell in cells]
     values = {part for value in found for part in (value if isinstance(value, list) else [value])}
     values -= {"", *MISSING_MARKS}
     if not (numbers := _numbers(values)):

@@ -1,4 +1,4 @@
-"""Cleans one question's labels and gold, as its kind needs. They come as they were written."""
+"""Clean one question's labels and gold according to its kind. They arrive as they were written."""
 
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -12,11 +12,11 @@ from ..records import QuestionRecord
 from ..spelling import trim
 from ..values import as_json
 from ..vocabulary import SIDES, TIES, normalise
-from .gold import clear_gaps
+from .gold import clear_missing_gold
 from .merging import merge_answers
-from .missing import settle_missing
+from .missing import drop_missing
 from .picks import sort_picks
-from .shapes import as_number, opened
+from .shapes import as_number, parse_answer
 
 NONE_APPLY = "[]"
 
@@ -32,16 +32,16 @@ def clean_answers(draft: Draft, question: QuestionRecord, options: Options) -> N
 
 def _choice(draft: Draft, choices: Sequence[str], options: Options) -> None:
     _rewrite(draft, lambda cell, row: _one_value(cell, row, choices, draft))
-    settle_missing(draft, choices, options.missing)
+    drop_missing(draft, choices, options.missing)
     sort_picks(draft)
     merge_answers(draft, tuple(choices), options.case)
-    clear_gaps(draft, choices, options)
+    clear_missing_gold(draft, choices, options)
 
 
 def _multi(draft: Draft, choices: Sequence[str], options: Options) -> None:
     _rewrite(draft, _picks)
-    settle_missing(draft, choices, options.missing)
-    clear_gaps(draft, choices, options)
+    drop_missing(draft, choices, options.missing)
+    clear_missing_gold(draft, choices, options)
     offered = {*choices, *(choice for task in draft.tasks.values() for choice in task.choices)}
     cells = {*draft.labels.label, *(task.gold for task in draft.tasks.values())}
     if separator := other_separator(cells, offered):
@@ -55,10 +55,12 @@ def _rating(draft: Draft, choices: Sequence[str], options: Options) -> None:
         _choice(draft, choices, options)
         return
     _rewrite(draft, lambda cell, row: _one_value(cell, row, (), draft))
-    settle_missing(draft, (), options.missing)
+    drop_missing(draft, (), options.missing)
     _rewrite(draft, lambda cell, _: as_number(cell) or cell)
-    # On a slider -1 is a number like any other, though no worker may have hit it.
-    clear_gaps(draft, [task.gold for task in draft.tasks.values() if as_number(task.gold)], options)
+    # On a slider, -1 is a number like any other, even if no worker happened to give it.
+    clear_missing_gold(
+        draft, [task.gold for task in draft.tasks.values() if as_number(task.gold)], options
+    )
 
 
 def _pair(draft: Draft, choices: Sequence[str], options: Options) -> None:
@@ -67,7 +69,7 @@ def _pair(draft: Draft, choices: Sequence[str], options: Options) -> None:
 
 
 def _text(draft: Draft, choices: Sequence[str], options: Options) -> None:
-    """Text stays as it was written."""
+    """Leave the answers unchanged, because text is kept as it was written."""
 
 
 _CLEANERS = {"choice": _choice, "multi": _multi, "rating": _rating, "pair": _pair, "text": _text}
@@ -78,7 +80,7 @@ def _one_value(cell: str, row: int, choices: Sequence[str], draft: Draft) -> str
 
 
 def _picks(cell: str, row: int) -> str:
-    value = opened(cell)
+    value = parse_answer(cell)
     if value is None:
         raise FormatError(
             f"Row {row} has the answer {quoted(cell)}, which is not a list of picks. Spans and "
@@ -88,7 +90,10 @@ def _picks(cell: str, row: int) -> str:
 
 
 def _rewrite(draft: Draft, change: Callable[[str, int], str]) -> None:
-    """Changes each label and gold, given its first row. A label that becomes empty is dropped."""
+    """Apply `change` to each label and gold answer, and drop the labels that become empty.
+
+    `change` receives the cell and the first row in which it appears.
+    """
     labels, tasks = draft.labels, [task for task in draft.tasks.values() if task.gold]
     rows = {task.gold: task.row for task in tasks}
     rows.update(zip(reversed(labels.label), reversed(labels.row), strict=True))

@@ -1,4 +1,4 @@
-"""Refuses to merge spellings when the labels suggest that letter case carries meaning."""
+"""Refuse to merge spellings when the labels suggest that letter case carries meaning."""
 
 from collections import Counter, defaultdict
 
@@ -6,13 +6,16 @@ from ..errors import FormatError, listed, quoted
 from ..records import Labels
 from ..spelling import folded, plain, spelling_groups
 
-# Agreement beyond chance (Fleiss's kappa) that slips of the keyboard don't reach.
+# Typing slips don't reach this much agreement beyond chance, measured as Fleiss's kappa.
 _MEANINGFUL_CASE = 0.3
-_FEW_SLIPS = 0.1  # of all labels
+_FEW_SLIPS = 0.1  # This is a share of all the labels.
 
 
 def check_worker_case(labels: Labels, renames: dict[str, str]) -> None:
-    """Two spellings that labelled the same task may be two people."""
+    """Refuse to merge two spellings of a worker that labelled the same task.
+
+    They may be two different people.
+    """
     spellings: dict[tuple[str, str], str] = {}
     merged = renames.keys() | renames.values()
     for task, worker in zip(labels.task, labels.worker, strict=True):
@@ -23,7 +26,11 @@ def check_worker_case(labels: Labels, renames: dict[str, str]) -> None:
 
 
 def check_label_case(labels: Labels, counts: Counter[str]) -> None:
-    """Slips scatter over the tasks. Choices such as `b` and `B` each gather on their own tasks."""
+    """Refuse to merge labels that differ only in case, if they seem to be different choices.
+
+    Typing slips are scattered over the tasks, whereas real choices such as `b` and `B` each gather
+    on tasks of their own.
+    """
     groups = [g for g in spelling_groups(counts, folded) if len(set(map(plain, g))) > 1]
     slips = sum(sum(sorted(counts[name] for name in group)[:-1]) for group in groups)
     if slips <= _FEW_SLIPS * counts.total():
@@ -50,7 +57,7 @@ def check_label_case(labels: Labels, counts: Counter[str]) -> None:
 
 
 def _winners(labels: Labels) -> set[str]:
-    """The labels that several workers gave a task, with none commoner there."""
+    """Return each label that was the commonest on some task, and was given there more than once."""
     pairs = Counter(zip(labels.task, labels.label, strict=True))
     most: Counter[str] = Counter()
     for (task, _), count in pairs.items():

@@ -1,4 +1,4 @@
-"""Brings the spellings of one label, worker or task together."""
+"""Merge the different spellings of each label, worker and task."""
 
 import re
 from collections import Counter
@@ -29,7 +29,10 @@ def merge_names(draft: Draft, case: str | None) -> None:
 
 
 def _renames(counts: Counter[str], form: Callable[[str], str]) -> dict[str, str]:
-    """Each spelling that gives way to a commoner one. Among whole numbers, `1.0` becomes `1`."""
+    """Map each spelling to the commonest one that has the same form.
+
+    If none of the names is a fraction, `1.0` also becomes `1`.
+    """
     whole = not any(map(_FRACTION.fullmatch, counts))
     renames = {}
     for group in spelling_groups(counts, form):
@@ -56,7 +59,10 @@ def _report(draft: Draft, role: str, old: str, new: str, row: int) -> None:
 
 
 def _merge_tasks(draft: Draft, case: str | None) -> None:
-    """Ids are often case-sensitive, so they keep their case unless told otherwise."""
+    """Merge the spellings of tasks' ids.
+
+    Ids are often case-sensitive, so their case is kept unless `case` says to merge.
+    """
     keys = draft.tasks.keys()
     joined = "".join(keys)
     cased = joined != joined.casefold() and len(set(map(str.casefold, keys))) < len(keys)
@@ -64,7 +70,8 @@ def _merge_tasks(draft: Draft, case: str | None) -> None:
         twins = next(group for group in spelling_groups(keys, str.casefold) if len(group) > 1)
         message = f"Tasks such as {listed(twins)} were kept apart. To join them, give --case merge."
         draft.notes.add("task spellings", message)
-    # Sections 1.0 and 1.1 are names, not whole numbers that passed through a float.
+    # If some ids are fractions, as with sections 1.0 and 1.1, then 1.0 is a name. Otherwise it is a
+    # whole number that was stored as a float.
     decimals = any_respelled_as_whole(keys) and not any(map(_FRACTION.fullmatch, keys))
     if not decimals and not (cased and case == "merge"):
         return
@@ -87,7 +94,8 @@ def _merge_workers(draft: Draft, case: str | None) -> None:
 
 def merge_answers(draft: Draft, choices: tuple[str, ...], case: str | None) -> None:
     labels, tasks = draft.labels, draft.tasks
-    # A task's own choices come first, so its labels are set aside while the rest are renamed.
+    # If a task has its own choices, its labels are matched against those. So they are set aside
+    # while the other labels are renamed.
     aside = {}
     if any(task.choices for task in tasks.values()):
         aside = {at: labels.label[at] for at, key in enumerate(labels.task) if tasks[key].choices}

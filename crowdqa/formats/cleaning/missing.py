@@ -1,4 +1,4 @@
-"""Marks such as NA, which may be an answer or the lack of one."""
+"""Handle marks such as NA, which may be either an answer or the lack of one."""
 
 from collections.abc import Sequence
 
@@ -8,8 +8,8 @@ from ..spelling import trim
 from ..vocabulary import MISSING_MARKS
 
 
-def settle_missing(draft: Draft, choices: Sequence[str], missing: str | None) -> None:
-    """Drops the marks that `missing` lists, and points out any others among the labels."""
+def drop_missing(draft: Draft, choices: Sequence[str], missing: str | None) -> None:
+    """Drop the marks that `missing` lists, and add a note about any others among the labels."""
     given = {trim(mark) for mark in (missing or "").split(",")} - {""}
     labels, used = draft.labels, set(draft.labels.label)
     if dropped := sorted(given & used):
@@ -30,5 +30,5 @@ def settle_missing(draft: Draft, choices: Sequence[str], missing: str | None) ->
 
 
 def marks_among(answers: set[str]) -> set[str]:
-    """The answers that may mark a missing value. Beside a plus, a minus is a class."""
+    """Return the answers that may mark a missing value. If "+" is an answer, "-" is a real one."""
     return (answers & MISSING_MARKS) - ({"-"} if "+" in answers else set())

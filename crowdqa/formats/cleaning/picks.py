@@ -1,4 +1,4 @@
-"""Answers that tick several choices, which count as one label such as `cat|dog`."""
+"""Clean answers that tick several choices, but count as one label such as `cat|dog`."""
 
 import re
 from collections import Counter
@@ -12,11 +12,11 @@ _SEPARATOR = re.compile(r"\s*[|;,]\s*")
 
 
 def sort_picks(draft: Draft) -> None:
-    """Gives picks on several lines the one form, whatever their order."""
+    """Rewrite picks that are on several lines as one sorted label, to ignore their order."""
     labels, tasks = draft.labels, draft.tasks.values()
     answers = {*labels.label, *(task.gold for task in tasks)}
     lines = {a: {trim(line) for line in a.split("\n")} - {""} for a in answers if "\n" in a}
-    # A pick turns up in other answers too. A line of free text doesn't.
+    # A real pick turns up in other answers too, whereas a line of free text doesn't.
     seen = Counter(line for picks in lines.values() for line in picks)
     renames = {
         answer: intern("|".join(sorted(picks)))
@@ -33,7 +33,10 @@ def sort_picks(draft: Draft) -> None:
 
 
 def _note_lists(answers: list[str], draft: Draft) -> None:
-    """A comma may be part of a label, and order may matter, so these are only pointed out."""
+    """Add a note about answers that look like lists, without changing them.
+
+    A comma may be part of a label, and the order of the parts may matter.
+    """
     for group in spelling_groups(answers, lambda answer: repr(sorted(_SEPARATOR.split(answer)))):
         parts = _SEPARATOR.split(group[0])
         if len(set(map(tuple, map(_SEPARATOR.split, group)))) > 1:

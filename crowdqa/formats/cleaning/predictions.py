@@ -1,4 +1,4 @@
-"""Cleans models' predictions: gaps, spellings and repeats."""
+"""Clean models' predictions by dropping empty ones, merging spellings and removing repeats."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -55,7 +55,7 @@ def _answered(
 def _respelled(
     records: Sequence[PredictionRecord], asked: Sequence[QuestionRecord], tasks: Collection[str]
 ) -> Iterator[PredictionRecord]:
-    """With the usual spelling of each task, model, question and choice."""
+    """Yield the records with the usual spelling of each task, model, question and choice."""
     keys, counts = set(tasks), Counter(record.model for record in records)
     groups = spelling_groups(counts, folded)
     models = {name: max(group, key=counts.__getitem__) for group in groups for name in group}

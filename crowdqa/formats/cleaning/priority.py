@@ -1,4 +1,4 @@
-"""The column that says which tasks to label first."""
+"""Read the column that says which tasks to label first."""
 
 import re
 
@@ -12,7 +12,10 @@ _HIGHEST = 2**31 - 1
 
 
 def fill_priorities(draft: Draft) -> None:
-    """The column stays among the extras. If it holds anything else, it is only an extra."""
+    """Set each task's priority from the priority column, if all its cells are whole numbers.
+
+    The column stays among the extras either way.
+    """
     names = {name for task in draft.tasks.values() for name in task.extra}
     header = min((name for name in names if normalise(name) == "priority"), default=None)
     if header is None:

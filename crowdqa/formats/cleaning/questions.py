@@ -1,4 +1,4 @@
-"""Cleans the answers to named questions: each question by itself, as if it were the only one."""
+"""Clean the answers to named questions, treating each question as if it were the only one."""
 
 from collections import Counter
 from dataclasses import replace
@@ -11,31 +11,35 @@ from ..picks import picks_of
 from ..records import Labels, QuestionRecord, TaskRecord
 from ..spelling import folded, trim
 from ..table import PICKED
-from .gold import doubt_about, doubt_column, votes_on
+from .gold import check_gold_column, doubt_about, votes_on
 from .guessing import guess_kind, is_ranking, new_question
 from .kinds import NONE_APPLY, clean_answers
 from .repeats import without_repeats
-from .shapes import opened
+from .shapes import parse_answer
 
 
 def clean_questions(draft: Draft, expect: Expect | None, options: Options) -> list[QuestionRecord]:
-    """Leaves one label for each task and worker, and gives the questions that were read."""
+    """Clean each question's answers, and return the questions that were read.
+
+    Afterwards the draft has one label for each task and worker.
+    """
     asked = {question.name: question for question in draft.asked or ()}
     main = next(iter(asked), "label" if any(draft.labels.label) else next(iter(draft.hints)))
     hints = ({main: ""} if any(draft.labels.label) else {}) | draft.hints
     questions, answered = [], {}
     for name in dict.fromkeys([*hints, main]):
-        part = _part(draft, name, name == main)
+        part = _draft_for_question(draft, name, name == main)
         with prefixed_errors(f"In {quoted(name)}: "):
             question = _question(part, name, asked.get(name), hints.get(name, ""), options)
             if question:
                 clean_answers(part, question, options)
                 part.labels = without_repeats(part.labels, part.notes)
-            # In the other kinds, gold that no worker quite hit is no sign of a wrong column.
+            # In the other kinds, it is normal for no worker to match the gold exactly, so that is
+            # no sign of a wrong column.
             if question and traits_of(question.kind).is_class:
                 _check_gold(draft, part, question, expect, options)
         draft.notes.absorb(part.notes, f"In {quoted(name)}: ")
-        _return_gold(draft, part.tasks if question else {}, name, name == main)
+        _copy_gold_back(draft, part.tasks if question else {}, name, name == main)
         if question and name in hints:
             questions.append(question if name in asked else _with_choices(question, part))
             answered[name] = part.labels
@@ -43,8 +47,11 @@ def clean_questions(draft: Draft, expect: Expect | None, options: Options) -> li
     return questions
 
 
-def _part(draft: Draft, name: str, is_main: bool) -> Draft:
-    """What the file says on one question. A plain label or gold is the main question's."""
+def _draft_for_question(draft: Draft, name: str, is_main: bool) -> Draft:
+    """Return a draft that holds only one question's labels and gold.
+
+    A label or gold answer that names no question belongs to the main one.
+    """
     labels = draft.labels
     cells = [
         answers.get(name, label if is_main else "")
@@ -68,13 +75,18 @@ def _part(draft: Draft, name: str, is_main: bool) -> Draft:
 def _question(
     part: Draft, name: str, asked: QuestionRecord | None, hint: str, options: Options
 ) -> QuestionRecord | None:
-    """None, with a note, if its answers can't be read."""
+    """Return the question that these answers belong to.
+
+    If the answers can't be read, add a note that says why, and return None.
+    """
     cells = Counter(part.labels.label) + Counter(task.gold for task in part.tasks.values())
     for mark in ("", *map(trim, (options.missing or "").split(","))):
         del cells[mark]
     kind = asked.kind if asked else hint if hint in KINDS else ""
     given = dict.fromkeys(part.labels.label) or cells
-    nested = [cell for cell in given if not traits_of(kind).is_verbatim and opened(cell) is None]
+    nested = [
+        cell for cell in given if not traits_of(kind).is_verbatim and parse_answer(cell) is None
+    ]
     if nested and (kind or all(cell.lstrip().startswith(("[", "{")) for cell in cells)):
         why = f"Spans, boxes and rankings such as {quoted(nested[0])} can't be read"
     elif asked:
@@ -108,10 +120,13 @@ def _new(part: Draft, name: str, kind: str, hint: str, cells: Counter[str]) -> Q
 def _check_gold(
     draft: Draft, part: Draft, question: QuestionRecord, expect: Expect | None, options: Options
 ) -> None:
-    """A plain gold column must look like the labels. One that names its question gets a note."""
+    """Check that a question's gold resembles its labels.
+
+    A doubtful column is refused if it names no question, and only gets a note if it names one.
+    """
     if not any(question.name in task.gold_answers for task in draft.tasks.values()):
         part.mapping = draft.mapping
-        doubt_column(part, question.choices, expect, options)
+        check_gold_column(part, question.choices, expect, options)
         return
     gold = {key: task.gold for key, task in part.tasks.items() if task.gold}
     answers = {*question.choices, *part.labels.label}
@@ -122,7 +137,7 @@ def _check_gold(
         )
 
 
-def _return_gold(draft: Draft, cleaned: dict[str, TaskRecord], name: str, is_main: bool) -> None:
+def _copy_gold_back(draft: Draft, cleaned: dict[str, TaskRecord], name: str, is_main: bool) -> None:
     for key, task in draft.tasks.items():
         gold = cleaned[key].gold if cleaned else ""
         if task.gold_answers.pop(name, "") and gold:
@@ -132,7 +147,7 @@ def _return_gold(draft: Draft, cleaned: dict[str, TaskRecord], name: str, is_mai
 
 
 def _with_choices(question: QuestionRecord, part: Draft) -> QuestionRecord:
-    """A new question offers whatever was answered."""
+    """Give a new question the answers in the file as its choices, if its kind works that way."""
     if not traits_of(question.kind).takes_answers_as_choices:
         return question
     cells = {*part.labels.label, *(task.gold for task in part.tasks.values())} - {"", NONE_APPLY}
@@ -142,7 +157,10 @@ def _with_choices(question: QuestionRecord, part: Draft) -> QuestionRecord:
 
 
 def _joined(rows: Labels, answered: dict[str, Labels]) -> Labels:
-    """One label for each task and worker, with the row and the seconds of their last."""
+    """Join the answers to all questions into one label for each task and worker.
+
+    The label takes its row number and its seconds from that worker's last row for the task.
+    """
     last = {pair: at for at, pair in enumerate(zip(rows.task, rows.worker, strict=True))}
     answers: list[dict[str, str]] = [{} for _ in range(len(rows))]
     for name, labels in answered.items():

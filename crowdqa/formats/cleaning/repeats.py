@@ -1,4 +1,4 @@
-"""One label for each worker and task."""
+"""Remove repeated labels, so that each worker has at most one on a task."""
 
 import numpy as np
 
@@ -7,7 +7,7 @@ from ..records import Labels
 
 
 def without_repeats(labels: Labels, notes: Notes) -> Labels:
-    """Keeps each worker's last answer to a task."""
+    """Keep only each worker's last answer to a task, and add notes about the others."""
     latest: dict[tuple[str, str], int] = {}
     earlier, same_rows = [], []
     for new in _possible_repeats(labels):
@@ -38,8 +38,9 @@ def without_repeats(labels: Labels, notes: Notes) -> Labels:
 
 
 def _possible_repeats(labels: Labels) -> list[int]:
-    """The positions of the labels whose task and worker have the same hash as another's."""
-    # A set of a million pairs would take more memory than all the rest of the dataset.
+    """Return the positions of the labels whose task and worker have the same hash as another's."""
+    # Hashes are used because a set of a million pairs would take more memory than all the rest of
+    # the dataset.
     pairs = zip(labels.task, labels.worker, strict=True)
     hashes = np.fromiter(map(hash, pairs), np.int64, len(labels))
     ordered = np.sort(hashes)

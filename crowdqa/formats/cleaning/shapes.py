@@ -1,4 +1,4 @@
-"""What an answer's cell holds, before its question's kind is taken into account."""
+"""Parse what an answer's cell holds, before its question's kind is taken into account."""
 
 import re
 
@@ -7,12 +7,15 @@ from ..spelling import plain, trim
 from ..values import as_text, storable
 
 _NUMBER = re.compile(r"[+-]?(?:[0-9]{1,15}(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]{1,2})?")
-# With three digits after it, a comma may mark thousands.
+# A comma with exactly three digits after it may mark thousands, unless it follows a lone zero.
 _DECIMAL_COMMA = re.compile(r"[+-]?[0-9]+,(?:[0-9]{1,2}|[0-9]{4,})|[+-]?0,[0-9]{3}")
 
 
-def opened(cell: str) -> str | list[str] | None:
-    """One value, or a list of picks, from inside any JSON. None for spans, boxes and the like."""
+def parse_answer(cell: str) -> str | list[str] | None:
+    """Return the single value or the list of picks in a cell, removing any JSON around it.
+
+    Return None for nested answers such as spans and boxes.
+    """
     value = parse_json(cell)
     if value is None:
         return trim(cell)
@@ -33,7 +36,7 @@ def opened(cell: str) -> str | list[str] | None:
 
 
 def as_number(cell: str) -> str | None:
-    """In the one spelling, with a point for a decimal comma, or None if it is no number."""
+    """Return a number in its standard spelling, with a decimal point, or None if it isn't one."""
     cell = plain(cell).replace("−", "-")
     cell = cell.replace(",", ".") if _DECIMAL_COMMA.fullmatch(cell) else cell
     return cell if _NUMBER.fullmatch(cell) else None

@@ -1,1 +1,1 @@
-"""From a table to tasks and labels, by working out what its rows and columns hold."""
+"""Turn a table into tasks and labels, by working out what its rows and columns hold."""

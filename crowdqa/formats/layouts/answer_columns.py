@@ -1,4 +1,4 @@
-"""Decides whether a table answers named questions, and which column answers which."""
+"""Decide whether a table answers named questions, and which column answers which."""
 
 import shlex
 from collections.abc import Collection, Iterable, Sequence
@@ -6,11 +6,11 @@ from collections.abc import Collection, Iterable, Sequence
 from ..errors import Notes, listed, quoted
 from ..records import QuestionRecord
 from ..table import LISTED, PICKED
-from .check_boxes import evident_boxes, fold_boxes, wanted_boxes
+from .check_boxes import boxes_by_header, combine_box_groups, wanted_boxes
 from .columns import Columns
 from .question_names import (
-    among,
     as_entries,
+    match_name,
     name_at,
     named_answers,
     question_for,
@@ -26,10 +26,11 @@ def take_answers(
     further: Sequence[int] = (),
     pool: Sequence[int] = (),
 ) -> bool:
-    """Takes the answers, or returns False if the table is to be read for one label as ever.
+    """Assign columns to questions, or return False if the table should be read for one label.
 
-    `usual` are the columns that the one label would be chosen from, and `further` are known to
-    hold answers too. `pool` has, in order, all that may be asked for by name.
+    `usual` holds the columns that a single label would be chosen from, and `further` holds others
+    that are known to hold answers. `pool` lists, in order, every column that may be asked for by
+    name.
     """
     table = columns.table
     if table.asked is None:
@@ -40,7 +41,7 @@ def take_answers(
     pool = [at for at in pool or usual if at not in columns.roles.values()]
     if not columns.answer_columns:
         pool = [at for at in pool if table.headers[at] not in table.shown]
-    moved = fold_boxes(columns, wanted_boxes(columns, pool), notes)
+    moved = combine_box_groups(columns, wanted_boxes(columns, pool), notes)
     several = len(usual) > 1
     pool = _after(moved, pool)
     usual = [at for at in _after(moved, usual) if at in pool]
@@ -49,11 +50,11 @@ def take_answers(
         name_answers(columns, {at: kinds[at] for at in pool if at in kinds}, usual, notes)
         return True
     wanted = wanted_names(table, ())
-    matched = [at for at in pool if among(name_at(table, at), wanted)]
+    matched = [at for at in pool if match_name(name_at(table, at), wanted)]
     columns.further = [at for at in _after(moved, further) if at in pool]
     if not matched and not several:
         return False
-    # Where the project's names say what is wanted, remarks are only offered.
+    # If some columns match the project's questions, columns of remarks are only offered, not read.
     chosen = {*matched, *usual, *(columns.further if not matched and len(usual) > 1 else ())}
     _take_chosen(columns, [at for at in pool if at in chosen], usual, notes)
     return "label" in columns.roles or bool(columns.answers)
@@ -65,7 +66,7 @@ def _take_chosen(columns: Columns, chosen: list[int], usual: Sequence[int], note
     if len(chosen) == 1 and (new or question_for(name_at(table, chosen[0]), asked) is asked[0]):
         columns.assign("label", chosen[0])
         return
-    moved = fold_boxes(columns, evident_boxes(table, new), notes)
+    moved = combine_box_groups(columns, boxes_by_header(table, new), notes)
     name_answers(columns, dict.fromkeys(_after(moved, chosen), ""), usual, notes)
     if columns.answers and new:
         notes.ask(
@@ -80,7 +81,10 @@ def _after(moved: dict[int, int], positions: Iterable[int]) -> list[int]:
 
 
 def _follow_label_column(columns: Columns, asked: Sequence[QuestionRecord]) -> None:
-    """The one column that was picked answers the main question, unless it is named as another."""
+    """Give the column from --label-column to the question that it is named after, if any.
+
+    Otherwise it stays the label, and so answers the main question.
+    """
     question = question_for(name_at(columns.table, columns.roles["label"]), asked)
     if question and question is not asked[0]:
         columns.add_answer(question.name, columns.roles.pop("label"), "")
@@ -89,7 +93,10 @@ def _follow_label_column(columns: Columns, asked: Sequence[QuestionRecord]) -> N
 def name_answers(
     columns: Columns, kinds: dict[int, str], usual: Sequence[int], notes: Notes
 ) -> None:
-    """Makes each of these columns a question's. Each comes with the kind given for it, or ""."""
+    """Make each of these columns the answers to a question.
+
+    `kinds` maps each column's position to the kind that the user gave for it, or to "".
+    """
     table, asked = columns.table, columns.table.asked or ()
     questions = {at: question_for(name_at(table, at), asked) for at in kinds}
     for at, kind in kinds.items():
@@ -119,7 +126,7 @@ def _may_be(hint: str, question: QuestionRecord) -> bool:
 
 
 def offer_further(columns: Columns, found: Collection[int], notes: Notes) -> None:
-    """Points out columns that were not read, though they seem to hold answers."""
+    """Add a note about columns that seem to hold answers but were not read."""
     table, taken = columns.table, columns.taken()
     left = [at for at in found if at not in taken]
     if not left or table.asked is None or "label" in columns.given or columns.answer_columns:

@@ -1,4 +1,4 @@
-"""A test's right answers, in the shapes that teachers keep them."""
+"""Read a test's answer key, in the various shapes in which teachers keep one."""
 
 import re
 from collections import Counter
@@ -16,19 +16,19 @@ _NUMBERED_LINE = re.compile(r"(\w*[0-9]+)(?:[.):=-]\s+|[.):=-](?=[^\W\d])|\s+)(?
 
 
 def is_key_row(cells: Sequence[str]) -> bool:
-    """Whether these cells, which would name a person, say that the row is the key."""
+    """Return whether these cells, which would usually name a person, mark the row as the key."""
     return any(normalise(cell.partition("(")[0]) in KEY_NAMES for cell in cells)
 
 
 def is_wide_key(table: Table) -> bool:
-    """Whether the table is one row of answers under questions' names, with nobody's name."""
+    """Return whether the table is one row of answers under questions' names, and names nobody."""
     return (
         len(table.peek(2)) == 1 and len(table.headers) > 1 and all(map(names_a_task, table.headers))
     )
 
 
 def is_key_to(table: Table, questions: Sequence[str]) -> bool:
-    """Whether the table can only be the key of a test that has these questions."""
+    """Return whether the table can only be the key of a test that has these questions."""
     firsts = [trim(cells[0]) for _, cells in table.peek()]
     if not (questions and firsts):
         return False
@@ -43,7 +43,7 @@ def is_key_to(table: Table, questions: Sequence[str]) -> bool:
 
 
 def reshape_key(table: Table, options: Options, draft: Draft) -> None:
-    """Gives a key that is one row, or one column, a row for each question."""
+    """Reshape a key that is a single row or column, so that it has a row for each question."""
     if options.task_column:
         return
     remarks = [at for at, header in enumerate(table.headers) if is_bookkeeping(header)]
@@ -76,11 +76,11 @@ def _from_row(table: Table, draft: Draft) -> list[Row]:
 
 
 def _from_sequence(table: Table, draft: Draft) -> list[Row]:
-    """Answers in the order of the questions, or lines such as "1. B"."""
+    """Read a key that lists its answers in the order of the questions, or as lines like "1. B"."""
     answers = [(row, trim(cell)) for row, cells in table.load() for cell in cells]
     first = [(table.header_row, cell) for cell in table.headers] if table.header_row else []
     if first and not answers and any(role_of(h) or names_a_task(h) for h in table.headers[1:]):
-        return []  # only a header
+        return []  # The table is only a header.
     if len(first) == 2 and first[0][1] in draft.questions:
         return [(table.header_row, table.headers)]
     if first and answers and not _is_like(first[0][1], [answer for _, answer in answers]):
@@ -91,7 +91,8 @@ def _from_sequence(table: Table, draft: Draft) -> list[Row]:
     lines = [(row, match) for row, answer in answers if (match := _NUMBERED_LINE.fullmatch(answer))]
     if lines and len(lines) == len(answers) == len({match[1] for _, match in lines}):
         return [(row, [match[1], match[2]]) for row, match in lines]
-    if len(answers) == 1 and len(draft.questions) > 1:  # such as "BDA" or "B D A"
+    # All the answers are in one cell, such as "BDA" or "B D A".
+    if len(answers) == 1 and len(draft.questions) > 1:
         [(row, line)] = answers
         parts = list(line) if re.fullmatch("[A-Z]+|[0-9]+", line) else re.split(r"[\s,;]+", line)
         answers = [(row, part) for part in parts]
@@ -116,7 +117,7 @@ def _in_order(answers: list[tuple[int, str]], draft: Draft) -> list[Row]:
 
 
 def find_questions(columns: Columns, draft: Draft) -> None:
-    """Finds the column that names a key's questions by what it holds, where no header says."""
+    """Find the column that names a key's questions from its cells, if no header identifies it."""
     if columns.tool or "task" in columns.roles:
         return
     table, known = columns.table, set(map(folded, draft.questions))
@@ -129,7 +130,7 @@ def find_questions(columns: Columns, draft: Draft) -> None:
         for at, cells in distinct.items()
         if 2 * len(known.intersection(map(folded, cells))) > len(cells)
     ]
-    # Failing their names, questions go by number, which comes first.
+    # If no column holds the questions' names, the first column may hold their numbers.
     numbers = set(map(_number, distinct.get(0, [""])))
     if "" not in numbers and (not columns.identity or numbers <= set(map(_number, known))):
         found.append(0)
@@ -140,7 +141,7 @@ def find_questions(columns: Columns, draft: Draft) -> None:
 
 
 def match_questions(draft: Draft) -> None:
-    """Renames a key's 1, 2, 3 or q1, q2, q3 to the questions' Q1, Q2, Q3."""
+    """Rename a key's tasks to match the test's questions, such as 1 or q1 to Q1."""
     known = set(draft.questions)
     for form in (folded, _number):
         forms = Counter(map(form, known))

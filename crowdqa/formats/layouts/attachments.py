@@ -1,4 +1,4 @@
-"""Gives tasks their files, and finds those that are missing or broken."""
+"""Attach media files to tasks, and find the files that are missing or broken."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -13,7 +13,10 @@ _MOST_LISTED = 100
 
 
 def attach_media(draft: Draft, options: Options) -> None:
-    """Each file goes to the tasks that name it. A loose one that none names is a task itself."""
+    """Attach each file to the tasks that name it.
+
+    A file in a zip or folder that no task names becomes a task itself.
+    """
     files = _by_name([*draft.embedded.values(), *draft.loose])
     problems = {}
     for task in draft.tasks.values():
@@ -30,11 +33,11 @@ def attach_media(draft: Draft, options: Options) -> None:
             draft.tasks.setdefault(file.name, TaskRecord(file.name, media=file))
     problems |= _broken(draft.tasks.values())
     if problems:
-        _settle(problems, draft, options)
+        _refuse_or_skip(problems, draft, options)
 
 
 def _by_name(files: list[Media]) -> dict[str, list[Media]]:
-    """Each file under its path, and under that path less any of its leading folders."""
+    """Index each file by its path, and by that path without any number of its leading folders."""
     by_name = defaultdict(list)
     for file in files:
         parts = file.name.split("/")
@@ -75,7 +78,7 @@ def _damage(file: Media) -> str:
         return "is damaged, or can't be opened"
 
 
-def _settle(problems: dict[str, str], draft: Draft, options: Options) -> None:
+def _refuse_or_skip(problems: dict[str, str], draft: Draft, options: Options) -> None:
     count = f"{len(problems):,} of {len(draft.tasks):,} tasks"
     lines = list(problems.values())[:_MOST_LISTED]
     if len(problems) > _MOST_LISTED:

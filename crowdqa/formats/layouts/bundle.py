@@ -1,4 +1,4 @@
-"""A zip or folder: media as tasks, tables, or tables that describe the media."""
+"""Read a zip or a folder, which may hold media, tables, or tables that describe the media."""
 
 from collections import defaultdict
 from contextlib import AbstractContextManager
@@ -58,7 +58,10 @@ def _is_arrow(entry: Entry) -> bool:
 
 
 def _tables(files: list[Entry], options: Options, draft: Draft) -> dict[str, Table]:
-    """Each table by its file's name. The shards of one split are one table, named as the first."""
+    """Read the tables, and return them by file name.
+
+    The shards of one split form a single table, which takes the name of the first.
+    """
     parts = defaultdict(list)
     for entry in files:
         split = _is_arrow(entry) and split_of(entry.name)
@@ -92,7 +95,10 @@ def _find_media(entries: list[Entry], draft: Draft) -> None:
 
 
 def _name_workers(tables: dict[str, Table], options: Options, draft: Draft) -> bool:
-    """Takes each file as one worker's labels, as doccano exports them, if none names a worker."""
+    """Treat each file as one worker's labels if none names a worker, and return whether it did.
+
+    doccano exports its labels in this way.
+    """
     roles = [known_roles(table.headers, options) for table in tables.values()]
     anonymous = ["label" in found and "worker" not in found for found in roles]
     doccano = all("Comments" in table.headers for table in tables.values())
@@ -108,7 +114,8 @@ def _name_workers(tables: dict[str, Table], options: Options, draft: Draft) -> b
         table.worker = path.stem if distinct else str(path.with_suffix(""))
         table.description = f"a file for each worker, {table.description}"
         if doccano and (draft.is_raw or options.answer_columns):
-            # Its empty list is a row that the worker never reached, and not "none apply".
+            # In doccano, an empty list is a row that the worker never reached. It doesn't mean
+            # "none apply".
             for _, cells in table.load():
                 cells[:] = ["" if cell == "[]" else cell for cell in cells]
     workers = listed(table.worker for table in tables.values())

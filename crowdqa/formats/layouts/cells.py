@@ -1,4 +1,4 @@
-"""What a cell means in its role."""
+"""Parse cells according to their role, such as a task's key, its choices or an answer."""
 
 import hashlib
 import json
@@ -17,7 +17,7 @@ _ITEM = re.compile(r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)"|([^\s,]+)""")
 
 
 def content_key(parts: Iterable[str]) -> str:
-    """A key for a task with no id: its content if short, or else its start and a hash."""
+    """Make a key for a task that has no id: its content if short, or else its start and a hash."""
     content = "\n".join(filter(None, (" ".join(trim(part).split()) for part in parts)))
     if len(content) <= _KEY_CHARS and "\n" not in content:
         return content
@@ -40,7 +40,7 @@ def _option_name(item: object) -> object:
 
 
 def parse_list(cell: str) -> list[str] | None:
-    """The items of a list in brackets, as JSON, Python or NumPy writes it, or else None."""
+    """Parse a list in brackets as JSON, Python or NumPy writes it. Return None for other text."""
     cell = cell.strip()
     if not (cell.startswith("[") and cell.endswith("]")):
         return None
@@ -63,7 +63,7 @@ def parse_seconds(cell: str) -> float | None:
 
 
 def unwrap_answer(cell: str, row: int, notes: Notes) -> str:
-    """The choice inside a tool's JSON, such as ["Happy"] or [{"tone": {"label": "Happy"}}]."""
+    """Extract the choice from JSON such as ["Happy"] or [{"tone": {"label": "Happy"}}]."""
     value = parse_json(cell)
     if value is None:
         return cell
@@ -93,7 +93,7 @@ def unwrap_answer(cell: str, row: int, notes: Notes) -> str:
 
 
 def _is_span(items: list[object]) -> bool:
-    """doccano writes a span as [start, end, label]."""
+    """Return whether a list is a span as doccano writes one, which is [start, end, label]."""
     return [type(item) for item in items] == [int, int, str]
 
 

@@ -1,4 +1,4 @@
-"""Finds the columns of ticks that together answer one of a table's questions."""
+"""Find the check-box columns that together answer one of a table's questions."""
 
 import re
 from collections import defaultdict
@@ -8,17 +8,20 @@ from ..errors import Notes
 from ..spelling import match_choice
 from ..table import Table
 from .columns import Columns
-from .one_hot import fold_ticks, most_ticks
-from .question_names import among, name_at, question_for, wanted_names
+from .one_hot import combine_check_boxes, most_ticks
+from .question_names import match_name, name_at, question_for, wanted_names
 
-# For each question, the column of each of its choices.
+# This maps each question to the column of each of its choices.
 Boxes = dict[str, dict[str, int]]
 
 _BOX = re.compile(r"(.+?)\s*(?:[.:/]\s*(.+)|\[(.+)\])")
 
 
-def evident_boxes(table: Table, pool: Sequence[int]) -> Boxes:
-    """Groups headed as "topics.sport" or "topics [sport]". "is_spam" is a question by itself."""
+def boxes_by_header(table: Table, pool: Sequence[int]) -> Boxes:
+    """Find groups of check boxes from headers such as "topics.sport" or "topics [sport]".
+
+    An underscore doesn't form a group, because a header like "is_spam" is a question by itself.
+    """
     groups: Boxes = defaultdict(dict)
     for at in pool:
         if match := _BOX.fullmatch(name_at(table, at)):
@@ -27,20 +30,21 @@ def evident_boxes(table: Table, pool: Sequence[int]) -> Boxes:
 
 
 def wanted_boxes(columns: Columns, pool: Sequence[int]) -> Boxes:
-    """The groups of questions that are looked for by name, and have no column of their own."""
+    """Find the check boxes of each question that is wanted by name but has no column of its own."""
     table = columns.table
     wanted = wanted_names(table, columns.answer_columns)
     names = {name_at(table, at): at for at in pool}
-    free = {name: at for name, at in names.items() if not among(name, wanted)}
+    free = {name: at for name, at in names.items() if not match_name(name, wanted)}
     found = {}
-    for name in (name for name in wanted if not among(name, names)):
+    for name in (name for name in wanted if not match_name(name, names)):
         question = question_for(name, table.asked or ())
         start = re.compile(rf"{re.escape(name)}\s*[._:/\[-]\s*(.+?)\]?", re.IGNORECASE)
         groups = [
             {match[1]: at for header, at in free.items() if (match := start.fullmatch(header))},
             {h: at for h, at in free.items() if question and match_choice(h, question.choices)},
         ]
-        if name == "label" and columns.answer_columns:  # what notes call ticks that have no name
+        # The reader's notes use the name "label" for a group of check boxes that has no name.
+        if name == "label" and columns.answer_columns:
             groups.append({h: at for h, at in free.items() if most_ticks(table, [at])})
         if boxes := next((group for group in groups if _are_ticks(table, group)), None):
             found[name] = boxes
@@ -48,12 +52,12 @@ def wanted_boxes(columns: Columns, pool: Sequence[int]) -> Boxes:
     return found
 
 
-def fold_boxes(columns: Columns, groups: Boxes, notes: Notes) -> dict[int, int]:
-    """Adds a column for each group, and says which one stands for each column of ticks."""
+def combine_box_groups(columns: Columns, groups: Boxes, notes: Notes) -> dict[int, int]:
+    """Add one column for each group of check boxes, and map each box's column to its group's."""
     table = columns.table
     moved: dict[int, int] = {}
     for name, boxes in groups.items():
-        fold_ticks(table, boxes, name, notes, keep=True)
+        combine_check_boxes(table, boxes, name, notes, keep=True)
         columns.set_aside(boxes.values())
         moved |= dict.fromkeys(boxes.values(), len(table.headers) - 1)
     return moved

@@ -1,4 +1,4 @@
-"""Which column plays which role."""
+"""Keep track of which column of a table plays which role."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
@@ -11,7 +11,8 @@ from ..table import Table
 from ..vocabulary import ROLES, VAGUE_IDS, is_bookkeeping, normalise
 from .cells import parse_json
 
-# The roles that an option can name. For the others the leftmost column serves.
+# An option can name the column for each of these roles. For any other role, the leftmost candidate
+# is used.
 _HAVE_OPTIONS = ("task", "worker", "label", "text", "gold")
 CONTENT_ROLES = ("text", "image", "audio", "video")
 _MOST_WAYS = 8
@@ -23,30 +24,31 @@ class Columns:
     roles: dict[str, int] = field(default_factory=dict)
     # The columns without a role, by the name that each would have as an extra.
     others: dict[str, int] = field(default_factory=dict)
-    # The columns that together identify a task that has no id.
+    # These columns together identify a task that has no id.
     identity: list[int] = field(default_factory=list)
-    given: frozenset[str] = frozenset()  # the roles that options named
-    layout: str | None = None  # if an option or the tool states it
+    given: frozenset[str] = frozenset()  # The roles that the user named with options.
+    layout: str | None = None  # The layout, if an option or the tool states it.
     no_gold: bool = False
     tool: str = ""
-    # In a wide table, the role that has a column for each of its members.
+    # A description of each role that is spread over many columns, such as a wide table's workers.
     spread: dict[str, str] = field(default_factory=dict)
-    # The text of tasks that have a column each, where the header is only their id.
+    # The text of each task that has a column of its own, where the header is only the task's id.
     wordings: dict[str, str] = field(default_factory=dict)
-    answer_columns: list[str] = field(default_factory=list)  # the entries of that option
-    # Where questions have names: each one's columns, and what is said of its kind.
+    answer_columns: list[str] = field(default_factory=list)  # The entries of --answer-columns.
+    # For each named question, these hold its column of answers, its column of gold, and what the
+    # file or the user says about its kind.
     answers: dict[str, int] = field(default_factory=dict)
     golds: dict[str, int] = field(default_factory=dict)
     hints: dict[str, str] = field(default_factory=dict)
-    further: list[int] = field(default_factory=list)  # those that may hold answers too
-    paired: bool = False  # whether a row's lists of workers and labels were taken apart
+    further: list[int] = field(default_factory=list)  # Other columns that may hold answers.
+    paired: bool = False  # Whether each row's lists of workers and labels were split into rows.
 
     def add_answer(self, name: str, position: int, hint: str) -> None:
         self.answers[name], self.hints[name] = position, hint
         self.set_aside([position])
 
     def set_aside(self, positions: Iterable[int]) -> None:
-        """Keeps these columns from getting a role, and from being extras."""
+        """Keep these columns from getting a role, and from becoming extras."""
         gone = set(positions)
         self.others = {name: at for name, at in self.others.items() if at not in gone}
 
@@ -61,11 +63,11 @@ class Columns:
         self.others = {name: at for name, at in self.others.items() if at != position}
 
     def position(self, role: str, wanted: str) -> int:
-        """Of the column that an option names for the role."""
+        """Return the position of the column that an option names for the role."""
         return _position(self.table, self.others, role, wanted)
 
     def release(self, role: str) -> None:
-        """Makes a column an ordinary one again, unless an option gave it the role."""
+        """Take a role away from its column, unless the user gave it with an option."""
         if role in self.roles and role not in self.given:
             position = self.roles.pop(role)
             others = self.others | {self.table.headers[position]: position}
@@ -84,7 +86,10 @@ class Columns:
 
     def recognise(self, *roles: str) -> None:
         for role in roles:
-            names = {at: normalise(n.removesuffix(_twin(at))) for n, at in self.others.items()}
+            names = {
+                at: normalise(n.removesuffix(_duplicate_suffix(at)))
+                for n, at in self.others.items()
+            }
             for group in ROLES[role]:
                 found = [at for at, name in names.items() if name in group]
                 if role == "label":
@@ -93,7 +98,7 @@ class Columns:
 
     def recognise_content(self) -> None:
         self.recognise(*CONTENT_ROLES)
-        # A column headed "video" as often holds a title, an id, or a page that shows one.
+        # A column headed "video" often holds a title, an id or a web page, instead of a video file.
         links = self.table.sample(self.roles["video"]) if "video" in self.roles else []
         alone = len(self.content()) == 1
         paths = (link.lower().partition("?")[0] for link in links)
@@ -101,7 +106,7 @@ class Columns:
             self.release("video")
 
     def ways(self, role: str, candidates: Collection[int]) -> Ways:
-        """A way for each column that could have the role, unless there are too many to show."""
+        """Suggest a fix for each column that could have the role, unless there are too many."""
         headers = self.table.headers
         names = {
             at: headers[at] if headers[at] and headers.count(headers[at]) == 1 else str(at + 1)
@@ -116,7 +121,7 @@ class Columns:
         return {name: at for name, at in self.others.items() if not is_bookkeeping(headers[at])}
 
     def infer(self, role: str, notes: Notes) -> None:
-        """Gives a missing role to the only column that is left."""
+        """Give a missing role to the only column that is left, if there is just one."""
         left = self.unexplained()
         if role not in self.roles and len(left) == 1:
             [(name, position)] = left.items()
@@ -140,7 +145,7 @@ class Columns:
         return normalise(self.table.headers[self.roles["task"]]) in VAGUE_IDS
 
     def has_bare_name(self) -> bool:
-        """A column headed "name" may as well name things as people."""
+        """Return whether the worker column is only headed "name", which may not mean people."""
         header = self.table.headers[self.roles["worker"]]
         return "worker" not in self.given and normalise(header) == "name"
 
@@ -153,7 +158,7 @@ class Columns:
 
 
 def named_columns(table: Table, options: Options, tool: str = "") -> Columns:
-    """Starts with the roles that the options name."""
+    """Start assigning a table's columns, with the roles that the options name."""
     named = options.named_columns()
     columns = Columns(
         table,
@@ -166,7 +171,7 @@ def named_columns(table: Table, options: Options, tool: str = "") -> Columns:
     for position, header in enumerate(table.headers):
         name = header or f"column {position + 1}"
         while name in columns.others:
-            name += _twin(position)
+            name += _duplicate_suffix(position)
         columns.others[name] = position
     positions = dict(columns.others)
     for role, wanted in named.items():
@@ -180,8 +185,8 @@ def named_columns(table: Table, options: Options, tool: str = "") -> Columns:
     return columns
 
 
-def _twin(position: int) -> str:
-    """What tells a column from an earlier one with the same header."""
+def _duplicate_suffix(position: int) -> str:
+    """Return the suffix that tells a column apart from an earlier one with the same header."""
     return f" (column {position + 1})"
 
 

@@ -1,4 +1,4 @@
-"""Decides what a table holds, and hands it to the reader for that shape."""
+"""Decide what a table holds, and pass it to the reader for that layout."""
 
 from collections.abc import Callable
 
@@ -20,15 +20,15 @@ from .columns import Columns, named_columns
 from .draft import Draft
 from .exports import argilla, export_columns
 from .exports.suggestions import take_suggestions
-from .first_row import settle_first_row
+from .first_row import check_first_row
 from .gold_columns import keep_only_gold, take_golds
 from .lists import refuse_unnamed_lists, refuse_worker_lists, split_lists
 from .long import read_long
-from .numbered import unfold_numbered
-from .one_hot import fold_one_hot
-from .plain_answers import answers_reserved, guess_answers, open_objects, take_plain_answers
+from .numbered import split_numbered_rows
+from .one_hot import combine_one_hot
+from .plain_answers import answers_reserved, expand_objects, guess_answers, take_plain_answers
 from .predictions import AS_PREDICTIONS, has_content, may_hold_predictions, read_predictions_table
-from .question_names import among, wanted_names
+from .question_names import match_name, wanted_names
 from .task_list import read_gold, read_tasks
 from .wide import read_tasks_in_rows, read_workers_in_rows, sharing_answers
 
@@ -62,7 +62,7 @@ def read_table(table: Table, expect: Expect | None, options: Options, draft: Dra
 
 
 def _read_work(table: Table, expect: Expect | None, options: Options, draft: Draft) -> None:
-    """Reads tasks, gold or labels, and any predictions that a tool's export has beside them."""
+    """Read tasks, gold or labels, and any predictions that a tool's export has beside them."""
     takes_suggestions = expect in (None, "predictions") and draft.asked is not None
     expect = None if expect == "predictions" else expect
     if expect == "labels" and not table.peek(1):
@@ -94,7 +94,7 @@ def _read_work(table: Table, expect: Expect | None, options: Options, draft: Dra
             "--answer-columns needs a row for each worker and task, or a file of gold. It can't "
             "be used on a list of tasks, or where each column is a worker or a task."
         )
-    expect = expect or _holds(columns, draft)
+    expect = expect or _detect_contents(columns, draft)
     if takes_suggestions:
         take_suggestions(columns, draft)
     _read_rows(columns, expect, options, draft)
@@ -112,7 +112,7 @@ def _read_rows(columns: Columns, expect: Expect, options: Options, draft: Draft)
     if expect == "labels":
         _READERS[columns.layout or _layout(columns)](columns, draft)
     elif columns.tool and columns.layout and not options.layout:
-        # The tasks of a survey are its columns, whatever is wanted of it.
+        # A survey's tasks are its columns, even when only the tasks or the gold are wanted.
         _READERS[columns.layout](columns, draft)
         draft.labels = Labels()
     elif expect == "gold":
@@ -122,20 +122,20 @@ def _read_rows(columns: Columns, expect: Expect, options: Options, draft: Draft)
 
 
 def _plain_columns(table: Table, expect: Expect | None, options: Options, draft: Draft) -> Columns:
-    """The columns of a table that no known tool wrote."""
+    """Assign the columns of a table that no known tool wrote."""
     may_hold_labels = expect in ("labels", None)
     if expect == "labels" and len(table.headers) == 1 and not options.layout:
         raise table.refusal(
             "The file has one column, so it can't hold labels. If something other than a comma, "
             "tab, semicolon or bar is between its cells, give that with --delimiter."
         )
-    settle_first_row(table, expect, options, draft.notes)
-    open_objects(table, draft.notes)
+    check_first_row(table, expect, options, draft.notes)
+    expand_objects(table, draft.notes)
     wanted = wanted_names(table, options.answer_entries())
-    if expect == "gold" and not any(among(header, wanted) for header in table.headers):
+    if expect == "gold" and not any(match_name(header, wanted) for header in table.headers):
         reshape_key(table, options, draft)
     if may_hold_labels:
-        unfold_numbered(table, options, draft.notes)
+        split_numbered_rows(table, options, draft.notes)
     columns = _recognised(table, expect, options, draft.notes)
     if may_hold_labels and options.layout in (None, "long"):
         return _with_labels(columns, expect, options, draft)
@@ -145,12 +145,12 @@ def _plain_columns(table: Table, expect: Expect | None, options: Options, draft:
 def _with_labels(
     columns: Columns, expect: Expect | None, options: Options, draft: Draft
 ) -> Columns:
-    """Looks for labels that are in lists, in columns of ticks, or under several headers."""
+    """Look for labels that are in lists, in check-box columns, or under several headers."""
     table = columns.table
     if columns.answers and "label" not in columns.given:
         refuse_worker_lists(columns)
         return columns
-    if columns.answers:  # a list of workers is paired with the one column that was picked
+    if columns.answers:  # A list of workers is paired with the one column that the user chose.
         [columns.roles["label"]] = columns.answers.values()
         split_lists(columns, draft.notes)
         del columns.roles["label"]
@@ -161,7 +161,7 @@ def _with_labels(
         refuse_unnamed_lists(columns)
     has_task = columns.content() or ("task" in roles and not columns.has_vague_id())
     is_long = has_task and ("worker" in roles or table.worker)
-    if is_long and "label" not in roles and fold_one_hot(columns, draft.notes):
+    if is_long and "label" not in roles and combine_one_hot(columns, draft.notes):
         return _recognised(table, expect, options, draft.notes)
     if "label" not in roles and guess_answers(columns, expect, draft.notes):
         refuse_worker_lists(columns)
@@ -188,10 +188,14 @@ def _recognised(table: Table, expect: Expect | None, options: Options, notes: No
 
 
 def _recognise_key(columns: Columns, expect: Expect | None) -> None:
-    """A column headed "key" usually holds ids, but after a test's questions it is their gold."""
+    """Decide whether a column with a header such as "key" holds gold.
+
+    It usually holds ids, but when it follows a test's questions it holds their right answers.
+    """
     table, roles = columns.table, list(map(role_of, columns.table.headers))
     if expect == "gold" and "gold" not in roles:
-        # In a key, these beat a column such as "category", which could hold labels elsewhere.
+        # In an answer key, these headers win over one such as "category", which could hold labels
+        # in another file.
         named = [
             at
             for name, at in columns.others.items()
@@ -208,16 +212,16 @@ def _recognise_key(columns: Columns, expect: Expect | None) -> None:
         columns.choose("gold", [at])
 
 
-def _holds(columns: Columns, draft: Draft) -> Expect:
+def _detect_contents(columns: Columns, draft: Draft) -> Expect:
     roles, table = columns.roles, columns.table
     if columns.layout or table.worker or ("worker" in roles and not columns.has_bare_name()):
         return "labels"
     if columns.answers:
-        return "labels" if "worker" in roles else _ask_whose(columns)
+        return "labels" if "worker" in roles else _contents_of_answer_columns(columns)
     if _is_answer_sheet(columns):
         return "labels"
     if "label" in roles:
-        return "labels" if "worker" in roles else _holds_unsigned(columns, draft)
+        return "labels" if "worker" in roles else _contents_without_workers(columns, draft)
     if columns.tool or not (_is_form(columns) or len(sharing_answers(columns)) > 1):
         return "tasks"
     if columns.content() and not _mostly(names_a_worker, columns):
@@ -232,8 +236,11 @@ def _holds(columns: Columns, draft: Draft) -> Expect:
     return "labels"
 
 
-def _ask_whose(columns: Columns) -> Expect:
-    """What a table holds that has columns for named questions, but none of workers."""
+def _contents_of_answer_columns(columns: Columns) -> Expect:
+    """Decide what a table holds when it has columns for named questions, but none for workers.
+
+    It holds tasks if those columns are empty. Otherwise FormatError asks the user.
+    """
     table, positions = columns.table, columns.answers.values()
     if not any(cells[at].strip() for _, cells in table.load() for at in positions):
         return "tasks"
@@ -251,8 +258,8 @@ def _ask_whose(columns: Columns) -> Expect:
     )
 
 
-def _holds_unsigned(columns: Columns, draft: Draft) -> Expect:
-    """What a table holds that has a column of labels, but none of workers."""
+def _contents_without_workers(columns: Columns, draft: Draft) -> Expect:
+    """Decide what a table holds when it has a column of labels, but none for workers."""
     table, label = columns.table, columns.roles["label"]
     content = columns.content() or any(name in draft.shown for name in columns.others)
     if content and not any(cells[label].strip() for _, cells in table.load()):
@@ -308,7 +315,10 @@ def _layout(columns: Columns) -> str:
 
 
 def _is_answer_sheet(columns: Columns) -> bool:
-    """Whether rows are people, as a row for the key shows, or a school class beside questions."""
+    """Return whether each row is a person.
+
+    The signs are a row for the answer key, or a column for the school class beside the questions.
+    """
     table, label = columns.table, columns.roles.get("label")
     has_task = columns.content() or ("task" in columns.roles and not columns.has_vague_id())
     if columns.tool or table.worker or has_task or len(columns.unexplained()) < 2:

@@ -1,4 +1,4 @@
-"""A dataset while it is being read."""
+"""The draft that collects a dataset while it is being read."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -12,8 +12,11 @@ from .cells import content_key, parse_choices, unwrap_answer
 from .columns import Columns
 
 
-class Names(dict[str, str]):
-    """Maps a cell to its trimmed form, which its copies share. A look-up is cheaper than a trim."""
+class TrimCache(dict[str, str]):
+    """A cache that maps each cell to its trimmed text.
+
+    Equal cells then share one string, and a lookup is cheaper than trimming again.
+    """
 
     def __missing__(self, cell: str) -> str:
         name = self[cell] = trim(cell)
@@ -21,44 +24,48 @@ class Names(dict[str, str]):
 
     def of(self, cells: list[str]) -> list[str]:
         joined = "".join(cells)
-        if joined.isprintable() and " " not in joined:  # there is nothing to trim
+        if joined.isprintable() and " " not in joined:  # There is nothing to trim.
             return list(map(self.setdefault, cells, cells))
         return list(map(self.__getitem__, cells))
 
 
 def filled(positions: dict[str, int], cells: list[str]) -> dict[str, str]:
-    """A row's cell for each question, less the empty ones."""
+    """Return a row's cell for each question, leaving out the empty ones."""
     return {name: intern(cells[at]) for name, at in positions.items() if trim(cells[at])}
 
 
 @dataclass
 class Draft:
-    shown: Sequence[str] = ()  # extra columns that are a task's content
-    questions: Sequence[str] = ()  # the keys of the tasks that an answer key is for, in order
-    blank: str = ""  # the label that an empty answer stands for; by default it is no answer
-    asked: Sequence[QuestionRecord] | None = None  # the project's questions, the main one first
-    # The named questions that were found, each with what is said of its kind, or "".
+    shown: Sequence[str] = ()  # The extra columns that count as a task's content.
+    questions: Sequence[str] = ()  # The keys of the tasks that an answer key is for, in order.
+    blank: str = ""  # The label that an empty answer stands for. By default it is no answer.
+    # The project's questions, with the main one first.
+    asked: Sequence[QuestionRecord] | None = None
+    # The named questions that were found, each with what the file says about its kind, or "".
     hints: dict[str, str] = field(default_factory=dict)
     notes: Notes = field(default_factory=Notes)
     tasks: dict[str, TaskRecord] = field(default_factory=dict)
     labels: Labels = field(default_factory=Labels)
     predictions: list[PredictionRecord] = field(default_factory=list)
-    suggestions: list[PredictionRecord] = field(default_factory=list)  # those in a tool's export
-    assisted: set[tuple[str, str]] = field(default_factory=set)  # of task and worker
-    file_name: str = ""  # of the table that is being read
-    names: Names = field(default_factory=Names)
+    # The predictions that came along in a tool's export.
+    suggestions: list[PredictionRecord] = field(default_factory=list)
+    # The task and worker of each label that was given with a suggestion in view.
+    assisted: set[tuple[str, str]] = field(default_factory=set)
+    file_name: str = ""  # The name of the file that is being read.
+    names: TrimCache = field(default_factory=TrimCache)
     headers: list[str] = field(default_factory=list)
     description: str = ""
     mapping: dict[str, str] = field(default_factory=dict)
-    embedded: dict[str, Media] = field(default_factory=dict)  # files that were in a table's cells
-    loose: list[Media] = field(default_factory=list)  # files of a zip or folder
-    unusable: list[str] = field(default_factory=list)  # the names of its other files
+    # The media files that were stored in a table's cells.
+    embedded: dict[str, Media] = field(default_factory=dict)
+    loose: list[Media] = field(default_factory=list)  # The media files of a zip or folder.
+    unusable: list[str] = field(default_factory=list)  # The names of its files that can't be used.
 
     def __post_init__(self) -> None:
         self.is_raw = is_read_raw(self.asked)
 
     def align_answers(self) -> None:
-        """Gives empty `answers` to labels without any, as from another file of the same zip."""
+        """Give empty `answers` to the labels that have none, such as those from another file."""
         labels = self.labels
         labels.answers += [{} for _ in range(len(labels) - len(labels.answers))]
 
@@ -81,7 +88,7 @@ class Draft:
         return self.names[unwrap_answer(cell, row, self.notes) if columns.table.nested else cell]
 
     def record(self, columns: Columns, key: str, row: int, cells: list[str]) -> TaskRecord:
-        """The task that a row describes. Its text and extras stay exactly as written."""
+        """Build the task that a row describes. Its text and extras stay exactly as written."""
         found = {role: cells[at] for role, at in columns.roles.items() if cells[at].strip()}
         return TaskRecord(
             key,

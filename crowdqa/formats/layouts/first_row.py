@@ -1,4 +1,4 @@
-"""Whether the row that was taken for the header is data."""
+"""Decide whether the row that was taken as the header is really data."""
 
 import re
 from statistics import median
@@ -14,8 +14,8 @@ _LINK = re.compile(r"\w+://|.*\.\w{3,4}$")
 _WORDS_OF_A_SENTENCE = 4
 
 
-def settle_first_row(table: Table, expect: Expect | None, options: Options, notes: Notes) -> None:
-    """Leaves the header, takes it as data, or asks. It never drops a row of data silently."""
+def check_first_row(table: Table, expect: Expect | None, options: Options, notes: Notes) -> None:
+    """Keep the header, treat it as data, or ask the user. A row is never dropped silently."""
     row, headers = table.header_row, table.headers
     if not row or not headers[0]:
         return
@@ -23,7 +23,8 @@ def settle_first_row(table: Table, expect: Expect | None, options: Options, note
     below = [[cell for cells in rows if (cell := trim(cells[at]))] for at in range(len(headers))]
     pairs = list(zip(headers, below, strict=True))
     known = sum(_is_known(header) and header not in cells for header, cells in pairs)
-    # Whoever names columns by number may well have no header, and one word proves little then.
+    # A user who names columns by number may well have no header. One known word then proves little,
+    # so two are needed.
     by_number = any(
         is_position(name) and name not in headers for name in options.named_columns().values()
     )
@@ -32,7 +33,7 @@ def settle_first_row(table: Table, expect: Expect | None, options: Options, note
     as_data = {f"Row {row} is data": {"no_header": "true"}}
     as_header = {f"Row {row} is the header": {"header_row": str(row)}}
     first = f"Row {row}, {listed(headers, 5)},"
-    looks_like_data = sum(_likeness(header, cells) for header, cells in pairs) > 0
+    looks_like_data = sum(_resemblance(header, cells) for header, cells in pairs) > 0
     # A list of tasks or a key has too few columns for their meaning to be in doubt.
     is_plain = len(headers) == 1 or (expect == "gold" and len(headers) == 2)
     if looks_like_data and is_plain and not options.named_columns():
@@ -41,7 +42,11 @@ def settle_first_row(table: Table, expect: Expect | None, options: Options, note
             f"{first} was read as data. If it is the header, give --header-row {row}.",
             as_data | as_header,
         )
-    elif looks_like_data and not _are_counted(headers) and options.layout in (None, "long"):
+    elif (
+        looks_like_data
+        and not _are_consecutive_numbers(headers)
+        and options.layout in (None, "long")
+    ):
         raise table.refusal(
             f"Row {row} looks like data. If it is, give --no-header, and name columns by number, "
             f"as in --task-column 1. If it is the header, give --header-row {row}.",
@@ -61,14 +66,17 @@ def _is_known(header: str) -> bool:
     return bool(role_of(header)) or normalise(header) in BOOKKEEPING | KEY_NAMES
 
 
-def _are_counted(headers: list[str]) -> bool:
-    """pandas numbers columns that have no names, and teachers number their questions."""
+def _are_consecutive_numbers(headers: list[str]) -> bool:
+    """Return whether the headers are consecutive numbers.
+
+    pandas numbers the columns that have no names, and teachers number their questions.
+    """
     counted = [[str(n) for n in range(start, start + len(headers))] for start in (0, 1)]
     return headers in counted
 
 
-def _likeness(first: str, cells: list[str]) -> int:
-    """1 if a cell is like those below it, -1 if it stands out as a header would, or else 0."""
+def _resemblance(first: str, cells: list[str]) -> int:
+    """Return 1 if a cell resembles those below it, -1 if it stands out like a header, or else 0."""
     if not cells:
         return 0
     if first in cells:
@@ -77,11 +85,12 @@ def _likeness(first: str, cells: list[str]) -> int:
     if len(shapes) == 1 and "0" in (shape := shapes.pop()):
         if _NUMBER.sub("0", first) != shape:
             return -1
-        # Among the few numbers that labels take, a new one is no sign either way.
+        # If the column holds only a few different numbers, as labels do, a new number is no
+        # evidence either way.
         return int(2 * len(set(cells)) > len(cells))
     if all(map(_LINK.match, cells)):
         return 1 if _LINK.match(first) else -1
     if len(first) > 7 and not first.isalpha() and {len(cell) for cell in cells} == {len(first)}:
-        return 1  # such as a hash
+        return 1  # The cells are codes of one length, such as hashes.
     words = len(first.split())
     return int(words >= _WORDS_OF_A_SENTENCE and 2 * median(len(c.split()) for c in cells) >= words)

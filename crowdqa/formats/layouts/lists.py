@@ -1,4 +1,4 @@
-"""Rows that list a task's workers in one cell, and their labels in another."""
+"""Read rows that list a task's workers in one cell, and their labels in another."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -12,18 +12,18 @@ from .columns import Columns
 Splitter = Callable[[str], list[str]]
 
 _SEPARATORS = "\n|;,/"
-# A tuple, a set, an array of PostgreSQL or a vector of R.
+# This matches a tuple, a set, a PostgreSQL array or an R vector.
 _WRAPPED = re.compile(r"\s*(?:c?\((.*)\)|\{([^:]*)\})\s*", re.DOTALL)
-# These are common within one name or answer, as in "Lee, Kim".
+# These characters are common within a single name or answer, as in "Lee, Kim".
 _EVERYDAY = re.compile(r"[ /]")
 
 
 def split_lists(columns: Columns, notes: Notes) -> None:
-    """Makes a row for each worker and label, if the table has such lists."""
+    """Split each row into one row for each worker and label, if the table has such lists."""
     table = columns.table
     plural = [at for name, at in columns.others.items() if normalise(name) in WORKER_LISTS]
     for workers in [columns.roles["worker"]] if "worker" in columns.roles else plural:
-        if (labels := _partner(columns, workers)) is not None:
+        if (labels := _parallel_column(columns, workers)) is not None:
             if columns.roles.get("label") != labels:
                 columns.release("label")
             columns.release("seconds")
@@ -36,7 +36,10 @@ def split_lists(columns: Columns, notes: Notes) -> None:
 
 
 def refuse_worker_lists(columns: Columns) -> None:
-    """Lists that run parallel to a list of workers are read one question at a time."""
+    """Refuse a table in which several questions' lists run parallel to a list of workers.
+
+    Such a table can only be read one question at a time.
+    """
     table, workers = columns.table, columns.roles.get("worker")
     if workers is None or max(lengths := _lengths(columns, workers), default=0) < 2:
         return
@@ -52,7 +55,10 @@ def refuse_worker_lists(columns: Columns) -> None:
 
 
 def refuse_unnamed_lists(columns: Columns) -> None:
-    """A list with a repeat in it holds several workers' labels, and not one worker's picks."""
+    """Refuse lists of several workers' labels when no column says who the workers are.
+
+    A list with a repeated item must be one of those, since one worker's picks never repeat.
+    """
     table = columns.table
     for at in _label_columns(columns):
         split = _splitter(table.sample(at))
@@ -73,9 +79,9 @@ def _label_columns(columns: Columns) -> list[int]:
 
 
 def _splitter(sample: list[str], *, plural: bool = False) -> Splitter:
-    """How to take apart the cells of the column that this is a sample of."""
+    """Return a function that splits a column's cells into items, judging from a sample of them."""
     separator = next((mark for mark in _SEPARATORS if any(mark in cell for cell in sample)), None)
-    # Spaces also part the words of one name, so they count only where lists are likely.
+    # Spaces also separate the words of a name, so they split a cell only where lists are likely.
     spaced = plural or (bool(sample) and all(len(cell.split()) > 2 for cell in sample))
     wrapped = all(map(_WRAPPED.fullmatch, sample)) and separator is not None
 
@@ -105,8 +111,8 @@ def _lengths(columns: Columns, at: int) -> list[int]:
     return list(map(len, _items(columns, at)))
 
 
-def _partner(columns: Columns, workers: int) -> int | None:
-    """The column whose lists run parallel to the workers', if those are lists."""
+def _parallel_column(columns: Columns, workers: int) -> int | None:
+    """Return the column whose lists run parallel to the workers' lists, or None."""
     table, lengths = columns.table, _lengths(columns, workers)
     names = table.sample(workers)
     bracketed = any(parse_list(cell) is not None or _WRAPPED.fullmatch(cell) for cell in names)
@@ -123,13 +129,14 @@ def _partner(columns: Columns, workers: int) -> int | None:
     for candidates in (named, [at for at in others if _could_be_labels(columns, at)]):
         if matching := [at for at in candidates if _lengths(columns, at) == lengths]:
             return matching[0] if len(matching) == 1 else _ask(columns, matching)
-    # These are lists that fail to match, which is refused.
+    # These lists differ in length from the workers'. They are returned so that pairing them refuses
+    # the file.
     listing = [at for at in named if max(_lengths(columns, at)) > 1]
     return listing[0] if listing and (stated or repeats) else None
 
 
 def _could_be_labels(columns: Columns, at: int) -> bool:
-    """Labels are a few values that recur, unlike the names of files, say."""
+    """Return whether a column's items are a few values that recur, unlike file names, say."""
     if columns.holds_chats(at):
         return False
     items = [item for row in _items(columns, at) for item in row]

@@ -1,4 +1,4 @@
-"""Tables with one label in each row."""
+"""Read tables that have one label in each row."""
 
 from collections.abc import Sequence
 from itertools import repeat
@@ -41,14 +41,15 @@ def read_long(columns: Columns, draft: Draft) -> None:
 
 def _read_labels(columns: Columns, draft: Draft, details: "_Details") -> None:
     table, labels = columns.table, draft.labels
-    waiting: list[Sequence[int]] = []  # the row numbers of batches that hold nothing but labels
+    # The row numbers of the batches that hold nothing but labels.
+    waiting: list[Sequence[int]] = []
     for batch in batches_of(table.rows, len(table.headers)):
         found = _as_labels(columns, draft, batch)
         if not details.positions and all(found.task) and all(found.worker) and all(found.label):
             waiting.append(numbers_of(batch))
         else:
             _add_rows_and_tasks(draft, waiting)
-            found = _settle_rows(columns, draft, details, found, batch)
+            found = _read_task_rows(columns, draft, details, found, batch)
         labels.task += found.task
         labels.worker += found.worker
         labels.label += found.label
@@ -58,7 +59,10 @@ def _read_labels(columns: Columns, draft: Draft, details: "_Details") -> None:
 
 
 def _as_labels(columns: Columns, draft: Draft, batch: Batch) -> Labels:
-    """A label for each row, even where its task, worker or answer is empty. `row` is left empty."""
+    """Return a label for each row, even if its task, worker or answer is empty.
+
+    The labels' `row` list is left empty, for the caller to fill.
+    """
     table, roles, numbers = columns.table, columns.roles, numbers_of(batch)
 
     def cells(role: str) -> list[str]:
@@ -78,10 +82,10 @@ def _as_labels(columns: Columns, draft: Draft, batch: Batch) -> Labels:
 
 
 def _add_rows_and_tasks(draft: Draft, waiting: list[Sequence[int]]) -> None:
-    """Completes the labels that have no row number yet.
+    """Add the row numbers and the tasks of the labels that are still waiting for them.
 
-    Made together, these objects lie together in memory. So they are quick to go through, and their
-    memory can go back to the system while the names are still in use.
+    Creating these objects together puts them together in memory. That makes them quick to go
+    through, and lets their memory return to the system while the names are still in use.
     """
     labels, tasks = draft.labels, draft.tasks
     for numbers in waiting:
@@ -93,14 +97,14 @@ def _add_rows_and_tasks(draft: Draft, waiting: list[Sequence[int]]) -> None:
     waiting.clear()
 
 
-def _settle_rows(
+def _read_task_rows(
     columns: Columns, draft: Draft, details: "_Details", found: Labels, batch: Batch
 ) -> Labels:
-    """Takes each row's task with its details, and returns the labels that were really given."""
+    """Add each row's task and its details to the draft, and return the labels that aren't empty."""
     rows = zip(found.task, found.worker, found.label, batch, strict=True)
     for at, (key, worker, label, (number, cells)) in enumerate(rows):
         if label and not (key and worker):
-            raise _unsigned(columns, number, label, "worker" if key else "task")
+            raise _missing_role_error(columns, number, label, "worker" if key else "task")
         if not key:
             continue
         if worker and not label:
@@ -125,7 +129,7 @@ def _read_answers(columns: Columns, draft: Draft, details: "_Details") -> None:
         worker = table.worker if worker_at is None else draft.names[cells[worker_at]]
         if answers and not (key and worker):
             first = next(iter(answers.values()))
-            raise _unsigned(columns, number, first, "worker" if key else "task")
+            raise _missing_role_error(columns, number, first, "worker" if key else "task")
         if key and details.positions:
             details.add(key, number, cells)
         elif key and key not in draft.tasks:
@@ -136,7 +140,7 @@ def _read_answers(columns: Columns, draft: Draft, details: "_Details") -> None:
             labels.seconds[-1] = None if seconds_at is None else parse_seconds(cells[seconds_at])
 
 
-def _unsigned(columns: Columns, row: int, label: str, role: str) -> FormatError:
+def _missing_role_error(columns: Columns, row: int, label: str, role: str) -> FormatError:
     return columns.table.refusal(
         f"Row {row} has the label {quoted(label)} but no {role}. Fill it in, delete "
         f"the row, or choose another column with --{role}-column."
@@ -146,7 +150,8 @@ def _unsigned(columns: Columns, row: int, label: str, role: str) -> FormatError:
 def _complete(columns: Columns, draft: Draft) -> None:
     wide = "If there is a column for each worker or task, give --layout."
     if "worker" not in columns.roles and not columns.table.worker:
-        # A lone unknown column beside a task and its label is as likely a score or a source.
+        # The worker is never guessed, because a lone unknown column beside a task and its label
+        # could just as well be a score or a source.
         raise columns.table.refusal(
             "No worker column was found. Name it with --worker-column, or give --source-worker "
             f"NAME if all labels have one source. {wide}"
@@ -163,7 +168,7 @@ def _complete(columns: Columns, draft: Draft) -> None:
 
 
 class _Details:
-    """Gathers what a task's rows say about the task itself."""
+    """Collects what a task's rows say about the task itself, such as its text and its gold."""
 
     def __init__(self, columns: Columns, draft: Draft) -> None:
         self.columns, self.draft = columns, draft
@@ -184,14 +189,14 @@ class _Details:
             self.varying |= {n for n, v in new.extra.items() if task.extra.setdefault(n, v) != v}
 
     def drop_varying_extras(self) -> None:
-        """A column that changes within a task is about the label, not the task."""
+        """Drop the extras that change within a task, since they describe the label instead."""
         for task in self.draft.tasks.values():
             for name in self.varying:
                 task.extra.pop(name, None)
 
 
 def merge_details(task: TaskRecord, new: TaskRecord, draft: Draft) -> None:
-    """Fills a task's gaps from a later row about it."""
+    """Fill in a task's missing details from a later row about the same task."""
     for name in _DETAILS:
         old, value = getattr(task, name), getattr(new, name)
         if name == "gold" and old and value in MISSING_MARKS:

@@ -1,4 +1,4 @@
-"""Rows that hold several labels in numbered columns, as item1, label1, item2, label2."""
+"""Read rows that hold several labels in numbered columns, such as item1, label1, item2, label2."""
 
 import re
 from collections import defaultdict
@@ -9,7 +9,7 @@ from ..options import Options
 from ..table import NONE_TICKED, Table, known_roles
 from ..vocabulary import role_of
 
-# For each header less its number, the column that has each number.
+# This maps each header, without its number, to the column that has each number.
 Groups = dict[str, dict[int, int]]
 
 _NUMBERED = re.compile(r"(.*?)[ _#-]?([0-9]{1,6})([^0-9]*)")
@@ -24,8 +24,8 @@ def numbered_groups(headers: Sequence[str]) -> Groups:
     return {stem: group for stem, group in groups.items() if len(group) > 1}
 
 
-def unfold_numbered(table: Table, options: Options, notes: Notes) -> None:
-    """Unfolds a table in which each numbered label has its own worker or item beside it."""
+def split_numbered_rows(table: Table, options: Options, notes: Notes) -> None:
+    """Split a table's rows if each numbered label has its own worker or item beside it."""
     groups = numbered_groups(table.headers)
     named = set(options.named_columns().values())
     labels = [g for s, g in groups.items() if role_of(s) == "label" or s == options.label_column]
@@ -36,17 +36,17 @@ def unfold_numbered(table: Table, options: Options, notes: Notes) -> None:
         return
     roles = known_roles(list(groups), options)
     if "worker" in roles:
-        unfold(table, groups, None, notes)
+        split_rows(table, groups, None, notes)
     elif roles & _ITEM_ROLES and "worker" in known_roles(table.headers, options):
-        # An id for the whole row would make its items one task.
+        # An id for the whole row is dropped, since it would merge the row's items into one task.
         ids = [at for at, header in enumerate(table.headers) if role_of(header) == "task"]
-        unfold(table, groups, None, notes, without=ids)
+        split_rows(table, groups, None, notes, without=ids)
 
 
-def unfold(
+def split_rows(
     table: Table, groups: Groups, key_at: int | None, notes: Notes, without: Collection[int] = ()
 ) -> None:
-    """Makes a row for each number. The cell at `key_at` gets that number added."""
+    """Split each row into one for each number, and append the number to the cell at `key_at`."""
     gone = {at for group in groups.values() for at in group.values()}.union(without)
     kept = [at for at in range(len(table.headers)) if at not in gone]
     numbers = sorted(next(iter(groups.values())))

@@ -1,4 +1,4 @@
-"""Answers that have a column for each choice."""
+"""Read answers that have a column for each choice."""
 
 from collections.abc import Sequence
 
@@ -13,7 +13,7 @@ _ENOUGH_ROWS = 3
 
 
 def most_ticks(table: Table, positions: Sequence[int]) -> int | None:
-    """The most of these columns that one row ticks, or None if they hold more than ticks."""
+    """Return the most of these columns that any row ticks, or None if they aren't check boxes."""
     most, filled = 0, False
     for _, cells in table.load():
         marks = [mark for at in positions if (mark := cells[at].strip().lower())]
@@ -29,10 +29,10 @@ def _ticked(choices: dict[str, int], cells: list[str]) -> str:
     return NONE_TICKED if any(cells[at].strip() for at in choices.values()) else ""
 
 
-def fold_ticks(
+def combine_check_boxes(
     table: Table, choices: dict[str, int], header: str, notes: Notes, *, keep: bool = False
 ) -> None:
-    """Replaces the choices' columns, or keeps them, and adds one that names those ticked."""
+    """Add a column that lists the ticked choices, and drop their columns unless `keep` is set."""
     ticked = [{header: _ticked(choices, cells)} for _, cells in table.load()]
     table.replace_columns(() if keep else choices.values(), ticked)
     table.nested, table.kinds[header] = True, LISTED
@@ -42,8 +42,11 @@ def fold_ticks(
     )
 
 
-def fold_one_hot(columns: Columns, notes: Notes) -> bool:
-    """Folds a long table's columns of ticks into its label, if no row ticks two."""
+def combine_one_hot(columns: Columns, notes: Notes) -> bool:
+    """Combine a long table's check-box columns into its label, and return whether that was done.
+
+    It is done only if nearly every row ticks one box, and no row ticks two.
+    """
     table = columns.table
     boxes = {n: at for n, at in columns.unexplained().items() if most_ticks(table, [at])}
     if len(boxes) < 2:
@@ -52,15 +55,18 @@ def fold_one_hot(columns: Columns, notes: Notes) -> bool:
         sum(cells[at].strip().lower() in TICKED for at in boxes.values())
         for _, cells in table.load()
     ]
-    # Separate questions of yes or no would sometimes get two ticks, and often none.
+    # If these were separate yes/no questions, a row would sometimes have two ticks, and often none.
     if max(ticks) > 1 or sum(ticks) < 0.9 * len(ticks):
         return False
-    fold_ticks(table, boxes, "label", notes)
+    combine_check_boxes(table, boxes, "label", notes)
     return True
 
 
 def refuse_tallies(columns: Columns) -> None:
-    """Columns of counts or shares for each choice look like workers who answer in numbers."""
+    """Refuse a table that has a column of counts or shares for each choice.
+
+    Those columns would otherwise be read as workers who answer in numbers.
+    """
     candidates, rows = columns.unexplained(), columns.table.load()
     numbers = {}
     for name, at in candidates.items():

@@ -1,4 +1,4 @@
-"""Several questions in a table that no tool wrote, where nothing marks the answers' columns."""
+"""Find the answers to several questions in a table that no known tool wrote."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,18 +12,18 @@ from .answer_columns import name_answers, take_answers
 from .cells import parse_json
 from .columns import Columns
 from .gold_columns import gold_for
-from .question_names import among, find_entry, is_ordinary, name_at, question_for
+from .question_names import find_entry, has_default_question, match_name, name_at, question_for
 
-# In our own export of labels, these are neither answers nor details of the task.
+# In crowdqa's own export of labels, these columns are neither answers nor details of the task.
 OWN_COLUMNS = ("price", "excluded", "guidelines", "assisted")
 _OBJECTS = {"answers": "answers", "gold_answers": "gold"}
-# Workers may well agree this many times in a row, but hardly once on a whole sentence.
+# Workers may well agree this many times in a row by chance, but hardly ever on a whole sentence.
 _CHANCE_AGREEMENTS = 10
 _SENTENCE_CHARS = 40
 
 
-def open_objects(table: Table, notes: Notes) -> None:
-    """Gives each key of an "answers" or "gold_answers" object a column, such as "answers.spam"."""
+def expand_objects(table: Table, notes: Notes) -> None:
+    """Give each key of an "answers" or "gold_answers" object a column, such as "answers.spam"."""
     for header, prefix in _OBJECTS.items():
         if table.asked is None or header not in table.headers:
             continue
@@ -41,7 +41,7 @@ def open_objects(table: Table, notes: Notes) -> None:
 
 @contextmanager
 def answers_reserved(columns: Columns) -> Iterator[None]:
-    """Meanwhile no role goes to a column that is said to be a question's answers or gold."""
+    """Within this block, keep the columns named as answers or gold from getting another role."""
     table, before = columns.table, dict(columns.others)
     entries = (find_entry(table, entry, before.values()) for entry in columns.answer_columns)
     reserved = [found[0] for found in entries if found]
@@ -53,7 +53,7 @@ def answers_reserved(columns: Columns) -> Iterator[None]:
 
 
 def take_plain_answers(columns: Columns, expect: Expect | None, notes: Notes) -> bool:
-    """As `take_answers`, for columns that are known by their headers."""
+    """Call `take_answers` with the columns whose headers show that they hold answers."""
     table, asked = columns.table, columns.table.asked
     if asked is None or expect == "tasks" or columns.layout not in (None, "long"):
         return False
@@ -64,7 +64,7 @@ def take_plain_answers(columns: Columns, expect: Expect | None, notes: Notes) ->
     if columns.answer_columns:
         return take_answers(columns, labels or _only_one_left(columns), notes, pool=pool)
     has_main = any(question_for(name_at(table, at), asked) in asked[:1] for at in pool)
-    # A column such as "category" may as well describe the task.
+    # A column such as "category" could just as well describe the task.
     usual = labels if len(labels) == 1 and group == 0 and not has_main else []
     if take_answers(columns, usual, notes, pool=pool):
         return True
@@ -73,7 +73,10 @@ def take_plain_answers(columns: Columns, expect: Expect | None, notes: Notes) ->
 
 
 def _take_own_export(columns: Columns, notes: Notes) -> bool:
-    """There, "label" only repeats the main question's answer."""
+    """Assign the answer columns if the table is crowdqa's own export, and return whether it is.
+
+    In that export, "label" only repeats the main question's answer, so it is ignored.
+    """
     table, asked = columns.table, columns.table.asked or ()
     own = [at for name, at in columns.others.items() if name.lower().startswith("answers.")]
     if not own:
@@ -84,7 +87,9 @@ def _take_own_export(columns: Columns, notes: Notes) -> bool:
         columns.set_aside(own)
         return take_answers(columns, [], notes, pool=pool)
     main = asked[0].name if asked else "label"
-    if len(own) == 1 and (is_ordinary(asked) or among(name_at(table, own[0]), [main])):
+    if len(own) == 1 and (
+        has_default_question(asked) or match_name(name_at(table, own[0]), [main])
+    ):
         columns.assign("label", own[0])
     else:
         name_answers(columns, dict.fromkeys(own, ""), [], notes)
@@ -92,7 +97,7 @@ def _take_own_export(columns: Columns, notes: Notes) -> bool:
 
 
 def _label_columns(columns: Columns) -> tuple[int, list[int]]:
-    """The columns with the best of the label's headers, and the number of that group of headers."""
+    """Return the number of the best group of label headers in the table, and its columns."""
     for group, names in enumerate(ROLES["label"]):
         if found := [at for name, at in columns.others.items() if normalise(name) in names]:
             return group, found
@@ -105,7 +110,10 @@ def _only_one_left(columns: Columns) -> list[int]:
 
 
 def guess_answers(columns: Columns, expect: Expect | None, notes: Notes) -> bool:
-    """For rows that each name a task and a worker, but in which no one column is the label."""
+    """Guess which columns hold answers, and return whether any were found.
+
+    This is for tables whose rows each name a task and a worker, but have no known label column.
+    """
     table, left = columns.table, columns.unexplained()
     if table.asked is None or len(left) < 2 or not _is_long(columns, expect):
         return False
@@ -118,13 +126,13 @@ def guess_answers(columns: Columns, expect: Expect | None, notes: Notes) -> bool
     details = [
         at
         for name, at in left.items()
-        if not among(name, golds.values()) and _describes_task(columns, at)
+        if not match_name(name, golds.values()) and _describes_task(columns, at)
     ]
     usual = [at for at in left.values() if at not in details]
     if len(usual) == 1:
         header = table.headers[usual[0]]
         columns.assign("label", usual[0])
-        columns.choose("gold", [at for at, name in golds.items() if among(name, [header])])
+        columns.choose("gold", [at for at, name in golds.items() if match_name(name, [header])])
         notes.add("columns", f"{quoted(header)}, the only column of answers, is the label.")
     elif not take_answers(
         columns, usual, notes, further=remarks(columns), pool=list(columns.others.values())
@@ -147,13 +155,13 @@ def _is_long(columns: Columns, expect: Expect | None) -> bool:
         return False
     if columns.content() or not columns.has_vague_id():
         return True
-    # An id that never recurs may number the people on an answer sheet.
+    # An id that never recurs may be numbering the people on an answer sheet.
     ids = columns.table.sample(roles["task"])
     return len(set(ids)) < len(ids)
 
 
 def _describes_task(columns: Columns, at: int) -> bool:
-    """Whether the column stays the same within each task, more often than workers would agree."""
+    """Return whether a column is constant within each task, more often than workers would agree."""
     keys = [columns.roles["task"]] if "task" in columns.roles else columns.content()
     firsts: dict[tuple[str, ...], list[str]] = {}
     repeats = []

@@ -1,4 +1,8 @@
-"""Tables of what models said of tasks: task,model,label[,confidence], or choices' probabilities."""
+"""Read tables of models' predictions.
+
+A row holds a task, a model, and either a label with an optional confidence, or the probability of
+each choice.
+"""
 
 import math
 import re
@@ -16,7 +20,8 @@ from .cells import parse_json
 from .columns import CONTENT_ROLES, Columns, named_columns
 from .draft import Draft
 
-# For each role, its headers from the best to the worst. The options call the model the worker.
+# The model's role is called "worker", because --worker-column names it. Each role's headers are
+# listed from the best match to the worst.
 _MODEL = "worker"
 _HEADERS = {
     _MODEL: "model modelname modelversion modelid source predictor classifier system agent",
@@ -30,7 +35,7 @@ AS_PREDICTIONS: Ways = {"They are a model's predictions": {"expect": "prediction
 
 
 def may_hold_predictions(table: Table, options: Options) -> bool:
-    """Whether it names a model and no worker, and no option says what else it is."""
+    """Return whether a table names a model and no worker, and no option says what else it is."""
     headers = set(map(normalise, table.headers))
     roles = set(map(role_of, table.headers))
     is_told = options.named_columns() or options.layout or options.answer_columns or table.worker
@@ -47,13 +52,16 @@ def may_hold_predictions(table: Table, options: Options) -> bool:
 
 
 def has_content(table: Table) -> bool:
-    """Then a column of models may as well say who wrote each task's text."""
+    """Return whether the table holds the tasks' content.
+
+    If it does, a column of models may only say which model wrote each task's text.
+    """
     headers = [header for header in table.headers if normalise(header) != "question"]
     return any(role_of(header) in CONTENT_ROLES or header in table.shown for header in headers)
 
 
 def read_predictions_table(table: Table, options: Options, draft: Draft) -> Columns:
-    """Adds its predictions to the draft as they are written, and the tasks that they name."""
+    """Add a table's predictions to the draft as they are written, with the tasks that they name."""
     asked, notes = draft.asked or (), draft.notes
     columns = _find_columns(table, options, asked)
     by_choice = _probability_columns(columns, asked)
@@ -98,7 +106,7 @@ def _find_columns(table: Table, options: Options, asked: Sequence[QuestionRecord
 
 
 def _names_questions(columns: Columns, at: int, asked: Sequence[QuestionRecord]) -> bool:
-    """A column headed "question" as often holds each task's own text."""
+    """Return whether a "question" column names questions, rather than holding each task's text."""
     rows, names = columns.table.load(), [question.name for question in asked]
     said, tasks = (
         {trim(cells[place]) for _, cells in rows} for place in (at, columns.roles["task"])
@@ -108,7 +116,7 @@ def _names_questions(columns: Columns, at: int, asked: Sequence[QuestionRecord])
 
 
 def _probability_columns(columns: Columns, asked: Sequence[QuestionRecord]) -> dict[str, int]:
-    """By choice. They are headed by a choice's name, bare or as in "p_spam"."""
+    """Return the column of each choice's probability, headed like "spam" or "p_spam"."""
     table = columns.table
     choices = [choice for question in asked for choice in question.choices]
     if "label" in columns.roles and not choices:
@@ -122,7 +130,8 @@ def _probability_columns(columns: Columns, asked: Sequence[QuestionRecord]) -> d
             known[found] = at
         elif table.headers[at] and _holds_probabilities(table, at):
             (known if prefixed else numeric)[choice] = at
-    # Where the columns that are known fall short of the whole, the rest are choices too.
+    # If the known columns only add up to 1 together with the other numeric ones, those are choices
+    # too.
     whole = known | numeric
     return whole if len(whole) > 1 and _add_up(table, whole.values()) else known
 

@@ -1,4 +1,4 @@
-"""Which question a header, or an entry of --answer-columns, names."""
+"""Work out which question a header, or an entry of --answer-columns, names."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -12,22 +12,22 @@ from ..table import Table
 from ..vocabulary import normalise
 from .columns import Columns
 
-# MTurk's widgets add an ending of their own.
+# Tools add a prefix to a question's name, and MTurk's widgets also add a suffix.
 _WRAPPED = re.compile(r"answer\.(.+?)(?:\.(?:labels?|on))?|(?:answers\.|output:)(.+)", re.I | re.S)
 
 
-def bare(header: str) -> str:
-    """A header without what a tool puts round the question's name."""
+def question_name_in(header: str) -> str:
+    """Return a header without the prefix and suffix that a tool puts around a question's name."""
     match = _WRAPPED.fullmatch(header)
     return trim(match[1] or match[2]) if match else header
 
 
 def name_at(table: Table, at: int) -> str:
-    return bare(table.headers[at]) or f"column {at + 1}"
+    return question_name_in(table.headers[at]) or f"column {at + 1}"
 
 
-def among(name: str, names: Collection[str]) -> str | None:
-    """The one of `names` that this spells, whatever its case and punctuation."""
+def match_name(name: str, names: Collection[str]) -> str | None:
+    """Return the one of `names` that matches `name`, ignoring case and punctuation, or None."""
     if name in names:
         return name
     found = [other for other in names if normalise(other) == normalise(name) != ""]
@@ -36,24 +36,30 @@ def among(name: str, names: Collection[str]) -> str | None:
 
 def question_for(name: str, asked: Sequence[QuestionRecord]) -> QuestionRecord | None:
     questions = {question.name: question for question in asked}
-    return questions.get(among(name, questions) or "")
+    return questions.get(match_name(name, questions) or "")
 
 
-def is_ordinary(asked: Sequence[QuestionRecord]) -> bool:
-    """Whether the project has just the one unnamed choice, so that no header is its name."""
+def has_default_question(asked: Sequence[QuestionRecord]) -> bool:
+    """Return whether the project has only the default question, a single choice called "label".
+
+    No header is then looked for by that question's name.
+    """
     return [(question.name, question.kind) for question in asked] == [("label", "choice")]
 
 
 def wanted_names(table: Table, entries: Sequence[str]) -> list[str]:
-    """The questions to look for: those of --answer-columns, or else the project's."""
+    """Return the questions to look for, from --answer-columns or else from the project."""
     if entries:
-        return [bare(_without_kind(entry)[0]) for entry in entries]
+        return [question_name_in(_without_kind(entry)[0]) for entry in entries]
     asked = table.asked or ()
-    return [] if is_ordinary(asked) else [question.name for question in asked]
+    return [] if has_default_question(asked) else [question.name for question in asked]
 
 
 def find_entry(table: Table, entry: str, pool: Collection[int]) -> tuple[int, str] | None:
-    """The column that an entry names, and any kind after a colon. Headers have colons too."""
+    """Return the column that an entry names, and the kind that follows its colon, if any.
+
+    Headers may contain colons too, so the whole entry is tried as a header first.
+    """
     for name, kind in ((entry, ""), _without_kind(entry)):
         for form in (str, normalise):
             found = [
@@ -69,7 +75,7 @@ def find_entry(table: Table, entry: str, pool: Collection[int]) -> tuple[int, st
 
 
 def named_answers(columns: Columns, pool: Collection[int]) -> dict[int, str]:
-    """The columns that --answer-columns names, each with its kind or ""."""
+    """Return the columns that --answer-columns names, each with its kind or ""."""
     table, named = columns.table, {}
     for entry in columns.answer_columns:
         if not (found := find_entry(table, entry, pool)):
@@ -85,7 +91,7 @@ def named_answers(columns: Columns, pool: Collection[int]) -> dict[int, str]:
 
 
 def as_entries(table: Table, positions: Sequence[int]) -> str:
-    """The value of --answer-columns that names these columns."""
+    """Return the value of --answer-columns that would name these columns."""
     headers = table.headers
     names = [
         headers[at] if headers[at] and headers.count(headers[at]) == 1 else str(at + 1)

@@ -1,4 +1,4 @@
-"""Tables with one task, or one known answer, in each row."""
+"""Read tables that have one task, or one known answer, in each row."""
 
 from dataclasses import replace
 from sys import intern
@@ -30,7 +30,8 @@ def read_tasks(columns: Columns, draft: Draft) -> None:
     has_content = columns.content() or shown or columns.table.has_media or columns.tool
     ids = [at for name, at in columns.others.items() if name.lower() == "id"]
     if not has_content and ids:
-        # Beside an id, and with nothing else to show, "task" or "item" is the content.
+        # If there is an id and nothing else to show, a column headed "task" or "item" is the
+        # content.
         columns.release("task")
         columns.choose("task", ids)
     # A priority is never the text, so it is set aside while that is looked for.
@@ -48,7 +49,10 @@ def read_tasks(columns: Columns, draft: Draft) -> None:
 
 
 def _note_empty(columns: Columns, shown: list[int], draft: Draft) -> None:
-    """This is no refusal, since the row may update a task that already has its content."""
+    """Add a note for each task that has nothing to show.
+
+    The file is not refused, because the row may update a task that already has its content.
+    """
     headers = [columns.table.headers[at] for at in columns.content() + shown]
     roles = " or ".join(role for role in CONTENT_ROLES if role in columns.roles)
     for task in draft.tasks.values() if headers else ():
@@ -88,7 +92,7 @@ def _read_rows(columns: Columns, draft: Draft) -> None:
         if earlier is task:
             continue
         if "task" not in columns.roles and _differ(earlier, task):
-            # The same wording may well be asked about different things.
+            # The same wording may be asked about different things, so the key must tell them apart.
             task.key = intern(content_key([task.key, *task.choices, *task.extra.values()]))
             earlier = draft.tasks.setdefault(task.key, task)
         if earlier is not task:

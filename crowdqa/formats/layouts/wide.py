@@ -1,4 +1,4 @@
-"""Tables with a column for each worker, or for each task."""
+"""Read tables that have a column for each worker, or for each task."""
 
 from collections import Counter
 
@@ -70,7 +70,7 @@ def read_workers_in_rows(columns: Columns, draft: Draft) -> None:
 
 
 def _join_names(columns: Columns) -> None:
-    """Where a first name and a last are all that tell people apart, one column gets both."""
+    """Join first and last names into one worker column, if nothing else tells people apart."""
     parts = [at for name, at in columns.others.items() if normalise(name) in NAME_PARTS]
     if "worker" in columns.roles or len(parts) < 2:
         return
@@ -81,7 +81,7 @@ def _join_names(columns: Columns) -> None:
 
 
 def _take_key_rows(columns: Columns, questions: dict[str, int], draft: Draft) -> None:
-    """A row with KEY or the like where a student's name would be holds the right answers."""
+    """Read as gold any row that has KEY, or a similar word, in place of a student's name."""
     table, people = columns.table, []
     names = [at for name, at in columns.others.items() if role_of(name) == "worker"]
     names += [columns.roles["worker"]] if "worker" in columns.roles else []
@@ -121,7 +121,7 @@ def _values(columns: Columns) -> dict[str, Counter[str]]:
 
 
 def sharing_answers(columns: Columns) -> dict[str, Counter[str]]:
-    """The columns whose cells recur in other columns, as answers do and remarks don't."""
+    """Return the columns whose values recur in other columns, as answers do and remarks don't."""
     if len(columns.unexplained()) < 2:
         return {}
     values = _values(columns)
@@ -129,7 +129,7 @@ def sharing_answers(columns: Columns) -> dict[str, Counter[str]]:
     sharing = {}
     for name, counts in values.items():
         shared = sum(count for value, count in counts.items() if spread[value] > 1)
-        # A column of serial numbers meets a few numeric labels by chance.
+        # A column of serial numbers can match a few numeric labels by chance.
         plausible = len(counts) <= _FEW_CHOICES or 2 * shared >= counts.total()
         if shared and (plausible or columns.layout):
             sharing[name] = counts
@@ -142,7 +142,7 @@ def _worker_columns(columns: Columns) -> dict[str, int]:
     }
     sharing = sharing_answers(columns)
     if len(sharing) > 1 and _one_vocabulary(list(sharing.values())):
-        # A worker with an answer or two may be alone in giving them.
+        # A worker with only one or two answers may be the only one to give them.
         few = {name for name, counts in _values(columns).items() if counts.total() < 3}
         return {name: at for name, at in candidates.items() if name in sharing or name in few}
     if columns.layout or all(map(names_a_worker, candidates)):
@@ -155,7 +155,10 @@ def _worker_columns(columns: Columns) -> dict[str, int]:
 
 
 def _one_vocabulary(values: list[Counter[str]]) -> bool:
-    """False for pairs of columns such as worker 1, label 1, worker 2, label 2."""
+    """Return whether the columns are all linked by shared values.
+
+    They are not in a table such as worker 1, label 1, worker 2, label 2.
+    """
     known = set(values[0])
     while joined := [counts for counts in values if not known.isdisjoint(counts)]:
         values = [counts for counts in values if known.isdisjoint(counts)]
@@ -164,7 +167,7 @@ def _one_vocabulary(values: list[Counter[str]]) -> bool:
 
 
 def _find_key(columns: Columns, role: str, draft: Draft) -> None:
-    """The first column names the rows, unless it reads like one more column of answers."""
+    """Give the role to the first column, unless it looks like one more column of answers."""
     if role in columns.roles:
         return
     name, at = next(iter(columns.others.items()), ("", 0))

@@ -1,1 +1,1 @@
-"""From a file's bytes to a table of cells."""
+"""Turn a file's bytes into a table of cells."""

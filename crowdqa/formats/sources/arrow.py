@@ -1,4 +1,4 @@
-"""Parquet and Arrow, with what Hugging Face's `datasets` stores in them."""
+"""Read Parquet and Arrow files, including what Hugging Face's `datasets` stores in them."""
 
 from collections.abc import Iterator
 from itertools import chain
@@ -17,7 +17,7 @@ from .json_exports import Item
 from .nested import records_table
 from .zips import check_unpacked
 
-# Few enough that a batch of the largest cells allowed still fits in memory.
+# This is few enough that a batch of the largest cells allowed still fits in memory.
 _BATCH_ROWS = 256
 _PANDAS_INDEX = "__index_level_0__"
 
@@ -40,7 +40,7 @@ def arrow_table(shards: list[bytes], options: Options, notes: Notes) -> Table:
 
 
 def _open(data: bytes) -> tuple[pa.Schema, int, Iterator[pa.RecordBatch]]:
-    """The schema, the number of rows, and the rows."""
+    """Open a file, check its size, and return its schema, its number of rows and its batches."""
     if data.startswith(b"PAR1"):
         file = pq.ParquetFile(pa.BufferReader(data))
         groups = [file.metadata.row_group(at) for at in range(file.num_row_groups)]
@@ -53,10 +53,11 @@ def _open(data: bytes) -> tuple[pa.Schema, int, Iterator[pa.RecordBatch]]:
         stored = map(reader.get_batch, range(reader.num_record_batches))
     else:
         stored = reader = pa.ipc.open_stream(data)
-    # Arrow states no totals, but unless it is compressed its batches are read without copying.
+    # An Arrow file doesn't state its totals, so its batches must be read to measure it. That copies
+    # nothing unless the file is compressed.
     batches, size = [], 0
     for batch in stored:
-        batch.validate(full=True)  # pyarrow otherwise trusts the offsets in the file
+        batch.validate(full=True)  # Otherwise pyarrow trusts the offsets in the file.
         size += sum(getattr(column, "indices", column).get_total_buffer_size() for column in batch)
         check_unpacked(size, len(data))
         batches.append(batch)
@@ -84,12 +85,12 @@ def _records(
 
 
 def _plain(array: pa.Array) -> pa.Array:
-    """In a type whose Python values show as they were written."""
+    """Cast an array to a type whose Python values print as they were written."""
     if pa.types.is_dictionary(array.type):
         array = array.dictionary_decode()
-    if pa.types.is_float32(array.type):  # or 0.1 would be 0.10000000149011612
+    if pa.types.is_float32(array.type):  # Otherwise 0.1 would become 0.10000000149011612.
         return array.cast(pa.string()).cast(pa.float64())
-    if pa.types.is_timestamp(array.type):  # Python has no nanoseconds
+    if pa.types.is_timestamp(array.type):  # Python's datetime has no nanoseconds.
         return array.cast(pa.timestamp("us", array.type.tz), safe=False)
     return array
 

@@ -1,4 +1,4 @@
-"""Bytes to text."""
+"""Decode a file's bytes into text."""
 
 import re
 
@@ -10,7 +10,8 @@ _UNICODE = [
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
     *("utf-32", "utf-32-le", "utf-32-be"),
 ]
-# The code pages that spreadsheets save in. Rarer ones would win short files by chance.
+# These are the code pages that spreadsheets save in. Rarer ones are left out, because they would be
+# detected in short files by chance.
 _CODE_PAGES = [
     *("cp1252", "cp1250", "cp1251", "cp932", "gb18030", "cp949", "cp950", "euc_jp"),
     *("cp1253", "cp1254", "cp1255", "cp1256", "cp874", "koi8_r", "mac_roman", "cp850"),
@@ -18,11 +19,11 @@ _CODE_PAGES = [
 
 
 def decode(data: bytes, given: str | None, notes: Notes) -> tuple[str, str]:
-    """The text, and the name of its encoding."""
+    """Return the file's text and the name of its encoding."""
     encoding = given or _detect(data)
     try:
         text = data.decode(encoding)
-        text.encode()  # some codecs let lone surrogates through
+        text.encode()  # Some codecs let lone surrogates through, and this catches them.
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise FormatError(
@@ -43,7 +44,7 @@ def decode(data: bytes, given: str | None, notes: Notes) -> tuple[str, str]:
             f"The file is not UTF-8, and was read as {encoding}, which gives "
             f"{quoted(example[0] if example else '')}. If that is wrong, give --encoding.",
         )
-    # The last character is the end-of-file mark of old Windows tools.
+    # Old Windows tools end a file with the character 0x1A.
     return text.lstrip("\ufeff").removesuffix("\x1a"), encoding
 
 

@@ -1,4 +1,4 @@
-"""CSV and its kin."""
+"""Read CSV, TSV and other delimited text."""
 
 import csv
 import io
@@ -31,12 +31,12 @@ _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
 _SAMPLE_CHARS = 2**18
 _BATCH_CHARS = 2**14
 
-# The limit is global, so never lower it for others in the process.
+# This limit is global, so never lower it for other code in the process.
 csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_CELL_CHARS))
 
 
 def delimited_table(text: str, encoding: str, options: Options, notes: Notes) -> Table:
-    if '"' not in text:  # then each line is a row
+    if '"' not in text:  # Without quotes, each line is a row.
         check_size(text.count("\n") - 1, 0)
     delimiter = _given_delimiter(options)
     if hint := _EXCEL_HINT.match(text):
@@ -55,7 +55,7 @@ def delimited_table(text: str, encoding: str, options: Options, notes: Notes) ->
 
 
 def is_delimited(text: str, options: Options) -> bool:
-    """Whether text is a table, rather than lines of prose with a comma here and there."""
+    """Return whether text is a table, rather than lines of prose with a comma here and there."""
     if options.delimiter or options.layout or _EXCEL_HINT.match(text):
         return True
     if not set(options.named_columns().values()) <= {"1"}:
@@ -94,16 +94,23 @@ def _header_and_body(start: str, delimiter: str, options: Options) -> tuple[list
 
 
 def _fit(start: str, delimiter: str, options: Options) -> tuple[int, int, int]:
-    """Known names count first, then rows as wide as the header. csv.Sniffer fails on titles."""
+    """Score how well a delimiter fits the start of a file. A higher score is better.
+
+    Known column names count first, and then rows that are as wide as the header. csv.Sniffer is not
+    used because it fails on files that start with a title.
+    """
     header, body = _header_and_body(start, delimiter, replace(options, no_header=None))
-    # Names ignore punctuation, so "task;id" would pass for one if it were left whole.
+    # Headers are compared without punctuation, so an unsplit "task;id" would pass for a known one.
     names = [cell for cell in header if not _NAMES.keys() & set(cell.strip())]
     regular = sum(len(cells) == len(header) > 1 for _, cells in body)
     return len(known_roles(names, options)), regular, len(header)
 
 
 def _batches(text: str, dialect: dict[str, Any]) -> Iterator[Batch]:
-    """Without quotes each line is a row, so the text can be cut at any line break."""
+    """Yield the text's rows in batches.
+
+    If the text has no quotes, each line is a row, so it can be cut at any line break.
+    """
     done = 0
     for part in [text] if '"' in text else _whole_lines(text):
         if block := _as_block(part, dialect, done):
@@ -127,18 +134,21 @@ def _whole_lines(text: str) -> Iterator[str]:
 
 
 def _widest_line(text: str, dialect: dict[str, Any]) -> int:
-    """The most cells in a line near the top, which is enough to choose the size of a batch."""
+    """Return the most cells in any line near the top, which is enough to choose a batch's size."""
     return 1 + max(line.count(dialect["delimiter"]) for line in text[:_SAMPLE_CHARS].split("\n"))
 
 
 def _as_block(text: str, dialect: dict[str, Any], above: int) -> Block | None:
-    """The lines as columns, if all are as wide and their cells are exactly as written."""
+    """Split lines straight into columns, or return None if they need the CSV parser.
+
+    They need it unless all are equally wide and no cell needs unquoting, unescaping or trimming.
+    """
     if len(text) > limits.MAX_CELL_CHARS or dialect["skipinitialspace"]:
         return None
     text, delimiter = text.replace("\r\n", "\n"), dialect["delimiter"]
     if not text.endswith("\n") or any(mark in text for mark in "\"'\r"):
         return None
-    # Each line break becomes a cell, so lines are as wide if those cells are evenly spaced.
+    # Each line break becomes a cell. The lines are equally wide if those cells are evenly spaced.
     cells = text.replace("\n", f"{delimiter}\n{delimiter}").split(delimiter)[:-1]
     width, lines = cells.index("\n"), text.count("\n")
     if cells[width :: width + 1] != ["\n"] * lines:
@@ -172,7 +182,10 @@ def _parses(text: str, dialect: dict[str, Any]) -> bool:
 
 
 def _mend_quotes(text: str, dialect: dict[str, Any], notes: Notes) -> str:
-    """Allows spaces after a closing quote, and TSV in which a quote is just a character."""
+    """Make text with irregular quotes readable, if possible.
+
+    This handles spaces after a closing quote, and TSV in which a quote is an ordinary character.
+    """
     tight = re.sub(rf'" +(?=[{re.escape(dialect["delimiter"])}\r\n]|\Z)', '"', text)
     if _parses(tight, dialect):
         return tight

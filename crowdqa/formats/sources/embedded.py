@@ -1,4 +1,4 @@
-"""Pictures, sounds and videos that are stored in a table's cells."""
+"""Extract the pictures, sounds and videos that are stored in a table's cells."""
 
 import hashlib
 from functools import partial
@@ -13,19 +13,19 @@ from ..values import storable
 
 
 class EmbeddedFiles:
-    """Takes each file out of its cell, and leaves a name there."""
+    """Collects the files in a table's cells, and gives each a name to stand in its place."""
 
     def __init__(self) -> None:
         self._contents: dict[str, bytes] = {}
-        self._kinds: dict[str, Kind] = {}  # by header
+        self._kinds: dict[str, Kind] = {}  # The kind of media under each header.
 
     def add(self, header: str, data: bytes | None, path: str | None) -> str | None:
         if not isinstance(data, bytes):
-            return path  # the file is elsewhere
+            return path  # The cell only points to a file that is elsewhere.
         if kind := media_kind(data):
             self._kinds.setdefault(header, kind)
         elif not path and data.isascii():
-            return data.decode()  # older programs store text as bytes
+            return data.decode()  # Older programs store text as bytes.
         name = storable(PureWindowsPath(str(path or "")).name)
         if not name.lower().endswith(SUFFIXES) or self._contents.get(name, data) != data:
             name = hashlib.sha256(data).hexdigest()[:16] + media_suffix(data)
@@ -35,7 +35,10 @@ class EmbeddedFiles:
         return name
 
     def give_to(self, table: Table, notes: Notes) -> None:
-        """A task has one file, so the first column of them is the tasks' content."""
+        """Attach the files to the table.
+
+        A task has only one file, so the first column of files becomes the tasks' content.
+        """
         table.media = {
             name: Media(name, media_kind(data), partial(BytesIO, data))
             for name, data in self._contents.items()

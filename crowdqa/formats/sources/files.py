@@ -1,4 +1,4 @@
-"""One file's bytes to a table. The content decides the format, as names are often wrong."""
+"""Turn one file's bytes into a table. The content decides the format, as names are often wrong."""
 
 import gzip
 import re
@@ -19,11 +19,11 @@ from .lines import lines_table
 from .zips import open_zip
 
 ZIP_MARKS = (b"PK\3\4", b"PK\5\6")
-# Parquet, an Arrow file, and an Arrow stream.
+# These are the first bytes of a Parquet file, an Arrow file and an Arrow stream.
 _ARROW_MARKS = (b"PAR1\x15", b"ARROW1\0", b"\xff\xff\xff\xff")
 ARROW_SUFFIXES = (".parquet", ".arrow", ".feather")
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
-# What comes along when a table is copied out of a chat or a README.
+# A Markdown code fence comes along when a table is copied out of a chat or a README.
 _FENCE = re.compile(r"\s*```\w*(?=[\r\n])")
 _UNREADABLE = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Excel file",
@@ -50,7 +50,7 @@ def file_table(data: bytes, name: str, options: Options, notes: Notes) -> Table:
     if data.startswith(ZIP_MARKS):
         if not is_workbook(open_zip(BytesIO(data))):
             raise FormatError("This is a zip inside another archive. Unpack it first.")
-        from .workbook import workbook_table  # openpyxl is slow to load
+        from .workbook import workbook_table  # Imported here because openpyxl is slow to load.
 
         return workbook_table(data, options, notes)
     if data.startswith(_ARROW_MARKS):
@@ -67,8 +67,8 @@ def file_table(data: bytes, name: str, options: Options, notes: Notes) -> Table:
 
 
 def shards_table(shards: list[bytes], options: Options, notes: Notes) -> Table:
-    """Parquet or Arrow files that are parts of one table."""
-    from .arrow import arrow_table  # pyarrow is slow to load
+    """Read several Parquet or Arrow files as the parts of one table."""
+    from .arrow import arrow_table  # Imported here because pyarrow is slow to load.
 
     for data in shards:
         _refuse_other_formats(data)

@@ -1,4 +1,4 @@
-"""How Hugging Face's `datasets` names classes, splits and shards."""
+"""Interpret the names that Hugging Face's `datasets` gives to classes, splits and shards."""
 
 import json
 import re
@@ -14,12 +14,12 @@ _SPLITS = ("train", "test", "validation", "valid", "val", "dev")
 
 
 def is_bookkeeping_file(name: str) -> bool:
-    """Whether it is one of those that lie beside a data set's shards."""
+    """Return whether this is one of the metadata or cache files beside a data set's shards."""
     return bool(_OWN_FILES.fullmatch(PurePosixPath(name).name))
 
 
 def split_of(name: str) -> str:
-    """The part of a data set that a file holds, such as "train", or "" if its name doesn't say."""
+    """Return the split that a file holds, such as "train", or "" if its name doesn't say."""
     path = PurePosixPath(name)
     if shard := _SHARD.fullmatch(path.stem):
         return shard[1] if shard[1] not in (None, "data") else path.parent.name or "data"
@@ -29,7 +29,10 @@ def split_of(name: str) -> str:
 
 
 def class_columns(metadata: dict[bytes, bytes] | None) -> dict[str, Any]:
-    """For each column that holds class numbers, their names, nested as its values are."""
+    """Return the class names of each column that holds class numbers.
+
+    The names are nested in the same way as the column's values.
+    """
     try:
         described = json.loads((metadata or {}).get(b"huggingface", b"{}"))
         return _names(described.get("info", {}).get("features")) or {}
@@ -38,7 +41,7 @@ def class_columns(metadata: dict[bytes, bytes] | None) -> dict[str, Any]:
 
 
 def _names(feature: Any) -> Any:
-    if isinstance(feature, list):  # an older way to write a list of one feature
+    if isinstance(feature, list):  # This is an older way to describe a list of one feature.
         return _names(feature[0]) if feature else None
     if not isinstance(feature, dict):
         return None

@@ -1,4 +1,4 @@
-"""The nested records that labelling tools export, made flat."""
+"""Flatten the nested records that labelling tools export."""
 
 from collections.abc import Iterator
 from itertools import chain
@@ -13,7 +13,8 @@ from . import suggestions
 
 Item = tuple[int, dict[str, Any]]
 
-# Label Studio's types of control: those that can hold a lone label, and the kind of each.
+# These are the types of Label Studio control that can hold a file's only label, and then the kind
+# of question that each type asks.
 CHOICE_CONTROLS = ("choices", "rating", "taxonomy", "number")
 CONTROL_KINDS = {
     "choices": PICKED,
@@ -30,7 +31,10 @@ _UNNAMED = "annotator"
 def flatten_export(
     items: Iterator[Item], table: Table, options: Options, notes: Notes
 ) -> Iterator[Item]:
-    """Tells `table` the tool and its columns. Records of no known tool pass through."""
+    """Flatten a known tool's records, and store the tool's name and column roles in `table`.
+
+    Records from no known tool are returned unchanged.
+    """
     if (first := next(items, None)) is None:
         return items
     items, record = chain([first], items), first[1]
@@ -54,7 +58,7 @@ def flatten_export(
 
 
 def _before_labelling(items: Iterator[Item], table: Table) -> Iterator[Item]:
-    """Tasks as Label Studio imports them, with predictions and no annotations."""
+    """Read tasks in Label Studio's import format, which has predictions but no annotations."""
     for number, task in items:
         table.suggestions[number] = list(suggestions.of_label_studio(task))
         yield number, {key: value for key, value in task.items() if key != "predictions"}
@@ -71,7 +75,7 @@ def _annotations(task: dict[str, Any]) -> list[dict[str, Any]]:
 def _label_studio(
     items: list[Item], table: Table, options: Options, notes: Notes
 ) -> Iterator[Item]:
-    """A record for each annotation, with a key for each control that can be read."""
+    """Return a record for each annotation, with a key for each control that can be read."""
     table.tool = "Label Studio export"
     table.roles = {"task": "id", "worker": "completed_by", "seconds": "lead_time"}
     table.controls = {
@@ -112,7 +116,7 @@ def _control_of(result: dict[str, Any]) -> str:
 
 
 def _only_control(controls: dict[str, str], options: Options) -> str:
-    """The name of the control that holds the label, or "" if no one does."""
+    """Return the name of the control that holds the label, or "" if no single control does."""
     if options.label_column:
         return options.label_column if options.label_column in controls else ""
     names = [name for name, control in controls.items() if control in CHOICE_CONTROLS]
@@ -158,7 +162,7 @@ def _object(value: Any) -> dict[str, Any]:
 
 
 def _crowdflower(unit: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    """A unit of the JSON report, as its rows in the full CSV report."""
+    """Yield the rows that one unit of the JSON report would have in the full CSV report."""
     for judgment in _objects(_object(unit.get("results")).get("judgments")) or [{}]:
         yield {
             "_unit_id": unit.get("id"),
@@ -177,7 +181,7 @@ def _argilla_records(items: Iterator[Item], table: Table) -> Iterator[Item]:
 
 
 def _argilla(record: dict[str, Any]) -> dict[str, Any]:
-    """A record with a list of responses under "QUESTION.responses" for each question."""
+    """Flatten an Argilla record, listing each question's responses under "QUESTION.responses"."""
     responses = record.get("responses")
     # Version 2 groups responses by question, and version 1 by user.
     questions = {name: _objects(given) for name, given in _object(responses).items()}

@@ -1,4 +1,4 @@
-"""JSON and JSON Lines text to values."""
+"""Parse JSON and JSON Lines text into values."""
 
 import json
 import re
@@ -19,7 +19,7 @@ def looks_like_json(text: str) -> bool:
 
 
 def json_values(text: str) -> Iterator[tuple[int, Any]]:
-    """Each top-level value, with the line on which it starts."""
+    """Yield each top-level value, with the number of the line on which it starts."""
     decoder = json.JSONDecoder(object_pairs_hook=_object, strict=False)
     line, start, end = 1, 0, 0
     while match := _NEXT_VALUE.search(text, end):
@@ -41,7 +41,10 @@ def json_values(text: str) -> Iterator[tuple[int, Any]]:
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """Python would quietly keep the last of two equal keys."""
+    """Build an object, refusing a key that appears twice with different values.
+
+    Python's parser would silently keep the last of them.
+    """
     found = dict(pairs)
     if len(found) < len(pairs) and any(found[key] != value for key, value in pairs):
         [(key, _)] = Counter(key for key, _ in pairs).most_common(1)

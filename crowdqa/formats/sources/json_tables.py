@@ -1,4 +1,4 @@
-"""JSON values to a table."""
+"""Turn JSON values into a table."""
 
 from itertools import chain, islice
 from typing import Any
@@ -38,7 +38,7 @@ def json_table(text: str, encoding: str, options: Options, notes: Notes) -> Tabl
 
 
 def _records(value: Any, options: Options) -> list[Any]:
-    """The records in a document, however it is wrapped."""
+    """Return the records in a JSON document, however they are wrapped."""
     if not isinstance(value, dict):
         return value if isinstance(value, list) else [value]
     if isinstance(value.get("columns"), list) and isinstance(value.get("data"), list):

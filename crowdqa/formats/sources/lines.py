@@ -1,4 +1,4 @@
-"""A text file with one item on each line."""
+"""Read a text file that has one item on each line."""
 
 import re
 from dataclasses import replace

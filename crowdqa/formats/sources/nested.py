@@ -1,4 +1,4 @@
-"""Records with nested values, from JSON or Arrow, to a table."""
+"""Turn records with nested values, from JSON or Arrow, into a table."""
 
 from collections.abc import Iterable, Iterator
 from sys import intern
@@ -15,7 +15,7 @@ from .json_exports import Item, flatten_export
 
 _WRAPPERS = ("data", "extra")
 _LABEL_LISTS = ("labels", "annotations", "answers", "responses", "judgments", "votes")
-# Unlike "user" or "name", these can only mean someone who gave labels.
+# Unlike "user" or "name", these keys can only mean someone who gave labels.
 _WORKERS = ROLES["worker"][0] | ROLES["worker"][1]
 
 
@@ -27,7 +27,7 @@ def records_table(items: Iterator[Item], description: str, options: Options, not
 
 
 def transposed(columns: dict[str, Any]) -> list[dict[str, Any]]:
-    """The records in one list or object for each column, as pandas and Hugging Face write them."""
+    """Turn columns into records. pandas and Hugging Face write each column as a list or object."""
     records: dict[object, dict[str, Any]] = {}
     for header, column in columns.items():
         for index, value in column.items() if isinstance(column, dict) else enumerate(column):
@@ -36,14 +36,15 @@ def transposed(columns: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def _flattened(items: Iterable[Item]) -> Iterator[Item]:
-    """A record for each label that a task's record holds."""
+    """Yield a flat record for each label that a task's record holds."""
     for number, record in items:
         if {dict, list}.isdisjoint(map(type, record.values())):
             yield number, record
             continue
-        record = _lifted(record)
-        for label in map(_lifted, _take_labels(record) or [{}]):
-            # The task may have a label of its own, such as the majority's. That is nobody's vote.
+        record = _unnested(record)
+        for label in map(_unnested, _take_labels(record) or [{}]):
+            # The task may have a label of its own, such as the majority's. It must not count as a
+            # worker's label.
             own = {key for key in record if role_of(key) == "label" and _has_role(label, "label")}
             yield number, label | {f"task.{k}" if k in own else k: v for k, v in record.items()}
 
@@ -57,7 +58,10 @@ def _names_worker(record: dict[str, Any]) -> bool:
 
 
 def _is_one_value(record: dict[str, Any], key: str) -> bool:
-    """Whether it is no list of workers' labels, but picks, a chat or one worker's answers."""
+    """Return whether a nested value is a single cell, rather than a list of workers' labels.
+
+    Picks, a chat and one worker's answers are all single cells.
+    """
     value = record[key]
     if isinstance(value, list) and value and not isinstance(value[0], dict):
         return True
@@ -87,8 +91,11 @@ def _take_labels(record: dict[str, Any]) -> list[dict[str, Any]]:
     return []
 
 
-def _lifted(record: dict[str, Any]) -> dict[str, Any]:
-    """Opens {"data": {"text": …}} to text, and {"worker": {"id": …}} to worker.id."""
+def _unnested(record: dict[str, Any]) -> dict[str, Any]:
+    """Move nested keys up a level.
+
+    For example, {"data": {"text": …}} gives "text", and {"worker": {"id": …}} gives "worker.id".
+    """
     flat: dict[str, Any] = {}
     for key, value in record.items():
         if isinstance(value, dict) and key in _WRAPPERS:

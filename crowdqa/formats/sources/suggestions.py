@@ -1,4 +1,4 @@
-"""What models suggested, in the nested records of Label Studio and Argilla."""
+"""Read models' suggestions from the nested records of Label Studio and Argilla."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -11,7 +11,7 @@ _SCALAR_CONTROLS = {"rating": "rating", "number": "number", "pairwise": "selecte
 
 
 def suggestion(question: Any, value: Any, score: Any, model: Any, tool: str) -> PredictionRecord:
-    """It names no task yet. A score that is no probability is left out."""
+    """Build a prediction that names no task yet. A score that isn't a probability is left out."""
     name = plain(storable(as_text(model))) or tool
     record = PredictionRecord("", name, value, question=trim(storable(as_text(question))))
     is_for_each = isinstance(value, list) and isinstance(score, list) and len(score) == len(value)
@@ -25,7 +25,10 @@ def _is_probability(score: Any) -> bool:
 
 
 def of_label_studio(task: dict[str, Any]) -> Iterator[PredictionRecord]:
-    """Those that can't be read, such as spans or a prediction's bare id, have no label."""
+    """Yield the predictions of a Label Studio task.
+
+    Those that can't be read, such as spans or a prediction's bare id, have no label.
+    """
     found = task.get("predictions")
     for prediction in found if isinstance(found, list) else ():
         if not isinstance(prediction, dict):
@@ -41,7 +44,8 @@ def of_label_studio(task: dict[str, Any]) -> Iterator[PredictionRecord]:
 
 def _value(result: dict[str, Any]) -> Any:
     control, value = str(result.get("type")), result.get("value")
-    if not isinstance(value, dict) or "start" in value or "x" in value:  # it is about a region
+    # The result marks a span or a box.
+    if not isinstance(value, dict) or "start" in value or "x" in value:
         return None
     if control == "taxonomy" and isinstance(paths := value.get(control), list):
         return [" / ".join(map(str, path)) if isinstance(path, list) else path for path in paths]
@@ -49,7 +53,7 @@ def _value(result: dict[str, Any]) -> Any:
 
 
 def of_argilla(record: dict[str, Any]) -> Iterator[PredictionRecord]:
-    """Version 2 has them by question, and version 1 in a list."""
+    """Yield an Argilla record's suggestions. Version 2 keys them by question, and 1 lists them."""
     found = record.get("suggestions")
     if isinstance(found, dict):
         found = [{"question_name": q, **one} for q, one in found.items() if isinstance(one, dict)]

@@ -1,4 +1,4 @@
-"""Excel workbooks."""
+"""Read Excel workbooks."""
 
 import re
 import warnings
@@ -29,7 +29,7 @@ def _reading() -> Iterator[None]:
         yield
     except FormatError:
         raise
-    except Exception as error:  # openpyxl passes on whatever a damaged part provokes
+    except Exception as error:  # A damaged part can make openpyxl raise anything.
         raise FormatError("The workbook is damaged. Open it and save it again.") from error
 
 
@@ -67,7 +67,7 @@ def _named_sheet(titles: list[str], wanted: str | None) -> str | None:
 
 
 def _likely_sheet(sheets: dict[str, Any], options: Options, notes: Notes) -> str:
-    """The only sheet in use, or else the only one with a header that the reader knows."""
+    """Choose the only sheet in use, or else the only one with a header that the reader knows."""
     samples = {
         title: sample
         for title, sheet in sheets.items()
@@ -95,7 +95,7 @@ def _rows(sheets: list[Any], notes: Notes) -> Iterator[Row]:
     number = seen = 0
     with _reading():
         for sheet in sheets:
-            sheet.reset_dimensions()  # many writers state a wrong size
+            sheet.reset_dimensions()  # Many programs state a wrong size for the sheet.
             for cells in sheet.iter_rows():
                 number, seen = number + 1, seen + len(cells)
                 check_size(number, seen // number)
@@ -103,7 +103,7 @@ def _rows(sheets: list[Any], notes: Notes) -> Iterator[Row]:
 
 
 def _text(cell: Any, row: int, notes: Notes) -> str:
-    """What the cell shows."""
+    """Return the text that a spreadsheet would show in the cell."""
     value = cell.value
     if cell.data_type == "e":
         notes.add("errors in cells", f"Row {row} holds the spreadsheet error {quoted(str(value))}.")

@@ -1,4 +1,7 @@
-"""Refusing a workbook that is past a limit. openpyxl builds each row whole, gaps and all."""
+"""Refuse a workbook that is past a size limit, before openpyxl reads it.
+
+openpyxl builds each row whole, including its empty cells, so it could run out of memory first.
+"""
 
 from string import digits
 from xml.parsers import expat

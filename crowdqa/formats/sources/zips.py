@@ -1,4 +1,4 @@
-"""The files in a zip or a folder. Nothing is ever unpacked to disk."""
+"""List and read the files in a zip or a folder. Nothing is ever unpacked to disk."""
 
 import zlib
 from collections.abc import Iterator
@@ -38,7 +38,7 @@ def _reading(what: str) -> Iterator[None]:
 
 
 def open_zip(source: Path | IO[bytes]) -> ZipFile:
-    """Checks the sizes that the zip declares. Reading an entry never goes past them."""
+    """Open a zip and check the sizes that it declares. Reading an entry never goes past them."""
     with _reading("The zip file"):
         archive = ZipFile(source)
     infos = archive.infolist()
@@ -46,7 +46,7 @@ def open_zip(source: Path | IO[bytes]) -> ZipFile:
     packed = sum(info.compress_size for info in infos)
     check_unpacked(sum(info.file_size for info in infos), packed)
     for info in infos:
-        # Other methods unpack without a bound on memory.
+        # Other compression methods can use unbounded memory while they unpack.
         if info.flag_bits & 1 or info.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
             raise FormatError(
                 f"{quoted(info.filename)} is encrypted or packed in an unusual way. "
@@ -65,7 +65,8 @@ def check_unpacked(size: int, packed: int) -> None:
 def zip_entries(archive: ZipFile) -> list[Entry]:
     entries: dict[str, Entry] = {}
     for info in archive.infolist():
-        path = PureWindowsPath(_zip_name(info))  # takes either kind of slash, and drive letters
+        # A Windows path understands both kinds of slash, and drive letters.
+        path = PureWindowsPath(_zip_name(info))
         if path.anchor or ".." in path.parts:
             raise FormatError(f"The zip entry {quoted(info.filename)} points outside its folder.")
         if not path.parts or info.is_dir() or _is_clutter(path.parts):
@@ -78,7 +79,7 @@ def zip_entries(archive: ZipFile) -> list[Entry]:
 
 
 def _zip_name(info: ZipInfo) -> str:
-    """macOS writes UTF-8 names without the flag that says so."""
+    """Return an entry's name, allowing for macOS, which writes UTF-8 without the flag for it."""
     try:
         return info.filename.encode("cp437").decode()
     except UnicodeError:

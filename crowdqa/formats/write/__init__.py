@@ -1,1 +1,1 @@
-"""From results to files: the columns of each table, and a writer for each format."""
+"""Write results to files. This package has the columns of each table, and a writer per format."""

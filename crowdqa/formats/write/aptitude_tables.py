@@ -1,4 +1,4 @@
-"""The tables of a test, for `crowdqa score` and a site's exports. No Django."""
+"""Build the result tables of a test, for `crowdqa score` and the site's exports."""
 
 from collections.abc import Iterator, Sequence
 
@@ -45,7 +45,7 @@ def score_row(worker: str, estimate: Estimate) -> Row:
 
 
 def question_row(task: str, choices: Sequence[str], item: Item) -> Row:
-    """`choices` are the names of the question's choices, in order."""
+    """Return a question's row. `choices` holds the names of its choices, in order."""
     question, flagged = item.question, item.suggested != NONE
     if question.key == NONE:
         return unanswered_row(task)
@@ -67,12 +67,12 @@ def question_row(task: str, choices: Sequence[str], item: Item) -> Row:
 
 
 def unanswered_row(task: str) -> Row:
-    """Of a question with neither responses nor a key."""
+    """Return the row of a question that has neither responses nor a key."""
     return tuple(map({"task": task, "responses": 0, "flagged": False}.get, QUESTION_COLUMNS))
 
 
 def distractor_rows(task: str, choices: Sequence[str], item: Item) -> Iterator[Row]:
-    """A row for each option that has a name."""
+    """Yield a row for each of a question's choices that has a name."""
     for position, (name, option) in enumerate(zip(choices, item.choices, strict=False)):
         numbers = map(rounded, (option.share, option.ability, option.correlation))
         yield (task, name, position == item.question.key, option.picks, *numbers)

@@ -1,4 +1,4 @@
-"""Rows as Parquet, with a type for each column."""
+"""Write rows as Parquet, with a type for each column."""
 
 import pickle
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,8 +16,11 @@ _ROWS_IN_A_GROUP = 10_000
 
 
 def parquet_chunks(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[bytes]:
-    """A column's type depends on all of its values, so the rows wait in a temporary file."""
-    import pyarrow as pa  # slow to load
+    """Yield a Parquet file in chunks.
+
+    A column's type depends on all of its values, so the rows first go to a temporary file.
+    """
+    import pyarrow as pa  # Imported here because pyarrow is slow to load.
     import pyarrow.parquet as pq
 
     types = {bool: pa.bool_(), int: pa.int64(), float: pa.float64(), str: pa.string()}
@@ -45,13 +48,13 @@ def parquet_chunks(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> 
 
 
 def _plain(value: Any) -> object:
-    """None, or a value of one of the types that a column can have."""
+    """Convert a value to one of the types that a column can have, or to None."""
     if value is None or isinstance(value, bool):
         return value
     if isinstance(value, Integral):
         return int(value) if abs(int(value)) < 2**63 else str(value)
     if isinstance(value, Real | Decimal):
-        return float(value) if value == value else None  # NaN differs from itself
+        return float(value) if value == value else None  # Only NaN differs from itself.
     if isinstance(value, datetime) and value.tzinfo:
         return value
     return _text(value)

@@ -1,4 +1,4 @@
-"""A zip that is sent as it is written."""
+"""Write a zip that can be sent while it is still being written."""
 
 import io
 from collections.abc import Iterable, Iterator
@@ -7,7 +7,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 
 class Pipe(io.RawIOBase):
-    """Holds what a library writes until it is sent."""
+    """A file object that holds what a library writes to it, until `drain` takes it out."""
 
     def __init__(self) -> None:
         self.pending: list[bytes] = []

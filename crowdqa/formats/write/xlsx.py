@@ -1,4 +1,4 @@
-"""Rows as a workbook, with whatever passes Excel's limits carried over to further sheets."""
+"""Write rows as a workbook, continuing on further sheets whatever passes Excel's limits."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,7 +13,7 @@ from xlsxwriter import Workbook
 from ..errors import FormatError
 from ..values import as_text, storable
 
-# The reader knows these too, and joins the parts again.
+# The reader knows these names too, and joins the parts again.
 DATA_SHEET, CONTINUED_SHEET, OVERFLOW_SHEET = "Data", "Data, continued", "Overflow"
 OVERFLOW_MARK = f" [continued on sheet {OVERFLOW_SHEET}, row "
 
@@ -23,7 +23,7 @@ _PIECE_CHARS = 16_000
 
 
 def xlsx_chunks(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[bytes]:
-    """The whole workbook is written to a temporary file before its first byte comes."""
+    """Return a workbook in chunks. It is written whole to a temporary file before the first one."""
     if len(columns) > _COLUMNS:
         raise FormatError(
             f"The table has {len(columns):,} columns, and Excel takes {_COLUMNS:,}. "
@@ -37,7 +37,8 @@ def _chunks(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterato
         book = _Book(file, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
         remaining = iter(rows)
         book.fill(DATA_SHEET, chain([columns], remaining))
-        # Each sheet draws on the same rows, so this loop sees only those that did not fit.
+        # All the sheets consume the same iterator, so this loop sees only the rows that did not
+        # fit.
         for number, first in enumerate(remaining, 1):
             book.fill(f"{CONTINUED_SHEET} {number}", chain([columns, first], remaining))
         book.close()
@@ -57,14 +58,14 @@ class _Book(Workbook):  # type: ignore[misc]
     def _write(self, sheet: Any, row: int, column: int, value: object) -> None:
         if isinstance(value, bool):
             sheet.write_boolean(row, column, value)
-        # Excel rounds to 15 digits, so longer whole numbers go as text.
+        # Excel rounds to 15 digits, so longer whole numbers are written as text.
         elif isinstance(value, Real | Decimal) and math.fabs(value) < 1e15:
             sheet.write_number(row, column, value)
         elif text := self._fitted(storable(as_text(value))):
             sheet.write_string(row, column, text)
 
     def _fitted(self, text: str) -> str:
-        """The text if a cell can hold it. Otherwise its start, with the rest on another sheet."""
+        """Return as much of the text as a cell can hold, and put any rest on the overflow sheet."""
         if len(text.encode("utf-16-le")) <= 2 * _CELL_UNITS:
             return text
         first, *rest = (text[at : at + _PIECE_CHARS] for at in range(0, len(text), _PIECE_CHARS))

@@ -1,11 +1,11 @@
-"""The tables that labelling tools export. Each tool's module knows its own by their headers."""
+"""Read the tables that labelling tools export. Each tool's module recognises its own headers."""
 
 from ...errors import Notes
 from ...options import Expect, Options
 from ...table import Table
 from ..columns import Columns, named_columns
 from . import argilla, crowdflower, label_studio, mturk, qualtrics, toloka, zooniverse
-from .common import headed
+from .common import columns_headed
 
 _TOOLS = (mturk, toloka, label_studio, crowdflower, zooniverse, qualtrics, argilla)
 
@@ -13,13 +13,13 @@ _TOOLS = (mturk, toloka, label_studio, crowdflower, zooniverse, qualtrics, argil
 def export_columns(
     table: Table, expect: Expect | None, options: Options, notes: Notes
 ) -> Columns | None:
-    """The columns of a known tool's export, or None for any other table."""
+    """Assign the columns of a known tool's export, or return None for any other table."""
     if table.tool == "Label Studio export":
         return label_studio.columns_of_json(table, expect, options, notes)
-    if table.tool and "task" in table.roles:  # it was made from the tool's JSON
+    if table.tool and "task" in table.roles:  # The table was made from the tool's JSON.
         columns = named_columns(table, options, table.tool)
         for role, header in table.roles.items():
-            columns.choose(role, headed(table, header, exactly=True))
+            columns.choose(role, columns_headed(table, header, exactly=True))
         return columns
     for tool in _TOOLS:
         if tool.matches(table):

@@ -1,4 +1,4 @@
-"""Argilla's records, as its client writes them and as they are on the Hugging Face Hub."""
+"""Read Argilla's records, as its client writes them and as they are on the Hugging Face Hub."""
 
 import re
 from collections import Counter
@@ -14,11 +14,11 @@ from ...vocabulary import normalise
 from ..answer_columns import take_answers
 from ..cells import parse_json, parse_list
 from ..columns import Columns, named_columns
-from .common import assign, discount, has_headers, headed, keep_inputs
+from .common import assign, clear_rejected_answers, columns_headed, has_headers, keep_inputs
 
 _TOOL = "Argilla export"
 _NOT_COUNTED = ("discarded", "draft")
-# What models suggested, and the server's own columns.
+# These columns hold models' suggestions and the server's own data, and are not a task's content.
 _OWN = re.compile(
     r".*(?:[.-]suggestion|\.responses).*|id|_server_id|external_id|status|(?:inserted|updated)_at"
     r"|prediction(?:_agent)?|multi_label|explanation|vectors|metrics|event_timestamp|inputs"
@@ -31,12 +31,12 @@ def matches(table: Table) -> bool:
 
 
 def _is_legacy(table: Table) -> bool:
-    """Before there were questions, a record had one annotation."""
+    """Return whether this is Argilla's old format, with one annotation and no questions."""
     return has_headers(table, "annotation", "annotation_agent", "status")
 
 
 def _questions(table: Table) -> dict[str, int]:
-    """The column of each question's responses."""
+    """Return the column that holds each question's responses."""
     found = {}
     for at, header in enumerate(table.headers):
         if header.endswith(".responses"):
@@ -51,7 +51,7 @@ def columns_of(table: Table, expect: Expect | None, options: Options, notes: Not
     if _is_legacy(table):
         columns = named_columns(table, options, _TOOL)
         assign(columns, worker="annotation_agent", label="annotation")
-        discount(columns, "status", _NOT_COUNTED, notes)
+        clear_rejected_answers(columns, "status", _NOT_COUNTED, notes)
     else:
         takes_all = table.asked is not None and not options.label_column and expect != "tasks"
         names = (
@@ -65,7 +65,7 @@ def columns_of(table: Table, expect: Expect | None, options: Options, notes: Not
         if expect != "tasks" and not take_answers(columns, answers, notes):
             columns.choose("label", answers)
     table.nested = True
-    ids = [at for name in ("external_id", "id") for at in headed(table, name, exactly=True)]
+    ids = [at for name in ("external_id", "id") for at in columns_headed(table, name, exactly=True)]
     columns.choose("task", [at for at in ids if all(cells[at] for _, cells in table.load())][:1])
     fields = {
         n: at for n, at in columns.others.items() if not _OWN.fullmatch(n) and n not in questions
@@ -96,7 +96,7 @@ def _chosen(questions: dict[str, int], expect: Expect | None, options: Options) 
 
 
 def _row_for_each_response(table: Table, questions: dict[str, int | None], notes: Notes) -> None:
-    """Adds the last columns: the user, and their answer to each of these questions."""
+    """Give each user's response a row, with new last columns for the user and for each answer."""
     rows = []
     for number, cells in table.load():
         # A user who answered a question twice gets a second row.
@@ -117,7 +117,7 @@ def _row_for_each_response(table: Table, questions: dict[str, int | None], notes
 def _counted(
     table: Table, cells: list[str], at: int, number: int, notes: Notes
 ) -> Iterator[tuple[str, Any]]:
-    """The user and the value of each response that counts."""
+    """Yield the user and the value of each response that is not a draft or discarded."""
     for response in _responses(table, cells, at, number):
         if response.get("status") in _NOT_COUNTED:
             status = quoted(response["status"])
@@ -131,7 +131,7 @@ def _responses(table: Table, cells: list[str], at: int, number: int) -> list[dic
     header, cell = table.headers[at], cells[at]
     if not cell:
         return []
-    if f"{header}.users" in table.headers:  # version 2 on the Hub has parallel lists
+    if f"{header}.users" in table.headers:  # On the Hub, version 2 has parallel lists.
         named = dict(zip(table.headers, cells, strict=True))
         parts = {"value": header, "user_id": f"{header}.users", "status": f"{header}.status"}
         lists = {key: parse_list(named.get(name, "")) or [] for key, name in parts.items()}

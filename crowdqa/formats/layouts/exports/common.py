@@ -1,4 +1,4 @@
-"""What the readers of several tools' exports share."""
+"""Helpers that the readers of several tools' exports share."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
@@ -9,7 +9,7 @@ from ...vocabulary import is_bookkeeping, normalise
 from ..answer_columns import take_answers
 from ..columns import Columns
 from ..gold_columns import gold_for, take_golds
-from ..question_names import among, name_at
+from ..question_names import match_name, name_at
 
 REJECTED = ("rejected", "expired", "skipped")
 
@@ -18,20 +18,20 @@ def has_headers(table: Table, *headers: str) -> bool:
     return set(map(normalise, headers)) <= set(map(normalise, table.headers))
 
 
-def headed(table: Table, header: str, *, exactly: bool = False) -> list[int]:
+def columns_headed(table: Table, header: str, *, exactly: bool = False) -> list[int]:
     form = str if exactly else normalise
     return [at for at, found in enumerate(table.headers) if form(found) == form(header)]
 
 
 def prefixed(table: Table, prefix: str) -> dict[str, int]:
-    """The columns whose headers start so, by the rest of the header."""
+    """Return the columns whose headers start with the prefix, keyed by the rest of the header."""
     headers = enumerate(table.headers)
     return {h[len(prefix) :].strip(): at for at, h in headers if h.lower().startswith(prefix)}
 
 
 def assign(columns: Columns, **headers: str) -> None:
     for role, header in headers.items():
-        columns.choose(role, headed(columns.table, header))
+        columns.choose(role, columns_headed(columns.table, header))
 
 
 def choose_label(
@@ -43,7 +43,7 @@ def choose_label(
     further: Sequence[int] = (),
     pool: Sequence[int] = (),
 ) -> None:
-    """Takes one column as the label, or else several as questions. See `take_answers`."""
+    """Take one column as the label, or several as questions. `take_answers` has the details."""
     table, every = columns.table, list(answers.values())
     table.nested = True
     usual = [at for name, at in answers.items() if not is_bookkeeping(name)] or every
@@ -51,14 +51,14 @@ def choose_label(
         return
     if table.asked is not None and len(usual) > 1 and not columns.no_gold:
         names = [name_at(table, at) for at in pool or every]
-        usual = [at for at in usual if not among(gold_for(table.headers[at]), names)]
+        usual = [at for at in usual if not match_name(gold_for(table.headers[at]), names)]
         every = [at for at in every if at in usual or not gold_for(table.headers[at])]
     if not take_answers(columns, usual, notes, further=[*every, *further], pool=pool or every):
         columns.choose("label", usual)
 
 
-def take_tools_golds(columns: Columns, golds: dict[str, int], expect: Expect | None) -> None:
-    """Takes gold for named questions, from columns that are headed by their answers' names."""
+def take_export_gold(columns: Columns, golds: dict[str, int], expect: Expect | None) -> None:
+    """Assign gold to named questions, from columns that are named after their answer columns."""
     table = columns.table
     # A column may answer the main question under another name.
     renamed = {name_at(table, at): name for name, at in columns.answers.items()}
@@ -67,7 +67,7 @@ def take_tools_golds(columns: Columns, golds: dict[str, int], expect: Expect | N
 
 
 def varying(columns: Columns, candidates: dict[str, int]) -> dict[str, int]:
-    """The columns that change within a task, as answers do and the task's own data doesn't."""
+    """Return the columns that change within a task, as answers do and the task's data doesn't."""
     rows, task = columns.table.load(), columns.roles.get("task", 0)
     found = {}
     for name, at in candidates.items():
@@ -78,7 +78,10 @@ def varying(columns: Columns, candidates: dict[str, int]) -> dict[str, int]:
 
 
 def optional_answers(columns: Columns, candidates: dict[str, int]) -> list[int]:
-    """The columns that only some of a task's rows fill in. Only an import has a use for them."""
+    """Return the columns that only some of a task's rows fill in.
+
+    Only an import into a project can use them, so there are none otherwise.
+    """
     if columns.table.asked is None:
         return []
     rows, task = columns.table.load(), columns.roles.get("task", 0)
@@ -91,7 +94,7 @@ def optional_answers(columns: Columns, candidates: dict[str, int]) -> list[int]:
 
 
 def keep_inputs(columns: Columns, inputs: dict[str, int], notes: Notes) -> None:
-    """Makes these columns, and no others, the tasks' content and extras."""
+    """Make these columns, and no others, the tasks' content and extras."""
     columns.others = {name: at for name, at in inputs.items() if at not in columns.taken()}
     columns.recognise_content()
     columns.recognise("gold")
@@ -100,10 +103,13 @@ def keep_inputs(columns: Columns, inputs: dict[str, int], notes: Notes) -> None:
         columns.infer("text", notes)
 
 
-def discount(
+def clear_rejected_answers(
     columns: Columns, header: str, statuses: Collection[str], notes: Notes, word: str = ""
 ) -> None:
-    """Empties the answers in rows with one of these statuses. `word` is what a note calls them."""
+    """Clear the answers in the rows that have one of these statuses, and add a note for each.
+
+    The note calls the row `word`, or quotes its status if no word is given.
+    """
 
     answers = [columns.roles["label"]] if "label" in columns.roles else [*columns.answers.values()]
 
@@ -116,5 +122,5 @@ def discount(
                 notes.add("rejected rows", message)
             yield number, cells
 
-    if (found := headed(columns.table, header)) and answers:
+    if (found := columns_headed(columns.table, header)) and answers:
         columns.table.rows = counted(columns.table.rows, found[0])

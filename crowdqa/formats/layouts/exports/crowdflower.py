@@ -1,4 +1,4 @@
-"""The reports of CrowdFlower, which became Figure Eight and then Appen."""
+"""Read the reports of CrowdFlower, which became Figure Eight and then Appen."""
 
 from ...errors import Notes, quoted
 from ...kinds import traits_of
@@ -10,7 +10,14 @@ from ...vocabulary import role_of
 from ..cells import TICKED
 from ..columns import Columns, named_columns
 from ..question_names import question_for
-from .common import choose_label, discount, keep_inputs, optional_answers, take_tools_golds, varying
+from .common import (
+    choose_label,
+    clear_rejected_answers,
+    keep_inputs,
+    optional_answers,
+    take_export_gold,
+    varying,
+)
 
 # The platform's own columns start with an underscore, or end in one of these.
 _ENDINGS = ("_gold", "_gold_reason", "__golden", ":confidence", ":variance", ":stddev")
@@ -40,26 +47,26 @@ def columns_of(table: Table, expect: Expect | None, options: Options, notes: Not
         further, pool = optional_answers(columns, own), list(own.values())
         choose_label(columns, questions or own, expect, notes, further=further, pool=pool)
     if "label" not in columns.roles:
-        take_tools_golds(columns, columns.others, expect)
+        take_export_gold(columns, columns.others, expect)
     if not columns.hints:
         _choose_gold(columns, questions, notes)
     for name, gold in columns.golds.items():
         question = question_for(name, table.asked or ())
-        _drop_lenient(columns, gold, columns.answers.get(name), question, notes)
+        _drop_gold_with_alternatives(columns, gold, columns.answers.get(name), question, notes)
     if not (columns.hints or table.is_read_raw):
         _list_picks(columns)
-    discount(columns, "_tainted", TICKED, notes, "tainted")
+    clear_rejected_answers(columns, "_tainted", TICKED, notes, "tainted")
     keep_inputs(columns, {name: at for name, at in own.items() if name not in questions}, notes)
     return columns
 
 
 def _headed(table: Table, header: str) -> list[int]:
-    """Punctuation counts here, since the job's own data may have a "unit_id" too."""
+    """Find columns by header, keeping punctuation, since the job may have its own "unit_id"."""
     return [at for at, found in enumerate(table.headers) if found.lower() == header.lower()]
 
 
 def _list_picks(columns: Columns) -> None:
-    """Check boxes put each pick on a line of its own."""
+    """Rewrite check-box answers, which have each pick on a line of its own, as JSON lists."""
     for at in (columns.roles[role] for role in ("label", "gold") if role in columns.roles):
         for _, cells in columns.table.load():
             if "\n" in cells[at].strip():
@@ -68,7 +75,7 @@ def _list_picks(columns: Columns) -> None:
 
 
 def _questions(columns: Columns, own: dict[str, int]) -> dict[str, int]:
-    """Workers' answers stand among the job's data, with nothing in their headers to mark them."""
+    """Find the columns of workers' answers, which no header distinguishes from the job's data."""
     table, changing = columns.table, varying(columns, own)
     found = {
         name: at
@@ -88,10 +95,12 @@ def _choose_gold(columns: Columns, questions: dict[str, int], notes: Notes) -> N
         return
     [gold] = found
     columns.assign("gold", gold)
-    _drop_lenient(columns, gold, label, table.asked[0] if table.asked else None, notes)
+    _drop_gold_with_alternatives(
+        columns, gold, label, table.asked[0] if table.asked else None, notes
+    )
 
 
-def _drop_lenient(
+def _drop_gold_with_alternatives(
     columns: Columns, gold: int, label: int | None, question: QuestionRecord | None, notes: Notes
 ) -> None:
     rows = columns.table.load()
@@ -99,7 +108,8 @@ def _drop_lenient(
         return
     if label is not None and any("\n" in cells[label].strip() for _, cells in rows):
         return
-    # Where workers pick one answer, a test question lists each that it accepts on a line.
+    # When workers pick one answer, a test question lists each answer that it accepts on its own
+    # line.
     lenient = {}
     for _, cells in rows:
         if "\n" in cells[gold].strip():

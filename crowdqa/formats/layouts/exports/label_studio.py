@@ -1,4 +1,4 @@
-"""Label Studio's exports: CSV, and the table that was made from its JSON."""
+"""Read Label Studio's exports, both its CSV and the table that was made from its JSON."""
 
 from typing import Any
 
@@ -14,14 +14,14 @@ from ..plain_answers import remarks
 from .common import (
     assign,
     choose_label,
+    columns_headed,
     has_headers,
-    headed,
     optional_answers,
-    take_tools_golds,
+    take_export_gold,
     varying,
 )
 
-# The key under which each type of control stores its value.
+# This maps the key under which a control stores its value to the type of that control.
 _CONTROL_OF = {control: control for control in CHOICE_CONTROLS} | {
     "text": "textarea",
     "selected": "pairwise",
@@ -53,9 +53,9 @@ def columns_of_json(table: Table, expect: Expect | None, options: Options, notes
         _refuse(table)
     columns = named_columns(table, options, table.tool)
     for role in ("task", "worker", "seconds"):
-        columns.choose(role, headed(table, table.roles[role], exactly=True))
+        columns.choose(role, columns_headed(table, table.roles[role], exactly=True))
     controls = {n: table.headers.index(n) for n in table.controls if n in table.headers}
-    label = headed(table, table.roles.get("label", ""), exactly=True)
+    label = columns_headed(table, table.roles.get("label", ""), exactly=True)
     truths = {n: at for n, at in columns.others.items() if n.startswith("ground_truth.")}
     is_taken = _take_controls(columns, controls, notes)
     if not is_taken and "label" not in table.roles:
@@ -63,7 +63,7 @@ def columns_of_json(table: Table, expect: Expect | None, options: Options, notes
     columns.choose("label", [] if is_taken else label)
     if columns.answers or [columns.roles["label"]] != label:
         # This is the gold of the control that would have been the only label.
-        columns.set_aside(headed(table, "ground_truth", exactly=True) if truths else [])
+        columns.set_aside(columns_headed(table, "ground_truth", exactly=True) if truths else [])
         _take_truths(columns, truths, expect)
         if unread := [name for name in table.controls if name not in controls]:
             why = "Spans, boxes and rankings can't be read"
@@ -104,7 +104,7 @@ def _take_truths(columns: Columns, truths: dict[str, int], expect: Expect | None
         own = truths.get(f"ground_truth.{columns.table.headers[columns.roles['label']]}")
         columns.choose("gold", [] if own is None else [own])
     else:
-        take_tools_golds(columns, truths, expect)
+        take_export_gold(columns, truths, expect)
 
 
 def _refuse(table: Table) -> None:
@@ -118,7 +118,7 @@ def _refuse(table: Table) -> None:
 
 
 def _value(cell: str) -> tuple[str, Any]:
-    """The type of control and its value, from a cell such as [{"rating": 4}], or else no type."""
+    """Return the control's type and value from a cell such as [{"rating": 4}], or ("", None)."""
     value = parse_json(cell)
     value = value[0] if isinstance(value, list) and len(value) == 1 else value
     if isinstance(value, dict) and len(value) == 1 and value.keys() <= _CONTROL_OF.keys():
@@ -137,7 +137,7 @@ def _find_controls(columns: Columns) -> list[int]:
 
 
 def _open_values(columns: Columns, notes: Notes) -> None:
-    """Writes each control's value plainly, unless all that is wanted is one choice."""
+    """Replace each control's JSON with its plain value, unless only a single choice is read."""
     table = columns.table
     if not (columns.hints or table.is_read_raw):
         return

@@ -1,4 +1,4 @@
-"""Amazon Mechanical Turk's batch results."""
+"""Read Amazon Mechanical Turk's batch results."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -11,16 +11,16 @@ from ...values import as_text, storable
 from ...vocabulary import is_bookkeeping, normalise
 from ..cells import parse_json
 from ..columns import Columns, named_columns
-from ..numbered import Groups, numbered_groups, unfold
-from ..one_hot import fold_ticks, most_ticks
-from ..question_names import among, bare, wanted_names
+from ..numbered import Groups, numbered_groups, split_rows
+from ..one_hot import combine_check_boxes, most_ticks
+from ..question_names import match_name, question_name_in, wanted_names
 from .common import (
     REJECTED,
     assign,
     choose_label,
-    discount,
+    clear_rejected_answers,
+    columns_headed,
     has_headers,
-    headed,
     keep_inputs,
     prefixed,
 )
@@ -34,28 +34,28 @@ def columns_of(table: Table, expect: Expect | None, options: Options, notes: Not
     several, wanted = False, wanted_names(table, options.answer_entries())
     order = list(prefixed(table, "answer."))
     # A column that is asked for by name is read as it stands.
-    if not (options.label_column and headed(table, options.label_column)):
+    if not (options.label_column and columns_headed(table, options.label_column)):
         _open_task_answers(table)
         order = list(prefixed(table, "answer."))
-        _fold_choices(table, wanted, notes)
+        _combine_choices(table, wanted, notes)
     numbered = [table.headers[at] for g in _groups(table, "answer.").values() for at in g.values()]
-    is_wanted = any(among(bare(header), wanted) for header in numbered)
-    if not (is_wanted or (options.label_column and headed(table, options.label_column))):
-        several = _unfold_items(table, notes)
+    is_wanted = any(match_name(question_name_in(header), wanted) for header in numbered)
+    if not (is_wanted or (options.label_column and columns_headed(table, options.label_column))):
+        several = _split_items(table, notes)
     columns = named_columns(table, options, "MTurk batch results")
     assign(columns, task="HITId", worker="WorkerId")
     if not several:
         assign(columns, seconds="WorkTimeInSeconds")
     answers = prefixed(table, "answer.")
     choose_label(columns, answers, expect, notes, pool=_in_order(answers, order))
-    discount(columns, "AssignmentStatus", REJECTED, notes)
+    clear_rejected_answers(columns, "AssignmentStatus", REJECTED, notes)
     keep_inputs(columns, prefixed(table, "input."), notes)
     _note_lone_box(columns, notes)
     return columns
 
 
 def _in_order(answers: dict[str, int], order: list[str]) -> list[int]:
-    """The columns as the file had them, before those of ticks were folded into a last one."""
+    """Return the columns in the file's own order, from before check boxes were combined."""
     stems = [name.partition(".")[0] for name in order]
     places = {stem: place for place, stem in enumerate(dict.fromkeys(stems))}
     names = sorted(answers, key=lambda name: places.get(name.partition(".")[0], len(places)))
@@ -63,8 +63,11 @@ def _in_order(answers: dict[str, int], order: list[str]) -> list[int]:
 
 
 def _open_task_answers(table: Table) -> None:
-    """A form may put all its fields in one cell, as [{"pet": {"cat": true, "dog": false}}]."""
-    for at in headed(table, "Answer.taskAnswers"):
+    """Give each field a column, if the form put them all in one cell.
+
+    Such a cell looks like [{"pet": {"cat": true, "dog": false}}].
+    """
+    for at in columns_headed(table, "Answer.taskAnswers"):
         forms = [parse_json(cells[at]) for _, cells in table.load()]
         objects = [form[0] if isinstance(form, list) and form else form for form in forms]
         found = [dict(_fields("Answer", o)) if isinstance(o, dict) else {} for o in objects]
@@ -81,11 +84,16 @@ def _fields(name: str, value: Any) -> Iterator[tuple[str, str]]:
         yield name, storable(as_text(value))
 
 
-def _fold_choices(table: Table, wanted: list[str], notes: Notes) -> None:
-    """Radio buttons and check boxes get a column each, headed "Answer.QUESTION.CHOICE"."""
+def _combine_choices(table: Table, wanted: list[str], notes: Notes) -> None:
+    """Combine each question's radio buttons or check boxes into one column.
+
+    MTurk gives each of them a column of its own, headed "Answer.QUESTION.CHOICE".
+    """
     questions: dict[str, dict[str, str]] = defaultdict(dict)
     for name, at in prefixed(table, "answer.").items():
-        if most_ticks(table, [at]) is not None and not among(bare(table.headers[at]), wanted):
+        if most_ticks(table, [at]) is not None and not match_name(
+            question_name_in(table.headers[at]), wanted
+        ):
             question, _, choice = name.partition(".")
             questions[question][choice] = table.headers[at]
     # Buttons may also each have a name of their own, as in "Answer.cat.on".
@@ -97,16 +105,17 @@ def _fold_choices(table: Table, wanted: list[str], notes: Notes) -> None:
         positions = {choice: table.headers.index(header) for choice, header in boxes.items()}
         if len(boxes) < 2:
             continue
-        # Numbers, or boxes that share no name, may as well answer a question each.
+        # Columns of numbers, or boxes that share no name, could just as well answer a question
+        # each.
         words = boxes is not lone and not any(
             cell.isdigit() for at in positions.values() for cell in table.sample(at)
         )
         if words or (most_ticks(table, list(positions.values())) == 1 and not _items(table, boxes)):
-            fold_ticks(table, positions, f"Answer.{question}", notes)
+            combine_check_boxes(table, positions, f"Answer.{question}", notes)
 
 
 def _items(table: Table, boxes: dict[str, str]) -> bool:
-    """Whether the columns answer a numbered item each."""
+    """Return whether each of the columns answers a different numbered item."""
     answers = numbered_groups(list(boxes.values())).values()
     inputs = _groups(table, "input.").values()
     return any(answer.keys() == item.keys() for answer in answers for item in inputs)
@@ -117,8 +126,11 @@ def _groups(table: Table, prefix: str) -> Groups:
     return {stem: group for stem, group in groups if stem.lower().startswith(prefix)}
 
 
-def _unfold_items(table: Table, notes: Notes) -> bool:
-    """A HIT may ask about several items, as Input.word_1 and Answer.word_1, and so on."""
+def _split_items(table: Table, notes: Notes) -> bool:
+    """Split a HIT that asks about several items into a row for each, and return whether it did.
+
+    Such a HIT has numbered columns, like Input.word_1 and Answer.word_1.
+    """
     inputs, answers = _groups(table, "input."), _groups(table, "answer.")
     for stem, answer in answers.items():
         items = {name: group for name, group in inputs.items() if group.keys() == answer.keys()}
@@ -126,11 +138,11 @@ def _unfold_items(table: Table, notes: Notes) -> bool:
             asked = {
                 name: group for name, group in answers.items() if group.keys() == answer.keys()
             }
-            # Any other answer, such as a worker's age, is about no one item.
+            # Any other answer, such as the worker's age, is not about a single item.
             ours = {at for group in asked.values() for at in group.values()}
             rest = set(prefixed(table, "answer.").values()) - ours
             first = table.headers[min(answer.values())]
-            unfold(table, items | asked, headed(table, "HITId")[0], notes, without=rest)
+            split_rows(table, items | asked, columns_headed(table, "HITId")[0], notes, without=rest)
             notes.ask(
                 f"If they are questions about one item, give --label-column {quoted(first)}.",
                 {"They are questions about one item": {"label_column": first}},

@@ -1,4 +1,4 @@
-"""Qualtrics's responses: a row for each person, under one, two or three rows of headers."""
+"""Read Qualtrics's responses, which have a row for each person under one to three header rows."""
 
 import re
 from collections.abc import Iterator
@@ -9,19 +9,20 @@ from ...table import Row, Table
 from ...vocabulary import names_a_task, normalise, role_of
 from ..cells import parse_json
 from ..columns import Columns, named_columns
-from .common import assign, has_headers, headed
+from .common import assign, columns_headed, has_headers
 
 _ABOUT_THE_RESPONSE = re.compile(
     r"(?:start|end|recorded)date|status|ipaddress|progress|durationinseconds|finished|name"
     r"|response(?:id|set|type)|recipient.*|external(?:data)?reference|location(?:l.*itude|accuracy)"
     r"|distributionchannel|userlanguage|emailaddress|sc[0-9]+"
 )
-# Timers, browser details, the order of display, and what was typed beside "Other".
+# These columns hold timers, browser details, the order of display, and what was typed beside
+# "Other".
 _BESIDE_A_QUESTION = re.compile(
     r"^Q_[A-Za-z]|_DO(?:_|$)|_TEXT$|_(?:(?:First|Last) Click|Page Submit|Click Count)$"
     r"|_(?:Browser|Version|Operating System|Resolution)$"
 )
-# As words, and as the numbers of an export with numeric values.
+# These statuses mark previews, tests and spam. An export with numeric values uses the numbers.
 _NOT_REAL = {"surveypreview", "surveytest", "spam", "1", "2", "8", "9", "12", "17"}
 _ENOUGH_TO_AGREE = 4
 
@@ -48,7 +49,7 @@ def columns_of(table: Table, expect: Expect | None, options: Options, notes: Not
             wording if re.fullmatch("V[0-9]+", header) else header
             for header, wording in zip(table.headers, wordings, strict=True)
         ]
-    for status in (headed(table, "Status") + headed(table, "Response Type"))[:1]:
+    for status in (columns_headed(table, "Status") + columns_headed(table, "Response Type"))[:1]:
         table.rows = list(_real_responses(table.load(), status, notes))
     columns = named_columns(table, options, "Qualtrics responses")
     columns.layout = "workers-in-rows"
@@ -73,11 +74,14 @@ def _is_import_row(cells: list[str]) -> bool:
 
 
 def _take_header_rows(table: Table) -> tuple[list[str], list[str]]:
-    """Each column's wording and its id within Qualtrics, or "" where the file lacks that row."""
+    """Remove the extra header rows, and return each column's wording and its Qualtrics id.
+
+    Both are "" if the file lacks that row.
+    """
     rows = table.load()
     wordings = import_ids = [""] * len(table.headers)
     imports = [_is_import_row(cells) for _, cells in rows[:2]]
-    # Every response starts with a date or an id, and the row of wordings with neither.
+    # Every response starts with a date or an id, but the row of wordings starts with neither.
     if imports[1:] == [True] or (
         rows and not imports[0] and not re.search("[0-9]|^R_", rows[0][1][0])
     ):
@@ -107,7 +111,7 @@ def _is_question(header: str, wording: str, import_id: str) -> bool:
 
 
 def _is_personal(table: Table, at: int, wording: str, import_id: str) -> bool:
-    """A name or an id is typed in, and no two people share it."""
+    """Return whether a column holds names or ids, which are typed in and differ for everyone."""
     if role_of(wording) == "worker":
         return True
     typed = table.sample(at) if import_id.endswith("_TEXT") else []

@@ -1,4 +1,4 @@
-"""Takes the predictions that come along in Label Studio's and Argilla's exports."""
+"""Collect the predictions that come along in Label Studio's and Argilla's exports."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -12,13 +12,16 @@ from ...values import as_cell
 from ..cells import parse_json
 from ..columns import Columns
 from ..draft import Draft
-from ..question_names import among, bare
+from ..question_names import match_name, question_name_in
 
 _ARGILLA = "Argilla export"
 
 
 def take_suggestions(columns: Columns, draft: Draft) -> None:
-    """Call it before the rows are read. Also notes which labels were given with one in view."""
+    """Add the export's suggestions to the draft, and record which labels had one in view.
+
+    This must be called before the rows are read.
+    """
     table, worker = columns.table, columns.roles.get("worker")
     is_argilla = columns.tool == _ARGILLA
     if not (table.suggestions or is_argilla):
@@ -28,10 +31,10 @@ def take_suggestions(columns: Columns, draft: Draft) -> None:
         own = table.suggestions.get(number) or list(_in_columns(table, cells) if is_argilla else ())
         if not (own and (key := draft.key(columns, cells))):
             continue
-        # Of a model's repeats, the last counts.
+        # If a model has several suggestions for the same question, the last one counts.
         found |= {(key, s.model, s.question): s._replace(task=key, row=number) for s in own}
         name = "" if worker is None else draft.names[cells[worker]]
-        # Argilla fills in every form with its suggestion. Label Studio says where it did.
+        # Argilla fills in every form with its suggestion, whereas Label Studio says where it did.
         if is_argilla or (number, name) in table.assisted:
             draft.assisted.add((key, name))
     names = _question_names(columns, {record.question for record in found.values()})
@@ -39,7 +42,7 @@ def take_suggestions(columns: Columns, draft: Draft) -> None:
 
 
 def _in_columns(table: Table, cells: list[str]) -> Iterator[PredictionRecord]:
-    """As Argilla writes them on the Hub, and as it did before there were questions."""
+    """Yield the suggestions in a row's columns, in Argilla's Hub format or in its old format."""
     row = dict(zip(table.headers, cells, strict=True))
     for header, cell in row.items():
         if cell and header.endswith((".suggestion", "-suggestion")):
@@ -59,20 +62,27 @@ def _in_columns(table: Table, cells: list[str]) -> Iterator[PredictionRecord]:
 
 
 def _question_names(columns: Columns, controls: set[str]) -> dict[str, str]:
-    """The question that each was read as, with "" for the main one."""
+    """Map each control to the question that it was read as, with "" for the main one."""
     headers = columns.table.headers
-    read = {bare(headers[at]): name for name, at in columns.answers.items()}
+    read = {question_name_in(headers[at]): name for name, at in columns.answers.items()}
     if "label" in columns.roles:
-        read[bare(headers[columns.roles["label"]])] = ""
+        read[question_name_in(headers[columns.roles["label"]])] = ""
     known = [question.name for question in columns.table.asked or ()]
     named = controls - {""}
-    if len(named) == 1 and read.keys() <= {"label"} and not among(min(named), known):
-        return dict.fromkeys(controls, "")  # nobody has answered yet
-    return {control: read.get(control, among(control, known) or control) for control in controls}
+    if len(named) == 1 and read.keys() <= {"label"} and not match_name(min(named), known):
+        return dict.fromkeys(controls, "")  # Nobody has answered yet.
+    return {
+        control: read.get(control, match_name(control, known) or control) for control in controls
+    }
 
 
-def answering(draft: Draft, questions: list[QuestionRecord]) -> Iterator[PredictionRecord]:
-    """The suggestions that answer one of these questions, the main one first, in its shape."""
+def matching_suggestions(
+    draft: Draft, questions: list[QuestionRecord]
+) -> Iterator[PredictionRecord]:
+    """Yield the suggestions that answer one of these questions, in the form that its kind takes.
+
+    The main question comes first in `questions`. Other suggestions are left out with a note.
+    """
     kinds = {question.name: traits_of(question.kind) for question in questions}
     kinds[""] = traits_of(questions[0].kind if questions else "choice")
     unread = set()

@@ -1,4 +1,4 @@
-"""Toloka's results."""
+"""Read Toloka's results."""
 
 from ...errors import Notes
 from ...options import Expect, Options
@@ -8,10 +8,10 @@ from .common import (
     REJECTED,
     assign,
     choose_label,
-    discount,
+    clear_rejected_answers,
     keep_inputs,
     prefixed,
-    take_tools_golds,
+    take_export_gold,
 )
 
 
@@ -28,10 +28,10 @@ def columns_of(table: Table, expect: Expect | None, options: Options, notes: Not
         output = table.headers[columns.roles["label"]].partition(":")[2].strip()
         golden = {name: at for name, at in golden.items() if name == output}
     else:
-        take_tools_golds(columns, {table.headers[at]: at for at in golden.values()}, expect)
+        take_export_gold(columns, {table.headers[at]: at for at in golden.values()}, expect)
     if not columns.hints:
         columns.choose("gold", list(golden.values()))
-    discount(columns, "ASSIGNMENT:status", REJECTED, notes)
+    clear_rejected_answers(columns, "ASSIGNMENT:status", REJECTED, notes)
     inputs = prefixed(table, "input:")
     if "task" not in columns.roles:
         columns.identity = [inputs[name] for name in sorted(inputs)]

@@ -1,4 +1,4 @@
-"""Zooniverse's classification export."""
+"""Read Zooniverse's classification export."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -9,7 +9,7 @@ from ...table import LISTED, NONE_TICKED, Table
 from ...values import as_text, storable
 from ..cells import TICKED, parse_json
 from ..columns import Columns, named_columns
-from .common import assign, choose_label, has_headers, headed, keep_inputs, prefixed
+from .common import assign, choose_label, columns_headed, has_headers, keep_inputs, prefixed
 
 
 def matches(table: Table) -> bool:
@@ -22,7 +22,7 @@ def columns_of(table: Table, expect: Expect | None, options: Options, notes: Not
     _open_subjects(table)
     if not questions and expect != "tasks":
         raise FormatError("This Zooniverse export has only drawings. Only choices can be read.")
-    experts = headed(table, "gold_standard")
+    experts = columns_headed(table, "gold_standard")
     table.replace_columns([], [{"gold": ""}] * len(table.load()))
     columns = named_columns(table, options, "Zooniverse classifications")
     # A volunteer who is not logged in has a name, but no id.
@@ -33,7 +33,7 @@ def columns_of(table: Table, expect: Expect | None, options: Options, notes: Not
     if experts and columns.answers and not columns.no_gold:
         _copy_experts(columns, experts[0])
     if experts and "label" in columns.roles:
-        # "gold_standard" only marks a classification that an expert made as gold.
+        # "gold_standard" is only a flag, which marks an expert's classification as gold.
         for _, cells in table.load():
             if cells[experts[0]].lower() in TICKED:
                 cells[-1] = cells[columns.roles["label"]]
@@ -43,7 +43,7 @@ def columns_of(table: Table, expect: Expect | None, options: Options, notes: Not
 
 
 def _copy_experts(columns: Columns, flag: int) -> None:
-    """Adds a column of gold for each question."""
+    """Add a gold column for each question, holding the answers in the experts' rows."""
     table = columns.table
     for name, at in columns.answers.items():
         gold = (cells[at] if cells[flag].lower() in TICKED else "" for _, cells in table.load())
@@ -52,9 +52,12 @@ def _copy_experts(columns: Columns, flag: int) -> None:
 
 
 def _open_annotations(table: Table) -> tuple[list[str], list[str]]:
-    """Gives each question a column, named as in the workflow, such as "T0". Also names drawings."""
-    rows, at = table.load(), headed(table, "annotations")[0]
-    workflow = headed(table, "workflow_id")
+    """Give each question a column named as in the workflow, such as "T0".
+
+    Return the names of those columns, and the names of the steps that are drawings.
+    """
+    rows, at = table.load(), columns_headed(table, "annotations")[0]
+    workflow = columns_headed(table, "workflow_id")
     # Each workflow numbers its questions afresh.
     several = len({cells[column] for _, cells in rows for column in workflow}) > 1
     found = []
@@ -75,13 +78,13 @@ def _open_annotations(table: Table) -> tuple[list[str], list[str]]:
 
 
 def _answers(annotations: list[Any]) -> Iterator[tuple[str, str | None]]:
-    """Each step's name and answer, which is None for a drawing."""
+    """Yield each step's name and answer. The answer is None for a drawing."""
     for annotation in annotations:
         if not isinstance(annotation, dict) or "task" not in annotation:
             continue
         value = annotation.get("value")
         parts = value if isinstance(value, list) else [value]
-        yield from _answers(parts)  # a combined step holds further questions
+        yield from _answers(parts)  # A combined step holds further questions.
         name = storable(str(annotation["task"]))
         if isinstance(value, str) and parse_json(value) is None:
             yield name, storable(value)
@@ -94,7 +97,7 @@ def _answers(annotations: list[Any]) -> Iterator[tuple[str, str | None]]:
 
 
 def _pick(part: Any) -> Any:
-    """A survey's species or a drop-down's entry is in an object. So is a drawing, with neither."""
+    """Extract a survey's species or a drop-down's entry from its object. A drawing gives None."""
     if not isinstance(part, dict):
         return part
     if "option" in part:
@@ -103,8 +106,8 @@ def _pick(part: Any) -> Any:
 
 
 def _open_subjects(table: Table) -> None:
-    """A subject's own data is in JSON, under its id."""
-    for at in headed(table, "subject_data")[:1]:
+    """Give a column to each field of the subject's data, which is JSON keyed by its id."""
+    for at in columns_headed(table, "subject_data")[:1]:
         found, has_ids = [], has_headers(table, "subject_ids")
         for _, cells in table.load():
             subjects = parsed if isinstance(parsed := parse_json(cells[at]), dict) else {}
