@@ -1,4 +1,4 @@
-"""System checks for mistakes that would otherwise show up late and obscurely."""
+"""Django system checks, for mistakes that would otherwise show up late and obscurely."""
 
 from django.core import checks
 

@@ -1,4 +1,4 @@
-"""The `CROWDQA` setting, and the Celery application that it names."""
+"""Check the `CROWDQA` setting, and the Celery application that it names."""
 
 from collections.abc import Iterator
 from dataclasses import fields
@@ -15,13 +15,13 @@ _SWEEP = "crowdqa.tasks.sweep"
 
 
 def check_settings(**_: object) -> list[CheckMessage]:
-    if problems := list(_malformed()):
+    if problems := list(_setting_errors()):
         return problems
-    return list(_celery(path)) if (path := config().CELERY_APP) else []
+    return list(_celery_problems(path)) if (path := config().CELERY_APP) else []
 
 
 def check_deployment(**_: object) -> list[CheckMessage]:
-    if any(_malformed()):
+    if any(_setting_errors()):
         return []
     found: list[CheckMessage] = []
     if settings.SECURE_PROXY_SSL_HEADER and not config().TRUSTED_PROXIES:
@@ -34,7 +34,7 @@ def check_deployment(**_: object) -> list[CheckMessage]:
     return found
 
 
-def _malformed() -> Iterator[CheckMessage]:
+def _setting_errors() -> Iterator[CheckMessage]:
     given = getattr(settings, "CROWDQA", {})
     defaults = {field.name: field.default for field in fields(Config)}
     keys = f"The keys are {', '.join(defaults)}."
@@ -44,15 +44,15 @@ def _malformed() -> Iterator[CheckMessage]:
     for key, value in given.items():
         if key not in defaults:
             yield Error(f"CROWDQA has no key {key}.", hint=keys, id="crowdqa.E002")
-        elif wanted := _wanted(value, defaults[key]):
+        elif wanted := _expected_form(value, defaults[key]):
             hint = f"Leave it out for the default, {defaults[key]}."
             yield Error(
                 f"CROWDQA[{key!r}] must be {wanted}, not {value!r}.", hint, id="crowdqa.E004"
             )
 
 
-def _wanted(value: Any, default: object) -> str | None:
-    """What the value should be, unless it is."""
+def _expected_form(value: Any, default: object) -> str | None:
+    """Describe what a setting should be, judging by its default, or return None if it is valid."""
     if isinstance(default, bool):
         return None if isinstance(value, bool) else "True or False"
     if isinstance(default, int):
@@ -62,7 +62,7 @@ def _wanted(value: Any, default: object) -> str | None:
     return None if isinstance(value, str | None) else "a dotted path"
 
 
-def _celery(path: str) -> Iterator[CheckMessage]:
+def _celery_problems(path: str) -> Iterator[CheckMessage]:
     hint = 'Give the dotted path of your Celery application, such as "mysite.celery.app".'
     try:
         app = import_string(path)

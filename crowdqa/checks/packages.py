@@ -1,4 +1,4 @@
-"""crowdqa installs two more packages, whose common names can clash."""
+"""Check for clashes with `inference` and `tasks`, the two other packages that crowdqa installs."""
 
 import sys
 from importlib.util import find_spec
@@ -22,7 +22,10 @@ def check_inference_package(**_: object) -> list[CheckMessage]:
 
 
 def check_tasks_package(**_: object) -> list[CheckMessage]:
-    """crowdqa never imports `tasks`, so the only harm is if its own hides the host's."""
+    """Warn if crowdqa's `tasks` package hides one of the host project's.
+
+    The opposite does no harm, because crowdqa never imports `tasks`.
+    """
     origin = _origin("tasks")
     if not origin or not _is_beside_crowdqa(origin.parent):
         return []

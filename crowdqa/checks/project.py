@@ -1,4 +1,4 @@
-"""What crowdqa needs of the project around it."""
+"""Check that the Django project around crowdqa has the database, URLs and apps that it needs."""
 
 from django.apps import apps
 from django.conf import settings
@@ -42,7 +42,8 @@ def check_database(**_: object) -> list[CheckMessage]:
 
 
 def check_routes(**_: object) -> list[CheckMessage]:
-    # Warnings, since a project may serve them from a URLconf other than its root one.
+    # These are only warnings, since a project may serve the URLs from a URLconf other than its
+    # root.
     found: list[CheckMessage] = []
     if not _is_routed("crowdqa:health"):
         message = "crowdqa's URLs are not included, so nobody can label."
@@ -85,6 +86,6 @@ def _is_routed(name: str) -> bool:
 def _keeps_sessions(path: str) -> bool:
     try:
         middleware = import_string(path)
-    except ImportError:  # Django reports that itself
+    except ImportError:  # Django reports a missing middleware itself.
         return False
     return isinstance(middleware, type) and issubclass(middleware, SessionMiddleware)

@@ -1,4 +1,4 @@
-"""The storage that holds uploads and tasks' files."""
+"""Check the storage that holds uploads and tasks' files."""
 
 from uuid import uuid4
 
@@ -24,7 +24,11 @@ def check_storage(**_: object) -> list[CheckMessage]:
 
 
 def check_bucket(**_: object) -> list[CheckMessage]:
-    """Only the standalone site's. A host may run its checks where its storage is out of reach."""
+    """Check that the standalone site can use its S3 bucket.
+
+    A host project's bucket is not tried, since its checks may run where its storage is out of
+    reach.
+    """
     if not apps.is_installed("crowdqa.standalone") or check_storage():
         return []
     if not hasattr(storage := storages["default"], "bucket_name"):
@@ -47,5 +51,5 @@ def _try_out(storage: Storage) -> None:
             file.read()
     finally:
         storage.delete(name)
-    # Without the right to list, S3 calls a missing file forbidden, and this raises.
+    # Without the permission to list, S3 reports a missing file as forbidden, and this call raises.
     storage.exists(name)

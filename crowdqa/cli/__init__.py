@@ -1,1 +1,1 @@
-"""The commands that work on files alone, and what all commands share. They need no Django."""
+"""The commands that work on files alone, and the helpers for all commands. None needs Django."""

@@ -1,4 +1,4 @@
-"""What commands share in reading and writing files. No Django."""
+"""Reading options, progress bars and output, which all commands share. They need no Django."""
 
 import sys
 from argparse import ArgumentParser
@@ -12,7 +12,7 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 from ..formats import WRITERS, Options
 from ..formats.options import flag_of
 
-# Only a project can take several questions.
+# These options are only for imports into a project, since only a project has several questions.
 SITE_OPTIONS = ("answer_columns",)
 
 
@@ -30,7 +30,7 @@ def add_reading_options(parser: ArgumentParser, without: Sequence[str] = SITE_OP
 
 
 def progress_bar() -> Progress:
-    """On standard error, and only for a person."""
+    """Return a progress bar on standard error, which is shown only in a terminal."""
     console = Console(stderr=True)
     columns = (TextColumn("{task.description}"), BarColumn(), TimeElapsedColumn())
     return Progress(
@@ -48,7 +48,10 @@ def write_table(
     rows: Iterable[Sequence[object]],
     kind: str | None = None,
 ) -> None:
-    """To standard output without a path. The format follows the path's ending, or is CSV."""
+    """Write a table to a file, or to standard output if there is no path.
+
+    Unless `kind` gives the format, it follows the path's suffix, and is CSV by default.
+    """
     kind = kind or (path.suffix[1:].lower() if path else "csv")
     write_chunks(path, WRITERS.get(kind, WRITERS["csv"])[1](columns, rows))
 
@@ -61,7 +64,8 @@ def write_chunks(path: Path | None, chunks: Iterable[bytes]) -> None:
         with path.open("wb") as device:
             device.writelines(chunks)
     else:
-        # An earlier result stays whole if this one fails half way.
+        # Write to a temporary file first, so that an earlier result survives if this one fails half
+        # way.
         draft = path.with_name(f".{path.name}.partial")
         try:
             with draft.open("wb") as file:

@@ -1,4 +1,4 @@
-"""The rows that `crowdqa aggregate` writes for questions of one choice."""
+"""Build the rows that `crowdqa aggregate` writes for single-choice questions."""
 
 from collections.abc import Sequence
 
@@ -11,14 +11,14 @@ from ..formats.write.columns import ByColumn, Column, NumbersByName
 from ..formats.write.tables import CONSENSUS_COLUMNS, all_rounded
 
 _CELLS_IN_A_BATCH = 30_000
-# The cells after the key, for a task with neither labels nor gold.
+# These are the cells after the key, for a task that has neither labels nor gold.
 _NO_RESULT = (None, None, 0, None, None, None)
 
 
 def consensus_rows(
     results: Results, keys: list[str], extras: Sequence[list[str | None]]
 ) -> ByColumn:
-    """A row for each key, under CONSENSUS_COLUMNS. `extras` are further columns."""
+    """Return a row for each key, with the cells of CONSENSUS_COLUMNS and then those of `extras`."""
     size = max(_CELLS_IN_A_BATCH // (len(CONSENSUS_COLUMNS) + results.width + len(extras)), 1)
     tasks = results.numbers(keys)
     tasks = np.where(results.is_blank[tasks], NONE, tasks)

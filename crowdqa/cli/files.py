@@ -1,4 +1,4 @@
-"""Reading for the commands that work on files alone."""
+"""Load input files and report their problems, for the commands that work on files alone."""
 
 import io
 import sys
@@ -39,7 +39,7 @@ def report(path: Path, notes: Iterable[str]) -> None:
 
 
 def opener(path: Path) -> Opener:
-    """Gives a source as often as it is called. The path "-" is standard input."""
+    """Return a function that gives the source afresh on each call. "-" is standard input."""
     return partial(io.BytesIO, sys.stdin.buffer.read()) if str(path) == "-" else lambda: path
 
 

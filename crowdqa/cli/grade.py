@@ -15,7 +15,7 @@ from inference.text.screen import oddity_names
 
 from ..formats import Options, TaskRecord
 from ..formats.vocabulary import normalise
-from . import files, marker
+from . import files, grader
 from .common import add_reading_options, progress_bar, write_table
 
 COLUMNS = ("id", "grade", "score", "rank", "probability", "flags")
@@ -49,17 +49,17 @@ def main(arguments: list[str]) -> None:
         with progress_bar() as bar:
             bar.add_task("Grading", total=None)
             tasks = files.load_texts(given.test, replace(options, gold_column=None))
-            trained = marker.load(given.load) if given.load else _train(given, options)
+            trained = grader.load(given.load) if given.load else _train(given, options)
             rows = list(_rows(trained, tasks))
         print(_report(trained.model.quality), file=sys.stderr)
         if flagged := sum(bool(row[-1]) for row in rows):
             files.note(f"{flagged:,} of {len(rows):,} texts are flagged for a person to read.")
         if given.save:
-            marker.save(trained, given.save)
+            grader.save(trained, given.save)
         write_table(given.output, COLUMNS, rows)
 
 
-def _train(given: Namespace, options: Options) -> marker.Marker:
+def _train(given: Namespace, options: Options) -> grader.Grader:
     tasks = files.load_texts(given.train, options)
     if not any(task.gold for task in tasks):
         headers = {normalise(header): header for task in tasks for header in task.extra}
@@ -73,10 +73,10 @@ def _train(given: Namespace, options: Options) -> marker.Marker:
     if left_out := len(tasks) - len(usable):
         files.note(f"{given.train.name}: {left_out:,} rows lack a text or a grade, and are unused.")
     order = [name.strip() for name in given.order.split(",")] if given.order else []
-    return marker.train(usable, order, given.pass_mark)
+    return grader.train(usable, order, given.pass_mark)
 
 
-def _rows(trained: marker.Marker, tasks: list[TaskRecord]) -> Iterator[tuple[Any, ...]]:
+def _rows(trained: grader.Grader, tasks: list[TaskRecord]) -> Iterator[tuple[Any, ...]]:
     model, rows = trained.model, np.arange(len(tasks))
     scores, flags = model.scorer.read([task.text for task in tasks])
     rank = probability = [None] * len(tasks)
@@ -85,7 +85,7 @@ def _rows(trained: marker.Marker, tasks: list[TaskRecord]) -> Iterator[tuple[Any
         rank = ranks_from_best(score).tolist()
     else:
         said = np.searchsorted(model.classes, model.decide(scores))
-        # Of two classes the score is always the second's, so that it sorts from fail to pass.
+        # With two classes the score is always the second's, so that it sorts from fail to pass.
         score = model.evidence(scores)[rows, 1 if len(model.classes) == 2 else said]
         probability = model.probabilities(scores)[rows, said].round(4).tolist()
     for row, task in enumerate(tasks):

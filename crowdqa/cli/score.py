@@ -1,4 +1,4 @@
-"""`crowdqa score`: each person's score on a test, with or without its key."""
+"""`crowdqa score`: compute each person's score on a test, with or without its key."""
 
 from argparse import ArgumentParser
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ from . import files
 from .common import progress_bar, write_table
 from .sheets import add_sheet_arguments, encode_sheet, load_sheet
 
-# Each question's option names and analysis.
+# This maps each question to the names of its choices and its item analysis.
 Items = dict[str, tuple[Sequence[str], Item]]
 
 

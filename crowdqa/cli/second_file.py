@@ -1,4 +1,4 @@
-"""Reading a second file beside the labels, such as gold or a key, with options of its own."""
+"""Read a second file beside the labels, such as gold or an answer key, with options of its own."""
 
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
@@ -26,7 +26,7 @@ _ADVICE = re.compile(rf"--({'|'.join(_OPTIONS)})(?:[ =]([0-9]+|merge|keep|skip)\
 
 
 def add_file_options(parser: ArgumentParser, name: str) -> None:
-    """`name` is the flag that gives the second file, such as "key"."""
+    """Add the reading options of the second file, which is given by the flag `name`, like "key"."""
     parser.add_argument(
         f"--{name}-option",
         type=_setting,
@@ -53,16 +53,16 @@ def options_for(name: str, given: Namespace) -> Options:
 def load_with_answers(
     path: Path, given: Namespace, name: str, separator: str = ""
 ) -> tuple[Dataset, dict[str, str]]:
-    """The labels, and the second file's answers to their tasks, spelled as the labels are.
+    """Return the labels, and the second file's answers to their tasks, spelled as the labels are.
 
-    Reading options are for the labels, but --gold-column is for whichever file has that column.
-    With a `separator`, labels and answers are sets of picks.
+    The reading options apply to the labels, except that --gold-column applies to whichever file has
+    that column. With a `separator`, labels and answers are sets of picks.
     """
     options, second = Options.among(vars(given)), getattr(given, name)
     if not second:
         return files.load(path, "labels", options, separator), {}
     column, own = options.gold_column, options_for(name, given)
-    if column and is_position(column):  # any file has a column of that number
+    if column and is_position(column):  # A number would match a column in either file.
         options = replace(options, gold_column=None)
     read_labels = partial(_read, files.opener(path), expect="labels", separator=separator)
     dataset, column_found = _read_with(read_labels, options)
@@ -83,7 +83,7 @@ def load_with_answers(
             answers, _ = _read_with(read_answers, replace(own, gold_column=column))
         else:
             answers = read_answers(replace(own, gold_column=own.gold_column or column))
-    files.report(second, [_redirected(name, message) for message in answers.notes])
+    files.report(second, [_with_second_file_options(name, message) for message in answers.notes])
     return dataset, _known_answers(second, answers, dataset)
 
 
@@ -92,7 +92,7 @@ def _read(opener: files.Opener, options: Options, **settings: Any) -> Dataset:
 
 
 def _read_with(reader: Callable[[Options], Dataset], options: Options) -> tuple[Dataset, bool]:
-    """Reads without --gold-column if the file lacks it, and says whether it was used."""
+    """Read a file, dropping --gold-column if it lacks that column. Also say whether it was used."""
     try:
         return reader(options), bool(options.gold_column)
     except UnknownColumnError as error:
@@ -103,16 +103,16 @@ def _read_with(reader: Callable[[Options], Dataset], options: Options) -> tuple[
 
 @contextmanager
 def advice_for(name: str, path: Path) -> Iterator[None]:
-    """Makes a refusal name the second file, and the options that reach it."""
+    """Rewrite any FormatError so that it names the second file, and that file's own options."""
     try:
         yield
     except FormatError as error:
-        message = _redirected(name, str(error)).removeprefix(f"{path.name}: ")
+        message = _with_second_file_options(name, str(error)).removeprefix(f"{path.name}: ")
         raise FormatError(f"{path.name}: {message}") from error
 
 
-def _redirected(name: str, message: str) -> str:
-    """Rewrites the options that a message names, so that they reach the second file."""
+def _with_second_file_options(name: str, message: str) -> str:
+    """Rewrite the options that a message names, so that they apply to the second file."""
 
     def rewritten(match: re.Match[str]) -> str:
         if match[1] == "gold-column":

@@ -1,4 +1,4 @@
-"""Reading a sheet of responses and its key, for the commands on tests."""
+"""Read a sheet of responses and its answer key, for the commands that work on tests."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -30,7 +30,7 @@ def add_sheet_arguments(parser: ArgumentParser, name: str, *, needs_key: bool) -
 
 
 def load_sheet(given: Namespace) -> tuple[Dataset, dict[str, str]]:
-    """The responses, and the key from the sheet's own gold and the key's file."""
+    """Return the responses, and a key that combines the sheet's own gold with the key's file."""
     dataset, key = load_with_answers(given.responses, given, "key")
     return dataset, {name: task.gold for name, task in dataset.tasks.items() if task.gold} | key
 

@@ -1,1 +1,1 @@
-"""Settings, URLs and the `crowdqa` command, for people with no Django project."""
+"""The settings, URLs and `crowdqa` command for running the site without a Django project."""

@@ -1,4 +1,4 @@
-"""The standalone site's S3 bucket, from the environment."""
+"""Configure the standalone site's S3 bucket from the environment."""
 
 import os
 import re
@@ -9,7 +9,10 @@ from django.core.exceptions import ImproperlyConfigured
 
 
 def storage() -> dict[str, Any] | None:
-    """An entry for Django's `STORAGES`, or None without a bucket. boto3 finds the credentials."""
+    """Return an entry for Django's `STORAGES`, or None if no bucket is configured.
+
+    The entry has no credentials, because boto3 finds them itself.
+    """
     place = os.environ.get("CROWDQA_S3_BUCKET", "").strip()
     endpoint = os.environ.get("CROWDQA_S3_ENDPOINT", "").strip()
     if not place and not endpoint:
@@ -37,7 +40,8 @@ def storage() -> dict[str, Any] | None:
         "location": folder.strip("/"),
         "endpoint_url": endpoint or None,
         "client_config": _client(on_amazon=not endpoint),
-        # A larger download goes to a temporary file. By default all would stay in memory.
+        # A download larger than this goes to a temporary file. By default it would all stay in
+        # memory.
         "max_memory_size": 8 * 2**20,
     }
     return {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": options}
@@ -46,7 +50,7 @@ def storage() -> dict[str, Any] | None:
 def _client(*, on_amazon: bool) -> Any:
     from botocore.config import Config
 
-    # Not every other server knows the checksums that boto3 adds by default.
+    # Some servers other than Amazon's don't know the checksums that boto3 adds by default.
     checksums = "when_supported" if on_amazon else "when_required"
     return Config(
         # With boto3's defaults, a dead server would hold a request for five minutes.

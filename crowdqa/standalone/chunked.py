@@ -1,4 +1,7 @@
-"""Django reads a body by its stated length, and gunicorn gives a chunked one none."""
+"""Give chunked request bodies a length.
+
+Django reads a body by its stated length, and gunicorn states none for a chunked one.
+"""
 
 from collections.abc import Callable
 from tempfile import SpooledTemporaryFile
@@ -9,7 +12,7 @@ from ..api.limits import body_limit
 _PIECE = 2**20
 
 
-def with_length(application: Callable[..., Any]) -> Callable[..., Any]:
+def with_content_length(application: Callable[..., Any]) -> Callable[..., Any]:
     def measured(environ: dict[str, Any], start_response: Any) -> Any:
         if environ.get("CONTENT_LENGTH") or "HTTP_TRANSFER_ENCODING" not in environ:
             return application(environ, start_response)

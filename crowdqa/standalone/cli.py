@@ -32,10 +32,11 @@ The site, kept in CROWDQA_DATA_DIR (default ~/.crowdqa):
 Any manage.py command works too: `crowdqa help` lists them.
 """
 _ON_FILES = ("aggregate", "errors", "rank", "replay", "score", "replay-test", "grade", "verify")
-# In a host project's manage.py these need a prefix.
+# These commands are named with the prefix "crowdqa_", because they also appear in a host's
+# manage.py.
 _PREFIXED = ("token", "import", "export", "restore", "refit")
 _OBJECTS_BETWEEN_COLLECTIONS = 5_000_000
-# A throwaway demo keeps away from the servers of a real site.
+# These variables are cleared for a throwaway demo, to keep it away from a real site's servers.
 _SERVERS = ("DATABASE_URL", "REDIS_URL", "CROWDQA_S3_BUCKET", "CROWDQA_S3_ENDPOINT")
 
 
@@ -55,7 +56,8 @@ def main() -> None:
         else:
             _manage(f"crowdqa_{command}" if command in _PREFIXED else command, arguments)
     except BrokenPipeError:
-        # The reader, such as `head`, has all it wants. Python would complain again at exit.
+        # The reader, such as `head`, has all it wants. Redirect the output, or Python would
+        # complain again at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except KeyboardInterrupt:
         sys.exit(130)

@@ -1,4 +1,4 @@
-"""The demo: pictures of dots to compare, and a simulated model, crowd and expert."""
+"""The demo project, with pictures of dots to compare, and a simulated model, crowd and expert."""
 
 import io
 import time
@@ -24,7 +24,7 @@ from ..services.work import answers, assignments
 _COLOURS = {"Blue": "#2f6fd6", "Orange": "#f08c1a"}
 _TASKS, _GOLD = 800, 6
 _DOTS, _COLUMNS, _ROWS, _CELL = 41, 10, 7, 128
-# Abilities. None is a spammer, who always says the first colour.
+# This is each simulated worker's ability. None is a spammer, who always gives the first colour.
 _CROWD = {
     "expert 1": 2.0,
     "expert 2": 1.6,
@@ -36,7 +36,8 @@ _CROWD = {
 }
 # The simulated model miscounts the lead by about this many dots, and each call has this price.
 _MISCOUNT, _PRICE_OF_A_CALL = 2.5, Decimal("0.00002")
-# Only the visitor answers the last tasks. The crowd stops once so few of the others are open.
+# Only the visitor answers the last few tasks. The crowd stops when few of the others are still
+# open, and leaves those to the expert.
 _LEFT_FOR_VISITOR, _LEFT_FOR_EXPERT = 20, 40
 _INSTRUCTIONS = """\
 Say **which colour has more dots**. Go by your first impression: some are close on purpose.
@@ -103,7 +104,10 @@ def simulate_model(project: Project) -> None:
 
 
 def simulate_people(project_id: int) -> None:
-    """It ends early if the visitor deletes the project, or takes over its certification."""
+    """Run the simulated crowd, and then the simulated expert.
+
+    This ends early if the visitor deletes the project, or takes over its certification.
+    """
     with suppress(ObjectDoesNotExist, ConflictError):
         _simulate_crowd(project_id)
         _simulate_expert(Project.objects.get(pk=project_id))
@@ -123,7 +127,7 @@ def _simulate_crowd(project_id: int) -> None:
 
 
 def _simulate_expert(project: Project) -> None:
-    """It knows the truth, and checks what is drawn until the accuracy is certified."""
+    """Answer the tasks that a certification draws, always correctly, and issue the certificate."""
     users = get_user_model().objects
     expert = users.get_or_create(username="Simulated expert", defaults={"is_active": False})[0]
     certification = certifications.start(project=project, accuracy=0.95, risk=0.05)

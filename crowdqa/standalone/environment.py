@@ -1,4 +1,4 @@
-"""Reading the standalone site's configuration."""
+"""Read the standalone site's configuration from the environment and its data folder."""
 
 import math
 import os
@@ -18,7 +18,7 @@ def boolean(name: str) -> bool:
 
 
 def number(name: str, default: float) -> float:
-    """Whole, if the default is."""
+    """Read a number from 0 up. It must be whole if the default is."""
     value = os.environ.get(name, "").strip()
     with suppress(ValueError):
         if 0 <= (found := type(default)(value or default)) < math.inf:
@@ -44,12 +44,16 @@ def data_folder(*, create: bool = True) -> Path:
 
 
 def secret_key(folder: Path) -> str:
-    """From the environment, or else made once and kept where only this user can read it."""
+    """Return the secret key from the environment, or else from a file in the data folder.
+
+    The file is created on first use, and only this user can read it.
+    """
     if given := os.environ.get("CROWDQA_SECRET_KEY"):
         return given
     path = folder / "secret_key"
     if not path.exists():
-        # Linked into place whole, so that processes which start together agree on one key.
+        # The finished file is linked into place, so that processes which start together agree on
+        # one key.
         with tempfile.NamedTemporaryFile("w", dir=folder) as draft, suppress(FileExistsError):
             draft.write(secrets.token_urlsafe(48))
             draft.flush()
@@ -60,10 +64,13 @@ def secret_key(folder: Path) -> str:
 
 
 def private_file(path: Path) -> Path:
-    """Create it or close it to others. Its folder may be open, and a copy can lose its mode."""
+    """Make sure that a file exists and that only this user can read it.
+
+    This is checked each time, since the folder may be open to others, and a copy can lose its mode.
+    """
     if not path.exists():
         path.touch(mode=0o600)
     elif path.stat().st_mode & 0o077:
-        with suppress(OSError):  # it may be another user's, shared on purpose
+        with suppress(OSError):  # It may belong to another user, who shares it on purpose.
             path.chmod(0o600)
     return path

@@ -1,4 +1,4 @@
-"""waitress, set up to hold a classroom's connections and to refuse a large body unread."""
+"""Set up waitress to hold a classroom's connections, and to refuse large bodies unread."""
 
 import json
 import sys
@@ -18,7 +18,7 @@ _CONNECTIONS = 500 if sys.platform == "win32" else 2000
 
 
 class _TooLarge(RequestEntityTooLarge):  # type: ignore[misc]
-    """In the form of the API's other errors."""
+    """The error for a body that is too large, in the same JSON form as the API's other errors."""
 
     def to_response(self, ident: object = None) -> tuple[str, list[tuple[str, str]], bytes]:
         body = json.dumps({"detail": self.body}).encode()
@@ -26,7 +26,7 @@ class _TooLarge(RequestEntityTooLarge):  # type: ignore[misc]
 
 
 class _Parser(HTTPRequestParser):  # type: ignore[misc]
-    """waitress has one limit for all bodies, and ours depends on their type."""
+    """A parser whose body limit depends on the content type. waitress has one limit for all."""
 
     adj: Any
     error: Any
@@ -59,7 +59,7 @@ def bind(application: Any, host: str, port: int) -> Any:
         threads=8,
         connection_limit=_CONNECTIONS,
         asyncore_use_poll=True,
-        clear_untrusted_proxy_headers=False,  # the settings say which are trusted
+        clear_untrusted_proxy_headers=False,  # Django's settings say which ones to trust.
     )
     for listener in listeners.values():
         listener.channel_class = _Channel

@@ -1,4 +1,4 @@
-"""The logins of the admin and of workers, throttled. A host project's login is its own affair."""
+"""Throttled login pages for the admin and for workers. A host project provides its own."""
 
 import math
 from typing import Any

@@ -1,4 +1,4 @@
-"""The standalone site's log, as text or as one JSON object a line."""
+"""Configure the standalone site's log, as text or as one JSON object on each line."""
 
 import json
 import logging
@@ -15,7 +15,7 @@ class JsonFormatter(logging.Formatter):
             "logger": record.name,
             "process": record.process,
             "message": record.getMessage(),
-            # Nothing else of a request: its headers hold tokens and cookies.
+            # Nothing else about a request is logged, because its headers hold tokens and cookies.
             "method": getattr(request, "method", None),
             "path": getattr(request, "path", None),
             "status": getattr(record, "status_code", None),

@@ -9,14 +9,15 @@ from ..django_internals import skip_health_check
 from ..web import csp
 
 _Handler = Callable[[HttpRequest], HttpResponseBase]
-# No database restarts in so few seconds.
+# A connection that was used within this many seconds is trusted, since no database restarts so
+# fast.
 _JUST_USED = 0.1
 
 
 def content_security_policy(get_response: _Handler) -> _Handler:
     def respond(request: HttpRequest) -> HttpResponseBase:
         response = get_response(request)
-        # Django's debug pages are all inline style and script.
+        # Django's debug pages rely on inline styles and scripts, which the policy would block.
         if not (settings.DEBUG and response.status_code in (404, 500)):
             response.setdefault(csp.HEADER, csp.POLICY)
         return response

@@ -1,4 +1,4 @@
-"""Starting the built-in server, for `serve` and `demo`."""
+"""Start the built-in server, for `crowdqa serve` and `crowdqa demo`."""
 
 import signal
 import sys
@@ -12,7 +12,7 @@ from django.db import connection
 
 from ..services.background import wakeups
 from . import http_server
-from .turns import InTurns
+from .turns import OneAtATime
 
 
 def add_address(parser: ArgumentParser) -> None:
@@ -25,12 +25,12 @@ def add_address(parser: ArgumentParser) -> None:
 
 
 def prepare(host: str, port: int) -> tuple[Any, str]:
-    """Migrate and bind. Returns the server and its URL."""
+    """Migrate the database and bind the port. Return the server and its URL."""
     call_command("migrate", interactive=False, verbosity=0)
     print("Loading the model. The first time, this compiles it.", flush=True)
     from .wsgi import application
 
-    served = InTurns(application) if connection.vendor == "sqlite" else application
+    served = OneAtATime(application) if connection.vendor == "sqlite" else application
     try:
         server = http_server.bind(served, host, port)
     except (OSError, ValueError, OverflowError) as error:
@@ -42,7 +42,7 @@ def prepare(host: str, port: int) -> tuple[Any, str]:
 
 
 def first_login() -> str:
-    """On a first run, create the user `admin`. Returns what to tell the person."""
+    """Create the user `admin` on a first run, and return a message that says how to log in."""
     users = get_user_model().objects
     if users.filter(username="admin").exists() or users.filter(is_superuser=True).exists():
         return "as before (`crowdqa changepassword admin` sets a new password)"
@@ -53,8 +53,8 @@ def first_login() -> str:
 
 def run(server: Any) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    # sqlite3 lets go of the interpreter at each row. At the usual 5 ms to get it back from a busy
-    # thread, a short transaction would keep the database locked for seconds.
+    # sqlite3 releases the GIL at each row. Getting it back from a busy thread takes 5 ms by
+    # default, so a short transaction would keep the database locked for seconds.
     sys.setswitchinterval(0.0002)
     wakeups.start()
     server.run()

@@ -1,4 +1,7 @@
-"""Everything is set through the environment. docs/how-to/deployment.md lists the variables."""
+"""The standalone site's Django settings.
+
+Everything is set through the environment. docs/how-to/deployment.md lists the variables.
+"""
 
 import os
 from typing import Any
@@ -22,7 +25,8 @@ if _behind_proxy:
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_REDIRECT_EXEMPT = [r"^(healthz|readyz)$"]
     SECURE_HSTS_SECONDS = 365 * 86_400
-    # HSTS for subdomains, and preloading, would bind other sites of the domain for a year.
+    # These checks ask for HSTS on subdomains and for preloading, which would bind the domain's
+    # other sites for a year.
     SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
 _database: dict[str, Any] = dict(
@@ -43,7 +47,7 @@ _options: dict[str, Any] = (
 _database.update(
     OPTIONS={**_options, **_database.get("OPTIONS", {})}, CONN_MAX_AGE=600, CONN_HEALTH_CHECKS=True
 )
-# Such a cursor outlives its transaction, which a pooler doesn't allow.
+# A server-side cursor outlives its transaction, which a connection pooler doesn't allow.
 DATABASES = {"default": {**_database, "DISABLE_SERVER_SIDE_CURSORS": True}}
 
 _numbers = {
@@ -105,10 +109,10 @@ WSGI_APPLICATION = "crowdqa.standalone.wsgi.application"
 TIME_ZONE = "UTC"
 LOCALE_PATHS = [DATA_DIR / "locale"]
 if _language := os.environ.get("CROWDQA_LANGUAGE", "").strip().lower().replace("_", "-"):
-    # Listed, so that a language which Django lacks can come from LOCALE_PATHS alone.
+    # The language is listed so that one which Django lacks can come from LOCALE_PATHS alone.
     LANGUAGE_CODE, LANGUAGES = _language, [(_language, _language)]
 LOGIN_URL = "login"
-# A session may be a worker's only key to their work.
+# Sessions last long, because one may be a worker's only way back to their work.
 SESSION_COOKIE_AGE = 90 * 86_400
 DATA_UPLOAD_MAX_MEMORY_SIZE = 50 * 2**20
 
@@ -117,7 +121,7 @@ if _bucket:
 MEDIA_ROOT = DATA_DIR / "media"
 FILE_UPLOAD_PERMISSIONS, FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o600, 0o700
 STATIC_URL = "static/"
-# Straight from the installed packages, so that there is no collectstatic step.
+# Static files are served straight from the installed packages, so there is no collectstatic step.
 WHITENOISE_USE_FINDERS = True
 
 LOGGING = logs.configuration(as_json=environment.boolean("CROWDQA_JSON_LOGS"))

@@ -1,7 +1,7 @@
-"""Short requests take turns, where the database is SQLite.
+"""Run short requests one after another when the database is SQLite.
 
-Python runs one thread at a time, and SQLite hands the interpreter over at every row. So eight short
-requests at once take much longer than the same eight in line.
+Python runs one thread at a time, and sqlite3 switches threads at every row. So eight short requests
+at once take much longer than the same eight in sequence.
 """
 
 import threading
@@ -9,11 +9,11 @@ import time
 from collections.abc import Iterable
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-# A request that takes longer goes on beside the others.
+# If a request takes longer than this, the next one starts without waiting for it.
 TURN_SECONDS = 0.05
 
 
-class InTurns:
+class OneAtATime:
     def __init__(self, application: WSGIApplication) -> None:
         self._application = application
         self._changed = threading.Condition()

@@ -10,11 +10,12 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "crowdqa.standalone.settings")
 
 _django = get_wsgi_application()
 
-from .chunked import with_length  # noqa: E402 (it needs Django to be set up)
+from .chunked import with_content_length  # noqa: E402 (it needs Django to be set up)
 
-application = with_length(_django)
-# Or the first worker to ask for a task would wait for imports and the compiler.
+application = with_content_length(_django)
+# Load everything now, or the first worker to ask for a task would wait for imports and compilation.
 resolve("/healthz")
 warm_up()
-# What is loaded by now lives for ever. Scanning it again and again would stall requests.
+# Everything loaded by now lives for ever. The garbage collector would stall requests by rescanning
+# it.
 gc.freeze()

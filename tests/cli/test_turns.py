@@ -17,7 +17,7 @@ def test_short_requests_never_overlap_even_after_one_fails(monkeypatch):
         inside.remove(number)
         return together / number * number
 
-    served = turns.InTurns(application)
+    served = turns.OneAtATime(application)
     with pytest.raises(ZeroDivisionError):
         served(0, None)
     with ThreadPoolExecutor(8) as pool:
@@ -26,6 +26,6 @@ def test_short_requests_never_overlap_even_after_one_fails(monkeypatch):
 
 def test_a_long_request_holds_up_no_other():
     both_began = threading.Barrier(2, timeout=30)
-    served = turns.InTurns(lambda *_: both_began.wait())
+    served = turns.OneAtATime(lambda *_: both_began.wait())
     with ThreadPoolExecutor(2) as pool:
         assert set(pool.map(served, "ab", "ab")) == {0, 1}

@@ -10,7 +10,7 @@ from django.db import connections
 
 from ....django_internals import second_connection
 
-# Apart from those of db/locks.py, which have two numbers.
+# This lock can't clash with those of db/locks.py, whose keys have two numbers.
 _LOCK = 0x63716100
 
 
@@ -25,12 +25,14 @@ def _one_at_a_time(alias: str) -> Iterator[None]:
     if connections[alias].vendor != "postgresql":
         yield
         return
-    # The lock lasts for a transaction on another connection. A pooler could lose a session's lock.
+    # The lock is held by a transaction on a second connection, because a connection pooler could
+    # lose a session's lock.
     with closing(second_connection(alias)) as holder:
         holder.set_autocommit(False)
         with holder.cursor() as cursor:
             cursor.execute("SET LOCAL idle_in_transaction_session_timeout = 0")
-            # It asks again and again, since a statement that waits can block a new index.
+            # Poll for the lock, because a statement that waits for it could block the building of
+            # an index.
             while not cursor.execute(f"SELECT pg_try_advisory_xact_lock({_LOCK})").fetchone()[0]:
                 sleep(0.2)
         yield

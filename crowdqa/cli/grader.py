@@ -1,4 +1,4 @@
-"""A text model with the names of its grades: trained from a file's rows, saved and loaded."""
+"""Train, save and load a text model together with the names of its grades."""
 
 import zlib
 from collections import Counter
@@ -23,12 +23,12 @@ from .common import write_chunks
 _MOST_CLASSES = 100
 
 
-class Marker(NamedTuple):
+class Grader(NamedTuple):
     model: Classifier | Ranker
-    names: list[str]  # of the model's classes or grades, in its order
+    names: list[str]  # The names of the model's classes or grades, in the model's order.
 
 
-def train(tasks: Sequence[TaskRecord], order: Sequence[str], pass_mark: str | None) -> Marker:
+def train(tasks: Sequence[TaskRecord], order: Sequence[str], pass_mark: str | None) -> Grader:
     texts, values = [task.text for task in tasks], _values(tasks, order)
     if values is None:
         if pass_mark is not None:
@@ -38,7 +38,7 @@ def train(tasks: Sequence[TaskRecord], order: Sequence[str], pass_mark: str | No
     if pass_mark is None:
         names = {value: name for name, value in values.items()}
         ranker = Ranker.learn(texts, grades)[0]
-        return Marker(ranker, [names[grade] for grade in ranker.grades.tolist()])
+        return Grader(ranker, [names[grade] for grade in ranker.grades.tolist()])
     mark = values.get(pass_mark) if order else _number(pass_mark)
     if mark is None:
         raise ValueError(f"--pass-mark {quoted(pass_mark)} is not on the scale of the grades.")
@@ -48,10 +48,10 @@ def train(tasks: Sequence[TaskRecord], order: Sequence[str], pass_mark: str | No
             f"{fewer} of the {len(texts)} texts {'fail' if passes.mean() > 0.5 else 'pass'} at "
             f"{pass_mark}, and learning takes at least {FOLDS} on each side of the mark."
         )
-    return Marker(Classifier.learn(texts, passes.astype(np.int64))[0], ["fail", "pass"])
+    return Grader(Classifier.learn(texts, passes.astype(np.int64))[0], ["fail", "pass"])
 
 
-def _classify(texts: list[str], grades: list[str]) -> Marker:
+def _classify(texts: list[str], grades: list[str]) -> Grader:
     counts = Counter(grades)
     if len(counts) > _MOST_CLASSES:
         raise ValueError(
@@ -59,11 +59,11 @@ def _classify(texts: list[str], grades: list[str]) -> Marker:
             f"{_MOST_CLASSES}. Is it the right column?"
         )
     names, answers = np.unique(grades, return_inverse=True)
-    return Marker(Classifier.learn(texts, answers)[0], names.tolist())
+    return Grader(Classifier.learn(texts, answers)[0], names.tolist())
 
 
 def _values(tasks: Sequence[TaskRecord], order: Sequence[str]) -> dict[str, float] | None:
-    """Each grade's place on the scale, or None if the grades are classes with no order."""
+    """Return each grade's value on the scale, or None if the grades are unordered classes."""
     if order:
         values = {name: float(place) for place, name in enumerate(order, 1)}
     else:
@@ -85,13 +85,13 @@ def _number(text: str) -> float | None:
         return None
 
 
-def save(marker: Marker, path: Path) -> None:
-    arrays, buffer = to_arrays(marker.model) | {"names": np.array(marker.names)}, BytesIO()
+def save(grader: Grader, path: Path) -> None:
+    arrays, buffer = to_arrays(grader.model) | {"names": np.array(grader.names)}, BytesIO()
     np.savez_compressed(buffer, allow_pickle=False, **arrays)
     write_chunks(path, [buffer.getvalue()])
 
 
-def load(path: Path) -> Marker:
+def load(path: Path) -> Grader:
     try:
         with path.open("rb") as stream, np.load(stream, allow_pickle=False) as file:
             arrays = dict(file)
@@ -101,4 +101,4 @@ def load(path: Path) -> Marker:
     model = from_arrays(arrays)
     if len(names) != len(model.grades if isinstance(model, Ranker) else model.classes):
         raise ValueError("The model is damaged: its grades and their names differ in number.")
-    return Marker(model, names)
+    return Grader(model, names)
