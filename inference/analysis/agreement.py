@@ -1,4 +1,4 @@
-"""How far workers agree with each other, and with the consensus."""
+"""Measure how far workers agree with each other, and with the consensus."""
 
 import numpy as np
 
@@ -6,8 +6,9 @@ from ..arrays import Floats, Ints
 
 
 def krippendorff_alpha(task: Ints, choice: Ints) -> float | None:
-    """For nominal data. None where no task has two labels, or all such labels are alike.
+    """Return Krippendorff's alpha for unordered choices.
 
+    It is None if no task has two labels, or if all the labels of such tasks are the same. See
     Krippendorff, "Computing Krippendorff's Alpha-Reliability", 2011.
     """
     sizes = np.bincount(task)
@@ -24,7 +25,7 @@ def krippendorff_alpha(task: Ints, choice: Ints) -> float | None:
 
 
 def interval_alpha(task: Ints, value: Floats) -> float | None:
-    """Krippendorff's alpha for numbers, where a disagreement counts by its square."""
+    """Return Krippendorff's alpha for numbers, where a disagreement counts by its square."""
     sizes = np.bincount(task)
     pairable = sizes[task] > 1
     task, value = task[pairable], value[pairable]
@@ -36,11 +37,11 @@ def interval_alpha(task: Ints, value: Floats) -> float | None:
 
 
 def ordinal_alpha(task: Ints, level: Ints) -> float | None:
-    """Krippendorff's alpha for ordered choices, which is the interval alpha of their mid-ranks."""
+    """Return Krippendorff's alpha for ordered choices, as the interval alpha of their mid-ranks."""
     totals = np.bincount(level, np.bincount(task)[task] > 1)
     return interval_alpha(task, (np.cumsum(totals) - totals / 2)[level])
 
 
 def confusion(consensus: Ints, choice: Ints, classes: int) -> Ints:
-    """Labels counted by their task's consensus, then by what they said."""
+    """Count the labels, with a row for their task's consensus and a column for their own choice."""
     return np.bincount(consensus * classes + choice, minlength=classes**2).reshape(classes, classes)

@@ -1,4 +1,4 @@
-"""Item analysis: who picks which choice, and which given keys look wrong."""
+"""Item analysis, which shows who picks each choice and which of the given keys look wrong."""
 
 from math import sqrt
 from typing import NamedTuple
@@ -11,34 +11,38 @@ from ..engine.ep import Engine
 from .bank import Question
 from .fitting import questions_of
 
-# A key is flagged when the responses alone are this sure of another answer,
+# A key is flagged when the responses alone make another answer at least this likely.
 FLAG_AT = 0.9
-# unless those who chose the key are abler than that answer's followers by so many standard errors.
+# It is not flagged if those who chose the key are abler than those who chose that answer, by this
+# many standard errors.
 _CLEARLY_ABLER = 1.645
 
 
 class ChoiceStats(NamedTuple):
-    """Ability here comes from the person's other answers, so that no choice vouches for itself."""
+    """Statistics on the people who picked one choice of a question.
+
+    Their ability is estimated from their other answers, so that no choice vouches for itself.
+    """
 
     picks: int
     share: float | None
-    ability: float | None  # the mean of those who picked it
-    correlation: float | None  # of picking it with ability
+    ability: float | None  # The mean ability of those who picked it.
+    correlation: float | None  # The correlation between picking it and ability.
 
 
 class Item(NamedTuple):
     question: Question
-    given: bool  # whether the key was given, not inferred
+    given: bool  # Whether the key was given, rather than inferred.
     choices: list[ChoiceStats]
-    suggested: int = NONE  # for a flagged question, the answer to put in the key's place
+    suggested: int = NONE  # If the question is flagged, the answer that should replace the key.
     suggested_confidence: float | None = None
 
 
 def analyse(engine: Engine, among: Ints | None = None) -> list[Item]:
-    """An item for each of the fitted engine's tasks, or for those named."""
+    """Return the item analysis of each of a fitted engine's tasks, or of those in `among`."""
     tasks, calibration = engine.store.tasks, engine.model.calibration
-    # Not the engine's learned calibration: that trusts the key, so each wrong key would help to
-    # hide the others.
+    # This uses the model's prior calibration. The one that the engine learned trusts the key, so
+    # each wrong key would help to hide the others.
     margin = tasks["margin"]
     sure = calibration.confidence(margin, tasks["count"]) if calibration else expit(margin)
     among = np.arange(len(tasks)) if among is None else among
@@ -50,7 +54,7 @@ def analyse(engine: Engine, among: Ints | None = None) -> list[Item]:
         given, top = bool(tasks["gold"][task] != NONE), int(tasks["top"][task])
         item = Item(question, given, [_choice_stats(group, ability) for group in groups])
         disputed = given and top not in (NONE, question.key) and sure[task] >= FLAG_AT
-        # A popular misconception also outvotes the key, but the able side with the key.
+        # A popular misconception also outvotes the key, but then the able people side with the key.
         if disputed and not _abler(groups[question.key], groups[top], float(ability.std())):
             item = item._replace(suggested=top, suggested_confidence=float(sure[task]))
         items.append(item)

@@ -1,4 +1,4 @@
-"""What is known of each question, as plain numbers: all that scoring and selection need."""
+"""The question bank, which holds as plain numbers all that scoring and selection need to know."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,28 +10,32 @@ from scipy.special import ndtr
 
 from ..arrays import NONE, Floats, Ints
 
-# With fewer responses, an inferred key is largely the opinion of the person being scored by it.
+# With fewer responses than this, an inferred key is largely the opinion of the person who is being
+# scored by it.
 RESPONSES_FOR_A_KEY = 5
-# With fewer, a question's difficulty is little more than its prior.
+# With fewer responses than this, a question's difficulty is little more than its prior.
 CALIBRATED_AT = 30
 
 
 class Question(NamedTuple):
-    """One row of a bank, fit to store. The defaults are those of a question nobody has seen."""
+    """One question of a bank, in a form that can be stored.
+
+    The defaults describe a question that nobody has answered yet.
+    """
 
     choices: int
-    key: int  # NONE if it is neither given nor inferred
-    confidence: float = 1.0  # that the key is right; 1 if it was given
+    key: int  # This is NONE if the key is neither given nor inferred.
+    confidence: float = 1.0  # The probability that the key is right, which is 1 if it was given.
     responses: int = 0
     difficulty: float = 0.0
     difficulty_sd: float = 1.0
     discrimination: float = 1.0
-    luck: float = 0.0  # the share of guesses that land on the key; 0 for one in `choices`
+    luck: float = 0.0  # The share of guesses that land on the key. 0 stands for an even share.
 
 
 @dataclass(frozen=True)
 class Bank:
-    """The fields of `Question` as columns, and the population's distribution of ability."""
+    """The fields of `Question` as arrays, with the distribution of ability in the population."""
 
     choices: Ints
     key: Ints
@@ -51,7 +55,7 @@ class Bank:
         ability_mean: float = 0.0,
         ability_sd: float = 1.0,
     ) -> Self:
-        """From `Question`s, or any rows of their numbers."""
+        """Build a bank from `Question`s, or from any rows of the same numbers."""
         if not len(questions):
             raise ValueError("A bank needs at least one question.")
         columns = np.array(questions, np.float64).reshape(len(questions), len(Question._fields)).T
@@ -84,22 +88,22 @@ class Bank:
 
     @property
     def calibrated(self) -> float:
-        """The share of its questions whose difficulty is known."""
+        """Return the share of the questions whose difficulty is known."""
         return float((self.responses >= CALIBRATED_AT).mean())
 
     @property
     def noise(self) -> Floats:
-        """The standard deviation of performance about ability less difficulty."""
+        """Return the standard deviation of performance around ability minus difficulty."""
         return np.sqrt(1 / self.discrimination + self.difficulty_sd**2)
 
     def knowing(self, ability: Floats, questions: Ints | slice = slice(None)) -> Floats:
-        """The chance of knowing the answer, for each question and ability."""
+        """Return the probability of knowing the answer, for each question and ability."""
         lead = ability - self.difficulty[questions, None]
         chance: Floats = ndtr(lead / self.noise[questions, None])
         # As in the engine, nobody knows for certain, so that no answer is impossible.
         return chance.clip(1e-6, 1 - 1e-6)
 
     def agreeing(self, ability: Floats, questions: Ints | slice = slice(None)) -> Floats:
-        """The chance of answering as the key does, for each question and ability."""
+        """Return the probability of giving the key's answer, for each question and ability."""
         luck, confidence = self.luck[questions, None], self.confidence[questions, None]
         return luck + (confidence - luck) * self.knowing(ability, questions)

@@ -1,4 +1,7 @@
-"""From a fitted engine, whose tasks are questions and whose gold is the given key."""
+"""Build a question bank and people's sittings from a fitted engine.
+
+The engine's tasks are the questions, and its gold is the key that was given.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -11,11 +14,11 @@ from ..engine.model import QUIZ
 from .bank import Bank, Question
 from .scoring import Sitting
 
-# Choosing questions depends on how sharply each one separates people, so discrimination is freer
-# than it needs to be for finding answers.
+# Choosing questions depends on how sharply each one separates people. So discrimination may vary
+# more here than it needs to for finding the answers.
 APTITUDE = replace(QUIZ, discrimination_shape=8.0)
 
-# Even odds among the choices count as this many guesses.
+# The prior that guesses fall evenly on the choices counts as this many guesses.
 _PRIOR_GUESSES = 20.0
 
 
@@ -41,7 +44,7 @@ def bank_of(engine: Engine) -> Bank:
 
 
 def sittings_of(engine: Engine) -> Iterator[Sitting]:
-    """One for each of the engine's workers, in order."""
+    """Yield a sitting for each of the engine's workers, in order."""
     bank = bank_of(engine)
     question, person, answer = engine.store.unload()
     order = np.argsort(person, kind="stable")
@@ -51,7 +54,11 @@ def sittings_of(engine: Engine) -> Iterator[Sitting]:
 
 
 def _luck(engine: Engine, task: int, key: int) -> float:
-    """The lure may be the key itself, and the difficulty was fitted with that in mind."""
+    """Estimate the share of guesses on a question that land on its key.
+
+    Guesses that followed the lure count too, because the lure may be the key itself, and the
+    difficulty was fitted with that in mind.
+    """
     labels, choices = engine.store.labels_of(task), engine.store.tasks["choices"][task]
     guessed = labels["guessed"] + labels["lured"]
     lucky = guessed[labels["choice"] == key].sum()

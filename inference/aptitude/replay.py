@@ -1,4 +1,4 @@
-"""A short test replayed on people who took the whole of it."""
+"""Replay a short test on the recorded answers of people who took the whole test."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -19,11 +19,12 @@ from .selection import most_informative, static_questions
 
 @dataclass(frozen=True)
 class Replay:
-    """A bank calibrated on half of the people, and the other half's answers. Blanks are wrong."""
+    """A bank calibrated on half of the people, with the other half's answers. Blanks are wrong."""
 
     bank: Bank
-    solved: Floats  # the share of the first half who got each question right
-    sheet: Ints  # a row for each person of the second half, and a column for each question
+    solved: Floats  # The share of the first half who got each question right.
+    # The second half's answers, with a row for each person and a column for each question.
+    sheet: Ints
 
     @classmethod
     def split(cls, data: Encoded, seed: int, model: Model = APTITUDE) -> Self:
@@ -49,7 +50,10 @@ class Replay:
         return scores
 
     def adaptive(self, questions: int) -> list[list[int]]:
-        """What each person is asked. The choice sees an answer only after asking for it."""
+        """Return the questions that an adaptive test asks each person.
+
+        The test sees a recorded answer only after it has asked that question.
+        """
         self._check(questions)
 
         @cache
@@ -69,7 +73,7 @@ class Replay:
         return [static_questions(self.solved, questions)] * len(self.sheet)
 
     def rmse(self, tests: Iterable[list[int]]) -> float:
-        """Of the full score, as estimated from each person's answers to their own test."""
+        """Return the root mean square error of the full scores that the short tests estimate."""
 
         @cache
         def estimate(asked: tuple[int, ...], answers: tuple[int, ...]) -> float:
@@ -82,7 +86,7 @@ class Replay:
         return float(np.sqrt(np.mean((estimates - self.scores) ** 2)))
 
     def _marked(self) -> Ints:
-        """All wrong answers made alike, so that people with the same marks share the work."""
+        """Return the answers with each wrong one as NONE, so that more people share cached work."""
         return np.where(self.sheet == self.bank.key, self.sheet, NONE)
 
     def _check(self, questions: int) -> None:

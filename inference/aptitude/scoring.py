@@ -1,4 +1,4 @@
-"""One person's ability and score, from their answers and a bank."""
+"""Estimate one person's ability and score from their answers and a bank."""
 
 from functools import cached_property
 from math import ceil, sqrt
@@ -11,18 +11,18 @@ from scipy.special import betaln, ndtr
 from ..arrays import NONE, Floats, Ints
 from .bank import Bank
 
-# In the population's standard deviations. Fixed, so that a wrong answer can't raise the estimate
-# even by an error of quadrature.
+# The abilities at which the posterior is evaluated, in the population's standard deviations. The
+# grid is fixed, so that not even an error of quadrature lets a wrong answer raise the estimate.
 _GRID = np.linspace(-7.0, 7.0, 561)
-# Whatever involves the whole bank is worked out on at most this many of the grid's points.
+# Anything that involves the whole bank is computed on at most this many of the grid's points.
 _NODES = 40
 _NEGLIGIBLE = 1e-7
-# The prior on a person's share right, where nothing is known of the questions: Beta(½, ½).
+# When nothing is known about the questions, the prior on a person's share right is Beta(½, ½).
 _JEFFREYS = 0.5
 
 
 def chance_by_counting(right: int, asked: int, bank: int, pass_mark: float) -> float:
-    """The chance of passing on the whole bank, from the count of right answers alone."""
+    """Return the probability of passing on the whole bank, from the number right alone."""
     left = bank - asked
     more = np.arange(max(ceil(pass_mark * bank - 1e-9) - right, 0), left + 1)
     a, b = right + _JEFFREYS, asked - right + _JEFFREYS
@@ -32,17 +32,17 @@ def chance_by_counting(right: int, asked: int, bank: int, pass_mark: float) -> f
 
 class Estimate(NamedTuple):
     answered: int
-    right: int  # by the key, whether given or inferred
+    right: int  # The number of answers that match the key, whether it was given or inferred.
     ability: float
     sd: float
-    low: float  # the ends of the 90% interval
+    low: float  # `low` and `high` are the ends of the ability's 90% interval.
     high: float
-    score: float  # the expected number right, had the whole bank been asked
-    percentile: float  # the expected share of the population that is less able, from 0 to 100
+    score: float  # The expected number right, had the whole bank been asked.
+    percentile: float  # The expected share of the population that is less able, from 0 to 100.
 
 
 class Sitting:
-    """The questions that one person was asked, and their answers. NONE is a blank, and wrong."""
+    """The questions that one person was asked, and their answers. NONE is a blank, and is wrong."""
 
     def __init__(self, bank: Bank, asked: ArrayLike = (), answers: ArrayLike = ()) -> None:
         self.bank = bank
@@ -78,7 +78,7 @@ class Sitting:
         return Estimate(answered, right, self.ability, self.sd, low, high, score, percentile)
 
     def chance_of_passing(self, pass_mark: float) -> float:
-        """That the score on the whole bank would be at least this share of its questions."""
+        """Return the probability that the share right on the whole bank would reach `pass_mark`."""
         right, needed = self._right, ceil(pass_mark * len(self.bank) - 1e-9)
         mean, variance = (
             np.interp(self._grid, self.nodes[0], moment.sum(axis=0))
@@ -89,12 +89,15 @@ class Sitting:
         return min(self._blend(chance, counted), 1.0)
 
     def _blend(self, modelled: float, counted: float) -> float:
-        """Until questions are calibrated, the answers are only a sample of the bank."""
+        """Mix the model's estimate with one from counting, by the share of calibrated questions.
+
+        Until questions are calibrated, the answers can only be treated as a sample of the bank.
+        """
         return float(self.bank.calibrated * modelled + (1 - self.bank.calibrated) * counted)
 
     @cached_property
     def nodes(self) -> tuple[Floats, Floats]:
-        """The posterior in brief: evenly spaced abilities, and their probabilities."""
+        """Return a coarse posterior, as evenly spaced abilities and probabilities."""
         likely = np.flatnonzero(self._mass > _NEGLIGIBLE * self._mass.max())
         span = likely[-1] + 1 - likely[0]
         kept = slice(likely[0], likely[-1] + 1, ceil(span / _NODES))
@@ -102,11 +105,12 @@ class Sitting:
 
     @cached_property
     def _right(self) -> Floats:
-        """For each question and node, the chance that the answer is right, or would be."""
+        """Return the probability that the answer is or would be right, by question and node."""
         bank, asked, ability = self.bank, self.asked, self.nodes[0]
         knows, choices = bank.knowing(ability), bank.choices[:, None]
         confidence, luck = bank.confidence[:, None], bank.luck[:, None]
-        # Those who know give the true answer, whatever the key says. Guessers may hit it too.
+        # Those who know give the true answer, whatever the key says. Those who guess may hit it
+        # too.
         right_on_key = confidence * (knows + (1 - knows) * luck)
         right_off_key = (1 - confidence) * (knows + (1 - knows) * (1 - luck) / (choices - 1))
         right: Floats = right_on_key + right_off_key

@@ -1,4 +1,4 @@
-"""Which question to ask next."""
+"""Choose which question to ask next."""
 
 import numpy as np
 
@@ -6,7 +6,8 @@ from ..arrays import Bools, Floats, Ints
 from .bank import CALIBRATED_AT, Bank
 from .scoring import Sitting
 
-# A question is new until it is calibrated, or has this many responses if its key is in doubt.
+# A question is new until it is calibrated. If its key is in doubt, it stays new until it has this
+# many responses.
 GIVEN_UP_AT = 150
 _SURE_KEY = 0.9
 # One question in this many is a new one, while there are any.
@@ -17,7 +18,7 @@ _GOLDEN = (5**0.5 - 1) / 2
 
 
 def gains(sitting: Sitting) -> Floats:
-    """For each question, the expectation over responses of ½·ln(variance before / after)."""
+    """Return each question's information gain, the expected ½·ln(variance before / after)."""
     ability, mass = sitting.nodes
     offset = ability - mass @ ability
     weights = np.stack([mass, mass * offset, mass * offset**2], axis=1)
@@ -31,17 +32,21 @@ def gains(sitting: Sitting) -> Floats:
 
 
 def most_informative(sitting: Sitting, among: Bools | None = None) -> int:
-    """The paper's rule. `among` must leave a question that was not asked yet."""
+    """Return the unasked question with the highest expected gain, as the DARE paper does.
+
+    If `among` is given, it must allow at least one question that has not been asked.
+    """
     gain = gains(sitting) if among is None else np.where(among, gains(sitting), -np.inf)
     gain[sitting.asked] = -np.inf
     return int(gain.argmax())
 
 
 def next_question(sitting: Sitting, *, seed: int, exposure: float = 1.0) -> int | None:
-    """The paper's rule, with new questions phased in. None when the bank is used up.
+    """Choose the next question, or return None when the bank is used up.
 
+    This is usually the most informative question, but new ones are mixed in to calibrate them.
     `seed` must differ between sittings and stay the same within one. `exposure` is the largest
-    share of people that should see any one question.
+    share of people who should see any one question.
     """
     if not 0 < exposure <= 1:
         raise ValueError("Exposure must be above 0 and at most 1.")
@@ -67,12 +72,18 @@ def is_new(bank: Bank) -> Bools:
 
 
 def _cohort(bank: Bank, new: Ints) -> Ints:
-    """Those nearest to being calibrated. Ties are scattered, as banks often run easy to hard."""
+    """Return the new questions that are nearest to being calibrated.
+
+    Ties are scattered over the bank, because banks often run from easy to hard.
+    """
     return new[np.lexsort((new * _GOLDEN % 1, -bank.responses[new]))[:COHORT]]
 
 
 def static_questions(solved: Floats, count: int) -> list[int]:
-    """The paper's rival: one test for all, whose questions' solved shares are spread evenly."""
+    """Choose one fixed test for everyone, with questions whose solved shares are evenly spread.
+
+    This is the baseline with which the DARE paper compares its adaptive test.
+    """
     chosen: list[int] = []
     for target in np.arange(1, count + 1) / (count + 1):
         distance = np.abs(solved - target)

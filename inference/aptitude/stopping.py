@@ -1,4 +1,4 @@
-"""When a test ends, and with what verdict."""
+"""Decide when a test ends, and with what verdict."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -7,27 +7,28 @@ from .scoring import Sitting, chance_by_counting
 
 
 class Reason(StrEnum):
-    CLEAR = "clear"  # pass or fail is beyond reasonable doubt
+    CLEAR = "clear"  # The pass or fail is beyond reasonable doubt.
     PRECISION = "precision"
     QUESTIONS = "questions"
-    EXHAUSTED = "exhausted"  # the bank has no more questions
+    EXHAUSTED = "exhausted"  # The bank has no more questions.
 
 
 @dataclass(frozen=True)
 class Verdict:
     reason: Reason
-    passed: bool | None  # None without a pass mark
+    passed: bool | None  # This is None if the test has no pass mark.
 
 
 @dataclass(frozen=True)
 class StoppingRule:
-    """The test ends as soon as any of the limits that are set is met."""
+    """The limits on a test, which ends as soon as any one that is set is met."""
 
     questions: int | None = None
-    precision: float | None = None  # the ability's standard deviation
-    pass_mark: float | None = None  # a share of the score on the whole bank
-    certainty: float = 0.95  # at which pass or fail is clear
-    # Neither precision nor a clear verdict ends a test sooner, so none rests on a lucky guess.
+    precision: float | None = None  # The target for the ability's standard deviation.
+    pass_mark: float | None = None  # The share of the whole bank that must be right.
+    certainty: float = 0.95  # The probability at which a pass or a fail is clear.
+    # Neither precision nor a clear verdict ends a test before this, so that no result rests on a
+    # lucky guess.
     min_questions: int = 3
 
     def __post_init__(self) -> None:
@@ -41,15 +42,16 @@ class StoppingRule:
             raise ValueError("Certainty must be between 0.5 and 1.")
 
     def verdict(self, sitting: Sitting) -> Verdict | None:
-        """None while the test goes on."""
+        """Return the verdict if the test is over, or None if it goes on."""
         reason = self._reason(sitting)
         return Verdict(reason, self.passed(sitting)) if reason else None
 
     def passed(self, sitting: Sitting) -> bool | None:
-        """The likelier outcome as things stand, also for a test that was cut short."""
+        """Return whether a pass is the likelier outcome so far, even if the test was cut short."""
         if self.pass_mark is None:
             return None
-        # Whatever the bank suggests, none right is a fail, and enough right and none wrong a pass.
+        # Whatever the bank suggests, a sitting with nothing right fails, and one with enough right
+        # and nothing wrong passes.
         asked = len(sitting.asked)
         if sitting.matches == asked and can_decide(self.pass_mark, asked, len(sitting.bank)):
             return True
@@ -60,7 +62,8 @@ class StoppingRule:
         if asked >= self.min_questions:
             if self.pass_mark is not None:
                 chance = sitting.chance_of_passing(self.pass_mark)
-                # Where few pass, or few fail, the prior alone would settle it for everyone.
+                # A clear pass needs a right answer, and a clear fail a wrong one. Otherwise, where
+                # few pass or few fail, the prior alone would settle it for everyone.
                 if (chance >= self.certainty and sitting.matches) or (
                     1 - chance >= self.certainty and sitting.matches < asked
                 ):
@@ -73,7 +76,7 @@ class StoppingRule:
 
 
 def can_decide(pass_mark: float, questions: int, bank: int) -> bool:
-    """Whether so many right answers make a pass likely, and as many wrong ones a fail."""
+    """Return whether this many right answers make a pass likely, and as many wrong ones a fail."""
     asked = min(questions, bank)
     best, worst = (chance_by_counting(right, asked, bank, pass_mark) for right in (asked, 0))
     return asked > 0 and worst < 0.5 <= best

@@ -1,4 +1,4 @@
-"""`inference.certify`."""
+"""`inference.certify`, which certifies an accuracy by asking an expert about a few tasks."""
 
 import operator
 from collections.abc import Callable, Mapping
@@ -14,9 +14,9 @@ from .run import Outcome, Run, Verdict
 @dataclass(frozen=True)
 class Certified:
     labels: dict[Any, Any]
-    # False only if the expert could not tell on more tasks than may be wrong.
+    # This is False only if the expert could not tell on more tasks than are allowed to be wrong.
     certified: bool
-    checked: list[Any]  # the tasks that were asked about, in order
+    checked: list[Any]  # The tasks that the expert was asked about, in order.
     corrected: list[Any]
     unclear: list[Any]
 
@@ -31,12 +31,14 @@ def certify(
     gold: Mapping[Any, Any] | None = None,
     agrees: Callable[[Any, Any], bool] = operator.eq,
 ) -> Certified:
-    """Ask an expert about few tasks, until at least `accuracy` of the labels agree with them.
+    """Ask an expert about a few tasks, until at least `accuracy` of the labels agree with them.
 
-    That fails with a chance of `risk` at most, whatever the confidences are. `results` maps each
-    task to its label and confidence. `ask(task)` gives the expert's label, or None for "I can't
-    tell", which counts as wrong. Tasks in `gold` take that label, and are never asked about.
-    `agrees(label, answer)` says whether a label is right.
+    The probability that this claim is false is at most `risk`, whatever the confidences are.
+
+    - `results` maps each task to its label and confidence.
+    - `ask(task)` returns the expert's label, or None for "I can't tell", which counts as wrong.
+    - `gold` gives the labels of tasks that are already known. They are never asked about.
+    - `agrees(label, answer)` says whether a label is right.
     """
     if not 0 < accuracy <= 1:
         raise ValueError(f"accuracy is a share above 0 and up to 1, such as 0.95, not {accuracy}.")
@@ -80,7 +82,7 @@ def _pair(task: Any, result: Any) -> tuple[Any, float]:
 
 
 def _hashable(label: Any) -> Any:
-    """A multi-select's label may be a list."""
+    """Return a hashable stand-in for a label, since a multi-select's label may be a list."""
     try:
         hash(label)
     except TypeError:

@@ -1,4 +1,4 @@
-"""Where errors are expected: the claimed confidence, corrected by the checks so far."""
+"""Predict where the errors are, from the claimed confidence corrected by the checks so far."""
 
 from collections import Counter
 from collections.abc import Hashable, Sequence
@@ -7,27 +7,28 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 
-_LEVELS = 48  # of confidence, each with about as many tasks
-# So many labels get error rates of their own, if each has this share of the tasks.
+_LEVELS = 48  # The number of confidence levels, each with about as many tasks.
+# Up to this many labels get error rates of their own, if each has this share of the tasks.
 _COMMON_LABELS, _COMMON_SHARE = 6, 0.03
 _KNOTS = 7
-_LEAST_DOUBT = 0.006  # no claim is taken to be surer than this
-# Prior deviations of the corrections to a claim's log odds: for all tasks, by how sure the claim
-# is, by its rank, by its label, and by both label and sureness.
+_LEAST_DOUBT = 0.006  # No confidence is taken to be closer to 0 or 1 than this.
+# These are the prior standard deviations of the corrections to a confidence's log odds. In order,
+# they apply to all tasks, by confidence, by its rank, by label, and by both label and confidence.
 _SHIFT, _SLOPE, _BEND, _LABEL, _LABEL_SLOPE = 0.7, 0.5, 0.7, 1.3, 0.3
 _NEWTON_STEPS = 4
 
 
 class ErrorRates:
-    """Bayesian logistic regression over strata: groups of tasks alike in confidence and label."""
+    """A Bayesian logistic regression over strata, which group tasks by confidence and label."""
 
     def __init__(self, labels: Sequence[Hashable], confidence: Floats) -> None:
         _, level, tied = np.unique(confidence, return_inverse=True, return_counts=True)
-        twice_rank = (2 * np.cumsum(tied) - tied)[level]  # whole, so that no machine rounds it
+        # Doubling keeps the rank whole, so that no machine rounds it differently.
+        twice_rank = (2 * np.cumsum(tied) - tied)[level]
         groups = _COMMON_LABELS + 1
         keys = twice_rank * _LEVELS // (2 * len(labels)) * groups + _label_groups(labels)
         keys, stratum = np.unique(keys, return_inverse=True)
-        self.stratum: Ints = stratum  # of each task
+        self.stratum: Ints = stratum  # The stratum of each task.
         self.sizes: Ints = np.bincount(stratum)
         self._checked, self._wrong = np.zeros((2, len(keys)))
 
@@ -53,7 +54,7 @@ class ErrorRates:
         self._wrong[stratum] += wrong
 
     def refit(self) -> Floats:
-        """Each stratum's expected share of errors."""
+        """Refit the regression, and return each stratum's expected share of errors."""
         features = self._features
         for _ in range(_NEWTON_STEPS):
             rate = self._rates()
@@ -69,7 +70,7 @@ class ErrorRates:
 
 
 def _label_groups(labels: Sequence[Hashable]) -> Ints:
-    """A number from 1 for each common label, and 0 for the rest."""
+    """Number the common labels from 1, and return each task's number, or 0 for any other label."""
     common = Counter(labels).most_common(_COMMON_LABELS)
     least = _COMMON_SHARE * len(labels)
     groups = {label: number for number, (label, count) in enumerate(common, 1) if count >= least}

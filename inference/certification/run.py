@@ -1,7 +1,7 @@
-"""Which tasks to check, and when enough have been.
+"""Decide which tasks to check, and when enough have been checked.
 
-A run is a function of the results, the seed and the outcomes. It doesn't depend on the order in
-which they are told, so it can be paused, shared among reviewers, and repeated on another machine.
+A run depends only on the results, the seed and the outcomes, and not on the order in which the
+outcomes are reported. So it can be paused, shared among reviewers, and repeated on another machine.
 """
 
 import math
@@ -19,33 +19,33 @@ from . import plan
 from .betting import Bets, Terms
 from .error_rates import ErrorRates
 
-# Certificates name it. Any change to this package that moves a draw or a stop needs a new name,
-# and the old method must stay for the old certificates.
+# Certificates name their method. Any change to this package that alters a draw or the point of
+# stopping needs a new name, and the old method must stay for the old certificates.
 METHOD = "betting-1"
 
 # The draws run this far ahead of the outcomes, so that reviewers need not wait for one another.
 _LEAST_AHEAD, _MOST_AHEAD, _TASKS_FOR_EACH_AHEAD = 8, 64, 500
 _SMALLEST_ROUND, _ROUNDS = 8, 12
-# Bold bets win with less than all the evidence that steady ones would need.
+# Bold bets win with only this share of the evidence that steady ones would need.
 _SHARE_PLANNED = 0.8
 _LEAST_PLANNED = 0.2
-# While few errors are known, plan for this share fewer than expected: sampling first keeps the
-# choice of checking more later. The hope halves once so many are found.
+# While few errors are known, plan for this share fewer than expected, because sampling first keeps
+# the option of checking more later. The share halves once the second number of errors is found.
 _HOPE, _HOPE_HALVES_AT = 0.35, 50
-# Even the likeliest errors are not all drawn first, so that the other strata are heard from.
+# Even the likeliest errors are not all drawn first, so that the other strata are sampled too.
 _LEAST_LOSS = 0.4
 
 
 class Outcome(Enum):
     RIGHT = "right"
     CORRECTED = "corrected"
-    UNCLEAR = "unclear"  # it counts as wrong, and stays wrong
+    UNCLEAR = "unclear"  # The task counts as wrong, and is not corrected.
 
 
 class Verdict(StrEnum):
     CHECKING = "checking"
     CERTIFIED = "certified"
-    FAILED = "failed"  # more are unclear than may be wrong
+    FAILED = "failed"  # More tasks are unclear than are allowed to be wrong.
 
 
 class _Draw(NamedTuple):
@@ -56,12 +56,19 @@ class _Draw(NamedTuple):
 
 
 def allowance_of(accuracy: float, tasks: int) -> int:
-    """How many may be wrong. It is exact: in floats, 1 - 0.9 is less than a tenth."""
+    """Return how many labels may be wrong.
+
+    This uses exact fractions, because in floats 1 - 0.9 is less than a tenth.
+    """
     return math.floor((1 - Fraction(str(accuracy))) * tasks)
 
 
 class Run:
-    """Tasks go by their places in `labels`. `gold` counts further tasks that are known right."""
+    """One attempt to certify an accuracy.
+
+    Tasks are numbered by their places in `labels`. `gold` is the number of further tasks that are
+    known to be right.
+    """
 
     def __init__(
         self,
@@ -76,7 +83,7 @@ class Run:
         size = len(labels)
         self.allowance = allowance_of(accuracy, size + gold)
         self.outcomes: dict[int, Outcome] = {}
-        self.used: list[int] = []  # the tasks whose outcomes the test has taken, in order
+        self.used: list[int] = []  # The tasks whose outcomes the test has used, in order.
         self._bets = Bets(size, self.allowance, risk)
         self._waiting: deque[_Draw] = deque()
         if self._bets.won:
@@ -98,7 +105,7 @@ class Run:
 
     @property
     def wanted(self) -> list[int]:
-        """The tasks that are drawn and have no outcome. The test waits for the first."""
+        """Return the tasks that are drawn but have no outcome. The test waits for the first."""
         return [draw.task for draw in self._waiting if draw.task not in self.outcomes]
 
     @property
@@ -107,7 +114,7 @@ class Run:
 
     @property
     def expected_left(self) -> int:
-        """Roughly how many more checks it will take."""
+        """Estimate roughly how many more checks the run will take."""
         if not self._waiting:
             return 0
         left = self._left + np.bincount([d.stratum for d in self._waiting], None, len(self._left))
@@ -116,7 +123,7 @@ class Run:
         return max(min(round(checks), int(left.sum()) - self._too_many + 1) - told, 1)
 
     def tell(self, task: int, outcome: Outcome) -> None:
-        """Of any task, once. The test takes it when that task's turn comes."""
+        """Record the outcome of any task, once. The test uses it when that task's turn comes."""
         self.outcomes[task] = outcome
         while self._waiting and (known := self.outcomes.get(self._waiting[0].task)):
             draw, wrong = self._waiting.popleft(), known is not Outcome.RIGHT
@@ -131,11 +138,11 @@ class Run:
 
     @property
     def _too_many(self) -> int:
-        """The fewest errors among the unchecked tasks that would make the claim false."""
+        """Return the fewest errors among the unchecked tasks that would make the claim false."""
         return self.allowance + 1 - (self._bets.found - self._bets.corrected)
 
     def _goal(self, pending: Sequence[_Draw]) -> plan.Goal:
-        """What will be left to do once these draws have gone as expected."""
+        """Return the goal that will remain once the pending draws have gone as expected."""
         needed, credit = (_SHARE_PLANNED * x for x in self._bets.shortfall(self._deciding))
         for draw in pending:
             if_wrong = credit + math.log1p(-draw.loss)
@@ -147,7 +154,7 @@ class Run:
             self._draw_round()
 
     def _draw_round(self) -> None:
-        """Plan afresh, then draw without replacement, each task in proportion to 1 / its loss."""
+        """Make a new plan, then draw tasks without replacement, in proportion to 1 / their loss."""
         rates = self._expected = self._rates.refit()
         left, goal = self._left, self._goal(list(self._waiting))
         hope = _HOPE / (1 + self._bets.found / _HOPE_HALVES_AT)

@@ -1,4 +1,4 @@
-"""The TAP classifier: one perceptron for two classes, and one against the rest for more."""
+"""The TAP classifier, with one perceptron for two classes, and one for each class if more."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from ..arrays import Floats, Ints
 from .examples import Examples
 from .goals import Separation
 from .heartbeat import Heartbeat, no_heartbeat
-from .odds import Odds
+from .platt import PlattScaling
 from .quality import Quality, balanced_accuracy
 from .scorer import Scorer
 
@@ -20,7 +20,7 @@ from .scorer import Scorer
 class Classifier:
     scorer: Scorer
     classes: Ints
-    odds: Odds
+    odds: PlattScaling
     quality: Quality
 
     def __post_init__(self) -> None:
@@ -35,7 +35,10 @@ class Classifier:
         trust: Floats | None = None,
         heartbeat: Heartbeat = no_heartbeat,
     ) -> tuple[Self, Floats]:
-        """Also returns the texts' out-of-fold scores. `trust`, above 0, weighs each answer."""
+        """Train a classifier, and return it with the texts' out-of-fold scores.
+
+        `trust` gives each answer a weight above 0.
+        """
         classes, answers = np.unique(answers, return_inverse=True)
         examples = Examples.of(texts, answers, trust, heartbeat)
         goals = [
@@ -43,7 +46,7 @@ class Classifier:
             for at in ([1] if len(classes) == 2 else range(len(classes)))
         ]
         scorer, held_out = Scorer.learn(examples, goals, heartbeat)
-        odds = Odds.learn(margins(held_out), answers, examples.trust)
+        odds = PlattScaling.learn(margins(held_out), answers, examples.trust)
         said = _best(odds, held_out)
         quality = Quality(
             texts=len(texts),
@@ -65,12 +68,15 @@ class Classifier:
 
 
 def margins(scores: Floats) -> Floats:
-    """A column for each class."""
+    """Return the scores with a column for each class, even if two classes share a perceptron."""
     return np.hstack([-scores, scores]) if scores.shape[1] == 1 else scores
 
 
-def _best(odds: Odds, scores: Floats) -> Ints:
-    """Each class counts alike however rare, or at 90% passes nearly nobody would fail."""
+def _best(odds: PlattScaling, scores: Floats) -> Ints:
+    """Return each text's best class, giving all classes the same prior however rare they are.
+
+    Otherwise, if 90% of the texts passed, hardly any would be predicted to fail.
+    """
     if not odds.slope:
         return np.full(len(scores), odds.shares.argmax())
     best: Ints = (odds.probabilities(margins(scores)) / odds.shares).argmax(axis=1)

@@ -1,4 +1,4 @@
-"""Texts to learn from, dealt into the folds that both train a model and show how good it is."""
+"""Split the training texts into the folds that both train a model and measure its quality."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, Self
@@ -14,20 +14,26 @@ LEAST_TEXTS = 20
 
 
 class CannotLearnError(ValueError):
-    """The message says what the examples lack."""
+    """The examples are not enough to learn from. The message says what they lack."""
 
 
 class Examples(NamedTuple):
     texts: Sequence[str]
-    answers: Ints  # numbered from 0
-    trust: Floats  # copies of a text share one text's trust, as they prove no more than it does
+    answers: Ints  # The answers are numbered from 0.
+    # Each example's weight. Copies of a text share one text's weight, as they prove no more than it
+    # does.
+    trust: Floats
     fold: Ints
 
     @classmethod
     def of(
         cls, texts: Sequence[str], answers: Ints, trust: Floats | None, heartbeat: Heartbeat
     ) -> Self:
-        """Answers are spread evenly over the folds, and copies stay together so as not to leak."""
+        """Check the examples, and assign each to a fold.
+
+        Answers are spread evenly over the folds. Copies of a text stay in one fold, so that none
+        leaks from the training data into the test.
+        """
         if len(texts) != len(answers):
             raise ValueError(f"There are {len(texts)} texts but {len(answers)} answers.")
         _, first, copy_of, copies = np.unique(

@@ -1,4 +1,8 @@
-"""Sublinear tf-idf of hashed word 1–2-grams and character 2–4-grams, and a text's length."""
+"""Turn texts into features.
+
+The features are the sublinear tf-idf of hashed word 1–2-grams and character 2–4-grams, and the
+text's length.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,18 +17,19 @@ from ..arrays import Floats, Ints
 from .heartbeat import Heartbeat
 from .tokens import Batch, Stream, batches
 
-_BITS = 20  # of each block's buckets: words first, then characters
+# There are two blocks of 2**_BITS buckets, the first for words and the second for characters.
+_BITS = 20
 BUCKETS = 2 << _BITS
-_LEAST_TEXTS = 2  # that must have an n-gram for it to be a feature
-# A larger length feature takes over the perceptron's steps, and wrecks its timing.
+_LEAST_TEXTS = 2  # An n-gram is a feature only if this many texts have it.
+# A larger length feature would dominate the perceptron's steps, and spoil its early stopping.
 LENGTH_SCALE = 0.05
 
 
 @dataclass(frozen=True)
 class Features:
-    buckets: Ints  # one for each column but the last, which is the length
+    buckets: Ints  # The bucket of each column but the last, which is the length.
     idf: Floats
-    rarest_idf: float  # of any other n-gram, which still counts towards its text's norm
+    rarest_idf: float  # The idf of any other n-gram, which still counts towards its text's norm.
 
     def __post_init__(self) -> None:
         if self.buckets.shape != self.idf.shape:
@@ -32,7 +37,7 @@ class Features:
 
     @classmethod
     def learn(cls, texts: Sequence[str], heartbeat: Heartbeat) -> tuple[Self, sparse.csr_array]:
-        """Also returns the texts' matrix."""
+        """Choose the features from the texts, and return them with the texts' feature matrix."""
         frequency, counted = np.zeros(BUCKETS, np.int32), []
         for batch in batches(texts, heartbeat):
             counted.append(_counts(batch))
@@ -82,7 +87,7 @@ class Features:
 
 
 def _counts(batch: Batch) -> tuple[sparse.csr_array, Ints]:
-    """How often each text has each bucket, and how many words it has."""
+    """Count how often each text has each bucket, and how many words it has."""
     size = len(batch.texts)
     keys = [_keys(stream, 0) for stream in (batch.tokens, batch.tokens.pairs())]
     keys += [_keys(batch.characters.grams(length), 1) for length in (2, 3, 4)]

@@ -1,4 +1,4 @@
-"""What a perceptron can be asked to learn: two classes apart, or texts in order."""
+"""The objectives that a perceptron can learn: to separate two classes, or to order texts."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ _RANKING_MARGIN = 2.0
 
 
 class Separation:
-    """Scores of at least 1 for the positive texts, and at most −1 for the others."""
+    """The goal that positive texts score at least 1, and the others at most −1."""
 
     def __init__(self, rows: Ints, positive: Bools, trust: Floats) -> None:
         self.rows = rows
@@ -27,10 +27,10 @@ class Separation:
 
 
 class Preference:
-    """Of two texts, the one with the higher grade scores higher by a margin.
+    """The goal that, of two texts, the one with the higher grade scores higher by a margin.
 
-    The texts stand in a shuffled ring, and each is paired with those within reach on either side.
-    So every pair has the same chance of being sampled, and there is no list of pairs.
+    The texts are arranged in a shuffled ring, and each is paired with its near neighbours on both
+    sides. So every pair is equally likely to be sampled, and no list of pairs is needed.
     """
 
     balance = 1.0

@@ -1,4 +1,4 @@
-"""How long work shows its caller that it is alive. The caller may raise to stop it."""
+"""A callback that slow work calls to show that it is alive. It may raise to stop the work."""
 
 from collections.abc import Callable
 from typing import TypeAlias

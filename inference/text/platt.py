@@ -1,4 +1,4 @@
-"""From margins to probabilities: Platt's scaling, with one slope for all classes."""
+"""Turn margins into probabilities by Platt scaling, with one slope for all classes."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -8,18 +8,18 @@ from scipy.special import log_softmax, softmax
 
 from ..arrays import Floats, Ints
 
-# Scores that know nothing rarely reach this deviance. It is well above χ²'s bound, since each
-# fold's scores come from the other folds' answers.
+# Uninformative scores rarely reach this deviance. It is well above the χ² bound, since each fold's
+# scores come from the other folds' answers.
 _DEVIANCE_BY_CHANCE = 12.0
 
 
 @dataclass(frozen=True)
-class Odds:
+class PlattScaling:
     slope: float
     bias: Floats
-    shares: Floats  # of the classes among the examples
-    explained: float  # the share of the answers' entropy that the margins remove
-    worth: float  # 0 for what chance could have done, nearing 1 as proof mounts
+    shares: Floats  # Each class's share of the examples.
+    explained: float  # The share of the answers' entropy that the margins remove.
+    worth: float  # This is 0 for a fit that chance could give, and nears 1 as the evidence grows.
 
     def __post_init__(self) -> None:
         if self.bias.shape != self.shares.shape:
@@ -27,12 +27,16 @@ class Odds:
 
     @classmethod
     def learn(cls, margins: Floats, answers: Ints, trust: Floats) -> Self:
-        """`margins` are out of fold, with a column for each class. Every class has an example."""
-        from scipy.optimize import minimize  # slow to import, and few commands need it
+        """Fit the scaling to out-of-fold margins, which have a column for each class.
+
+        Every class must have at least one example.
+        """
+        # Imported here because it is slow to load, and few commands need it.
+        from scipy.optimize import minimize
 
         total, classes = trust.sum(), margins.shape[1]
         shares = np.bincount(answers, trust) / total
-        # Targets stop short of certainty, or a clean split would have no finite slope.
+        # The targets stop short of certainty, or a perfect split would have no finite slope.
         doubt = 2 / (total + 2)
         target = (1 - doubt) * (answers[:, None] == np.arange(classes)) + doubt * shares
         weight, unit = trust[:, None] / total, max(float(margins.std()), 1e-9)
@@ -56,7 +60,7 @@ class Odds:
         return result
 
     def evidence(self, margins: Floats) -> Floats:
-        """How far each text raises each class's log odds above those of its share."""
+        """Return how far each text raises each class's log odds above its prior log odds."""
         chance = self.probabilities(margins).clip(1e-12, 1 - 1e-12)
         raised: Floats = np.log(chance / (1 - chance) * (1 - self.shares) / self.shares)
         return raised

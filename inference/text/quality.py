@@ -1,4 +1,4 @@
-"""How well two markers agree."""
+"""Measure how well two sets of grades agree."""
 
 from dataclasses import dataclass
 
@@ -9,21 +9,22 @@ from ..arrays import Floats, Ints
 
 @dataclass(frozen=True)
 class Quality:
-    """How a model agreed with the answers that it learned from, out of fold."""
+    """How well a model's out-of-fold predictions agreed with the answers that it learned from."""
 
     texts: int
-    worth: float  # 0 for what chance could have done, nearing 1 as proof mounts
-    explained: float  # the share of the answers' entropy that it removes
+    # This is 0 for a result that chance could give, and nears 1 as the evidence grows.
+    worth: float
+    explained: float  # The share of the answers' entropy that the model removes.
     accuracy: float
     balanced_accuracy: float
-    # For a ranker only.
+    # Only a ranker has these.
     spearman: float | None = None
     kappa: float | None = None
-    error: float | None = None  # root mean square, in grades
+    error: float | None = None  # The root mean square error, in grades.
 
 
 def ranks(values: Floats) -> Floats:
-    """From 1 for the lowest. Ties share their mean rank."""
+    """Rank the values, from 1 for the lowest. Ties share their mean rank."""
     _, position, counts = np.unique(values, return_inverse=True, return_counts=True)
     return (np.cumsum(counts) - (counts - 1) / 2)[position]
 
@@ -39,6 +40,6 @@ def quadratic_kappa(first: Floats, second: Floats) -> float:
 
 
 def balanced_accuracy(answers: Ints, said: Ints) -> float:
-    """The mean over the classes of the share of each that was recognised."""
+    """Return the mean, over the classes, of the share of each that was predicted correctly."""
     sizes = np.bincount(answers)
     return float((np.bincount(answers, said == answers)[sizes > 0] / sizes[sizes > 0]).mean())

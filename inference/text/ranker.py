@@ -11,7 +11,7 @@ from ..arrays import Floats, Ints
 from .examples import Examples
 from .goals import Preference
 from .heartbeat import Heartbeat, no_heartbeat
-from .odds import Odds
+from .platt import PlattScaling
 from .quality import Quality, balanced_accuracy, quadratic_kappa, spearman
 from .scorer import Scorer
 
@@ -21,10 +21,11 @@ _MOST_BANDS = 20
 
 @dataclass(frozen=True)
 class Ranker:
-    scorer: Scorer  # its one score estimates the grade
-    grades: Floats  # those seen, ascending
-    bands: Floats  # the grades that `odds` tells apart: all of them, on any but a fine scale
-    odds: Odds
+    scorer: Scorer  # It gives a single score, which estimates the grade.
+    grades: Floats  # The grades that the examples had, in ascending order.
+    # The grades that `odds` tells apart. These are all of them, unless the scale is fine.
+    bands: Floats
+    odds: PlattScaling
     quality: Quality
 
     def __post_init__(self) -> None:
@@ -39,7 +40,10 @@ class Ranker:
         trust: Floats | None = None,
         heartbeat: Heartbeat = no_heartbeat,
     ) -> tuple[Self, Floats]:
-        """Also returns the texts' out-of-fold scores. `trust` bears on the calibration alone."""
+        """Train a ranker, and return it with the texts' out-of-fold scores.
+
+        `trust` weighs each grade, but only in the calibration.
+        """
         if not np.isfinite(grades).all():
             raise ValueError("A grade is not a finite number.")
         scale, answers = np.unique(grades, return_inverse=True)
@@ -47,7 +51,8 @@ class Ranker:
         goal = partial(Preference, grades=grades, rng=np.random.default_rng(0))
         scorer, held_out = Scorer.learn(examples, [goal], heartbeat)
 
-        # Matching the spread, unlike regressing, still gives out the top and bottom grades.
+        # Match the spread of the grades. A regression would shrink it, and never give the top or
+        # bottom grade.
         stretch = grades.std() / held_out.std() if held_out.std() > 1e-6 else 0.0
         shift = grades.mean() - stretch * held_out.mean()
         weights = (stretch * scorer.weights).astype(np.float32)
@@ -55,7 +60,9 @@ class Ranker:
         held_out = stretch * held_out + shift
 
         bands = scale[np.unique(np.linspace(0, len(scale) - 1, _MOST_BANDS).round().astype(int))]
-        odds = Odds.learn(_margins(bands, held_out), _nearest(bands, grades), examples.trust)
+        odds = PlattScaling.learn(
+            _margins(bands, held_out), _nearest(bands, grades), examples.trust
+        )
         said = _nearest(scale, held_out[:, 0])
         quality = Quality(
             texts=len(texts),
@@ -70,7 +77,7 @@ class Ranker:
         return cls(scorer, scale, bands, odds, quality), held_out
 
     def probabilities(self, scores: Floats) -> Floats:
-        """Of each band."""
+        """Return each text's probability for each band of grades."""
         return self.odds.probabilities(_margins(self.bands, scores))
 
     def decide(self, scores: Floats) -> Floats:
@@ -78,12 +85,12 @@ class Ranker:
 
 
 def ranks_from_best(scores: Floats) -> Ints:
-    """From 1 for the highest. Ties share the better rank."""
+    """Rank the scores, from 1 for the highest. Ties share the better rank."""
     return np.searchsorted(np.sort(-scores), -scores) + 1
 
 
 def _margins(bands: Floats, scores: Floats) -> Floats:
-    """The log odds of a higher grade against a lower rise in a line with the score."""
+    """Return a margin for each band, such that higher grades' log odds rise linearly with score."""
     middle, span = bands.mean(), np.ptp(bands)
     margins: Floats = (scores - middle) / span * ((bands - middle) / span)
     return margins

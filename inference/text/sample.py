@@ -1,4 +1,4 @@
-"""Which of a project's tasks to learn from, so that training has a bounded cost."""
+"""Choose which of a project's tasks to learn from, so that training has a bounded cost."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,8 @@ from .examples import FOLDS, LEAST_TEXTS, CannotLearnError
 from .tokens import MOST_CHARACTERS
 
 MOST_TEXTS = 20_000
-# Shared between the perceptrons, of which many classes need one each.
+# The most characters that are read, summed over the perceptrons. With more than two classes, each
+# class has a perceptron.
 MOST_READ = 8_000_000
 MOST_CLASSES = 30
 _ALWAYS = 10 * LEAST_TEXTS
@@ -18,10 +19,10 @@ _ALWAYS = 10 * LEAST_TEXTS
 def sample(
     texts: Sequence[str], answer: Ints, confidence: Floats, *, ordered: bool
 ) -> tuple[Ints, Floats]:
-    """The tasks, and the trust in each one's answer.
+    """Return the tasks to learn from, and the weight of each one's answer.
 
-    Unsure answers count for less, but they count. Those that people are sure of are no fair
-    sample: where a hint agrees with the first label, no second is bought.
+    Uncertain answers count for less, but they do count. The certain ones alone would be a biased
+    sample, because no second label is bought when a hint agrees with the first.
     """
     size = np.array([0 if text.isspace() else len(text) for text in texts], np.int64)
     rows = np.flatnonzero((answer != NONE) & (confidence > 0) & (size > 0))

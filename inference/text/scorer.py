@@ -1,4 +1,4 @@
-"""What the classifier and the ranker share: from texts to linear scores and oddities."""
+"""Turn texts into linear scores and oddities, for both the classifier and the ranker."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -17,13 +17,13 @@ from .tokens import batches
 
 
 class Reading(NamedTuple):
-    scores: Floats  # a row for each text, and a column for each goal
+    scores: Floats  # There is a row for each text, and a column for each goal.
     oddities: Ints
 
 
 @dataclass(frozen=True)
 class Scorer:
-    """For each goal, the mean of the folds' perceptrons."""
+    """A linear model for each goal, which is the mean of the folds' perceptrons."""
 
     features: Features
     screen: Screen
@@ -38,7 +38,7 @@ class Scorer:
     def learn(
         cls, examples: Examples, goals: Sequence[Callable[[Ints], tap.Goal]], heartbeat: Heartbeat
     ) -> tuple[Self, Floats]:
-        """Also returns each text's scores from the perceptrons that never saw it."""
+        """Train a scorer, and return it with the texts' out-of-fold scores."""
         features, matrix = Features.learn(examples.texts, heartbeat)
         weights = np.empty((features.width, len(goals)), np.float32)
         bias, held_out = np.empty(len(goals)), np.empty((len(examples.fold), len(goals)))

@@ -1,4 +1,4 @@
-"""Texts that would game a bag of n-grams, or that it has no business scoring."""
+"""Flag texts that would fool a bag of n-grams, or that are too unlike its examples to score."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,13 +9,13 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from .heartbeat import Heartbeat
-from .signs import TABLE_SHAPE, Signs, Table, familiar
+from .screen_statistics import TABLE_SHAPE, Table, TextStatistics, familiar_table
 from .tokens import Batch, batches
 
-# Limits come from the 10th, 50th and 90th centiles, which a few gamed examples can't move.
+# The limits come from the 10th, 50th and 90th centiles, which a few cheating examples can't move.
 _CENTILES = (0.1, 0.5, 0.9)
 _LEAST_REPEATED = 0.3
-_SHORTEST = 0.25  # of the 10th centile's length
+_SHORTEST = 0.25  # A text is nearly empty at this share of the 10th centile's length.
 # A shortfall must be this many standard errors, so that short texts get the benefit of the doubt.
 _ERRORS = 2.5
 
@@ -34,33 +34,35 @@ def oddity_names(oddities: int) -> list[str]:
 @dataclass(frozen=True)
 class Screen:
     table: Table
-    usual: Floats  # a row for each of the signs, and a column for each centile
+    usual: Floats  # There is a row for each statistic, and a column for each centile.
 
     def __post_init__(self) -> None:
-        if self.table.shape != TABLE_SHAPE or self.usual.shape != (len(Signs._fields), 3):
+        if self.table.shape != TABLE_SHAPE or self.usual.shape != (len(TextStatistics._fields), 3):
             raise ValueError("The screen has the wrong shape.")
 
     @classmethod
     def learn(cls, texts: Sequence[str], heartbeat: Heartbeat) -> Self:
-        table = familiar(texts, heartbeat)
-        signs = np.hstack([Signs.of(batch, table) for batch in batches(texts, heartbeat)])
-        return cls(table, np.quantile(signs, _CENTILES, axis=1).T)
+        table = familiar_table(texts, heartbeat)
+        stats = np.hstack([TextStatistics.of(batch, table) for batch in batches(texts, heartbeat)])
+        return cls(table, np.quantile(stats, _CENTILES, axis=1).T)
 
     def oddities(self, batch: Batch) -> Ints:
-        signs, (low, middle, high) = Signs.of(batch, self.table), (Signs(*c) for c in self.usual.T)
-        words = np.maximum(signs.words, 1)
-        empty = signs.words <= _SHORTEST * low.words
-        repeated = signs.repeated > np.maximum(_LEAST_REPEATED, 2 * high.repeated - middle.repeated)
+        stats = TextStatistics.of(batch, self.table)
+        low, middle, high = (TextStatistics(*centile) for centile in self.usual.T)
+        words = np.maximum(stats.words, 1)
+        empty = stats.words <= _SHORTEST * low.words
+        repeated = stats.repeated > np.maximum(_LEAST_REPEATED, 2 * high.repeated - middle.repeated)
 
         floor = np.clip(low.known - 2 * (middle.known - low.known), 0.0, 0.9)
-        unfamiliar = signs.known < floor - _ERRORS * np.sqrt(floor * (1 - floor) / words)
+        unfamiliar = stats.known < floor - _ERRORS * np.sqrt(floor * (1 - floor) / words)
 
-        # In a shuffled text, neighbours make familiar pairs no more often than other words do.
-        lift, usual = signs.neighbours - signs.strangers, middle.neighbours - middle.strangers
-        error = np.sqrt(middle.neighbours * (1 - middle.neighbours) / words)
+        # In a shuffled text, adjacent words make familiar pairs no more often than distant ones do.
+        lift = stats.adjacent_pairs - stats.distant_pairs
+        usual = middle.adjacent_pairs - middle.distant_pairs
+        error = np.sqrt(middle.adjacent_pairs * (1 - middle.adjacent_pairs) / words)
         shuffled = (lift < usual / 4) & (lift < usual - _ERRORS * error)
-        # Strange words make no familiar pairs in any order.
-        unfamiliar |= shuffled & (signs.known < floor)
+        # Unfamiliar words make no familiar pairs in any order, so such a text only seems shuffled.
+        unfamiliar |= shuffled & (stats.known < floor)
         oddities: Ints = (
             Oddity.REPEATED.value * repeated
             + Oddity.SHUFFLED.value * (shuffled & ~unfamiliar & ~empty)

@@ -1,7 +1,8 @@
-"""What the screen measures in a text.
+"""Compute the statistics of a text that the screen uses.
 
-The examples are split in two by fingerprint, and any text is compared with the half that it would
-not be in. So an example is judged just as a new text is, and never looks familiar to itself.
+The examples are split into two halves by fingerprint, and any text is compared with the half that
+it would not be in. So an example is judged just as a new text is, and never looks familiar merely
+because it matches itself.
 """
 
 from collections.abc import Sequence
@@ -14,20 +15,20 @@ from ..arrays import Bools, Floats, Ints
 from .heartbeat import Heartbeat
 from .tokens import Batch, Stream, batches, fingerprint
 
-# For each half, a bit for each bucket of words and pairs of words.
+# For each half, this has a bit for each hash bucket of words and pairs of words.
 Table: TypeAlias = NDArray[np.uint8]
 _BITS = 23
 TABLE_SHAPE = (2, 1 << _BITS - 3)
-_PHRASE = 4  # words
-_FAR = (4, 7)  # gaps at which grammar no longer ties words together
+_PHRASE = 4  # The number of words in a phrase.
+_FAR = (4, 7)  # At these distances, grammar no longer ties words together.
 
 
-class Signs(NamedTuple):
+class TextStatistics(NamedTuple):
     words: Floats
-    repeated: Floats  # the share of its phrases that came earlier in it
-    known: Floats  # the share of its words that are familiar
-    neighbours: Floats  # the same of its pairs of adjacent words
-    strangers: Floats  # and of pairs that stand far apart
+    repeated: Floats  # The share of the text's phrases that came earlier in it.
+    known: Floats  # The share of its words that are familiar.
+    adjacent_pairs: Floats  # The share of its pairs of adjacent words that are familiar.
+    distant_pairs: Floats  # The share of its pairs of distant words that are familiar.
 
     @classmethod
     def of(cls, batch: Batch, table: Table) -> Self:
@@ -49,7 +50,7 @@ class Signs(NamedTuple):
         )
 
 
-def familiar(texts: Sequence[str], heartbeat: Heartbeat) -> Table:
+def familiar_table(texts: Sequence[str], heartbeat: Heartbeat) -> Table:
     table = np.zeros(TABLE_SHAPE, np.uint8)
     for batch in batches(texts, heartbeat):
         half = _halves(batch)

@@ -1,4 +1,4 @@
-"""A model as named plain arrays, and back. Nothing in them is code, so loading runs none."""
+"""Convert a model to named plain arrays, and back. They hold no code, so loading runs none."""
 
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
@@ -10,7 +10,7 @@ from ..arrays import Records
 from .classifier import Classifier
 from .ranker import Ranker
 
-# Raise it when the features, the hashes or a field's meaning change.
+# Raise this when the features, the hashes or a field's meaning change.
 VERSION = 1
 _KINDS = {"classifier": Classifier, "ranker": Ranker}
 

@@ -14,32 +14,33 @@ from ..arrays import Floats, Ints
 from .heartbeat import Heartbeat
 
 LEAST_TIMING = 0.01
-# Keeps the cost linear, however slowly the loss falls.
+# This limit keeps the cost linear, however slowly the loss falls.
 MOST_STEPS = 60
 
 
 class Goal(Protocol):
-    """What one perceptron is to learn."""
+    """The objective that one perceptron learns."""
 
-    rows: Ints  # the texts that it may learn from
+    rows: Ints  # The texts that it may learn from.
     balance: float
 
     def violations(self, scores: Floats) -> tuple[float, Floats]:
-        """The loss, and how many times each text is in the violators' aggregate vector."""
+        """Return the loss, and each text's coefficient in the sum of the margin's violators."""
 
 
 class Trained(NamedTuple):
-    """A column for each goal."""
+    """The trained perceptrons, with a column for each goal."""
 
     weights: Floats
     bias: Floats
-    scores: Floats  # of every text, learned from or not
+    scores: Floats  # The score of every text, including those that were not learned from.
 
 
 def train(matrix: sparse.csr_array, goals: Sequence[Goal], heartbeat: Heartbeat) -> Trained:
     """Train a perceptron for each goal, side by side, so that they share each pass over the texts.
 
-    Each sees the features less their mean over its texts, which stay sparse all the same.
+    Each one sees the features centred on the mean of its own texts. The centring is implicit, so
+    the matrix stays sparse.
     """
     weights = np.zeros((matrix.shape[1], len(goals)), np.float32)
     total, steps = np.zeros_like(weights), np.zeros(len(goals))
@@ -58,7 +59,7 @@ def train(matrix: sparse.csr_array, goals: Sequence[Goal], heartbeat: Heartbeat)
             break
         aggregate = matrix.T @ pulls
         norm = np.sqrt(np.einsum("ij,ij->j", aggregate, aggregate))
-        # What is left when texts cancel out is rounding error, not a direction.
+        # If the texts cancel out, what is left is rounding error and not a direction, so stop.
         timing[norm <= 1e-5 * np.abs(pulls).sum(axis=0)] = 0.0
         aggregate *= (timing / np.maximum(norm, 1e-12)).astype(np.float32)
         weights += aggregate
@@ -72,7 +73,7 @@ def train(matrix: sparse.csr_array, goals: Sequence[Goal], heartbeat: Heartbeat)
 
 
 def next_timing(timing: float, step: int, loss: float, last_loss: float, balance: float) -> float:
-    """The length of the next step, or 0 to stop."""
+    """Return the length of the next step, or 0 to stop."""
     if loss > last_loss:
         timing = max(timing - step * (loss - last_loss) * balance, timing / 2)
     return timing if loss > 0 and timing > LEAST_TIMING else 0.0

@@ -1,4 +1,4 @@
-"""Texts as hashed characters and tokens, a batch at a time, so that memory stays bounded."""
+"""Hash texts' characters and tokens, a batch at a time so that memory stays bounded."""
 
 import unicodedata
 from collections.abc import Iterator, Sequence
@@ -14,22 +14,22 @@ from .heartbeat import Heartbeat
 
 Hashes: TypeAlias = NDArray[np.uint64]
 
-# Only so much of a text is read.
+# Only this much of a text is read.
 MOST_CHARACTERS = 50_000
 _BATCH_CHARACTERS = 100_000
 
 _SPACE, _LETTER, _SYLLABLE, _SIGN = range(4)
-# Scripts written without spaces, where each character is a token: Thai, Lao and Tibetan,
-# Myanmar, Khmer, kana and Han.
+# These scripts are written without spaces, so each character is a token. They are Thai, Lao and
+# Tibetan, Myanmar, Khmer, kana and Han.
 _UNSPACED = ((0xE00, 0x1000), (0x1000, 0x10A0), (0x1780, 0x1800), (0x3040, 0xA000))
 _FIRST_ASTRAL_HAN = 0x20000
 
 
 class Stream(NamedTuple):
-    """Hashes from several texts, end to end."""
+    """The hashes from several texts, joined end to end."""
 
     hashes: Hashes
-    text: Ints  # which text of the batch each is from
+    text: Ints  # The text of the batch that each hash is from.
 
     def pairs(self, gap: int = 1) -> "Stream":
         return self._joined(self.hashes[:-gap], gap)
@@ -54,7 +54,7 @@ class Stream(NamedTuple):
 class Batch(NamedTuple):
     texts: list[str]
     characters: Stream
-    tokens: Stream  # words, and each punctuation mark or symbol
+    tokens: Stream  # The words, and each punctuation mark or symbol.
     words: Stream
 
 
@@ -77,7 +77,7 @@ def tidied(text: str) -> str:
 
 
 def fingerprint(tidy: str) -> int:
-    """Equal for copies of a tidied text."""
+    """Return a hash of a tidied text that is equal for its copies, whatever their letter case."""
     digest = blake2b(tidy.lower().encode(errors="surrogatepass"), digest_size=7).digest()
     return int.from_bytes(digest)
 
@@ -124,7 +124,10 @@ def _kinds() -> NDArray[np.uint8]:
 
 
 def _mixed(values: Hashes) -> Hashes:
-    """The same on every machine, as saved models need. The constants are SplitMix64's."""
+    """Scramble the bits with SplitMix64's constants.
+
+    The result is the same on every machine, which saved models rely on.
+    """
     values = values * np.uint64(0x9E3779B97F4A7C15)
     values ^= values >> np.uint64(30)
     values *= np.uint64(0xBF58476D1CE4E5B9)
