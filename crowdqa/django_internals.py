@@ -1,5 +1,7 @@
 """What crowdqa needs of Django that has no documented way. Look here first after an upgrade."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -14,7 +16,7 @@ SELECTED_ROWS = helpers.ACTION_CHECKBOX_NAME
 
 @cache
 def latest_migrations() -> set[tuple[str, str]]:
-    """Of the installed release, as pairs of app and name."""
+    """Return the installed release's last migrations, as pairs of app and name."""
     return set(MigrationLoader(None).graph.leaf_nodes("crowdqa"))
 
 
@@ -27,10 +29,28 @@ def has_table(name: str) -> bool:
 
 
 def second_connection(alias: str) -> Any:
-    """One that the ORM does not use. The caller closes it."""
+    """Make a connection that the ORM does not use. The caller closes it."""
     return connections.create_connection(alias)
 
 
+@contextmanager
+def deferred_transactions() -> Iterator[None]:
+    """Let SQLite's transactions begin without taking the write lock, whatever the settings say."""
+    connection.ensure_connection()  # connecting sets the mode
+    state = vars(connections[connection.alias])
+    usual, state["transaction_mode"] = state["transaction_mode"], "DEFERRED"
+    try:
+        yield
+    finally:
+        state["transaction_mode"] = usual
+
+
+def is_in_memory() -> bool:
+    """Return whether the database is SQLite's in memory, as it is in a host's tests."""
+    database: Any = connection
+    return bool(database.vendor == "sqlite" and database.is_in_memory_db())
+
+
 def skip_health_check() -> None:
-    """For the rest of this request."""
+    """Trust the database connection for the rest of this request."""
     vars(connections[connection.alias])["health_check_done"] = True

@@ -16,7 +16,7 @@ from .models import Project
 from .services.errors import ConflictError, InvalidError
 from .services.events.signals import Result, result_of, task_closed
 from .services.projects import projects, recruiting, sources, values
-from .services.transfer import exports, imports
+from .services.transfer import export_files, exports, imports
 
 if TYPE_CHECKING:
     from django.contrib.auth.base_user import AbstractBaseUser
@@ -138,8 +138,12 @@ def add_worker(slug: str, user: "AbstractBaseUser", *, name: str | None = None) 
 
 
 def consensus(slug: str, *, closed_only: bool = False) -> Iterator[Result]:
-    """Every task's result, in the order posted. It is read a page at a time."""
-    records = exports.all_consensus(_project(slug), exports.Filters(closed_only=closed_only))
+    """Yield every task's result, in the order posted.
+
+    They come from one snapshot of the database, or from your own transaction if you are in one.
+    """
+    filters = exports.Filters(closed_only=closed_only)
+    records = export_files.consensus_records(_project(slug), filters)
     return map(result_of, records)
 
 

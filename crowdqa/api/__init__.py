@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
+from django.db.transaction import non_atomic_requests
 from ninja import NinjaAPI
 
 from . import errors
@@ -26,11 +27,23 @@ _MODULES = (
 )
 for module in _MODULES.split():
     api.add_router("", f"crowdqa.api.{module}.router")
+# These read from a snapshot, which can't begin inside the transaction of a host's ATOMIC_REQUESTS.
+_READ_SNAPSHOTS = {
+    "export",
+    "export_archive",
+    "get_certification",
+    "get_certified_file",
+    "issue_certificate",
+}
 
 
 def api_urls() -> tuple[list[Any], str, str]:
-    """A token is the login here, so a host's LoginRequiredMiddleware must let requests by."""
+    """Return the API's routes, marked so that they work under a host project's settings."""
     urls = api.urls
     for pattern in urls[0]:
-        login_not_required(vars(pattern)["callback"])
+        view = vars(pattern)["callback"]
+        # A token is the login here, so a host's LoginRequiredMiddleware must let requests by.
+        login_not_required(view)
+        if vars(pattern)["name"] in _READ_SNAPSHOTS:
+            non_atomic_requests(view)
     return urls

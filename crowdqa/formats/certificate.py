@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from enum import StrEnum
 from hashlib import sha256
+from itertools import chain
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from inference.certification.run import METHOD, Outcome, Run, Verdict
 
+from .batches import in_lists
 from .formulas import escape, unescape
 from .tolerance import agrees
 
@@ -122,11 +124,16 @@ def counts_of(rows: Sequence[Row], run: Run) -> Counts:
 
 
 def export_bytes(rows: Iterable[Row]) -> bytes:
-    """Certificates hold the hash of these bytes, so this must never change."""
-    writer = csv.writer(text := io.StringIO())
-    writer.writerow(Row._fields)
-    writer.writerows((*map(escape, row[:-1]), repr(row.confidence)) for row in sorted(rows))
-    return text.getvalue().encode()
+    """Return the certified export. Certificates hold its hash, so it must never change."""
+    return b"".join(export_chunks(sorted(rows)))
+
+
+def export_chunks(rows: Iterable[Row]) -> Iterator[bytes]:
+    """Yield the bytes of `export_bytes` a part at a time, for rows that are already in order."""
+    lines = ((*map(escape, row[:-1]), repr(row.confidence)) for row in rows)
+    for batch in in_lists(chain([Row._fields], lines), len(Row._fields)):
+        csv.writer(text := io.StringIO()).writerows(batch)
+        yield text.getvalue().encode()
 
 
 def read_export(data: bytes) -> list[Row]:

@@ -1,9 +1,11 @@
 """Responses that hand over files, for the admin, the API and workers' pages alike."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Generator, Iterator
+from itertools import chain
 from pathlib import PurePath
 
+from asgiref.sync import sync_to_async
 from django.http import (
     FileResponse,
     Http404,
@@ -20,45 +22,59 @@ from ..models import Certification, Project, Task
 from ..services.errors import StorageError
 from ..services.projects import media, storage
 from ..services.review import certificates
-from ..services.transfer import archives, exports
+from ..services.transfer import archives, export_files, exports
 
 _LARGEST_RANGE = 8 * 2**20
+
+
+class _Download(StreamingHttpResponse):
+    """A file that is sent while it is being made."""
+
+    def __init__(self, chunks: Generator[bytes, None, None], content_type: str, name: str) -> None:
+        headers = {
+            "Content-Disposition": content_disposition_header(True, name),
+            "Cache-Control": "no-store",
+        }
+        # The first chunk is made now, while an error can still be answered with its reason.
+        content = chain([next(chunks, b"")], chunks)
+        super().__init__(content, content_type=content_type, headers=headers)
+        self._chunks = chunks
+
+    def close(self) -> None:
+        self._chunks.close()
+        super().close()
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        """Send one chunk at a time under ASGI, where Django would gather them all in memory."""
+        chunks: Iterator[bytes] = iter(self)
+        while (chunk := await sync_to_async(next)(chunks, None)) is not None:
+            yield chunk
 
 
 def table(
     project: Project, name: str, extension: str, filters: exports.Filters
 ) -> StreamingHttpResponse:
-    content_type, write = WRITERS[extension]
-    chunks = write(*exports.table(project, name, extension, filters))
-    return _attachment(chunks, content_type, f"{project.slug}-{name}.{extension}")
+    chunks = export_files.chunks(project, name, extension, filters)
+    return _Download(chunks, WRITERS[extension][0], f"{project.slug}-{name}.{extension}")
 
 
 def files_path(project: Project) -> str:
-    """Where the API serves the project's uploaded files, each under its stored name."""
+    """Return where the API serves the project's uploaded files, each under its stored name."""
     return reverse("crowdqa-api:get_project_file", args=[project.slug, "-"]).removesuffix("-")
 
 
 def file_url(request: HttpRequest, task: Task) -> str:
-    """Empty if the task has no uploaded file."""
+    """Return the URL of the task's uploaded file, or "" if it has none."""
     name = PurePath(task.file.name or "").name
     return name and request.build_absolute_uri(files_path(task.project) + name)
 
 
 def archive(project: Project) -> StreamingHttpResponse:
-    return _attachment(archives.chunks(project), "application/zip", f"{project.slug}.zip")
+    return _Download(archives.chunks(project), "application/zip", f"{project.slug}.zip")
 
 
 def certified(certification: Certification, name: str) -> StreamingHttpResponse:
-    content = certificates.file(certification, name)
-    return _attachment(iter([content]), certificates.FILES[name], name)
-
-
-def _attachment(chunks: Iterator[bytes], content_type: str, name: str) -> StreamingHttpResponse:
-    headers = {
-        "Content-Disposition": content_disposition_header(True, name),
-        "Cache-Control": "no-store",
-    }
-    return StreamingHttpResponse(chunks, content_type=content_type, headers=headers)
+    return _Download(certificates.chunks(certification, name), certificates.FILES[name], name)
 
 
 def task_file(request: HttpRequest, task: Task) -> HttpResponseBase:

@@ -93,3 +93,5 @@ PAGES = (
     Page("archive", REQUESTER, "", "archive/", "exports.archive"),
     Page("change", REQUESTER, "Settings"),
 )
+# These read from a snapshot, which can't begin inside the transaction of a host's ATOMIC_REQUESTS.
+READ_SNAPSHOTS = {"export", "archive", "certificate", "certify_end", "certified_file"}

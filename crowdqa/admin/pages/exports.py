@@ -1,15 +1,17 @@
 from typing import Any
 
 from django import forms
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import redirect
 from django.views.decorators.http import require_safe
 
 from ...formats import WRITERS
 from ...models import Project
-from ...services.errors import InvalidError
+from ...services.errors import ConflictError, InvalidError, StorageError
 from ...services.transfer import exports
 from ...web import downloads
-from .frame import project_page
+from .frame import project_page, url
 
 
 class ExportForm(forms.Form):
@@ -84,4 +86,8 @@ def export(request: HttpRequest, project: Project) -> HttpResponseBase:
 
 @require_safe
 def archive(request: HttpRequest, project: Project) -> HttpResponseBase:
-    return downloads.archive(project)
+    try:
+        return downloads.archive(project)
+    except (ConflictError, StorageError) as error:
+        messages.error(request, f"The archive could not be made. {error}")
+        return redirect(url("export", project))

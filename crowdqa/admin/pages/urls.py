@@ -3,13 +3,14 @@
 from typing import Any
 
 from django.contrib.admin import AdminSite
+from django.db.transaction import non_atomic_requests
 from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 from django.urls import URLPattern, path
 from django.utils.module_loading import import_string
 
 from ...services.access import rights
-from .catalogue import PAGES, Page
+from .catalogue import PAGES, READ_SNAPSHOTS, Page
 
 
 def patterns(site: AdminSite) -> list[URLPattern]:
@@ -27,5 +28,7 @@ def _pattern(site: AdminSite, page: Page) -> URLPattern:
         vars(request).update(current_app=site.name, admin_context=site.each_context(request))
         return view(request, project, **arguments)
 
-    name = f"crowdqa_project_{page.name}"
-    return path(f"<int:pk>/{page.route}", site.admin_view(with_project), name=name)
+    guarded = site.admin_view(with_project)
+    if page.name in READ_SNAPSHOTS:
+        guarded = non_atomic_requests(guarded)
+    return path(f"<int:pk>/{page.route}", guarded, name=f"crowdqa_project_{page.name}")

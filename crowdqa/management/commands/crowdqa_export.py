@@ -6,9 +6,9 @@ from typing import Any
 from django.core.management.base import CommandError, CommandParser
 from django.utils import timezone
 
-from ...cli.common import write_chunks, write_table
+from ...cli.common import write_chunks
 from ...formats import WRITERS
-from ...services.transfer import archives, exports
+from ...services.transfer import archives, export_files, exports
 from ...web.downloads import files_path
 from ..base import SiteCommand, find_project
 
@@ -62,4 +62,5 @@ class Command(SiteCommand):
             files_at=files_path(project) if given["content"] else None,
         )
         extension = given["format"] or (output.suffix.lower()[1:] if output else "")
-        write_table(output, *exports.table(project, table, extension, filters), given["format"])
+        extension = extension if extension in WRITERS else "csv"
+        write_chunks(output, export_files.chunks(project, table, extension, filters))

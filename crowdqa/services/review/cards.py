@@ -15,8 +15,10 @@ _MARKUP = re.compile(r"([\\`*_\[\]<>|#&~!])")
 _MOST_CHOICES = 50
 
 
-def markdown(project: Project, question: Question, certificate: Certificate) -> str:
-    """As of now."""
+def markdown(
+    project: Project, question: Question, certificate: Certificate, table: list[tuple[str, str]]
+) -> str:
+    """Write the card. `table` holds the rows that `figures` gave."""
     counts = certificate.counts
     parts = [
         f"# {_text(project.name)}",
@@ -29,8 +31,7 @@ def markdown(project: Project, question: Question, certificate: Certificate) -> 
         "## Instructions",
         _quoted(project.instructions) or "Workers were given none.",
         "## How it was labelled",
-        "| | |\n|---|---|\n"
-        + "\n".join(f"| {name} | {value} |" for name, value in _figures(project, question)),
+        "| | |\n|---|---|\n" + "\n".join(f"| {name} | {value} |" for name, value in table),
         "## How it was checked",
         f"Of the {counts.tasks:,} tasks, {counts.gold:,} had gold. Reviewers answered "
         f"{counts.checked:,} more without seeing their labels: they confirmed "
@@ -50,12 +51,13 @@ def _question(question: Question) -> Iterator[str]:
         yield f"Choices: {', '.join(map(_text, choices[:_MOST_CHOICES]))}{more}."
 
 
-def _figures(project: Project, question: Question) -> Iterator[tuple[str, str]]:
+def figures(project: Project, question_id: int) -> Iterator[tuple[str, str]]:
+    """Yield the name and value of each row of the card's table on how the labelling went."""
     labels = project.labels.counted()
-    predictions = project.predictions.counted().filter(question=question.id)
+    predictions = project.predictions.counted().filter(question=question_id)
     models = Source.objects.filter(pk__in=predictions.values("source")).order_by("name")
     names = [_text(str(source)) for source in models]
-    summaries: QuerySet = project.summaries.filter(question=question.id)
+    summaries: QuerySet = project.summaries.filter(question=question_id)
     if project.form.is_plain:
         summaries = Summary.objects.filter(project=project)
     alpha = summaries.values_list("alpha", flat=True).first()

@@ -1,5 +1,6 @@
 """Issuing a certificate, and its files."""
 
+from collections.abc import Generator, Iterable
 from hashlib import sha256
 
 from django.db import transaction
@@ -10,8 +11,9 @@ from inference.certification.run import METHOD, Verdict
 
 from ...formats import certificate as files
 from ...formats.certificate import Certificate
-from ...models import Certification
+from ...models import Certification, Project
 from ..errors import ConflictError
+from ..projects import snapshots
 from . import cards, certifications, frozen
 
 # Their content types, by their names.
@@ -22,8 +24,16 @@ FILES = {
 }
 
 
-@transaction.atomic
 def issue(*, certification: Certification) -> None:
+    """Store the certificate and its card, or raise ConflictError if the checks fall short."""
+    # These take a pass over all labels, so they are counted before anything is locked.
+    with snapshots.reading(certification.project) as project:
+        figures = list(cards.figures(project, certification.question))
+    _issue(certification, figures)
+
+
+@transaction.atomic
+def _issue(certification: Certification, figures: list[tuple[str, str]]) -> None:
     certifications.lock(certification)
     run = certifications.close_deleted(certification=certification)
     if run.verdict is not Verdict.CERTIFIED:
@@ -55,7 +65,7 @@ def issue(*, certification: Certification) -> None:
     )
     made.fingerprint = made.true_fingerprint()
     certification.certificate = made.model_dump_json(indent=2) + "\n"
-    certification.card = cards.markdown(project, question, made)
+    certification.card = cards.markdown(project, question, made, figures)
     certification.state = state.ISSUED
     certification.save(update_fields=["certificate", "card", "state"])
 
@@ -66,9 +76,13 @@ def of(certification: Certification) -> Certificate:
     return Certificate.model_validate_json(certification.certificate)
 
 
-def file(certification: Certification, name: str) -> bytes:
-    """One of FILES."""
+def chunks(certification: Certification, name: str) -> Generator[bytes, None, None]:
+    """Yield the content of one of FILES."""
     tolerance = of(certification).tolerance
-    if name == "certified.csv":
-        return files.export_bytes(frozen.export_rows(certification, tolerance))
-    return (certification.card if name == "card.md" else certification.certificate).encode()
+
+    def read(_: Project) -> Iterable[bytes]:
+        if name == "certified.csv":
+            return files.export_chunks(frozen.export_rows(certification, tolerance))
+        return [(certification.card if name == "card.md" else certification.certificate).encode()]
+
+    return snapshots.stream(certification.project, read)

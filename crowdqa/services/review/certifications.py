@@ -49,13 +49,13 @@ class Outlook(NamedTuple):
 def outlook(project: Project, question: Question, *, accuracy: float, risk: float) -> Outlook:
     """What it would take if the confidence is right: for this accuracy, and the usual ones."""
     _check_claim(accuracy, risk)
-    results, each = frozen.results_now(project, question), seconds_each(project)
+    results, left_out = frozen.results_now(project, question)
+    each = seconds_each(project)
     rows = [(row.label, row.confidence) for row in results if not row.gold]
     forecasts = []
     for target in sorted({*USUAL_ACCURACIES, accuracy}):
         checks = _run(rows, Certification(accuracy=target, risk=risk, seed=0, size=len(results)))
         forecasts.append(Forecast(target, checks.expected_left, checks.expected_left * each))
-    left_out = project.tasks.count() - len(results)
     return Outlook(len(results), len(results) - len(rows), left_out, each, forecasts)
 
 
@@ -94,7 +94,8 @@ def start(
     if question and not (question := project.form.by_id.get(question.id)):
         raise ConflictError("This question has been removed.")
     question = blind.question_of(project, question)
-    if not (results := frozen.results_now(project, question)):
+    results, left_out = frozen.results_now(project, question)
+    if not results:
         raise ConflictError("No task has an answer yet, so there is nothing to certify.")
     with suppress(IntegrityError), transaction.atomic():
         certification = project.certifications.create(
@@ -103,7 +104,7 @@ def start(
             risk=risk,
             seed=secrets.randbits(_SEED_BITS),
             size=len(results),
-            left_out=max(project.tasks.count() - len(results), 0),
+            left_out=left_out,
         )
         frozen.store(certification=certification, results=results)
         return certification

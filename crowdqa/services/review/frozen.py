@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import FilteredRelation, Q, QuerySet
 
 from ...db import bulk, statistics
 from ...db.paging import paged
@@ -12,7 +12,7 @@ from ...formats import certificate
 from ...formats.certificate import Row, Status
 from ...models import Certification, FrozenResult, Project, Task
 from ...questions import Question
-from ..projects import choices
+from ..projects import choices, snapshots
 
 _DIGITS = 4  # of a confidence: few enough to survive a spreadsheet
 
@@ -25,25 +25,30 @@ class Result(NamedTuple):
     gold: bool
 
 
-def results_now(project: Project, question: Question) -> list[Result]:
-    """Of the tasks that have an answer to the question, open or closed, in their keys' order."""
-    inferred: QuerySet = project.consensuses.all()
-    golden: QuerySet = project.tasks.exclude(gold="").values_list(
-        "pk", "key", "gold", "gold_source"
-    )
+def results_now(project: Project, question: Question) -> tuple[list[Result], int]:
+    """Return each task's answer to the question in the order of keys, and how many have none.
+
+    It is a single query, so it sees one snapshot even inside the transaction that stores the rows.
+    """
+    tasks: QuerySet = project.tasks.all()
+    fields = ("consensus__label", "consensus__confidence", "gold", "gold_source")
     if not question.main:
-        inferred = project.estimates.filter(question=question.id, applies=True)
-        golden = project.other_gold.filter(question=question.id)
-        golden = golden.values_list("task", "task__key", "cell", "source")
-    rows = inferred.exclude(label="").values_list("task", "task__key", "label", "confidence")
-    found = {
-        task: Result(task, key, label, round(confidence or 0.0, _DIGITS), False)
-        for task, key, label, confidence in rows
-    }
-    # Gold may be newer than the model. If it was only taken from the consensus, nobody checked it.
-    for task, key, cell, source in golden:
-        found[task] = Result(task, key, cell, 1.0, source != Task.GoldSource.CONSENSUS)
-    return sorted(found.values(), key=lambda result: result.key)
+        inferred = Q(estimates__question=question.id, estimates__applies=True)
+        tasks = tasks.annotate(
+            inferred=FilteredRelation("estimates", condition=inferred),
+            known=FilteredRelation("other_gold", condition=Q(other_gold__question=question.id)),
+        )
+        fields = ("inferred__label", "inferred__confidence", "known__cell", "known__source")
+    found, left_out = [], 0
+    for task, key, label, confidence, gold, source in tasks.values_list("pk", "key", *fields):
+        # Gold may be newer than the model. If it was taken from the consensus, nobody checked it.
+        if gold:
+            found.append(Result(task, key, gold, 1.0, source != Task.GoldSource.CONSENSUS))
+        elif label:
+            found.append(Result(task, key, label, round(confidence or 0.0, _DIGITS), False))
+        else:
+            left_out += 1
+    return sorted(found, key=lambda result: result.key), left_out
 
 
 def store(*, certification: Certification, results: list[Result]) -> None:
@@ -53,6 +58,7 @@ def store(*, certification: Certification, results: list[Result]) -> None:
 
 
 def export_rows(certification: Certification, tolerance: float | None) -> Iterator[Row]:
+    """Yield the export's rows in the order of their keys, which is how they were stored."""
     fields = ("key", "label", "confidence", "gold", "answered", "answer")
     for key, label, confidence, gold, answered, answer in paged(certification.items.all(), fields):
         status = Status.GOLD if gold else Status.UNCHECKED
@@ -71,9 +77,14 @@ class Changes(NamedTuple):
 
 
 def changes_since(certification: Certification) -> Changes:
-    project = certification.project
+    """Count the tasks that differ between an issued certificate and the project as it is now."""
+    with snapshots.reading(certification.project) as project:
+        return _changes(certification, project)
+
+
+def _changes(certification: Certification, project: Project) -> Changes:
     question = project.form.by_id.get(certification.question)
-    now = {row.task: row.label for row in results_now(project, question)} if question else {}
+    now = {row.task: row.label for row in results_now(project, question)[0]} if question else {}
     answers = edited = present = 0
     issued_at = certificate.read_certificate(certification.certificate.encode()).issued_at
 

@@ -1,30 +1,80 @@
 """Writing a project as an archive."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
 from datetime import datetime
 from decimal import Decimal
-from operator import gt
+from itertools import groupby
+from operator import itemgetter
 from pathlib import PurePath
+from typing import Any
 
-from django.core.files import File
-from django.db.models import Max, QuerySet
+from django.db.models import QuerySet
 
 from ....db.paging import paged
 from ....formats import jsonl_chunks
 from ....formats.write.streamed_zip import zip_chunks
 from ....models import Project
 from ...errors import ConflictError
-from ...projects import money, storage
+from ...projects import money, snapshots, storage
 from . import layout
 
-
-def chunks(project: Project) -> Iterator[bytes]:
-    return zip_chunks(_entries(project))
+_Entry = tuple[str, Iterable[bytes]]
 
 
-def _entries(project: Project) -> Iterator[tuple[str, Iterable[bytes]]]:
-    moves, certifying = _moves(project), _certifying(project)
+def chunks(project: Project) -> Generator[bytes, None, None]:
+    """Yield the zip, which holds the project as it was at one moment."""
+    with closing(_entries(project)) as entries:
+        yield from zip_chunks(entries)
+
+
+def _entries(project: Project) -> Generator[_Entry, None, None]:
+    """Yield the tasks' files, and then the tables of a snapshot whose files have all been sent.
+
+    The storage has no snapshots, so a file disappears as soon as its task is deleted or gets
+    another. The files go first, so that a newer snapshot can still be taken when that happens.
+    """
+    sent: set[str] = set()
+    while True:
+        with closing(snapshots.stream(project, _read)) as parts:
+            files = next(parts)
+            if (yield from _media(project, files, sent)):
+                for name, own in groupby(parts, itemgetter(0)):
+                    yield name, map(itemgetter(1), own)
+                return
+
+
+def _media(project: Project, files: list[str], sent: set[str]) -> Generator[_Entry, None, bool]:
+    """Yield the files that are not in `sent` yet. Return False if one has since been discarded."""
+    for name in files:
+        if name in sent:
+            continue
+        try:
+            file = storage.opened(name)
+        except FileNotFoundError:
+            if task := project.tasks.filter(file=name).first():
+                raise ConflictError(
+                    f"The file of task {task.key!r} is not in the storage, where it should be "
+                    f"{name}. Give every process the same folder or bucket, or replace the "
+                    "task's file."
+                ) from None
+            return False
+        with file:
+            yield f"media/{PurePath(name).name}", file.chunks()
+        sent.add(name)
+    return True
+
+
+def _read(project: Project) -> Iterator[Any]:
+    """Yield a list of the stored files' names, and then each table's name with each chunk of it."""
+    yield [name for (name,) in paged(project.tasks.exclude(file=""), ("file",))]
+    for name, content in _tables(project):
+        yield name, b""  # a table without rows has an entry too
+        yield from ((name, chunk) for chunk in content)
+
+
+def _tables(project: Project) -> Iterator[_Entry]:
     head = {
         "format": layout.VERSION,
         "settings": {name: _plain(getattr(project, name)) for name in layout.SETTINGS},
@@ -32,58 +82,15 @@ def _entries(project: Project) -> Iterator[tuple[str, Iterable[bytes]]]:
         "spent": money.bought(project),
     }
     yield "project.json", [json.dumps(head, indent=1).encode()]
-    # Tasks and workers go last, so that any which a row names is there, though work goes on.
-    for name, entry in reversed(layout.ENTRIES.items()):
-        yield f"{name}.jsonl", _lines(entry.rows(project), entry.fields)
+    yield "tasks.jsonl", _lines(project.tasks.all(), layout.TASK)
     yield "workers.jsonl", _lines(money.with_earnings(project.workers.all()), layout.WORKER)
-    now = Project.objects.filter(pk=project.pk).first() or project
-    if {q.id: type(q) for q in now.form} != {q.id: type(q) for q in project.form}:
-        raise ConflictError("Questions changed while the archive was being written. Take it again.")
-    if any(map(gt, _moves(project), moves)):
-        raise ConflictError("Labels were moved while the archive was being written. Take it again.")
-    if _certifying(project) != certifying:
-        raise ConflictError("A certification began or ended meanwhile. Take the archive again.")
-    files: dict[str, str] = {}  # the id of each one's task, by its stored name
-    yield "tasks.jsonl", _encoded(_tasks(project, files), layout.TASK)
-    for name, task in files.items():
-        with _opened(name, task) as file:
-            yield f"media/{PurePath(name).name}", file.chunks()
-
-
-def _opened(name: str, task: str) -> File:
-    try:
-        return storage.opened(name)
-    except FileNotFoundError:
-        raise ConflictError(
-            f"The file of task {task!r} is not in the storage, where it should be {name}. "
-            "Give every process the same folder or bucket, or replace the task's file."
-        ) from None
-
-
-def _moves(project: Project) -> list[int]:
-    """These rise when workers are merged or labels set aside, which an archive could half miss."""
-    made = (project.aliases, project.former_labels)
-    return [rows.aggregate(last=Max("pk", default=0))["last"] for rows in made]
-
-
-def _certifying(project: Project) -> set[tuple[int, str]]:
-    return set(project.certifications.values_list("pk", "state"))
-
-
-def _tasks(project: Project, files: dict[str, str]) -> Iterator[tuple[object, ...]]:
-    for row in paged(project.tasks.all(), layout.TASK):
-        if name := row[layout.TASK.index("file")]:
-            files[name] = row[layout.TASK.index("key")]
-        yield row
+    for name, entry in layout.ENTRIES.items():
+        yield f"{name}.jsonl", _lines(entry.rows(project), entry.fields)
 
 
 def _lines(rows: QuerySet, fields: tuple[str, ...]) -> Iterable[bytes]:
-    return _encoded(paged(rows, fields), fields)
-
-
-def _encoded(values: Iterable[tuple[object, ...]], fields: tuple[str, ...]) -> Iterable[bytes]:
     keys = [layout.KEYS.get(name, name) for name in fields]
-    return jsonl_chunks(keys, (tuple(map(_plain, row)) for row in values))
+    return jsonl_chunks(keys, (tuple(map(_plain, row)) for row in paged(rows, fields)))
 
 
 def _plain(value: object) -> object:

@@ -87,7 +87,7 @@ def test_a_file_is_served_whole_and_in_parts_and_is_archived(staff, project, tas
     assert content(fetch(staff, task)) == picture()
     assert fetch(staff, task, Range="bytes=5-20").content == picture()[5:21]
     with ZipFile(io.BytesIO(b"".join(archives.chunks(project)))) as archive:
-        assert archive.read(archive.namelist()[-1]) == picture()
+        assert archive.read(archive.namelist()[0]) == picture()
 
 
 def test_a_lost_file_is_not_found_and_an_archive_names_its_task(staff, project, task, remote):

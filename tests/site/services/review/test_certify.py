@@ -105,7 +105,7 @@ def test_from_the_forecast_to_a_certificate_that_outlasts_changes(api, labelled,
     (tmp_path / "p.zip").write_bytes(content(api.get("/projects/p/archive.zip")))
     copy = archives.restore(path=tmp_path / "p.zip", slug="copy").certifications.get()
     for name in certificates.FILES:
-        assert certificates.file(copy, name) == content(api.get(f"{url}/files/{name}"))
+        assert b"".join(certificates.chunks(copy, name)) == content(api.get(f"{url}/files/{name}"))
 
 
 def test_the_command_passes_a_resaved_export_and_fails_any_forgery(api, labelled, tmp_path, capsys):

@@ -7,10 +7,7 @@ from django.core.management import CommandError, call_command
 
 from crowdqa.formats import certificate
 from crowdqa.models import Project
-from crowdqa.services.errors import ConflictError
-from crowdqa.services.projects import merging, moderation, selections
 from crowdqa.services.transfer import archives
-from crowdqa.services.transfer.archives import writing
 from tests.site.furnished import aptitude_project, form_project, labelling_project, unpacked
 from tests.site.helpers import ask, content, fresh, joined, present_task, results
 
@@ -64,41 +61,6 @@ def test_questions_models_and_certificates_travel(api, server, tmp_path):
     )
     copy = fresh(archives.restore(path=tmp_path / "f.zip", slug="copy"))
     assert unpacked(b"".join(archives.chunks(copy))) == unpacked(original)
-
-
-def test_changes_during_the_download_leave_an_archive_that_opens(owner, tmp_path, monkeypatch):
-    project, paged = labelling_project(owner), writing.paged
-
-    def meddling(rows, fields):
-        if fields == archives.layout.WORKER:
-            moderation.erase(workers=project.workers.get(name="ann").alone())
-            selections.delete(tasks=project.tasks.filter(key="0"))
-        return paged(rows, fields)
-
-    monkeypatch.setattr(writing, "paged", meddling)
-    (tmp_path / "p.zip").write_bytes(b"".join(archives.chunks(project)))
-    copy = archives.restore(path=tmp_path / "p.zip", slug="copy")
-    labels = (
-        set(own.labels.values_list("task__key", "worker__name", "choice"))
-        for own in (project, copy)
-    )
-    assert next(labels) == next(labels)
-    assert copy.audits.get().items.get().task is None
-
-
-def test_a_merge_during_the_download_breaks_it_off(owner, monkeypatch):
-    project, paged = labelling_project(owner), writing.paged
-
-    def meddling(rows, fields):
-        if fields == archives.layout.WORKER:
-            merging.merge(
-                worker=project.workers.get(name="ann"), into=project.workers.get(name="imported")
-            )
-        return paged(rows, fields)
-
-    monkeypatch.setattr(writing, "paged", meddling)
-    with pytest.raises(ConflictError, match="Take it again"):
-        list(archives.chunks(project))
 
 
 def test_guidelines_practice_and_priorities_travel(api, project, tmp_path):
