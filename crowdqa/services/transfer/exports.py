@@ -7,14 +7,15 @@ from decimal import Decimal
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
-from django.db.models import Count, Q, QuerySet, Sum
+from django.db.models import OuterRef, Q, QuerySet, Subquery, Sum
 
 from inference.questions.ranking import Standing
 
+from ...db.lookups import count_of
 from ...db.paging import PAGE, paged, pages
 from ...formats.write.aptitude_tables import DISTRACTOR_COLUMNS, QUESTION_COLUMNS
 from ...formats.write.tables import CONSENSUS_COLUMNS, WORKER_COLUMNS, rounded, worker_estimate
-from ...models import Consensus, Project, Task, Visit, Worker
+from ...models import Consensus, Label, Project, Task, Visit, Worker
 from .. import results
 from ..aptitude import scores
 from ..errors import InvalidError
@@ -262,7 +263,7 @@ def flags(project: Project, filters: Filters) -> Table:
 
 
 def worker_record(worker: Worker) -> dict[str, Any]:
-    """For a worker from `with_totals`."""
+    """Return the row of the workers' table for a worker that comes from `with_totals`."""
     skill, totals = getattr(worker, "skill", None), vars(worker)
     estimate: tuple[float | None, ...] = (None,) * 5
     if skill and skill.labels and skill.ability is None:
@@ -280,7 +281,11 @@ def worker_record(worker: Worker) -> dict[str, Any]:
 
 
 def with_totals(workers: QuerySet[Worker]) -> QuerySet[Worker]:
-    counted = workers.annotate(label_count=Count("labels"), seconds=Sum("labels__seconds"))
+    """Add each worker's `label_count`, `seconds`, `bought` and `owed`."""
+    # A join with the labels would make the database repeat every subquery for each label.
+    labels = Label.objects.filter(worker=OuterRef("pk"))
+    seconds = labels.values("worker").annotate(sum=Sum("seconds")).values("sum")
+    counted = workers.annotate(label_count=count_of(labels), seconds=Subquery(seconds))
     return money.with_earnings(counted.select_related("skill"))
 
 
