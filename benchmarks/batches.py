@@ -6,10 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from inference.engine.model import CROWD
+from inference.kinds.choice import Choice
 from inference.replay.buyer import Buyer, Recording
-from inference.routing.beliefs import TaskBeliefs, WorkerBeliefs
-from inference.routing.policy import DEFAULTS, NEEDIEST, SUREST, Closure, Outlook
+from inference.routing.policy import DEFAULTS, NEEDIEST, SUREST, Closure
 
 from .data import DataSet
 from .defaults import bought
@@ -46,40 +45,25 @@ class _BatchBuyer(Buyer):
 
     def _choose_many(self, worker: int, offered: np.ndarray) -> list[int]:
         """As the site does: first the tasks that have no label on its way."""
-        taken = self.engine.store.tasks["count"] + self._pending
+        taken = np.array([len(task.answers) for task in self.tasks]) + self._pending
         wanted = (self.closures == Closure.OPEN) & (taken < self.policy.max_labels)
-        closed = int(np.count_nonzero(self.closures))
-        outlook = Outlook.of(
-            tasks=len(taken), closed=closed, labelled=self._labelled, spent=0, budget=None
-        )
         chosen: list[int] = []
         for rows in (wanted & (self._pending == 0), wanted & (self._pending > 0)):
             tasks, size = offered[rows[offered]], 3 * BATCH
             tasks = tasks[np.argsort(-self._need[tasks])]
             tasks = np.union1d(tasks[:size], tasks[-size * SUREST // NEEDIEST :])
             if len(tasks) and len(chosen) < BATCH:
-                known = TaskBeliefs.of(self.engine, tasks)
-                known.pending = self._pending[tasks]
-                skill = WorkerBeliefs.of(self.engine, np.array([worker]))
-                chosen += tasks[
-                    np.argsort(-self.policy.values(skill, known, outlook, self._rng)[0])
-                ].tolist()
+                values = self._values(worker, tasks, self._pending[tasks])
+                chosen += tasks[np.argsort(-values)].tolist()
         return chosen[:BATCH]
 
 
 def _in_batches(folder: Path, seed: int, *, in_turn: bool = False) -> tuple[float, float]:
     one = DataSet.load(folder)
     data = one.encoded
-    buyer = _BatchBuyer(
-        CROWD,
-        DEFAULTS,
-        choices=data.sizes,
-        classes=len(data.classes),
-        workers=len(data.workers),
-        budget=None,
-        seed=seed,
-    )
-    recording = Recording(data.task, data.worker, data.choice, seed)
+    tasks = list(one.recorded.values())
+    buyer = _BatchBuyer(Choice.for_data(data), DEFAULTS, tasks, budget=None, seed=seed)
+    recording = Recording(one.recorded, seed)
     if in_turn:  # each worker finishes a batch before the next worker takes one
         runs = [
             [worker] * min(BATCH, count - start)
@@ -89,8 +73,7 @@ def _in_batches(folder: Path, seed: int, *, in_turn: bool = False) -> tuple[floa
         order = np.random.default_rng(seed).permutation(len(runs))
         recording.arrivals = np.concatenate([runs[at] for at in order])
     buyer.run_in_batches(recording)
-    right = buyer.engine.consensus(one.scored)[0] == one.answers[one.scored]
-    return buyer.spent / len(one.answers), 100 * float(right.mean())
+    return buyer.spent / len(one.answers), one.percent_right(buyer)
 
 
 def run(data: Path) -> None:

@@ -1,9 +1,11 @@
 """The public data sets, and how results on them are scored."""
 
 import csv
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,6 +13,10 @@ from inference.arrays import NONE, Floats, Ints
 from inference.engine.encoding import Encoded, encode
 from inference.engine.ep import Engine
 from inference.engine.model import Model
+from inference.kinds.choice import Choice, tasks_of
+from inference.kinds.protocol import Result, Task
+from inference.replay.buyer import Buyer, replay
+from inference.routing.policy import Policy
 
 SURE = 0.95
 
@@ -48,6 +54,23 @@ class DataSet:
     @property
     def scored(self) -> Ints:
         return np.flatnonzero(self.answers != NONE)
+
+    @cached_property
+    def recorded(self) -> dict[int, Task]:
+        return tasks_of(self.encoded)
+
+    def replay(self, policy: Policy, budget: int | None = None, **options: Any) -> Buyer:
+        return replay(Choice.for_data(self.encoded), self.recorded, policy, budget, **options)
+
+    def consensus(self, estimates: Sequence[Result]) -> tuple[Ints, Floats]:
+        """Return each task's answer in the engine's numbers, and its confidence."""
+        numbers = {name: number for number, name in enumerate(self.encoded.classes)}
+        answers = [numbers.get(one.label, NONE) for one in estimates]
+        return np.array(answers), np.array([one.confidence or 0.0 for one in estimates])
+
+    def percent_right(self, buyer: Buyer) -> float:
+        right = self.consensus(buyer.estimates())[0] == self.answers
+        return 100 * float(right[self.scored].mean())
 
     def fit(self, model: Model) -> Engine:
         engine = self.encoded.engine(model)

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 
-from inference.replay.buyer import replay
 from inference.routing.policy import DEFAULT_STOPPING, DEFAULTS
 from inference.routing.stopping import PRICES
 
@@ -21,9 +20,8 @@ _LARGE = 5000
 def bought(folder: Path, seed: int, stopping: str = DEFAULT_STOPPING) -> tuple[float, float]:
     """Labels a task, and percent right."""
     one = DataSet.load(folder)
-    buyer = replay(one.encoded, replace(DEFAULTS, price=PRICES[stopping]), seed=seed)
-    right = buyer.engine.consensus(one.scored)[0] == one.answers[one.scored]
-    return buyer.spent / len(one.answers), 100 * float(right.mean())
+    buyer = one.replay(replace(DEFAULTS, price=PRICES[stopping]), seed=seed)
+    return buyer.spent / len(one.answers), one.percent_right(buyer)
 
 
 def _row(folder: Path, seed: int) -> list[float]:

@@ -8,7 +8,8 @@ import numpy as np
 from inference.arrays import Bools, Floats, Ints
 from inference.engine.encoding import encode
 from inference.kinds.scales import Prediction
-from inference.sources.errors import find_errors
+from inference.label_errors import find_errors
+from inference.sources.predictions import HeldPredictions
 
 from .report import table
 from .sources import SEEDS, SETS, ModelSet, cleanlab
@@ -65,7 +66,7 @@ def _ours(labels: Ints, chances: Floats) -> tuple[Bools, Floats]:
     tasks, classes = list(range(len(labels))), range(chances.shape[1])
     data = encode((tasks, [""] * len(tasks), labels), possible=[(0, name) for name in classes])
     said = [Prediction(row.argmax(), None, dict(enumerate(row))) for row in chances]
-    found = find_errors(data, {task: {0: one} for task, one in enumerate(said)})
+    found = find_errors(data, HeldPredictions({task: {0: one} for task, one in enumerate(said)}))
     return found.flagged, found.wrong
 
 

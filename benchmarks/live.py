@@ -18,13 +18,15 @@ _SET, _SEEDS = "rte", range(3)
 def _through_api(site: Site, folder: Path, seed: int) -> tuple[float, float]:
     one, client, slug = DataSet.load(folder), Client(site), f"{folder.name}-{seed}"
     data = one.encoded
-    recording, labels = Recording(data.task, data.worker, data.choice, seed), 0
+    recording, labels = Recording(one.recorded, seed), 0
     site.post("/projects", {"slug": slug, "choices": list(map(str, range(len(data.classes))))})
     site.post(f"/projects/{slug}/tasks", [{"id": str(task)} for task in range(len(data.tasks))])
     for worker in recording.arrivals.tolist():
         among = list(map(str, recording.offered(worker).tolist()))
         if lease := client.ask(slug, worker, among=among):
-            client.answer(lease, recording.answer(worker, int(lease["task"]["id"])))
+            client.answer(
+                lease, data.classes.index(recording.answer(worker, int(lease["task"]["id"])))
+            )
             labels += 1
     site.wait_for_model(slug)
     said = np.array([int(row["label"] or -1) for row in site.table(slug)])

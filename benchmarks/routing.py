@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from inference.replay.buyer import replay, spending
+from inference.replay.buyer import spending
 
 from .data import DataSet, score
 from .report import save, table
@@ -28,13 +28,11 @@ def replayed(
 ) -> tuple[float, float, float]:
     """Accuracy, accuracy of a majority vote on the same labels, and labels a task."""
     one = DataSet.load(folder)
-    buyer = replay(one.encoded, *spending(one.encoded, budget, **_POLICIES[policy]), seed=seed)
-    right = buyer.engine.consensus(one.scored)[0] == one.answers[one.scored]
-    votes = np.zeros((len(one.answers), len(one.encoded.classes)))
-    task, _, choice = buyer.engine.store.unload()
-    np.add.at(votes, (task, choice), 1)
+    buyer = one.replay(*spending(one.recorded, budget, **_POLICIES[policy]), seed=seed)
+    given = [list(task.answers.values()) for task in buyer.tasks]
+    votes = np.array([[own.count(name) for name in one.encoded.classes] for own in given], float)
     majority = score(votes[one.scored] / max(votes.max(), 1), one.answers[one.scored]).accuracy
-    return 100 * float(right.mean()), majority, buyer.spent / len(one.answers)
+    return one.percent_right(buyer), majority, buyer.spent / len(one.answers)
 
 
 def run(data: Path) -> None:

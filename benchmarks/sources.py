@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from inference.arrays import NONE, Floats, Ints
-from inference.engine.model import CROWD
+from inference.fitting import QuestionModel
+from inference.kinds.choice import Choice
 from inference.kinds.scales import Prediction
-from inference.replay.buyer import Buyer, replay, spending
+from inference.replay.buyer import Buyer, spending
 from inference.routing.policy import DEFAULTS, Closure
-from inference.sources.advice import Advice
+from inference.sources.predictions import HeldPredictions
 
 from .data import SURE, DataSet, rows
 from .peers import run_peer
@@ -54,16 +55,20 @@ class ModelSet:
         votes = (self.picks()[:, :, None] == np.arange(classes)).sum(axis=1) + 1 / classes
         return np.asarray(votes / votes.sum(axis=1, keepdims=True))
 
+    def held(self, seed: int = 0) -> HeldPredictions:
+        return HeldPredictions.by_key(self.people.encoded.tasks, self.predictions, seed=seed)
+
     def replayed(self, seed: int, per_task: float | None, *, project: bool = False) -> Buyer:
-        data = self.people.encoded
-        policy, budget = spending(data, per_task, selectivity=0) if per_task else (DEFAULTS, None)
-        advice = Advice.of(data, self.predictions, seed=seed)
-        return replay(data, DEFAULTS if project else policy, budget, seed=seed, advice=advice)
+        people, policy, budget = self.people, DEFAULTS, None
+        if per_task:
+            policy, budget = spending(people.recorded, per_task, selectivity=0)
+        policy = DEFAULTS if project else policy
+        return people.replay(policy, budget, seed=seed, predictions=self.held(seed))
 
     def with_every_label(self) -> tuple[Ints, Floats]:
-        engine, advice = self.people.fit(CROWD), Advice.of(self.people.encoded, self.predictions)
-        advice.fit(engine, DEFAULTS.confidence)
-        return advice.consensus(engine)
+        model = QuestionModel(Choice.for_data(self.people.encoded), predictions=self.held())
+        model.fit(self.people.recorded)
+        return self.people.consensus([one.estimate for one in model.findings(list(model.tasks))])
 
 
 def run(data: Path) -> None:
@@ -77,15 +82,15 @@ def run(data: Path) -> None:
 def _accuracy(one: ModelSet) -> Iterator[list[str]]:
     name, truth, data = one.people.name, one.people.answers, one.people.encoded
     buyers = [one.replayed(seed, HALF) for seed in SEEDS]
-    yield [f"{name}, half a label", *_scores([buyer.consensus() for buyer in buyers], truth)]
+    results = [one.people.consensus(buyer.estimates()) for buyer in buyers]
+    yield [f"{name}, half a label", *_scores(results, truth)]
     yield ["CROWDLAB and ActiveLab", *_scores(_crowdlab(one, buyers[0].spent, SEEDS), truth)]
     yield [f"{name}, every label", *_scores([one.with_every_label()], truth)]
     yield ["CROWDLAB", *_scores(_crowdlab(one, len(data.task), SEEDS[:1]), truth)]
     picks, held = one.picks(), []
     for buyer in buyers:
-        for model, found in (
-            buyer.advice.report(buyer.engine).sources.items() if buyer.advice else ()
-        ):
+        report = buyer.model.report()
+        for model, found in report.sources.items() if report else ():
             right = (picks[:, model] == truth)[picks[:, model] != NONE].mean()
             accuracy, low, high, _ = found.performance
             held.append((low <= right <= high, accuracy - right))
@@ -95,7 +100,8 @@ def _accuracy(one: ModelSet) -> Iterator[list[str]]:
 
 def _project(one: ModelSet) -> list[str]:
     buyer = one.replayed(SEEDS[0], None)
-    right, alone = buyer.consensus()[0] == one.people.answers, buyer.closures == Closure.MODELS
+    right = one.people.consensus(buyer.estimates())[0] == one.people.answers
+    alone = buyer.closures == Closure.MODELS
     shares = f"{right.mean():.1%}", f"{alone.mean():.0%}"
     of_which = f"{right[alone].mean():.1%}" if alone.any() else ""
     return [one.people.name, f"{buyer.spent / len(right):.2f}", *shares, of_which]

@@ -16,7 +16,7 @@ _SET, _SEEDS = "reading", range(3)
 
 def _through_api(site: Site, one: ModelSet, seed: int) -> float:
     data, client, slug = one.people.encoded, Client(site), f"{_SET}-{seed}"
-    recording, left = Recording(data.task, data.worker, data.choice, seed), HALF * len(data.tasks)
+    recording, left = Recording(one.people.recorded, seed), HALF * len(data.tasks)
     choices = list(map(str, range(len(data.classes))))
     site.post("/projects", {"slug": slug, "choices": choices, "budget": round(left)})
     site.post(f"/projects/{slug}/tasks", [{"id": str(task)} for task in range(len(data.tasks))])
@@ -29,7 +29,9 @@ def _through_api(site: Site, one: ModelSet, seed: int) -> float:
     for worker in recording.arrivals.tolist():
         among = list(map(str, recording.offered(worker).tolist()))
         if left and (lease := client.ask(slug, worker, among=among)):
-            client.answer(lease, recording.answer(worker, int(lease["task"]["id"])))
+            client.answer(
+                lease, data.classes.index(recording.answer(worker, int(lease["task"]["id"])))
+            )
             left -= 1
     site.wait_for_model(slug)
     said = np.array([int(row["label"] or -1) for row in site.table(slug)])
@@ -40,7 +42,10 @@ def run(data: Path) -> None:
     one = ModelSet.load(data, _SET)
     with running_site(embedded=True) as site:
         results = {"SQLite and a thread": [_through_api(site, one, seed) for seed in _SEEDS]}
-    replayed = (one.replayed(seed, HALF, project=True).consensus()[0] for seed in _SEEDS)
+    replayed = (
+        one.people.consensus(one.replayed(seed, HALF, project=True).estimates())[0]
+        for seed in _SEEDS
+    )
     results["`crowdqa replay --policy project`"] = [
         100 * float((said == one.people.answers).mean()) for said in replayed
     ]

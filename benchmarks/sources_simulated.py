@@ -7,11 +7,11 @@ import numpy as np
 
 from inference.arrays import NONE, Ints
 from inference.engine.encoding import Encoded, encode
-from inference.engine.model import CROWD
+from inference.fitting import QuestionModel
+from inference.kinds.choice import Choice, tasks_of
 from inference.kinds.scales import Prediction
 from inference.replay.simulation import SimulatedCrowd
-from inference.routing.policy import DEFAULTS
-from inference.sources.advice import Advice
+from inference.sources.predictions import HeldPredictions
 
 from .data import load_all
 from .report import table
@@ -46,15 +46,17 @@ def _crowds(data: Path) -> Iterator[tuple[str, Encoded, Ints]]:
 
 def _accuracies(data: Encoded, truth: Ints) -> list[float]:
     """A model errs at random, and predicts the tasks whose truth is known."""
-    engine, classes = data.engine(CROWD), len(data.classes)
-    engine.fit()
-    answers, scored = [engine.consensus()[0]], np.flatnonzero(truth != NONE)
+    model, classes = QuestionModel(Choice.for_data(data)), len(data.classes)
+    model.fit(tasks_of(data))
+    every, scored = range(len(truth)), np.flatnonzero(truth != NONE)
+    answers = [model.posteriors(every)[0][:, 0].argmax(axis=1)]
     for accuracy, copies in _MODELS.values():
         rng = np.random.default_rng(1)
         wrong = rng.random(len(truth)) > (accuracy or 1 / classes)
         picks = (truth + wrong * rng.integers(1, classes, len(truth))) % classes
-        said = {data.tasks[task]: Prediction(data.classes[picks[task]]) for task in scored}
-        advice = Advice.of(data, {key: dict.fromkeys(range(copies), said[key]) for key in said})
-        advice.fit(engine, DEFAULTS.confidence)
-        answers.append(advice.consensus(engine)[0])
+        said = {task: Prediction(data.classes[picks[task]]) for task in scored.tolist()}
+        copied = {task: dict.fromkeys(range(copies), one) for task, one in said.items()}
+        model.predictions, model.blend = HeldPredictions(copied), None
+        model.fit_sources()
+        answers.append(model.posteriors(every)[0][:, 0].argmax(axis=1))
     return [100 * float((answer == truth)[scored].mean()) for answer in answers]

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from inference.engine.model import CROWD
+from inference.kinds.choice import Choice
+from inference.kinds.protocol import Task
 from inference.replay.buyer import Buyer
 from inference.replay.simulation import SimulatedCrowd
 from inference.routing.policy import Policy
@@ -21,11 +22,9 @@ def _project(seed: int) -> tuple[list[float], int, float, float]:
         3 * _TASKS,
     )
     buyer = Buyer(
-        CROWD,
+        Choice(range(2)),
         Policy(2, 7, 0.95),
-        choices=np.zeros(_TASKS, np.int64),
-        classes=2,
-        workers=_WORKERS,
+        [Task({})] * _TASKS,
         budget=budget,
         seed=seed,
     )
@@ -35,7 +34,7 @@ def _project(seed: int) -> tuple[list[float], int, float, float]:
     return (
         after,
         honest,
-        float((buyer.engine.consensus()[0] == crowd.truth).mean()),
+        crowd.share_right(buyer.estimates()),
         buyer.spent / _TASKS,
     )
 

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from inference.engine.model import CROWD
-from inference.replay.buyer import Buyer, replay, spending
+from inference.kinds.choice import Choice
+from inference.kinds.protocol import Task
+from inference.replay.buyer import Buyer, spending
 from inference.replay.simulation import SimulatedCrowd
 from inference.routing.policy import Policy
 from inference.text.simulation import simulated_texts
@@ -40,8 +41,7 @@ def _recorded(data: Path) -> Iterator[list[str]]:
 
 
 def _accuracy(one: DataSet, texts: list[str] | None, budget: int, seed: int) -> float:
-    buyer = replay(one.encoded, *spending(one.encoded, budget), seed=seed, texts=texts)
-    return 100 * float((buyer.consensus()[0] == one.answers)[one.scored].mean())
+    return one.percent_right(one.replay(*spending(one.recorded, budget), seed=seed, texts=texts))
 
 
 def _simulated() -> Iterator[list[str]]:
@@ -54,14 +54,12 @@ def _project(signal: float | None, seed: int) -> tuple[float, float]:
     """Buy until every task is 95% sure or has 7 labels."""
     crowd = SimulatedCrowd.draw(tasks=_TASKS, workers=_WORKERS, classes=3, seed=seed)
     buyer = Buyer(
-        CROWD,
+        Choice(range(3)),
         Policy(min_labels=1, max_labels=7, confidence=0.95),
-        choices=np.zeros(_TASKS, np.int64),
-        classes=3,
-        workers=_WORKERS,
+        [Task({})] * _TASKS,
         budget=7 * _TASKS,
         seed=seed,
         texts=None if signal is None else simulated_texts(crowd.truth, signal=signal, seed=seed),
     )
     buyer.run(crowd, crowd.rng.integers(_WORKERS, size=14 * _TASKS).tolist())
-    return buyer.spent / _TASKS, 100 * float((buyer.consensus()[0] == crowd.truth).mean())
+    return buyer.spent / _TASKS, 100 * crowd.share_right(buyer.estimates())

@@ -9,7 +9,7 @@ from inference import DARE, MajorityVote
 from inference.arrays import NONE
 from inference.engine.encoding import Encoded, encode
 from inference.estimators.base import Results
-from inference.routing.policy import DEFAULTS
+from inference.kinds.choice import tasks_of
 
 from ..formats.cleaning.gold import doubt_about, votes_on
 from ..formats.write.tables import CONSENSUS_COLUMNS, WORKER_COLUMNS, worker_estimate
@@ -116,16 +116,22 @@ def _with_predictions(
     model: DARE, labels: Encoded, keys: list[str], predicted: Predicted
 ) -> tuple[Results, list[str | None]]:
     """The results, and what the one for each key rests on."""
-    from inference.sources.advice import Advice  # slow to load
+    # These are slow to load, and most runs have no predictions.
+    from inference.fitting import QuestionModel
+    from inference.sources.predictions import HeldPredictions
 
-    engine, advice = model._engine, Advice.of(labels, predicted.by_task())
-    advice.fit(engine, DEFAULTS.confidence)
-    predicted.tell(advice.report(engine))
-    posterior, aided, _ = advice.blended(engine)
+    held = HeldPredictions.by_key(labels.tasks, predicted.by_task())
+    blended = QuestionModel(model._estimator, predictions=held)
+    blended.tasks = tasks_of(labels)
+    blended.fit_sources()
+    if report := blended.report():
+        predicted.tell(report)
+    posterior, helped = blended.posteriors(range(len(labels.tasks)))
+    aided = np.isin(np.arange(len(labels.tasks)), list(helped))
     named = np.arange(posterior.shape[2]) < labels.named[:, None]
     choice = np.where(aided, (posterior[:, 0] * named).argmax(axis=1), model._answers.choice)
     results = Results(labels, model._answers._replace(choice=choice, posterior=posterior[:, 0]))
-    columns = (aided, engine.store.tasks["count"], labels.gold != NONE)
+    columns = (aided, np.bincount(labels.task, minlength=len(aided)), labels.gold != NONE)
     bases = dict(zip(labels.tasks, map(predictions.rests_on, *columns), strict=True))
     return results, [bases.get(key) for key in keys]
 

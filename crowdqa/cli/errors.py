@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from inference.engine.encoding import encode
-from inference.sources.errors import find_errors
+from inference.label_errors import find_errors
+from inference.sources.predictions import HeldPredictions
 
 from ..formats import FormatError, Options, read
 from ..formats.write.tables import rounded
@@ -40,7 +41,8 @@ def main(arguments: list[str]) -> None:
             possible = predictions.choices_named(said := predicted.by_task())
             predicted.check_choices({name for _, name in possible}, set(labels))
             data = encode((tasks, workers, labels), quiz=given.quiz, possible=possible)
-            wrong, suggested, report = found = find_errors(data, said)
+            found = find_errors(data, HeldPredictions.by_key(data.tasks, said))
+            wrong, suggested, report = found
         predicted.tell(report)
         if not any(one.useful for one in report.sources.values()):
             raise ValueError(

@@ -10,10 +10,12 @@ from typing import Any
 import numpy as np
 
 from inference.engine.encoding import Encoded, encode
+from inference.kinds.choice import Choice, tasks_of
+from inference.kinds.protocol import Task
 from inference.replay.buyer import replay, spending
 from inference.routing.policy import DEFAULT_STOPPING, DEFAULTS, Closure, Policy
 from inference.routing.stopping import PRICES
-from inference.sources.advice import Advice
+from inference.sources.predictions import HeldPredictions
 
 from . import files, predictions
 from .common import add_reading_options, progress_bar
@@ -133,16 +135,18 @@ def _texts(given: Namespace, data: Encoded) -> list[str]:
 
 
 def _rules(
-    data: Encoded, given: Namespace, policy: str, per_task: float | None
+    recorded: dict[int, Task], given: Namespace, policy: str, per_task: float | None
 ) -> tuple[Policy, int | None]:
     """The policy and the budget."""
     if policy != "project":
         # With predictions, too few tasks get two labels to tell which workers to turn away.
         selectivity = (given.selectivity or 0.0) if given.predictions else given.selectivity
-        return spending(data, per_task or _BUDGET, fixed=policy == "fixed", selectivity=selectivity)
+        return spending(
+            recorded, per_task or _BUDGET, fixed=policy == "fixed", selectivity=selectivity
+        )
     price = PRICES.get(given.stopping or DEFAULT_STOPPING, 0.0)
     rules = replace(DEFAULTS, price=price, selectivity=given.selectivity or DEFAULTS.selectivity)
-    return rules, None if per_task is None else round(per_task * len(data.tasks))
+    return rules, None if per_task is None else round(per_task * len(recorded))
 
 
 def _run(
@@ -155,16 +159,25 @@ def _run(
     per_task: float | None,
     on_label: Callable[[], None],
 ) -> dict[str, Any]:
-    rules, budget = _rules(data, given, policy, per_task)
-    advice = Advice.of(data, predicted.by_task(), seed=given.seed) if predicted else None
+    recorded, held = tasks_of(data), None
+    rules, budget = _rules(recorded, given, policy, per_task)
+    if predicted:
+        held = HeldPredictions.by_key(data.tasks, predicted.by_task(), seed=given.seed)
     buyer = replay(
-        data, rules, budget, seed=given.seed, on_label=on_label, texts=texts, advice=advice
+        Choice.for_data(data),
+        recorded,
+        rules,
+        budget,
+        seed=given.seed,
+        on_label=on_label,
+        texts=texts,
+        predictions=held,
     )
-    answers, confidence = buyer.consensus()
-    said = {key: data.name(task, answers[task]) for task, key in enumerate(data.tasks)}
+    estimates = buyer.estimates()
+    said = {key: one.label for key, one in zip(data.tasks, estimates, strict=True)}
     result: dict[str, Any] = {
         "accuracy": float(np.mean([said.get(key) == answer for key, answer in truth.items()])),
-        "confidence": float(confidence.mean()),
+        "confidence": float(np.mean([one.confidence or 0.0 for one in estimates])),
         "closed": int(np.count_nonzero(buyer.closures != Closure.OPEN)),
         "labels": buyer.spent,
         "labels_per_task": buyer.spent / len(data.tasks),
@@ -177,8 +190,7 @@ def _run(
         "seed": given.seed,
         "hinted": buyer.hinted,
     }
-    if predicted and advice:
-        report = advice.report(buyer.engine)
+    if predicted and (report := buyer.model.report()):
         result["closed_on_models"] = int(np.count_nonzero(buyer.closures == Closure.MODELS))
         result |= {"models": predicted.described(report), "disagree": report.disagree}
         if not (given.json or given.plot):

@@ -9,8 +9,9 @@ import numpy as np
 
 from ..engine.encoding import UNSEEN, Encoded
 from ..engine.ep import MAX_SWEEPS, TOLERANCE
-from ..engine.model import CROWD, PAPER, QUIZ
-from ..routing.beliefs import TaskBeliefs, WorkerBeliefs, expected_accuracy, predict_responses
+from ..engine.model import PAPER
+from ..kinds.choice import Choice
+from ..routing.beliefs import TaskBeliefs, WorkerBeliefs, predict_responses
 from .base import Aggregator, Answers
 
 
@@ -44,12 +45,11 @@ class DARE(Aggregator):
             raise ValueError("tol must be between 0 and 1, and max_iter at least 1.")
 
     def _infer(self, data: Encoded) -> Answers:
-        self._engine = engine = data.engine(
-            PAPER if self.model == "paper" else CROWD if data.classes else QUIZ
+        self._estimator = Choice.for_data(data, PAPER if self.model == "paper" else None)
+        self.converged_, self.n_iter_ = self._estimator.fit_encoded(
+            data, tol=self.tol, max_sweeps=self.max_iter, on_sweep=self._report
         )
-        self.converged_, self.n_iter_ = engine.fit(
-            tol=self.tol, max_sweeps=self.max_iter, on_sweep=self._report
-        )
+        engine = self._estimator.engine
         tasks = engine.store.tasks
         traits = [
             tasks["difficulty"],
@@ -69,24 +69,19 @@ class DARE(Aggregator):
 
     @property
     def workers_(self) -> dict[Any, WorkerResult]:
-        engine = self._engine
-        ability, variance = engine.abilities()
-        columns = (
-            ability,
-            variance**0.5,
-            expected_accuracy(engine),
-            engine.store.workers["labels"],
-        )
-        results = map(WorkerResult, *(column.tolist() for column in columns))
-        return dict(zip(self._data.workers, results, strict=True))
+        skills = zip(self._data.workers, self._estimator.skills().values(), strict=True)
+        return {
+            name: WorkerResult(one.ability or 0.0, one.ability_sd or 0.0, one.accuracy, one.labels)
+            for name, one in skills
+        }
 
     def predict_response(self, task: Any, worker: Any) -> dict[Any, float]:
         """The probability of each label, if this worker were asked this task."""
         data = self._data
         question, person = data.tasks.index(task), data.workers.index(worker)
         chances = predict_responses(
-            WorkerBeliefs.of(self._engine, np.array([person])),
-            TaskBeliefs.of(self._engine, np.array([question])),
+            WorkerBeliefs.of(self._estimator.engine, np.array([person])),
+            TaskBeliefs.of(self._estimator.engine, np.array([question])),
         )
         shares = zip(data.choices(question), chances[0, 0].tolist(), strict=False)
         return {choice: share for choice, share in shares if choice is not UNSEEN}

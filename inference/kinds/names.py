@@ -3,6 +3,23 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
+from ..arrays import Floats
+
+# A posterior lists every choice if there are no more than this many. Beyond that, it lists only
+# the likeliest choice and the others that have at least the second figure as their probability.
+MOST_LISTED, LEAST_LISTED_SHARE = 30, 0.005
+
+
+def worth_listing(probabilities: Floats) -> list[int]:
+    """Return the positions of the probabilities that a stored or exported posterior lists."""
+    if len(probabilities) <= MOST_LISTED:
+        return list(range(len(probabilities)))
+    kept = probabilities >= LEAST_LISTED_SHARE
+    kept[probabilities.argmax()] = True
+    return list(np.flatnonzero(kept).tolist())
+
 
 class Names:
     def __init__(self, names: Sequence[Any], *, least: int = 2) -> None:
@@ -22,6 +39,9 @@ class Names:
         except (KeyError, TypeError):
             raise ValueError(f"{name!r} is not one of the choices: {self.listed}.") from None
 
-    def shares(self, probabilities: Sequence[float]) -> dict[str, float]:
-        """Probabilities by name, as JSON has them."""
-        return dict(zip(map(str, self.listed), probabilities, strict=True))
+    def shares(self, probabilities: Sequence[float] | Floats) -> dict[str, float]:
+        """Return the probabilities that are worth listing, by name, as a JSON object."""
+        given = np.asarray(probabilities)
+        if len(given) <= MOST_LISTED:
+            return dict(zip(map(str, self.listed), given.tolist(), strict=True))
+        return {str(self.listed[at]): float(given[at]) for at in worth_listing(given)}

@@ -1,109 +1,110 @@
-"""Buy labels from a recorded or simulated crowd as the live site would, with no database."""
+"""Buying labels from a recorded or simulated crowd as the live site would, with no database.
 
-from collections.abc import Callable, Iterable, Sequence
+It works for any kind of question. Tasks and workers are numbered from 0.
+"""
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from math import ceil
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..engine.encoding import Encoded
-from ..engine.ep import Engine
-from ..engine.model import CROWD, QUIZ, Model
-from ..kinds.scales import Scale
-from ..routing.beliefs import TaskBeliefs, WorkerBeliefs
-from ..routing.policy import NEEDIEST, RIVALS, SUREST, Closure, Outlook, Policy, adds_nothing
-from ..sources.advice import Advice
-from ..sources.table import Said
-
-# A full fit follows each growth of the labels by this share, here and on the site.
-REFIT_GROWTH = 0.05
+from ..engine.store import RECENT_TASKS
+from ..fitting import QuestionModel
+from ..kinds.choice import Choice
+from ..kinds.protocol import Estimator, Result, StoredTask, StoredWorker, Task
+from ..kinds.scales import TEXT_MODEL
+from ..routing.policy import NEEDIEST, REFIT_GROWTH, RIVALS, SUREST, Closure, Outlook, Policy
+from ..sources.predictions import HeldPredictions
 
 
 class Market(Protocol):
-    """A crowd. It shows a label only when asked for it, and knows no truth that it would tell."""
+    """A crowd. It shows a label only when asked for it, and never tells the truth behind it."""
 
     def offered(self, worker: int) -> Ints:
-        """The tasks that the worker could still answer."""
+        """Return the tasks that the worker could still answer."""
 
-    def answer(self, worker: int, task: int) -> int: ...
+    def answer(self, worker: int, task: int) -> Any:
+        """Return the worker's answer. The task is not offered to that worker again."""
 
 
 class Recording:
-    """Workers arrive in the shuffled order of their labels, and can answer only what they did."""
+    """A crowd whose labels were recorded. Each worker can answer only the tasks that they did.
 
-    def __init__(self, task: Ints, worker: Ints, choice: Ints, seed: int) -> None:
-        self.arrivals: Ints = np.random.default_rng(seed).permutation(np.sort(worker))
-        self._left: list[dict[int, int]] = [{} for _ in range(int(worker.max()) + 1)]
-        for q, p, r in sorted(zip(task.tolist(), worker.tolist(), choice.tolist(), strict=True)):
-            self._left[p][q] = r
+    Workers arrive once for each of their labels, in a random order.
+    """
+
+    def __init__(self, tasks: Mapping[int, Task], seed: int) -> None:
+        self._left: dict[int, dict[int, Any]] = defaultdict(dict)
+        for key in sorted(tasks):
+            for worker, answer in tasks[key].answers.items():
+                self._left[worker][key] = answer
+        workers = [worker for task in tasks.values() for worker in task.answers]
+        self.arrivals: Ints = np.random.default_rng(seed).permutation(np.sort(workers))
 
     def offered(self, worker: int) -> Ints:
         return np.fromiter(self._left[worker], np.int64)
 
-    def answer(self, worker: int, task: int) -> int:
+    def answer(self, worker: int, task: int) -> Any:
         return self._left[worker].pop(task)
 
 
 class Buyer:
-    """One project's buying, a worker's visit at a time."""
+    """Buys one project's labels, one visit of a worker at a time."""
 
     def __init__(
         self,
-        model: Model,
+        estimator: Estimator,
         policy: Policy,
+        tasks: Sequence[Task],
         *,
-        choices: Ints,
-        classes: int,
-        workers: int,
         budget: int | None,
         seed: int,
+        predictions: HeldPredictions | None = None,
         texts: Sequence[str] | None = None,
-        advice: Advice | None = None,
     ) -> None:
-        self.policy, self.budget, self.hinted = policy, budget, 0
-        self._advice = advice
-        if texts is not None and advice is None:
-            self._advice = Advice(Scale(range(classes)), [Said({})] * len(choices), seed=seed)
-        self._texts = texts
-        self.engine = Engine(model, classes)
-        self.engine.store.add_tasks(len(choices), choices)
-        self.engine.store.add_workers(workers)
-        self.closures: Ints = np.zeros(len(choices), np.int64)
+        """Start a project with these tasks, but with none of their answers or gold.
+
+        With `texts`, one for each task, a text model learns from the labels that are bought.
+        """
+        if texts is not None:
+            if not isinstance(estimator, Choice) or any(task.choices for task in tasks):
+                raise ValueError("A text model needs tasks that take one of the same choices.")
+            predictions = predictions or HeldPredictions({}, seed=seed)
+        self.model = QuestionModel(estimator, policy, predictions)
+        self.policy, self.budget = policy, budget
+        self.tasks = [task._replace(answers={}, gold=None) for task in tasks]
+        self.closures: Ints = np.zeros(len(tasks), np.int64)
         self.paused_after: dict[int, int] = {}
-        self.turned_away = 0
-        self._offers: dict[int, float] = {}
+        self.spent = self.turned_away = self.hinted = 0
+        self._predictions, self._texts = predictions, texts
         self._rng = np.random.default_rng([seed, 1])
-        self._labelled = self._fitted = self._trained = 0
-        self._need = policy.need(self.engine, np.arange(len(choices)), self._rng)
-        # With advice: the tasks that it has a part in, and the posteriors that routing goes by.
-        self._aided = np.zeros(len(choices), np.bool_)
-        self._blended = np.zeros(
-            (len(choices), choices.max(initial=classes) if self._advice else 0)
-        )
-        if advice:
-            self._refit()
+        self._offers: dict[int, float] = {}
+        self._recent: dict[int, deque[int]] = {}
+        self._fitted = self._trained = 0
+        # These three hold what a site stores for routing.
+        self._routed = [StoredTask(choices=task.choices) for task in tasks]
+        self._need = policy.need(np.zeros(len(tasks), np.int64), np.ones(len(tasks)), self._rng)
+        self._begun = np.zeros(len(tasks), np.bool_)
+        self._refit()
 
-    @property
-    def advice(self) -> Advice | None:
-        """None while no source has said anything."""
-        return self._advice if self._advice and self._advice.blend else None
-
-    def consensus(self) -> tuple[Ints, Floats]:
-        return self.advice.consensus(self.engine) if self.advice else self.engine.consensus()
-
-    @property
-    def spent(self) -> int:
-        return self.engine.store.label_count
+    def estimates(self) -> list[Result]:
+        """Return each task's estimated answer from what has been bought so far."""
+        ids = sorted(self.model.tasks)
+        found = dict(zip(ids, (one.estimate for one in self.model.findings(ids)), strict=True))
+        return [found.get(key, Result(None, None, 0, {})) for key in range(len(self.tasks))]
 
     def run(
         self, market: Market, arrivals: Iterable[int], on_label: Callable[[], None] | None = None
     ) -> None:
+        """Offer a task to each worker who arrives, until the budget is spent or all are closed."""
         for worker in arrivals:
             if self.budget is not None and self.spent >= self.budget:
                 break
             if self.closures.all() and self._fitted < self.spent:
-                self._refit()  # as a site does in a lull, and some tasks may reopen
+                self._refit()  # A site does this in a lull too, and some tasks may then reopen.
             if self.closures.all():
                 break
             if worker in self.paused_after:
@@ -119,19 +120,7 @@ class Buyer:
         offered = self._shortlist(offered[self.closures[offered] == Closure.OPEN])
         if not len(offered):
             return None
-        outlook = Outlook.of(
-            tasks=len(self.closures),
-            closed=int(np.count_nonzero(self.closures)),
-            labelled=self._begun(),
-            spent=self.spent,
-            budget=self.budget,
-        )
-        beliefs = WorkerBeliefs.of(self.engine, np.array([worker]))
-        known = TaskBeliefs.of(self.engine, offered)
-        if self.advice:
-            known.posterior[:] = self._blended[offered, : known.posterior.shape[1]]
-            known.aided = self._aided[offered]
-        values = self.policy.values(beliefs, known, outlook, self._rng)[0]
+        values = self._values(worker, offered, np.zeros(len(offered), np.int64))
         self._offers.pop(worker, None)
         rivals = np.array(list(self._offers.values())[-RIVALS:])
         self._offers[worker] = offer = float(values.max())
@@ -140,11 +129,23 @@ class Buyer:
             return None
         return int(offered[values.argmax()])
 
-    def _begun(self) -> int:
-        """How many tasks have an answer, from people or from models."""
-        if not self.advice:
-            return self._labelled
-        return int(np.count_nonzero(self._aided | (self.engine.store.tasks["count"] > 0)))
+    def _values(self, worker: int, tasks: Ints, pending: Ints) -> Floats:
+        """Return what it is worth to ask the worker about each task."""
+        estimator, known = self.model.estimator, [worker] if worker in self._recent else []
+        state, stored = estimator.pack([], known), StoredWorker()
+        for skill in estimator.skills(known).values():
+            stored = StoredWorker(state.workers[worker], skill.labels, skill.merit)
+        routed = [self._routed[task] for task in tasks.tolist()]
+        outlook = Outlook.of(
+            tasks=len(self.tasks),
+            closed=int(np.count_nonzero(self.closures)),
+            labelled=int(np.count_nonzero(self._begun)),
+            spent=self.spent,
+            budget=self.budget,
+        )
+        gains = estimator.expected_gains(state.crowd, [stored], routed)
+        labels = np.array([task.labels for task in routed])
+        return np.asarray(self.policy.worth(gains, labels, pending, outlook, self._rng)[0])
 
     def _shortlist(self, tasks: Ints) -> Ints:
         if len(tasks) <= NEEDIEST + SUREST:
@@ -152,90 +153,98 @@ class Buyer:
         ranked = tasks[np.argpartition(self._need[tasks], [SUREST, -NEEDIEST])]
         return np.concatenate([ranked[:SUREST], ranked[-NEEDIEST:]])
 
-    def _buy(self, task: int, worker: int, choice: int) -> None:
-        self._labelled += int(self.engine.store.tasks["count"][task] == 0)
-        self.engine.set_label(task, worker, choice)
+    def _buy(self, task: int, worker: int, answer: Any) -> None:
+        before = self.tasks[task]
+        self.tasks[task] = before._replace(answers={**before.answers, worker: answer})
+        self._recent.setdefault(worker, deque(maxlen=RECENT_TASKS)).append(task)
+        self.spent += 1
         if self.spent >= self._fitted * (1 + REFIT_GROWTH):
             self._refit()
-        else:
-            self._review(self.engine.update())
+            return
+        moved = self.model.absorb({task: self.tasks[task]})
+        affected = {key for other in moved for key in self._recent[other]} - {task}
+        self.model.absorb({key: self.tasks[key] for key in sorted(affected)})
+        self._publish([task, *sorted(affected)], self.tasks[task].answers)
 
     def _refit(self) -> None:
-        self.engine = self.engine.restarted()
-        self.engine.fit()
-        if self._advice:
-            if self._texts is not None:
-                self._take_hints(self._advice, self._texts)
-            self._advice.fit(self.engine, self.policy.confidence)
+        """Fit afresh. Like a site, this leaves out the tasks of which nothing is known."""
+        self._fit()
+        if self._train_text_model():
+            self._fit()
         self._fitted = self.spent
-        self._review(np.arange(len(self.closures)))
+        self._publish(sorted(self.model.tasks), self._recent)
 
-    def _take_hints(self, advice: Advice, texts: Sequence[str]) -> None:
-        from ..text.hints import make_hints, retraining_due  # scipy.sparse is slow to import
+    def _fit(self) -> None:
+        predicted = self._predictions.tasks() if self._predictions else ()
+        self.model.fit(
+            {
+                key: task
+                for key, task in enumerate(self.tasks)
+                if task.answers or key in predicted or self._begun[key]
+            }
+        )
 
-        if retraining_due(labels=self.spent, then=self._trained):
-            hints, self._trained = make_hints(texts, *self.engine.consensus()), self.spent
-            advice.take_hints(hints.choice, hints.weight)
-            self.hinted = int(np.count_nonzero(hints.weight))
+    def _train_text_model(self) -> bool:
+        """Train the text model if there is one and that is due. Returns whether it was done."""
+        if self._texts is None or self._predictions is None:
+            return False
+        from ..text import hints  # It is slow to import.
 
-    def _review(self, tasks: Ints) -> None:
-        engine, known = self.engine, None
-        if self.advice:
-            self.closures[tasks], known = self.advice.read(engine, tasks, self.policy)
-            self._aided[tasks] = known.aided
-            self._blended[tasks, : known.posterior.shape[1]] = known.posterior
-        else:
-            self.closures[tasks] = self.policy.closures(engine, tasks)
-        self._need[tasks] = self.policy.need(engine, tasks, self._rng, known)
-        if not self.policy.fixed:
-            workers = engine.store.workers
-            for worker in np.flatnonzero(
-                adds_nothing(workers["merit"], workers["labels"])
-            ).tolist():
-                self.paused_after.setdefault(worker, int(workers["labels"][worker]))
+        if not hints.retraining_due(labels=self.spent, then=self._trained):
+            return False
+        found = hints.learn_from(self.model, dict(enumerate(self._texts)))
+        self._predictions.replace(TEXT_MODEL, found.predictions)
+        self._trained, self.hinted = self.spent, len(found.predictions)
+        return True
+
+    def _publish(self, ids: list[int], workers: Iterable[int]) -> None:
+        """Note what a site would store about these tasks, and pause any useless workers."""
+        for key, finding in zip(ids, self.model.findings(ids, self._rng), strict=True):
+            self.closures[key], self._need[key] = finding.closure, finding.need
+            self._routed[key] = finding.routed
+            self._begun[key] = finding.aided or finding.estimate.labels > 0
+        if self.policy.fixed:
+            return
+        for worker, skill in self.model.estimator.skills(list(workers)).items():
+            if skill.merit < 0 and skill.adds_nothing:
+                self.paused_after.setdefault(worker, skill.labels)
                 self._offers.pop(worker, None)
 
 
 def replay(
-    data: Encoded,
+    estimator: Estimator,
+    recorded: Mapping[int, Task],
     policy: Policy,
     budget: int | None = None,
     *,
     seed: int = 0,
     on_label: Callable[[], None] | None = None,
+    predictions: HeldPredictions | None = None,
     texts: Sequence[str] | None = None,
-    advice: Advice | None = None,
 ) -> Buyer:
-    """Buy from recorded labels until the policy, the budget or the recording ends.
-
-    With `texts`, one for each task, a text model learns from what is bought and gives hints.
-    """
-    if texts is not None and data.own_choices:
-        raise ValueError("A text model needs tasks that share their choices, which a quiz's don't.")
-    recording = Recording(data.task, data.worker, data.choice, seed)
+    """Buy from recorded labels until the policy, the budget or the recording ends."""
+    tasks = [recorded[key] for key in range(len(recorded))]
     buyer = Buyer(
-        CROWD if data.classes else QUIZ,
-        policy,
-        choices=data.sizes,
-        classes=len(data.classes),
-        workers=len(data.workers),
-        budget=budget,
-        seed=seed,
-        texts=texts,
-        advice=advice,
+        estimator, policy, tasks, budget=budget, seed=seed, predictions=predictions, texts=texts
     )
+    recording = Recording(recorded, seed)
     buyer.run(recording, recording.arrivals.tolist(), on_label)
     return buyer
 
 
 def spending(
-    data: Encoded, labels_per_task: float, *, fixed: bool = False, selectivity: float | None = None
+    recorded: Mapping[int, Task],
+    labels_per_task: float,
+    *,
+    fixed: bool = False,
+    selectivity: float | None = None,
 ) -> tuple[Policy, int]:
-    """A budget, and a policy that spends all of it because no task closes for confidence."""
-    budget = round(labels_per_task * len(data.tasks))
+    """Return a budget, and a policy that spends all of it because no task closes early."""
+    budget = round(labels_per_task * len(recorded))
     if fixed:
         return Policy(1, ceil(labels_per_task), 1.0, fixed=True), budget
+    workers = [worker for task in recorded.values() for worker in task.answers]
     if selectivity is None:
-        # As choosy as the supply of workers allows, with a margin so that the budget is spent.
-        selectivity = float(np.clip(1 - 1.6 * budget / len(data.task), 0.0, 0.85))
-    return Policy(1, len(data.workers), 1.0, selectivity=selectivity), budget
+        # Be as choosy as the supply of workers allows, with a margin so that the budget is spent.
+        selectivity = float(np.clip(1 - 1.6 * budget / len(workers), 0.0, 0.85))
+    return Policy(1, len(set(workers)), 1.0, selectivity=selectivity), budget

@@ -11,6 +11,8 @@ from scipy.special import ndtri
 from ..arrays import TASK, Floats, Ints
 from ..engine.ep import Engine
 from ..engine.model import CROWD
+from ..kinds.choice import Choice
+from ..kinds.protocol import Task
 from ..routing.policy import Closure, Policy
 from ..routing.stopping import Walk
 from .buyer import Buyer
@@ -134,15 +136,7 @@ def _run(
         np.where(crowd.rng.random(tasks) < assumed.misleading, crowd.truth + 1, crowd.truth)
         % classes
     )
-    buyer = Buyer(
-        CROWD,
-        policy,
-        choices=np.zeros(tasks, np.int64),
-        classes=classes,
-        workers=workers,
-        budget=0,
-        seed=seed,
-    )
+    buyer = Buyer(Choice(range(classes)), policy, [Task({})] * tasks, budget=0, seed=seed)
     for budget in budgets:
         buyer.budget = labels = round(budget * tasks)
         # Enough arrivals to spend it even where most are turned away.
@@ -150,7 +144,7 @@ def _run(
         buyer.run(crowd, crowd.rng.integers(workers, size=arrivals).tolist())
         yield (
             buyer.spent / tasks,
-            float((buyer.engine.consensus()[0] == truth).mean()),
+            float((np.array([one.label for one in buyer.estimates()]) == truth).mean()),
             np.count_nonzero(buyer.closures) / tasks,
             _majority(crowd, truth, budget),
         )

@@ -1,11 +1,13 @@
 """Simulated crowds, for tests, benchmarks and the demo."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 from scipy.special import ndtr
 
 from ..arrays import NONE, Bools, Floats, Ints
+from ..kinds.protocol import Result, Task
 
 
 @dataclass
@@ -55,6 +57,15 @@ class SimulatedCrowd:
         worker = self.rng.permutation(workers)[seat.ravel() % workers]
         task = np.repeat(np.arange(tasks), overlap)
         return task, worker, self.respond(task, worker)
+
+    def recorded(self, overlap: int) -> dict[int, Task]:
+        """Return the same as `labels`, as the tasks that an estimator takes."""
+        task, worker, choice = (column.reshape(-1, overlap) for column in self.labels(overlap))
+        rows = zip(task[:, 0].tolist(), worker.tolist(), choice.tolist(), strict=True)
+        return {key: Task(dict(zip(who, said, strict=True))) for key, who, said in rows}
+
+    def share_right(self, estimates: Sequence[Result]) -> float:
+        return float(np.mean(np.array([one.label for one in estimates]) == self.truth))
 
     def offered(self, worker: int) -> Ints:
         return np.flatnonzero(self._unanswered(worker))

@@ -51,14 +51,6 @@ class TaskBeliefs(_Rows):
         blended = np.where(aided[:, None], posterior[:, : own.shape[1]], own)
         return replace(self, posterior=blended, aided=aided)
 
-    @classmethod
-    def before_labels(cls, engine: Engine, tasks: Ints) -> Self:
-        """The same tasks as they would be with no label or gold."""
-        rows, blank = engine.store.tasks[tasks], Engine(engine.model, engine.store.classes)
-        blank.crowd = engine.crowd
-        own_choices = np.where(rows["shared"], 0, rows["choices"])
-        return cls.of(blank, blank.store.add_tasks(len(tasks), own_choices))
-
 
 @dataclass
 class WorkerBeliefs(_Rows):
@@ -101,18 +93,18 @@ def chance_of_knowing(workers: WorkerBeliefs, tasks: TaskBeliefs) -> Floats:
     return chance * tasks.fidelity
 
 
-def expected_accuracy(engine: Engine) -> Floats:
-    """Each worker's chance of being right on a task drawn at random."""
+def expected_accuracy(engine: Engine, numbers: Ints | None = None) -> Floats:
+    """Return the chance that these workers, or all, are right on a task drawn at random."""
     store = engine.store
-    workers = WorkerBeliefs.of(engine, np.arange(len(store.workers)))
+    workers = WorkerBeliefs.of(
+        engine, np.arange(len(store.workers)) if numbers is None else numbers
+    )
     knows = ndtr(workers.ability / np.sqrt(1 + workers.ability_var + engine.model.difficulty_sd**2))
     knows *= engine.crowd.fidelity
-    own = store.tasks["choices"][store.tasks["shared"] == 0]
-    lucky = (
-        workers.guess @ engine.crowd.class_prior
-        if store.classes
-        else (1 / own).sum() / max(len(own), 1)
-    )
+    if store.classes:
+        lucky = workers.guess @ engine.crowd.class_prior
+    else:
+        lucky = (1 / store.tasks["choices"]).sum() / max(len(store.tasks), 1)
     accuracy: Floats = knows + (1 - knows) * lucky
     return accuracy
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints, Records
+from ..engine.crowd import Crowd
 from ..engine.ep import Engine
 from .beliefs import TaskBeliefs, WorkerBeliefs, gains
 from .stopping import PRICES, Walk, worth_buying
@@ -30,6 +31,10 @@ PROBATION_VALUE = 0.25
 RIVALS = 30
 # A request scores this many of the neediest tasks, and of the surest, which check a worker best.
 NEEDIEST, SUREST = 40, 20
+# A full fit follows each growth of the labels by this share, in a replay and on the site.
+REFIT_GROWTH = 0.05
+# Gains are taken to be at least this where they are divided by.
+NO_GAIN = 1e-12
 _TIE_BREAK = 1e-3
 
 
@@ -59,7 +64,7 @@ class Outlook(NamedTuple):
         return cls(min(work_left, left / max(budget, 1)), scarce=left <= tasks - labelled)
 
 
-class Lessons(NamedTuple):
+class ExpectedGains(NamedTuple):
     """For each worker and task, what one more label is expected to be worth, in nats."""
 
     about_answer: Floats
@@ -76,21 +81,18 @@ class Policy:
     gold_share: float = 0.0
     price: float = 0.0  # see stopping.PRICES; with 0, only the confidence stops a task early
 
-    def values(
-        self, workers: WorkerBeliefs, tasks: TaskBeliefs, outlook: Outlook, rng: np.random.Generator
-    ) -> Floats:
-        """The worth of asking each worker about each task, with ties broken at random."""
-        return self.worth(lessons(workers, tasks), tasks.labels, tasks.pending, outlook, rng)
-
     def worth(
         self,
-        taught: Lessons,
+        taught: ExpectedGains,
         labels: Ints,
         pending: Ints,
         outlook: Outlook,
         rng: np.random.Generator,
     ) -> Floats:
-        """The same from what a label would teach, which may be summed over several questions."""
+        """Return what it is worth to ask each worker about each task, with ties broken at random.
+
+        `taught` may be a sum over several questions. `pending` counts the labels on their way.
+        """
         coming = labels + pending
         if self.fixed:
             value = np.tile(1 / (1.0 + coming), (len(taught.about_answer), 1))
@@ -104,28 +106,12 @@ class Policy:
                 value *= np.where(coming == 0, 1.0, 1e-6)
         return (value + 1e-12) * (1 + _TIE_BREAK * rng.random(value.shape))
 
-    def need(
-        self,
-        engine: Engine,
-        tasks: Ints,
-        rng: np.random.Generator,
-        known: TaskBeliefs | None = None,
-    ) -> Floats:
-        """A worker-free rank for shortlists: each task's gain over its gain when it was fresh.
+    def need(self, labels: Ints, remaining_gain: Floats, rng: np.random.Generator) -> Floats:
+        """Return how much each task needs another label from anyone. Shortlists are ranked by it.
 
-        `known` is what is believed of the tasks, if that is more than the engine knows.
+        `remaining_gain` is each task's gain as a share of its gain when it was fresh.
         """
-        known = known or TaskBeliefs.of(engine, tasks)
-        gain, fresh = (
-            _typical_gain(engine, beliefs)
-            for beliefs in (known, TaskBeliefs.before_labels(engine, tasks))
-        )
-        return self.need_given(known.labels, gain, fresh, rng)
-
-    def need_given(
-        self, labels: Ints, gain: Floats, fresh: Floats, rng: np.random.Generator
-    ) -> Floats:
-        need = 1 / (1.0 + labels) if self.fixed else gain / np.maximum(fresh, 1e-12)
+        need = 1 / (1.0 + labels) if self.fixed else remaining_gain
         return np.asarray(need * (1 - _TIE_BREAK * rng.random(len(labels))))
 
     def closures(self, engine: Engine, tasks: Ints) -> Ints:
@@ -134,8 +120,9 @@ class Policy:
         closure = self.closures_at(engine, rows, engine.consensus(tasks)[1])
         if not self.fixed:
             still_open = (closure == Closure.OPEN) & (rows["count"] >= self.min_labels)
-            useless = _typical_gain(engine, TaskBeliefs.of(engine, tasks)) < LEAST_GAIN
-            closure[still_open & useless] = Closure.EXHAUSTED
+            if still_open.any():
+                useless = typical_gain(engine.crowd, TaskBeliefs.of(engine, tasks)) < LEAST_GAIN
+                closure[still_open & useless] = Closure.EXHAUSTED
         return closure
 
     def closures_at(self, engine: Engine, rows: Records, confidence: Floats) -> Ints:
@@ -179,8 +166,9 @@ DEFAULTS = Policy(
 )
 
 
-def _typical_gain(engine: Engine, tasks: TaskBeliefs) -> Floats:
-    gain = gains(WorkerBeliefs.newcomers(engine.crowd, hopeful=True), tasks)[0][0]
+def typical_gain(crowd: Crowd, tasks: TaskBeliefs) -> Floats:
+    """Return what a newcomer's label would teach about each task's answer."""
+    gain = gains(WorkerBeliefs.newcomers(crowd, hopeful=True), tasks)[0][0]
     return np.asarray(gain * _news(tasks))
 
 
@@ -189,14 +177,17 @@ def _news(tasks: TaskBeliefs) -> Floats:
     return np.where(tasks.aided, 1 / (1.0 + tasks.labels), 1.0)
 
 
-def lessons(workers: WorkerBeliefs, tasks: TaskBeliefs) -> Lessons:
+def expected_gains(workers: WorkerBeliefs, tasks: TaskBeliefs) -> ExpectedGains:
+    """Return what each worker's label on each task would teach the engine."""
     about_answer, about_ability = gains(workers, tasks)
     chance = 1 / tasks.choices
     sureness = (tasks.posterior.max(axis=1) - chance) / (1 - chance) * (tasks.labels > 0)
     check = check_values(probation(workers.merit, workers.labels), sureness)
     # The engine judges a worker against other people, and never against a model.
     counted = np.where(tasks.aided, AIDED_LEARNING * (tasks.labels > 0), 1.0)
-    return Lessons(about_answer * _news(tasks), counted * (LEARNING_VALUE * about_ability + check))
+    return ExpectedGains(
+        about_answer * _news(tasks), counted * (LEARNING_VALUE * about_ability + check)
+    )
 
 
 def check_values(on_probation: Floats, sureness: Floats) -> Floats:

@@ -21,6 +21,8 @@ Blob: TypeAlias = bytes | memoryview
 # Seeds the checksum. Raise it when a layout or the model's meaning changes: old state then reads
 # as corrupt, and is rebuilt from the labels.
 VERSION = 4
+# A belief about a task with many choices keeps the probabilities of only this many of them.
+_LIKELIEST = 16
 _POSTERIOR = (
     "top",
     "margin",
@@ -86,11 +88,18 @@ def restore_worker(engine: Engine, worker: int, blob: Blob) -> None:
     engine.store.habits[worker] = values[head:]
 
 
-def pack_task(engine: Engine, task: int, worker_ids: Ints) -> bytes:
-    """`worker_ids` gives each of the engine's workers a number that outlives the engine."""
-    row, labels = engine.store.tasks[task], engine.store.labels_of(task).copy()
-    labels["worker"] = worker_ids[labels["worker"]]
-    return seal(np.array([row[field] for field in _POSTERIOR], "<f8"), labels)
+def pack_tasks(engine: Engine, tasks: Ints, worker_ids: Ints) -> list[bytes]:
+    """Pack each task's posterior with its labels' messages.
+
+    `worker_ids` gives each of the engine's workers a number that outlives the engine.
+    """
+    rows, packed = engine.store.tasks[tasks], []
+    posteriors = np.column_stack([rows[field] for field in _POSTERIOR]).astype("<f8")
+    for task, posterior in zip(tasks.tolist(), posteriors, strict=True):
+        labels = engine.store.labels_of(task).copy()
+        labels["worker"] = worker_ids[labels["worker"]]
+        packed.append(seal(posterior, labels))
+    return packed
 
 
 def unpack_task(blob: Blob) -> tuple[Floats, Records]:
@@ -128,21 +137,48 @@ def restore_task(engine: Engine, task: int, posterior: Floats, labels: Records) 
     engine.store.append(task, labels)
 
 
-def pack_belief(tasks: TaskBeliefs, row: int) -> bytes:
-    """The noise is above 0, which leaves its sign free to say whether the task is aided."""
-    posterior = tasks.posterior[row, : tasks.choices[row]]
-    noise = -tasks.noise[row] if tasks.aided[row] else tasks.noise[row]
-    return seal(np.array([tasks.difficulty[row], noise, *posterior], "<f8"))
+def pack_beliefs(tasks: TaskBeliefs) -> list[bytes]:
+    """Pack what routing needs of each task: its difficulty, its noise and its posterior.
+
+    The noise is always above 0, so its sign is free to say whether models aid the task. A long
+    posterior is stored as the positions and probabilities of its likeliest choices.
+    """
+    noise = np.where(tasks.aided, -tasks.noise, tasks.noise)
+    rows = np.column_stack([tasks.difficulty, noise, tasks.posterior]).astype("<f8")
+    packed = []
+    for row, choices in zip(rows, tasks.choices.tolist(), strict=True):
+        if choices <= 2 * _LIKELIEST:
+            packed.append(seal(row[: 2 + choices]))
+        else:
+            top = np.argpartition(row[2 : 2 + choices], -_LIKELIEST)[-_LIKELIEST:]
+            packed.append(seal(row[:2], top.astype("<f8"), row[2:][top]))
+    return packed
 
 
-def restore_belief(tasks: TaskBeliefs, row: int, blob: Blob) -> None:
-    values = unseal_floats(blob, 2 + int(tasks.choices[row]))
-    tasks.difficulty[row], tasks.noise[row], tasks.aided[row] = (
-        values[0],
-        abs(values[1]),
-        values[1] < 0,
-    )
-    tasks.posterior[row, : len(values) - 2] = values[2:]
+def restore_beliefs(tasks: TaskBeliefs, blobs: Sequence[Blob]) -> None:
+    """Overwrite each task's belief with its blob, unless that is empty or damaged."""
+    for row, (blob, choices) in enumerate(zip(blobs, tasks.choices.tolist(), strict=True)):
+        if not blob:
+            continue
+        try:
+            values = unseal_floats(blob, 2 + min(choices, 2 * _LIKELIEST))
+        except CorruptError:
+            continue
+        posterior = tasks.posterior[row, :choices]
+        if choices <= 2 * _LIKELIEST:
+            posterior[:] = values[2:]
+        else:
+            top, shares = values[2:-_LIKELIEST].astype(np.int64), values[-_LIKELIEST:]
+            if not 0 <= top.min() <= top.max() < choices:
+                continue  # It was stored when the task had other choices.
+            posterior[:] = max(1 - shares.sum(), 0) / (choices - _LIKELIEST)
+            posterior[top] = shares
+        difficulty, noise = values[:2].tolist()
+        tasks.difficulty[row], tasks.noise[row], tasks.aided[row] = (
+            difficulty,
+            abs(noise),
+            noise < 0,
+        )
 
 
 def restore_workers(engine: Engine, blobs: Sequence[Blob]) -> WorkerBeliefs:

@@ -67,7 +67,7 @@ class Blend:
         share = checks.first_share(tasks or len(table))
         drawn, known = (table.take(rows) for rows in sample(table))
         table = table.take(np.union1d(*sample(table)))
-        joint = Joint.fit(known, Panel.of(table, checks.lots(table.ids) < share), heartbeat)
+        joint = Joint.fit(known, Panel.of(table, table.lots < share), heartbeat)
 
         prior = joint.read(drawn)[0]
         usual = np.zeros((table.scale.units + 1, table.width))
@@ -111,7 +111,7 @@ class Blend:
         ) & ~table.has_gold
         posterior = table.by_task(_hedged(table, softmax(logs, axis=1)))
         posterior = np.where(aided[:, None, None], posterior, table.by_task(people))
-        return Blended(posterior, aided, heard & (checks.lots(table.ids) < self.checks.share))
+        return Blended(posterior, aided, heard & (table.lots < self.checks.share))
 
     def closures(
         self, table: Table, blended: Blended, confidence: Floats, own: Ints, policy: Policy
@@ -158,13 +158,13 @@ class Blend:
 
 def sample(table: Table) -> tuple[Ints, Ints]:
     """The rows that a fit reads: some drawn by lot, and some of those with labels or gold."""
-    return sample_among(table.ids, (table.counts > 0) | table.has_gold, table.scale)
+    return sample_among(table.lots, (table.counts > 0) | table.has_gold, table.scale)
 
 
-def sample_among(ids: Ints, known: Bools, scale: Scale) -> tuple[Ints, Ints]:
+def sample_among(lots: Floats, known: Bools, scale: Scale) -> tuple[Ints, Ints]:
     """The same before there is a table. The `known` tasks have labels or gold."""
     most = int(np.clip(_MOST_CELLS // (scale.units * scale.size), _FEWEST_TASKS, _MOST_TASKS))
-    order = np.argsort(checks.lots(ids))
+    order = np.argsort(lots)
     return order[:most], order[known[order]][:most]
 
 
@@ -197,7 +197,7 @@ def _checked(joint: Joint, table: Table, share: float, target: float, supported:
     )
     sure = (before >= target) & joint.panel.heard(table)
     return checks.judge(
-        checks.lots(table.ids)[sure],
+        table.lots[sure],
         ((table.counts > 0) | table.has_gold)[sure],
         expit(logit(after) - logit(before))[sure],
         share=share,

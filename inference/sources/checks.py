@@ -36,12 +36,14 @@ class Checks(NamedTuple):
     accuracy: float | None = None  # the models', on the checks that they are sure of
 
 
-def lots(ids: Ints) -> Floats:
+def lots(ids: Ints, seed: int = 0) -> Floats:
     """A number from 0 to 1 for each task, which is as good as random and never changes.
 
     This is the mixing function of SplitMix64.
     """
-    mixed = (ids.astype(np.uint64) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
+    mixed = (ids.astype(np.uint64) + np.uint64(1 + (seed << 32) % 2**63)) * np.uint64(
+        0x9E3779B97F4A7C15
+    )
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
         mixed = (mixed ^ (mixed >> np.uint64(shift))) * np.uint64(factor)
     return np.asarray((mixed ^ (mixed >> np.uint64(31))) / 2.0**64)

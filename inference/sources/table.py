@@ -1,30 +1,22 @@
 """What sources, people and gold say of some tasks, as arrays with a row for each unit."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from ..arrays import NONE, Bools, Floats, Ints
+from ..kinds.protocol import Task
 from ..kinds.scales import Prediction, Scale
+from . import checks
 
 # No stated probability is taken to be below this share of an even one. A full list of them is
 # believed further than a lone confidence, unless it is too long to hold.
 _LEAST_CHANCE, _LEAST_LISTED, _LONGEST_LIST = 0.02, 1e-5, 50
-
-
-class Said(NamedTuple):
-    """All that is known of one question of one task. Answers are values."""
-
-    predictions: Mapping[int, Prediction]  # by source
-    answers: Mapping[int, Any] = {}  # by worker
-    assisted: Collection[int] = ()  # the workers who had a suggestion in view
-    gold: Any = None
-    scale: Scale | None = None  # where the task has choices of its own
 
 
 class Labels(NamedTuple):
@@ -43,7 +35,8 @@ class Table:
 
     scale: Scale
     sources: list[int]
-    ids: Ints  # of each task, as is the next
+    ids: Ints  # of each task, as are the next two
+    lots: Floats
     scales: NDArray[np.object_]
     sizes: Ints  # of each unit, as are the next two
     group: Ints  # its place in its task, or `scale.units` where the choices are the task's own
@@ -54,42 +47,62 @@ class Table:
     labels: Labels
 
     @classmethod
-    def of(cls, scale: Scale, sources: Sequence[int], tasks: Mapping[int, Said]) -> "Table":
-        """Predictions of any other source are left out."""
-        own = [task.scale or scale for task in tasks.values()]
+    def of(
+        cls,
+        scale: Scale,
+        sources: Sequence[int],
+        predictions: Mapping[int, Mapping[int, Prediction]],
+        *,
+        own_scales: Mapping[int, Scale] = {},
+        seed: int = 0,
+    ) -> "Table":
+        """Lay out these sources' predictions, which are given by task and then by source.
+
+        `own_scales` has the tasks with choices of their own. `seed` draws the tasks' lots.
+        """
+        own = [own_scales.get(key, scale) for key in predictions]
         units, width = scale.units, max(one.size for one in [scale, *own])
         column = {source: number for number, source in enumerate(sources)}
-        picks = np.full((len(tasks), units, len(sources)), NONE)
-        gold = np.full((len(tasks), units), NONE)
-        labels: list[tuple[int, int, int, bool]] = []
+        picks = np.full((len(own), units, len(sources)), NONE)
         stated: list[tuple[int, int, Floats]] = []
-        for row, (task, its) in enumerate(zip(tasks.values(), own, strict=True)):
-            for source in task.predictions.keys() & column.keys():
-                picks[row, :, column[source]] = its.levels(task.predictions[source].label)
-                if (chances := its.chances(task.predictions[source])) is not None:
-                    listed = task.predictions[source].probabilities and its.size <= _LONGEST_LIST
+        for row, (given, its) in enumerate(zip(predictions.values(), own, strict=True)):
+            for source in given.keys() & column.keys():
+                picks[row, :, column[source]] = its.levels(given[source].label)
+                if (chances := its.chances(given[source])) is not None:
+                    listed = given[source].probabilities and its.size <= _LONGEST_LIST
                     least = (_LEAST_LISTED if listed else _LEAST_CHANCE) / its.size
                     stated.append((row * units, column[source] * width, chances.clip(least)))
-            if task.gold is not None:
-                gold[row] = its.levels(task.gold)
-            labels += [
-                (unit, worker, level, worker in task.assisted)
-                for worker in sorted(task.answers)
-                for unit, level in enumerate(its.levels(task.answers[worker]), row * units)
-            ]
-        unit, worker, level, assisted = np.array(labels, np.int64).reshape(-1, 4).T
-        has_own = np.array([task.scale is not None for task in tasks.values()], np.bool_)
+        has_own = np.array([key in own_scales for key in predictions], np.bool_)
+        ids, rows, nobody = np.fromiter(predictions, np.int64), len(own) * units, np.zeros(0, int)
         return cls(
             scale,
             list(sources),
-            ids=np.fromiter(tasks, np.int64),
+            ids=ids,
+            lots=checks.lots(ids, seed),
             scales=np.array(own, object),
             sizes=np.array([one.size for one in own], np.int64).repeat(units),
             group=np.where(has_own[:, None], units, np.arange(units)).ravel(),
-            gold=gold.ravel(),
-            picks=picks.reshape(gold.size, len(sources)),
-            stated=_sparse_logs(stated, (gold.size, len(sources) * width)),
-            labels=Labels(unit, worker, level, assisted.astype(np.bool_)),
+            gold=np.full(rows, NONE),
+            picks=picks.reshape(rows, len(sources)),
+            stated=_sparse_logs(stated, (rows, len(sources) * width)),
+            labels=Labels(nobody, nobody, nobody, nobody.astype(np.bool_)),
+        )
+
+    def with_answers(self, tasks: Sequence[Task]) -> "Table":
+        """Return the table with the answers and gold of these tasks, which are in its order."""
+        units, labels = self.scale.units, list[tuple[int, int, int, bool]]()
+        gold = np.full((len(self), units), NONE)
+        for row, (task, scale) in enumerate(zip(tasks, self.scales, strict=True)):
+            if task.gold is not None:
+                gold[row] = scale.levels(task.gold)
+            labels += [
+                (unit, worker, level, worker in task.assisted)
+                for worker in sorted(task.answers)
+                for unit, level in enumerate(scale.levels(task.answers[worker]), row * units)
+            ]
+        unit, worker, level, assisted = np.array(labels, np.int64).reshape(-1, 4).T
+        return replace(
+            self, gold=gold.ravel(), labels=Labels(unit, worker, level, assisted.astype(np.bool_))
         )
 
     def __len__(self) -> int:
@@ -104,6 +117,7 @@ class Table:
         return replace(
             self,
             ids=self.ids[tasks],
+            lots=self.lots[tasks],
             scales=self.scales[tasks],
             sizes=self.sizes[units],
             group=self.group[units],
@@ -145,13 +159,6 @@ class Table:
         """The labels that may only repeat a suggestion."""
         labels = self.labels
         return np.asarray(labels.assisted & (labels.level == self.picks[labels.unit].T).any(axis=0))
-
-    def posteriors(self, details: Sequence[Mapping[str, Any]]) -> Floats:
-        """By task, unit and level, from the details of results."""
-        shares = self.by_task(self.even)
-        for row, (own, scale) in enumerate(zip(details, self.scales, strict=True)):
-            shares[row, :, : scale.size] = scale.posterior(own)
-        return shares
 
     def by_task(self, of_units: Floats) -> Floats:
         """The same array with an axis for tasks, then one for their units."""

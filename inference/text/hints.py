@@ -1,13 +1,14 @@
 """What a text model makes of a project's tasks. Replay and the live site both ask here."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy.special import expit, logit
 
 from ..arrays import NONE, Floats, Ints
+from ..fitting import QuestionModel
 from ..kinds.scales import Prediction
 from .classifier import Classifier
 from .examples import LEAST_TEXTS, CannotLearnError
@@ -52,6 +53,42 @@ class Hints:
             grade=np.full(tasks, NONE),
             rank=np.zeros(tasks, np.int64),
         )
+
+
+class TextModelOutput(NamedTuple):
+    """What a text model has learned about one question."""
+
+    hints: Hints  # Its arrays are in the order of the texts.
+    predictions: dict[int, Prediction]  # By task, for the tasks that have a hint.
+
+
+def learn_from(
+    model: QuestionModel,
+    texts: Mapping[int, str],
+    *,
+    ordered: bool = False,
+    heartbeat: Heartbeat = no_heartbeat,
+) -> TextModelOutput:
+    """Train a text model on the results of a fitted question that takes one choice.
+
+    It learns from the estimator's results, in which no prediction has a part. Otherwise it would
+    learn from its own hints.
+    """
+    if (scale := model.estimator.scale) is None:
+        raise TypeError("A text model needs a question that has choices.")
+    keys, answer, confidence = list(texts), np.full(len(texts), NONE), np.zeros(len(texts))
+    rows = [row for row, key in enumerate(keys) if key in model.tasks]
+    for row, result in zip(rows, model.estimator.results([keys[row] for row in rows]), strict=True):
+        if result.label is not None:
+            [answer[row]], confidence[row] = scale.levels(result.label), result.confidence
+    hints = make_hints(
+        list(texts.values()), answer, confidence, ordered=ordered, heartbeat=heartbeat
+    )
+    predictions = {
+        keys[row]: as_prediction(scale.listed[hints.choice[row]], hints.weight[row], scale.size)
+        for row in np.flatnonzero(hints.weight > 0).tolist()
+    }
+    return TextModelOutput(hints, predictions)
 
 
 def make_hints(

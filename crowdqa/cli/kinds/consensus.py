@@ -4,8 +4,10 @@ from argparse import Namespace
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
+from inference.fitting import QuestionModel
 from inference.kinds.protocol import Estimator, Result, Task
 from inference.kinds.scales import Prediction
+from inference.sources.predictions import HeldPredictions
 
 from ...formats import Dataset, TaskRecord
 from ...formats.write.tables import rounded
@@ -50,22 +52,22 @@ def write_consensus(
         number: Task(answers[key], answer_of[gold[key]] if key in gold else None)
         for key, number in task_ids.items()
     }
+    held = HeldPredictions.by_key(list(task_ids), predictions) if predicted else None
+    model = QuestionModel(estimator, predictions=held)
     with progress_bar() as bar:
         bar.add_task(f"Fitting {len(labels):,} labels", total=None)
-        if not estimator.fit(tasks):
+        if not model.fit(tasks):
             files.note("The fit had not converged when it stopped, so confidences are approximate.")
     numbers = [task_ids[key] for key in dataset.tasks]
-    results = estimator.results(numbers)
-    if predicted:
-        from inference.sources.aided import aided_results  # slow to load
-
-        by_number = {task_ids[key]: given for key, given in predictions.items()}
-        aided, report = aided_results(estimator, tasks, by_number)
+    if not (predicted and (report := model.report())):
+        results = estimator.results(numbers)
+    else:
         predicted.tell(report)
-        results = [aided.get(number, own) for number, own in zip(numbers, results, strict=True)]
-        for number, result in zip(numbers, results, strict=True):
-            known = tasks[number].gold is not None
-            result.details["rests_on"] = rests_on(number in aided, result.labels, known)
+        findings = model.findings(numbers)
+        results = [finding.estimate for finding in findings]
+        for number, finding in zip(numbers, findings, strict=True):
+            result, known = finding.estimate, tasks[number].gold is not None
+            result.details["rests_on"] = rests_on(finding.aided, result.labels, known)
         details = (*details, "rests_on")
     extras = list({name: None for task in dataset.tasks.values() for name in task.extra})
     columns = [*_COLUMNS, *details]

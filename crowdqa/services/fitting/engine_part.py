@@ -17,7 +17,7 @@ from inference.kinds import protocol
 from inference.kinds.scales import Scale
 from inference.routing import snapshot
 from inference.routing.beliefs import TaskBeliefs, expected_accuracy
-from inference.sources.table import Said
+from inference.routing.policy import NO_GAIN, typical_gain
 
 from ...db.bulk import batched, upsert
 from ...db.lookups import OneOf
@@ -88,7 +88,8 @@ class EnginePart(InferringPart):
         rows, known = engine.store.tasks[tasks], TaskBeliefs.of(engine, tasks)
         answer, confidence = engine.consensus(tasks)
         posterior, worker_ids = engine.posterior(tasks).round(6), self._worker_ids()
-        need = policy.need(engine, tasks, np.random.default_rng())
+        need, beliefs = self._needs(tasks, known), snapshot.pack_beliefs(known)
+        states = snapshot.pack_tasks(engine, tasks, worker_ids)
         closure = policy.closures(engine, tasks) if self.project.traits.closes_tasks else 0 * tasks
 
         def finding(row: int, task: int) -> Finding:
@@ -106,8 +107,8 @@ class EnginePart(InferringPart):
                     "difficulty_sd": float(rows["difficulty_var"][row] ** 0.5) if labels else None,
                 },
                 need=float(need[row]),
-                belief=snapshot.pack_belief(known, row) if labels else b"",
-                state=snapshot.pack_task(engine, task, worker_ids) if labels else b"",
+                belief=beliefs[row] if labels else b"",
+                state=states[row] if labels else b"",
             )
 
         return [finding(row, task) for row, task in enumerate(tasks.tolist())]
@@ -123,24 +124,22 @@ class EnginePart(InferringPart):
         row = self.engine.store.tasks[self.tasks[task_id]]
         return bool(row["count"] or row["gold"] != NONE)
 
-    def said(self, task_id: int) -> Said:
+    def said(self, task_id: int) -> protocol.Task:
         store, task = self.engine.store, self.tasks[task_id]
         choices, labels, gold = self.choices[task], store.labels_of(task), store.tasks["gold"][task]
         if len(self._ids_of_workers) < len(self.workers):
             self._ids_of_workers = list(self.workers)
         given = zip(labels["worker"].tolist(), labels["choice"].tolist(), strict=True)
-        return Said(
-            {},
+        return protocol.Task(
             {self._ids_of_workers[worker]: choices[choice] for worker, choice in given},
             gold=None if gold == NONE else choices[gold],
-            scale=None if store.tasks["shared"][task] else Scale(choices),
+            choices=() if store.tasks["shared"][task] else choices,
         )
 
     def restate(self, task_ids: list[int], own: list[Finding], posterior: Floats) -> list[Finding]:
         tasks, shares = self.numbers(task_ids), posterior[:, 0]
         known = TaskBeliefs.of(self.engine, tasks).aided_by(shares, np.ones(len(tasks), np.bool_))
-        policy = stored_model.policy(self.project)
-        need = policy.need(self.engine, tasks, np.random.default_rng(), known)
+        need, beliefs = self._needs(tasks, known), snapshot.pack_beliefs(known)
 
         def finding(row: int, choices: list[str]) -> Finding:
             named = dict(zip(choices, shares[row].round(6).tolist(), strict=False))
@@ -149,7 +148,7 @@ class EnginePart(InferringPart):
                 confidence=float(shares[row].max()),
                 details=own[row].details | {"posterior": named},
                 need=float(need[row]),
-                belief=snapshot.pack_belief(known, row),
+                belief=beliefs[row],
             )
 
         return [finding(row, self.choices[task]) for row, task in enumerate(tasks.tolist())]
@@ -197,6 +196,14 @@ class EnginePart(InferringPart):
 
     def numbers(self, task_ids: Iterable[int]) -> Ints:
         return np.array([self.tasks[pk] for pk in task_ids], np.int64)
+
+    def _needs(self, tasks: Ints, known: TaskBeliefs) -> Floats:
+        blank, rows = stored_model.empty_engine(self.project), self.engine.store.tasks[tasks]
+        blank.crowd = crowd = self.engine.crowd
+        fresh = blank.store.add_tasks(len(tasks), np.where(rows["shared"], 0, rows["choices"]))
+        at_first = typical_gain(crowd, TaskBeliefs.of(blank, fresh)).clip(NO_GAIN)
+        left = typical_gain(crowd, known) / at_first
+        return stored_model.policy(self.project).need(known.labels, left, np.random.default_rng())
 
     def _worker_ids(self) -> Ints:
         return np.fromiter(self.workers, np.int64)

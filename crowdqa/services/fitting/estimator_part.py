@@ -15,14 +15,13 @@ from inference.arrays import Floats
 from inference.kinds import protocol
 from inference.kinds.scales import Scale
 from inference.routing.snapshot import Blob
-from inference.sources.table import Said
 
 from ...db.bulk import upsert
 from ...db.lookups import OneOf
 from ...formats.write.tables import rounded
 from ...models import Estimate, Project, QuestionSkill, Skill, Task
 from ...questions import Question
-from ..projects import stored_model
+from ..projects import source_gains, stored_model
 from ..projects.gold import Known
 from . import closing, review_reasons
 from .parts import Batch, Doubt, Finding, InferringPart
@@ -93,7 +92,7 @@ class EstimatorPart(InferringPart):
 
     @property
     def scale(self) -> Scale:
-        return self._estimator.scale
+        return source_gains.scale_of(self.question)
 
     def value(self, task_id: int, cell: str) -> Any:
         return self._value(cell)
@@ -101,10 +100,10 @@ class EstimatorPart(InferringPart):
     def is_answered(self, task_id: int) -> bool:
         return bool(self.cells[task_id] or self._gold[task_id].cell)
 
-    def said(self, task_id: int) -> Said:
+    def said(self, task_id: int) -> protocol.Task:
         answers = {worker: self._value(cell) for worker, cell in self.cells[task_id].items()}
         gold = self._gold[task_id].cell
-        return Said({}, answers, gold=self._value(gold) if gold else None)
+        return protocol.Task(answers, gold=self._value(gold) if gold else None)
 
     def restate(self, task_ids: list[int], own: list[Finding], posterior: Floats) -> list[Finding]:
         results, beliefs = self._estimator.restate(task_ids, posterior)
@@ -143,8 +142,8 @@ class EstimatorPart(InferringPart):
 
     def store_skills(self) -> None:
         skills, states = self.skills(), self._estimator.pack([]).workers
-        names = ("worker", "question", *protocol.Skill._fields, "state")
-        rows = [(pk, self.question.id, *skill, states[pk]) for pk, skill in skills.items()]
+        names = ("worker", "question", *protocol.Skill._fields[:4], "state")
+        rows = [(pk, self.question.id, *skill[:4], states[pk]) for pk, skill in skills.items()]
         upsert(QuestionSkill, names, rows, unique=names[:2], update=names[2:])
         if self.question.main:
             own_names = ("worker", "labels", "accuracy", "ability", "ability_sd", "state")
@@ -166,7 +165,7 @@ class EstimatorPart(InferringPart):
         gain = self._estimator.gains(crowd, [b""], [*beliefs, b""])[0]
         labels, rng = np.array([result.labels for result in results]), np.random.default_rng()
         policy = stored_model.policy(self.project)
-        return list(policy.need_given(labels, gain[:-1], gain[-1:], rng).tolist())
+        return list(policy.need(labels, gain[:-1] / gain[-1:].clip(1e-12), rng).tolist())
 
     def _value_of(self, cell: str) -> Any:
         """None for a choice that was added after this job read the form."""

@@ -7,9 +7,8 @@ from typing import Any, NamedTuple, Protocol, runtime_checkable
 from django.db.models import F
 
 from inference.arrays import Floats
-from inference.kinds.protocol import Skill
+from inference.kinds.protocol import Skill, Task
 from inference.kinds.scales import Scale
-from inference.sources.table import Said
 
 from ...db.lookups import OneOf
 from ...models import Label, Project
@@ -126,7 +125,7 @@ class InferringPart(Part, Protocol):
     def is_answered(self, task_id: int) -> bool:
         """Whether it has labels or gold."""
 
-    def said(self, task_id: int) -> Said:
+    def said(self, task_id: int) -> Task:
         """Its answers and gold."""
 
     def restate(self, task_ids: list[int], own: list[Finding], posterior: Floats) -> list[Finding]:

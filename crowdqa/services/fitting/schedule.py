@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from django.utils import timezone
 
-from inference.replay.buyer import REFIT_GROWTH
+from inference.routing.policy import REFIT_GROWTH
 
 from ...models import ModelState, Project
 

@@ -10,11 +10,12 @@ from collections.abc import Callable, Collection
 import numpy as np
 from django.db.models import F
 
-from inference.kinds.scales import TEXT_MODEL
+from inference.kinds.scales import TEXT_MODEL, Scale
 from inference.kinds.scales import Prediction as Predicted
 from inference.routing.policy import Closure
 from inference.sources import storage
 from inference.sources.blend import Blend, sample_among
+from inference.sources.checks import lots
 from inference.sources.report import Report, report
 from inference.sources.table import Table
 from inference.text.hints import as_prediction
@@ -55,7 +56,9 @@ class SourcePart:
         if not (ids := sorted(predicted.intersection(task_ids))):
             return
         known = np.array([self.part.is_answered(pk) for pk in ids])
-        chosen = np.array(ids)[np.union1d(*sample_among(np.array(ids), known, self.part.scale))]
+        chosen = np.array(ids)[
+            np.union1d(*sample_among(lots(np.array(ids)), known, self.part.scale))
+        ]
         predictions: Predictions = {}
         for batch in batched(chosen.tolist()):
             predictions |= self._predictions(batch)
@@ -112,7 +115,10 @@ class SourcePart:
 
     def _blended(self, blend: Blend, table: Table, found: dict[int, Finding]) -> dict[int, Finding]:
         policy, ids = stored_model.policy(self.project), table.ids.tolist()
-        blended = blend.combine(table, table.posteriors([found[pk].details for pk in ids]))
+        people = table.by_task(table.even)
+        for row, (pk, scale) in enumerate(zip(ids, table.scales, strict=True)):
+            people[row, :, : scale.size] = scale.posterior(found[pk].details)
+        blended = blend.combine(table, people)
         aided = table.ids[blended.aided].tolist()
         own = [found[pk] for pk in aided]
         restated = self.part.restate(aided, own, blended.posterior[blended.aided]) if aided else []
@@ -143,11 +149,11 @@ class SourcePart:
             labels = Label.objects.filter(OneOf(F("task"), batch), assisted=True)
             for task, worker in labels.values_list("task", "worker"):
                 assisted[task].add(worker)
-        tasks = {
-            pk: self.part.said(pk)._replace(predictions=given, assisted=assisted[pk])
-            for pk, given in sorted(predictions.items())
-        }
-        return Table.of(self.part.scale, sources, tasks)
+        given = dict(sorted(predictions.items()))
+        tasks = {pk: self.part.said(pk)._replace(assisted=assisted[pk]) for pk in given}
+        own = {pk: Scale(task.choices) for pk, task in tasks.items() if task.choices}
+        table = Table.of(self.part.scale, sources, given, own_scales=own)
+        return table.with_answers(list(tasks.values()))
 
     def _predictions(self, task_ids: list[int]) -> Predictions:
         """Any that name a choice which this job doesn't know of are left out."""

@@ -42,14 +42,14 @@ def probation(worker: Worker) -> float:
 
 def _from_engine(
     project: Project, skills: Mapping[int, Blob], tasks: Sequence[ShortlistedTask]
-) -> policy.Lessons:
+) -> policy.ExpectedGains:
     workers = stored_model.of_workers(project, list(skills.values()))
-    return policy.lessons(workers, stored_model.of_tasks(project, tasks))
+    return policy.expected_gains(workers, stored_model.of_tasks(project, tasks))
 
 
 def _summed(
     project: Project, skills: Mapping[int, Blob], tasks: Sequence[ShortlistedTask]
-) -> policy.Lessons:
+) -> policy.ExpectedGains:
     """Only what is required counts, or if nothing is, all that is asked."""
     asked = [question for question in project.form.asked if question.inferred]
     counted = [question for question in asked if question.required] or asked
@@ -71,7 +71,7 @@ def _summed(
         unsettled = applies & np.array([not row.closed for row in rows])
         # One label checks a worker on all questions at once, so that part is their mean.
         total += taught.about_answer * unsettled, taught.about_worker * applies / len(counted)
-    return policy.Lessons(*total)
+    return policy.ExpectedGains(*total)
 
 
 _NO_ESTIMATE, _NO_SKILL = Estimate(), QuestionSkill(labels=0, merit=0.0, state=b"")
@@ -79,13 +79,13 @@ _NO_ESTIMATE, _NO_SKILL = Estimate(), QuestionSkill(labels=0, merit=0.0, state=b
 
 def _from_estimator(
     question: Question, crowd: Blob, workers: list[QuestionSkill], tasks: list[Estimate]
-) -> policy.Lessons:
+) -> policy.ExpectedGains:
     states, beliefs = [row.state for row in workers], [row.belief for row in tasks]
     merit, labels = np.array([(row.merit, row.labels) for row in workers]).T
     # A worker is checked against people and gold, and never against a model.
     alone = Consensus.Basis.MODELS
     sureness = np.array([(row.confidence or 0.0) * (row.basis != alone) for row in tasks])
-    return policy.Lessons(
+    return policy.ExpectedGains(
         question.estimator().gains(crowd, states, beliefs),
         policy.check_values(policy.probation(merit, labels), sureness),
     )

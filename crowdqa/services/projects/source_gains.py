@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from django.db.models import F
@@ -44,9 +44,7 @@ def gains(project: Project, source: Source | None, task_ids: Sequence[int]) -> F
 
 
 def scale_of(question: Question) -> Scale:
-    """The main question has no choices where each task brings its own."""
-    bare = question.uses_engine and not question.allowed
-    return Scale(range(2)) if bare else question.estimator().scale
+    return cast(Scale, question.estimator().scale)
 
 
 def _accuracy(source: Source | None, question: Question, summary: SourceSummary | None) -> float:

@@ -103,7 +103,5 @@ def of_tasks(project: Project, tasks: Sequence[ShortlistedTask]) -> TaskBeliefs:
     )
     for row, task in enumerate(tasks):
         known.labels[row], known.pending[row] = task.labels, max(task.taken - task.labels, 0)
-        if task.belief:
-            with suppress(snapshot.CorruptError):
-                snapshot.restore_belief(known, row, task.belief)
+    snapshot.restore_beliefs(known, [task.belief for task in tasks])
     return known

@@ -8,7 +8,6 @@ from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from django.db.models import OuterRef, Q, QuerySet, Subquery, Sum
-
 from inference.questions.ranking import Standing
 
 from ...db.lookups import count_of

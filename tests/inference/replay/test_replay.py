@@ -1,49 +1,56 @@
 import numpy as np
+import pytest
 
-from inference.engine.encoding import encode
-from inference.engine.model import CROWD
+from inference.kinds.choice import Choice
+from inference.kinds.protocol import Task
 from inference.replay.buyer import Buyer, replay, spending
 from inference.replay.simulation import SimulatedCrowd
-from inference.routing.policy import Policy
+from inference.routing.policy import DEFAULTS, Policy
+from tests.inference.kinds.crowds import KINDS, alike, simulate
 
 
-def spend(data, labels_per_task, seed=0, **options):
-    return replay(data, *spending(data, labels_per_task, **options), seed=seed)
+def spend(recorded, labels_per_task, seed=0, **options):
+    rules = spending(recorded, labels_per_task, **options)
+    return replay(Choice(range(2)), recorded, *rules, seed=seed)
 
 
-def bought(buyer):
-    return set(zip(*(column.tolist() for column in buyer.engine.store.unload()), strict=True))
+def labels_in(tasks):
+    return {(key, *label) for key, task in enumerate(tasks) for label in task.answers.items()}
 
 
 def test_routing_beats_fixed_overlap_on_the_same_budget_and_buys_only_what_was_recorded():
     crowd = SimulatedCrowd.draw(tasks=400, workers=20, ability=(0.2, 1.0), spammers=4)
-    columns = crowd.labels(12)
-    routed, fixed = (
-        spend(encode(columns), labels_per_task=3, fixed=flag) for flag in (False, True)
-    )
+    recorded = crowd.recorded(12)
+    routed, fixed = (spend(recorded, labels_per_task=3, fixed=flag) for flag in (False, True))
     assert routed.spent == fixed.spent == 1200
-    assert (fixed.engine.store.tasks["count"] == 3).all()
-    assert bought(routed) <= set(zip(*(column.tolist() for column in columns), strict=True))
-    right = [(buyer.engine.consensus()[0] == crowd.truth).mean() for buyer in (routed, fixed)]
-    assert right[0] > right[1] + 0.04
+    assert {len(task.answers) for task in fixed.tasks} == {3}
+    assert labels_in(routed.tasks) <= labels_in(recorded.values())
+    assert crowd.share_right(routed.estimates()) > crowd.share_right(fixed.estimates()) + 0.04
 
 
 def test_checks_on_a_large_crowd_do_not_pile_up_on_a_few_tasks():
-    columns = SimulatedCrowd.draw(tasks=100, workers=40, ability=(-0.5, 1.0)).labels(40)
-    counts = spend(encode(columns), labels_per_task=3).engine.store.tasks["count"]
-    assert counts.max() <= 15
+    recorded = SimulatedCrowd.draw(tasks=100, workers=40, ability=(-0.5, 1.0)).recorded(40)
+    assert max(len(task.answers) for task in spend(recorded, labels_per_task=3).tasks) <= 15
 
 
 def test_labels_that_were_not_bought_have_no_effect():
-    task, worker, choice = SimulatedCrowd.draw(tasks=100, workers=10).labels(8)
-    first = bought(spend(encode((task, worker, choice)), labels_per_task=2, seed=3))
-    unbought = [
-        row not in first
-        for row in zip(task.tolist(), worker.tolist(), choice.tolist(), strict=True)
-    ]
-    flipped = encode((task, worker, np.where(unbought, 1 - choice, choice)))
-    assert bought(spend(flipped, labels_per_task=2, seed=3)) == first
-    assert bought(spend(flipped, labels_per_task=2, seed=4)) != first
+    recorded = SimulatedCrowd.draw(tasks=100, workers=10).recorded(8)
+    first = labels_in(spend(recorded, labels_per_task=2, seed=3).tasks)
+    flipped = {
+        key: Task({w: a if (key, w, a) in first else 1 - a for w, a in task.answers.items()})
+        for key, task in recorded.items()
+    }
+    assert labels_in(spend(flipped, labels_per_task=2, seed=3).tasks) == first
+    assert labels_in(spend(flipped, labels_per_task=2, seed=4).tasks) != first
+
+
+@pytest.mark.parametrize("kind", KINDS.values(), ids=KINDS)
+def test_every_kind_is_replayed_at_the_defaults_for_fewer_labels_than_were_recorded(kind):
+    truth, tasks = simulate(kind, tasks=40, labels=7)
+    buyer = replay(kind.new(), dict(enumerate(tasks.values())), DEFAULTS)
+    assert 2 * 40 <= buyer.spent < 7 * 40
+    pairs = zip(truth.values(), buyer.estimates(), strict=True)
+    assert np.mean([alike(true, estimate.label) for true, estimate in pairs]) > 0.65
 
 
 def test_spammers_of_both_kinds_are_paused_early_with_no_gold():
@@ -54,13 +61,7 @@ def test_spammers_of_both_kinds_are_paused_early_with_no_gold():
             tasks=3000, workers=15, ability=(1.0, 0.4), spammers=4, seed=seed
         )
         buyer = Buyer(
-            CROWD,
-            Policy(2, 7, 0.95),
-            choices=np.zeros(3000, np.int64),
-            classes=2,
-            workers=15,
-            budget=9000,
-            seed=seed,
+            Choice(range(2)), Policy(2, 7, 0.95), [Task({})] * 3000, budget=9000, seed=seed
         )
         buyer.run(crowd, crowd.rng.integers(15, size=1500).tolist())
         assert set(buyer.paused_after) <= {0, 1, 2, 3}

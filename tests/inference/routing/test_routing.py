@@ -10,7 +10,7 @@ from inference.engine.ep import Engine
 from inference.engine.model import CROWD, PAPER
 from inference.replay.simulation import SimulatedCrowd
 from inference.routing.beliefs import TaskBeliefs, WorkerBeliefs, gains, predict_responses
-from inference.routing.policy import Outlook, Policy, match_tasks, probation
+from inference.routing.policy import Outlook, Policy, expected_gains, match_tasks, probation
 from tests.inference.exact import entropy
 
 POLICY = Policy(min_labels=2, max_labels=5, confidence=0.9)
@@ -49,7 +49,8 @@ def workers_of(*abilities, variance=0.01, merit=50.0):
 
 
 def values(workers, tasks, outlook=LATE, seed=0):
-    return POLICY.values(workers, tasks, outlook, np.random.default_rng(seed))
+    taught, rng = expected_gains(workers, tasks), np.random.default_rng(seed)
+    return POLICY.worth(taught, tasks.labels, tasks.pending, outlook, rng)
 
 
 @pytest.mark.parametrize("model", [PAPER, CROWD])

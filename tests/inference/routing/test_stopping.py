@@ -5,9 +5,9 @@ from math import exp, log
 import numpy as np
 import pytest
 
-from inference.engine.encoding import encode
 from inference.engine.ep import Engine
 from inference.engine.model import CROWD
+from inference.kinds.choice import Choice
 from inference.replay.buyer import replay
 from inference.replay.simulation import SimulatedCrowd
 from inference.routing.policy import DEFAULTS, Closure
@@ -75,8 +75,10 @@ def test_each_reason_to_close():
 def test_a_weak_crowd_is_asked_more_and_the_control_trades_labels_for_accuracy():
     def bought(ability, stopping):
         crowd = SimulatedCrowd.draw(tasks=400, workers=20, ability=(ability, 0.5))
-        buyer = replay(encode(crowd.labels(9)), replace(DEFAULTS, price=PRICES[stopping]))
-        return buyer.spent / 400, (buyer.engine.consensus()[0] == crowd.truth).mean()
+        buyer = replay(
+            Choice(range(2)), crowd.recorded(9), replace(DEFAULTS, price=PRICES[stopping])
+        )
+        return buyer.spent / 400, crowd.share_right(buyer.estimates())
 
     cheaper, balanced, surer = (bought(0.0, name) for name in PRICES)
     assert cheaper[0] < balanced[0] < surer[0]

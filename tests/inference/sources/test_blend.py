@@ -4,18 +4,19 @@ import numpy as np
 import pytest
 from scipy.optimize import approx_fprime
 
+from inference.fitting import QuestionModel
 from inference.kinds.choice import Choice
 from inference.kinds.protocol import Task
 from inference.kinds.scales import Prediction, Scale
 from inference.routing.snapshot import CorruptError
 from inference.sources import model, storage
-from inference.sources.aided import aided_results
 from inference.sources.blend import Blend
 from inference.sources.checks import Support, lots
 from inference.sources.gains import expected_gain
 from inference.sources.panel import Panel
+from inference.sources.predictions import HeldPredictions
 from inference.sources.report import report
-from inference.sources.table import Said, Table
+from inference.sources.table import Table
 from tests.inference.kinds.crowds import KINDS, alike, fitted, simulate
 
 SIZE = 400
@@ -32,19 +33,23 @@ def people(accuracy, count):
 
 
 def table_of(models, labels=(), *, gold=0, assisted=False):
-    return Table.of(
-        TWO,
-        range(len(models)),
-        {
-            task: Said(
-                {number: Prediction(own[task]) for number, own in enumerate(models)},
-                {worker: own[task] for worker, own in enumerate(labels)},
-                assisted=range(len(labels)) if assisted else (),
-                gold=TRUTH[task] if task < gold else None,
-            )
-            for task in range(SIZE)
-        },
-    )
+    said = {t: {m: Prediction(own[t]) for m, own in enumerate(models)} for t in range(SIZE)}
+    tasks = [
+        Task(
+            {worker: own[task] for worker, own in enumerate(labels)},
+            assisted=range(len(labels)) if assisted else (),
+            gold=TRUTH[task] if task < gold else None,
+        )
+        for task in range(SIZE)
+    ]
+    return Table.of(TWO, range(len(models)), said).with_answers(tasks)
+
+
+def with_predictions(estimator, tasks, said):
+    """Return each task's finding, and the report on the sources."""
+    blended = QuestionModel(estimator, predictions=HeldPredictions(said))
+    blended.fit(tasks)
+    return dict(zip(tasks, blended.findings(list(tasks)), strict=True)), blended.report()
 
 
 def combined(models, labels, gold=0):
@@ -56,10 +61,8 @@ def combined(models, labels, gold=0):
         for task in range(SIZE)
     }
     said = {t: {m: Prediction(own[t]) for m, own in enumerate(models)} for t in range(SIZE)}
-    estimator = fitted(Choice([0, 1]), tasks)
-    results = dict(enumerate(estimator.results(list(tasks))))
-    aided, learned = aided_results(estimator, tasks, said) if models else ({}, None)
-    label, confidence = np.array([result[:2] for result in (results | aided).values()]).T
+    found, learned = with_predictions(Choice([0, 1]), tasks, said)
+    label, confidence = np.array([one.estimate[:2] for one in found.values()]).T
     return label, confidence, learned
 
 
@@ -68,15 +71,14 @@ def test_the_slopes_are_those_of_the_likelihood(kind):
     truth, tasks = simulate(kind, tasks=25, labels=3)
     rng, scale = np.random.default_rng(1), kind.new().scale
     said = {
-        key: Said(
-            {m: Prediction(kind.answer(rng, truth[key]), rng.uniform(0.5, 1)) for m in range(2)},
-            task.answers,
-            assisted=list(task.answers)[:1],
-            gold=truth[key] if key % 5 == 0 else None,
-        )
-        for key, task in tasks.items()
+        key: {m: Prediction(kind.answer(rng, truth[key]), rng.uniform(0.5, 1)) for m in range(2)}
+        for key in tasks
     }
-    table = Table.of(scale, [0, 1], said)
+    given = [
+        Task(task.answers, truth[key] if key % 5 == 0 else None, assisted=list(task.answers)[:1])
+        for key, task in tasks.items()
+    ]
+    table = Table.of(scale, [0, 1], said).with_answers(given)
     panel, workers = Panel.of(table, np.ones(25, bool)), np.unique(table.labels.worker)
     problem, mean = (
         model._Problem(table, panel, workers),
@@ -97,7 +99,8 @@ def test_models_help_on_every_kind_and_answer_where_nobody_has(kind):
         | {m: Prediction(kind.answer(rng, true)) for m in (1, 2, 3) if rng.random() < 0.95}
         for key, true in truth.items()
     }
-    aided, learned = aided_results(estimator, tasks, said)
+    found, learned = with_predictions(kind.new(), tasks, said)
+    aided = {key: one.estimate for key, one in found.items() if one.aided}
     alone = dict(zip(tasks, estimator.results(list(tasks)), strict=True))
 
     def right(results, keys):
@@ -152,11 +155,9 @@ def test_a_stated_confidence_counts_as_far_as_it_has_proved_true():
     pick, labels = np.where(rng.random(SIZE) < sure, TRUTH, 1 - TRUTH), people(0.9, 3)
 
     def gap(stated):
-        said = {
-            t: Said({0: Prediction(pick[t], stated[t])}, dict(enumerate(own[t] for own in labels)))
-            for t in range(SIZE)
-        }
-        table = Table.of(TWO, [0], said)
+        said = {t: {0: Prediction(pick[t], stated[t])} for t in range(SIZE)}
+        given = [Task(dict(enumerate(own[t] for own in labels))) for t in range(SIZE)]
+        table = Table.of(TWO, [0], said).with_answers(given)
         prior = Blend.fit(table, 0.95).joint.read(table)[0].max(axis=1)
         return prior[stated > 0.9].mean() - prior[stated < 0.9].mean()
 

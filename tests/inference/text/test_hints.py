@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from inference.arrays import NONE
-from inference.engine.encoding import encode
+from inference.kinds.choice import Choice
 from inference.replay.buyer import replay, spending
 from inference.replay.simulation import SimulatedCrowd
 from inference.text import sample
@@ -91,14 +91,14 @@ def test_in_replay_learnable_text_adds_accuracy_and_useless_text_changes_nothing
     gains = []
     for seed in range(3):
         crowd = SimulatedCrowd.draw(tasks=400, workers=10, ability=(0.3, 0.3), seed=seed)
-        data = encode(crowd.labels(2))
+        data = crowd.recorded(2)
         plain, useless, aided = (
-            replay(data, *spending(data, 1), texts=texts).consensus()[0]
+            replay(Choice(range(2)), data, *spending(data, 1), texts=texts).estimates()
             for texts in (
                 None,
                 *(simulated_texts(crowd.truth, signal=s, phrases=6) for s in (0, 0.9)),
             )
         )
-        assert useless.tolist() == plain.tolist()
-        gains.append((aided == crowd.truth).mean() - (plain == crowd.truth).mean())
+        assert [one.label for one in useless] == [one.label for one in plain]
+        gains.append(crowd.share_right(aided) - crowd.share_right(plain))
     assert np.mean(gains) > 0.03

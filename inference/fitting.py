@@ -1,0 +1,190 @@
+"""The model of one question: its kind's estimator, with any models' predictions blended in.
+
+The site, the commands on files and the replay all get their results from this class. The
+estimator never sees a prediction. Its posterior is combined with the predictions afterwards.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from .arrays import Floats
+from .kinds.protocol import Estimator, Result, StoredTask, Task
+from .routing.policy import DEFAULTS, Closure, Policy
+from .sources import checks
+from .sources.blend import Blend, Blended, sample_among
+from .sources.predictions import Predictions
+from .sources.report import Report, report
+from .sources.table import Table
+
+# Predictions are blended in for this many tasks at a time, which bounds the memory that it takes.
+_TASKS_AT_ONCE = 2000
+
+
+class Finding(NamedTuple):
+    """Everything that the model concludes about one question of one task."""
+
+    estimate: Result
+    closure: Closure  # Why the question needs no more answers, or OPEN. Gold is not considered.
+    need: float  # How much another answer is needed, from 1 for a fresh task down to 0.
+    routed: StoredTask  # What routing should go by.
+    state: bytes  # What the estimator needs in order to take the task up again.
+    aided: bool = False  # Whether predictions count towards the estimate.
+    is_check: bool = False  # Whether the task was drawn at random to check the models.
+
+
+class QuestionModel:
+    def __init__(
+        self,
+        estimator: Estimator,
+        policy: Policy = DEFAULTS,
+        predictions: Predictions | None = None,
+        blend: Blend | None = None,
+    ) -> None:
+        """`blend` is what an earlier fit learned about the sources, if that is known."""
+        self.estimator, self.policy, self.blend = estimator, policy, blend
+        self.predictions = predictions if estimator.scale else None
+        self.tasks: dict[int, Task] = {}
+        self._learned_from: Table | None = None
+
+    def fit(
+        self,
+        tasks: Mapping[int, Task],
+        heartbeat: Callable[[], None] = lambda: None,
+    ) -> bool:
+        """Learn from scratch, and return whether the estimator converged.
+
+        `tasks` must include those that have only predictions. `heartbeat` is called often.
+        """
+        self.tasks = dict(tasks)
+        converged = self.estimator.fit(self.tasks, lambda _: heartbeat())
+        self.fit_sources(heartbeat)
+        return converged
+
+    def fit_sources(self, heartbeat: Callable[[], None] = lambda: None) -> None:
+        """Learn how far each source can be trusted, from a sample of the predicted tasks."""
+        supported = bool(self.blend and self.blend.checks.support is checks.Support.SUPPORTED)
+        self.blend = self._learned_from = None
+        predictions, scale = self.predictions, self.estimator.scale
+        if not (predictions and scale):
+            return
+        if not (predicted := sorted(key for key in predictions.tasks() if key in self.tasks)):
+            return
+        known = np.array([_is_answered(self.tasks[key]) for key in predicted])
+        ids = np.array(predicted)
+        chosen = ids[np.union1d(*sample_among(checks.lots(ids, predictions.seed), known, scale))]
+        table = self._table(predictions, chosen.tolist(), predictions.sources())
+        heartbeat()
+        if len(table):
+            self._learned_from = table
+            self.blend = Blend.fit(
+                table,
+                self.policy.confidence,
+                tasks=len(ids),
+                supported=supported,
+                heartbeat=heartbeat,
+            )
+
+    def absorb(self, tasks: Mapping[int, Task]) -> list[int]:
+        """Take in changed tasks, and return the workers whose recent tasks should be revisited."""
+        moved = self.estimator.absorb(tasks) if tasks else []
+        self.tasks.update(tasks)
+        return moved
+
+    def report(self) -> Report | None:
+        """Return what the last fit learned about the sources, or None if there were none."""
+        if self.blend is None or self._learned_from is None:
+            return None
+        return report(self.blend, self._learned_from)
+
+    def posteriors(self, ids: Sequence[int]) -> tuple[Floats, set[int]]:
+        """Return the tasks' posteriors, and the ids of those in which predictions have a part."""
+        posterior, aided = self.estimator.posteriors(ids), set[int]()
+        rows = {key: row for row, key in enumerate(ids)}
+        for _, table, blended in self._blended(ids):
+            keys = table.ids[blended.aided].tolist()
+            width = min(table.width, posterior.shape[2])
+            shares = blended.posterior[blended.aided, :, :width]
+            posterior[[rows[key] for key in keys], :, :width] = shares
+            aided.update(keys)
+        return posterior, aided
+
+    def findings(self, ids: Sequence[int], rng: np.random.Generator | None = None) -> list[Finding]:
+        """Return what is concluded about each task. `rng` breaks ties between equal needs."""
+        if not ids:
+            return []
+        estimator, state = self.estimator, self.estimator.pack(ids, [])
+        found = {
+            key: Finding(
+                estimate,
+                closure,
+                need=1.0,
+                routed=self._routed(key, estimate, state.beliefs[key] if estimate.labels else b""),
+                state=state.tasks[key] if estimate.labels else b"",
+            )
+            for key, estimate, closure in zip(
+                ids, estimator.results(ids), estimator.closures(ids, self.policy), strict=True
+            )
+        }
+        for blend, table, blended in self._blended(ids):
+            found |= self._with_predictions(found, blend, table, blended)
+        routed = [finding.routed for finding in found.values()]
+        labels = np.array([task.labels for task in routed])
+        gains = estimator.remaining_gains(routed)
+        needs = self.policy.need(labels, gains, rng or np.random.default_rng()).tolist()
+        return [one._replace(need=need) for one, need in zip(found.values(), needs, strict=True)]
+
+    def _routed(self, key: int, estimate: Result, belief: bytes) -> StoredTask:
+        return StoredTask(
+            belief, estimate.labels, estimate.confidence or 0, self.tasks[key].choices
+        )
+
+    def _table(self, predictions: Predictions, ids: Sequence[int], sources: list[int]) -> Table:
+        table = predictions.table(ids, sources, self.estimator)
+        return table.with_answers([self.tasks[key] for key in table.ids.tolist()])
+
+    def _blended(self, ids: Sequence[int]) -> Iterator[tuple[Blend, Table, Blended]]:
+        """Combine people's posteriors with the predictions, for some of the tasks at a time."""
+        if not (self.blend and self.predictions):
+            return
+        for start in range(0, len(ids), _TASKS_AT_ONCE):
+            some = ids[start : start + _TASKS_AT_ONCE]
+            if len(table := self._table(self.predictions, some, self.blend.sources)):
+                own = self.estimator.posteriors(table.ids.tolist())[:, :, : table.width]
+                people = np.zeros((*own.shape[:2], table.width))
+                people[:, :, : own.shape[2]] = own
+                yield self.blend, table, self.blend.combine(table, people)
+
+    def _with_predictions(
+        self, found: Mapping[int, Finding], blend: Blend, table: Table, blended: Blended
+    ) -> dict[int, Finding]:
+        """Return new findings for those of the table's tasks in which predictions have a part."""
+        rows, ids = np.flatnonzero(blended.aided), table.ids.tolist()
+        if not len(rows):
+            return {}
+        aided = table.ids[rows].tolist()
+        estimates, beliefs = self.estimator.restate(aided, blended.posterior[rows])
+        confidence = np.zeros(len(ids))
+        confidence[rows] = [estimate.confidence for estimate in estimates]
+        own = np.array([found[key].closure for key in ids])
+        closures = blend.closures(table, blended, confidence, own, self.policy)[rows].tolist()
+        waits = blend.awaits_people(table, blended, self.policy)[rows].tolist()
+        columns = zip(
+            aided, estimates, beliefs, closures, waits, blended.is_check[rows].tolist(), strict=True
+        )
+        return {
+            key: found[key]._replace(
+                estimate=estimate,
+                closure=Closure(closure),
+                # A check that still waits for people is routed as if nothing were known of it.
+                routed=self._routed(key, estimate, b"" if is_waiting else belief),
+                aided=True,
+                is_check=is_check,
+            )
+            for key, estimate, belief, closure, is_waiting, is_check in columns
+        }
+
+
+def _is_answered(task: Task) -> bool:
+    return bool(task.answers) or task.gold is not None

@@ -1,1 +1,0 @@
-"""This package has moved to `inference.kinds`, and one import of it remains."""
