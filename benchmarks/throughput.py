@@ -13,6 +13,7 @@ from itertools import chain
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
+from uuid import uuid4
 
 import httpx
 import numpy as np
@@ -120,7 +121,7 @@ class _Browser:
         self._http = httpx.Client(base_url=site.url, follow_redirects=True, timeout=60)
         self._http.get(f"/join/{code}/")
         self._http.headers["X-CSRFToken"] = self._http.cookies["csrftoken"]
-        self._http.post(f"/join/{code}/", data={"name": "simulated"})
+        self._http.post(f"/join/{code}/", data={"name": f"simulated {uuid4()}"})
         self._http.headers["Crowdqa-Fragment"] = "1"
         self._html = self._http.get(f"/work/{slug}/").text
         self._action = _ACTION.findall(self._html)[0]

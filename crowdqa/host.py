@@ -3,6 +3,7 @@
 Import it once Django's apps are loaded, as you would a model.
 """
 
+import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -13,10 +14,12 @@ from django.urls import reverse
 from .db.lookups import matching
 from .formats import PredictionRecord, TaskRecord
 from .models import Project
+from .services.access import rights
 from .services.errors import ConflictError, InvalidError
 from .services.events.signals import Result, result_of, task_closed
-from .services.projects import projects, recruiting, sources, values
+from .services.projects import ending, projects, recruiting, sources, values
 from .services.transfer import export_files, exports, imports
+from .services.work import assignments
 
 if TYPE_CHECKING:
     from django.contrib.auth.base_user import AbstractBaseUser
@@ -33,9 +36,13 @@ __all__ = [
     "invite",
     "post_predictions",
     "post_tasks",
+    "reopen",
     "retire_model",
     "task_closed",
+    "why_no_work",
 ]
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -107,7 +114,15 @@ def post_tasks(slug: str, new_tasks: Iterable[NewTask], /) -> int:
     """All or none. Returns how many were new: a task posted again is not added again."""
     project = _project(slug)
     records = [_record(project, task, index) for index, task in enumerate(new_tasks)]
-    return imports.add(project=project, records=records).tasks_created
+    created = imports.add(project=project, records=records).tasks_created
+    for warning in ending.warnings(project):
+        _log.warning("%s Call host.reopen(%r) to reopen it.", warning, slug)
+    return created
+
+
+def reopen(slug: str) -> None:
+    """Let people work again in a project that was finished. In any other, it changes nothing."""
+    ending.undo_finish(project=_project(slug))
 
 
 def post_predictions(slug: str, predictions: Iterable[NewPrediction], /) -> int:
@@ -135,6 +150,19 @@ def add_worker(slug: str, user: "AbstractBaseUser", *, name: str | None = None) 
     """
     recruiting.add_user(project=_project(slug), user=user, name=name)
     return reverse("crowdqa:work", args=[slug])
+
+
+def why_no_work(slug: str, user: "AbstractBaseUser") -> str | None:
+    """Return the rule that keeps a user from working now, such as "finished", or None.
+
+    It leases no task, so None doesn't promise that one is left for this user.
+    """
+    project = _project(slug)
+    for worker in rights.workers(user, joined=(), digests=()):
+        if worker.project_id == project.pk:
+            reason = assignments.standing_obstacle(worker)
+            return reason.value if reason else None
+    return "not_admitted"
 
 
 def consensus(slug: str, *, closed_only: bool = False) -> Iterator[Result]:

@@ -16,11 +16,17 @@ from ..services import results
 from ..services.errors import ConflictError
 from ..services.projects import merging, moderation
 from ..services.reports import worker_stats
+from ..services.work import eligibility
+from ..services.work.eligibility import NoWork
 from .base import confirmation, is_confirmed
 from .pages import people
 from .project_scope import InProjectAdmin
 
 _MOST_MERGED = 20
+_STATUSES: dict[NoWork | None, str] = {
+    NoWork.INVITATION_ENDED: "Their invitation has ended",
+    NoWork.CONSENT_NEEDED: "Has yet to consent",
+}
 
 
 class _Together(QuerySet):
@@ -68,6 +74,7 @@ class WorkerAdmin(InProjectAdmin):
         "by_question",
         "project",
         "joined_at",
+        "invited_until",
         "consented_at",
         "last_seen",
     )
@@ -76,7 +83,7 @@ class WorkerAdmin(InProjectAdmin):
         issued = PersonalLink.objects.filter(worker=OuterRef("pk"), own=False)
         own: QuerySet = _Together(Worker).filter(project__in=self.projects(request))
         rows: QuerySet = own.annotate(has_link=Exists(issued)).order_by(*self.ordering)
-        return rows
+        return rows.prefetch_related("project")
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
@@ -276,7 +283,9 @@ class WorkerAdmin(InProjectAdmin):
 
     @admin.display(ordering="paused")
     def status(self, worker: Worker) -> str:
-        return f"Paused. {worker.paused}" if worker.paused else "Active"
+        if worker.paused:
+            return f"Paused. {worker.paused}"
+        return _STATUSES.get(eligibility.obstacle(worker), "Active")
 
 
 def _is_measured(worker: Worker) -> bool:

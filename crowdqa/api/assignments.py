@@ -110,7 +110,7 @@ def assign(request: HttpRequest, response: HttpResponse, slug: str, body: Ask) -
     """The same assignment until it is answered or skipped.
 
     With no work the status is 204, and the header `Crowdqa-Reason` says why: waiting, finished,
-    paused, stopped, budget_spent or worker_cap.
+    paused, stopped, budget_spent, worker_cap, invitation_ended or consent_needed.
     """
     with checking("among"):
         validate_storable("".join(body.among or []))
@@ -227,7 +227,10 @@ def _asked(form: Form) -> list[dict[str, Any]]:
 
 @router.put("/assignments/{id}/label", response=Answered)
 def answer(request: HttpRequest, id: int, body: Answer) -> Answered:
-    """Idempotent. Another label replaces the first, at no cost. 409 if it comes too late."""
+    """Idempotent. Another label replaces the first, at no cost.
+
+    The status is 409 if it comes too late, or if the worker may not work now.
+    """
     assignment = assignment_of(request, id)
     stored = answers.store(**_submission(assignment, body)._asdict())
     return Answered(id=id, **_stored(assignment, stored))

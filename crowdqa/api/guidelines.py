@@ -21,6 +21,9 @@ class Version(BaseModel):
     instructions: str
     choice_descriptions: dict[str, str]
     choice_examples: dict[str, list[str]]
+    questions: dict[str, dict[str, str]] | None = Field(
+        description="The name, prompt and help of each question that has either, by its id."
+    )
     author: str
     created_at: datetime
 
@@ -44,7 +47,7 @@ class Relabelled(BaseModel):
 
 @router.get("/projects/{slug}/guidelines", response=VersionPage)
 def list_guidelines(request: HttpRequest, slug: str, paging: Query[Paging]) -> dict[str, Any]:
-    """The oldest first. Changing the instructions, descriptions or examples makes a version."""
+    """The oldest first. Any change to what workers read about how to answer makes a version."""
     return page_of(
         request, paging, project_of(request, slug).guidelines.all(), Version.model_validate
     )

@@ -9,6 +9,7 @@ from pydantic import BaseModel, create_model
 from ..formats import FormatError
 from ..models import Upload
 from ..services.errors import ConflictError, InvalidError
+from ..services.projects import ending
 from ..services.transfer import import_options, previews, uploads
 from .access import project_of, row_of
 
@@ -97,6 +98,7 @@ def _shown(upload: Upload) -> Import:
         if upload.state == Upload.State.PREVIEW and upload.message
         else upload.state
     )
+    notes = [*upload.notes, *ending.warnings(upload.project)]
     return Import.model_validate(
-        {**vars(upload), "state": state, "progress": uploads.progress(upload)}
+        {**vars(upload), "notes": notes, "state": state, "progress": uploads.progress(upload)}
     )

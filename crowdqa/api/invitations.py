@@ -15,7 +15,9 @@ router = Router(tags=["invitations"])
 
 class InvitationSpec(Input):
     note: str = ""
-    expires_at: AwareDatetime | None = None
+    expires_at: AwareDatetime | None = Field(
+        None, description="After this nobody can join by it, and those who did must stop."
+    )
     completion_code: str = Field(
         "", description="With the next and `quota`, for a study on Prolific."
     )
@@ -61,7 +63,7 @@ def list_invitations(request: HttpRequest, slug: str, paging: Query[Paging]) -> 
 
 @router.delete("/projects/{slug}/invitations/{id}", response={204: None})
 def revoke_invitation(request: HttpRequest, slug: str, id: int) -> Status:
-    """Those who have joined can go on working."""
+    """Nobody else can join by it. Those who have joined go on until its end, if it has one."""
     recruiting.revoke(
         invitation=row_of(project_of(request, slug).invitations.all(), id, "invitation")
     )

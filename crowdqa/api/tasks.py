@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from ..formats import TaskRecord
 from ..models import Decision, FormerLabel, Label, Task
 from ..questions import Form
-from ..services.projects import extra_columns, selections, tasks, values
+from ..services.projects import ending, extra_columns, selections, tasks, values
 from ..services.projects.task_diffs import OnEdit
 from ..services.review import explanations
 from ..services.transfer import imports
@@ -44,6 +44,7 @@ class TasksAdded(BaseModel):
     created: int
     updated: int
     kept: int = Field(description="Tasks where a reviewer's decision stays in place of your gold.")
+    warnings: list[str] = Field([], description="Present if the project is finished.")
 
 
 class Search(Schema):
@@ -103,7 +104,7 @@ class TaskDetails(TaskSpec):
     decisions: list[Decided]
 
 
-@router.post("/projects/{slug}/tasks", response={201: TasksAdded})
+@router.post("/projects/{slug}/tasks", response={201: TasksAdded}, exclude_defaults=True)
 def add_tasks(request: HttpRequest, slug: str, body: Body[list[TaskSpec]]) -> Status:
     """Add all of these tasks, or none. A task that is sent again is not added again.
 
@@ -127,6 +128,7 @@ def add_tasks(request: HttpRequest, slug: str, body: Body[list[TaskSpec]]) -> St
     ]
     added = imports.add(project=project, records=records)
     counts = TasksAdded(created=added.tasks_created, updated=added.tasks_updated, kept=added.kept)
+    counts.warnings = ending.warnings(project)
     return Status(201, counts)
 
 

@@ -1,27 +1,41 @@
 """Guidelines as HTML, and what changed between two versions."""
 
 import re
+from collections.abc import Iterator
 from difflib import SequenceMatcher
+from functools import lru_cache
+from itertools import takewhile
+from operator import eq
 
-from django.utils.html import format_html, format_html_join
+from django.utils.html import escape, format_html, format_html_join, linebreaks
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 from markdown_it import MarkdownIt
 
 from ..models import Guidelines, Project
+from ..models.validation import MAX_TEXT_LENGTH
 
 # With HTML off, tags stay text, and the parser itself refuses script URLs.
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
-# Comparing takes time by the square of the length, so longer passages are shown as replaced whole.
-_MOST_WORDS = 3000
+_PIECE = re.compile(r"\w+|\s+|.")
+# A practice task's explanation can be this long. Only instructions that were stored before they had
+# a limit can be longer. They could take minutes to parse, so they are shown as they were typed.
+_LONGEST_MARKDOWN = MAX_TEXT_LENGTH
+# Comparing takes time by the square of the length, or worse. So beyond this many lines or pieces of
+# text, not counting an unchanged beginning and end, the old ones are shown as replaced by the new.
+_MOST_COMPARED = 1000
 
 
+@lru_cache(maxsize=128)
 def as_html(markdown: str) -> SafeString:
+    """Render a requester's Markdown. Each process does that once for a text, and keeps it."""
+    if len(markdown) > _LONGEST_MARKDOWN:
+        return SafeString(linebreaks(markdown, autoescape=True))
     return SafeString(_MARKDOWN.render(markdown))
 
 
 def in_full(project: Project) -> SafeString:
-    """The instructions, then the examples of each choice that is on offer."""
+    """Render the instructions, and then the examples of each choice that is on offer."""
     offered = [
         c
         for c in project.choices
@@ -39,35 +53,59 @@ def in_full(project: Project) -> SafeString:
     return as_html(project.instructions) + format_html_join("", "<h3>{}</h3>{}", examples)
 
 
-def changes(old: Guidelines | None, new: Guidelines) -> list[SafeString]:
-    """Each passage that differs, with words taken out in <del> and words put in in <ins>."""
-    was, now = _lines(old) if old else [], _lines(new)
-    return [
-        _marked("\n".join(was[i:j]), "\n".join(now[k:m]))
-        for tag, i, j, k, m in SequenceMatcher(None, was, now).get_opcodes()
-        if tag != "equal"
-    ]
+def changes(old: Guidelines | None, new: Guidelines) -> tuple[SafeString, ...]:
+    """Return each passage that differs, with words taken out in <del> and words put in in <ins>."""
+    # A question goes by its newer name on both sides, since a new name is no change of guidance.
+    names = {pk: question["name"] for pk, question in (new.questions or {}).items()}
+    return _changes(_text(old, names) if old else "", _text(new, names))
 
 
-def _lines(version: Guidelines) -> list[str]:
+def _text(version: Guidelines, names: dict[str, str]) -> str:
     lines = [line for line in version.instructions.splitlines() if line.strip()]
     lines += [f"{choice}: {text}" for choice, text in sorted(version.choice_descriptions.items())]
     for choice, examples in sorted(version.choice_examples.items()):
         lines += [f"{_('Example of “%s”') % choice}: {text}" for text in examples]
-    return lines
+    for pk, question in sorted((version.questions or {}).items()):
+        for part, caption in (("prompt", _("The question “%s”")), ("help", _("Help with “%s”"))):
+            if text := " ".join(question[part].split()):
+                lines.append(f"{caption % names.get(pk, question['name'])}: {text}")
+    return "\n".join(lines)
+
+
+@lru_cache(maxsize=128)
+def _changes(old: str, new: str) -> tuple[SafeString, ...]:
+    """Compare two texts. Every worker is shown the same change, so the result is kept."""
+    return tuple(
+        _marked("\n".join(was), "\n".join(now))
+        for is_same, was, now in _compared(old.splitlines(), new.splitlines())
+        if not is_same
+    )
 
 
 def _marked(old: str, new: str) -> SafeString:
-    was, now = (re.findall(r"\w+|\s+|.", text) for text in (old, new))
-    if len(was) + len(now) > 2 * _MOST_WORDS:
-        was, now = [old], [new]
-    html = SafeString()
-    for tag, i, j, k, m in SequenceMatcher(str.isspace, was, now, autojunk=False).get_opcodes():
-        if tag == "equal":
-            html += format_html("{}", "".join(now[k:m]))
-            continue
-        for mark, words in (("del", was[i:j]), ("ins", now[k:m])):
-            html += (
-                format_html("<{0}>{1}</{0}>", mark, "".join(words)) if any(words) else SafeString()
-            )
-    return html
+    parts = []
+    for is_same, was, now in _compared(*(_PIECE.findall(text) for text in (old, new))):
+        if is_same:
+            parts.append(escape("".join(now)))
+        else:
+            marked = (("del", "".join(was)), ("ins", "".join(now)))
+            parts += [format_html("<{0}>{1}</{0}>", mark, text) for mark, text in marked if text]
+    return SafeString("".join(parts))
+
+
+def _compared(was: list[str], now: list[str]) -> Iterator[tuple[bool, list[str], list[str]]]:
+    """Split two lists into stretches. Yield whether each is the same in both, and its two sides."""
+    start = _shared_start(was, now)
+    end = _shared_start(was[start:][::-1], now[start:][::-1])
+    old, new = was[start : len(was) - end], now[start : len(now) - end]
+    yield True, was[:start], now[:start]
+    if max(len(old), len(new)) > _MOST_COMPARED:
+        yield False, old, new
+    else:
+        for tag, i, j, k, m in SequenceMatcher(str.isspace, old, new).get_opcodes():
+            yield tag == "equal", old[i:j], new[k:m]
+    yield True, was[len(was) - end :], now[len(now) - end :]
+
+
+def _shared_start(one: list[str], other: list[str]) -> int:
+    return sum(takewhile(bool, map(eq, one, other)))

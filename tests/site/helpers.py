@@ -74,11 +74,15 @@ def content(response):
     return b"".join(response.streaming_content)
 
 
-def joined(project, name="ann"):
-    client = Client()
-    response = client.post(f"/join/{recruiting.invite(project=project).code}/", {"name": name})
+def try_to_join(project, name, **terms):
+    invitation = recruiting.invite(project=project, **terms)
+    return Client().post(f"/join/{invitation.code}/", {"name": name})
+
+
+def joined(project, name="ann", **terms):
+    response = try_to_join(project, name, **terms)
     assert response.url == f"/work/{project.slug}/"
-    return client
+    return response.client
 
 
 def present_task(client, slug="p"):

@@ -8,11 +8,14 @@ from django.shortcuts import render
 from django.urls import reverse
 
 from ...models import Project, Task
+from ...services.projects import ending
 from ...web import task_display
 from .. import access
 from .catalogue import PAGES, REQUESTER, Page
 
 PROJECT_FILTER = "project__id__exact"
+# Tasks and people are added on these tabs, so they say so if the project is finished.
+_ADDING_TABS = ("Tasks", "Import", "Invite")
 
 
 def url(page: str, project: Project) -> str:
@@ -33,7 +36,10 @@ def context_of(request: HttpRequest, project: Project, tab: str) -> dict[str, An
         for page in PAGES
         if page.tab and page.is_in(project) and access.has_role(request, page.role, project.pk)
     ]
+    warns = bool(project.finished_at) and tab in _ADDING_TABS
     return {
+        "warns_of_finish": warns,
+        "stranded": ending.stranded(project) if warns else 0,
         "project": project,
         "manages": access.has_role(request, REQUESTER, project.pk),
         "tab": tab,

@@ -10,7 +10,7 @@ from ...formats import Dataset
 from ...models import Project
 from ...models.kinds import Kind
 from ...services.fitting import job
-from ...services.projects import projects
+from ...services.projects import ending, projects
 from ...services.projects.task_diffs import Rules
 from ...services.transfer import import_options, imports, previews
 from ..base import SiteCommand, find_project
@@ -81,6 +81,8 @@ class Command(SiteCommand):
                 )
         self.stdout.write(str(summary))
         job.catch_up(project_id=project.pk)
+        for warning in ending.warnings(project):
+            self.stderr.write(f"note: {warning}")
 
     def _show(self, preview: previews.Preview, rules: Rules) -> None:
         self.stdout.write(preview.description)

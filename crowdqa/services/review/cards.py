@@ -12,6 +12,8 @@ from ...questions import Question
 from ..projects import money, sources
 
 _MARKUP = re.compile(r"([\\`*_\[\]<>|#&~!])")
+# The bracket before a link's target, unless that is on the web.
+_OTHER_LINK = re.compile(r"\](?=[(:](?! *https?://))")
 _MOST_CHOICES = 50
 
 
@@ -91,4 +93,6 @@ def _text(plain: str) -> str:
 
 
 def _quoted(markup: str) -> str:
-    return "\n".join(f"> {line}".rstrip() for line in markup.strip().splitlines())
+    """Quote a requester's Markdown, so that its HTML and any link to a script stay text."""
+    inert = _OTHER_LINK.sub("&#93;", markup.replace("<", "&lt;"))
+    return "\n".join(f"> {line}".rstrip() for line in inert.strip().splitlines())

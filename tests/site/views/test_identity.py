@@ -19,6 +19,7 @@ from tests.site.helpers import (
     page,
     present_task,
     run_jobs,
+    try_to_join,
 )
 
 
@@ -58,7 +59,7 @@ def test_an_imported_worker_goes_on_from_any_device_and_a_name_opens_nothing(api
     answer(device(link))
     assert "You are done" in answer(device(link)).text
     assert project.workers.get().labels.count() == 4
-    assert "ann (2)" in joined(project, "ann").get("/work/p/").text
+    assert "has this name" in try_to_join(project, "ann").text
 
 
 def test_a_new_link_ends_the_old_and_all_that_was_made_with_it(api, project):

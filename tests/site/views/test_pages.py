@@ -94,9 +94,8 @@ def test_hostile_text_stays_text_for_workers_and_requesters(staff, owner):
         assert 'href="javascript' not in page.text
 
 
-def test_a_taken_name_opens_nobody_elses_work(project):
-    first, second = joined(project), joined(project)
-    assert sorted(project.workers.values_list("name", flat=True)) == ["ann", "ann (2)"]
+def test_nobody_can_answer_somebody_elses_task(project):
+    first, second = joined(project), joined(project, "bo")
     action = present_task(first)
     assert [client.post(action, {"label": "no"}).status_code for client in (second, Client())] == [
         404,

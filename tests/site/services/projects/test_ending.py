@@ -181,10 +181,10 @@ def test_finishing_closes_labelled_tasks_counts_the_rest_and_can_be_undone(api, 
     assert isinstance(ask(project, "cy"), Assignment)
 
 
-def test_an_answer_in_hand_at_the_finish_is_kept(api, project):
+def test_an_answer_from_just_before_the_finish_closes_its_task(api, project):
     lease = ask(project, "ann")
-    api.post("/projects/p/finish", {})
     answers.store(assignment=lease, choice="no")
+    api.post("/projects/p/finish", {})
     run_jobs(project)
     assert results(project)[lease.task.key].closed == "finished"
 

@@ -12,6 +12,7 @@ from tests.site.helpers import (
     present_task,
     results,
     run_jobs,
+    try_to_join,
 )
 
 
@@ -49,7 +50,7 @@ def test_one_label_counts_and_all_that_was_owed_is_kept(api, project):
 
 
 def test_the_old_name_and_browser_lead_to_the_one_who_stays(api, staff, project):
-    laptop, phone = joined(project), joined(project)
+    laptop, phone = joined(project), joined(project, "ann (2)")
     old_tab = present_task(phone)
     add_labels(project, [(0, "imported", "no")])
     act(
@@ -65,7 +66,7 @@ def test_the_old_name_and_browser_lead_to_the_one_who_stays(api, staff, project)
     assert ask(project, "imported").worker == project.workers.get()
     assert present_task(laptop) == present_task(phone)
     assert project.labels.filter(task__key="0").count() == 1
-    assert "ann (3)" in joined(project).get("/work/p/").text
+    assert "has this name" in try_to_join(project, "Imported").text
     moderation.erase(workers=project.workers.filter(name="ann"))
     assert not project.aliases.exists()
 

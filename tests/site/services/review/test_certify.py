@@ -4,6 +4,7 @@ from hashlib import sha256
 
 import pytest
 from django.test import Client
+from markdown_it import MarkdownIt
 
 from crowdqa.cli import verify
 from crowdqa.formats import PredictionRecord, TaskRecord
@@ -317,3 +318,19 @@ def test_a_model_alone_keeps_its_numbers_on_a_slider(api, staff):
     start(api, question="n")
     action = Forms(page(staff, project, "certify/check/").text).actions[-1]
     assert "N: Give an answer" in staff.post(action, {}, follow=True).text
+
+
+def test_the_card_shows_html_and_script_links_in_the_instructions_as_text(api, labelled):
+    typed = [
+        "<script>one()</script>",
+        "[two](javascript:two()) [three] **[four](https://example.invalid/)**",
+        "[three]: javascript:three()",
+    ]
+    projects.update(project=labelled, instructions="\n\n".join(typed))
+    check(api, url := start(api))
+    issue(api, url)
+    trusting = MarkdownIt()
+    trusting.validateLink = lambda url: True
+    shown = trusting.render(content(api.get(f"{url}/files/card.md")).decode())
+    assert "&lt;script&gt;one()" in shown
+    assert re.findall(r'href="(.*?)"', shown) == ["https://example.invalid/"]
