@@ -125,10 +125,6 @@ class Question(BaseModel, ABC):
     def offered(self) -> list[str]:
         return []
 
-    def possible_cells(self) -> list[str]:
-        """Every answer that it can have, or none if they are too many to list."""
-        return []
-
     def names(self, cell: str) -> list[str]:
         """The choices that an answer names."""
         return []
@@ -157,6 +153,10 @@ class Question(BaseModel, ABC):
     def agrees(self, cell: str, other: str) -> bool:
         """Whether one counts as right where the other is the truth."""
         return agrees(cell, other, self.tolerance)
+
+    def similarity(self, cell: str, other: str) -> float:
+        """Return how alike two answers are, from 0 to 1. A kind may give credit for a near miss."""
+        return float(self.agrees(cell, other))
 
     def disputed(self, cells: Sequence[str]) -> bool:
         """Whether workers' answers differ enough for a reviewer's time."""

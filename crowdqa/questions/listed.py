@@ -58,9 +58,6 @@ class Listed(Question):
     def options(self, *, swapped: bool = False) -> list[tuple[str, str]]:
         return [(choice, choice) for choice in self.offered]
 
-    def possible_cells(self) -> list[str]:
-        return self.choices
-
     def names(self, cell: str) -> list[str]:
         return [cell]
 

@@ -84,8 +84,9 @@ class Multi(Listed):
     def right_means(self) -> str:
         return "A label is right if it has all the picks that a reviewer would make, and no other."
 
-    def possible_cells(self) -> list[str]:
-        return []
+    def similarity(self, cell: str, other: str) -> float:
+        """Return the share of the options that both answers pick, or both leave out."""
+        return 1 - len(set(self.names(cell)) ^ set(self.names(other))) / len(self.choices)
 
     def names(self, cell: str) -> list[str]:
         return [] if cell == NONE_APPLY else cell.split(SEPARATOR)

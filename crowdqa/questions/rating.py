@@ -29,6 +29,11 @@ class Rating(Listed):
     def right_means(self) -> str:
         return "A label is right if it is the very level that a reviewer would give."
 
+    def similarity(self, cell: str, other: str) -> float:
+        """Return 1 for the same level, falling evenly to 0 for opposite ends of the scale."""
+        steps = abs(self.choices.index(cell) - self.choices.index(other))
+        return 1 - steps / (len(self.choices) - 1)
+
     def disputed(self, cells: Sequence[str]) -> bool:
         """Neighbours are a near miss, unless they are the whole scale."""
         return bool(cells) and bool(np.ptp(self._positions(cells)) >= min(2, len(self.choices) - 1))

@@ -92,6 +92,10 @@ class Slider(Question):
     def right_means(self) -> str:
         return f"A label is right if it is within {self.tolerance:.10g} of a reviewer's answer."
 
+    def similarity(self, cell: str, other: str) -> float:
+        """Return 1 for the same number, falling evenly to 0 for opposite ends of the scale."""
+        return 1 - abs(float(cell) - float(other)) / self._span
+
     def disputed(self, cells: Sequence[str]) -> bool:
         return bool(cells) and bool(np.ptp(list(map(float, cells))) > _FAR * self._span)
 

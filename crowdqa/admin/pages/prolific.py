@@ -1,10 +1,13 @@
 """The visits of a study, with lists to paste into Prolific's forms."""
 
+from collections import defaultdict
 from decimal import ROUND_HALF_UP, Decimal
 
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
+
+from inference.analysis.diligence import LEVEL
 
 from ...models import Project, Visit
 from ...services.projects import visit_records, visits
@@ -26,23 +29,25 @@ def visit_list(request: HttpRequest, project: Project) -> HttpResponse:
         request.GET.get("page")
     )
     found = list(zip(page, visit_records.of(project, list(page)), strict=True))
-    worked = [(visit, record) for visit, record in found if visit.participant and visit.labels]
-    doubted = dict.fromkeys(
-        visit.participant for visit, record in worked if visits.needs_a_look(record)
-    )
-    earned: dict[str, Decimal] = {}
-    for visit, record in worked:
-        if visit.participant not in doubted:
-            earned[visit.participant] = earned.get(visit.participant, Decimal(0)) + record.earned
-    bonuses = {who: amount.quantize(_CENT, ROUND_HALF_UP) for who, amount in earned.items()}
+    worked = defaultdict(list)
+    for visit, record in found:
+        if visit.participant and visit.labels:
+            worked[visit.participant].append(record)
+    # Prolific's forms take participants, so someone who came twice goes by their worse visit.
+    doubted = [who for who, own in worked.items() if any(one.is_doubted for one in own)]
+    approved = [who for who, own in worked.items() if all(one.is_approved for one in own)]
+    undecided = [who for who in worked if who not in doubted and who not in approved]
     context = {
         "studies": studies,
         "study": study,
         "page": page,
         "visits": found,
-        "approve": ",".join(earned),
+        "approve": ",".join(approved),
+        "undecided": ",".join(undecided),
         "doubted": ",".join(doubted),
-        "bonuses": "\n".join(f"{who},{amount}" for who, amount in bonuses.items() if amount),
+        "bonuses": _bonuses(approved, worked),
+        "undecided_bonuses": _bonuses(undecided, worked),
+        "level": LEVEL,
         "warnings": [
             text
             for row in project.invitations.exclude(quota=None)
@@ -51,3 +56,10 @@ def visit_list(request: HttpRequest, project: Project) -> HttpResponse:
         ][:1],
     }
     return frame.project_page(request, project, "visits", "Invite", context)
+
+
+def _bonuses(participants: list[str], worked: dict[str, list[visit_records.VisitRecord]]) -> str:
+    """Return what these participants earned, as the lines of Prolific's bulk bonus form."""
+    earned = {who: sum((one.earned for one in worked[who]), Decimal(0)) for who in participants}
+    rounded = {who: amount.quantize(_CENT, ROUND_HALF_UP) for who, amount in earned.items()}
+    return "\n".join(f"{who},{amount}" for who, amount in rounded.items() if amount)

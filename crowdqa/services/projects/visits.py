@@ -13,6 +13,7 @@ from ..errors import ConflictError, InvalidError
 from . import caps, gold, recruiting, visit_records
 
 Outcome = Visit.Outcome
+_GOLD_LOOKED_AT = 200
 
 
 class Submission(NamedTuple):
@@ -88,7 +89,11 @@ def latest(worker: Worker) -> Visit | None:
 
 @transaction.atomic
 def end(*, visit: Visit) -> None:
-    """The outcome is final. Prolific allows screening out only before any real work."""
+    """Give the visit its outcome, which is final.
+
+    Prolific allows screening out only before any real work. It may approve the usual completion
+    code by itself, so where a study has a review code, the usual one needs evidence.
+    """
     if visit.outcome:
         return
     worker = visit.worker
@@ -97,7 +102,7 @@ def end(*, visit: Visit) -> None:
     labels = max(worker.spent - visit.spent_before, 0)
     outcome = Outcome.COMPLETED if labels else Outcome.SCREENED_OUT
     [record] = visit_records.of(worker.project, [visit])
-    if labels and visit.invitation and visit.invitation.review_code and needs_a_look(record):
+    if labels and visit.invitation and visit.invitation.review_code and not record.is_approved:
         outcome = Outcome.REVIEW
     ending = {
         "outcome": outcome,
@@ -110,12 +115,8 @@ def end(*, visit: Visit) -> None:
     visit.refresh_from_db(fields=list(ending))
 
 
-def needs_a_look(record: visit_records.VisitRecord) -> bool:
-    return record.paused or record.verdict == "random"
-
-
 def code_of(visit: Visit) -> str:
-    """What the participant takes back to Prolific. Empty until the visit has ended."""
+    """Return the code to take back to Prolific, which is empty until the visit has ended."""
     if not (visit.outcome and (study := visit.invitation)):
         return ""
     codes = {Outcome.COMPLETED: study.completion_code, Outcome.REVIEW: study.review_code}
@@ -123,17 +124,24 @@ def code_of(visit: Visit) -> str:
 
 
 def warnings(invitation: Invitation) -> list[str]:
-    """Why the study's verdicts will say little."""
+    """Return the reasons why the study's visits will often give too little evidence."""
     project = invitation.project
     if not (invitation.quota and project.traits.closes_tasks):
         return []
     wanted = checks_wanted(invitation.quota)
-    found = project.tasks.filter(gold.hidden(plain=project.form.is_plain))[:wanted].count()
+    hidden = project.tasks.filter(gold.hidden(plain=project.form.is_plain))
+    found = dict(hidden.values_list("pk", "gold")[:_GOLD_LOOKED_AT])
     if wanted and not project.gold_share:
         return ["The gold share is 0, so visits are judged by agreement alone, which tells little."]
-    if found < wanted:
+    if len(found) < wanted:
         return [
             f"Checking a visit of {invitation.quota} labels takes {wanted} gold tasks, and the "
-            f"project has {found}. Add gold, or random answers will often pass unnoticed."
+            f"project has {len(found)}. Add gold, or many visits will give too little evidence."
+        ]
+    others = gold.others(project, found)
+    if len({(main, frozenset(others[pk].items())) for pk, main in found.items()}) == 1 < wanted:
+        return [
+            "The gold tasks have the same answer, so someone who always gives it gets them right. "
+            "Add gold with other answers, or many visits will give too little evidence."
         ]
     return []

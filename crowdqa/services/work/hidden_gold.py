@@ -36,10 +36,11 @@ def _early_chance(worker: Worker) -> float:
         return 0.0
     states = (Assignment.State.ANSWERED, Assignment.State.LEASED)
     had = worker.assignments.filter(leased_at__gte=visit.started_at, state__in=states)
+    with_gold = worker.project.tasks.filter(gold.on_any(), pk__in=had.values("task"))
     return early_check_chance(
         quota=visit.invitation.quota,
         done=worker.spent - visit.spent_before,
-        checked=had.exclude(task__gold="").count(),
+        checked=with_gold.count(),
     )
 
 

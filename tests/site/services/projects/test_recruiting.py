@@ -75,7 +75,7 @@ def test_a_visitor_who_runs_out_of_tasks_gets_the_code_and_keeps_their_earnings(
     project = new_project(size=1, requester=owner, price="0.1")
     assert "cc=DONE1" in answer(visiting(recruiting.invite(project=project, **STUDY)))
     api.delete("/projects/p/tasks/0")
-    assert page(staff, project, "invite/visits/").context["bonuses"] == "pid1,0.10"
+    assert page(staff, project, "invite/visits/").context["undecided_bonuses"] == "pid1,0.10"
 
 
 def test_a_colleague_goes_on_after_a_finished_visit_is_merged_in(api, study, project):
