@@ -17,6 +17,7 @@ NAMES = (
     "routing",
     "spammers",
     "visits",
+    "qualification",
     "live",
     "load",
     "throughput",

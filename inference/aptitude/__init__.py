@@ -6,6 +6,7 @@ Questions are numbered by their place in the bank, and answers by their place am
 from .analysis import ChoiceStats, Item, analyse
 from .bank import Bank, Question
 from .fitting import APTITUDE, bank_of, questions_of, sittings_of
+from .guessing import questions_needed
 from .scoring import Estimate, Sitting
 from .selection import next_question
 from .stopping import Reason, StoppingRule, Verdict, can_decide

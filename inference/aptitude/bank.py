@@ -15,6 +15,8 @@ from ..arrays import NONE, Floats, Ints
 RESPONSES_FOR_A_KEY = 5
 # With fewer responses than this, a question's difficulty is little more than its prior.
 CALIBRATED_AT = 30
+# A key with less confidence than this is in doubt.
+SURE_KEY = 0.9
 
 
 class Question(NamedTuple):

@@ -3,13 +3,12 @@
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
-from .bank import CALIBRATED_AT, Bank
+from .bank import CALIBRATED_AT, SURE_KEY, Bank
 from .scoring import Sitting
 
 # A question is new until it is calibrated. If its key is in doubt, it stays new until it has this
 # many responses.
 GIVEN_UP_AT = 150
-_SURE_KEY = 0.9
 # One question in this many is a new one, while there are any.
 TRIAL_EVERY = 5
 # New questions are tried this many at a time, so that a large bank soon has some that are usable.
@@ -41,12 +40,15 @@ def most_informative(sitting: Sitting, among: Bools | None = None) -> int:
     return int(gain.argmax())
 
 
-def next_question(sitting: Sitting, *, seed: int, exposure: float = 1.0) -> int | None:
+def next_question(
+    sitting: Sitting, *, seed: int, exposure: float = 1.0, vary_key: bool = False
+) -> int | None:
     """Choose the next question, or return None when the bank is used up.
 
     This is usually the most informative question, but new ones are mixed in to calibrate them.
     `seed` must differ between sittings and stay the same within one. `exposure` is the largest
-    share of people who should see any one question.
+    share of people who should see any one question. With `vary_key`, the question has a key that
+    has not come up yet, if there is such a question.
     """
     if not 0 < exposure <= 1:
         raise ValueError("Exposure must be above 0 and at most 1.")
@@ -59,6 +61,8 @@ def next_question(sitting: Sitting, *, seed: int, exposure: float = 1.0) -> int 
     # part grows only once it is used up.
     lot = rng.random(len(bank))
     lot[sitting.asked] = np.inf
+    if vary_key and not (had := np.isin(bank.key, bank.key[sitting.asked])).all():
+        lot[had] = np.inf
     allowed = lot <= max(exposure, lot.min())
     new = is_new(bank)
     if (allowed & new).any() and (is_trial or not (allowed & ~new).any()):
@@ -68,7 +72,7 @@ def next_question(sitting: Sitting, *, seed: int, exposure: float = 1.0) -> int 
 
 
 def is_new(bank: Bank) -> Bools:
-    return bank.responses < np.where(bank.confidence < _SURE_KEY, GIVEN_UP_AT, CALIBRATED_AT)
+    return bank.responses < np.where(bank.confidence < SURE_KEY, GIVEN_UP_AT, CALIBRATED_AT)
 
 
 def _cohort(bank: Bank, new: Ints) -> Ints:

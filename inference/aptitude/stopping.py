@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from . import guessing
 from .scoring import Sitting, chance_by_counting
 
 
@@ -30,6 +31,8 @@ class StoppingRule:
     # Neither precision nor a clear verdict ends a test before this, so that no result rests on a
     # lucky guess.
     min_questions: int = 3
+    # Nobody passes unless their answers are also clearly better than guesses.
+    rule_out_guessing: bool = False
 
     def __post_init__(self) -> None:
         if self.questions is not None and self.questions < 1:
@@ -47,9 +50,22 @@ class StoppingRule:
         return Verdict(reason, self.passed(sitting)) if reason else None
 
     def passed(self, sitting: Sitting) -> bool | None:
-        """Return whether a pass is the likelier outcome so far, even if the test was cut short."""
+        """Return the outcome as things stand, also for a test that was cut short."""
         if self.pass_mark is None:
             return None
+        if self.rule_out_guessing and not guessing.is_ruled_out(sitting):
+            return False
+        return self.reaches_mark(sitting)
+
+    def wants_another_key(self, sitting: Sitting) -> bool:
+        """Say whether only the last question can still stop one answer from being always right."""
+        is_last = len(sitting.asked) + 1 == self.questions
+        return self.rule_out_guessing and is_last and len(set(sitting.bank.key[sitting.asked])) == 1
+
+    def reaches_mark(self, sitting: Sitting) -> bool:
+        """Say whether the score on the whole bank is more likely than not to reach the mark."""
+        if self.pass_mark is None:
+            return False
         # Whatever the bank suggests, a sitting with nothing right fails, and one with enough right
         # and nothing wrong passes.
         asked = len(sitting.asked)
@@ -57,9 +73,17 @@ class StoppingRule:
             return True
         return sitting.matches > 0 and sitting.chance_of_passing(self.pass_mark) >= 0.5
 
+    def _may_be_luck(self, sitting: Sitting) -> bool:
+        """Say whether the person is heading for a pass that guessing could still explain."""
+        return (
+            self.rule_out_guessing
+            and guessing.chance_by_guessing(sitting) > guessing.EARLY_LEVEL
+            and self.reaches_mark(sitting)
+        )
+
     def _reason(self, sitting: Sitting) -> Reason | None:
         asked = len(sitting.asked)
-        if asked >= self.min_questions:
+        if asked >= self.min_questions and not self._may_be_luck(sitting):
             if self.pass_mark is not None:
                 chance = sitting.chance_of_passing(self.pass_mark)
                 # A clear pass needs a right answer, and a clear fail a wrong one. Otherwise, where
