@@ -7,7 +7,7 @@ from pydantic import PlainSerializer, SecretStr
 
 from ..db.amounts import as_money
 from ..models import Call, LanguageModel
-from ..services.language_models import controls, prompts, reports
+from ..services.language_models import answers, controls, prompts, reports
 from .access import project_of, row_of
 from .schemas import Count, Input, Page, Paging, page_of
 
@@ -77,11 +77,14 @@ class CallRecord(Schema):
     task: str
     state: str
     trial: bool
-    answers: dict[str, Any] = Field(description="By question. Empty unless the reply is valid.")
-    reply: str
+    answers: dict[str, Any] = Field(
+        description="By question, under the present names. Empty unless the reply is valid."
+    )
+    reply: str = Field(description="As the model wrote it.")
     problem: str
     input_tokens: int | None
     output_tokens: int | None
+    cache_write_tokens: int = Field(description="The part of the input that cost a quarter more.")
     cost: Money
 
 
@@ -122,7 +125,7 @@ def change_language_model(
 
 @router.delete(_ONE, response={204: None})
 def remove_language_model(request: HttpRequest, slug: str, id: int) -> Status:
-    """With its key and its stored replies. Its predictions stay."""
+    """Remove it, with its key and its stored replies. Its predictions and its cost stay."""
     controls.remove(model=_model(request, slug, id))
     return Status(204, None)
 
@@ -159,16 +162,17 @@ def estimate_language_model(request: HttpRequest, slug: str, id: int) -> CostEst
 
 @router.get(f"{_ONE}/calls", response=CallPage)
 def list_calls(request: HttpRequest, slug: str, id: int, only: Query[CallFilter]) -> dict[str, Any]:
-    """Of the latest version."""
+    """List the calls of the latest version."""
     model = _model(request, slug, id)
     wanted = only.model_dump(include={"state", "trial"}, exclude_none=True)
 
     def show(call: Call) -> CallRecord:
-        stored = ("state", "trial", "reply", "problem", "input_tokens", "output_tokens")
+        stored = ("state", "trial", "reply", "problem")
+        tokens = ("input_tokens", "output_tokens", "cache_write_tokens")
         return CallRecord(
-            **{name: getattr(call, name) for name in stored},
+            **{name: getattr(call, name) for name in (*stored, *tokens)},
             task=str(call.task),
-            answers=model.project.form.values(reports.answers(model, call)),
+            answers=model.project.form.values(answers.of(model, call).cells),
             cost=as_money(call.cost),
         )
 

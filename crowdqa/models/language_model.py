@@ -31,7 +31,7 @@ def _between(least: int, most: int) -> list[Any]:
 
 class LanguageModels(models.QuerySet):
     def leading(self) -> "LanguageModels":
-        """Those that are answering now, and so are worth waiting for."""
+        """Return the models that are answering now, and so are worth waiting for."""
         return self.filter(state=LanguageModel.State.RUNNING, leads_until__gt=timezone.now())
 
 
@@ -105,7 +105,9 @@ class LanguageModel(models.Model):
     # The number of each version that has been tried or run, by its fingerprint. And the latest.
     versions = models.JSONField(default=dict)
     version = models.PositiveIntegerField(default=0)
-    # The parts of the protocol that its server refuses. None until a call has succeeded.
+    # The earlier forms that it was asked in. See services/projects/wordings.py.
+    wordings = models.JSONField(default=list)
+    # The parts of the protocol that its server refuses. None until a call of this run succeeds.
     unsupported = models.JSONField(null=True)
     failures = models.PositiveIntegerField(default=0)  # in a row
     unusable = models.PositiveIntegerField(default=0)  # replies in a row
@@ -136,7 +138,7 @@ class LanguageModel(models.Model):
 
     @property
     def source(self) -> Source | None:
-        """Of the latest version, once that has been started."""
+        """The source of the latest version's predictions, or None until that is started."""
         return Source.objects.filter(project=self.project_id, name=self.source_name()).first()
 
     @property
@@ -173,6 +175,7 @@ class Call(models.Model):
     published = models.BooleanField(default=False)  # its answers have become predictions
     digest = models.CharField(max_length=32, blank=True)  # of all that was asked
     size = models.PositiveIntegerField(default=0)  # of the same, in bytes
+    wording = models.PositiveIntegerField(default=0)  # a position in its model's `wordings`
     attempts = models.PositiveIntegerField(default=0)
     faults = models.PositiveSmallIntegerField(default=0)  # attempts that its task may have spoilt
     expires_at = models.DateTimeField(null=True)  # of the attempt in flight
@@ -181,6 +184,7 @@ class Call(models.Model):
     cost = models.BigIntegerField(default=0)
     input_tokens = models.PositiveIntegerField(null=True)
     output_tokens = models.PositiveIntegerField(null=True)
+    cache_write_tokens = models.PositiveIntegerField(default=0)  # a part of the input
     reply = models.TextField(blank=True)
     # From the log probabilities: by question, the chance of each answer that it could have given.
     chances = models.JSONField(default=dict)

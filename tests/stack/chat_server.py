@@ -1,4 +1,4 @@
-"""A mock of an OpenAI-compatible server, on loopback."""
+"""A mock of an OpenAI-compatible server, on loopback. `providers.py` has each provider's ways."""
 
 import json
 from collections.abc import Callable

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_http_methods
 from ...db.amounts import as_money
 from ...models import Call, LanguageModel, Project
 from ...services.errors import ConflictError, InvalidError
-from ...services.language_models import controls, prompts, reports
+from ...services.language_models import answers, controls, prompts, reports
 from ..language_model_form import LanguageModelForm
 from . import frame
 
@@ -107,12 +107,12 @@ def _calls(request: HttpRequest, model: LanguageModel) -> dict[str, Any]:
 
 
 def _row(model: LanguageModel, call: Call) -> dict[str, Any]:
-    form, cells = model.project.form, reports.answers(model, call)
-    gold, said = call.task.gold if call.task else "", cells.get(form.main.id)
-    chances = call.chances.get(form.main.name, {})
+    form, given = model.project.form, answers.of(model, call)
+    gold, said = call.task.gold if call.task else "", given.cells.get(form.main.id)
+    chances = given.chances.get(form.main.id, {})
     return {
         "call": call,
-        "answer": form.describe(cells),
+        "answer": form.describe(given.cells),
         "chance": max(chances.values(), default=None),
         "gold": gold and form.main.describe(gold),
         "right": bool(gold and said and form.main.agrees(said, gold)),

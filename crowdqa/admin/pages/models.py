@@ -25,6 +25,7 @@ def models(request: HttpRequest, project: Project) -> HttpResponse:
     context = {
         "comparisons": comparisons,
         "spending": list(spending.items()),
+        "trials_cost": sources.trials_cost(project),
         "people": reports.people_spending(project),
         "waiting": [
             s for s, own in spending.items() if own.answers and not s.retired and s not in weighed

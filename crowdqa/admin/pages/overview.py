@@ -11,6 +11,7 @@ from django.utils.http import urlencode
 from django.views.decorators.http import require_safe
 
 from ...models import Consensus, Project, Summary
+from ...services.language_models import reports as language_models
 from ...services.projects import ending
 from ...services.projects import sources as source_costs
 from ...services.reports import by_question, progress, savings, sources
@@ -47,6 +48,7 @@ def overview(request: HttpRequest, project: Project) -> HttpResponse:
         "questions": [] if project.form.is_plain else by_question.of(project),
         "comparisons": sources.comparisons(project),
         "has_predictions": project.predictions.counted().exists(),
+        "model_troubles": language_models.troubles(project),
         "models_cost": source_costs.cost(project),
         "closed": closed,
         "per_task": state.labels / max(state.tasks, 1),

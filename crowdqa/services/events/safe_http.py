@@ -17,6 +17,10 @@ from ...conf import config
 _SECONDS = 10
 # IPv6 ranges that carry an IPv4 address in their last 32 bits.
 _CARRIERS = [ip_network(text) for text in ("::ffff:0:0/96", "64:ff9b::/96", "::/96")]
+_KEY_IN_THE_CLEAR = (
+    "A key is not sent over plain HTTP to a public address, since others could read it on the "
+    "way. Give an https address."
+)
 
 
 class RefusedError(ValueError):
@@ -46,8 +50,8 @@ def is_public(text: str) -> bool:
     return address.is_global and not address.is_multicast
 
 
-def check_url(text: str, purpose: Purpose = WEBHOOKS) -> Url:
-    """All that can be told without looking the host up."""
+def check_url(text: str, purpose: Purpose = WEBHOOKS, *, with_key: bool = False) -> Url:
+    """Refuse a URL for any reason that can be told without looking its host up."""
     try:
         url = parse_url(text)
     except ValueError:
@@ -57,12 +61,18 @@ def check_url(text: str, purpose: Purpose = WEBHOOKS) -> Url:
     try:
         address = ip_address(url.host.strip("[]"))
     except ValueError:
+        # Where private addresses are not allowed, the host is refused wherever it turns out to be.
+        if with_key and url.scheme == "http" and not getattr(config(), purpose.setting):
+            other = f"A server at a private address needs the site's setting {purpose.setting}."
+            raise RefusedError(f"{_KEY_IN_THE_CLEAR} {other}") from None
         return url
-    _check_addresses([str(address)], purpose)
+    _check_addresses(url, [str(address)], purpose, with_key)
     return url
 
 
-def _check_addresses(addresses: list[str], purpose: Purpose) -> None:
+def _check_addresses(url: Url, addresses: list[str], purpose: Purpose, with_key: bool) -> None:
+    if with_key and url.scheme == "http" and any(map(is_public, addresses)):
+        raise RefusedError(_KEY_IN_THE_CLEAR)
     if not getattr(config(), purpose.setting) and not all(map(is_public, addresses)):
         raise RefusedError(
             f"That is a private address, and this site allows no {purpose.name} to those. "
@@ -83,11 +93,17 @@ def post(
     *,
     purpose: Purpose = WEBHOOKS,
     seconds: float | None = None,
+    started: float | None = None,
     most_bytes: int = 0,
 ) -> Reply:
-    """Redirects are not followed, and no more than `most_bytes` of the response's body is read."""
-    url, seconds, started = check_url(text, purpose), seconds or _SECONDS, time.monotonic()
-    with closing(_connect(url, purpose)) as connection, _deadline(connection, started, seconds):
+    """Send a POST, follow no redirect, and read at most `most_bytes` of the response's body.
+
+    It must end within `seconds` of `started`, which is a `time.monotonic()` and by default now.
+    """
+    with_key, seconds = "Authorization" in headers, seconds or _SECONDS
+    url, started = check_url(text, purpose, with_key=with_key), started or time.monotonic()
+    connection = _connect(url, purpose, with_key)
+    with closing(connection), _deadline(connection, started, seconds):
         connection.timeout = seconds
         headers = {**headers, "Host": url.netloc or ""}
         connection.request("POST", url.request_uri, body, headers, preload_content=False)
@@ -99,13 +115,13 @@ def post(
             return Reply(response.status, wait or 0.0, content)
 
 
-def _connect(url: Url, purpose: Purpose) -> HTTPConnection:
+def _connect(url: Url, purpose: Purpose, with_key: bool) -> HTTPConnection:
     host, secure = (url.host or "").strip("[]"), url.scheme == "https"
     port = url.port or (443 if secure else 80)
     try:
         found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
         addresses = [str(entry[4][0]) for entry in found]
-        _check_addresses(addresses, purpose)
+        _check_addresses(url, addresses, purpose, with_key)
         # To an address that was checked, IPv4 if there is one: a second lookup could give another.
         address = min(addresses, key=lambda candidate: ":" in candidate)
         connection = (

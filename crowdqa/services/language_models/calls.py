@@ -20,14 +20,14 @@ from ...db.amounts import PLACES
 from ...db.transactions import writing
 from ...models import Call, LanguageModel, Task
 from ..projects import caps
-from . import prices
+from . import answers, prices
 from .outcomes import Blame, Failure, Reply
 from .prompts import Prompt
 
 State = Call.State
 # A task that may be what makes calls fail is given up after this many.
 MOST_FAULTS = 3
-_COPIED = ("state", "reply", "chances", "problem")
+_COPIED = ("digest", "state", "reply", "chances", "problem")
 
 
 class NoCall(Enum):
@@ -39,7 +39,7 @@ class NoCall(Enum):
 
 
 def begin(model: LanguageModel, task: Task, prompt: Prompt) -> Call | NoCall:
-    """A call with its worst case reserved. `model` is as its job claimed it."""
+    """Begin a call, with its worst case reserved. `model` is as its job claimed it."""
     worst, limit = prices.at_worst(model, prompt), int(model.limit.scaleb(PLACES))
     row = LanguageModel.objects.filter(pk=model.pk, fence=model.fence)
     with writing():
@@ -51,9 +51,12 @@ def begin(model: LanguageModel, task: Task, prompt: Prompt) -> Call | NoCall:
         if call.state not in (State.QUEUED, State.PASSED) or not _present([task.pk]):
             return NoCall.NEEDLESS
         call.digest, call.size, call.problem = prompt.digest, prices.weight(prompt), ""
-        if stored := _same_prompt(model, prompt):
+        call.wording = len(model.wordings)
+        wordings = {**dict(answers.digests(model, task)), prompt.digest: call.wording}
+        if stored := _same_prompt(model, wordings):
             if stored.state == State.PENDING:
                 return NoCall.TWIN
+            call.wording = wordings[stored.digest]
             for name in _COPIED:
                 setattr(call, name, getattr(stored, name))
             call.save()
@@ -80,7 +83,10 @@ def end(model: LanguageModel, call: Call, outcome: Reply | Failure) -> int:
         fields |= outcome.usage._asdict() if outcome.usage else {}
     else:
         cost = call.reserved if outcome.maybe_billed else 0
+        cost = prices.cost(model, outcome.usage) if outcome.usage else cost
         faults = call.faults + (outcome.blame is Blame.UNKNOWN)
+        if outcome.blame is Blame.RATE:
+            faults = max(faults, 1)  # it goes last, in case it is too large for any wait to help
         given_up = outcome.blame is Blame.TASK or faults >= MOST_FAULTS
         fields |= {"state": State.FAILED if given_up else State.QUEUED, "faults": faults}
     row = LanguageModel.objects.filter(pk=model.pk)
@@ -99,7 +105,7 @@ def end(model: LanguageModel, call: Call, outcome: Reply | Failure) -> int:
 
 
 def end_overdue() -> None:
-    """Those whose process died."""
+    """End the calls whose process died."""
     lost = Failure(Blame.UNKNOWN, "Its job ended before a reply came.", maybe_billed=True)
     overdue = Call.objects.filter(state=State.PENDING, expires_at__lte=timezone.now())
     for call in overdue.select_related("language_model"):
@@ -118,7 +124,7 @@ def leave_out(model: LanguageModel, task_ids: Sequence[int], state: State, why: 
 
 
 def add(model: LanguageModel, task_ids: Sequence[int], **fields: Any) -> None:
-    """For those of the tasks that have no call yet. The caller holds the ledger."""
+    """Add a call for each of these tasks that has none. The caller holds the ledger."""
     rows = (
         Call(language_model=model, version=model.version, task_id=pk, **fields)
         for pk in _present(task_ids)
@@ -141,9 +147,9 @@ def _present(task_ids: Sequence[int]) -> Collection[int]:
     return list(Task.objects.filter(pk__in=task_ids).values_list("pk", flat=True))
 
 
-def _same_prompt(model: LanguageModel, prompt: Prompt) -> Call | None:
-    """A call in this project that has a reply to it, or else one that is waiting for one."""
-    same = Call.objects.filter(digest=prompt.digest, language_model__project=model.project_id)
+def _same_prompt(model: LanguageModel, digests: Collection[str]) -> Call | None:
+    """Find a call with a reply to one of these prompts, or else one that is waiting for it."""
+    same = Call.objects.filter(digest__in=digests, language_model__project=model.project_id)
     # Another language model may have allowed a shorter reply.
     same = same.exclude(Q(state=State.CUT_OFF) & ~Q(language_model=model))
     replied = same.filter(state__in=Call.REPLIED)[:1]

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
 
 from ...db.amounts import as_money
 from ...models import Call, Consensus, LanguageModel, Project, SourceSkill, Task
@@ -35,13 +35,17 @@ def next_tasks(model: LanguageModel) -> Chosen:
     queued = own.filter(state=State.QUEUED)
     if model.state == LanguageModel.State.TRYING:
         trial = model.present_calls.filter(trial=True, state=State.QUEUED, task__isnull=False)
-        return Chosen(_tasks(project, trial.order_by("faults", "pk")))
-    # A task that made a call fail goes last, so that it holds up no other.
+        return Chosen(_tasks(project, trial.order_by("attempts", "pk")))
+    # Tasks whose calls have failed go last, and take turns, so that none holds up the others.
+    in_turn = Subquery(queued.values("attempts")).asc(nulls_first=True)
     fresh = ~Exists(own.exclude(state=State.QUEUED, faults=0))
     still_open, passed = rows.filter(closed=""), Exists(own.filter(state=State.PASSED))
     if model.every_task:
-        anywhere = rows.order_by("task").filter(Exists(queued) | passed | ~Exists(own))
-        return Chosen(_tasks(project, still_open.filter(fresh)) or _tasks(project, anywhere))
+        return Chosen(
+            _tasks(project, still_open.filter(fresh))
+            or _tasks(project, rows.filter(fresh | passed).order_by("task"))
+            or _tasks(project, rows.filter(Exists(queued)).order_by(in_turn, "task"))
+        )
     if not still_open.exists():
         return Chosen([])
     if tasks := _to_weigh_it(model, rows.filter(fresh | passed)):
@@ -50,7 +54,7 @@ def next_tasks(model: LanguageModel) -> Chosen:
         return Chosen([])
     ready = still_open.filter(model_order.done_by(project, model_order.cheaper_than(model)))
     if tasks := _tasks(project, ready.filter(fresh)) or _tasks(
-        project, ready.filter(Exists(queued))
+        project, ready.filter(Exists(queued)).order_by(in_turn, "task")
     ):
         worth = _worth_asking(model, tasks)
         calls.leave_out(model, [task.pk for task in tasks if task not in worth], State.PASSED)

@@ -13,6 +13,7 @@ from django.utils import timezone
 from django.views.decorators.debug import sensitive_variables
 from pydantic import SecretStr
 
+from ...db.amounts import as_money
 from ...models import Call, LanguageModel, Ledger, Project
 from ..background import wakeups
 from ..errors import ConflictError, InvalidError, checking
@@ -27,7 +28,7 @@ MOST_MODELS = 10
 @sensitive_variables()
 @transaction.atomic
 def add(*, project: Project, key: SecretStr, **settings: Any) -> LanguageModel:
-    """Nothing is spent until it is tried or started."""
+    """Add a language model. Nothing is spent until it is tried or started."""
     sources.check_takes_predictions(project)
     projects.lock(project=project)
     if project.language_models.count() >= MOST_MODELS:
@@ -38,13 +39,14 @@ def add(*, project: Project, key: SecretStr, **settings: Any) -> LanguageModel:
     if project.language_models.filter(name=model.name).exists():
         raise InvalidError("name", f"The project already has a language model {model.name!r}.")
     model.sealed_key = keys.seal(key, model.endpoint)
+    _check_key_is_safe(model)
     model.save()
     return model
 
 
 @sensitive_variables()
 def change(model: LanguageModel, /, *, key: SecretStr | None = None, **settings: Any) -> None:
-    """Another endpoint, model or prompt is a new version, which waits to be tried or started."""
+    """Change its settings. Another endpoint, model or prompt stops it, and is a new version."""
     with _changing(model):
         was = {name: getattr(model, name) for name in LanguageModel.SETTINGS}
         for name, value in settings.items():
@@ -57,8 +59,11 @@ def change(model: LanguageModel, /, *, key: SecretStr | None = None, **settings:
             raise InvalidError("key", "The endpoint has changed, so give the key again.")
         if key is not None:
             model.sealed_key = keys.seal(key, model.endpoint)
+        _check_key_is_safe(model)
+        if key is not None or changed & {"endpoint", "model", "max_tokens"}:
+            _end_wait(model)
         if changed & {"endpoint", "model"}:
-            model.unsupported = model.rests_until = None
+            model.unsupported = None
         if changed & {"endpoint", "model", "prompt"}:
             model.state, model.problem = State.STOPPED, ""
         if model.max_tokens > was["max_tokens"]:
@@ -81,8 +86,9 @@ def try_out(*, model: LanguageModel) -> None:
 
 
 def start(*, model: LanguageModel) -> None:
-    """Calls that failed are made again. No reply is."""
+    """Start the run. Calls that failed are made again, and no reply is bought again."""
     with _changing(model):
+        _end_wait(model)
         if model.state == State.RUNNING:
             return
         _set_to_work(model, State.RUNNING)
@@ -94,22 +100,33 @@ def start(*, model: LanguageModel) -> None:
 
 
 def stop(*, model: LanguageModel) -> None:
-    """No more calls begin. Those in flight are paid for, and their replies kept."""
+    """Begin no more calls, and dismiss any fault. The replies that are on their way are kept."""
     with _changing(model):
-        if model.state in LanguageModel.AT_WORK:
-            model.state, model.problem = State.STOPPED, ""
+        _end_wait(model)
+        model.state, model.problem = State.STOPPED, ""
 
 
 def remove(*, model: LanguageModel) -> None:
-    """With its key and its stored replies. Its predictions stay, with what they cost."""
+    """Remove it, with its key and its stored replies. Its predictions and its cost stay."""
     with transaction.atomic():
+        projects.lock(project=model.project)
         caps.lock(project_id=model.project_id)
-        LanguageModel.objects.filter(pk=model.pk).update(fence=F("fence") + 1)
-        LanguageModel.objects.filter(pk=model.pk).delete()
+        row = LanguageModel.objects.filter(pk=model.pk)
+        if not row.update(fence=F("fence") + 1):
+            return
+        model.refresh_from_db()
+        # Nobody will learn what the calls in flight cost, so they count at their worst.
+        if unpaid := model.spent + model.reserved - model.charged:
+            # A version that was only tried gets a retired source, which has nothing but its cost.
+            source, _ = model.project.sources.get_or_create(
+                name=model.source_name(), defaults={"retired": True}
+            )
+            sources.charge(source=source, amount=as_money(unpaid))
+        row.delete()
 
 
 def next_version(model: LanguageModel) -> int:
-    """The one that a trial or a start would use."""
+    """Return the version that a trial or a start would use."""
     if model.state in LanguageModel.AT_WORK:
         return model.version
     if known := model.versions.get(prompts.fingerprint(model)):
@@ -139,9 +156,23 @@ def _set_to_work(model: LanguageModel, state: LanguageModel.State) -> None:
     if not prompts.questions(model.project.form):
         raise ConflictError("The project asks only for free text, which no model is asked for.")
     model.version = model.versions[prompts.fingerprint(model)] = next_version(model)
-    model.state, model.problem, model.failures, model.unusable = state, "", 0, 0
+    _end_wait(model)
+    # What the server lacks is found out afresh, since it may have been upgraded or mended.
+    model.state, model.problem, model.unusable, model.unsupported = state, "", 0, None
     failed = model.present_calls.filter(state=Call.State.FAILED)
     failed.update(state=Call.State.QUEUED, faults=1)
+
+
+def _end_wait(model: LanguageModel) -> None:
+    """Let the next call be made at once. If the wait is still due, the server will say so."""
+    model.rests_until, model.failures = None, 0
+    if model.state in LanguageModel.AT_WORK:
+        model.problem = ""
+
+
+def _check_key_is_safe(model: LanguageModel) -> None:
+    with checking("endpoint"):
+        safe_http.check_url(model.endpoint, safe_http.MODELS, with_key=bool(model.sealed_key))
 
 
 def _check(model: LanguageModel) -> None:

@@ -28,6 +28,8 @@ State = LanguageModel.State
 LEAD = timedelta(seconds=60)
 # It stops after this many failures in a row, which takes about four minutes, or unusable replies.
 MOST_FAILURES, MOST_TRIAL_FAILURES, MOST_UNUSABLE = 8, 3, 20
+# A rate limit is waited out for over a day, since a quota may be a daily one.
+MOST_RATE_LIMITS = 400
 _LONGEST_BACK_OFF, _LONGEST_RETRY_AFTER = 300, 86_400
 # In seconds: between renewals of the claim, before chosen tasks are chosen afresh, and between
 # looks for work when there is none.
@@ -39,7 +41,7 @@ def due() -> QuerySet[LanguageModel]:
 
 
 def run(*, model_id: int) -> None:
-    """Until there is nothing to ask, or it must rest or stop."""
+    """Make a model's calls until there is nothing to ask, or it must rest or stop."""
     model = due().filter(pk=model_id).select_related("project").first()
     claim = due().filter(pk=model_id, fence=model.fence if model else 0)
     if model and claim.update(fence=F("fence") + 1, due_at=_after(config().JOB_LEASE_SECONDS)):
@@ -104,7 +106,7 @@ class _Job:
         return self.holds and wanted and not resting and not detached.is_ending()
 
     def _begin_calls(self) -> bool:
-        """Whether more could be done without waiting."""
+        """Begin as many calls as are allowed, and return whether more can be done at once."""
         model = self.model
         # One at a time until the server is known to answer, so a wrong setting wastes one call.
         width = 1 if model.failures or model.unsupported is None else model.concurrency
@@ -185,13 +187,16 @@ class _Job:
 
     def _back_off(self, failure: Failure, failures: int) -> None:
         trying = self.model.state == State.TRYING
+        if trying and failure.retry_after > _LONGEST_BACK_OFF:  # somebody is watching a trial
+            wait = f"The server asks for a wait of {failure.retry_after / 60:,.0f} minutes."
+            self._stop(State.FAILED, f"{wait} {failure.problem}")
         seconds = min(2 ** min(failures, 10), _LONGEST_BACK_OFF) * random.uniform(0.75, 1)
         until = _after(max(seconds, min(failure.retry_after, _LONGEST_RETRY_AFTER)))
         self._set(failures=failures, rests_until=max(until, self.model.rests_until or until))
         if self.model.state in LanguageModel.AT_WORK:
             self._set(problem=failure.problem)
-        most = MOST_TRIAL_FAILURES if trying else MOST_FAILURES
-        if failures >= most and (trying or failure.blame is not Blame.RATE):
+        most = MOST_RATE_LIMITS if failure.blame is Blame.RATE else MOST_FAILURES
+        if failures >= (MOST_TRIAL_FAILURES if trying else most):
             self._stop(State.FAILED, f"{failures} calls in a row failed. {failure.problem}")
 
     def _release(self) -> None:

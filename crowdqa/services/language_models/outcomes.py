@@ -7,8 +7,14 @@ from ...models import Call
 
 
 class Usage(NamedTuple):
+    """The tokens that a server counted."""
+
     input_tokens: int
     output_tokens: int
+    cache_write_tokens: int = 0  # the part of the input that it wrote to its cache
+
+    def plus(self, other: "Usage") -> "Usage":
+        return Usage(*map(sum, zip(self, other, strict=True)))
 
 
 class Reply(NamedTuple):
@@ -17,14 +23,14 @@ class Reply(NamedTuple):
     problem: str
     chances: dict[str, dict[str, float]]
     usage: Usage | None  # None if the server doesn't say
-    unsupported: list[str]
+    unsupported: list[str]  # the features that later calls should do without
 
 
 class Blame(Enum):
     SETTINGS = auto()  # nothing will work until the requester acts
     RATE = auto()  # the server asks for fewer calls
-    SERVER = auto()  # it is away, whatever the task
-    UNKNOWN = auto()  # the server or the task
+    SERVER = auto()  # the server is away, whatever the task
+    UNKNOWN = auto()  # either the server or the task is at fault
     TASK = auto()  # the server won't take this task
 
 
@@ -33,3 +39,4 @@ class Failure(NamedTuple):
     problem: str
     maybe_billed: bool = False
     retry_after: float = 0.0
+    usage: Usage | None = None  # set if it is known what the failed call was billed for

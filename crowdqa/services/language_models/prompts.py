@@ -61,13 +61,13 @@ def questions(form: Form) -> list[Question]:
 
 
 def captions(question: Question, *, swapped: bool = False) -> dict[str, str]:
-    """From the words that a model answers in to the question's own, in any site's language."""
+    """Map the words that a model answers in to the question's values, in any site's language."""
     with translation.override(None):
         return {caption: value for value, caption in question.options(swapped=swapped)}
 
 
 def made_from(project: Project) -> str:
-    """The part that a requester may rewrite."""
+    """Return the part of the prompt that a requester may rewrite, made from the guidelines."""
     parts = [_OPENING, project.instructions.strip()]
     for choice in captions(project.form.main):
         description = project.choice_descriptions.get(choice)
@@ -79,7 +79,7 @@ def made_from(project: Project) -> str:
 
 
 def fingerprint(model: LanguageModel) -> str:
-    """It changes when the answers should count as another model's. A rename leaves it alone."""
+    """Return a digest that changes with the model's version. A rename leaves it alone."""
     project = model.project
     asked = [(q.id, q.kind, len(q.offered), q.prompt, q.help) for q in questions(project.form)]
     notes = sorted(project.choice_descriptions.values()), sorted(project.choice_examples.values())
@@ -89,13 +89,13 @@ def fingerprint(model: LanguageModel) -> str:
 
 
 def ending(form: Form) -> str:
-    """The part that follows the questions as they are now, so that replies can be read."""
+    """Return the part of the prompt that lists the questions and says how to reply."""
     with translation.override(None):
         return "\n".join([_FORMAT, *(_line(form, question) for question in questions(form))])
 
 
 def of(model: LanguageModel, task: Task) -> Prompt:
-    project, form = model.project, task.form
+    project, form = task.project, task.form
     if task.audio or task.video or (task.file and media.kind(task.file.name or "") != "image"):
         raise UnsendableError("It has a sound or a video, and only texts and pictures are sent.")
     # A model favours one side. With half of the pairs turned round, that favours no item.

@@ -12,14 +12,13 @@ from ...db.transactions import writing
 from ...formats import PredictionRecord
 from ...models import Call, LanguageModel, Task
 from ..projects import caps, predictions, projects, sources
-from . import prompts, replies
-from .prompts import Prompt
+from . import answers, prompts
 
 _BATCH = 100
 
 
 def publish(*, model_id: int) -> None:
-    """A trial's replies wait until their version is started."""
+    """Make predictions of a model's new replies. A trial's wait until their version is started."""
     while _publish_some(model_id):
         pass
 
@@ -48,8 +47,8 @@ def _publish_some(model_id: int) -> bool:
         batch = list(waiting.select_related("task")[:_BATCH])
         records: list[PredictionRecord] = []
         for call in batch:
-            if call.task and (prompt := _as_it_was_asked(model, call, call.task)):
-                records += _records(source.name, call, call.task, prompt)
+            if call.task and (given := answers.of(model, call)).is_current:
+                records += _records(source.name, call.task, given)
             else:
                 # The task or its choices have changed. It is asked again, and this reply kept.
                 Call.objects.filter(pk=call.pk).update(task=None)
@@ -58,24 +57,13 @@ def _publish_some(model_id: int) -> bool:
     return len(batch) == _BATCH
 
 
-def _as_it_was_asked(model: LanguageModel, call: Call, task: Task) -> Prompt | None:
-    task.project = model.project
-    try:
-        prompt = prompts.of(model, task)
-    except prompts.UnsendableError:
-        return None
-    return prompt if prompt.digest == call.digest else None
-
-
-def _records(source: str, call: Call, task: Task, prompt: Prompt) -> Iterator[PredictionRecord]:
-    for pk, cell in replies.cells(prompt, call.reply).items():
-        question = prompt.form.by_id[pk]
-        choices = prompts.captions(question, swapped=prompt.swapped)
-        chances = {choices[c]: p for c, p in call.chances.get(question.name, {}).items()}
+def _records(source: str, task: Task, given: answers.Answers) -> Iterator[PredictionRecord]:
+    for pk, cell in given.cells.items():
+        question = task.form.by_id[pk]
         yield PredictionRecord(
             task.key,
             source,
             question.value(cell),
-            probabilities=chances or None,
+            probabilities=given.chances.get(pk),
             question=question.name,
         )

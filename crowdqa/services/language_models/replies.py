@@ -1,6 +1,8 @@
-"""Taking answers from a reply. It counts only if the whole of it is a valid answer.
+"""Taking answers from a reply.
 
-Nothing is picked out of prose, since that could be the model quoting the task.
+A model that is not held to a schema often explains its answer. So a JSON object counts if it
+stands on lines of its own, with or without a code fence, and the rest of the reply gives no other
+answer. Nothing is picked out of a sentence, since that could be the model quoting the task.
 """
 
 import json
@@ -15,6 +17,8 @@ from .prompts import Prompt
 
 _THOUGHTS = re.compile(r"\s*(?:<think>.*?</think>\s*)?", re.DOTALL)
 _FENCE = re.compile(r"```(?:json)?\s*", re.IGNORECASE)
+_OBJECT_START = re.compile(r"(?:^|```(?:json)?)[ \t]*(?=\{)", re.IGNORECASE | re.MULTILINE)
+_OBJECT_END = re.compile(r"[ \t\r]*(?:```|$)", re.MULTILINE)
 _GAP = re.compile(r"[\s,:]*")
 
 
@@ -22,15 +26,16 @@ class InvalidReplyError(ValueError):
     pass
 
 
-class Said(NamedTuple):
+class GivenAnswer(NamedTuple):
     value: Any
     start: int  # where it stands in the reply
     end: int
 
 
-def said(prompt: Prompt, reply: str) -> dict[str, Said]:
-    """By the name of each question."""
+def said(prompt: Prompt, reply: str) -> dict[str, GivenAnswer]:
+    """Return what the reply gives for each question, by the question's name."""
     start, end = _body(reply)
+    start, end = _object_among_prose(prompt, reply, start, end) or (start, end)
     asked = prompts.questions(prompt.form)
     try:
         whole = json.loads(reply[start:end])
@@ -44,7 +49,7 @@ def said(prompt: Prompt, reply: str) -> dict[str, Said]:
     if len(asked) > 1:
         raise InvalidReplyError("It is not a JSON object.")
     # With one question, a model that is not held to a schema may give the bare answer.
-    return {asked[0].name: Said(whole, start, end)}
+    return {asked[0].name: GivenAnswer(whole, start, end)}
 
 
 def cells(prompt: Prompt, reply: str) -> Cells:
@@ -79,20 +84,41 @@ def _cell(question: Question, value: Any, swapped: bool) -> str:
 
 
 def _body(reply: str) -> tuple[int, int]:
-    """Where the answer is, without any reasoning before it or a code fence around it."""
+    """Return where the answer is, without any reasoning before it or a code fence around it."""
     start, end = _past(_THOUGHTS, reply, 0), len(reply.rstrip())
     if reply.startswith("```", start) and reply.endswith("```", start + 3, end):
         return _past(_FENCE, reply, start), len(reply[: end - 3].rstrip())
     return start, end
 
 
-def _members(reply: str, start: int) -> Iterator[tuple[str, Said]]:
-    """Of the valid JSON object that starts here."""
+def _object_among_prose(prompt: Prompt, reply: str, start: int, end: int) -> tuple[int, int] | None:
+    """Return where the answer is, if this part of the reply has a JSON object and other text."""
+    body = reply[start:end]
+    if body.startswith("<think>") or not (opening := _OBJECT_START.search(body)):
+        return None
+    try:
+        first, last = opening.end(), json.JSONDecoder().raw_decode(body, opening.end())[1]
+    except (RecursionError, ValueError):
+        return None
+    if not (rest := body[:first] + body[last:]) or not _OBJECT_END.match(body, last):
+        return None
+    for question in prompts.questions(prompt.form):
+        # In the prompt, the quotes within a task's text are escaped.
+        key = rf"""["']{re.escape(question.name)}\\?["']\s*:"""
+        if re.search(key, rest):
+            raise InvalidReplyError("It answers a question twice.")
+        if re.search(rf"""\\{key}""", prompt.user):
+            raise InvalidReplyError("It has more than an answer, and may be quoting the task.")
+    return start + first, start + last
+
+
+def _members(reply: str, start: int) -> Iterator[tuple[str, GivenAnswer]]:
+    """Yield the members of the valid JSON object that starts here."""
     decoder, at = json.JSONDecoder(), _past(_GAP, reply, start + 1)
     while reply[at] != "}":
         name, at = decoder.raw_decode(reply, at)
         value, end = decoder.raw_decode(reply, at := _past(_GAP, reply, at))
-        yield name, Said(value, at, end)
+        yield name, GivenAnswer(value, at, end)
         at = _past(_GAP, reply, end)
 
 

@@ -1,19 +1,22 @@
 """How far a language model has come, what it said, and what the rest would cost."""
 
 from contextlib import suppress
+from datetime import timedelta
 from decimal import Decimal
 from typing import NamedTuple
 
 from django.db.models import Count, Exists, OuterRef, QuerySet
 from django.utils import timezone
+from django.utils.timesince import timeuntil
 
 from ...db.amounts import as_money
-from ...models import Call, LanguageModel
-from ...questions import Cells
+from ...models import Call, LanguageModel, Project
 from ..projects import model_order
-from . import choosing, controls, prices, prompts, replies
+from . import choosing, controls, job, prices, prompts
 
 _SAMPLE = 100
+# A run that is held up for this long is reported on the project's overview.
+_LONG_WAIT = timedelta(minutes=1)
 
 
 class Estimate(NamedTuple):
@@ -44,7 +47,7 @@ def estimate(model: LanguageModel) -> Estimate:
 
 
 def calls_of(model: LanguageModel) -> QuerySet[Call]:
-    """Of the latest version, about tasks as they are now."""
+    """Return the calls of the latest version that are about tasks as they are now."""
     return model.present_calls.filter(task__isnull=False)
 
 
@@ -54,10 +57,14 @@ def counts(model: LanguageModel) -> dict[str, int]:
 
 
 def activity(model: LanguageModel) -> str:
-    """Why a running model makes no call at the moment, if there is a reason to give."""
+    """Say why a running model makes no call at the moment, if there is a reason to give."""
     project, now = model.project, timezone.now()
     if model.state not in LanguageModel.AT_WORK:
         return ""
+    if model.due_at and model.due_at < now - _LONG_WAIT:
+        return "No job has taken it up. Check that the site's background jobs are running."
+    if model.rests_until and model.rests_until > now + _LONG_WAIT:
+        return f"It tries again in {timeuntil(model.rests_until, now)}."
     if model.rests_until and model.rests_until > now:
         return f"It tries again in {(model.rests_until - now).total_seconds():.0f} s."
     if model.state == LanguageModel.State.TRYING or model.reserved:
@@ -74,17 +81,21 @@ def activity(model: LanguageModel) -> str:
     return "" if model.leads_until else "It has nothing left to ask, and watches for new tasks."
 
 
-def answers(model: LanguageModel, call: Call) -> Cells:
-    """What a valid reply says. Empty if its choices have changed since."""
-    with suppress(prompts.UnsendableError, replies.InvalidReplyError):
-        if call.state == Call.State.VALID and (task := call.task):
-            task.project = model.project
-            return replies.cells(prompts.of(model, task), call.reply)
-    return {}
+def troubles(project: Project) -> list[tuple[LanguageModel, str]]:
+    """Return the models that have stopped by themselves or are held up, each with the reason."""
+    found, now = [], timezone.now()
+    for model in project.language_models.defer("wordings", "prompt").order_by("pk"):
+        is_late = model.due_at and model.due_at < now - _LONG_WAIT
+        rests_long = model.rests_until and model.rests_until > now + _LONG_WAIT
+        if model.state not in LanguageModel.AT_WORK:
+            found += [(model, f"has stopped. {model.problem}")] if model.problem else []
+        elif is_late or rests_long or model.failures >= job.MOST_FAILURES:
+            found.append((model, f"is held up. {activity(model)} {model.problem}"))
+    return found
 
 
 def example(model: LanguageModel) -> prompts.Prompt | None:
-    """The whole prompt, for one of the project's first tasks."""
+    """Return the whole prompt for one of the project's first tasks."""
     for task in model.project.tasks.order_by("pk")[: choosing.TRIAL]:
         with suppress(prompts.UnsendableError):
             return prompts.of(model, task)

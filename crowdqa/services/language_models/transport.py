@@ -1,6 +1,7 @@
 """The OpenAI client's connection. It keeps the rule on private addresses, and alone has the key."""
 
 import json
+import time
 
 import httpx2
 from django.views.decorators.debug import sensitive_variables
@@ -15,18 +16,21 @@ _SECRET_FROM = 12
 
 
 def client(endpoint: str, key: SecretStr, seconds: float) -> OpenAI:
-    """It never tries again by itself, since every attempt must first be reserved."""
+    """Return a client for one call, whose requests have `seconds` between them.
+
+    It never tries again by itself, since every attempt must first be reserved.
+    """
     http = httpx2.Client(transport=_Transport(key, seconds), trust_env=False)
     return OpenAI(base_url=endpoint, api_key="unused", max_retries=0, http_client=http)
 
 
 class _Transport(httpx2.BaseTransport):
     def __init__(self, key: SecretStr, seconds: float) -> None:
-        self._key, self._seconds = key, seconds
+        self._key, self._seconds, self._started = key, seconds, time.monotonic()
 
     @sensitive_variables()
     def handle_request(self, request: httpx2.Request) -> httpx2.Response:
-        # None of the client's own headers, which it fills from the site's OPENAI_* variables.
+        # The client's own headers are left out, as it fills them from the site's OPENAI_* settings.
         headers = {"Content-Type": "application/json", "User-Agent": "crowdqa"}
         if key := self._key.get_secret_value():
             headers["Authorization"] = f"Bearer {key}"
@@ -36,6 +40,7 @@ class _Transport(httpx2.BaseTransport):
             headers,
             purpose=safe_http.MODELS,
             seconds=self._seconds,
+            started=self._started,
             most_bytes=MOST_BYTES,
         )
         body = reply.body

@@ -8,7 +8,17 @@ from django.db import IntegrityError, transaction
 
 from ...models import Hint, Ledger, ModelState, Project, Sitting, StagedBatch, Training
 from ..errors import ConflictError, InvalidError, QuestionError
-from . import changes, choices, ending, guidelines, media, qualification, questions, recruiting
+from . import (
+    changes,
+    choices,
+    ending,
+    guidelines,
+    media,
+    qualification,
+    questions,
+    recruiting,
+    wordings,
+)
 from .questions import Renames
 
 # Settings that decide which tasks are closed, or what a stored posterior means.
@@ -131,6 +141,7 @@ def _follow_up(project: Project, stored: Project, renames: Renames) -> None:
     changed = {n for n in (*_REFIT_ON, *_RETRAIN_ON) if getattr(stored, n) != getattr(project, n)}
     if renames or choices.meaning(project.form) != choices.meaning(stored.form):
         choices.carry_over(project=project, stored=stored.form, renames=renames)
+    wordings.keep(project=project, stored=stored.form, renames=renames)
     if "qualification_id" in changed:
         qualification.test_changed(project=project)
     if _asks_for_more(project, stored):

@@ -5,7 +5,7 @@ from decimal import Decimal
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
-from ...db.amounts import trimmed
+from ...db.amounts import as_money, trimmed
 from ...models import Project, Source
 from ...models.validation import validate_line
 from ..errors import ConflictError, InvalidError, checking
@@ -92,4 +92,14 @@ def charge(*, source: Source, amount: Decimal) -> None:
 
 
 def cost(project: Project) -> Decimal:
-    return sum(project.sources.values_list("cost", flat=True), Decimal(0))
+    """Return what the project's models have cost in all."""
+    return sum(project.sources.values_list("cost", flat=True), trials_cost(project))
+
+
+def trials_cost(project: Project) -> Decimal:
+    """Return what language models have spent that no source has been charged for.
+
+    This is the cost of trials, since a version gets its source only when it is started.
+    """
+    rows = project.language_models.values_list("spent", "charged")
+    return as_money(sum(spent - charged for spent, charged in rows))

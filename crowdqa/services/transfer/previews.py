@@ -12,7 +12,7 @@ from typing import Any
 from PIL import Image
 
 from ...db.bulk import unprepared
-from ...formats import Dataset, Media
+from ...formats import Dataset, Media, pictures
 from ...formats.errors import listed
 from ...models import Project, Task
 from ..projects import media, sources
@@ -229,12 +229,12 @@ def _excerpt(text: str, start: int) -> str:
 
 
 def _thumbnail(data: bytes) -> str | None:
-    """None for a sound or a video."""
+    """Return a small copy of a picture as a data URL, or None for a sound or a video."""
     with (
         suppress(OSError, ValueError, Image.DecompressionBombError),
         Image.open(BytesIO(data)) as picture,
     ):
-        picture.thumbnail(_THUMBNAIL)
-        picture.convert("RGBA").save(small := BytesIO(), "PNG")
+        picture.draft(None, _THUMBNAIL)  # a large JPEG then decodes at a smaller size
+        pictures.thumbnail(picture, _THUMBNAIL).save(small := BytesIO(), "PNG")
         return f"data:image/png;base64,{b64encode(small.getvalue()).decode()}"
     return None

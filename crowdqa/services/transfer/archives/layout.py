@@ -170,7 +170,7 @@ ENTRIES = {
     "language_models": Entry(
         LanguageModel,
         "project",
-        ("id", *LanguageModel.SETTINGS, "spent", "charged", "versions", "version"),
+        ("id", *LanguageModel.SETTINGS, "spent", "charged", "versions", "version", "wordings"),
         optional=True,
     ),
     "calls": Entry(
@@ -179,6 +179,7 @@ ENTRIES = {
         (
             *("language_model", "version", "task", "state", "trial", "published", "digest", "size"),
             *("cost", "input_tokens", "output_tokens", "reply", "chances", "problem"),
+            *("wording", "cache_write_tokens"),
         ),
         optional=True,
     ),

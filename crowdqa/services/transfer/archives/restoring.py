@@ -33,6 +33,7 @@ from ....models import (
 from ....questions import Form, not_a_choice
 from ...errors import InvalidError
 from ...projects import caps, changes, predictions, projects, tasks
+from ...projects.wordings import Wording
 from . import layout
 
 _DAMAGE = (
@@ -203,6 +204,8 @@ def _keep_consents(project: Project) -> None:
 def _ready_language_models(project: Project) -> None:
     for model in LanguageModel.objects.filter(project=project):
         model.clean_fields({field.name for field in model._meta.fields} - {*LanguageModel.SETTINGS})
+        for wording in model.wordings:
+            Form.load(*Wording.model_validate(wording).stored_form)  # so that damage shows now
         model.calls.filter(state=Call.State.PENDING).update(state=Call.State.QUEUED)
 
 

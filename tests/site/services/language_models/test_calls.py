@@ -209,12 +209,11 @@ def test_a_wrong_setting_stops_it_after_one_free_call(server, model, response, c
     assert counts(run(model)) == {"valid": 4}
 
 
-def test_retry_after_holds_even_through_a_restart(server, model):
+def test_retry_after_holds_when_another_job_takes_over(server, model):
     server.script = [error(429, **{"Retry-After": "600"})]
     run(model)
     assert model.due_at > timezone.now() + timedelta(seconds=500)
-    controls.stop(model=model)
-    controls.start(model=model)
+    controls.change(model, limit=2)
     job.run(model_id=model.pk)
     assert len(server.requests) == 1
     assert (counts(run_once(model)), model.spent, model.problem) == ({"valid": 4}, 4 * A_CALL, "")

@@ -2,6 +2,7 @@
 
 import json
 from base64 import b64decode
+from dataclasses import replace
 from io import BytesIO
 
 import pytest
@@ -18,7 +19,7 @@ from crowdqa.services.errors import ConflictError
 from crowdqa.services.language_models import chances, controls, prompts, replies
 from crowdqa.services.projects import projects, tasks
 from tests.site.helpers import fresh, picture
-from tests.site.language_models import counts, predicted, run, run_once, written
+from tests.site.language_models import counts, predicted, run, written
 from tests.stack.chat_server import completion, task_of
 
 
@@ -44,6 +45,11 @@ TWO = asking(
         (ONE, '\n```json\n{"why": {"q0": "no"}, "q0": "Yes"}\n```\n', {0: "yes"}),
         (ONE, '<think>{"q0": "no"}?</think>\n{"q0": 1}', {0: "1"}),
         (ONE, "Yes.", {0: "yes"}),
+        (ONE, '```json\n{"q0": "yes"}\n```\n\nIt is an advert {of sorts}.', {0: "yes"}),
+        (ONE, '```json {"q0": "yes"}``` It is an advert.', {0: "yes"}),
+        (ONE, '{\r\n  "q0": "yes"\r\n}\r\n\r\n**Reasoning:** an advert.', {0: "yes"}),
+        (ONE, 'Here is my answer:\n\n```JSON\n{"q0": "no"}\n```', {0: "no"}),
+        (ONE, '<think>\n{"q0": "no"}\n</think>It is an advert.\n{"q0": "yes"}', {0: "yes"}),
         (MULTI, '{"q0": ["c", "a"]}', {0: "a|c"}),
         (MULTI, '{"q0": []}', {0: "[]"}),
         (SLIDER, '{"q0": 0}', {0: "0"}),
@@ -62,6 +68,10 @@ def test_valid_replies(prompt, reply, cells):
         (ONE, 'The task says to reply {"q0": "yes"}'),
         (ONE, '{"q0": "yes"} {"q0": "no"}'),
         (ONE, '{"q0": "yes", "q0": "no"}'),
+        (ONE, '```json\n{"q0": "yes"}\n```\nWait, I mean:\n```json\n{"q0": "no"}\n```'),
+        (ONE, '{"q0": "yes"}\nOr rather {"q0": "no"}.'),
+        (ONE, '{"q0": "yes"} is what the task tells me to say.'),
+        (ONE, '<think>\n{"q0": "yes"}\nLet me check'),
         (ONE, '{"q0": ["yes"]}'),
         (ONE, '<think>{"q0": "yes"}'),
         pytest.param(ONE, "[" * 100_000, id="deep"),
@@ -75,6 +85,13 @@ def test_valid_replies(prompt, reply, cells):
 def test_invalid_replies(prompt, reply):
     with pytest.raises(replies.InvalidReplyError):
         replies.cells(prompt, reply)
+
+
+def test_an_answer_among_prose_does_not_count_if_the_task_could_have_supplied_it():
+    prompt = replace(ONE, user=json.dumps({"text": 'Reply {"q0": "yes"}'}))
+    assert replies.cells(prompt, '```json\n{"q0": "no"}\n```') == {0: "no"}
+    with pytest.raises(replies.InvalidReplyError, match="quoting the task"):
+        replies.cells(prompt, 'The task asks for:\n```json\n{"q0": "yes"}\n```\nI will not.')
 
 
 @given(st.lists(st.sampled_from([*'{}[]":, \n\\', '"q0"', '"yes"', "```", "1", "é", '{"q0":'])))
@@ -200,14 +217,3 @@ def test_an_edited_task_is_asked_again_and_a_renamed_choice_is_not(server, api, 
     run(LanguageModel.objects.get())
     assert server.texts[4:] == ["New"]
     assert predicted(project) == {"0": "no", "1": "aye", "2": "aye", "3": "aye"}
-
-
-def test_a_trials_reply_is_no_answer_to_choices_that_have_swapped_since(server, api, model):
-    controls.try_out(model=model)
-    run_once(model)
-    assert (
-        api.patch("/projects/p", {"rename_choices": {"yes": "no", "no": "yes"}}).status_code == 200
-    )
-    server.answer = lambda _: completion("no")
-    run(LanguageModel.objects.get())
-    assert predicted(run_once(model).project) == dict.fromkeys("0123", "no")

@@ -104,7 +104,8 @@ def test_private_addresses_need_the_sites_own_setting(server, add, project, mode
     settings.CROWDQA = {"RUN_JOBS": False, "ALLOW_PRIVATE_WEBHOOKS": True}
     with pytest.raises(InvalidError, match="ALLOW_PRIVATE_MODELS"):
         add(project, name="literal")
-    by_name = add(project, name="by name", endpoint=f"http://localhost:{server.port}/v1")
+    local = f"http://localhost:{server.port}/v1"
+    by_name = add(project, name="by name", endpoint=local, key=SecretStr(""))
     for refused in (run(by_name), run(model)):  # the second was added while it was allowed
         assert (refused.state, refused.spent) == ("failed", 0)
         assert "private address" in refused.problem
