@@ -18,7 +18,7 @@ from ...models import Certification, Consensus, Decision, Project, QuestionSkill
 from ...questions import Form, Question, not_a_choice
 from ..errors import ConflictError, InvalidError, QuestionError
 from ..events import announcements
-from . import caps, changes, completeness, stored_cells
+from . import caps, changes, choice_lists, completeness, stored_cells
 from .questions import Renames
 
 _EDITS_KEPT = 50
@@ -94,35 +94,39 @@ def meaning(form: Form) -> dict[int, tuple[str, dict[str, Any]]]:
 
 
 def follow(*, project: Project, stored: Form, renames: Renames) -> None:
-    """Give the choices' new names to those of the form's lists that are as they were stored."""
-    followed = []
+    """Put the choices' new names in the form's lists: of choices, retired ones and conditions."""
+    followed: dict[int, Question] = {}
     for question in project.form:
         old, change = stored.by_id.get(question.id), {}
         if old and hasattr(question, "choices"):
             change = _followed_lists(question, old, renames.get(question.id, {}))
-        if (condition := question.shown_if) and old and condition == old.shown_if:
-            answers = _renamed(condition.answers, renames.get(condition.question, {}))
+        if condition := question.shown_if:
+            names = renames.get(condition.question, {})
+            if old and condition == old.shown_if:
+                answers = choice_lists.renamed(condition.answers, names)
+            else:
+                parent = followed.get(condition.question)
+                answers = choice_lists.among(
+                    condition.answers, parent.allowed if parent else [], names
+                )
             change["shown_if"] = condition.model_copy(update={"answers": answers})
-        followed.append(question.model_copy(update=change))
+        followed[question.id] = question.model_copy(update=change)
     if hasattr(project.form.main, "choices") or not project.choices:
-        project.form = Form(followed)
+        project.form = Form(list(followed.values()))
 
 
 def _followed_lists(new: Question, old: Question, renames: Mapping[str, str]) -> dict[str, Any]:
     if unknown := [name for name in renames if name not in old.allowed]:
         raise QuestionError(new.name, "rename_choices", not_a_choice(unknown[0], old.allowed))
-    choices = _renamed(old.allowed, renames) if new.allowed == old.allowed else new.allowed
+    choices = choice_lists.edited(new.allowed, old.allowed, renames) if renames else new.allowed
     retired = vars(new)["retired_choices"]
     if retired == getattr(old, "retired_choices", []):
-        # Merged into a choice that is on offer, it is on offer.
-        kept = set(choices) - set(_renamed(old.offered, renames))
-        retired = [choice for choice in _renamed(retired, renames) if choice in kept]
+        # A retired choice that is merged into one on offer is on offer too.
+        kept = set(choices) - set(choice_lists.renamed(old.offered, renames))
+        retired = [choice for choice in choice_lists.renamed(retired, renames) if choice in kept]
+    else:
+        retired = choice_lists.among(retired, choices, renames)
     return {"choices": choices, "retired_choices": retired}
-
-
-def _renamed(choices: list[str], renames: Mapping[str, str]) -> list[str]:
-    """Choices that end with one name are merged."""
-    return list(dict.fromkeys(renames.get(choice, choice) for choice in choices))
 
 
 def check(*, project: Project, stored: Form, renames: Renames) -> None:
@@ -163,7 +167,7 @@ def _check_answers(
         if stored_cells.has_any(project, None if old.main else old):
             raise InvalidError("questions", "An answer has just come in. Try again.")
         return
-    choices = _renamed(old.allowed, renames)
+    choices = choice_lists.renamed(old.allowed, renames)
     if new.reinterprets(old, choices) and stored_cells.has_any(project, old):
         cause = "It has answers, whose meaning this would change. Rename the choices in place."
         raise QuestionError(new.name, "choices", cause)
