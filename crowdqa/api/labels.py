@@ -19,6 +19,10 @@ class LabelSpec(Input):
     answers: Answers = {}
     seconds: float | None = Field(None, ge=0, le=1e9)
     assisted: bool = Field(False, description="It was given with a model's suggestion in view.")
+    swapped: bool | None = Field(
+        None,
+        description="A pair's sides were shown the other way round. Answer in the task's order.",
+    )
 
 
 class LabelsAdded(BaseModel):
@@ -38,6 +42,7 @@ def add_labels(request: HttpRequest, slug: str, body: Body[list[LabelSpec]]) -> 
         answers=[values.cells(form, row.answers, "answers", at) for at, row in enumerate(body)],
         seconds=[row.seconds for row in body],
         assisted=[row.assisted for row in body],
+        swapped=[row.swapped for row in body],
     )
     added = imports.add(project=project, labels=columns)
     return Status(201, LabelsAdded(created=added.labels_created, changed=added.labels_changed))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from io import BytesIO
+from itertools import zip_longest
 from pathlib import Path
 from typing import BinaryIO
 
@@ -22,6 +23,7 @@ from .layouts.bundle import read_bundle
 from .layouts.detect import read_table
 from .layouts.draft import Draft
 from .layouts.exports.suggestions import matching_suggestions
+from .layouts.label_marks import align_marks
 from .options import Expect, Options
 from .picks import NO_PICKS, spell_picks
 from .records import Dataset, Labels, QuestionRecord
@@ -61,6 +63,7 @@ def read(
     draft = Draft(shown, questions, blank=NO_PICKS if separator else "", asked=asked)
     with _readable(source, name):
         _read_source(source, name, expect, options, draft)
+    align_marks(draft.labels)
     if expect == "gold":
         for task in draft.tasks.values():
             task.gold = task.gold or draft.blank
@@ -95,7 +98,8 @@ def _clean_predictions(
         draft.labels = Labels()
     elif draft.assisted:
         pairs = zip(draft.labels.task, draft.labels.worker, strict=True)
-        draft.labels.assisted = [pair in draft.assisted for pair in pairs]
+        marked = zip_longest(pairs, draft.labels.assisted)
+        draft.labels.assisted = [mark or pair in draft.assisted for pair, mark in marked]
     records = [*draft.predictions, *matching_suggestions(draft, questions)]
     draft.predictions = clean_predictions(records, questions, draft.tasks, options, draft.notes)
 

@@ -44,7 +44,10 @@ class Labels:
     answers: list[dict[str, str]] = field(default_factory=list)
     # Whether each label was given with a model's suggestion in view. If none was, the list may be
     # empty.
-    assisted: list[bool] = field(default_factory=list)
+    assisted: list[bool | None] = field(default_factory=list)
+    # Whether each saw a pair's sides the other way round, or None if that is not said. The list
+    # may be empty if it is said of none.
+    swapped: list[bool | None] = field(default_factory=list)
 
     def __len__(self) -> int:
         return len(self.task)

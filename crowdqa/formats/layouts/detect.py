@@ -22,6 +22,7 @@ from .exports import argilla, export_columns
 from .exports.suggestions import take_suggestions
 from .first_row import check_first_row
 from .gold_columns import keep_only_gold, take_golds
+from .label_marks import recognise_marks
 from .lists import refuse_unnamed_lists, refuse_worker_lists, split_lists
 from .long import read_long
 from .numbered import split_numbered_rows
@@ -177,6 +178,7 @@ def _recognised(table: Table, expect: Expect | None, options: Options, notes: No
         columns.recognise("choices", "gold")
         if expect in ("labels", None) and not options.source_worker:
             columns.recognise("worker")
+            recognise_marks(columns)
     if take_plain_answers(columns, expect, notes):
         columns.recognise("seconds")
         return columns

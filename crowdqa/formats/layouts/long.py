@@ -14,6 +14,7 @@ from .cells import parse_seconds
 from .columns import Columns
 from .draft import Draft, filled
 from .gold_columns import gold_for
+from .label_marks import add_marks, read_marks
 from .plain_answers import OWN_COLUMNS, remarks
 
 _DETAILS = ("text", "image", "audio", "video", "choices", "gold")
@@ -24,11 +25,12 @@ def read_long(columns: Columns, draft: Draft) -> None:
     further = columns.further + ([] if columns.tool else remarks(columns))
     further = [at for at in further if set(columns.table.sample(at)) - {"[]"}]
     columns.others = columns.unexplained()
-    details = _Details(columns, draft)
+    details, marks, start = _Details(columns, draft), read_marks(columns), len(draft.labels)
     if columns.answers:
         _read_answers(columns, draft, details)
     else:
         _read_labels(columns, draft, details)
+    add_marks(draft.labels, start, marks)
     details.drop_varying_extras()
     if columns.has_vague_id() and not columns.table.worker:
         _check_id_is_no_row_number(columns, draft)

@@ -50,11 +50,14 @@ def add(
     now = str(adapted(timezone.now()))  # once, and not by the driver for each row
     counts: Counter[Outcome] = Counter()
     rows: dict[Outcome, _Rows] = {Outcome.NEW: [], Outcome.CHANGED: []}
-    form = project.form
+    form, by_side = project.form, defaultdict[tuple[int, bool], list[int]](list)
     for index, outcome, _, new in label_diffs.compare(
         labels, form=form, task_ids=task_ids, worker_ids=worker_ids, overwrite=overwrite
     ):
         counts[outcome] += 1
+        swapped = labels.swapped[index] if labels.swapped else None
+        if swapped is not None and outcome != Outcome.KEPT:
+            by_side[worker_ids[labels.worker[index]], swapped].append(task_ids[labels.task[index]])
         if outcome in rows:
             pair = task_ids[labels.task[index]], worker_ids[labels.worker[index]]
             others = json.dumps(dict(new[1])) if new[1] else None
@@ -64,7 +67,7 @@ def add(
             )
     fresh, changed = _write(rows[Outcome.NEW], rows[Outcome.CHANGED])
     _mark_assisted(labels, task_ids, worker_ids)
-    touched = {row[0] for own in rows.values() for row in own}
+    touched = {row[0] for own in rows.values() for row in own} | _mark_swapped(by_side)
     statistics.refresh(Label, Worker)
     check_foreign_keys()
 
@@ -83,6 +86,21 @@ def _mark_assisted(labels: Labels, task_ids: dict[str, int], worker_ids: dict[st
         by_worker[worker_ids[worker]].append(task_ids[task])
     for worker_id, ids in by_worker.items():
         Label.objects.filter(OneOf(F("task"), ids), worker=worker_id).update(assisted=True)
+
+
+def _mark_swapped(by_side: Mapping[tuple[int, bool], list[int]]) -> set[int]:
+    """Store how pairs were shown, and return the ids of the tasks where that is news.
+
+    `by_side` has tasks' ids, by worker and by whether they were swapped. A label that was given on
+    this site keeps what the site recorded.
+    """
+    changed: set[int] = set()
+    for (worker_id, swapped), ids in by_side.items():
+        rows = Label.objects.filter(OneOf(F("task"), ids), worker=worker_id, price=None)
+        rows = rows.exclude(swapped=swapped)
+        changed.update(rows.values_list("task", flat=True))
+        rows.update(swapped=swapped, updated_at=timezone.now())
+    return changed
 
 
 def _write(new: _Rows, changed: _Rows) -> tuple[_Rows, _Rows]:

@@ -39,7 +39,7 @@ TASKS, LABELS, _FILE = 500, 2000, 25
 # On PostgreSQL a batch holds up nobody until its last moment, so it can be this much larger.
 _LARGER = 5
 _TASK_FIELDS = ("key", "text", "image", "audio", "video", "gold", "priority", "gold_answers")
-_LABEL_FIELDS = ("task", "worker", "label", "seconds", "answers", "assisted")
+_LABEL_FIELDS = ("task", "worker", "label", "seconds", "answers", "assisted", "swapped")
 # For a progress bar: the share done once the file is read, and once its rows are staged.
 READ, _STAGED = 0.15, 0.3
 
