@@ -114,11 +114,12 @@ AND {not_seen}
 
 -- name: free_for_worker
 -- The rows of routing.free_tasks that the worker has not seen, as ShortlistedTask has them.
-SELECT task.id, task.taken, task.choices, result.labels, result.belief, result.priority
+SELECT task.id, task.taken, task.choices, result.labels - result.incomplete_labels,
+    result.belief, result.priority
 FROM crowdqa_consensus result JOIN crowdqa_task task ON task.id = result.task_id
 WHERE result.project_id = :project AND result.closed = '' AND result.priority = :priority
 AND (task.gold = '' OR result.partly_gold) AND task.taken < :max_labels
-AND (task.taken <= result.labels OR task.taken < :needed)
+AND (task.taken <= result.labels - result.incomplete_labels OR task.taken < :needed)
 -- As `not_seen`, in the form that PostgreSQL expects most tasks to pass, so that it stops early.
 AND NOT EXISTS (
     SELECT 1 FROM crowdqa_assignment

@@ -22,7 +22,7 @@ from .project import Ledger, Project
 from .recruiting import Invitation, Visit
 from .review import Audit, AuditItem, Claim, Decision, Flag
 from .source_skill import SourceSkill, SourceSummary
-from .task import Gold, Output, Task
+from .task import DeletedPair, Gold, Output, Task
 from .text_model import Hint, Training
 from .token import Token
 from .upload import StagedBatch, Upload

@@ -12,8 +12,8 @@ from .worker import Worker
 class Consensus(models.Model):
     """One for every task, with no label until there is something to go on.
 
-    The label and what goes with it are the main question's. `labels` counts the complete ones, and
-    `closed` and `review_reason` are of the task as a whole.
+    The label and what goes with it are the main question's. `labels`, `closed` and `review_reason`
+    are of the task as a whole.
     """
 
     class Closed(models.TextChoices):
@@ -39,12 +39,17 @@ class Consensus(models.Model):
         DISPUTED = "disputed", "Disputed, with nobody left to ask"
         UNSURE = "unsure", "Ended unsure"
 
+    # For queries: the labels that take a place under the task's maximum.
+    COMPLETE_LABELS = F("labels") - F("incomplete_labels")
+
     task = models.OneToOneField(Task, models.CASCADE, primary_key=True, related_name="consensus")
     project = models.ForeignKey(Project, models.CASCADE, related_name="consensuses", db_index=False)
     label = models.CharField(blank=True)
     confidence = models.FloatField(null=True)
     posterior = models.JSONField(default=dict)  # by choice; read it through `in_order`
     labels = models.PositiveIntegerField(default=0)
+    # Those of the labels that lack an answer which is required now. Routing leaves them out.
+    incomplete_labels = models.PositiveIntegerField(db_default=0)
     difficulty = models.FloatField(null=True)
     difficulty_sd = models.FloatField(null=True)
     closed = models.CharField(max_length=10, choices=Closed, blank=True)

@@ -116,3 +116,18 @@ class Output(models.Model):
         constraints = [
             models.UniqueConstraint("project", "item", "prompt_digest", name="crowdqa_output_once")
         ]
+
+
+class DeletedPair(models.Model):
+    """A task that was made from two outputs and then deleted, so that it is not made again."""
+
+    project = models.ForeignKey(
+        Project, models.CASCADE, related_name="deleted_pairs", db_index=False
+    )
+    key = models.CharField(max_length=MAX_KEY_LENGTH)
+    left_item = models.TextField()
+    right_item = models.TextField()
+    prompt_digest = models.CharField(max_length=16)
+
+    class Meta:
+        constraints = [models.UniqueConstraint("project", "key", name="crowdqa_deleted_pair_once")]

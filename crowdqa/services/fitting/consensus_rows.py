@@ -19,6 +19,7 @@ class Row(NamedTuple):
     task: int
     label: str
     labels: int
+    incomplete_labels: int
     closed: str
     review_reason: str
     suggested: str
@@ -87,7 +88,7 @@ def build(
             for question, doubt in zip(form, doubts, strict=True)
         }
         estimates = [] if form.is_plain else _estimates(pk, form, findings, standing, kept)
-        yield _row(pk, labels[pk], form, findings, standing, kept), estimates
+        yield _row(pk, workspace.given[pk], labels[pk], form, findings, standing, kept), estimates
 
 
 def _ended(finding: Finding, task: closing.Standing) -> str:
@@ -102,6 +103,7 @@ def _ended(finding: Finding, task: closing.Standing) -> str:
 def _row(
     pk: int,
     labels: int,
+    complete: int,
     form: Form,
     findings: closing.Findings,
     standing: closing.Standing,
@@ -109,11 +111,12 @@ def _row(
 ) -> Row:
     main = findings[form.main.id]
     shown = main if form.main.id in standing.applying else Finding()
-    needs = [findings[question.id].need for question in standing.needed] or [1 / (1 + labels)]
+    needs = [findings[question.id].need for question in standing.needed] or [1 / (1 + complete)]
     return Row(
         task=pk,
         label=shown.label,
         labels=labels,
+        incomplete_labels=labels - complete,
         closed=standing.closed,
         review_reason=min((doubt.reason for doubt in doubts.values()), key=_URGENT_FIRST.index),
         suggested=doubts[form.main.id].suggested,

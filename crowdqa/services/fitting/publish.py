@@ -123,7 +123,13 @@ def _estimate_moved(old: EstimateRow | None, new: EstimateRow) -> bool:
 def _moved(old: Row, new: Row) -> bool:
     if any(
         getattr(old, name) != getattr(new, name)
-        for name in (*_EXACT, "partly_gold", "closed_before_upgrade", "is_check")
+        for name in (
+            *_EXACT,
+            "incomplete_labels",
+            "partly_gold",
+            "closed_before_upgrade",
+            "is_check",
+        )
     ):
         return True
     # A stored row's posterior has been through the JSON field, and a new one's has not.

@@ -2,11 +2,10 @@
 
 import random
 from collections import defaultdict
-from hashlib import sha256
 from itertools import islice
 from math import ceil, log2
 
-from django.db.models import Count, F, QuerySet
+from django.db.models import Count, F
 
 from inference.kinds.pairing import choose_pairs
 from inference.kinds.ranking import MOST_ITEMS, Comparison, Ranking, Standing, rank
@@ -14,9 +13,9 @@ from inference.kinds.ranking import MOST_ITEMS, Comparison, Ranking, Standing, r
 from ...db.lookups import OneOf
 from ...db.paging import paged
 from ...formats import TaskRecord
-from ...models import Label, Output, Project, Task
+from ...models import Label, Output, Project
 from ...questions import Pair
-from ..projects import tasks
+from ..projects import made_pairs, tasks
 from .job_lock import JobLock
 
 # Unlabelled pairs are kept in stock: at least so many, and this share of all those made. Fewer
@@ -26,7 +25,6 @@ _LEAST_STOCK, _STOCK_SHARE = 30, 0.05
 _NEIGHBOURS = 50
 # Unless the question says otherwise, n items get at most this many times n·log₂n pairs.
 _PAIRS_FACTOR = 10
-_PREFIX = "pair-"
 
 
 def keep_up(lock: JobLock, project: Project, *, refitted: bool) -> None:
@@ -80,16 +78,8 @@ def _pairs_wanted(project: Project, question: Pair) -> int:
     )
     possible = sum(size * (size - 1) // 2 for size in sizes)
     most = question.comparisons or _PAIRS_FACTOR * items * ceil(log2(items))
-    return max(min(stock - in_stock, min(most, possible) - _made(project).count()), 0)
-
-
-def _made(project: Project) -> QuerySet[Task]:
-    return project.tasks.filter(key__startswith=_PREFIX)
-
-
-def _key(one: str, other: str, prompt: str) -> str:
-    """It names no item, since a worker may get to see it."""
-    return _PREFIX + sha256("\n".join([*sorted([one, other]), prompt]).encode()).hexdigest()[:16]
+    left = min(most, possible - project.deleted_pairs.count()) - made_pairs.tasks(project).count()
+    return max(min(stock - in_stock, left), 0)
 
 
 def _new_pairs(project: Project, question: Pair, ranking: Ranking, count: int) -> list[TaskRecord]:
@@ -97,7 +87,7 @@ def _new_pairs(project: Project, question: Pair, ranking: Ranking, count: int) -
     outputs: dict[str, dict[str, int]] = defaultdict(dict)
     for pk, item, prompt in project.outputs.values_list("pk", "item", "prompt_digest"):
         outputs[item][prompt] = pk
-    made = set(_made(project).values_list("key", flat=True))
+    made = made_pairs.used_keys(project)
     order = [
         item
         for _, item in sorted(zip(-ranking.scores, ranking.items, strict=True))
@@ -108,7 +98,7 @@ def _new_pairs(project: Project, question: Pair, ranking: Ranking, count: int) -
         for other in order[place + 1 : place + 1 + _NEIGHBOURS]:
             shared = list(outputs[one].keys() & outputs[other].keys())
             random.shuffle(shared)
-            unused = (prompt for prompt in shared if _key(one, other, prompt) not in made)
+            unused = (prompt for prompt in shared if made_pairs.key(one, other, prompt) not in made)
             free[one, other] = list(islice(unused, repeats))
     among = [pair for pair, prompts in free.items() for _ in prompts]
     chosen = [
@@ -121,7 +111,7 @@ def _new_pairs(project: Project, question: Pair, ranking: Ranking, count: int) -
     }
     return [
         TaskRecord(
-            _key(one, other, prompt),
+            made_pairs.key(one, other, prompt),
             text=rows[one, prompt].prompt,
             extra={
                 question.left: rows[one, prompt].text,

@@ -35,11 +35,11 @@ class Workspace:
         # Each task's number of complete labels, by its id.
         self.tasks: dict[int, int] = {}
         self.practice: set[int] = set()
-        self._labels: Counter[int] = Counter()  # the same, with the incomplete ones
+        self.given: Counter[int] = Counter()  # the same, with the incomplete ones
 
     @property
     def labels(self) -> int:
-        return self._labels.total()
+        return self.given.total()
 
     @classmethod
     def cold(
@@ -90,7 +90,7 @@ class Workspace:
         batch = Batch(self.project, tasks)
         given, complete = batch.counts()
         for task in tasks:
-            self.tasks[task.pk], self._labels[task.pk] = complete[task.pk], given[task.pk]
+            self.tasks[task.pk], self.given[task.pk] = complete[task.pk], given[task.pk]
             (self.practice.add if task.practice else self.practice.discard)(task.pk)
         return batch
 

@@ -1,16 +1,16 @@
 """A list of items and their outputs, from which the job makes the pairs that workers compare."""
 
 from collections.abc import Sequence
-from hashlib import sha256
 
 from django.db import transaction
 
 from ...db.bulk import upsert
+from ...db.paging import paged
 from ...formats.outputs import OutputRecord
 from ...models import Output, Project
 from ...models.validation import MAX_TEXT_LENGTH, validate_line, validate_storable
 from ..errors import ConflictError, InvalidError, checking
-from . import changes, projects
+from . import changes, made_pairs, projects
 
 # Choosing pairs takes memory by the square of this.
 MOST_ITEMS = 2000
@@ -18,15 +18,22 @@ MOST_ITEMS = 2000
 
 @transaction.atomic
 def add(*, project: Project, records: Sequence[OutputRecord]) -> int:
-    """All or none. Returns how many were new. One that is sent again serves for later pairs."""
+    """Store all of the outputs or none, and return how many were new.
+
+    One that is sent again with another text serves for later pairs, and for deleted ones.
+    """
     projects.lock(project=project)
     if all(question.retired for question in project.form.ranking):
         raise ConflictError("Outputs are compared in pairs, and the project asks no pair question.")
     rows = {}
     for index, record in enumerate(records):
         _check(record, index)
-        digest = sha256(record.prompt.encode()).hexdigest()[:16]
+        digest = made_pairs.digest(record.prompt)
         rows[record.item, digest] = (project.pk, record.item, digest, record.prompt, record.output)
+    if project.deleted_pairs.exists():
+        stored = paged(project.outputs.all(), ("item", "prompt_digest", "text"))
+        changed = {row[:2] for row in stored if row[:2] in rows and rows[row[:2]][-1] != row[2]}
+        made_pairs.allow_again(project=project, outputs=changed)
     before = project.outputs.count()
     names = ("project", "item", "prompt_digest", "prompt", "text")
     upsert(Output, names, rows.values(), unique=names[:3], update=names[4:])

@@ -77,6 +77,7 @@ def _reopen(task_ids: Collection[int]) -> None:
         **dict.fromkeys(("confidence", "difficulty", "difficulty_sd")),
         closed_before_upgrade=False,
         labels=0,
+        incomplete_labels=0,
         posterior={},
         need=1.0,
         belief=b"",

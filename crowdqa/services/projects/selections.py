@@ -8,7 +8,7 @@ from ...db.bulk import batched, unprepared
 from ...db.transactions import turn
 from ...models import Assignment, Consensus, Estimate, Gold, Label, Ledger, Project, Task
 from ...models.kinds import Kind
-from . import caps, changes, gold, media, money, projects, relabelling
+from . import caps, changes, gold, made_pairs, media, money, projects, relabelling
 from .tasks import lock
 
 
@@ -105,6 +105,7 @@ def delete(*, tasks: QuerySet[Task]) -> None:
             leases = Assignment.objects.filter(task__in=batch)
             caps.release(project_id=project.pk, leases=leases, state=Assignment.State.EXPIRED)
             money.keep_owed(labels=Label.objects.filter(task__in=batch))
+            made_pairs.note_deleted(project=project, task_ids=batch)
             doomed = Task.objects.filter(pk__in=batch)
             media.discard(names=list(doomed.exclude(file="").values_list("file", flat=True)))
             deleted = doomed.only("pk").delete()[1].get(Task._meta.label, 0)

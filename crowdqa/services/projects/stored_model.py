@@ -23,7 +23,7 @@ class ShortlistedTask(NamedTuple):
     task_id: int
     taken: int
     choices: list[str]
-    labels: int
+    labels: int  # the complete ones
     belief: snapshot.Blob
     priority: int = 0
 
@@ -35,7 +35,14 @@ def shortlist_rows(
     rows: QuerySet[Consensus], priority: int, *, order: str, limit: int
 ) -> QuerySet[Consensus, Any]:
     """The fields of a ShortlistedTask. They are of one priority, unless ordered by that."""
-    columns = ("task_id", "task__taken", "task__choices", "labels", "belief", "priority")
+    columns = (
+        "task_id",
+        "task__taken",
+        "task__choices",
+        Consensus.COMPLETE_LABELS,
+        "belief",
+        "priority",
+    )
     if order == BY_PRIORITY:
         return rows.order_by(order, "-need").values_list(*columns)[:limit]
     return rows.filter(priority=priority).order_by(order).values_list(*columns)[:limit]

@@ -33,7 +33,9 @@ class Savings(NamedTuple):
 def of(project: Project) -> Savings:
     most = project.max_labels
     closed, still_open = np.zeros(most + 1, np.int64), np.zeros(most + 1, np.int64)
-    tally = project.consensuses.values_list("closed", "labels").annotate(count=Count("*"))
+    tally = project.consensuses.values_list("closed", Consensus.COMPLETE_LABELS).annotate(
+        count=Count("*")
+    )
     for reason, labels, tasks in tally:
         if reason != Closed.GOLD:
             (closed if reason else still_open)[min(labels, most)] += tasks

@@ -96,7 +96,7 @@ def count_waiting(worker: Worker, most: int) -> int:
 
 def free_tasks(project_id: int, max_labels: int, needed: int = 0) -> QuerySet[Consensus]:
     """Open, and either with no label on its way, or sure to need more than it has coming."""
-    free = Q(task__taken__lte=F("labels")) | Q(task__taken__lt=needed)
+    free = Q(task__taken__lte=Consensus.COMPLETE_LABELS) | Q(task__taken__lt=needed)
     return _open_tasks(project_id, max_labels).filter(free)
 
 
