@@ -7,6 +7,7 @@ from ninja import NinjaAPI
 from ninja.errors import HttpError, ValidationError
 
 from ..services.errors import ConflictError, InvalidError, StorageError, ThrottledError
+from .validation import MOST_ERRORS
 
 
 def install(api: NinjaAPI) -> None:
@@ -23,7 +24,7 @@ def install(api: NinjaAPI) -> None:
         # Ninja puts the name of our own argument into the path of a body's field.
         problems = [
             {"loc": [*loc[:1], *loc[2:]] if loc[0] == "body" else loc, "msg": problem["msg"]}
-            for problem in error.errors[:100]
+            for problem in error.errors[:MOST_ERRORS]
             if (loc := list(problem["loc"]))
         ]
         return respond(request, 422, problems)

@@ -15,6 +15,7 @@ from ..services.transfer import imports
 from .access import project_of
 from .questions import Value
 from .schemas import Input
+from .validation import BatchOf
 
 router = Router(tags=["models"])
 
@@ -76,7 +77,7 @@ class ModelChange(Input):
 
 
 @router.post("/projects/{slug}/predictions", response={201: PredictionsAdded})
-def add_predictions(request: HttpRequest, slug: str, body: Body[list[PredictionSpec]]) -> Status:
+def add_predictions(request: HttpRequest, slug: str, body: Body[BatchOf[PredictionSpec]]) -> Status:
     """All or none. A model's earlier prediction for the same task and question is replaced."""
     records = [PredictionRecord(**row.model_dump()) for row in body]
     added = imports.add(project=project_of(request, slug), predicted=records)

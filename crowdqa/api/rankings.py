@@ -9,6 +9,7 @@ from ..services.projects import outputs
 from ..services.transfer import exports
 from .access import project_of
 from .schemas import Content, Input, refuse_other_parameters
+from .validation import BatchOf
 
 router = Router(tags=["rankings"])
 
@@ -37,7 +38,7 @@ class Standing(BaseModel):
 
 
 @router.post("/projects/{slug}/outputs", response={201: OutputsAdded})
-def add_outputs(request: HttpRequest, slug: str, body: Body[list[NewOutput]]) -> Status:
+def add_outputs(request: HttpRequest, slug: str, body: Body[BatchOf[NewOutput]]) -> Status:
     """All or none. The project pairs them up as tasks, those that teach most first."""
     records = [OutputRecord(row.item, row.output, row.prompt) for row in body]
     created = outputs.add(project=project_of(request, slug), records=records)

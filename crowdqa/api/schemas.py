@@ -6,11 +6,13 @@ from typing import Annotated, Any
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from ninja import Field, Schema
-from pydantic import BaseModel, BeforeValidator, ConfigDict
+from pydantic import BaseModel, BeforeValidator, ConfigDict, GetCoreSchemaHandler, model_validator
+from pydantic_core import CoreSchema
 
 from ..formats.values import as_json
 from ..services.errors import InvalidError
 from ..web.rich_text import messages_of
+from . import validation
 
 MAX_ID = 2**63 - 1
 
@@ -31,6 +33,15 @@ class Input(BaseModel):
     """A misspelt field is refused, not ignored: it may be the budget."""
 
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _limit_unknown_fields(cls, given: Any) -> Any:
+        return validation.with_few_unknown_fields(given, cls.model_fields)
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: Any, build: GetCoreSchemaHandler) -> CoreSchema:
+        return validation.fail_fast(build(source))
 
 
 def refuse_other_parameters(request: HttpRequest, *known: str) -> None:

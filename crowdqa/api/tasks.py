@@ -17,6 +17,7 @@ from .access import project_of, task_of
 from .questions import Answers, Value
 from .review import FlagRecord, flag_record
 from .schemas import Content, Input, Page, Paging, page_of
+from .validation import BatchOf
 
 router = Router(tags=["tasks"])
 
@@ -105,7 +106,7 @@ class TaskDetails(TaskSpec):
 
 
 @router.post("/projects/{slug}/tasks", response={201: TasksAdded}, exclude_defaults=True)
-def add_tasks(request: HttpRequest, slug: str, body: Body[list[TaskSpec]]) -> Status:
+def add_tasks(request: HttpRequest, slug: str, body: Body[BatchOf[TaskSpec]]) -> Status:
     """Add all of these tasks, or none. A task that is sent again is not added again.
 
     It takes any new gold, except where a reviewer has decided the answer. PATCH overrules that.
