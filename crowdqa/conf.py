@@ -24,6 +24,9 @@ class Config:
     TOKEN_FAILURES_PER_MINUTE: int = 60
     JOINS_PER_HOUR: int = 600
     LOGIN_FAILURES_PER_HOUR: int = 20
+    # For this long after a fail in a qualification test, a pass from the same network address
+    # waits for a requester. With 0, addresses are not compared.
+    TEST_RETAKE_DAYS: int = 7
 
 
 def config() -> Config:

@@ -77,6 +77,10 @@ class Sitting(models.Model):
         EXHAUSTED = "exhausted", "No questions left"
         TIME = "time", "Out of time"
 
+    class Doubt(models.TextChoices):
+        GUESSING = "guessing", "The mark was reached, but guessing could explain that"
+        RETAKE = "retake", "It may be a second try by someone who failed"
+
     worker = models.OneToOneField(
         "Worker", models.CASCADE, primary_key=True, related_name="sitting"
     )
@@ -87,6 +91,11 @@ class Sitting(models.Model):
     deadline = models.DateTimeField(null=True)
     ended = models.CharField(max_length=10, choices=Ended, blank=True)
     passed = models.BooleanField(null=True)
+    # In a qualification, why reaching the mark did not admit the applicant.
+    doubt = models.CharField(max_length=10, choices=Doubt, blank=True)
+    # Hashes of the browser and the network address from which a qualification was taken.
+    browser = models.CharField(max_length=64, blank=True)
+    network = models.CharField(max_length=64, blank=True)
 
     objects = SittingQuerySet.as_manager()
 

@@ -57,6 +57,7 @@ _numbers = {
     "TOKEN_FAILURES_PER_MINUTE": Config.TOKEN_FAILURES_PER_MINUTE,
     "JOINS_PER_HOUR": Config.JOINS_PER_HOUR,
     "LOGIN_FAILURES_PER_HOUR": Config.LOGIN_FAILURES_PER_HOUR,
+    "TEST_RETAKE_DAYS": Config.TEST_RETAKE_DAYS,
 }
 CROWDQA = {
     "CELERY_APP": "tasks.app" if os.environ.get("REDIS_URL") else None,

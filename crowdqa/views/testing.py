@@ -1,14 +1,17 @@
 """What the labelling screen adds for a test. The key, and which answers were right, stay here."""
 
+from secrets import token_hex
 from typing import Any
 
+from django.http import HttpRequest
 from django.utils import timezone
 
 from ..models import Assignment, Project, Sitting, Worker
-from ..services.aptitude import scores, sittings
+from ..services.aptitude import retakes, scores, sittings
 from ..services.aptitude.item_bank import StoredBank
 from ..services.projects import qualification
 from ..web import guidelines
+from ..web.client_ip import client_address
 
 Shown = Project.Shown
 
@@ -27,7 +30,15 @@ def terms(worker: Worker) -> dict[str, Any]:
     }
 
 
+def note_origin(request: HttpRequest, held: Assignment) -> None:
+    """Note where a question is being shown, so that a second try can be recognised."""
+    sitting = sittings.of(held.worker)
+    browser = request.session.setdefault("crowdqa_browser", token_hex(16))
+    retakes.note_origin(sitting=sitting, browser=browser, address=client_address(request))
+
+
 def progress(held: Assignment) -> dict[str, Any]:
+    """Return what is shown beside a question: its number, and the time that is left."""
     test, sitting = held.task.project, Sitting.objects.get(pk=held.worker_id)
     seconds = sitting.deadline and max(
         round((sitting.deadline - timezone.now()).total_seconds()), 1
@@ -48,7 +59,9 @@ def outcome(worker: Worker) -> dict[str, Any]:
     """As much of a finished test's result as its requester lets the candidate see."""
     test = worker.project
     if not test.traits.scores_people:
-        failed = worker.paused == qualification.FAILED
+        if worker.paused == qualification.RETAKEN:
+            return {"result": {"passed": None, "qualifying": True, "held": True}}
+        failed = worker.paused in (qualification.FAILED, qualification.LUCKY)
         return {"result": {"passed": False, "qualifying": True}} if failed else {}
     if not (sitting := Sitting.objects.exclude(ended="").filter(pk=worker.pk).first()):
         return {}

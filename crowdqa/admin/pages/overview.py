@@ -12,7 +12,7 @@ from django.views.decorators.http import require_safe
 
 from ...models import Consensus, Project, Summary
 from ...services.language_models import reports as language_models
-from ...services.projects import ending
+from ...services.projects import ending, qualification
 from ...services.projects import sources as source_costs
 from ...services.reports import by_question, progress, savings, sources
 from ...services.review import audits, certifications, queue
@@ -43,6 +43,7 @@ def overview(request: HttpRequest, project: Project) -> HttpResponse:
     history = [(0, 0), *map(tuple, summary.history)]
     context = {
         "progress": state,
+        "warnings": qualification.warnings(project),
         "savings": saved,
         "summary": summary,
         "questions": [] if project.form.is_plain else by_question.of(project),

@@ -21,12 +21,14 @@ def score_page(request: HttpRequest, project: Project) -> HttpResponse:
         request.GET.get("page")
     )
     endings = dict(Sitting.Ended.choices)
+    doubted = Sitting.objects.filter(worker__in=[one.pk for one in page]).exclude(doubt="")
+    doubts = {one.worker.name: one.get_doubt_display() for one in doubted.select_related("worker")}
     context = {
         "progress": progress.of(project),
         "warnings": qualification.warnings(project),
         "page": page,
         "records": [
-            {**record, "ending": endings.get(record["ended"])}
+            {**record, "ending": doubts.get(record["worker"]) or endings.get(record["ended"])}
             for record in scores.records(StoredBank(project), list(page))
         ],
         "keyed": project.tasks.exclude(gold="").count(),

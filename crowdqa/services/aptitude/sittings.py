@@ -14,6 +14,7 @@ from inference.routing.beliefs import expected_accuracy
 from ...models import Assignment, Project, Sitting, Skill, Worker
 from ..errors import ConflictError
 from ..projects import caps, changes, qualification, stored_model, workers
+from . import retakes
 from .item_bank import StoredBank
 
 # An answer sent just before the deadline may take this long to arrive.
@@ -50,7 +51,12 @@ def next_question(*, sitting: Sitting) -> int | None:
     worker, test = sitting.worker, sitting.worker.project
     bank = StoredBank(test)
     so_far = bank.answers_of([worker.pk]).get(worker.pk)
-    rule = aptitude.StoppingRule(length(worker=worker, test=test), test.precision, test.pass_mark)
+    rule = aptitude.StoppingRule(
+        length(worker=worker, test=test),
+        test.precision,
+        test.pass_mark,
+        rule_out_guessing=sitting.applicant_id is not None,
+    )
     if so_far is None or is_overdue(sitting):
         # One lucky answer, then waiting out the clock, must not pass.
         enough = so_far is not None and len(so_far.asked) >= rule.min_questions
@@ -59,7 +65,8 @@ def next_question(*, sitting: Sitting) -> int | None:
         _end(sitting, ended, passed if test.pass_mark else None, so_far)
         return None
     if verdict := rule.verdict(so_far):
-        _end(sitting, verdict.reason, verdict.passed, so_far)
+        is_lucky = verdict.passed is False and rule.reaches_mark(so_far)
+        _end(sitting, verdict.reason, verdict.passed, so_far, is_lucky=is_lucky)
         return None
     # Letting a lease run out must not swap a hard question for another.
     shown = worker.assignments.filter(
@@ -67,7 +74,9 @@ def next_question(*, sitting: Sitting) -> int | None:
     )
     if unanswered := shown.values_list("task", flat=True).first():
         return int(unanswered)
-    place = aptitude.next_question(so_far, seed=sitting.seed, exposure=test.exposure)
+    place = aptitude.next_question(
+        so_far, seed=sitting.seed, exposure=test.exposure, vary_key=rule.wants_another_key(so_far)
+    )
     return None if place is None else bank.task_ids[place]
 
 
@@ -104,12 +113,20 @@ def candidate(*, applicant: Worker, test: Project) -> Worker:
 
 @transaction.atomic
 def _end(
-    sitting: Sitting, ended: str, passed: bool | None, answers: aptitude.Sitting | None
+    sitting: Sitting,
+    ended: str,
+    passed: bool | None,
+    answers: aptitude.Sitting | None,
+    *,
+    is_lucky: bool = False,
 ) -> None:
-    worker = sitting.worker
+    worker, applicant = sitting.worker, sitting.applicant
     caps.take_back(worker=worker)
-    ours = Sitting.objects.filter(pk=sitting.pk, ended="").update(ended=str(ended), passed=passed)
-    applicant = sitting.applicant
+    doubt = Sitting.Doubt.GUESSING if is_lucky else ""
+    if passed and applicant and retakes.is_suspected(sitting, applicant):
+        doubt = Sitting.Doubt.RETAKE
+    row = Sitting.objects.filter(pk=sitting.pk, ended="")
+    ours = row.update(ended=str(ended), passed=passed, doubt=doubt)
     if ours and applicant:
         if answers and len(answers.asked):
             _give_head_start(applicant, answers.ability, answers.sd)

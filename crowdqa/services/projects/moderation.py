@@ -107,6 +107,7 @@ def _erase(project_id: int, rows: Workers) -> None:
         changed_at=timezone.now(),
     )
     Visit.objects.filter(worker__in=rows).update(participant="", session="", browser="")
+    Sitting.objects.filter(worker__in=rows).update(browser="", network="")
     Flag.objects.filter(worker__in=rows).update(note="")
 
 

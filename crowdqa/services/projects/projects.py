@@ -218,8 +218,8 @@ def _check_features(project: Project) -> None:
     if test and not (test.traits.scores_people and test.pass_mark):
         raise InvalidError("qualification", f"{test.slug!r} is not a test with a pass mark.")
     is_new = test and not test.qualifies_for.filter(pk=project.pk or 0).exists()
-    if test and is_new and test.tasks.exists() and not qualification.has_key(test):
-        raise InvalidError("qualification", f"{test.slug!r} has no answer key. Give it gold first.")
+    if test and is_new and test.tasks.exists() and (fault := qualification.fault(test)):
+        raise InvalidError("qualification", fault)
     if project.pk and not project.pass_mark and project.qualifies_for.exists():
         raise InvalidError("pass_mark", "A project requires this test, so it needs a pass mark.")
 

@@ -134,7 +134,9 @@ ENTRIES = {
         ),
     ),
     "sittings": Entry(
-        Sitting, "worker__project", ("worker", "seed", "started_at", "deadline", "ended", "passed")
+        Sitting,
+        "worker__project",
+        ("worker", "seed", "started_at", "deadline", "ended", "passed", "doubt"),
     ),
     "former_labels": Entry(
         FormerLabel,

@@ -33,8 +33,9 @@ def test_an_erased_worker_can_neither_come_back_nor_change_anything(api, project
 
 
 def test_erasing_a_candidate_erases_the_worker_whom_the_test_qualified(api, owner):
-    test = new_project("t", kind="test", requester=owner, pass_mark=0.5)
+    test = new_project("t", 8, kind="test", requester=owner, pass_mark=0.5)
     test.tasks.update(gold="yes")
+    test.tasks.filter(key__in=list("0246")).update(gold="no")
     project = new_project(requester=owner, qualification=test)
     add_labels(project, [(0, "bo", "no")])
     work(project, "ann")

@@ -256,9 +256,9 @@ def test_no_clock_runs_until_the_worker_begins_or_while_the_site_holds_them_up(o
 
 
 def test_a_cap_shortens_a_test_and_it_still_ends_in_a_verdict(owner):
-    test = new_test(owner, calibrated=False, pass_mark=0.5, worker_cap=2)
+    test = new_test(owner, calibrated=False, pass_mark=0.5, worker_cap=3)
     asked, held = sit(new_project(qualification=test), "ann", True)
-    assert (len(asked), held.task.project.slug, Sitting.objects.get().passed) == (2, "p", True)
+    assert (len(asked), held.task.project.slug, Sitting.objects.get().passed) == (3, "p", True)
 
 
 def test_nobody_sits_a_test_for_a_spent_budget_or_fails_one_no_longer_required(owner):

@@ -9,16 +9,23 @@ from crowdqa.services.work.leases import NoWork
 from tests.site.helpers import ask, new_project, page
 
 
-def keyed_test(owner, **settings):
-    test = new_project("t", 40, kind="test", requester=owner, most_questions=5, **settings)
-    test.tasks.update(gold="yes")
+def keyed_test(owner, most=8, **settings):
+    test = new_project("t", 40, kind="test", requester=owner, most_questions=most, **settings)
+    give_key(test)
     return test
+
+
+def give_key(test):
+    test.tasks.update(gold="yes")
+    test.tasks.filter(key__in=map(str, range(0, 40, 2))).update(gold="no")
 
 
 def sit(project, name, right):
     """Returns what comes after the test."""
     while isinstance(step := ask(project, name), Assignment) and step.task.project.slug == "t":
-        answers.store(assignment=step, choice="yes" if right > 0 else "no")
+        answers.store(
+            assignment=step, choice="yes" if (step.task.gold == "yes") == (right > 0) else "no"
+        )
         right -= 1
     return step
 
@@ -28,14 +35,14 @@ def sit(project, name, right):
     [(0.5, 0, False), (0.5, 1, False), (0.5, 4, True), (0.9, 3, False), (0.9, 5, True)],
 )
 def test_on_new_questions_the_score_follows_the_answers(api, owner, mark, right, passed):
-    sit(keyed_test(owner, pass_mark=mark), "ann", right)
+    sit(keyed_test(owner, 5, pass_mark=mark), "ann", right)
     [row] = api.get("/projects/t/scores").json()["results"]
     assert row["passed"] is passed
     assert row["estimated_score"] / 40 == pytest.approx(row["score"] / row["answered"], abs=0.13)
 
 
 def test_a_mark_that_the_questions_cannot_decide_is_said_to_be_so(api, staff, owner):
-    test = keyed_test(owner)
+    test = keyed_test(owner, 5)
     assert api.patch("/projects/t", {"pass_mark": 0.9}).json()["warnings"] == []
     [warning] = api.patch("/projects/t", {"pass_mark": 0.99}).json()["warnings"]
     assert "Allow at least 10" in warning
@@ -46,7 +53,7 @@ def test_a_test_with_no_key_is_no_qualification(api, owner, project):
     test = keyed_test(owner, pass_mark=0.5)
     test.tasks.update(gold="")
     assert "no answer key" in api.patch("/projects/p", {"qualification": "t"}).text
-    test.tasks.update(gold="yes")
+    give_key(test)
     api.patch("/projects/p", {"qualification": "t"})
     test.tasks.update(gold="")
     assert ask(project, "ann") is NoWork.STOPPED

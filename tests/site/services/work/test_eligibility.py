@@ -50,7 +50,8 @@ def can_work(client):
 
 def require_a_test(project):
     test = new_project("exam", kind="test", pass_mark=0.5, size=0)
-    host.post_tasks("exam", [host.NewTask(id="q", text="Is it?", gold="yes")])
+    keys = enumerate(["yes", "no"] * 3)
+    host.post_tasks("exam", [host.NewTask(id=str(n), text="Is it?", gold=key) for n, key in keys])
     projects.update(project=project, qualification=test)
 
 
