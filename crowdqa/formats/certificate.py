@@ -1,4 +1,4 @@
-"""A certificate's two files, and recomputing its claim from them alone."""
+"""Read and write a certificate's two files, and verify its claim from those files alone."""
 
 import csv
 import io
@@ -46,7 +46,7 @@ _OF_OUTCOME = {
 
 
 class Row(NamedTuple):
-    """Of the certified export, whose rows are in the order of their tasks' ids."""
+    """One row of the certified export. The export is sorted by task id."""
 
     task: str
     label: str
@@ -107,7 +107,10 @@ def claim(accuracy: float, risk: float, tasks: int) -> str:
 
 
 def outcome(frozen_label: str, answer: str, tolerance: float | None) -> Outcome:
-    """An empty answer says that the reviewer could not tell."""
+    """Compare a reviewer's answer with the frozen label.
+
+    An empty answer means that the reviewer could not tell.
+    """
     if not answer:
         return Outcome.UNCLEAR
     return Outcome.RIGHT if agrees(frozen_label, answer, tolerance) else Outcome.CORRECTED
@@ -137,7 +140,10 @@ def export_chunks(rows: Iterable[Row]) -> Iterator[bytes]:
 
 
 def read_export(data: bytes) -> list[Row]:
-    """The order of rows and columns, quotes, line ends and further columns don't matter."""
+    """Parse a certified export, which a spreadsheet may have saved again.
+
+    The order of rows and columns, the quoting, the line ends and any extra columns don't matter.
+    """
     try:
         return sorted(_rows(data.decode("utf-8-sig")))
     except (csv.Error, ValueError) as error:
@@ -169,7 +175,7 @@ def read_certificate(data: bytes) -> Certificate:
 
 
 def verify(certificate: Certificate, rows: Sequence[Row]) -> None:
-    """Draw the sample again and repeat the test. Raises ValueError with the first fault."""
+    """Draw the sample again and repeat the test. Raise ValueError at the first fault."""
     if certificate.method != METHOD:
         raise ValueError(f"This version doesn't know the method {certificate.method!r}.")
     if certificate.fingerprint != certificate.true_fingerprint():

@@ -1,4 +1,4 @@
-"""Why a consensus is what it is, and where a person should look again."""
+"""Explain why a consensus is what it is, and find the tasks that a person should look at again."""
 
 import numpy as np
 
@@ -6,12 +6,12 @@ from ..arrays import NONE, Bools, Floats, Ints
 from ..engine.ep import Engine
 from ..routing.beliefs import TaskBeliefs, WorkerBeliefs, chance_of_knowing
 
-# Gold looks wrong once the crowd, blind to it, is this sure of another answer.
+# Gold looks wrong once the crowd's labels alone make another answer this likely.
 SURE_AGAINST_GOLD = 0.9
 
 
 def label_weights(workers: WorkerBeliefs, task: TaskBeliefs, choice: Ints) -> Floats:
-    """The log odds that each worker's label gives its choice, on a task of one row.
+    """Return the log odds that each worker's label adds to its choice. `task` holds one task.
 
     An able worker counts for more, and so does an answer that the worker seldom guesses.
     """
@@ -22,7 +22,7 @@ def label_weights(workers: WorkerBeliefs, task: TaskBeliefs, choice: Ints) -> Fl
 
 
 def against_gold(engine: Engine, tasks: Ints) -> Ints:
-    """For each task, the answer that the crowd surely prefers to its gold, or NONE."""
+    """Return, for each task, the answer that the crowd clearly prefers to its gold, or NONE."""
     gold = engine.store.tasks["gold"][tasks]
     answer, confidence = engine.consensus(tasks, blind=True)
     contradicted = (gold != NONE) & (answer != gold) & (confidence >= SURE_AGAINST_GOLD)
@@ -30,15 +30,15 @@ def against_gold(engine: Engine, tasks: Ints) -> Ints:
 
 
 def disagreed(engine: Engine, tasks: Ints) -> Bools:
-    """For each task, whether its labels differ."""
+    """Return, for each task, whether its labels differ."""
     choices = (engine.store.labels_of(task)["choice"].tolist() for task in tasks.tolist())
     return np.array([len(set(given)) > 1 for given in choices], np.bool_)
 
 
 def dissents(engine: Engine, tasks: Ints) -> Ints:
-    """For each task, what its ablest worker said against the consensus, or NONE.
+    """Return, for each task, its ablest worker's answer if it opposes the consensus, or NONE.
 
-    That worker must be above the crowd's mean by more than the doubt about their ability.
+    That worker's ability must be more than one standard deviation above the crowd's mean.
     """
     ability, variance = engine.abilities()
     proven = ability - variance**0.5 > engine.crowd.ability_mean
