@@ -1,0 +1,93 @@
+"""A requester's actions do what they say, to one project only, in Chromium."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.live.people import check_accessible, open_tab
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+@pytest.fixture
+def second_tab(admin):
+    page = admin.context.new_page()
+    yield page
+    page.close()
+
+
+def test_clearing_the_filters_and_deleting_all_leaves_other_projects_alone(
+    admin, make_project, embedded, slug
+):
+    make_project([{"text": "Kept"}], f"{slug}-other")
+    make_project([{"text": f"Task {n}"} for n in range(101)])
+    open_tab(admin, "Tasks")
+    admin.locator("#changelist-filter").get_by_role("link", name="Open", exact=True).click()
+    expect(admin.get_by_role("link", name="Show all").first).to_be_visible()
+    admin.get_by_role("link", name="Clear all filters").click()
+    expect(admin.get_by_role("heading", name=slug)).to_be_visible()
+    admin.wait_for_load_state()
+    admin.locator("#action-toggle").check()
+    admin.get_by_text("Select all 101 tasks").click()
+    admin.locator("[name=action]").select_option("delete_selected")
+    admin.locator(".actions button").click()
+    expect(admin.get_by_text(f"only in the project {slug}")).to_be_visible()
+    button(admin, "Delete").click()
+    expect(admin.get_by_text("There is nothing here yet")).to_be_visible()
+    assert len(embedded.table(f"{slug}-other", "consensus")) == 1
+
+
+def test_two_tabs_edit_the_questions_and_an_export_names_a_filter_it_cannot_apply(
+    admin, second_tab, make_project, embedded, slug
+):
+    make_project([{"text": "Task"}])
+    embedded.post(f"/projects/{slug}/labels", [{"task": "0", "worker": "Ann", "label": "Yes"}])
+    more = [{"name": name, "kind": "choice", "choices": ["x", "y"]} for name in "bcd"]
+    embedded.api.patch(f"/projects/{slug}", json={"questions": [{"name": "label"}, *more]})
+    open_tab(admin, "Questions")
+    second_tab.goto(admin.url)
+    button(second_tab.get_by_label("Question 4"), "Move up").click()
+    expect(second_tab.locator("[name$=-name]").nth(2)).to_have_value("d")
+    button(second_tab, "Save").click()
+    expect(second_tab.get_by_text("The questions are saved")).to_be_visible()
+
+    button(admin.get_by_label("Question 1"), "Move down").click()
+    expect(admin.locator("[name$=-name]").first).to_have_value("b")
+    admin.locator("[name='0-choices']").fill("Yes\nNo\nMaybe")
+    admin.get_by_label("Question 2").get_by_text("More", exact=True).click()
+    admin.locator("[name='0-rename_choices']").fill("Yes -> Sure")
+    expect(admin.locator("#preview")).to_contain_text("Sure")
+    button(admin, "Save").click()
+    expect(admin.get_by_text("The questions are saved")).to_be_visible()
+    saved = embedded.api.get(f"/projects/{slug}").json()
+    assert [question["name"] for question in saved["questions"]] == ["b", "label", "d", "c"]
+    assert saved["choices"] == ["Sure", "No", "Maybe"]
+
+    embedded.wait_for_model(slug)
+    open_tab(admin, "Tasks")
+    expect(admin.locator(".field-answer, .field-label_count")).to_have_text(["Sure", "1"])
+    open_tab(admin, "Export")
+    admin.get_by_label("Table").select_option("workers")
+    admin.get_by_label("Minimum confidence").fill("0.9")
+    button(admin, "Download").click()
+    expect(admin.get_by_text("can't be applied to the table 'workers'")).to_be_visible()
+    check_accessible(admin)
+
+
+def test_undo_names_its_task_and_the_page_then_catches_up(admin, make_project, embedded, slug):
+    make_project([{"text": "Disputed"}], routing="fixed", max_labels=3)
+    said = zip("abc", ["Yes", "Yes", "No"], strict=True)
+    labels = [{"task": "0", "worker": worker, "label": label} for worker, label in said]
+    embedded.post(f"/projects/{slug}/labels", labels)
+    embedded.wait_for_model(slug)
+    open_tab(admin, "Tasks")
+    admin.locator(".field-key a").click()
+    admin.get_by_role("link", name="Decide its answer").click()
+    admin.locator("#answer button[value=No]").click()
+    embedded.wait_for_model(slug)
+    admin.get_by_role("button", name="Undo task 0").click()
+    expect(admin.get_by_text("Your decision on this task is undone")).to_be_visible()
+    assert "Gold:" not in admin.locator("#content").inner_text()
+    expect(admin.locator(".cq-figure")).to_contain_text("Yes")
+    expect(admin.locator("[data-live]")).to_have_count(0)
