@@ -1,1 +1,1 @@
-"""DARE itself: its priors, its state, and inference by expectation propagation."""
+"""The DARE model itself, with its priors, its state, and inference by expectation propagation."""

@@ -1,12 +1,12 @@
-"""From the model's raw posterior to a confidence that holds on real crowds.
+"""Turn the model's raw posterior into a confidence that holds on real crowds.
 
-Real workers share blind spots that no unsupervised model sees, so raw log odds overstate. Three
-things are allowed for:
+Real workers share blind spots that no unsupervised model can see, so the raw log odds are too high.
+The calibration allows for three things:
 
-- each label after the first is only partly new evidence (`novelty`);
-- on some share of tasks the crowd's answer is no better than a coin (`ambiguity`);
-- where workers differ widely, errors come from who answered, and more labels cancel them. Where
-  all are alike, errors come from the tasks, and are shared (`diversity`).
+- Each label after the first is only partly new evidence (`novelty`).
+- On some share of the tasks, the crowd's answer is no better than a coin toss (`ambiguity`).
+- When workers differ widely, errors depend on who answered, and more labels cancel them. When all
+  are alike, errors come from the tasks, and the workers share them (`diversity`).
 """
 
 from dataclasses import dataclass, replace
@@ -16,12 +16,12 @@ from scipy.special import expit, logit, softmax
 
 from ..arrays import Bools, Floats, Ints
 
-# Standard deviations of the priors on logit(ambiguity) and logit(novelty).
+# These are the standard deviations of the priors on logit(ambiguity) and logit(novelty).
 _PRIOR_SD = (1.25, 1.0)
 _OFFSETS = np.linspace(-3.5, 3.5, 29)
 _MOST_CHECKS = 4000
-# A few colleagues can't show how widely workers differ, so they get the benefit of the doubt: this
-# many imagined workers, of this variance in ability, are counted with them.
+# A few colleagues can't show how widely workers differ, so they get the benefit of the doubt. This
+# many imaginary workers, with this variance in ability, are counted along with them.
 _PRIOR_WORKERS, _PRIOR_VARIANCE = 3, 4.0
 
 
@@ -36,11 +36,15 @@ class Calibration:
         return replace(self, diversity=(total / (workers + _PRIOR_WORKERS)) ** power)
 
     def confidence(self, margin: Floats, labels: Ints) -> Floats:
-        """The probability that the likeliest choice is right, from its raw log odds."""
+        """Return the probability that the likeliest choice is right, from its raw log odds."""
         return self._confidence(margin, labels, self.ambiguity, self.novelty)
 
     def posterior(self, raw: Floats, margin: Floats, labels: Ints) -> Floats:
-        """Whole distributions: the other choices share the doubt, in their raw order."""
+        """Calibrate whole distributions.
+
+        The likeliest choice gets its calibrated confidence. The other choices share the rest, and
+        keep their raw order.
+        """
         rows, top = np.arange(len(raw)), raw.argmax(axis=1)
         confidence = self.confidence(margin, labels)
         power = np.where(margin > 1e-6, logit(confidence) / np.maximum(margin, 1e-6), 1.0)
@@ -51,7 +55,7 @@ class Calibration:
         return rest
 
     def learn(self, margin: Floats, labels: Ints, right: Bools) -> "Calibration":
-        """The posterior mean given tasks of known answer, with this calibration as the prior."""
+        """Return the posterior mean given tasks with known answers, taking this as the prior."""
         if not len(margin):
             return self
         every = -(-len(margin) // _MOST_CHECKS)
@@ -74,5 +78,5 @@ class Calibration:
     ) -> Floats:
         counted = np.minimum(self.diversity * (novelty + (1 - novelty) / np.maximum(labels, 1)), 1)
         tempered: Floats = ambiguity / 2 + (1 - ambiguity) * expit(margin * counted)
-        # Below even odds there is no overconfidence to mend.
+        # Below even odds there is no overconfidence to correct.
         return np.where(margin > 0, tempered, expit(margin))

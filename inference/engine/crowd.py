@@ -1,4 +1,4 @@
-"""What is learned about a crowd as a whole, as opposed to one worker or task."""
+"""Learn the parameters of a crowd as a whole, as opposed to those of one worker or task."""
 
 from dataclasses import dataclass
 
@@ -12,23 +12,31 @@ from .store import Store
 
 # The published prior counts as this many workers, which steadies a small crowd.
 _PRIOR_WORKERS = 2.0
-# Even classes count as this many tasks: few labels can't tell skewed classes from leaning workers.
+# The prior of equally common classes counts as this many tasks, because a few labels can't tell
+# skewed classes from biased workers.
 _PRIOR_TASKS = 100.0
-# In a crowd of only experts and spammers, the abilities' variance would grow without end.
+# This caps the abilities' variance, which would grow without end in a crowd of only experts and
+# spammers.
 _WIDEST = 5.0
-# The most that the mean ability falls in a step. Until the class prior has settled, skewed classes
-# look like a crowd of guessers who share a habit, and a quick fall would lock that reading in.
+# This is the most that the mean ability may fall in one step. Until the class prior has settled,
+# skewed classes look like a crowd of guessers who share a habit, and a quick fall would lock that
+# explanation in.
 _MOST_FALL = 0.2
-# Between a person's ability on a test and on other work, as a standard deviation.
+# The standard deviation of the difference between a person's ability on a test and on other work.
 _TRANSFER = 0.5
-# The table of confusions grows with the square of the classes, and every request reads it.
+# Confusions are learned only up to this many classes, because their table grows with the square of
+# that number, and every request reads it.
 MOST_CONFUSED_CLASSES = 64
-# About the most that a label says of its class's difficulty. It sets the size of a step.
+# This is about the most information that a label gives on its class's difficulty. It sets the size
+# of a step.
 _LABEL_INFORMATION = 0.3
 
 
 def start_from_test(workers: Records, worker: int, ability: float, sd: float) -> None:
-    """Give the worker the message that takes the published prior to a test's estimate, widened."""
+    """Start a worker at the ability that a test estimated, with some added uncertainty.
+
+    This adds the message that would take the published prior to that estimate.
+    """
     variance = min(sd**2 + _TRANSFER**2, 1.0)
     workers["precision"][worker] += 1 / variance - 1
     workers["shift"][worker] += ability / variance
@@ -39,9 +47,9 @@ class Crowd:
     ability_mean: float
     ability_variance: float
     class_prior: Floats
-    # These two are empty where confusions are not learned.
+    # The next two arrays are empty if confusions are not learned.
     class_difficulty: Floats
-    confusion: Floats  # by true class, what a worker who knows it says
+    confusion: Floats  # For each true class, the distribution of labels from workers who know it.
     calibration: Calibration | None
 
     @classmethod
@@ -58,9 +66,9 @@ class Crowd:
 
     @property
     def fidelity(self) -> float:
-        """The share of knowing answers that confusions leave as good as right.
+        """Return the share of knowing answers that are as good as right, despite confusions.
 
-        Routing and stopping use this one number, and treat the rest as guesses.
+        Routing and stopping use this one number, and treat the other answers as guesses.
         """
         if not (classes := len(self.confusion)):
             return 1.0
@@ -72,13 +80,13 @@ class Crowd:
         return kernels.Tally(np.zeros((classes, classes)), np.zeros(classes), np.zeros(classes))
 
     def abilities(self, workers: Records) -> tuple[Floats, Floats]:
-        """Posterior means and variances."""
+        """Return the posterior mean and variance of each worker's ability."""
         precision = 1 / self.ability_variance
         variance = 1 / (precision + np.maximum(workers["precision"], kernels.LEAST_PRECISION))
         return variance * (self.ability_mean * precision + workers["shift"]), variance
 
     def learn(self, model: Model, store: Store, tally: kernels.Tally) -> None:
-        """Move the priors one step toward what the posteriors say. `tally` is of a whole sweep."""
+        """Move the priors one step towards the posteriors. `tally` must cover a whole sweep."""
         tasks, labels, workers = store.tasks, store.labels, store.workers
         if model.learn_abilities_prior:
             mean, variance = self.abilities(workers[workers["labels"] > 0])
@@ -97,17 +105,17 @@ class Crowd:
             self._learn_confusions(model, tally)
 
     def _learn_confusions(self, model: Model, tally: kernels.Tally) -> None:
-        """An EM step for the table, and a Newton step for the classes' difficulties."""
+        """Take an EM step for the confusion table, and a Newton step for class difficulties."""
         counts = tally.known + model.confusion_strength * _even_slips(model, len(tally.known))
         self.confusion = counts / counts.sum(axis=1, keepdims=True)
         precision = model.class_difficulty_sd**-2
         slope = tally.slope - precision * self.class_difficulty
         moved = self.class_difficulty + slope / (_LABEL_INFORMATION * tally.labels + precision)
-        # What all classes share belongs to the abilities.
+        # Centre the difficulties, since whatever all classes share belongs to the abilities.
         self.class_difficulty = moved - moved @ self.class_prior
 
     def recalibrate(self, model: Model, store: Store, fair: Bools | slice = slice(None)) -> None:
-        """Suit confidence to this crowd, then check it against the gold of the `fair` tasks."""
+        """Adapt the calibration to this crowd, then update it from the gold of the `fair` tasks."""
         if model.calibration:
             workers, tasks = np.count_nonzero(store.workers["labels"]), store.tasks[fair]
             prior = model.calibration.for_crowd(

@@ -1,4 +1,7 @@
-"""From names to the engine's numbers. Names are sorted, so row order never affects a result."""
+"""Encode the names of tasks, workers and choices as the engine's numbers.
+
+Names are sorted, so the order of the rows never affects a result.
+"""
 
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
@@ -14,19 +17,20 @@ from .ep import Engine
 from .model import Model
 
 COLUMNS = ("task", "worker", "label")
-# With this many answers for each choice of the widest question, any choice is likely to be seen.
+# Once a question has this many answers for each choice of the widest question, all of its choices
+# have probably been seen.
 _ANSWERS_TO_SEE_ALL = 10
 
 
 class _Unseen:
-    """An choice that nobody picked, which must exist for a vote to be evidence of anything."""
+    """A placeholder for a choice that nobody picked. Without a rival, a vote is no evidence."""
 
 
 UNSEEN = _Unseen()
 
 
 class Order(NamedTuple):
-    """Names in the order that they first came in, and the number that each was given."""
+    """Names in the order in which they first appeared, with the number that each was given."""
 
     names: list[Any]
     numbers: Ints
@@ -36,7 +40,7 @@ class Order(NamedTuple):
 class Encoded:
     tasks: list[Any]
     workers: list[Any]
-    classes: list[Any]  # shared by the tasks that are not in `own_choices`
+    classes: list[Any]  # The choices of all the tasks that are not in `own_choices`.
     own_choices: dict[int, list[Any]]
     task: Ints
     worker: Ints
@@ -46,14 +50,14 @@ class Encoded:
 
     @property
     def sizes(self) -> Ints:
-        """As `Store.add_tasks` takes them."""
+        """Return each task's number of own choices, or 0 if it uses the shared classes."""
         sizes = np.zeros(len(self.tasks), np.int64)
         sizes[list(self.own_choices)] = [len(choices) for choices in self.own_choices.values()]
         return sizes
 
     @cached_property
     def named(self) -> Ints:
-        """How many of each task's choices come before its unseen ones."""
+        """Return how many of each task's choices have names. The unseen ones come after those."""
         named = np.full(len(self.tasks), len(self._named_classes))
         named[list(self.own_choices)] = [len(_named(own)) for own in self.own_choices.values()]
         return named
@@ -62,7 +66,7 @@ class Encoded:
         return self.own_choices.get(task, self.classes)
 
     def named_choices(self, tasks: Sequence[int]) -> list[list[Any]]:
-        """Each task's choices without the unseen ones, which come last."""
+        """Return each task's choices without the unseen ones, which come last."""
         shared, own = self._named_classes, self.own_choices
         return [_named(own[task]) if task in own else shared for task in tasks]
 
@@ -90,9 +94,9 @@ def encode(
     choices: Mapping[Any, Sequence[Any]] | None = None,
     possible: Sequence[tuple[Any, Any]] = (),
 ) -> Encoded:
-    """`data` is a data frame, a mapping of columns, or a tuple of three columns.
+    """Encode labels from a data frame, a mapping of columns, or a tuple of three columns.
 
-    `possible` has tasks and their choices that need numbers, even if no label names them.
+    `possible` lists pairs of a task and a choice that need numbers even if no label names them.
     """
     columns, gold = _columns(data), dict(gold.items()) if gold is not None else {}
     tasks, task, order = _number(columns[0], "task", gold | dict(possible))
@@ -106,13 +110,13 @@ def encode(
     last = _last_of_each(task * len(workers) + worker)
     task, worker, label = task[last], worker[last], label[last]
 
-    # Gold goes through the same renumbering as labels, as if from one more worker.
+    # Gold is renumbered along with the labels, as if it came from one more worker.
     with_gold = np.flatnonzero(gold_label != NONE)
     more = np.array([(task_of[key], name_of[name]) for key, name in possible], np.int64)
     on = np.concatenate([task, more.reshape(-1, 2)[:, 0], with_gold])
     said = np.concatenate([label, more.reshape(-1, 2)[:, 1], gold_label[with_gold]])
     task = on[: len(task)]
-    del last, label  # a million labels take 8 MB in each array
+    del last, label  # Free these early, as a million labels take 8 MB in each array.
     own_choices = _choices_seen(on, said, names) if quiz else {}
     own_choices.update(
         (task_of[key], list(own)) for key, own in (choices or {}).items() if key in task_of
@@ -156,7 +160,10 @@ def _columns(data: Any) -> list[Any]:
 def _number(
     column: Sequence[Hashable], what: str, also: Mapping[Any, Any] | None = None
 ) -> tuple[list[Any], Ints, Order]:
-    """The sorted names, with those in `also`, the column as positions in them, and their order."""
+    """Number the names in a column, together with those in `also`.
+
+    Return the sorted names, the column as positions among them, and the order of first appearance.
+    """
     # One pass numbers the names as they first appear. Only the distinct ones are then sorted.
     seen: dict[Any, int] = defaultdict(count().__next__)
     as_seen = np.fromiter(map(seen.__getitem__, column), np.int64, len(column))
@@ -173,7 +180,7 @@ def _number(
 
 
 def _last_of_each(pair: Ints) -> Ints:
-    """Of a worker's several labels on a task, the last counts. Their rows, in order of `pair`."""
+    """Return the row of each worker's last label on each task, sorted by `pair`."""
     order = np.argsort(pair)
     starts = np.flatnonzero(np.diff(pair[order], prepend=NONE))
     return np.maximum.reduceat(order, starts)
@@ -182,12 +189,15 @@ def _last_of_each(pair: Ints) -> Ints:
 def _is_missing(name: Any) -> bool:
     try:
         return name is None or bool(name != name)
-    except TypeError:  # pandas' NA
+    except TypeError:  # pandas' NA refuses to be a boolean.
         return True
 
 
 def _choices_seen(task: Ints, label: Ints, names: list[Any]) -> dict[int, list[Any]]:
-    """What people picked on each question, padded to the widest where few people answered."""
+    """Return each question's choices, judging from what people picked.
+
+    A question that few people answered is padded with unseen choices, to match the widest.
+    """
     choices: dict[int, list[Any]] = {}
     for pair in np.unique(task * len(names) + label).tolist():
         choices.setdefault(pair // len(names), []).append(names[pair % len(names)])

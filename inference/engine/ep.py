@@ -1,4 +1,4 @@
-"""DARE by expectation propagation, in batch or one change at a time."""
+"""Fit DARE by expectation propagation, either in a batch or one change at a time."""
 
 from collections.abc import Callable
 from functools import cache
@@ -16,13 +16,13 @@ from .store import Store
 DAMPING = 0.9
 TOLERANCE = 1e-3
 MAX_SWEEPS = 300
-# A worker's recent tasks are revisited once the ability has moved this far.
+# A worker's recent tasks are revisited once their ability has moved this far.
 REVISIT_AFTER = 0.15
-# Each changed task pays for this many labels of the rolling sweep.
+# For each changed task, the rolling sweep advances by this many labels.
 SWEEP_LABELS = 100
-# Without calibration, this is the most that anything but gold is believed.
+# Without calibration, this is the highest confidence that anything but gold can have.
 _CERTAIN = 1 - 1e-6
-# Calibrating a posterior takes several times its memory, so a large one goes in parts.
+# Calibrating a posterior takes several times its own memory, so a large one is done in parts.
 _SHARES_AT_ONCE = 50_000
 
 
@@ -32,7 +32,10 @@ class Fit(NamedTuple):
 
 
 class Engine:
-    """Edit the labels, call `update` (or `fit`, to convergence), then read the posteriors."""
+    """A DARE model with its labels.
+
+    Edit the labels, call `update` (or `fit`, which runs to convergence), then read the posteriors.
+    """
 
     def __init__(self, model: Model, classes: int = 0) -> None:
         self.model = model
@@ -40,14 +43,14 @@ class Engine:
         self.crowd = Crowd.unknown(model, classes)
         self._changed_tasks: set[int] = set()
         self._changed_workers: set[int] = set()
-        # How far the rolling sweep has come, and what it has counted on the way.
+        # These are the rolling sweep's position, and what it has counted so far.
         self._cursor, self._tally = 0, self.crowd.new_tally()
 
     @classmethod
     def from_labels(
         cls, model: Model, task: Ints, worker: Ints, choice: Ints, *, classes: int
     ) -> "Engine":
-        """An unfitted engine for labels whose tasks all share the classes."""
+        """Return an unfitted engine for labels whose tasks all share the same classes."""
         engine = cls(model, classes)
         engine.store.add_tasks(int(task.max(initial=-1)) + 1)
         engine.store.add_workers(int(worker.max(initial=-1)) + 1)
@@ -55,7 +58,7 @@ class Engine:
         return engine
 
     def restarted(self) -> "Engine":
-        """An unfitted engine with the same tasks, workers, labels and gold."""
+        """Return an unfitted engine with the same tasks, workers, labels and gold."""
         engine, tasks = Engine(self.model, self.store.classes), self.store.tasks
         engine.store.add_tasks(len(tasks), np.where(tasks["shared"], 0, tasks["choices"]))
         engine.store.add_workers(len(self.store.workers))
@@ -74,7 +77,7 @@ class Engine:
         self._changed_workers.add(worker)
 
     def replace_labels(self, task: int, wanted: dict[int, int]) -> None:
-        """Give the task just these choices, by worker. Labels that stay keep their messages."""
+        """Set a task's labels to these choices, by worker. Unchanged labels keep their messages."""
         held = self.store.labels_of(task)
         present = dict(zip(held["worker"].tolist(), held["choice"].tolist(), strict=True))
         for worker in present.keys() - wanted.keys():
@@ -83,7 +86,7 @@ class Engine:
             self.set_label(task, worker, choice)
 
     def set_gold(self, task: int, choice: int) -> None:
-        """Fix the task's answer, or with NONE set it free."""
+        """Set the task's known answer, or remove it if `choice` is NONE."""
         if not NONE <= choice < self.store.tasks["choices"][task]:
             raise ValueError("Gold is not one of its task's choices.")
         self.store.tasks["gold"][task] = choice
@@ -97,7 +100,11 @@ class Engine:
         max_sweeps: int = MAX_SWEEPS,
         on_sweep: Callable[[float], None] | None = None,
     ) -> Fit:
-        """Sweep until beliefs move by under `tol` (RMS), and abilities by under ten times it."""
+        """Sweep over all tasks until the fit converges, or `max_sweeps` is reached.
+
+        It has converged when beliefs move by less than `tol` (root mean square), and abilities by
+        less than ten times that.
+        """
         store = self.store
         every, labels = np.arange(len(store.tasks)), max(store.label_count, 1)
         sweeps, change = 0, np.inf
@@ -119,7 +126,7 @@ class Engine:
         return Fit(converged=bool(change < tol), sweeps=sweeps)
 
     def absorb(self) -> Ints:
-        """Revisit the changed tasks alone, and return the workers whose ability moved far."""
+        """Revisit only the changed tasks, and return the workers whose ability moved far."""
         changed = np.array(sorted(self._changed_tasks), np.int64)
         self._visit(np.tile(changed, 2))
         workers = np.array(sorted(self._changed_workers), np.int64)
@@ -132,10 +139,10 @@ class Engine:
         return far
 
     def update(self) -> Ints:
-        """Absorb the changes at a cost that follows their number, and return the tasks visited.
+        """Absorb the changes at a cost proportional to their number, and return the visited tasks.
 
-        Beyond the changed tasks, this visits the recent tasks of workers who moved, and the next
-        stretch of a rolling sweep, which keeps the whole from drifting.
+        Besides the changed tasks, this visits the recent tasks of workers whose ability moved. It
+        also visits the next stretch of a rolling sweep, which keeps the whole fit from drifting.
         """
         store = self.store
         changed = np.array(sorted(self._changed_tasks), np.int64)
@@ -154,15 +161,15 @@ class Engine:
         return np.unique(np.concatenate([changed, recent, swept]))
 
     def abilities(self, workers: Ints | slice = slice(None)) -> tuple[Floats, Floats]:
-        """Posterior means and variances."""
+        """Return the posterior mean and variance of each worker's ability."""
         return self.crowd.abilities(self.store.workers[workers])
 
     def consensus(
         self, tasks: Ints | slice = slice(None), *, blind: bool = False
     ) -> tuple[Ints, Floats]:
-        """Each task's answer and its confidence: NONE and 0 where there is nothing to go on.
+        """Return each task's answer and confidence, which are NONE and 0 if there is no evidence.
 
-        With `blind`, a gold task gets what it would without its gold.
+        With `blind`, a gold task gets the result that it would have without its gold.
         """
         rows = self.store.tasks[tasks]
         confidence = self.confidence(rows["margin"], rows["count"])
@@ -174,15 +181,15 @@ class Engine:
         return np.where(gold, rows["gold"], answer), np.where(gold, 1.0, confidence)
 
     def confidence(self, margin: Floats, labels: Ints) -> Floats:
-        """The chance that an answer is right, from its raw log odds and its number of labels."""
+        """Return the probability that an answer is right, from its raw log odds and label count."""
         if self.crowd.calibration:
             return self.crowd.calibration.confidence(margin, labels)
         return np.asarray(np.minimum(expit(margin), _CERTAIN))
 
     def posterior(self, tasks: Ints | None = None, *, raw: bool = False) -> Floats:
-        """The distribution of each task's answer, padded with zeros.
+        """Return the distribution of each task's answer, padded with zeros.
 
-        An unlabelled task has the prior. With `raw`, it is the model's own, before calibration.
+        An unlabelled task gets the prior. With `raw`, the distributions are not calibrated.
         """
         store = self.store
         tasks = np.arange(len(store.tasks)) if tasks is None else tasks

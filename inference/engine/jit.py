@@ -1,4 +1,4 @@
-"""How kernels are compiled."""
+"""Decorators that compile the engine's loops with numba."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -7,7 +7,8 @@ from numba import njit
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
-# Fast maths, less the flags that assume away infinity, which the priors use.
+# These are the fast-math flags, except those that assume there is no infinity, which the priors
+# use.
 _OPTIONS: dict[str, Any] = {
     "fastmath": {"contract", "arcp", "nsz", "afn"},
     "error_model": "numpy",
@@ -15,14 +16,15 @@ _OPTIONS: dict[str, Any] = {
 
 
 def kernel(function: _Function) -> _Function:
-    """A loop that Python calls."""
+    """Compile a function that Python calls, and cache the compiled code if possible."""
     try:
         return cast(_Function, njit(cache=True, nogil=True, **_OPTIONS)(function))
     except RuntimeError:
-        # Neither the package's folder nor the home is writable: compile in each process.
+        # Neither the package's folder nor the home folder is writable, so each process compiles its
+        # own.
         return cast(_Function, njit(nogil=True, **_OPTIONS)(function))
 
 
 def step(function: _Function) -> _Function:
-    """A part of a kernel. It is compiled into each kernel that calls it."""
+    """Compile a part of a kernel, which is inlined into each kernel that calls it."""
     return cast(_Function, njit(forceinline=True, **_OPTIONS)(function))

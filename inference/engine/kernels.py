@@ -1,7 +1,13 @@
-"""Every compiled loop. They share one file because numba's cache misses edits in another.
+"""The engine's compiled loops. They share one file because numba's cache misses edits in another.
 
-All are serial: numba's thread pool kills Celery's forked children. Scratch space is flat arrays of
-records indexed by unsigned integers, since address arithmetic otherwise costs more than the maths.
+`visit` is the main one. It updates each task in turn, by weighing every answer and every lure at
+each node of a grid over difficulty and discrimination, and then sends a message to each of the
+task's workers. A lure is the choice that attracts a task's guesses. docs/explanation/model.md has
+the maths.
+
+All the loops are serial, because numba's thread pool kills Celery's forked children. Scratch space
+is flat arrays of records indexed by unsigned integers, since address arithmetic would otherwise
+cost more than the maths.
 """
 
 import math
@@ -18,57 +24,64 @@ from .model import CROWD
 Record: TypeAlias = Any
 
 CROWD_NODES = CROWD.grid.shape[1]
-# Tasks with more labels than this pin their difficulty down, so the grid must follow it.
+# With more labels than this, a task's difficulty is known so precisely that the grid must follow
+# it.
 ZOOM_ABOVE = 40
 ZOOM_DIFFICULTY_NODES = 17
 ZOOM_DISCRIMINATION_NODES = 9
-# `merit` weighs a pure guesser against a worker who knows this share of the answers.
+# A worker's `merit` compares two hypotheses: that they only guess, and that they know this share of
+# the answers.
 USEFUL = 0.5
-# A message can have negative precision, but a worker's messages together may not go below this.
+# One message can have negative precision, but the sum of a worker's messages may not go below this.
 LEAST_PRECISION = -0.1
 MAX_MARGIN = 60.0
 HUGE, TINY = 1e100, 1e-30
 
 _REACH, _STEPS = 8.0, 256
 _X = np.arange(-_REACH * _STEPS, _REACH * _STEPS + 2) / _STEPS
-# Nobody knows for certain, or certainly doesn't, which keeps every ratio finite.
+# The probability of knowing is never exactly 0 or 1, which keeps every ratio finite.
 _CDF = 1e-6 + (1 - 2e-6) * ndtr(_X)
 _PDF = np.exp(-(_X**2) / 2) / math.sqrt(2 * math.pi)
-_CDF_AND_PDF = np.stack([_CDF, _PDF], axis=1).ravel()  # side by side, for the processor's cache
+# The two tables are interleaved, for the sake of the processor's cache.
+_CDF_AND_PDF = np.stack([_CDF, _PDF], axis=1).ravel()
 
 
 def _floats(*names: str) -> np.dtype[Any]:
     return np.dtype([(name, "f8") for name in names], align=True)
 
 
-# A point of the grid over difficulty and discrimination, with its prior weight.
+# A node is a point of the grid over difficulty and discrimination, with its prior weight.
 NODE = _floats("difficulty", "discrimination", "prior")
-# A class that a label or gold names. The last slot pools all the others, so the work of a visit
-# follows the classes that were named, and not how many there are.
+# A slot stands for a class that one of the task's labels, or its gold, names. The last slot pools
+# all the other classes. So the cost of a visit depends on how many classes were named, and not on
+# how many there are.
 SLOT = np.dtype(
     [
         ("choice", "i8"),
         ("prior", "f8"),
-        ("difficulty", "f8"),  # what the class adds to the task's difficulty
-        ("log_scale", "f8"),  # the logarithm taken out of its weights, to keep them in range
-        ("mass", "f8"),  # the sum of its weights as the answer
-        ("scale", "f8"),  # what turns those weights into probabilities
+        ("difficulty", "f8"),  # What the class adds to the task's difficulty.
+        ("log_scale", "f8"),  # The logarithm taken out of its weights, to keep them in range.
+        ("mass", "f8"),  # The sum of its weights as the answer.
+        ("scale", "f8"),  # The factor that turns those weights into probabilities.
         ("belief", "f8"),
-        ("slope", "f8"),  # of the log likelihood, in the class's difficulty
+        ("slope", "f8"),  # The derivative of the log likelihood in the class's difficulty.
     ],
     align=True,
 )
-# A running product over the labels, the part of it that was moved into a logarithm, and the
-# posterior weight that it ends as. There are two tables of these. `answers` has, for each answer
-# and node, the likelihood if nobody gave the lure. `lures` has, for each lure, answer and node,
-# the factor by which that lure raises it.
+# This holds a running product over the labels, the part of it that was moved into a logarithm, and
+# the posterior weight that it finally becomes. There are two tables of these. For each answer and
+# node, `answers` has the likelihood if nobody gave the lure. For each lure, answer and node,
+# `lures` has the factor by which that lure raises the likelihood.
 PRODUCT = _floats("value", "log", "weight")
-# A label's worker, by all other labels. `room` is the precision that its message may take away.
+# A cavity is what all the other labels say about one label's worker. `room` is the precision that
+# this label's message may take away.
 CAVITY = _floats("mean", "variance", "room", "lure", "habit")
-# A label's worker at a node: the chance of knowing, and what its derivatives in the ability need.
+# This holds the probability that a label's worker knows the answer at one node, and the terms that
+# its derivatives in the ability need.
 KNOWING = _floats("chance", "slope", "bend")
-# A named class as a label, and an answer. `says` is the label's chance from a worker who knows that
-# answer. `known` sums P(it is the answer and the label was given knowingly), over `says`.
+# There is one of these for each named class as a label, and each answer. `says` is the probability
+# of that label from a worker who knows that answer. `known` sums the probability that it is the
+# answer and that the label was given knowingly, divided by `says`.
 SAYING = _floats("says", "known")
 
 
@@ -83,38 +96,37 @@ class Priors(NamedTuple):
 
 
 class Classes(NamedTuple):
-    """The shared classes. The last two are empty where confusions are not learned."""
+    """The shared classes' parameters. The last two are empty if confusions are not learned."""
 
     prior: Floats
     difficulty: Floats
-    confusion: Floats  # by true class, what a worker who knows it says
+    confusion: Floats  # For each true class, the distribution of labels from workers who know it.
 
 
 class Tally(NamedTuple):
-    """What visits add up, for the next estimate of `Classes`."""
+    """The sums that visits collect, from which `Classes` is estimated next."""
 
-    known: Floats  # by true class and label, the labels given knowingly
-    slope: Floats  # of the log likelihood, in each class's difficulty
-    labels: Floats  # on the tasks of each class
+    known: Floats  # The number of labels given knowingly, by true class and label.
+    slope: Floats  # The derivative of the log likelihood in each class's difficulty.
+    labels: Floats  # The number of labels on the tasks of each class.
 
 
 class Scratch(NamedTuple):
     nodes: Records
     slots: Records
-    slot_of: Ints  # for each choice, or -1 if it is in the pool
+    slot_of: Ints  # Each choice's slot, or -1 if it is in the pool.
     answers: Records
     lures: Records
     cavities: Records
-    sayings: Records  # for each named class and answer
-    knowing: Records  # for each label, answer and node
+    sayings: Records  # There is one for each named class and answer.
+    knowing: Records  # There is one for each label, answer and node.
 
 
 @step
 def _normal(x: float) -> tuple[float, float]:
-    """Φ(x) and φ(x), interpolated: several times faster than erfc and exp."""
-    position = (
-        (min(x, _REACH) if x > -_REACH else -_REACH) + _REACH
-    ) * _STEPS  # in range, even for NaN
+    """Return Φ(x) and φ(x) by interpolation, which is several times faster than erfc and exp."""
+    # The position stays in range even if x is NaN.
+    position = ((min(x, _REACH) if x > -_REACH else -_REACH) + _REACH) * _STEPS
     whole = np.int32(position)
     i, part = 2 * whole, position - whole
     cdf, pdf = _CDF_AND_PDF[uint64(i)], _CDF_AND_PDF[uint64(i + 1)]
@@ -123,8 +135,11 @@ def _normal(x: float) -> tuple[float, float]:
 
 
 @step
-def _zoomed(i: int, count: int, sd: float, reach: float) -> tuple[float, float]:
-    """A node's offset and width: fine at the centre, and further out enough to see a rival mode."""
+def _adaptive_node(i: int, count: int, sd: float, reach: float) -> tuple[float, float]:
+    """Return the offset and width of a node in a grid that follows the posterior.
+
+    The grid is fine at its centre, but reaches far enough out to see a rival mode.
+    """
     if count == 1:
         return 0.0, 1.0
     angle = (2 * i / (count - 1) - 1) * math.asinh(min(reach / (2 * sd), 100.0))
@@ -132,8 +147,11 @@ def _zoomed(i: int, count: int, sd: float, reach: float) -> tuple[float, float]:
 
 
 @step
-def _lay_grid(task: Record, priors: Priors, fixed: Floats, nodes: Records) -> int:
-    """Lay the grid, around the present posterior if the task has many labels. Return its size."""
+def _fill_grid(task: Record, priors: Priors, fixed: Floats, nodes: Records) -> int:
+    """Fill in a task's grid of nodes, and return its size.
+
+    If the task has many labels, the grid is centred on its present posterior.
+    """
     if task["count"] <= ZOOM_ABOVE:
         for j in range(fixed.shape[1]):
             node = nodes[j]
@@ -145,10 +163,12 @@ def _lay_grid(task: Record, priors: Priors, fixed: Floats, nodes: Records) -> in
     columns = ZOOM_DIFFICULTY_NODES if sd > 0 else 1
     log_sd = math.sqrt(task["discrimination_var"]) / task["discrimination"]
     for row in range(rows):
-        offset, height = _zoomed(row, rows, log_sd, 4 / math.sqrt(shape))
+        offset, height = _adaptive_node(row, rows, log_sd, 4 / math.sqrt(shape))
         tau = task["discrimination"] * math.exp(offset)
         for column in range(columns):
-            offset, width = _zoomed(column, columns, math.sqrt(task["difficulty_var"]), 5 * sd)
+            offset, width = _adaptive_node(
+                column, columns, math.sqrt(task["difficulty_var"]), 5 * sd
+            )
             d = task["difficulty"] + offset
             log_prior = -0.5 * (d / sd) ** 2 if columns > 1 else 0.0
             log_prior += shape * (math.log(tau) - tau + 1) if rows > 1 else 0.0
@@ -159,10 +179,10 @@ def _lay_grid(task: Record, priors: Priors, fixed: Floats, nodes: Records) -> in
 
 
 @step
-def _name_slots(
+def _assign_slots(
     task: Record, labels: Records, class_prior: Floats, slot_of: Ints, slots: Records
 ) -> int:
-    """Give each class named by a label or by gold a slot, and return how many there are."""
+    """Give a slot to each class that a label or gold names, and return how many there are."""
     named, rest = 0, 1.0
     for i in range(task["count"] + (task["gold"] >= 0)):
         choice = labels[uint64(task["start"] + i)]["choice"] if i < task["count"] else task["gold"]
@@ -177,10 +197,10 @@ def _name_slots(
 
 
 @step
-def _start(
+def _reset_scratch(
     task: Record, classes: Classes, work: Scratch, named: int, used: int, size: int, confused: bool
 ) -> None:
-    """Set the slots and products as they are before any label."""
+    """Reset the slots and the products to their values before any label."""
     slots, slot_of = work.slots, work.slot_of
     for s in range(used):
         slots[s]["difficulty"] = slots[s]["slope"] = 0.0
@@ -230,8 +250,10 @@ def _take_cavity(
 
 
 @step
-def _record_says(classes: Classes, work: Scratch, named: int, used: int, confused: bool) -> None:
-    """For each answer, the chance that a worker who knows it gives each named class."""
+def _record_label_chances(
+    classes: Classes, work: Scratch, named: int, used: int, confused: bool
+) -> None:
+    """Store the probability that a worker who knows each answer gives each named class."""
     slots = work.slots
     for own in range(named):
         choice = uint64(slots[own]["choice"])
@@ -249,7 +271,7 @@ def _record_says(classes: Classes, work: Scratch, named: int, used: int, confuse
 
 @step
 def _record_knowing(work: Scratch, i: int, used: int, size: int, confused: bool) -> None:
-    """Label i's worker's chance of knowing, for each answer at each node."""
+    """Store the probability that label i's worker knows, for each answer at each node."""
     mean, variance = work.cavities[i]["mean"], work.cavities[i]["variance"]
     scale = tau = 0.0
     for j in range(size):
@@ -267,13 +289,16 @@ def _record_knowing(work: Scratch, i: int, used: int, size: int, confused: bool)
 
 @step
 def _knowing_at(i: int, s: int, used: int, size: int, confused: bool) -> int:
-    """Where a label's `knowing` starts. Without confusions, all answers share one row of it."""
+    """Return where a label's `knowing` starts. Without confusions, all answers share one row."""
     return (i * used + s if confused else i) * size
 
 
 @step
 def _multiply(work: Scratch, i: int, own: int, used: int, size: int, confused: bool) -> bool:
-    """Multiply label i, of the slot `own`, into the products. Return whether they need folding."""
+    """Multiply label i, whose slot is `own`, into the products.
+
+    Return whether any product is now so extreme that they need `_move_to_logs`.
+    """
     cavity = work.cavities[i]
     lure = cavity["lure"]
     plain = (1 - lure) * cavity["habit"]
@@ -293,7 +318,7 @@ def _multiply(work: Scratch, i: int, own: int, used: int, size: int, confused: b
 
 
 @step
-def _fold(products: Records, count: int, first: bool) -> None:
+def _move_to_logs(products: Records, count: int, first: bool) -> None:
     """Move running products into their logarithms, before they leave a float's range."""
     for c in range(count):
         product = products[c]
@@ -305,8 +330,8 @@ def _fold(products: Records, count: int, first: bool) -> None:
 
 
 @step
-def _unfold(work: Scratch, s: int, used: int, size: int) -> float:
-    """Turn an answer's logarithms back into values, less the largest, which is returned."""
+def _restore_from_logs(work: Scratch, s: int, used: int, size: int) -> float:
+    """Turn an answer's logarithms back into values, after subtracting the largest. Return that."""
     largest = -HUGE
     for z in range(used):
         for j in range(size):
@@ -321,12 +346,15 @@ def _unfold(work: Scratch, s: int, used: int, size: int) -> float:
 
 
 @step
-def _weigh(work: Scratch, used: int, size: int, folded: bool) -> None:
-    """Weigh every answer with every lure at every node, and so find the slots' beliefs."""
+def _weigh_answers(work: Scratch, used: int, size: int, folded: bool) -> None:
+    """Weigh every answer with every lure at every node, to find each slot's probability."""
     slots, largest, total = work.slots, -HUGE, 0.0
     for s in range(used):
         slot = slots[s]
-        slot["log_scale"], slot["mass"] = _unfold(work, s, used, size) if folded else 0.0, 0.0
+        slot["log_scale"], slot["mass"] = (
+            _restore_from_logs(work, s, used, size) if folded else 0.0,
+            0.0,
+        )
         largest = max(largest, slot["log_scale"])
         for j in range(size):
             answer, mass = work.answers[uint64(s * size + j)], 0.0
@@ -346,10 +374,11 @@ def _weigh(work: Scratch, used: int, size: int, folded: bool) -> None:
 
 
 @step
-def _fix_answer(slots: Records, used: int, gold: int) -> None:
-    """Rule out all but the gold's slot.
+def _condition_on_gold(slots: Records, used: int, gold: int) -> None:
+    """Rule out every slot but the gold's.
 
-    Beliefs stay as the crowd alone has them, to calibrate confidence and to expose wrong gold.
+    The slots' beliefs stay as the crowd alone would have them, because they are needed to calibrate
+    confidence and to expose wrong gold.
     """
     for s in range(used):
         slots[s]["scale"] = 1 / slots[s]["mass"] if s == gold else 0.0
@@ -357,7 +386,10 @@ def _fix_answer(slots: Records, used: int, gold: int) -> None:
 
 @step
 def _record_difficulty(task: Record, work: Scratch, used: int, size: int) -> float:
-    """Returns how far a grid that follows the posterior has yet to settle."""
+    """Store the task's posterior difficulty and discrimination.
+
+    Return how far the grid has yet to settle, which is 0 unless it follows the posterior.
+    """
     was, was_var = task["difficulty"], task["difficulty_var"]
     d = d2 = t = t2 = 0.0
     for j in range(size):
@@ -368,7 +400,8 @@ def _record_difficulty(task: Record, work: Scratch, used: int, size: int) -> flo
         d2 += share * node["difficulty"] * node["difficulty"]
         t += share * node["discrimination"]
         t2 += share * node["discrimination"] * node["discrimination"]
-    # A grid that shrank at once onto its best node could no longer move.
+    # The variances shrink gradually, because a grid that collapsed onto its best node could no
+    # longer move.
     floor = 1 / 6 if task["count"] > ZOOM_ABOVE else 0.0
     task["difficulty_var"] = max(d2 - d * d, floor * task["difficulty_var"])
     task["discrimination_var"] = max(t2 - t * t, floor * task["discrimination_var"])
@@ -383,7 +416,7 @@ def _record_difficulty(task: Record, work: Scratch, used: int, size: int) -> flo
 def _record_answer(
     task: Record, slots: Records, named: int, slot_of: Ints, class_prior: Floats
 ) -> None:
-    """Find the likeliest class, which a skewed prior can make one that nobody named."""
+    """Store the task's likeliest class. With a skewed prior, it may be one that nobody named."""
     best, pool = 0, slots[named]
     for s in range(1, named):
         lead = slots[s]["belief"] - slots[best]["belief"]
@@ -405,7 +438,7 @@ def _record_answer(
 def _message(
     work: Scratch, i: int, own: int, used: int, size: int, confused: bool
 ) -> tuple[float, float, float, float, float]:
-    """Label i's precision, shift, guessed, lured and support.
+    """Compute label i's message, as its precision, shift, guessed, lured and support.
 
     The ability's moments are matched through the first two derivatives of log Z in its mean.
     """
@@ -421,7 +454,8 @@ def _message(
             know = work.knowing[uint64(at + j)]
             miss = 1 - know["chance"]
             likelihood = know["chance"] * says + miss * plain
-            # The weights with this label divided out: where its choice is the lure, and in all.
+            # Divide this label out of the weights. `as_lure` is the part where its choice is the
+            # lure, and `weight` is the total.
             as_lure = work.lures[uint64((own * used + s) * size + j)]["weight"]
             others = max(work.answers[uint64(s * size + j)]["weight"] - as_lure, 0.0)
             as_lure *= scale / (likelihood + miss * lure)
@@ -453,7 +487,7 @@ def _message(
 def _tally(
     count: int, classes: Classes, work: Scratch, named: int, used: int, tally: Tally
 ) -> None:
-    """Count the task whose messages were just worked out."""
+    """Add to the tally the task whose messages were just computed."""
     for c in range(len(classes.prior)):
         s = _slot(work.slot_of, c, named)
         slot = work.slots[s]
@@ -467,13 +501,16 @@ def _tally(
 
 @step
 def _damp(old: float, new: float, damping: float) -> tuple[Any, float]:
-    """What to store, and by how much that moves the worker's total, which so never drifts."""
+    """Return a damped value to store, and the amount by which it changes the worker's total.
+
+    The change is taken after rounding to 32 bits, so the total never drifts from the stored values.
+    """
     stored = np.float32(old + damping * (new - old))
     return stored, float(np.float64(stored) - np.float64(old))
 
 
 @step
-def _send(
+def _send_message(
     task: Record,
     label: Record,
     worker: Record,
@@ -484,7 +521,7 @@ def _send(
 ) -> None:
     """Replace the label's message, in the label and in its worker's totals."""
     precision, shift, guessed, lured, support = message
-    # A lone label says nothing about its worker's use.
+    # A lone label on a task without gold says nothing about whether its worker is useful.
     checked = task["count"] > 1 or task["gold"] >= 0
     merit = math.log(1 - USEFUL + USEFUL * support / habit) if checked else 0.0
     label["support"] = support
@@ -518,12 +555,12 @@ def _visit_task(
     confused: bool,
 ) -> float:
     count, slots, slot_of = task["count"], work.slots, work.slot_of
-    named = _name_slots(task, labels, classes.prior, slot_of, slots)
+    named = _assign_slots(task, labels, classes.prior, slot_of, slots)
     used = named + (named < task["choices"])
-    _start(task, classes, work, named, used, size, confused)
-    _record_says(classes, work, named, used, confused)
+    _reset_scratch(task, classes, work, named, used, size, confused)
+    _record_label_chances(classes, work, named, used, confused)
 
-    # Short loops, one after another, let the processor work on several labels at once.
+    # Several short loops in a row let the processor work on several labels at once.
     for i in range(count):
         label = labels[uint64(task["start"] + i)]
         _take_cavity(
@@ -536,13 +573,13 @@ def _visit_task(
         label = labels[uint64(task["start"] + i)]
         extreme = _multiply(work, i, slot_of[uint64(label["choice"])], used, size, confused)
         if extreme or (folded and i == count - 1):
-            _fold(work.answers, used * size, not folded)
-            _fold(work.lures, used * used * size, not folded)
+            _move_to_logs(work.answers, used * size, not folded)
+            _move_to_logs(work.lures, used * used * size, not folded)
             folded = True
 
-    _weigh(work, used, size, folded)
+    _weigh_answers(work, used, size, folded)
     if task["gold"] >= 0:
-        _fix_answer(slots, used, slot_of[task["gold"]])
+        _condition_on_gold(slots, used, slot_of[task["gold"]])
     change = _record_difficulty(task, work, used, size)
     _record_answer(task, slots, named, slot_of, classes.prior)
 
@@ -550,7 +587,7 @@ def _visit_task(
         label = labels[uint64(task["start"] + i)]
         own, worker = slot_of[uint64(label["choice"])], workers[uint64(label["worker"])]
         message = _message(work, i, own, used, size, confused)
-        _send(task, label, worker, habits, message, work.cavities[i]["habit"], damping)
+        _send_message(task, label, worker, habits, message, work.cavities[i]["habit"], damping)
         change += (slots[uint64(own)]["belief"] - label["belief"]) ** 2
         label["belief"] = slots[uint64(own)]["belief"]
     if confused:
@@ -598,8 +635,9 @@ def visit(
         if not task["count"]:
             continue
         confused = task["shared"] == 1 and len(classes.difficulty) > 0
-        size = _lay_grid(task, priors, fixed_grid, work.nodes)
-        # Both calls do the same. The first is compiled for the usual task, with its loops unrolled.
+        size = _fill_grid(task, priors, fixed_grid, work.nodes)
+        # Both calls do the same thing. The first is compiled for the usual task, with its loops
+        # unrolled.
         if confused and size == CROWD_NODES:
             change += _visit_task(task, *common, CROWD_NODES, True)
         else:
@@ -611,7 +649,10 @@ def visit(
 def raw_posteriors(
     order: Ints, tasks: Records, labels: Records, class_prior: Floats, width: int
 ) -> Floats:
-    """One row a task, gold aside, padded with zeros. An unlabelled task's is not normalised."""
+    """Return each task's posterior as a row padded with zeros, before gold is applied.
+
+    The row of an unlabelled task is not normalised.
+    """
     out = np.zeros((len(order), width))
     for row, q in enumerate(order):
         task = tasks[q]
@@ -644,7 +685,7 @@ def raw_posteriors(
 
 @kernel
 def class_counts(tasks: Records, labels: Records, class_prior: Floats) -> tuple[Floats, Floats]:
-    """Tasks in each shared class, counted by vote share and by posterior."""
+    """Count the tasks in each shared class, once by vote share and once by posterior."""
     classes = len(class_prior)
     voted, believed, named_by = np.zeros(classes), np.zeros(classes), np.full(classes, -1)
     everywhere = 0.0
@@ -664,7 +705,8 @@ def class_counts(tasks: Records, labels: Records, class_prior: Floats) -> tuple[
                 named_by[label["choice"]] = q
                 believed[label["choice"]] += label["belief"]
                 rest -= class_prior[label["choice"]]
-        # Spread the unnamed mass over all classes at the end, and take the named ones' part back.
+        # The unnamed mass is spread over all classes at the end, so subtract the named classes'
+        # part here.
         spread = task["unnamed"] / max(rest, 1e-12)
         everywhere += spread
         for label in block:
@@ -675,8 +717,8 @@ def class_counts(tasks: Records, labels: Records, class_prior: Floats) -> tuple[
 
 
 @kernel
-def remember(task: Ints, worker: Ints, recent: Ints) -> None:
-    """Fill each worker's ring of recent tasks."""
+def fill_recent_tasks(task: Ints, worker: Ints, recent: Ints) -> None:
+    """Fill each worker's ring buffer of recent tasks."""
     seen = np.zeros(len(recent), np.int64)
     for i in range(len(task)):
         recent[worker[i], seen[worker[i]] % recent.shape[1]] = task[i]
@@ -695,9 +737,10 @@ def pair_gains(
     noise: Floats,
     fidelity: Floats,
 ) -> tuple[Floats, Floats]:
-    """For each worker and task, the expected fall in entropy of the answer and of the ability.
+    """Return the expected information gains on the answer and on the ability, by worker and task.
 
-    Responses given different answers differ in one term, so a pair costs K logarithms, not K².
+    The responses under different answers differ in only one term, so each pair of a worker and a
+    task costs K logarithms rather than K².
     """
     about_answer = np.empty((len(ability), len(difficulty)))
     about_ability = np.empty_like(about_answer)

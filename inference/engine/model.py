@@ -1,6 +1,6 @@
-"""The constants that make one variant of DARE. docs/explanation/model.md has the maths.
+"""The constants that define each variant of DARE. docs/explanation/model.md has the maths.
 
-DARE: Bachrach, Graepel, Minka and Guiver, "How To Grade a Test Without Knowing the Answers",
+DARE is from Bachrach, Graepel, Minka and Guiver, "How To Grade a Test Without Knowing the Answers",
 ICML 2012, arXiv:1206.6386.
 """
 
@@ -17,37 +17,40 @@ from .calibration import Calibration
 
 @dataclass(frozen=True)
 class Model:
-    """Priors of the model. The defaults are DARE as published."""
+    """The priors of the model. The defaults are DARE as it was published."""
 
     ability_mean: float = 0.0
     ability_variance: float = 1.0
     learn_abilities_prior: bool = False
     difficulty_sd: float = 1.0
-    # Of the Gamma prior on discrimination, whose mean is 1. Infinity holds it at 1.
+    # The shape of the Gamma prior on discrimination, whose mean is 1. Infinity fixes it at 1.
     discrimination_shape: float = 100.0
-    # The share of guesses that go to the task's lure, and how many guesses it takes for a
-    # worker's own record to outweigh that share.
+    # A task's lure is the choice that attracts its guesses. These are the share of guesses that go
+    # to it, and the number of guesses after which a worker's own record outweighs that share.
     lure: float = 0.0
     lure_strength: float = inf
-    # How many guesses it takes for a worker's own habit to outweigh a uniform one.
+    # The number of guesses after which a worker's own guessing habit outweighs a uniform one.
     habit_strength: float = inf
     learn_class_prior: bool = False
-    # How much of the class prior comes from vote shares. Posteriors alone can feed on themselves
-    # until one class takes every task.
+    # The share of the class prior that comes from vote shares. Posteriors alone can reinforce
+    # themselves until one class takes every task.
     vote_weight: float = 0.5
-    # The prior on confusions: the share of knowing answers that go to a class at random, and how
-    # many labels it takes to outweigh that. With no share, neither confusions nor each class's
-    # difficulty are learned.
+    # The prior on confusions. `slips` is the share of knowing answers that go to a random class,
+    # and `confusion_strength` is the number of labels that it takes to outweigh that. If `slips` is
+    # 0, neither confusions nor each class's difficulty are learned.
     slips: float = 0.0
     confusion_strength: float = 15.0
     class_difficulty_sd: float = 0.13
     calibration: Calibration | None = None
-    diversity_power: float = 0.0  # see Calibration.for_crowd
+    diversity_power: float = 0.0  # See `Calibration.for_crowd`.
     difficulty_nodes: int = 7
 
     @cached_property
     def grid(self) -> Floats:
-        """Quadrature for tasks with few labels: rows of difficulty, discrimination, weight."""
+        """Return the quadrature grid for tasks with few labels.
+
+        Its three rows hold each node's difficulty, discrimination and weight.
+        """
         difficulty, difficulty_weight = hermegauss(
             self.difficulty_nodes if self.difficulty_sd else 1
         )
@@ -63,9 +66,9 @@ class Model:
 
 
 def _gamma_quadrature(shape: float) -> tuple[Floats, Floats]:
-    """Three Gauss-Laguerre nodes for a Gamma of mean 1.
+    """Return three Gauss-Laguerre nodes and their weights, for a Gamma distribution of mean 1.
 
-    By Golub and Welsch, since scipy's weights overflow at large shapes.
+    This uses the method of Golub and Welsch, since scipy's weights overflow at large shapes.
     """
     if isinf(shape):
         return np.ones(1), np.ones(1)
@@ -76,11 +79,13 @@ def _gamma_quadrature(shape: float) -> tuple[Floats, Floats]:
 
 
 PAPER = Model()
-# The paper's two reduced models: all tasks equally hard, and all workers equally able.
+# These are the paper's two reduced models. In the first all tasks are equally hard, and in the
+# second all workers are equally able.
 PARTICIPANT = replace(PAPER, difficulty_sd=0.0, discrimination_shape=inf)
 QUESTION = replace(PAPER, ability_variance=1e-6)
 
-# For tasks that share their classes. The benchmark `constants` chooses these.
+# This is the model for tasks that share their classes. The benchmark `constants` chooses its
+# values.
 CROWD = Model(
     ability_mean=0.35,
     learn_abilities_prior=True,
@@ -97,8 +102,8 @@ CROWD = Model(
     difficulty_nodes=3,
 )
 
-# For questions with choices of their own. On a hard quiz, people free to follow the lure as much
-# as they like can't be told from people who know, so all follow it alike.
+# This is the model for questions with choices of their own. Everyone follows the lure equally often
+# here. Otherwise, on a hard quiz, those who follow it couldn't be told from those who know.
 QUIZ = Model(
     learn_abilities_prior=True,
     discrimination_shape=20.0,

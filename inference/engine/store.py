@@ -1,4 +1,4 @@
-"""Tasks, workers and labels in flat arrays that are cheap both to sweep and to edit."""
+"""Hold tasks, workers and labels in flat arrays that are cheap both to sweep and to edit."""
 
 import numpy as np
 
@@ -11,9 +11,9 @@ _PRESUMED_GUESS = 0.5
 
 
 class Store:
-    """Tasks and workers are numbered from 0. A task's labels lie side by side.
+    """The engine's arrays. Tasks and workers are numbered from 0, and a task's labels are adjacent.
 
-    Each worker's totals are the sums of its labels' messages, through every edit.
+    Every edit keeps each worker's totals equal to the sums of their labels' messages.
     """
 
     def __init__(self, model: Model, classes: int) -> None:
@@ -22,7 +22,7 @@ class Store:
         self.labels: Records = np.zeros(0, LABEL)
         self._tasks: Records = np.zeros(0, TASK)
         self._workers: Records = np.zeros(0, WORKER)
-        # Expected guesses of each shared class, then their sum.
+        # Each worker's expected number of guesses of each shared class, followed by their sum.
         self._habits: Floats = np.zeros((0, classes + 1))
         self._recent: Ints = np.zeros((0, RECENT_TASKS), np.int64)
         self._task_count = self._worker_count = self._labels_end = 0
@@ -41,7 +41,10 @@ class Store:
         return self._habits[: self._worker_count]
 
     def add_tasks(self, count: int, choices: Ints | int = 0) -> Ints:
-        """Add tasks with so many choices of their own, or with 0 the shared classes."""
+        """Add tasks, and return their numbers.
+
+        `choices` is how many choices of their own they have, or 0 if they use the shared classes.
+        """
         own = np.broadcast_to(choices, count)
         sizes = np.where(own == 0, self.classes, own)
         if (sizes < 2).any():
@@ -77,13 +80,13 @@ class Store:
             self._tasks[field][tasks] = prior
 
     def load(self, task: Ints, worker: Ints, choice: Ints) -> None:
-        """Take all labels at once. Their order makes no difference to any result."""
+        """Add all the labels at once. Their order makes no difference to any result."""
         if self._labels_end:
             raise ValueError("Labels can be loaded in bulk only once, before any others.")
         self._check(task, worker, choice)
         order = self._order(task, worker)
-        # The spare room is never touched until used, so it costs no memory, and it spares the
-        # first added label a copy of all the rest.
+        # The spare room costs no memory until it is used, and it saves copying all the labels when
+        # the first new one is added.
         self.labels = np.zeros(2 * len(task), LABEL)
         self.labels["worker"][: len(task)] = worker[order]
         self.labels["choice"][: len(task)] = choice[order]
@@ -93,14 +96,14 @@ class Store:
         self.tasks["start"] = np.cumsum(counts) - counts
         self.workers["labels"] = np.bincount(worker, minlength=self._worker_count)
         self._presume_habits(task, worker, choice)
-        kernels.remember(
+        kernels.fill_recent_tasks(
             np.ascontiguousarray(task, np.int64),
             np.ascontiguousarray(worker, np.int64),
             self._recent,
         )
 
     def _order(self, task: Ints, worker: Ints) -> Ints | slice:
-        """The index that sorts labels by task, then by worker."""
+        """Return the index that sorts labels by task, and then by worker."""
         pair = task.astype(np.int64) * self._worker_count + worker
         if (pair[1:] > pair[:-1]).all():
             return slice(None)
@@ -110,13 +113,15 @@ class Store:
         return order
 
     def _presume_habits(self, task: Ints, worker: Ints, choice: Ints) -> None:
-        """Start with each label partly a guess.
+        """Start by treating each label as partly a guess.
 
-        Otherwise workers who always give one answer, if they are many, begin as the experts.
+        Otherwise workers who always give the same answer would begin as the experts, if there were
+        many of them.
         """
         self.labels["guessed"][: len(task)] = _PRESUMED_GUESS
         self.workers["guessed"] = _PRESUMED_GUESS * self.workers["labels"]
-        # In the prior's proportion, or every worker would start as immune to lures.
+        # Presume lured guesses in the prior's proportion, or every worker would start as immune to
+        # lures.
         lured = np.float32(_PRESUMED_GUESS * self.model.lure / (1 - self.model.lure))
         self.labels["lured"][: len(task)] = lured
         self.workers["lured"] = float(lured) * self.workers["labels"]
@@ -135,7 +140,7 @@ class Store:
         return ring.compress(ring != NONE)
 
     def unload(self, tasks: Ints | slice = slice(None)) -> tuple[Ints, Ints, Ints]:
-        """The task, worker and choice of every label. Tasks are numbered by place in `tasks`."""
+        """Return the task, worker and choice of each label, numbering tasks by place in `tasks`."""
         counts, starts = self.tasks["count"][tasks], self.tasks["start"][tasks]
         task = np.repeat(np.arange(len(counts)), counts)
         at = np.arange(len(task)) + (starts - np.cumsum(counts) + counts)[task]
@@ -146,7 +151,7 @@ class Store:
         )
 
     def put(self, task: int, worker: int, choice: int) -> None:
-        """Add a label, in place of any that the worker has on the task."""
+        """Add a label, replacing any that the worker already has on the task."""
         self._check(np.array([task]), np.array([worker]), np.array([choice]))
         self.drop(task, worker)
         label = np.zeros(1, LABEL)
@@ -156,7 +161,7 @@ class Store:
         self._workers["labels"][worker] += 1
 
     def append(self, task: int, labels: Records) -> None:
-        """Place labels whose messages are already in their workers' totals."""
+        """Store labels whose messages are already counted in their workers' totals."""
         row = self._tasks[task]
         count = row["count"] + len(labels)
         if count > row["capacity"]:
@@ -186,7 +191,7 @@ class Store:
                 self.reset_posterior(task)
 
     def _check(self, task: Ints, worker: Ints, choice: Ints) -> None:
-        # Kernels check no bounds.
+        # These checks are needed because the compiled kernels don't check bounds.
         if not len(task) == len(worker) == len(choice):
             raise ValueError("Tasks, workers and choices differ in length.")
         if ((task < 0) | (task >= self._task_count)).any():
