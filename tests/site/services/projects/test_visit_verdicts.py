@@ -119,9 +119,10 @@ def test_a_near_miss_on_a_slider_is_evidence(api):
     assert (row["gold_right"], row["verdict"]) == ("0", "honest")
 
 
-def test_always_giving_the_common_answer_is_not_approved(api, staff):
+def test_answering_by_the_base_rate_is_not_approved(api, staff):
     study = new_study(api, ["choice"], task=lambda n: {"gold": "a" if n else "b"})
     visit(study, "constant", lambda kind, n: "a")
+    visit(study, "mostly", lambda kind, n: "b" if n == 5 else "a")
     assert lists(staff)[0] == ""
 
 
