@@ -77,6 +77,11 @@ def test_it_migrates_with_every_row_and_gives_the_same_results(version, rule, tm
         assert [database.execute(query).fetchall() for query in queries] == before
         rules = database.execute("SELECT DISTINCT stopping, wait_minutes FROM crowdqa_project")
         assert rules.fetchall() == [rule]
+        still_agreed = database.execute(
+            "SELECT DISTINCT consented_at >= consent_since FROM crowdqa_worker "
+            "JOIN crowdqa_project project ON project.id = project_id WHERE consented_at NOT NULL"
+        )
+        assert still_agreed.fetchall() == [(True,)]
 
         closed = "SELECT task_id, label, closed FROM crowdqa_consensus WHERE closed <> ''"
         sent, was_closed = "SELECT body FROM crowdqa_delivery", database.execute(closed).fetchall()

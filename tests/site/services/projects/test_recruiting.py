@@ -221,7 +221,8 @@ def test_the_api_erases_a_worker(api, project):
 def test_joining_is_throttled_but_those_who_joined_go_on(project, settings):
     settings.CROWDQA = {**settings.CROWDQA, "JOINS_PER_HOUR": 2}
     url, clients = f"/join/{recruiting.invite(project=project).code}/", [Client() for _ in range(3)]
-    assert [client.post(url, {"name": "x"}).status_code for client in clients] == [302, 302, 429]
+    joins = [client.post(url, {"name": name}) for client, name in zip(clients, "abc", strict=True)]
+    assert [response.status_code for response in joins] == [302, 302, 429]
     assert clients[0].get(url, follow=True).status_code == 200
     assert project.workers.count() == 2
 

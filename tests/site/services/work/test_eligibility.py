@@ -1,6 +1,7 @@
 """A rule applies from the moment that it is set, on the pages and in the API alike."""
 
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -289,3 +290,9 @@ def test_an_archive_keeps_who_has_consented_and_until_when_they_may_work(project
     for name, may_work in (("ann", True), ("bo", False)):
         secret = recruiting.personal_link(project=copy, name=name)[1]
         assert ('name="label"' in Client().get(f"/link/{secret}/", follow=True).text) == may_work
+
+
+def test_consent_in_an_archive_of_an_earlier_release_still_counts():
+    project = archives.restore(path=Path(__file__).parents[2] / "archive-format-1.zip")
+    agreed = project.workers.exclude(consented_at=None)
+    assert {worker.consented_at >= fresh(project).consent_since for worker in agreed} == {True}
