@@ -8,6 +8,7 @@ from ..services.transfer import imports
 from .access import project_of
 from .questions import Answers, Value
 from .schemas import Input
+from .validation import BatchOf
 
 router = Router(tags=["labels"])
 
@@ -31,7 +32,7 @@ class LabelsAdded(BaseModel):
 
 
 @router.post("/projects/{slug}/labels", response={201: LabelsAdded})
-def add_labels(request: HttpRequest, slug: str, body: Body[list[LabelSpec]]) -> Status:
+def add_labels(request: HttpRequest, slug: str, body: Body[BatchOf[LabelSpec]]) -> Status:
     """Labels bought elsewhere, all or none. They cost no budget. Of repeats, the last counts."""
     project = project_of(request, slug)
     form = project.form
