@@ -1,10 +1,12 @@
 """Working with the servers that a site is run on, as they really behave."""
 
+import io
 import json
 import os
 import socket
 import subprocess
 import sys
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import quote
 
@@ -76,6 +78,22 @@ def test_it_works_behind_pgbouncer_in_transaction_mode(postgres, needs_programs,
         list(pool.map(label, "abcd"))
         site.wait_for_model("p")
         assert [(row["label"], row["labels"]) for row in site.table("p")] == [("a", "4")] * 25
+
+        renaming = pool.submit(swap_the_choices, site, 20)
+        while not renaming.done():
+            with site.api.stream("GET", "/projects/p/archive.zip"):
+                pass  # abandoned
+            archive = zipfile.ZipFile(io.BytesIO(site.api.get("/projects/p/archive.zip").content))
+            first = json.loads(archive.read("project.json"))["settings"]["choices"][0]
+            labels = map(json.loads, archive.read("labels.jsonl").splitlines())
+            assert [row["label"] for row in labels] == [first] * 100
+        renaming.result()
+
+
+def swap_the_choices(site, times):
+    for _ in range(times):
+        swap = {"rename_choices": {"a": "b", "b": "a"}}
+        site.api.patch("/projects/p", json=swap).raise_for_status()
 
 
 def test_rediss_checks_the_certificate(needs_programs, tmp_path):

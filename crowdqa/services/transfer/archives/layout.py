@@ -60,8 +60,7 @@ TASK = (
     "practice",
     "explanation",
 )
-# Where an entry's key is not the field's name. Rows name one another by "number", since a task's
-# id or a worker's name may change while the archive is being written.
+# The keys of an entry that are not named as their fields are. Rows name one another by "number".
 KEYS = {"id": "number", "key": "id", "choice": "label", "owed_for_deleted": "carried"}
 
 

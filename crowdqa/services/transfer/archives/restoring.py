@@ -171,7 +171,10 @@ def _bring_back(project: Project, choice: str, allowed: list[str]) -> None:
 def _of_present_tasks(
     entry: layout.Entry, rows: Iterator[dict[str, Any]], task_ids: dict[int, int]
 ) -> Iterator[dict[str, Any]]:
-    """A task may have been deleted while the archive was written. Its rows go as they did then."""
+    """Drop or detach the rows of tasks that the archive lacks, as deleting a task does.
+
+    Archives from releases that did not read from a snapshot can have such rows.
+    """
     for row in rows:
         if row.get("task") is None or row["task"] in task_ids:
             yield row
