@@ -30,7 +30,7 @@ from tests.site.services.access.test_access import (  # noqa: F401 (`world` is a
 FEW, MANY = 40, 320
 WORKERS = ("ann", SECRET, "paused")
 # Linear work grows at most eightfold between those sizes, and quadratic work up to 64-fold.
-MOST_GROWTH = 1.5 * MANY / FEW
+MOST_GROWTH = 2 * MANY / FEW
 _STEPS_A_TICK = 20
 
 

@@ -8,6 +8,7 @@ from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from django.db.models import OuterRef, Q, QuerySet, Subquery, Sum
+
 from inference.kinds.ranking import Standing
 
 from ...db.lookups import count_of
