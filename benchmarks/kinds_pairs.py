@@ -1,7 +1,7 @@
 """How many chosen comparisons rank as well as a number of random ones, by replay."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 
@@ -16,6 +16,18 @@ def in_order(scores: Mapping[str, float], truth: Mapping[str, float]) -> float:
     """The percent of pairs that the truth orders and the scores order alike. A tie counts half."""
     ours, true = np.array([(scores.get(item, 0.0), truth[item]) for item in truth]).T
     return float(50 + 50 * np.sign(ours[:, None] - ours)[true[:, None] > true].mean())
+
+
+def share_of_wins(comparisons: Iterable[Comparison]) -> dict[str, float]:
+    """Return the share of its comparisons that each item won. A tie counts as half a win."""
+    won: dict[str, float] = defaultdict(float)
+    played: Counter[str] = Counter()
+    for one in comparisons:
+        to_left = {"left": 1.0, "tie": 0.5, "right": 0.0}[one.answer]
+        won[one.left] += to_left
+        won[one.right] += 1 - to_left
+        played.update((one.left, one.right))
+    return {item: won[item] / count for item, count in played.items()}
 
 
 def savings(recorded: list[Comparison], truth: Mapping[str, float] | None) -> list[str]:

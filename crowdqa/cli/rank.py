@@ -1,4 +1,4 @@
-"""`crowdqa rank`: a leaderboard from comparisons of two items at a time."""
+"""`crowdqa rank` makes a leaderboard from comparisons of two items at a time."""
 
 from argparse import ArgumentParser
 from pathlib import Path
@@ -26,6 +26,11 @@ def _parser() -> ArgumentParser:
         parser.add_argument(
             f"--{side}-column", help=f"header or number of the {side} item's column"
         )
+    parser.add_argument(
+        "--as-shown",
+        action="store_true",
+        help="each worker saw the left item on the left, so learn who favours one side",
+    )
     add_reading_options(parser, without=(*_NO_USE, *SITE_OPTIONS))
     return parser
 
@@ -42,7 +47,7 @@ def main(arguments: list[str]) -> None:
                 right_column=given.right_column,
             )
             files.report(given.file, found.notes)
-            ranking = rank(Comparison(*row) for row in found.rows)
+            ranking = rank(Comparison(*row, as_shown=given.as_shown) for row in found.rows)
             standings = ranking.standings()
         if not ranking.converged:
             files.note("The fit had not converged when it stopped, so scores are approximate.")

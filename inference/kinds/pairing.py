@@ -1,4 +1,4 @@
-"""Choosing the pairs that teach most about a ranking.
+"""Choose the pairs that teach most about a ranking.
 
 An answer of Fisher information h, about a lead of variance v, teaches about ½·log(1 + h·v) nats.
 That favours items that are close and little known. Pairs are taken greedily, and each narrows the
@@ -21,9 +21,9 @@ _NEIGHBOURS = 100
 def choose_pairs(
     ranking: Ranking, count: int, *, among: Sequence[tuple[str, str]] | None = None, seed: int = 0
 ) -> list[tuple[str, str]]:
-    """Up to `count` pairs to ask about next, the most useful first. `seed` breaks ties.
+    """Return up to `count` pairs to ask about next, the most useful first. `seed` breaks ties.
 
-    Each entry of `among` is chosen at most once. Without it, any pair may be, any number of times.
+    Each entry of `among` is chosen at most once. Without that list, any pair may be chosen often.
     """
     rng, items = np.random.default_rng(seed), ranking.items
     if among is None:

@@ -1,17 +1,20 @@
-"""A ranking of items from comparisons of two at a time.
+"""Rank items from comparisons of two at a time.
 
-Each item has a score, with a normal prior whose variance is learned. With d the left item's score
-less the right's, a careful answer is left, tie or right in the ratio
+Each item has a score, with a normal prior whose variance is learned. Let d be the left item's score
+less the right item's. A careful answer is then left, tie or right in the ratio
 
     exp(d/2) : ν : exp(−d/2)
 
-Bradley and Terry, "Rank Analysis of Incomplete Block Designs", 1952, with the ties of Davidson,
-"On Extending the Bradley-Terry Model to Accommodate Ties in Paired Comparison Experiments", 1970.
+This is the model of Bradley and Terry, "Rank Analysis of Incomplete Block Designs", 1952, with the
+ties of Davidson, "On Extending the Bradley-Terry Model to Accommodate Ties in Paired Comparison
+Experiments", 1970.
 
 Each worker has their own shares of careful answers, of answers the wrong way round (Chen, Bennett,
 Collins-Thompson and Horvitz, "Pairwise Ranking Aggregation in a Crowdsourced Setting", WSDM 2013),
-and of left, tie and right by habit. Scores are the posterior's mode, and intervals come from the
-normal approximation there.
+and of left, tie and right by habit. A habit can favour one side only in comparisons whose sides are
+known to be as the worker saw them. In any other, it is as likely to pick one item as the other.
+
+The scores are the posterior's mode, and the intervals come from the normal approximation there.
 """
 
 from collections.abc import Hashable, Iterable, Sequence
@@ -24,7 +27,7 @@ from scipy.linalg import cholesky, inv
 from scipy.sparse.linalg import cg
 from scipy.special import ndtri, softmax
 
-from ..arrays import Floats, Ints
+from ..arrays import Bools, Floats, Ints
 from .messages import sums
 from .names import Names
 from .pair import LEFT, RIGHT, TIE
@@ -34,52 +37,67 @@ from .protocol import INTERVAL
 MOST_ITEMS = 10_000
 _OUTCOMES = Names((LEFT, TIE, RIGHT))
 _TIE = _OUTCOMES.position(TIE)
-_SIGN = np.array([1.0, 0.0, -1.0])  # of each outcome, for the left item
-# A worker's shares: careful, reversed, and then a habit of each outcome.
+_MIRRORED = {LEFT: RIGHT, RIGHT: LEFT}
+_SIGN = np.array([1.0, 0.0, -1.0])  # This is what each outcome is worth to the left item.
+# A worker's shares are of careful answers, of reversed ones, and then of a habit of each outcome.
 _CAREFUL, _REVERSED, _HABITS = range(3)
+_SIDE_HABITS = slice(_HABITS, None, 2)
+# These are the shares that are expected of a worker about whom nothing is known.
 _FIRST_CAREFUL, _FIRST_REVERSED, _FIRST_HABITS = 0.7, 0.1, 0.2
-# What each prior counts as: comparisons of a worker, and items with scores of variance 1.
-_WORKER_STRENGTH, _PRIOR_ITEMS = 2.0, 4.0
+# Those shares count as this many of a worker's comparisons.
+_WORKER_STRENGTH = 2.0
 # Without a limit on the variance, scores drift apart as every upset is put down to carelessness.
 _WIDEST = 2.0
 _TOLERANCE, _MAX_STEPS, _DRAWS = 1e-3, 300, 1000
 
 
 class Comparison(NamedTuple):
-    """`left` and `right` are the items as the worker saw them."""
+    """One worker's verdict on two items."""
 
     worker: Hashable
     left: str
     right: str
-    answer: str  # "left", "tie" or "right"
-    task: Hashable = None  # answers to one task err together; by default, those to one pair do
+    answer: str  # This is "left", "tie" or "right".
+    # Answers to one task may err together. Without a task, all answers about two items may.
+    task: Hashable = None
+    # Whether the worker is known to have seen `left` on the left. Otherwise the sides mean nothing.
+    as_shown: bool = False
+
+    def mirrored(self) -> "Comparison":
+        """Return the same verdict with the two items listed the other way round."""
+        answer = _MIRRORED.get(self.answer, self.answer)
+        return self._replace(left=self.right, right=self.left, answer=answer)
 
 
 class Standing(NamedTuple):
+    """One item's line in a leaderboard."""
+
     item: str
-    score: float  # a lead of 1 is odds of e to 1 that a careful worker prefers the item
+    score: float  # A lead of 1 means odds of e to 1 that a careful worker prefers the item.
     low: float
     high: float
-    rank: int  # from 1 for the best; equal scores share a rank
+    rank: int  # The best item has rank 1, and equal scores share a rank.
     rank_low: int
     rank_high: int
     comparisons: int
-    group: int  # from 1 for the largest; no chain of comparisons links different groups
+    group: int  # The largest group is 1. No chain of comparisons links different groups.
 
 
 @dataclass(frozen=True)
 class Ranking:
+    """The fitted scores of the items, which are in the order of their names."""
+
     items: list[str]
     scores: Floats
-    covariance: Floats  # of the scores less their mean
+    covariance: Floats  # This is the covariance of the scores less their mean.
     comparisons: Ints
     groups: Ints
-    tie_odds: float  # ν
-    shares: Floats  # of the average answer's worker
+    tie_odds: float  # This is ν in the formula above.
+    shares: Floats  # These are the workers' shares, averaged over all answers.
     converged: bool
 
     def standings(self) -> list[Standing]:
-        """Best first, with 90% intervals of both score and rank."""
+        """Return the items from best to worst, with 90% intervals for both score and rank."""
         if not self.items:
             return []
         size, scores = len(self.items), self.scores.round(6) + 0.0
@@ -100,21 +118,28 @@ class Ranking:
         return sorted(rows, key=lambda row: row.rank)
 
     def information(self, lead: Floats) -> Floats:
-        """The Fisher information of an average worker's answer, about leads of these sizes."""
+        """Return the Fisher information of an average answer about leads of these sizes."""
         return _information(_careful(lead, self.tie_odds), self.shares[None])
 
 
 class _Data(NamedTuple):
-    design: Any  # sparse, with a row for each comparison: 1 at the left item and −1 at the right
+    """Comparisons as arrays, with one row for each."""
+
+    design: Any  # This sparse matrix has 1 at the left item and −1 at the right item.
     worker: Ints
     outcome: Ints
     task: Ints
-    flipped: Floats  # −1 where the left item sorts after the right, and otherwise 1
+    flipped: Floats  # This is −1 where the left item sorts after the right, and otherwise 1.
+    as_shown: Bools
 
 
 def rank(comparisons: Iterable[Comparison], items: Iterable[str] = ()) -> Ranking:
-    """Rank the items compared, and any other `items`. An item against itself is passed over."""
-    given = sorted(comparisons, key=repr)
+    """Rank the items compared, and any other `items`. An item against itself is ignored."""
+    # Sides that mean nothing are put in the order of their names, so the listing changes no result.
+    listed = (
+        one.mirrored() if one.left > one.right and not one.as_shown else one for one in comparisons
+    )
+    given = sorted(listed, key=repr)
     names = sorted({*items, *(one.left for one in given), *(one.right for one in given)})
     if len(names) > MOST_ITEMS:
         raise ValueError(f"There are {len(names):,} items, and a ranking holds {MOST_ITEMS:,}.")
@@ -145,6 +170,7 @@ def _encode(given: Sequence[Comparison], names: list[str]) -> _Data:
         outcome=np.array([_OUTCOMES.position(one.answer) for one in given], np.int64),
         task=_numbered((one.task, *sorted((one.left, one.right))) for one in given),
         flipped=np.where(sides[:, 0] > sides[:, 1], -1.0, 1.0),
+        as_shown=np.array([one.as_shown for one in given], np.bool_),
     )
 
 
@@ -159,7 +185,7 @@ def _groups(links: Any) -> Ints:
 
 
 class _Fit:
-    """EM for the workers' shares, ν and the prior, with a Newton step for the scores in each."""
+    """Fits the workers' shares, ν and the prior by EM, and the scores by Newton's method."""
 
     def __init__(self, data: _Data) -> None:
         self.data = data
@@ -167,12 +193,12 @@ class _Fit:
         ties = (np.count_nonzero(data.outcome == _TIE) + 0.01) / (size + 1)
         habits = _FIRST_HABITS * np.array([(1 - ties) / 2, ties, (1 - ties) / 2])
         self.first_shares = np.array([_FIRST_CAREFUL, _FIRST_REVERSED, *habits])
-        self.shares = np.tile(self.first_shares, (size, 1))  # of each comparison's worker
+        self.shares = np.tile(self.first_shares, (size, 1))  # Each row is for one comparison.
         self.scores, self.variance = np.zeros(items), 1.0
         self.tie_odds = float(2 * ties / (1 - ties))
 
     def step(self) -> float:
-        """Returns the most that a score moved."""
+        """Take one step of the fit, and return the furthest that any score moved."""
         data = self.data
         if not len(data.outcome):
             return 0.0
@@ -185,14 +211,16 @@ class _Fit:
         move = cg(precision, gradient, rtol=1e-8, M=sparse.diags_array(1 / precision.diagonal()))[0]
         self.scores = self.scores + move / max(np.abs(move).max(), 1.0)
 
-        counts = sums(data.worker, ways, int(data.worker.max()) + 1)
+        # Each answer is weighed by its worker's other answers, so that it can't vouch for itself.
+        ways = self._without_sides(ways)
+        counts = sums(data.worker, ways, int(data.worker.max()) + 1)[data.worker] - ways
         counts += _WORKER_STRENGTH * self.first_shares
-        self.shares = (counts / counts.sum(axis=1, keepdims=True))[data.worker]
+        self.shares = self._without_sides(counts / counts.sum(axis=1, keepdims=True))
         seen, expected = heeded @ (data.outcome == _TIE), heeded @ chances[:, _TIE]
         self.tie_odds = min(float(self.tie_odds * (seen + 1) / (expected + 1)), 1e3)
         doubt = 1 / self._precision(_information(chances, self.shares)).diagonal()
         squares = self.scores @ self.scores + doubt.sum()
-        self.variance = min(float((squares + _PRIOR_ITEMS) / (len(doubt) + _PRIOR_ITEMS)), _WIDEST)
+        self.variance = min(float((squares + 1) / (len(doubt) + 1)), _WIDEST)
         return float(np.abs(move).max())
 
     def covariance(self) -> Floats:
@@ -207,7 +235,7 @@ class _Fit:
         return covariance
 
     def _explain(self, chances: Floats) -> tuple[Floats, Floats]:
-        """How each answer came about, and the slope of its log likelihood in the lead."""
+        """Return how each answer probably came about, and the slope of its log likelihood."""
         outcome, rows = self.data.outcome, np.arange(len(chances))
         said = np.column_stack([chances[rows, outcome], chances[rows, 2 - outcome]])
         ways = self.shares * np.column_stack([said, np.eye(3)[outcome]])
@@ -216,13 +244,19 @@ class _Fit:
         slope = ways[:, _CAREFUL] * (sign - expected) - ways[:, _REVERSED] * (sign + expected)
         return ways, slope / 2
 
+    def _without_sides(self, ways: Floats) -> Floats:
+        """Even out the habits of left and right, in place, wherever the sides are not as shown."""
+        unknown = ~self.data.as_shown
+        ways[unknown, _SIDE_HABITS] = ways[unknown, _SIDE_HABITS].mean(axis=1, keepdims=True)
+        return ways
+
     def _precision(self, information: Floats) -> Any:
         design = self.data.design
         prior = sparse.eye_array(len(self.scores)) / self.variance
         return design.T @ design.multiply(information[:, None]) + prior
 
     def _design_effect(self, slope: Floats, information: Floats) -> Floats:
-        """How many answers to each one's task it takes to count as one independent answer.
+        """Return how many answers to each comparison's task count as one independent answer.
 
         This is Kish's 1 + (n − 1)ρ, with ρ the correlation of residuals within tasks.
         """
@@ -234,17 +268,17 @@ class _Fit:
 
 
 def _careful(lead: Floats, tie_odds: float) -> Floats:
-    """The chances of left, tie and right."""
+    """Return the chances that a careful answer is left, tie and right."""
     return np.asarray(softmax(lead[:, None] * _SIGN / 2 + [0, np.log(tie_odds), 0], axis=1))
 
 
 def _careful_information(chances: Floats) -> Floats:
-    """The Fisher information of a careful answer."""
+    """Return the Fisher information of a careful answer."""
     return np.asarray((chances @ _SIGN**2 - (chances @ _SIGN) ** 2) / 4)
 
 
 def _information(chances: Floats, shares: Floats) -> Floats:
-    """The Fisher information of an answer from a worker with these shares."""
+    """Return the Fisher information of an answer from a worker with these shares."""
     careful, backwards = shares[:, [_CAREFUL]], shares[:, [_REVERSED]]
     slopes = chances * (_SIGN - (chances @ _SIGN)[:, None]) / 2
     said = careful * chances + backwards * chances[:, ::-1] + shares[:, _HABITS:]

@@ -66,3 +66,10 @@ def test_what_is_left_out_or_unlinked_gets_a_note(tmp_path, capfd):
 def test_bad_input_is_named(rank, text, message):
     with pytest.raises(SystemExit, match=message):
         rank(text)
+
+
+def test_sides_matter_only_if_they_are_said_to_be_as_shown(rank):
+    winner_first = ROWS.replace("Cy,Bo,Bo", "Bo,Cy,Bo").replace("Cy,Ann,Ann", "Ann,Cy,Ann")
+    assert rank(HEADER + winner_first) == rank(HEADER + ROWS)
+    as_listed, as_shown = (rank(HEADER + winner_first, *flag) for flag in ((), ("--as-shown",)))
+    assert float(as_shown[0]["score"]) < float(as_listed[0]["score"])

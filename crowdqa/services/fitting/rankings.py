@@ -46,13 +46,20 @@ def _rank(lock: JobLock, project: Project, question: Pair) -> Ranking | None:
     heartbeat = lock.heartbeat()
     items = {pk: question.items(extra) for pk, extra in paged(project.tasks.all(), ("id", "extra"))}
     labels = Label.objects.counted().filter(project=project).annotate(cell=Label.cell_of(question))
-    comparisons = []
-    for task, worker, cell, swapped in paged(labels, ("task", "worker", "cell", "swapped")):
+    # A label that was not swapped may have been imported from a file that lists each pair in a
+    # fixed order. So sides count as shown only for a worker who has some swapped labels, and the
+    # worker's imported labels, which have no price, are judged apart from those given here.
+    rows, shuffled = [], set()
+    fields = ("task", "worker", "cell", "swapped", "price")
+    for task, worker, cell, swapped, price in paged(labels, fields):
         if (pair := items.get(task)) and cell in question.choices:
             left, right = reversed(pair) if swapped else pair
-            answer = question.outcome(cell, swapped=swapped)
-            comparisons.append(Comparison(worker, left, right, answer, task))
+            answer, origin = question.outcome(cell, swapped=swapped), (worker, price is None)
+            rows.append(((worker, left, right, answer, task), origin))
+            if swapped:
+                shuffled.add(origin)
         heartbeat()
+    comparisons = (Comparison(*row, as_shown=origin in shuffled) for row, origin in rows)
     named = {item for pair in items.values() for item in pair or ()}
     named.update(project.outputs.values_list("item", flat=True).distinct())
     return rank(comparisons, named) if 0 < len(named) <= MOST_ITEMS else None

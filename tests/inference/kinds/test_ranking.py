@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from benchmarks import kinds_simulated
+from benchmarks.kinds_pairs import in_order, share_of_wins
 from inference.kinds.pairing import choose_pairs
 from inference.kinds.ranking import Comparison, rank
 
@@ -39,12 +40,53 @@ def test_order_changes_no_result():
     assert rank(rows).standings() == rank(rows[::-1]).standings()
 
 
+def test_the_listing_of_sides_changes_no_result():
+    rng, rows = np.random.default_rng(0), simulated(0, count=300)[1]
+    relisted = [row.mirrored() if rng.random() < 0.5 else row for row in rows]
+    assert rank(relisted).standings() == rank(rows).standings()
+
+
+def test_listing_the_better_item_first_teaches_no_liking_for_the_left():
+    ours, by_wins = [], []
+    for seed in range(3):
+        truth, rows = simulated(seed)
+        true = {f"i{item:02}": score for item, score in enumerate(truth)}
+        rows = [row if true[row.left] > true[row.right] else row.mirrored() for row in rows]
+        ranking = rank(rows)
+        ours.append(in_order(dict(zip(ranking.items, ranking.scores, strict=True)), true))
+        by_wins.append(in_order(share_of_wins(rows), true))
+    assert np.mean(ours) >= np.mean(by_wins)
+
+
+def test_workers_who_each_compare_little_rank_as_well_as_the_share_of_wins():
+    ours, by_wins = [], []
+    for seed in range(3):
+        truth, rows = simulated(seed, count=1000)
+        true = {f"i{item:02}": score for item, score in enumerate(truth)}
+        ranking = rank(row._replace(worker=number // 2) for number, row in enumerate(rows))
+        ours.append(in_order(dict(zip(ranking.items, ranking.scores, strict=True)), true))
+        by_wins.append(in_order(share_of_wins(rows), true))
+    assert np.mean(ours) >= np.mean(by_wins) - 0.5
+
+
+def test_sides_that_are_as_shown_tell_a_habit_from_a_verdict():
+    rows = [row._replace(as_shown=True) for row in simulated(0, count=600)[1]]
+    lazy = [row._replace(worker="lazy", answer="left") for row in rows[:200]]
+    # The worker who always presses left does so for one new item, and goes against it for another.
+    lazy += [Comparison("lazy", "left", "i00", "left", as_shown=True)]
+    lazy += [Comparison("lazy", "i00", "right", "right", as_shown=True)]
+    ranking = rank(rows + lazy)
+    scores = dict(zip(ranking.items, ranking.scores, strict=True))
+    assert abs(scores["left"]) < 0.05 < abs(scores["right"])
+
+
 def test_a_worker_who_always_picks_the_left_lifts_no_item():
     truth, rows = simulated(0)
     worst = f"i{truth.argmin():02}"
     pushed = [Comparison("lazy", worst, f"i{other % 40:02}", "left") for other in range(60)]
     pushed += [Comparison("lazy", row.left, row.right, "left") for row in rows[:100]]
-    assert worst in [one.item for one in rank(rows + pushed).standings()[-4:]]
+    shown = [row._replace(as_shown=True) for row in rows + pushed]
+    assert worst in [one.item for one in rank(shown).standings()[-4:]]
 
 
 def test_answers_that_err_together_widen_the_intervals():
