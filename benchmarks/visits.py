@@ -169,4 +169,4 @@ def _on_the_site(cases: list[tuple[str, int]]) -> None:
 def run(data: Path) -> None:
     cases = [(form, gold) for form in FORMS for gold in (_GOLD, 0)]
     _by_the_rule(cases)
-    _on_the_site(cases[:2])
+    _on_the_site(cases[:8])

@@ -131,8 +131,8 @@ def _checks(project: Project, task_ids: Collection[int]) -> dict[int, _Checks]:
         place=Window(RowNumber(), partition_by="task", order_by="pk")
     )
     first = labels.filter(place__lte=_LABELS_A_TASK)
-    for task, worker, *columns in first.values_list("task", "worker", "choice", "other_answers"):
-        found[task].others.append((worker, form.cells(*columns)))
+    for task, worker, main, rest in first.values_list("task", "worker", "choice", "other_answers"):
+        found[task].others.append((worker, form.cells(main, rest)))
     predictions = Prediction.objects.counted().filter(on_them)
     for task, question, cell in predictions.values_list("task", "question", "cell"):
         found[task].others.append((None, {question: cell}))
