@@ -101,3 +101,16 @@ def test_a_reply_that_is_cut_off_and_a_task_past_the_context(site, add):
     tasks = [{"text": "Hi"}, {"text": "many words " * 5000}]
     calls = tried(site, add("long", tasks, {"max_tokens": 2}, choices=["a", "b"]))[1]
     assert {call["task"]: call["state"] for call in calls} == {"0": "cut_off", "1": "failed"}
+
+
+def test_a_rename_during_a_run_buys_nothing_again(site, add):
+    own = add("rename", [{"text": text} for text in TEXTS], choices=["negative", "positive"])
+    site.post(f"{own}/start", None)
+    wait_for(lambda: site.api.get(own).json()["calls"]["valid"] >= 2, "the first replies", 300)
+    renames = {"rename_choices": {"negative": "bad", "positive": "good"}}
+    site.api.patch("/projects/rename", json=renames).raise_for_status()
+    wait_for(lambda: all(row["label"] for row in site.table("rename")), "every answer", 300)
+    calls = site.api.get(f"{own}/calls").json()["results"]
+    assert {call["answers"]["label"] for call in calls} <= {"bad", "good"}
+    assert Decimal(site.api.get(own).json()["spent"]) == sum(Decimal(c["cost"]) for c in calls)
+    print([call["reply"] for call in calls])
