@@ -27,7 +27,7 @@ _SIDE = 1024  # the most pixels that a picture is sent with, each way
 _OLLAMA = "fp_ollama"  # the system fingerprint of all its replies
 _PAST_THE_CONTEXT = (
     "The task and the reply don't fit in the server's context, so the model saw only a part of "
-    "them. Raise Ollama's context length (OLLAMA_CONTEXT_LENGTH), then start the model again."
+    "them. Raise Ollama's context length (OLLAMA_CONTEXT_LENGTH), then stop and start the model."
 )
 
 
