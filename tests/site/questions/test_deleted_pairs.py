@@ -1,7 +1,9 @@
 """A pair that a requester has deleted is not made again."""
 
 import pytest
+from django.core.management import call_command
 
+from crowdqa.models import Project
 from tests.site.helpers import act, run_jobs
 from tests.site.questions.test_pairs import PAIR
 
@@ -52,3 +54,11 @@ def test_another_pair_takes_its_place_under_the_limit(api, make):
     api.delete(f"/projects/p/tasks/{deleted}")
     run_jobs(project)
     assert len(keys(project) - {deleted}) == project.tasks.count() == 2
+
+
+def test_it_stays_deleted_in_a_restored_archive(api, paired, tmp_path):
+    api.delete(f"/projects/p/tasks/{paired.tasks.first().key}")
+    call_command("crowdqa_export", "p", "archive", "-o", tmp_path / "p.zip")
+    call_command("crowdqa_restore", tmp_path / "p.zip", "--slug", "copy")
+    run_jobs(copy := Project.objects.get(slug="copy"))
+    assert keys(copy) == keys(paired)

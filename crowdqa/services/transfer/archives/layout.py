@@ -12,6 +12,7 @@ from ....models import (
     Call,
     Certification,
     Decision,
+    DeletedPair,
     Flag,
     FormerLabel,
     FrozenResult,
@@ -154,6 +155,9 @@ ENTRIES = {
     ),
     "gold": Entry(Gold, "project", ("task", "question", "cell", "source"), optional=True),
     "outputs": Entry(Output, "project", ("item", "prompt", "prompt_digest", "text"), optional=True),
+    "deleted_pairs": Entry(
+        DeletedPair, "project", ("key", "left_item", "right_item", "prompt_digest"), optional=True
+    ),
     "aliases": Entry(Alias, "project", ("worker", "name"), optional=True),
     "sources": Entry(
         Source,
