@@ -177,6 +177,17 @@ SET state = 'leased', leased_at = EXCLUDED.leased_at, expires_at = EXCLUDED.expi
 WHERE crowdqa_assignment.state = 'expired'
 RETURNING id, task_id
 
+-- name: send_ahead
+-- Locking the ledger waits for a deletion or a merge, which this row would otherwise make fail.
+INSERT INTO crowdqa_assignment (task_id, worker_id, state, leased_at, expires_at)
+SELECT task.id, :worker, 'expired', :now, :expires_at FROM crowdqa_task task
+WHERE task.id = :task
+AND (SELECT project_id FROM crowdqa_ledger WHERE project_id = :project FOR UPDATE) = :project
+ON CONFLICT (task_id, worker_id) DO UPDATE
+SET leased_at = EXCLUDED.leased_at, expires_at = EXCLUDED.expires_at, started_at = NULL
+WHERE crowdqa_assignment.state = 'expired'
+RETURNING id
+
 -- name: mark_answered
 -- The clock starts afresh on the worker's other tasks.
 UPDATE crowdqa_assignment

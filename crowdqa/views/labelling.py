@@ -1,7 +1,8 @@
-"""What a worker can do. It is all plain forms; label.js only saves the page loads."""
+"""What a worker can do. These are plain forms, which work with or without the script."""
 
 from django.db.models import Q, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.middleware.csrf import get_token
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
@@ -16,9 +17,9 @@ from ..services.work.eligibility import Act, NotAllowedError
 from ..web import answer_form, downloads
 from ..web.identity import present_worker
 from . import screen, teaching
-from .page import by_script, page
+from .page import by_script, page, with_outcome
 
-# A file can be fetched for this many of a worker's latest tasks, the upcoming one, and practice.
+# A file can be fetched for this many of a worker's latest tasks, and for practice.
 _RECENT = 200
 State = Assignment.State
 
@@ -30,49 +31,43 @@ def work(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 @page
-@require_http_methods(["GET", "HEAD", "POST"])
-def assignment(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
-    """Answer, skip or flag a task, or show an earlier answer so that it can be changed."""
-    return _act_on(request, present_worker(request, slug, pk), pk)
+@require_safe
+def session(request: HttpRequest, slug: str) -> HttpResponse:
+    """Tell the script that its worker still has access, and give it a valid CSRF token."""
+    present_worker(request, slug)
+    return with_outcome(HttpResponse(get_token(request), content_type="text/plain"))
 
 
 @page
-@require_POST
-def sent_ahead(request: HttpRequest, slug: str, ticket: str) -> HttpResponse:
-    """The same for a task that was shown before it was leased, so that its page lacks the id."""
-    worker = present_worker(request, slug)
-    if pk := history.by_ticket(worker, ticket):
-        return _act_on(request, worker, pk)
-    problem = _("That task was no longer needed, so your answer to it was not saved.")
-    return screen.next_task(request, worker, problem, 409)
-
-
-def _act_on(request: HttpRequest, worker: Worker, pk: int) -> HttpResponse:
-    slug = worker.project.slug
-    if not (held := leases.own(worker, [pk]).get(pk)):
+@require_http_methods(["GET", "HEAD", "POST"])
+def assignment(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
+    """Answer, skip or flag a task, or show an earlier answer so that it can be changed."""
+    worker, edition = present_worker(request, slug, pk), request.POST.get("edition", "")
+    slug = worker.project.slug  # which may have changed since the page was opened
+    if not (held := leases.own(worker, [pk]).get(pk) or history.by_edition(worker, edition)):
         return screen.gone(request, worker)
     in_hand, answered = (held.state == state for state in (State.LEASED, State.ANSWERED))
-    earlier = not in_hand and any(row.pk == pk for row in history.changeable(worker))
+    earlier = not in_hand and any(row.pk == held.pk for row in history.changeable(worker))
     # In a test, the service tells a resent answer from a changed one.
-    if answered and not earlier and not held.task.project.traits.final_answers:
-        return screen.next_task(request, worker, _("That answer can no longer be changed."), 409)
+    is_final = answered and not earlier and not held.task.project.traits.final_answers
+    too_old = _("You have answered this task, and that answer can no longer be changed.")
 
     if request.method != "POST":
         if earlier and not eligibility.obstacle(worker, Act.CHANGE, on_pages=True):
             return screen.earlier_task(request, worker, held)
+        if is_final:
+            return screen.next_task(request, worker, too_old, 409)
         return redirect("crowdqa:work", slug)
     try:
-        _apply_form(request, worker, held)
+        # A final answer may replace nothing, but it can be sent again.
+        _apply_form(request, worker, held, "" if is_final else request.POST.get("replaces"))
+    except ConflictError as error:
+        return screen.next_task(request, worker, too_old if is_final else str(error), 409)
     except AnswersError as error:
         typed = answer_form.posted(held.task.form, request.POST)
         return screen.refused(request, worker, held, typed, error.problems)
-    except InvalidError:
-        return screen.next_task(request, worker, _("That is not one of the choices."), 422)
-    except NotAllowedError as error:
-        return screen.next_task(request, worker, str(error), 409)
-    except ConflictError:
-        problem = _("That came too late, so nothing was saved.")
-        return screen.next_task(request, worker, problem, 409)
+    except InvalidError as error:
+        return screen.next_task(request, worker, error.message, 422)
     if "unloaded" in request.POST:
         problem = _("The last task did not load, so it was reported and you were moved on.")
         return screen.next_task(request, present_worker(request, slug), problem)
@@ -82,13 +77,15 @@ def _act_on(request: HttpRequest, worker: Worker, pk: int) -> HttpResponse:
 
 
 def _own(worker: Worker) -> QuerySet[Assignment]:
-    """With those of a qualification test."""
+    """Return the worker's assignments, with those of their qualification tests."""
     return Assignment.objects.filter(
         worker__in=[worker.pk, *worker.attempts.values_list("pk", flat=True)]
     )
 
 
-def _apply_form(request: HttpRequest, worker: Worker, held: Assignment) -> None:
+def _apply_form(
+    request: HttpRequest, worker: Worker, held: Assignment, replaces: str | None
+) -> None:
     given = request.POST
     if "flag" in given:
         flags.add(assignment=held, reason=given["flag"], note=given.get("note", "").strip())
@@ -104,12 +101,14 @@ def _apply_form(request: HttpRequest, worker: Worker, held: Assignment) -> None:
             seconds=_timed(given.get("milliseconds", "")),
             drop_hidden=True,
             version_read=read,
+            replaces=replaces,
+            ends_leases=True,
         )
         practice.note_label(worker=worker, task=held.task, cells=cells)
 
 
 def _timed(milliseconds: str) -> float | None:
-    """The script says how long an answer took if it had to wait its turn to be sent."""
+    """Read how long an answer took. The script sends that if the answer had to wait its turn."""
     return int(milliseconds[:9]) / 1000 if milliseconds.isdecimal() else None
 
 
@@ -121,8 +120,10 @@ def practise(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     due = practice.next_task(worker)
     tried = practice.tasks_of(worker.project).filter(pk=pk, practice_answers__worker=worker)
     task = due if due and due.pk == pk else tried.first()
-    if task is None or eligibility.obstacle(worker, Act.ANSWER, on_pages=True):
-        return _show_next(request, slug)
+    if reason := eligibility.obstacle(worker, Act.ANSWER, on_pages=True):
+        return screen.next_task(request, worker, str(NotAllowedError(reason)), 409)
+    if task is None:
+        return screen.next_task(request, worker, _("That practice task is no longer due."), 409)
     typed = answer_form.posted(task.form, request.POST)
     try:
         given = None if "unloaded" in request.POST else typed
@@ -135,7 +136,7 @@ def practise(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
 @page
 @require_POST
 def agree(request: HttpRequest, slug: str) -> HttpResponse:
-    """To the consent text, or to having read a version of the guidelines."""
+    """Record that the worker consents, or has read a version of the guidelines."""
     worker, version = present_worker(request, slug), request.POST.get("version", "")
     if "consents" in request.POST:
         edition = recruiting.consent_edition(worker.project)
@@ -159,7 +160,7 @@ def take_up_skipped(request: HttpRequest, slug: str) -> HttpResponse:
 @page
 @require_POST
 def begin(request: HttpRequest, slug: str) -> HttpResponse:
-    """Only a person's own act starts a test's clock, never a page that reloads itself."""
+    """Start a test's clock. Only a person's own act does so, never a page that reloads itself."""
     if not teaching.needs_consent(worker := present_worker(request, slug)):
         assignments.assign(worker=worker)
     return _show_next(request, slug)
@@ -186,10 +187,10 @@ def _show_next(request: HttpRequest, slug: str) -> HttpResponse:
 @page
 @require_safe
 def file(request: HttpRequest, slug: str, name: str) -> HttpResponseBase:
-    """By its random stored name, which says nothing of the task and is known before any lease."""
+    """Serve a task's file by its random stored name, which says nothing about the task."""
     worker = present_worker(request, slug)
     recent = _own(worker).order_by("-leased_at").values_list("task", flat=True)[:_RECENT]
-    shown = Q(pk__in=[*recent, worker.upcoming or 0]) | Q(project=worker.project, practice=True)
+    shown = Q(pk__in=list(recent)) | Q(project=worker.project, practice=True)
     own = Task.objects.filter(shown).only("file", "project")
     if not (task := matching(own, file__endswith=f"/{name}").first()):
         raise Http404("You have no task with this file.")

@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.csrf import csrf_protect
 
 from ..models import Project
-from ..web import csp
+from ..web import csp, identity
 
 View = Callable[..., HttpResponseBase]
 
@@ -45,6 +45,16 @@ def by_script(request: HttpRequest) -> bool:
     return "Crowdqa-Fragment" in request.headers
 
 
+def with_outcome(response: HttpResponse) -> HttpResponse:
+    """Mark a response as the site's own word on whether the request was carried out.
+
+    The script keeps an answer until it sees this header, since any other response may come from
+    a proxy or a crash.
+    """
+    response["Crowdqa-Outcome"] = "accepted" if response.status_code < 400 else "refused"
+    return response
+
+
 def shut_out(request: HttpRequest, project: Project | None) -> HttpResponse:
     """What to do for someone who may not label."""
     access = project.access if project else Project.Access.ANYONE
@@ -52,8 +62,11 @@ def shut_out(request: HttpRequest, project: Project | None) -> HttpResponse:
     if access == Project.Access.LINKS:
         help_text = _("Open your personal link, or ask the person who runs this project for one.")
     elif access == Project.Access.USERS and not request.user.is_authenticated:
-        # The script reloads its page after a refusal, and is then sent to sign in.
+        # The script offers to open its page again, which then leads to signing in.
         if request.method in ("GET", "HEAD") and not by_script(request):
             return redirect_to_login(request.get_full_path())
         help_text = _("Sign in, and try again.")
-    return notice(request, _("You have not joined this project"), help_text, status=403)
+    title = _("You have not joined this project")
+    if identity.WORKER_HEADER in request.headers:
+        title = _("You no longer have access to this project in this browser")
+    return notice(request, title, help_text, status=403)

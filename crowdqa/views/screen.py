@@ -15,12 +15,14 @@ from ..questions import Cells
 from ..services.projects import money, visits
 from ..services.work import assignments, history, practice, routing, submissions, suggestions
 from ..services.work.eligibility import NoWork
-from ..web import answer_form, guidelines, task_display
+from ..web import answer_form, guidelines, identity, task_display
 from . import teaching, testing
-from .page import by_script
+from .page import by_script, with_outcome
 
 # Reasons for no work that may pass by themselves.
 TEMPORARY = (NoWork.WAITING, NoWork.STOPPED)
+# The seconds until a page without work asks again. A requester can lift the other reasons too.
+_SOON, _NOW_AND_THEN = 4, 15
 
 
 def next_task(
@@ -29,7 +31,10 @@ def next_task(
     if teaching.needs_consent(worker):
         context = {**teaching.consent(worker), "problem": problem}
         return _render(request, worker, None, context, status)
-    held, visit = assignments.assign(worker=worker, ready=False), visits.latest(worker)
+    # The script shows the task that was sent ahead as soon as it sends an answer.
+    sees_upcoming = by_script(request) and request.method == "POST"
+    held = assignments.assign(worker=worker, ready=False, sees_upcoming=sees_upcoming)
+    visit = visits.latest(worker)
     if isinstance(held, NoWork):
         seen_all = (
             held is NoWork.WAITING and worker.project.ledger.tasks and routing.has_seen_all(worker)
@@ -50,6 +55,8 @@ def next_task(
         context.update(
             testing.terms(worker) if held is NoWork.TEST_AHEAD else testing.outcome(worker)
         )
+        if not any(context.get(name) for name in ("code", "result", "terms")):
+            context["looks_again"] = _SOON if held in TEMPORARY else _NOW_AND_THEN
     elif held.task.project.traits.scores_people:
         context = {**_task_context(worker, held), **testing.progress(held), "flag_reasons": None}
     elif not (context := teaching.changes(worker) or _practice_context(worker)):
@@ -58,23 +65,16 @@ def next_task(
 
 
 def _labelling_context(request: HttpRequest, worker: Worker, held: Assignment) -> dict[str, Any]:
-    """The script also gets the task after this one, which it shows the moment this is answered."""
-    edition = submissions.edition(worker, held.task)
+    """Describe the task in hand. The script also gets the next, to show once this is answered."""
+    edition = submissions.edition(held.task)
     if request.headers.get("Crowdqa-Showing") == edition:
-        context = {**_tools_context(worker, held), "is_showing": True}
+        context = {**_tools_context(worker, held), "edition": edition, "is_showing": True}
     else:
         context = _with_earlier_answers(worker, held, _task_context(worker, held))
-    upcoming = assignments.choose_upcoming(worker=worker) if by_script(request) else None
-    if upcoming and upcoming != held.task:
-        ticket = submissions.ticket(worker.pk, upcoming.pk)
-        ahead = {
-            **_card_context(worker, upcoming),
-            "action": reverse("crowdqa:ahead", args=[worker.project.slug, ticket]),
-            "edition": submissions.edition(worker, upcoming),
-        }
-        lease = Assignment(task=upcoming, worker=worker)
-        context["ahead"] = _with_earlier_answers(worker, lease, ahead)
-    return {**context, "edition": edition, "wants_ahead": not by_script(request)}
+    if by_script(request) and (upcoming := assignments.choose_upcoming(worker=worker)):
+        ahead = {**_card_context(worker, upcoming.task), "action": _action(worker, upcoming)}
+        context["ahead"] = _with_earlier_answers(worker, upcoming, ahead)
+    return {**context, "wants_ahead": not by_script(request)}
 
 
 def _with_earlier_answers(
@@ -86,7 +86,7 @@ def _with_earlier_answers(
 
 
 def earlier_task(request: HttpRequest, worker: Worker, held: Assignment) -> HttpResponse:
-    """One that was answered or skipped."""
+    """Show a task that was answered or skipped, so that the worker can change that."""
     before = history.given_before([held]).get(held.task_id, {})
     context = teaching.changes(worker) or {
         **_task_context(worker, held, before),
@@ -103,13 +103,16 @@ def refused(
     typed: Mapping[int, Any],
     problems: Mapping[str, str],
 ) -> HttpResponse:
-    """The same task again, with what was typed and what is wrong. A bare task is practice."""
+    """Show the same task again, with what was typed and what is wrong. A bare task is practice."""
     if isinstance(held, Task):
         task, context = held, _practice_of(worker, held)
     else:
         task, context = held.task, _task_context(worker, held)
     if not (shown := context["answer_form"]):
-        return next_task(request, worker, _("That is not one of the choices."), 422)
+        return next_task(request, worker, " ".join(problems.values()), 422)
+    titles = {question.name: question.title for question in task.form}
+    context["problem"] = " ".join(f"{titles[name]}: {text}" for name, text in problems.items())
+    context["replaces"] = request.POST.get("replaces", "")
     context["answer_form"] = answer_form.of(
         task, typed, problems, swapped=shown.swapped, suggested=shown.suggested
     )
@@ -117,7 +120,9 @@ def refused(
 
 
 def gone(request: HttpRequest, worker: Worker) -> HttpResponse:
-    return _render(request, worker, visits.latest(worker), {"no_work": "gone"}, 404)
+    problem = _("The task was edited, deleted or taken back after this page had shown it.")
+    context = {"no_work": "gone", "problem": problem}
+    return _render(request, worker, visits.latest(worker), context, 404)
 
 
 def feedback(request: HttpRequest, worker: Worker, task: Task, cells: Cells) -> HttpResponse:
@@ -151,10 +156,14 @@ def _task_context(worker: Worker, held: Assignment, before: Cells | None = None)
 def _tools_context(worker: Worker, held: Assignment) -> dict[str, Any]:
     return {
         "assignment_id": held.pk,
-        "action": reverse("crowdqa:assignment", args=[worker.project.slug, held.pk]),
+        "action": _action(worker, held),
         "flag_reasons": Flag.Reason.choices,
         "note_length": MAX_NOTE_LENGTH,
     }
+
+
+def _action(worker: Worker, held: Assignment) -> str:
+    return reverse("crowdqa:assignment", args=[worker.project.slug, held.pk])
 
 
 def _card_context(worker: Worker, task: Task, before: Cells | None = None) -> dict[str, Any]:
@@ -165,6 +174,8 @@ def _card_context(worker: Worker, task: Task, before: Cells | None = None) -> di
         for pk, cell in suggestions.of([task]).get(task.pk, {}).items()
     }
     return {
+        "edition": submissions.edition(task),
+        "replaces": submissions.seal(task.project, before or {}),
         "suggestion": next(iter(suggested.values()), ""),  # a plain form's only one
         "subject": _subject(worker, task, swapped=swapped),
         "answer_form": answer_form.of(task, values, swapped=swapped, suggested=suggested),
@@ -201,7 +212,8 @@ def _render(
         **_own_progress(worker, visit),
     }
     if by_script(request):
-        return render(request, "crowdqa/screen.html", context, status=status)
+        return with_outcome(render(request, "crowdqa/screen.html", context, status=status))
+    context["worker_ids"] = " ".join(identity.ids_of(worker))
     context["instructions"] = guidelines.in_full(project)
     return render(request, "crowdqa/work.html", context, status=status)
 

@@ -9,6 +9,7 @@ from ..services.access import rights
 # The ids of workers who joined here, the hashes of links opened, and the ids last entered as.
 _JOINED, _LINKS, _ENTERED = "crowdqa_workers", "crowdqa_links", "crowdqa_entered"
 _MOST_KEPT = 200
+WORKER_HEADER = "Crowdqa-Worker"
 
 
 def remember(request: HttpRequest, worker: Worker) -> None:
@@ -46,6 +47,12 @@ def workers(request: HttpRequest) -> list[Worker]:
     return list({worker.project_id: worker for worker in _all(request)}.values())
 
 
+def ids_of(worker: Worker) -> list[str]:
+    """Return the worker's id, and then the ids of those who were merged into them."""
+    former = worker.aliases.exclude(former_id=None).values_list("former_id", flat=True)
+    return [str(pk) for pk in (worker.pk, *former)]
+
+
 def present_worker(request: HttpRequest, slug: str, assignment: int | None = None) -> Worker:
     if worker := find_worker(request, slug, assignment):
         return worker
@@ -57,6 +64,11 @@ def find_worker(request: HttpRequest, slug: str, assignment: int | None = None) 
     own = _all(request)
     moved = [worker for worker in own if slug in worker.project.former_slugs]
     found = moved + [worker for worker in own if worker.project.slug == slug]
+    # A tab speaks only for the worker whom it was opened for, whoever has used the browser since.
+    if named := request.headers.get(WORKER_HEADER):
+        return next((worker for worker in found if str(worker.pk) == named), None) or next(
+            (worker for worker in found if named in ids_of(worker)), None
+        )
     # Meanwhile another project may have taken the slug, or another link have been opened.
     for worker in found[:-1] if assignment else ():
         if worker.assignments.filter(pk=assignment or 0).exists():

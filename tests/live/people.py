@@ -58,5 +58,12 @@ def check_accessible(page):
 
 
 def wait_until_sent(page):
-    """The next task shows at once, before the site has the answer to the last."""
+    """Wait until the site has every answer. The next task is on screen before that."""
     expect(page.locator("#screen")).not_to_have_attribute("aria-busy", "true")
+
+
+def press(page, *keys):
+    """Press a worker's keys, once the task has been on screen long enough to take an answer."""
+    page.wait_for_function("() => !document.querySelector('.settling')")
+    for key in keys:
+        page.keyboard.press(key)

@@ -6,7 +6,7 @@ import re
 from PIL import Image
 from playwright.sync_api import expect
 
-from tests.live.people import join, log_in, new_link, open_page, open_tab
+from tests.live.people import join, log_in, new_link, open_page, open_tab, press
 from tests.stack.processes import Process, wait_for
 from tests.stack.site import Site, program
 
@@ -64,12 +64,12 @@ def test_from_an_empty_site_to_the_exported_consensus(browser, tmp_path):
         expect(by_keys.locator(".prose strong")).to_have_text("customer")
         join(by_keys, link, "Simulated typist")
         first = right_answer(by_keys)
-        by_keys.keyboard.press("2" if first == "Happy" else "1")
+        press(by_keys, "2" if first == "Happy" else "1")
         expect(by_keys.locator("#done")).to_have_text("1 answer")
-        by_keys.keyboard.press("u")
+        press(by_keys, "u")
         expect(by_keys.locator("[aria-current]")).not_to_have_attribute("value", first)
         for done in range(1, 5):
-            by_keys.keyboard.press("1" if right_answer(by_keys) == "Happy" else "2")
+            press(by_keys, "1" if right_answer(by_keys) == "Happy" else "2")
             expect(by_keys.locator(".sent")).to_have_count(0)
             expect(by_keys.locator("#done")).to_contain_text(f"{done} answer")
         expect(by_keys.get_by_text("You are done")).to_be_visible()

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.live.people import check_accessible, join, new_link, open_page, open_tab
+from tests.live.people import check_accessible, join, new_link, open_page, open_tab, press
 
 
 def personal_link(admin, name):
@@ -15,8 +15,7 @@ def personal_link(admin, name):
 def answer(page, count):
     expect(page.get_by_role("button", name="Skip")).to_be_visible()
     page.wait_for_load_state()  # keys work only once the scripts have run
-    page.wait_for_timeout(350)  # a press just after a task was replaced was not meant for it
-    page.keyboard.press("1")
+    press(page, "1")
     expect(page.locator("#done")).to_contain_text(f"{count} answer")
 
 
@@ -54,22 +53,22 @@ def test_new_guidelines_reach_an_open_page_and_old_labels_stay_on_record(
     embedded.api.patch(f"/projects/{slug}/tasks/2", json=lesson)
     worker = open_page(browser)
     join(worker, new_link(admin), "Simulated")
-    worker.keyboard.press("1")
+    press(worker, "1")
     expect(worker.get_by_text("It is no joke.")).to_be_visible()
     check_accessible(worker)
-    worker.keyboard.press("Enter")
+    press(worker, "Enter")
     expect(worker.get_by_role("button", name="Skip")).to_be_visible()
 
     open_tab(admin, "Settings")
     admin.get_by_label("Instructions").fill("Jokes count as No.")
     admin.get_by_role("button", name="Save", exact=True).click()
     open_tab(admin, "Guidelines")
-    worker.keyboard.press("1")
+    press(worker, "1")
     expect(worker.locator("ins")).to_have_text("No")
     expect(worker.locator("#instructions")).to_contain_text("Jokes count as No.")
     worker.wait_for_load_state()
     check_accessible(worker)
-    worker.keyboard.press("Enter")
+    press(worker, "Enter")
     expect(worker.locator(".cq-text")).to_be_visible()
     answer(worker, 2)
 
@@ -78,7 +77,7 @@ def test_new_guidelines_reach_an_open_page_and_old_labels_stay_on_record(
     admin.get_by_role("link", name="Have the 1 label from before it given again").click()
     admin.get_by_role("button", name="Label again").click()
     expect(worker.locator(".cq-text")).to_be_visible()
-    worker.keyboard.press("2")
+    press(worker, "2")
     expect(worker.locator("#done")).to_have_text("3 answers")
     [old] = embedded.table(slug, "former_labels")
     now = {row["task"]: (row["label"], row["guidelines"]) for row in embedded.table(slug, "labels")}

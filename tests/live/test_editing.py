@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from playwright.sync_api import expect
 
-from tests.live.people import check_accessible, join, log_in, new_link, open_page, open_tab
+from tests.live.people import check_accessible, join, log_in, new_link, open_page, open_tab, press
 
 
 def save(admin):
@@ -52,7 +52,7 @@ def test_a_choice_is_renamed_while_a_worker_labels(admin, browser, make_project,
     make_project([{"text": f"Task {n}"} for n in range(3)])
     worker = open_page(browser)
     join(worker, new_link(admin), "Simulated")
-    worker.keyboard.press("1")
+    press(worker, "1")
     expect(worker.locator("#done")).to_have_text("1 answer")
     open_tab(admin, "Settings")
     admin.get_by_text("Changing the choices").click()

@@ -7,7 +7,7 @@ from base64 import b64decode
 import pytest
 from playwright.sync_api import expect
 
-from tests.live.people import check_accessible, join, new_link, open_page, open_tab
+from tests.live.people import check_accessible, join, new_link, open_page, open_tab, press
 
 RECORD = """async (type) => {
   const canvas = Object.assign(document.createElement("canvas"), { width: 320, height: 180 });
@@ -43,7 +43,7 @@ def test_a_corrected_sheet_does_what_its_preview_said(admin, browser, make_proje
     embedded.api.patch(f"/projects/{slug}/tasks/t0", json={"priority": 1})
     worker = open_page(browser)
     join(worker, new_link(admin), "Simulated")
-    worker.keyboard.press("1")
+    press(worker, "1")
     expect(worker.locator("#done")).to_have_text("1 answer")
     embedded.post(f"/projects/{slug}/decisions", {"task": "t1", "label": "Yes"})
 
@@ -75,7 +75,7 @@ def test_a_corrected_sheet_does_what_its_preview_said(admin, browser, make_proje
         ("Added", None, "new"),
     ]
     assert [row["task"] for row in embedded.table(slug, "former_labels")] == ["t0"]
-    worker.keyboard.press("s")
+    press(worker, "s")
     expect(worker.locator(".cq-text")).to_have_text("Mended")
 
 
@@ -88,7 +88,7 @@ def test_a_video_plays(admin, browser, make_project, kind):
     upload(admin, "clips.zip", packed.getvalue())
     admin.get_by_role("button", name="Import").click()
     join(worker, new_link(admin), "Simulated")
-    worker.keyboard.press("p")
+    press(worker, "p")
     expect(worker.locator("video.subject")).to_have_js_property("videoWidth", 320)
     expect(worker.locator("video.subject")).to_have_js_property("ended", True)
 
@@ -104,7 +104,7 @@ def test_a_url_that_fails_to_load_is_flagged_and_gets_no_label(
     # The fourth in a row may be the worker's own network, so it waits for them.
     expect(worker.locator('img.subject[src$="/3"]')).to_have_count(1)
     expect(worker.get_by_role("button", name="Report it and go on")).to_be_visible()
-    worker.keyboard.press("1")
+    press(worker, "1")
     assert len(embedded.table(slug, "flags")) == 3
     worker.get_by_role("button", name="Report it and go on").click()
     expect(worker.locator(".cq-text")).to_have_text("Sound")

@@ -9,7 +9,15 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from tests.live.people import check_accessible, join, new_link, open_page, open_tab, wait_until_sent
+from tests.live.people import (
+    check_accessible,
+    join,
+    new_link,
+    open_page,
+    open_tab,
+    press,
+    wait_until_sent,
+)
 
 TEXTS = [{"text": f"Task {number}"} for number in range(5)]
 
@@ -32,7 +40,7 @@ def labelling(make_project, start):
 
 def test_a_dropped_connection_loses_no_answer(labelling, embedded, slug):
     labelling.context.set_offline(True)
-    labelling.keyboard.press("2")
+    press(labelling, "2")
     expect(labelling.get_by_text("No connection")).to_be_visible()
     labelling.context.set_offline(False)
     expect(labelling.locator("#done")).to_have_text("1 answer")
@@ -52,7 +60,7 @@ def test_a_double_click_and_a_second_tab_give_one_label(labelling, embedded, slu
 
 def test_skipping_moves_on_and_buys_nothing(labelling, embedded, slug):
     skipped = labelling.locator(".cq-text").inner_text()
-    labelling.keyboard.press("s")
+    press(labelling, "s")
     expect(labelling.locator(".cq-text")).not_to_have_text(skipped)
     wait_until_sent(labelling)
     assert embedded.progress(slug)["labels"] == 0
@@ -61,7 +69,7 @@ def test_skipping_moves_on_and_buys_nothing(labelling, embedded, slug):
 def test_an_answer_outlives_a_tab_closed_while_offline(labelling, embedded, slug):
     context, url = labelling.context, labelling.url
     context.set_offline(True)
-    labelling.keyboard.press("2")
+    press(labelling, "2")
     expect(labelling.get_by_text("No connection")).to_be_visible()
     labelling.close()
     context.set_offline(False)
@@ -72,25 +80,25 @@ def test_an_answer_outlives_a_tab_closed_while_offline(labelling, embedded, slug
 
 
 def test_flagging_and_changing_an_older_answer_by_keyboard_alone(labelling, embedded, slug):
-    keys, first = labelling.keyboard, labelling.locator(".cq-text").inner_text()
+    first = labelling.locator(".cq-text").inner_text()
     for done in (1, 2):
-        keys.press("1")
+        press(labelling, "1")
         expect(labelling.locator("#done")).to_contain_text(f"{done} answer")
     flagged = labelling.locator(".cq-text").inner_text()
-    keys.press("i")
+    press(labelling, "i")
     expect(labelling.get_by_text("quick")).to_be_hidden()
-    keys.press("f")
+    press(labelling, "f")
     check_accessible(labelling)
     for key in ("ArrowDown", "Tab", "1", "s", "Enter"):
-        keys.press(key)
+        press(labelling, key)
     expect(labelling.locator(".cq-text")).not_to_have_text(flagged)
     wait_until_sent(labelling)
     assert embedded.sql("SELECT reason, note FROM crowdqa_flag ORDER BY id")[-1] == ("no_fit", "1s")
     labelling.get_by_text("Change one of your last").press("Enter")
     for key in ("Tab", "Tab", "Tab", "Enter"):  # past the flagged task and the second answer
-        keys.press(key)
+        press(labelling, key)
     expect(labelling.locator(".cq-text")).to_have_text(first)
-    keys.press("2")
+    press(labelling, "2")
     expect(labelling.locator("[aria-current]")).to_have_count(0)
     assert [row["label"] for row in embedded.table(slug, "labels")] == ["No", "Yes"]
 
@@ -106,7 +114,7 @@ def test_pairs_of_fields_and_a_long_list_of_choices(make_project, start, embedde
     for done, (typed, left) in enumerate((("niger", 2), ("cote", 1)), 1):
         page.keyboard.type(f"/{typed}")
         expect(page.locator(".cq-choices button:visible")).to_have_count(left)
-        page.keyboard.press("Enter")
+        press(page, "Enter")
         expect(page.locator("#done")).to_contain_text(f"{done} answer")
     assert [row["label"] for row in embedded.table(slug, "labels")] == choices[-2:]
 
@@ -130,11 +138,11 @@ def test_a_picture_zooms_and_the_next_is_already_loaded(make_project, start, emb
     page = start()
     picture, ahead = page.locator("img.subject"), page.locator("img[hidden]")
     expect(ahead).to_have_js_property("naturalWidth", 300)
-    page.keyboard.press("z")
+    press(page, "z")
     assert picture.bounding_box()["width"] > 900
     check_accessible(page)
     source = ahead.get_attribute("src")
-    page.keyboard.press("1")
+    press(page, "1")
     expect(picture).to_have_attribute("src", source)
     expect(picture).to_have_js_property("naturalWidth", 300)
     loads = page.evaluate("performance.getEntriesByType('resource').map((e) => e.toJSON())")
@@ -153,7 +161,7 @@ def test_audio_plays_by_key_and_can_be_sought(make_project, start, embedded, slu
     player = page.locator("audio[controls]")
     expect(player).to_have_js_property("duration", 10)
     assert player.evaluate("(audio) => audio.seekable.end(0)") == 10
-    page.keyboard.press("p")
+    press(page, "p")
     expect(player).to_have_js_property("paused", False)
     check_accessible(page)
 
@@ -199,7 +207,7 @@ def test_a_test_from_start_to_result_and_as_a_qualification(
                 expect(page.locator(".cq-text")).to_have_text(question)
                 expect(page.get_by_role("timer")).to_contain_text("9:5")
                 check_accessible(page)
-            page.keyboard.press(keys[question])
+            press(page, keys[question])
 
     make_project(sums, kind="test", most_questions=4, pass_mark=0.75, time_limit=10)
     page = start()
@@ -215,7 +223,7 @@ def test_a_test_from_start_to_result_and_as_a_qualification(
     page = start()
     answer_all(page)
     expect(page.get_by_text("You passed the test")).to_be_visible()
-    page.keyboard.press("1")
+    press(page, "1")
     expect(page.locator("#done")).to_have_text("1 answer")
 
 
@@ -228,11 +236,11 @@ def test_on_a_slow_connection_the_next_task_is_there_at_once_and_timed_truly(
     expect(page.locator("#screen template")).to_be_attached()
     page.route("**/work/**", lambda route: held_back.append(route), times=1)
     first = page.locator(".cq-text").inner_text()
-    page.keyboard.press("1")
+    press(page, "1")
     second = page.locator(".cq-text").inner_text()
     assert second != first
     page.wait_for_timeout(1500)
-    page.keyboard.press("2")
+    press(page, "2")
     assert not embedded.table(slug, "labels")
     held_back[0].continue_()
     expect(page.locator("#done")).to_have_text("2 answers")
@@ -251,20 +259,20 @@ def test_what_is_done_while_an_answer_is_on_its_way_is_not_lost(labelling):
         answered, held = labelling.locator(".cq-text").inner_text(), []
         labelling.route("**/work/**", lambda route: held.append(route), times=1)
         with labelling.expect_request("**/work/**"):
-            labelling.keyboard.press("1")
+            press(labelling, "1")
         expect(labelling.locator(".cq-text")).not_to_have_text(answered)
         return answered, held
 
-    labelling.keyboard.press("1")
+    press(labelling, "1")
     expect(labelling.locator("#done")).to_have_text("1 answer")
     _, held = hold_back_an_answer()
     labelling.get_by_text("Change one of your last").press("Enter")
-    labelling.keyboard.press("Tab")
+    press(labelling, "Tab")
     held[0].continue_()
     expect(labelling.locator(".history a")).to_have_count(2)
     expect(labelling.locator(".history a").last).to_be_focused()
 
     answered, held = hold_back_an_answer()
-    labelling.keyboard.press("u")
+    press(labelling, "u")
     held[0].continue_()
     expect(labelling.locator(".cq-text")).to_have_text(answered)

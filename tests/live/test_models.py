@@ -5,7 +5,15 @@ from collections import Counter
 
 from playwright.sync_api import expect
 
-from tests.live.people import check_accessible, join, new_link, open_page, open_tab, wait_until_sent
+from tests.live.people import (
+    check_accessible,
+    join,
+    new_link,
+    open_page,
+    open_tab,
+    press,
+    wait_until_sent,
+)
 from tests.stack.processes import wait_for
 
 SIZE, UNPREDICTED = 600, 10
@@ -55,10 +63,9 @@ def test_predictions_settle_most_tasks_and_people_label_the_rest(
     worker, answered = open_page(browser), []
     join(worker, new_link(admin), "Simulated in a browser")
     for done in range(1, 4):
-        worker.reload()  # or so quick a key would be taken for a bounce of the last
         answered.append(worker.locator(".cq-text").inner_text().split()[1])
         expect(worker.get_by_text("A model suggests")).to_have_count(0)
-        worker.keyboard.press("1" if truth(answered[-1]) == "Yes" else "2")
+        press(worker, "1" if truth(answered[-1]) == "Yes" else "2")
         expect(worker.locator("#done")).to_contain_text(f"{done} answer")
         wait_until_sent(worker)
     embedded.wait_for_model(slug)

@@ -5,7 +5,7 @@ import json
 
 from playwright.sync_api import expect
 
-from tests.live.people import check_accessible, join, new_link, open_page, open_tab
+from tests.live.people import check_accessible, join, new_link, open_page, open_tab, press
 
 
 def new_project(admin, site, name):
@@ -29,10 +29,9 @@ def question(admin, number, kind, **texts):
 def fill_in(page, *keys, text=""):
     done = page.locator("#done")
     before = done.inner_text()
-    for key in keys:
-        page.keyboard.press(key)
+    press(page, *keys)
     page.keyboard.type(text)
-    page.keyboard.press("Enter")
+    press(page, "Enter")
     expect(done).not_to_have_text(before)
 
 
@@ -62,9 +61,9 @@ def test_four_questions_are_built_labelled_by_keyboard_reviewed_and_exported(
     join(ann, link, "Simulated Ann")
     check_accessible(ann)
     for key in ("2", "Enter", "Enter"):
-        ann.keyboard.press(key)
+        press(ann, key)
     ann.keyboard.type("Pushy, 1 of 2")
-    ann.keyboard.press("Enter")
+    press(ann, "Enter")
     expect(ann.get_by_text("This needs an answer.")).to_have_count(2)
     expect(ann.get_by_role("textbox", name="Why is it spam?")).to_have_value("Pushy, 1 of 2")
     fill_in(ann, "0", "1", "3", "Enter", "1")
@@ -138,7 +137,7 @@ def test_a_lone_rating_takes_one_key_and_a_slider_works_by_touch(
     )
     ann = open_page(browser)
     join(ann, new_link(admin), "Simulated Ann")
-    ann.keyboard.press("4")
+    press(ann, "4")
     expect(ann.locator("#done")).to_have_text("1 answer")
 
     slider = {"name": "score", "kind": "rating", "low": 0, "high": 100}

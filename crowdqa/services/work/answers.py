@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 from django.db.models import F, QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from ...db import queries
 from ...db.bulk import insert
@@ -24,9 +26,9 @@ from .eligibility import Act
 State = Assignment.State
 
 _TOO_LATE = {
-    "task": "the task has since got all its labels",
-    "budget": "the budget has since been spent",
-    "worker": "the worker has since been paused or reached the cap",
+    "task": gettext_lazy("the task has since got all its labels"),
+    "budget": gettext_lazy("the budget has since been spent"),
+    "worker": gettext_lazy("the worker has since been paused or reached the cap"),
 }
 
 
@@ -43,6 +45,11 @@ class Submission(NamedTuple):
     version_read: int | None = None  # of the guidelines, where that is known
     # Whether a model's suggestion was in view. By default, whether one was sent with the lease.
     assisted: bool | None = None
+    # A token of the earlier answers that the page showed, from `submissions.seal`. Only those may
+    # be replaced. With None, any may be.
+    replaces: str | None = None
+    # Whether the worker's other leases are ended, if this answer needs a place that they hold.
+    ends_leases: bool = False
 
     @property
     def is_assisted(self) -> bool:
@@ -126,10 +133,11 @@ def _store_alone(one: Submission) -> Cells:
         caps.lock(project_id=project.pk)
         if project.traits.final_answers:
             sittings.check_answer(assignment=assignment, choice=cells[form.main.id])
-        is_new = _mark_answered([assignment]) or _answered_late(assignment)
+        is_new = _mark_answered([assignment]) or _answered_late(one)
         label = _label(assignment)
         old = history.given_before([assignment]).get(assignment.task_id, {})
         kept = {q.id: old[q.id] for q in form if q.retired and q.id in old} | cells
+        _check_was_shown(one, old, kept)
         if is_new:
             eligibility.check(assignment, Act.ANSWER)
             if old:
@@ -149,6 +157,17 @@ def _store_alone(one: Submission) -> Cells:
             )
             changes.tasks_changed(project_id=project.pk, task_ids=[assignment.task_id])
     return cells
+
+
+def _check_was_shown(one: Submission, old: Cells, new: Cells) -> None:
+    """Refuse to replace an answer that the page did not show, as an old tab would."""
+    if one.replaces is None:
+        return
+    task = one.assignment.task
+    shown = submissions.unseal(task.project, one.replaces)
+    if any(cell not in (new.get(pk), shown.get(pk)) for pk, cell in old.items()):
+        problem = _("You have already answered this task elsewhere, with “%s”. That answer stands.")
+        raise ConflictError(problem % task.form.describe(old, swapped=one.swapped))
 
 
 def _shown_at(assignment: Assignment) -> datetime:
@@ -217,21 +236,22 @@ def _label(assignment: Assignment) -> QuerySet[Label]:
     return Label.objects.filter(task=assignment.task_id, worker=assignment.worker_id)
 
 
-def _answered_late(assignment: Assignment) -> bool:
+def _answered_late(one: Submission) -> bool:
     """Take an ended lease's places again, if they are still free. False if already answered.
 
     The ledger must be locked.
     """
+    assignment = one.assignment
     project, row = assignment.task.project, Assignment.objects.filter(pk=assignment.pk)
     if not (stored := row.select_related("worker__project__ledger").first()):
-        raise ConflictError("The task was edited or deleted, so this answer was not stored.")
+        raise ConflictError(_("The task was edited or deleted, so this answer was not stored."))
     assignment.worker = stored.worker  # who may have been merged into another
     if _label(assignment).filter(complete=True).exists():
         return False
     if row.filter(state=State.LEASED).update(state=State.ANSWERED):
         return True
     eligibility.check(assignment, Act.ANSWER_LATE)
-    if stored.state == State.SKIPPED and leases.capped(stored.worker):
+    if (one.ends_leases or stored.state == State.SKIPPED) and leases.capped(stored.worker):
         caps.take_back(worker=stored.worker)  # the task in hand may hold the last place
     try:
         caps.take(
@@ -241,8 +261,16 @@ def _answered_late(assignment: Assignment) -> bool:
             offer=0.0,
         )
     except caps.FullError as full:
-        why = "It was skipped" if stored.state == State.SKIPPED else "The lease ran out"
+        problem = _("%(why)s and %(cap)s, so this answer was not stored.")
         raise ConflictError(
-            f"{why} and {_TOO_LATE[full.cap]}, so this answer was not stored."
+            problem % {"why": _why_not_held(stored), "cap": _TOO_LATE[full.cap]}
         ) from None
     return bool(row.update(state=State.ANSWERED))
+
+
+def _why_not_held(assignment: Assignment) -> str:
+    if assignment.state == State.SKIPPED:
+        return _("It was skipped")
+    if assignment.expires_at <= timezone.now():
+        return _("The lease ran out")
+    return _("No place was being held for it")

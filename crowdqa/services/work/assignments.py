@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from datetime import datetime
 from itertools import chain
-from typing import cast
 
 from django.db import IntegrityError, transaction
 from django.db.models import Q, QuerySet
@@ -12,7 +11,7 @@ from django.utils import timezone
 from ...db import queries
 from ...db.bulk import batched
 from ...db.transactions import writing
-from ...models import Assignment, Consensus, Project, Task, Worker
+from ...models import Assignment, Consensus, Project, Worker
 from ..aptitude import sittings
 from ..errors import ConflictError
 from ..projects import caps, changes, ending, qualification, stored_model
@@ -23,20 +22,32 @@ State = Assignment.State
 
 
 def assign(
-    *, worker: Worker, among: Sequence[str] | None = None, ready: bool = True
+    *,
+    worker: Worker,
+    among: Sequence[str] | None = None,
+    ready: bool = True,
+    sees_upcoming: bool = False,
 ) -> Assignment | NoWork:
     """The worker's present assignment, or a new one."""
-    found = assign_many(worker=worker, count=1, among=among, ready=ready)
+    found = assign_many(
+        worker=worker, count=1, among=among, ready=ready, sees_upcoming=sees_upcoming
+    )
     return found if isinstance(found, NoWork) else found[0]
 
 
 def assign_many(
-    *, worker: Worker, count: int, among: Sequence[str] | None = None, ready: bool = True
+    *,
+    worker: Worker,
+    count: int,
+    among: Sequence[str] | None = None,
+    ready: bool = True,
+    sees_upcoming: bool = False,
 ) -> list[Assignment] | NoWork:
     """Up to `count` assignments: those that the worker holds, and then new ones.
 
     `among` limits new ones to these task ids. A test gives one question at a time, and unless the
-    worker is `ready`, no test begins.
+    worker is `ready`, no test begins. A worker who already `sees_upcoming`, the task that was sent
+    ahead, gets that one even if more urgent tasks have arrived.
     """
     project = worker.project
     step: Assignment | NoWork | None = eligibility.obstacle(worker)
@@ -51,12 +62,12 @@ def assign_many(
     # One who asks for a single task seldom holds one. If they do, leasing another finds that out.
     if len(held := leases.held(worker, count) if count > 1 else []) == count:
         return held
-    result = _lease_best(worker, among, count, held)
+    result = _lease_best(worker, among, count, held, sees_upcoming)
     # Places may be held by people who walked away, and the sweep may not be running.
     if isinstance(result, NoWork) and expire(project_id=project.pk):
         project.ledger.refresh_from_db()
         worker.refresh_from_db(fields=["spent"])
-        result = _lease_best(worker, among, count, held)
+        result = _lease_best(worker, among, count, held, sees_upcoming)
     return result
 
 
@@ -90,10 +101,11 @@ def _qualify(worker: Worker, ready: bool) -> Assignment | NoWork | None:
     return NoWork.PAUSED if worker.paused else None
 
 
-def choose_upcoming(*, worker: Worker) -> Task | None:
+def choose_upcoming(*, worker: Worker) -> Assignment | None:
     """Choose the task after the one in hand, so that it can be sent ahead.
 
-    It holds no place until it is leased, so a worker who walks away keeps nothing from others.
+    Its assignment is stored like a lease that has run out. So it holds no place, and a worker who
+    walks away keeps nothing from others, but an answer to it is stored if a place is free.
     Gold is drawn here too, or it would be the only task that is slow to appear.
     """
     if worker.upcoming is None and not leases.capped(worker):
@@ -104,10 +116,7 @@ def choose_upcoming(*, worker: Worker) -> Task | None:
                 queries.rows(
                     "note_upcoming", worker=worker.pk, task=worker.upcoming, offer=best.value
                 )
-    for [task] in queries.objects("tasks", ids=[worker.upcoming]) if worker.upcoming else ():
-        task.project = worker.project
-        return cast(Task, task)
-    return None
+    return leases.send_ahead(worker=worker, task_id=worker.upcoming) if worker.upcoming else None
 
 
 def skip(*, assignment: Assignment) -> None:
@@ -162,12 +171,16 @@ def overdue(now: datetime) -> QuerySet[Assignment]:
 
 
 def _lease_best(
-    worker: Worker, among: Sequence[str] | None, count: int, held: list[Assignment]
+    worker: Worker,
+    among: Sequence[str] | None,
+    count: int,
+    held: list[Assignment],
+    sees_upcoming: bool,
 ) -> list[Assignment] | NoWork:
     """The worker's `held` leases, and as many more as make `count`."""
     if refusal := leases.capped(worker):
         return leases.held(worker, count) or refusal
-    offers = routing.offers(worker=worker, among=among, count=count)
+    offers = routing.offers(worker=worker, among=among, count=count, sees_upcoming=sees_upcoming)
     best = next(offers, None)
     if best is None or routing.is_outbid(worker=worker, offer=best):
         with writing():

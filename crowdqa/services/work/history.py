@@ -6,9 +6,9 @@ from typing import NamedTuple
 from ...db import queries
 from ...models import Assignment, Label, Worker
 from ...questions import Cells
-from . import eligibility, submissions
+from . import eligibility, leases, submissions
 
-_CHANGEABLE, _SHORT = 10, 70
+_CHANGEABLE, _SHORT, _SEARCHED = 10, 70, 1000
 
 
 class EarlierAnswer(NamedTuple):
@@ -50,7 +50,13 @@ def given_before(assignments: list[Assignment]) -> dict[int, Cells]:
     return {label.task_id: label.cells(form) for label in labels}
 
 
-def by_ticket(worker: Worker, ticket: str) -> int:
-    """The id of the worker's recent assignment that a ticket names, or 0."""
-    rows = queries.rows("latest_assignments", worker=worker.pk, most=_CHANGEABLE)
-    return next((pk for pk, task in rows if submissions.ticket(worker.pk, task) == ticket), 0)
+def by_edition(worker: Worker, edition: str) -> Assignment | None:
+    """Find the worker's assignment of the task that a page showed, unless it was edited since.
+
+    A page can name an assignment that is gone though its task is not. For example, when two workers
+    are merged, only one of their assignments of a task is kept.
+    """
+    rows = queries.rows("latest_assignments", worker=worker.pk, most=_SEARCHED) if edition else []
+    pk = next((pk for pk, task in rows if edition.startswith(submissions.ticket(task))), 0)
+    found = leases.own(worker, [pk]).get(pk)
+    return found if found and submissions.edition(found.task) == edition else None

@@ -90,6 +90,21 @@ def grant(*, worker: Worker, offers: Sequence[routing.Offer], most: int = 1) -> 
     return _in_order(_with_tasks(worker, made))
 
 
+def send_ahead(*, worker: Worker, task_id: int) -> Assignment | None:
+    """Make an assignment that holds no place. Return None if the worker has had the task."""
+    now = timezone.now()
+    times = {"now": now, "expires_at": now + timedelta(seconds=worker.project.lease_seconds)}
+    try:
+        with writing():
+            made = queries.rows(
+                "send_ahead", project=worker.project_id, worker=worker.pk, task=task_id, **times
+            )
+    except IntegrityError:
+        return None  # the task or the worker has just been deleted
+    # The task is read last. If it is edited after that, the edit withdraws this assignment.
+    return next(iter(own(worker, [pk for (pk,) in made]).values()), None)
+
+
 def _with_room(worker: Worker, offers: Sequence[routing.Offer], most: int) -> list[int]:
     """It locks the ledger, so that what it finds stays so."""
     project = worker.project

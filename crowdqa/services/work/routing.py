@@ -36,11 +36,16 @@ class Offer(NamedTuple):
 
 
 def offers(
-    *, worker: Worker, among: Sequence[str] | None = None, count: int = 1
+    *,
+    worker: Worker,
+    among: Sequence[str] | None = None,
+    count: int = 1,
+    sees_upcoming: bool = False,
 ) -> Iterator[Offer]:
     """The queue, then a fresh shortlist. Later ones are looked up only if asked for.
 
-    `count` is about how many will be taken.
+    `count` is about how many will be taken. If the worker already `sees_upcoming`, the task that
+    was sent ahead, no more urgent task goes before it.
     """
     project, size = worker.project, max(NEEDIEST, _CHOICE * count)
     who = (project.pk, project.max_labels, worker.pk)
@@ -54,7 +59,7 @@ def offers(
     read = partial(_free, *who, _surely_needed(project), ready)
     priority = top_priority(project, read)
     if count == 1:
-        yield from _upcoming(worker, priority)
+        yield from _upcoming(worker, priority, is_seen=sees_upcoming)
         yield from () if ready else _queued(worker, priority)
     yield from _scored(worker, shortlist(read, priority, size))
     # Only then tasks with labels on their way, which may well close them.
@@ -182,13 +187,13 @@ def shortlist(
     return list(found.values())
 
 
-def _upcoming(worker: Worker, priority: int) -> Iterator[Offer]:
-    """The task that was sent ahead, if it is still wanted and no others now go first."""
+def _upcoming(worker: Worker, priority: int, *, is_seen: bool) -> Iterator[Offer]:
+    """Yield the task that was sent ahead, if it is still wanted and no others now go first."""
     hidden = gold.hidden(plain=worker.project.form.is_plain)
     for pk, task in seen.unseen_among(
         worker.pk, [worker.upcoming] if worker.upcoming else []
     ).items():
-        if (task.is_open and task.priority >= priority) or Task.objects.filter(
+        if (task.is_open and (is_seen or task.priority >= priority)) or Task.objects.filter(
             hidden, pk=pk
         ).exists():
             yield Offer(pk, worker.offer, task.taken, priority)

@@ -4,13 +4,16 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
+from django.core.signing import BadSignature, Signer
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
-from ...models import Task, Worker
+from ...models import Project, Task
 from ...questions import Cells
 from ..errors import AnswersError
 from ..projects import choices
+
+_SEAL = "crowdqa.replaces"
 
 
 def checked(
@@ -47,17 +50,42 @@ def checked(
     return cells
 
 
-def ticket(worker_id: int, task_id: int) -> str:
-    """Names a task to one worker, even before it is leased, and says nothing about it."""
-    return _digest(f"{worker_id} {task_id}")
+def edition(task: Task) -> str:
+    """Return a name for the task that changes with any edit to it, or to what is asked about it.
 
-
-def edition(worker: Worker, task: Task) -> str:
-    """Like a ticket, but it changes with any edit to the task or to what is asked about it."""
-    project = worker.project
+    It begins with the task's `ticket`, and tells a worker nothing about the task.
+    """
+    project = task.project
     asked = (project.questions, project.choices, project.shown_columns, task.choices)
     content = (task.text, task.image, task.audio, task.video, task.file.name, task.extra)
-    return _digest(repr((worker.pk, task.pk, asked, content)))
+    return ticket(task.pk) + _digest(repr((task.pk, asked, content)))
+
+
+def ticket(task_id: int) -> str:
+    """Return a name for the task that does not give its id away."""
+    return _digest(str(task_id))
+
+
+def seal(project: Project, cells: Cells) -> str:
+    """Return a token of the earlier answers that a page shows, for the page to send back."""
+    if not cells:
+        return ""
+    named_at = project.choice_edits[-1][0] if project.choice_edits else None
+    return Signer(salt=_SEAL).sign_object([named_at, sorted(cells.items())])
+
+
+def unseal(project: Project, token: str) -> Cells:
+    """Return the answers in a token, under the names that their choices have now."""
+    try:
+        named_at, cells = Signer(salt=_SEAL).unsign_object(token)
+    except BadSignature:
+        return {}
+    since = datetime.fromisoformat(named_at) if named_at else project.created_at
+    return {
+        pk: choices.renamed_since(project, project.form.by_id[pk], cell, since)
+        for pk, cell in cells
+        if pk in project.form.by_id
+    }
 
 
 def _digest(text: str) -> str:

@@ -1,61 +1,39 @@
-// Answers sent without a page load. Every request here is safe to repeat.
+// The labelling screen: it puts answers in the outbox, and shows each task without a page load.
 //
 // Each screen comes with the task after it, which is shown the moment that this one is answered.
-// The site leases that task when the answer arrives. If it can't, its response replaces the task.
+// The site leases that task when the answer arrives. If it can't, its reply replaces the task.
 "use strict";
 
-const screen = document.getElementById("screen");
-const offline = document.getElementById("offline");
-const UNSENT = `crowdqa-unsent-${screen.dataset.project}`;
 const UNDO = 'a[aria-keyshortcuts="u"]';
-const POLL_MS = 4000;
-const TIMEOUT_MS = 20000;
-// A second press within this time is a bounce, and not an answer to a task that was just shown.
-const BOUNCE_MS = 300;
-// What is still to be sent, in order. Each is { url, body, tries }.
-let unsent = [];
-let sending = false;
-// Whether the card on show is done with, and waits for the site's response.
+// These forms go through the outbox. Others, such as the one that starts a test, must not be sent on a later day.
+const ANSWERS = "#answer, #flag, #unloaded";
+// Nobody reads a task and answers it this quickly, so such a press was meant for the task before.
+const UNSEEN_MS = 400;
+// A tab leaves another tab's answer alone for this long, since that tab is most likely sending it.
+const TAKE_OVER_MS = 3000;
+
+const screen = document.getElementById("screen");
+const workers = screen.dataset.workers.split(" ");
+const card = () => screen.querySelector("[data-focus]");
+const site = new Site({
+  sessionUrl: screen.dataset.session,
+  csrf: screen.dataset.csrf,
+  headers: () => ({ "Crowdqa-Worker": workers[0], "Crowdqa-Showing": showing() }),
+});
+const outbox = new Outbox(site, workers);
+const drafts = new Drafts(workers);
+
+// Where the next screen will come from: the reply to { answerId }, or a request { url, body }.
+let next = null;
+let busy = false;
+// Whether the card on show is done with, and waits for the site's reply.
 let spent = false;
 let undoWanted = false;
-let shownAt = -Infinity;
-let replacedAt = -Infinity;
-let poll;
+let shownAt = 0;
+let settling, poll, takeOver;
 
-const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
-
-// An answer is kept until the site has it, so that even a closed tab loses nothing.
-function withStorage(use) {
-  try {
-    return use(localStorage);
-  } catch {
-    return null; // Storage is full or switched off. The answer is still sent from this page.
-  }
-}
-
-async function fetchUntilAnswered(url, options) {
-  for (let delay = 500; ; delay = Math.min(2 * delay, 8000)) {
-    try {
-      const response = await fetch(url, {
-        ...options,
-        headers: { "Crowdqa-Fragment": "1", "Crowdqa-Showing": showing(), "X-CSRFToken": screen.dataset.csrf },
-        signal: AbortSignal.timeout(TIMEOUT_MS),
-      });
-      if (response.status < 500 && response.status !== 429) return { status: response.status, html: await response.text() };
-    } catch {
-      // The connection dropped: try again below.
-    }
-    offline.hidden = false;
-    await sleep(delay);
-  }
-}
-
-const isPost = (request) => request.body !== undefined;
-const card = () => screen.querySelector("[data-focus]");
-// Names the task that the worker may be at work on, which is not drawn again unless it was edited.
+// Name the task that the worker may be at work on, which is not drawn again unless it was edited.
 const showing = () => (spent ? "" : (card().dataset.edition ?? ""));
-const remember = () =>
-  withStorage((storage) => storage.setItem(UNSENT, JSON.stringify(unsent.filter(isPost))));
 
 function show(section) {
   card().replaceWith(section);
@@ -63,6 +41,15 @@ function show(section) {
   if (screen.getBoundingClientRect().top < 0) scrollTo(0, 0);
   shownAt = performance.now();
   spent = false;
+  screen.classList.add("settling");
+  clearTimeout(settling);
+  settling = setTimeout(() => screen.classList.remove("settling"), UNSEEN_MS);
+  restoreDraft();
+}
+
+function restoreDraft() {
+  const form = card().querySelector(".cq-answers");
+  if (form && drafts.restore(form)) begin(form);
 }
 
 function showAhead() {
@@ -70,30 +57,36 @@ function showAhead() {
   spent = true;
   if (!ahead) return;
   show(document.importNode(ahead.content.firstElementChild, true));
-  screen.querySelector("#flag").action = screen.querySelector("#answer").action;
-  screen.querySelector("#flag").reset();
-  screen.querySelector("#flag").closest("details").open = false;
+  const [answer, flag] = ["#answer", "#flag"].map((id) => screen.querySelector(id));
+  flag.reset();
+  flag.setAttribute("action", answer.getAttribute("action"));
+  flag.elements.edition.value = answer.elements.edition.value;
+  flag.closest("details").open = false;
   screen.querySelector(".sent")?.classList.remove("sent");
   ahead.remove();
 }
 
-// What now stands for a control of the screen that was drawn again.
+// Find the control that has taken this one's place on a screen that was drawn again.
 function counterpart(control) {
   const name = (one) => one.getAttribute("href") ?? one.textContent;
   if (control.isConnected) return control;
   return [...screen.querySelectorAll(control.localName)].find((one) => name(one) === name(control));
 }
 
-function draw(html) {
-  const fragment = Object.assign(document.createElement("template"), { innerHTML: html }).content;
-  const version = fragment.querySelector("[data-version]")?.dataset.version;
-  // A refusal takes a whole page, and so do new instructions, which are outside the screen.
-  if (version !== screen.dataset.guidelines) return false;
-  const [present, fresh] = [card(), fragment.querySelector("[data-focus]")];
-  const stays = showing() && showing() === fresh.dataset.edition;
-  if (showing() && !stays) replacedAt = performance.now();
+function isSameCard(present, fresh) {
+  if (showing()) return showing() === fresh.dataset.edition;
+  return !spent && present.matches(".notice") && present.textContent === fresh.textContent;
+}
+
+// Put the site's reply on the screen. Return false if it takes a whole page.
+function draw({ outcome, page }, { isListed }) {
+  // New instructions are outside the screen.
+  if (!outcome || page.querySelector("[data-version]").dataset.version !== screen.dataset.guidelines) return false;
+  if (isListed) page.querySelector("[data-reason]")?.remove();
+  const [present, fresh] = [card(), page.querySelector("[data-focus]")];
   // The card stays in place, so that typing, focus and a playing sound go on.
-  const nodes = [...fragment.childNodes];
+  const stays = isSameCard(present, fresh);
+  const nodes = [...page.childNodes];
   const flagging = stays && screen.querySelector("details[open]:has(#flag)");
   const itsPlace = flagging && nodes.findIndex((node) => node.querySelector?.("#flag"));
   if (flagging) nodes[itsPlace] = flagging;
@@ -108,67 +101,118 @@ function draw(html) {
   return true;
 }
 
-async function send(request) {
-  unsent.push(request);
-  remember();
-  if (sending) return;
-  sending = true;
+// Send all that is in the outbox, and then draw the next screen if one is due.
+async function catchUp(step = next) {
+  next = step;
+  if (busy) return;
+  busy = true;
   screen.ariaBusy = "true";
-  clearTimeout(poll);
-  while (unsent.length) {
-    const { url, body } = unsent[0];
-    const { status, html } = await fetchUntilAnswered(url, isPost(unsent[0]) ? { method: "POST", body: new URLSearchParams(body) } : {});
-    offline.hidden = true;
-    // After a 403 the reload brings a fresh CSRF token, and the answer is sent once more with it.
-    if (status === 403) return location.assign(screen.dataset.work);
-    unsent.shift();
-    // A refused answer comes back to be mended, so the task after it was never the worker's.
-    if (status === 422) [unsent, spent] = [[], true];
-    remember();
-    if (!unsent.length && !draw(html)) return location.assign(screen.dataset.work);
+  while (next || outbox.waiting.length) {
+    const replies = await outbox.flush();
+    const due = next;
+    if (!due) continue;
+    // If another tab sent the answer, the reply went there.
+    const own = replies.get(due.answerId);
+    const isWanted = () => next === due && site.trouble.kind !== "shut-out";
+    const reply = own?.outcome ? own : await site.send(due.url ? due : { url: screen.dataset.work }, isWanted);
+    if (next !== due) continue;
+    next = null;
+    // Unless the worker waits for this reply, a failure leaves them the task that they have.
+    if (!reply.outcome && showing()) continue;
+    if (!draw(reply, { isListed: reply === own && own.outcome === "refused" })) return location.assign(screen.dataset.work);
   }
-  sending = false;
+  busy = false;
   screen.ariaBusy = null;
-  pollIfWaiting();
+  pollLater();
   if (undoWanted) screen.querySelector(UNDO)?.click();
   undoWanted = false;
 }
 
-function go(url) {
+function leaveFor(request) {
   spent = true;
-  send({ url });
+  catchUp(request);
 }
 
-function pollIfWaiting() {
+const refresh = () => catchUp({ url: screen.dataset.work });
+
+function pollLater() {
+  clearTimeout(poll);
   const link = screen.querySelector("[data-poll]");
-  if (!link) return;
-  poll = setTimeout(() => (screen.querySelector("details[open]") ? pollIfWaiting() : go(link.href)), POLL_MS);
+  if (link) poll = setTimeout(pollNow, 1000 * link.dataset.poll);
+}
+
+// A hidden tab does not ask, since it would be given a task that nobody is looking at.
+function pollNow() {
+  if (busy || document.hidden || !screen.querySelector("[data-poll]")) return;
+  if (screen.querySelector("details[open]")) pollLater();
+  else refresh();
+}
+
+document.addEventListener("visibilitychange", pollNow);
+
+// Whether this click or key would answer, or pass over, something that the worker can't have seen yet.
+function isTooEarly({ type, key, target }) {
+  const isAnswer = type === "click" ? target.closest("#answer") : key === "Enter" && !target.closest("a, summary");
+  if (isAnswer && card().querySelector("img.subject")?.complete === false) return true;
+  return screen.matches(".settling") && (isAnswer || (type === "click" && target.closest(".cq-end, .primary")));
+}
+
+for (const type of ["click", "keydown"]) {
+  addEventListener(
+    type,
+    (event) => {
+      if (!isTooEarly(event)) return;
+      event.preventDefault();
+      event.stopPropagation();
+    },
+    true,
+  );
 }
 
 screen.addEventListener("submit", (event) => {
   event.preventDefault();
-  const now = performance.now();
-  const answering = unsent.some(isPost);
-  if (spent || (answering && now - shownAt < BOUNCE_MS) || now - replacedAt < BOUNCE_MS) return;
-  event.submitter?.classList.add("sent");
-  const body = new URLSearchParams(new FormData(event.target, event.submitter));
-  body.delete("csrfmiddlewaretoken");
+  if (spent) return;
+  const { target: form, submitter } = event;
+  submitter?.classList.add("sent");
+  const fields = new URLSearchParams(new FormData(form, submitter));
+  fields.delete("csrfmiddlewaretoken");
   // The site times a task from its lease, which is late if an earlier answer is still on its way.
-  if (answering) body.set("milliseconds", Math.round(now - shownAt));
-  const url = event.target.action;
+  if (next?.answerId) fields.set("milliseconds", Math.round(performance.now() - shownAt));
+  const request = { url: form.getAttribute("action"), body: fields.toString() };
+  if (!form.matches(ANSWERS)) return leaveFor(request);
+  const answerId = outbox.add({ ...request, ...describeAnswer(card(), form, submitter) });
   undoWanted = false;
   showAhead();
-  send({ url, body: body.toString(), tries: 0 });
+  catchUp({ answerId });
 });
 
 screen.addEventListener("click", (event) => {
   const link = event.target.closest("a[data-swap]");
-  // The second click of a double click would land on the next task, unseen.
-  if (link || event.detail > 1) event.preventDefault();
+  // The second click of a slow double click would land on the next task too.
+  if (link || (event.detail > 1 && event.target.closest("button"))) event.preventDefault();
   // Until the last answer has arrived, Undo still names the one before it.
-  if (link?.matches(UNDO) && unsent.some(isPost)) undoWanted = true;
-  else if (link && !spent) go(link.href);
+  if (link?.matches(UNDO) && next?.answerId) undoWanted = true;
+  else if (link && !spent) {
+    if (link.matches("[data-discard]")) drafts.discard(screen.querySelector("#answer").getAttribute("action"));
+    leaveFor({ url: link.href });
+  }
 });
+
+// These listeners come after those of form.js, which may untick an answer.
+for (const type of ["input", "click"]) {
+  document.addEventListener(type, ({ target }) => {
+    if (target.matches(".cq-answers :is(input, textarea)") && target.isConnected) drafts.save(target.form);
+  });
+}
+
+outbox.addEventListener("saved", ({ detail }) => drafts.discard(detail.url));
+
+outbox.addEventListener("change", () => {
+  clearTimeout(takeOver);
+  if (outbox.waiting.length) takeOver = setTimeout(() => catchUp(), TAKE_OVER_MS);
+});
+
+addEventListener("beforeunload", (event) => outbox.isVolatile && event.preventDefault());
 
 // The site keeps the time. This only shows it, and asks for the result when it is up.
 setInterval(() => {
@@ -177,15 +221,24 @@ setInterval(() => {
   clock.endsAt ??= Date.now() + 1000 * clock.dataset.seconds;
   const left = Math.max(Math.ceil((clock.endsAt - Date.now()) / 1000), 0);
   clock.textContent = `${Math.floor(left / 60)}:${String(left % 60).padStart(2, "0")}`;
-  if (!left && !sending) go(clock.dataset.then);
+  if (!left && !busy) leaveFor({ url: clock.dataset.then });
 }, 250);
 
-// An earlier version of this page kept one answer, and not a list.
-const kept = [withStorage((storage) => JSON.parse(storage.getItem(UNSENT))) ?? []].flat();
-for (const request of kept.filter(({ tries }) => tries < 3)) {
-  spent = true;
-  send({ ...request, tries: request.tries + 1 });
-}
-if (!sending && "wantsAhead" in card().dataset) send({ url: screen.dataset.work });
-if (!sending) pollIfWaiting();
+const notices = document.getElementById("outbox");
+keepNoticesUpToDate(notices, outbox, site);
+notices.addEventListener("click", ({ target }) => target.matches("[data-again]") && (busy || refresh()));
 
+// The last release kept a project's unsent answers in one list.
+withStorage((storage) => {
+  const key = `crowdqa-unsent-${screen.dataset.project}`;
+  for (const { url, body } of [JSON.parse(storage.getItem(key)) ?? []].flat()) {
+    outbox.add({ url: new URL(url).pathname, body, said: new URLSearchParams(body).get("label") });
+  }
+  storage.removeItem(key);
+});
+
+restoreDraft();
+// The page was drawn before the site had the waiting answers, so its task may be one of theirs.
+if (outbox.waiting.length) leaveFor({ url: screen.dataset.work });
+else if ("wantsAhead" in card().dataset) refresh();
+else pollLater();

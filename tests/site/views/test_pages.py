@@ -27,7 +27,7 @@ HOSTILE = '<img src=x onerror="alert(1)">'
 
 def test_gold_and_votes_leave_no_trace_in_what_a_worker_gets(api, owner):
     pages, bodies = [], []
-    for slug in ("plain", "secret"):
+    for slug in ("public", "secret"):
         project = new_project(slug, 0, name="N", requester=owner, gold_share=1)
         secret = {"gold": "yes", "extra": {"truth": "yes"}} if slug == "secret" else {}
         tasks.add(
@@ -38,7 +38,7 @@ def test_gold_and_votes_leave_no_trace_in_what_a_worker_gets(api, owner):
         run_jobs(project)
         pages.append(
             re.sub(
-                rf'{slug}/(\d+/)?|"{slug}"|"\w{{64}}"|edition="\w+"',
+                rf'{slug}/(\d+/)?|"{slug}"|"\w{{64}}"|(edition|edition" value|workers)="\w+"',
                 "",
                 joined(project).get(f"/work/{slug}/").text,
             )
@@ -251,7 +251,7 @@ def ahead_of(html):
     ).groups()
 
 
-def test_a_task_sent_ahead_is_not_drawn_again_and_is_answered_by_its_ticket(project):
+def test_a_task_sent_ahead_is_not_drawn_again_and_is_timed_by_the_page(project):
     client = joined(project)
     edition, text, action = ahead_of(client.get("/work/p/", headers=SCRIPT).text)
     showing = {**SCRIPT, "Crowdqa-Showing": edition}
@@ -278,11 +278,10 @@ def test_a_task_sent_ahead_is_drawn_again_after_an_edit(project, edit):
     assert "maybe" in html.partition("<template>")[0]
 
 
-def test_a_task_sent_ahead_that_is_no_longer_needed_is_replaced_and_not_paid_for(project):
+def test_a_task_sent_ahead_that_is_no_longer_needed_is_replaced(project):
     client = joined(project)
-    edition, text, action = ahead_of(client.get("/work/p/", headers=SCRIPT).text)
+    edition, text, _ = ahead_of(client.get("/work/p/", headers=SCRIPT).text)
     project.consensuses.filter(task__text=text).update(closed="stable")
     showing = {**SCRIPT, "Crowdqa-Showing": edition}
     assert edition not in client.post(present_task(client), {"label": "no"}, headers=showing).text
-    assert "no longer needed" in client.post(action, {"label": "yes"}, headers=SCRIPT).text
-    assert project.labels.count() == 1
+    assert not project.tasks.get(text=text).taken

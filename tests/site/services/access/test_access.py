@@ -25,7 +25,7 @@ from crowdqa.services.events import webhooks
 from crowdqa.services.projects import ending, moderation, outputs, projects, sources, tasks
 from crowdqa.services.review import audits, certificates, certifications
 from crowdqa.services.transfer import uploads
-from crowdqa.services.work import assignments, submissions
+from crowdqa.services.work import assignments
 from tests.site.helpers import add_labels, ask, joined, new_project, run_jobs
 
 ROLES = ("anonymous", "worker", "other worker", "reviewer", "other requester", "owner")
@@ -92,6 +92,7 @@ TABLE = [
     Row("GET", "/join/{code}/", EVERYONE - WORKER),
     Row("POST", "/join/{code}/", EVERYONE - WORKER, {"name": "new"}),
     Row("GET", "/work/p/", WORKER),
+    Row("GET", "/work/p/session/", WORKER),
     Row("POST", "/work/p/{lease}/", WORKER, {"label": "no"}),
     Row("POST", "/work/p/{lease}/", WORKER, {"flag": "other"}),
     Row("GET", "/work/p/files/{file}", WORKER),
@@ -286,7 +287,6 @@ TABLE = [
     Row("POST", f"{P}/audits/{{audit}}/finish", OWNER, {}),
     Row("DELETE", "/api/v1/assignments/{skip}/skip", OWNER),
     Row("POST", f"{P}/assignments/batch", OWNER, {"worker": "new"}),
-    Row("POST", "/work/p/ahead/{ticket}/", WORKER, {"label": "no"}),
     Row("POST", f"{P}/assignments", OWNER, {"worker": "new"}),
     Row("PUT", "/api/v1/assignments/{lease}/label", OWNER, {"label": "no"}),
     Row("POST", "/api/v1/assignments/{lease}/skip", OWNER),
@@ -381,7 +381,6 @@ def world(owner, make_requester, django_user_model):
         "token": token,
     }
     names = {
-        "ticket": submissions.ticket(rows["lease"].worker_id, task.pk),
         "code": rows["invitation"].code,
         "stored": task.file.name,
         "file": task.file.name.split("/")[-1],

@@ -107,7 +107,7 @@ def test_hidden_gold_cannot_be_asked_for_as_practice(api, taught):
     response = joined(taught).post(
         f"/work/p/practice/{taught.tasks.get(key='1').pk}/", {"label": "no"}
     )
-    assert (response.status_code, taught.workers.get().practice_answers.count()) == (302, 0)
+    assert (response.status_code, taught.workers.get().practice_answers.count()) == (409, 0)
 
 
 @pytest.mark.parametrize(
