@@ -58,6 +58,7 @@ def next_task(
         if not any(context.get(name) for name in ("code", "result", "terms")):
             context["looks_again"] = _SOON if held in TEMPORARY else _NOW_AND_THEN
     elif held.task.project.traits.scores_people:
+        testing.note_origin(request, held)
         context = {**_task_context(worker, held), **testing.progress(held), "flag_reasons": None}
     elif not (context := teaching.changes(worker) or _practice_context(worker)):
         context = _labelling_context(request, worker, held)

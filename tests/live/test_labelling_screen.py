@@ -185,17 +185,15 @@ def test_from_prolific_through_consent_and_back(make_project, admin, browser):
     admin.reload()
     admin.get_by_role("link", name="Check and pay").click()
     expect(admin.get_by_role("row", name="myPROLIFIC_PID")).to_contain_text("Completed")
-    expect(admin.get_by_label("To approve")).to_have_value("myPROLIFIC_PID")
+    expect(admin.get_by_label("Not enough evidence")).to_have_value("myPROLIFIC_PID")
     check_accessible(admin)
 
 
 def test_a_test_from_start_to_result_and_as_a_qualification(
     make_project, start, admin, embedded, slug
 ):
-    sums = [
-        {"text": f"{n} + {n} = {2 * n + n % 2}", "gold": ["Yes", "No"][n % 2]} for n in range(12)
-    ]
-    keys = {task["text"]: "12"[task["gold"] == "No"] for task in sums}
+    sums = [{"text": f"{n + n % 4 + 1} - {n}", "gold": str(n % 4 + 1)} for n in range(12)]
+    keys = {task["text"]: task["gold"] for task in sums}
 
     def answer_all(page):
         page.get_by_role("button", name="Begin the test").click()
@@ -209,7 +207,9 @@ def test_a_test_from_start_to_result_and_as_a_qualification(
                 check_accessible(page)
             press(page, keys[question])
 
-    make_project(sums, kind="test", most_questions=4, pass_mark=0.75, time_limit=10)
+    make_project(
+        sums, kind="test", choices=list("1234"), most_questions=4, pass_mark=0.75, time_limit=10
+    )
     page = start()
     answer_all(page)
     expect(page.get_by_text("You passed")).to_be_visible()

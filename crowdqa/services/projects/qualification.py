@@ -26,10 +26,6 @@ _USUAL_BANK = 100
 _ROOM_FOR_SLIPS = 3
 
 
-def has_key(test: Project) -> bool:
-    return test.tasks.exclude(gold="").exists()
-
-
 def fault(test: Project) -> str:
     """Return why this test can't qualify anyone, or an empty text if it can."""
     if not (keys := _keys(test)):

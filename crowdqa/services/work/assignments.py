@@ -85,7 +85,7 @@ def _qualify(worker: Worker, ready: bool) -> Assignment | NoWork | None:
     project, test = worker.project, worker.project.qualification
     if test is None:
         return None
-    if not (test.running and qualification.has_key(test)):
+    if not test.running or qualification.fault(test):
         return NoWork.STOPPED
     if not sittings.has_begun(worker=worker, test=test):
         # Nobody should sit a test for a project that has no work to give.
