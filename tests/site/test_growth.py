@@ -120,8 +120,10 @@ def work_of_each_route(clients, ids):
 
 @pytest.mark.slow
 def test_no_route_grows_faster_than_the_labels_of_a_worker(world, monkeypatch):  # noqa: F811
-    # Small pages show a query that goes over a whole table again for each page.
-    monkeypatch.setattr("crowdqa.db.paging.PAGE", 10)
+    # Small pages show a query that goes over a whole table again for each page. PostgreSQL
+    # rightly does that with tables as small as these.
+    if connection.vendor == "sqlite":
+        monkeypatch.setattr("crowdqa.db.paging.PAGE", 10)
     clients, ids = world
     projects = Project.objects.filter(pk__in=[ids["project"], ids["test"]])
     for worker in Worker.objects.filter(project=ids["project"], name__in=WORKERS[1:]):
