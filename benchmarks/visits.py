@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import httpx
 
-from crowdqa.questions import Cells, Question
-from crowdqa.questions.registry import kind_of
+from crowdqa.kinds import Cells, Question
+from crowdqa.kinds.registry import kind_of
 from inference.analysis.diligence import Answer, Response, checks_wanted, judge
 from tests.stack.site import Site
 

@@ -14,10 +14,14 @@ from django.urls import reverse
 from .db.lookups import matching
 from .formats import PredictionRecord, TaskRecord
 from .models import Project
+from .services import projects
 from .services.access import rights
 from .services.errors import ConflictError, InvalidError
 from .services.events.signals import Result, result_of, task_closed
-from .services.projects import ending, projects, recruiting, sources, values
+from .services.forms import values
+from .services.ledger import ending
+from .services.people import recruiting
+from .services.predictions import sources
 from .services.transfer import export_files, exports, imports
 from .services.work import assignments
 

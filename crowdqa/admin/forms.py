@@ -13,10 +13,10 @@ from django.core.exceptions import ObjectDoesNotExist
 
 from ..models import Project
 from ..models.setting_groups import SETTINGS
+from ..services import projects
 from ..services.errors import InvalidError
 from ..services.events import webhooks
-from ..services.projects import projects
-from ..services.projects.questions import Renames
+from ..services.forms.questions import Renames
 from ..services.reports import budget_forecast
 from .merging import MergingForm
 

@@ -11,10 +11,12 @@ from django.utils.html import format_html
 from ..models import Label, Project, Task, Webhook
 from ..models.kinds import Kind
 from ..models.setting_groups import GROUPS, SHARING, Group
+from ..services import projects
 from ..services.access import rights
 from ..services.access.rights import Role
 from ..services.events import webhooks
-from ..services.projects import money, projects, stored_model
+from ..services.ledger import money
+from ..services.routing import stored_model
 from . import access
 from .base import RequesterAdmin
 from .forms import ProjectForm, WebhookForm

@@ -11,9 +11,9 @@ from typing import Any, TypeAlias
 from django import forms
 from django.http import QueryDict
 
-from ..questions import KINDS, Form, Question, kind_of
+from ..kinds import KINDS, Form, Question, kind_of
 from ..services.errors import QuestionError
-from ..services.projects import questions
+from ..services.forms import questions
 from . import question_order
 from .forms import parse_renames
 

@@ -9,7 +9,7 @@ from django.utils.text import Truncator
 from ..db.lookups import matching
 from ..models import Consensus, Label, Project
 from ..services.errors import InvalidError
-from ..services.projects import extra_columns
+from ..services.tasks import extra_columns
 
 _MOST_OFFERED = 25
 

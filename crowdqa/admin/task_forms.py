@@ -5,12 +5,12 @@ from typing import Any
 
 from django import forms
 
+from ..kinds import Cells
 from ..models import Task
-from ..questions import Cells
 from ..services.errors import InvalidError
-from ..services.projects import gold, media, tasks
-from ..services.projects.task_checks import MOST_PRIORITY
-from ..services.projects.task_diffs import ASK_ON_EDIT
+from ..services.tasks import gold, media, tasks
+from ..services.tasks.task_checks import MOST_PRIORITY
+from ..services.tasks.task_diffs import ASK_ON_EDIT
 from .forms import LinesField
 from .merging import MergingForm
 

@@ -11,8 +11,9 @@ from django.utils.text import Truncator, smart_split
 
 from ..models import Consensus, Label, Project, Task
 from ..services.access.rights import Role
-from ..services.projects import extra_columns, gold, money, selections, tasks
+from ..services.ledger import money
 from ..services.review import explanations
+from ..services.tasks import extra_columns, gold, selections, tasks
 from ..services.work import practice
 from ..templatetags.crowdqa import percent_down
 from ..web import downloads

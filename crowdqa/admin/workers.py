@@ -14,7 +14,7 @@ from ..formats.write.tables import worker_estimate
 from ..models import Label, PersonalLink, Worker
 from ..services import results
 from ..services.errors import ConflictError
-from ..services.projects import merging, moderation
+from ..services.people import merging, moderation
 from ..services.reports import worker_stats
 from ..services.work import eligibility
 from ..services.work.eligibility import NoWork

@@ -12,7 +12,7 @@ from ..db.lookups import is_storable, matching
 from ..models import Assignment, Project, Task, Token, Worker
 from ..models.consensus import with_caches
 from ..services.access import rights
-from ..services.projects import workers
+from ..services.people import workers
 from .schemas import MAX_ID
 
 _Row = TypeVar("_Row", bound=Model)

@@ -9,11 +9,11 @@ from django.urls import reverse
 from ninja import Field, Router, Status
 from pydantic import BaseModel
 
+from ..kinds import Cells, Form
 from ..models import Assignment, Flag, Task, Worker
 from ..models.validation import validate_storable
-from ..questions import Cells, Form
 from ..services.errors import InvalidError, checking
-from ..services.projects import questions, values
+from ..services.forms import questions, values
 from ..services.review import flags
 from ..services.work import answers, assignments, history, leases, submissions, suggestions
 from ..services.work.eligibility import NoWork

@@ -7,8 +7,8 @@ from pydantic import BaseModel
 
 from inference.certification.run import Verdict
 
+from ..kinds import Question
 from ..models import Certification, Project
-from ..questions import Question
 from ..services.errors import InvalidError, checking
 from ..services.review import blind, certificates, certifications, frozen
 from ..web import downloads

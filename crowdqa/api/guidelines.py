@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict
 
 from ..db.lookups import OneOf, is_storable
 from ..services.errors import InvalidError
-from ..services.projects import selections
+from ..services.tasks import selections
 from .access import project_of
 from .schemas import Count, Input, Page, Paging, page_of
 

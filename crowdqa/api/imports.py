@@ -9,7 +9,7 @@ from pydantic import BaseModel, create_model
 from ..formats import FormatError
 from ..models import Upload
 from ..services.errors import ConflictError, InvalidError
-from ..services.projects import ending
+from ..services.ledger import ending
 from ..services.transfer import import_options, previews, uploads
 from .access import project_of, row_of
 

@@ -5,7 +5,7 @@ from ninja import Field, Query, Router, Status
 from pydantic import AwareDatetime
 
 from ..models import Invitation
-from ..services.projects import recruiting, visits
+from ..services.people import recruiting, visits
 from ..web import join_urls
 from .access import project_of, row_of, token_of
 from .schemas import Count, Input, Page, Paging, page_of

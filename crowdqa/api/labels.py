@@ -3,7 +3,7 @@ from ninja import Body, Field, Router, Status
 from pydantic import BaseModel
 
 from ..formats import Labels
-from ..services.projects import values
+from ..services.forms import values
 from ..services.transfer import imports
 from .access import project_of
 from .questions import Answers, Value

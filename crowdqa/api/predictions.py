@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from ..db.lookups import matching
 from ..formats import PredictionRecord
 from ..models import Source
-from ..services.projects import sources
+from ..services.predictions import sources
 from ..services.reports import sources as reports
 from ..services.transfer import imports
 from .access import project_of

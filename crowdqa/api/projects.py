@@ -8,8 +8,11 @@ from pydantic import BaseModel
 
 from ..models import Project
 from ..models.setting_groups import SETTINGS
+from ..services import projects
 from ..services.access import rights
-from ..services.projects import ending, projects, qualification, questions
+from ..services.forms import questions
+from ..services.ledger import ending
+from ..services.people import qualification
 from ..services.reports import progress
 from .access import project_of, requester, token_of
 from .project_settings import Changes, ProjectSpec, Settings

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from ninja import Field
 from pydantic import BaseModel, ConfigDict, create_model
 
-from ..questions import KINDS, Question
+from ..kinds import KINDS, Question
 from .schemas import Input
 
 # Shapes are checked by the question itself, so that a refusal can name it.

@@ -5,7 +5,7 @@ from ninja import Body, Field, Router, Status
 from pydantic import BaseModel
 
 from ..formats.outputs import OutputRecord
-from ..services.projects import outputs
+from ..services.tasks import outputs
 from ..services.transfer import exports
 from .access import project_of
 from .schemas import Content, Input, refuse_other_parameters

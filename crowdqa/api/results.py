@@ -10,7 +10,7 @@ from ..db.lookups import matching
 from ..models import Project
 from ..services.aptitude import scores
 from ..services.aptitude.item_bank import StoredBank
-from ..services.projects import media
+from ..services.tasks import media
 from ..services.transfer import exports
 from ..web import downloads
 from .access import project_of

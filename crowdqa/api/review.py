@@ -6,11 +6,11 @@ from django.http import HttpRequest
 from ninja import Field, Query, Router, Status
 from pydantic import BaseModel
 
+from ..kinds import not_a_choice
 from ..models import Flag
-from ..questions import not_a_choice
 from ..services import results
 from ..services.errors import ConflictError, InvalidError
-from ..services.projects import values
+from ..services.forms import values
 from ..services.review import decisions, queue
 from .access import project_of, requester, row_of, task_of
 from .questions import Answers, Value

@@ -6,11 +6,13 @@ from ninja import Body, Field, Query, Router, Schema, Status
 from pydantic import BaseModel
 
 from ..formats import TaskRecord
+from ..kinds import Form
 from ..models import Decision, FormerLabel, Label, Task
-from ..questions import Form
-from ..services.projects import ending, extra_columns, selections, tasks, values
-from ..services.projects.task_diffs import OnEdit
+from ..services.forms import values
+from ..services.ledger import ending
 from ..services.review import explanations
+from ..services.tasks import extra_columns, selections, tasks
+from ..services.tasks.task_diffs import OnEdit
 from ..services.transfer import imports
 from ..web import downloads
 from .access import project_of, task_of

@@ -6,7 +6,7 @@ from ninja.errors import HttpError
 from pydantic import BaseModel
 
 from ..models import Worker
-from ..services.projects import merging, moderation, recruiting, workers
+from ..services.people import merging, moderation, recruiting, workers
 from ..services.transfer import exports
 from ..web import join_urls
 from .access import project_of

@@ -95,7 +95,7 @@ SELECT Task.* FROM crowdqa_task Task WHERE Task.id IN :ids
 ) = 0
 
 -- name: not_seen
--- The rule of services/projects/seen.py.
+-- The rule of services/ledger/seen.py.
 (
     SELECT count(*) FROM crowdqa_assignment
     WHERE task_id = task.id AND worker_id + 0 = :worker AND state <> 'expired'
@@ -216,7 +216,7 @@ LEFT JOIN crowdqa_label label ON label.task_id = recent.task_id AND label.worker
 ORDER BY recent.leased_at DESC
 
 -- name: earnings
--- As services/projects/money.py has them: labels bought, and what is owed in the units of amounts.py.
+-- As services/ledger/money.py has them: labels bought, and what is owed in the units of amounts.py.
 SELECT spent - (
     SELECT count(*) FROM crowdqa_assignment WHERE worker_id = :worker AND state = 'leased'
 ), CAST(round(carried * 100000000) AS bigint) + (

@@ -225,7 +225,7 @@ class ModelState(models.Model):
     closed_tasks = models.IntegerField(default=0)
     labelled_tasks = models.IntegerField(default=0)
     finished = models.BooleanField(default=False)
-    # See services/projects/ending.py for these two.
+    # See services/ledger/ending.py for these two.
     wait_ends_at = models.DateTimeField(null=True)
     team_complete = models.BooleanField(default=False)
     updated_at = models.DateTimeField(null=True)

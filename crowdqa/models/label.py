@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from ..db.amounts import PLACES, MoneyField
 from ..db.lookups import JsonText, WithJsonText
-from ..questions import Cells, Form, Question
+from ..kinds import Cells, Form, Question
 from .project import Project
 from .task import Task
 from .worker import Worker

@@ -105,7 +105,7 @@ class LanguageModel(models.Model):
     # The number of each version that has been tried or run, by its fingerprint. And the latest.
     versions = models.JSONField(default=dict)
     version = models.PositiveIntegerField(default=0)
-    # The earlier forms that it was asked in. See services/projects/wordings.py.
+    # The earlier forms that it was asked in. See services/forms/wordings.py.
     wordings = models.JSONField(default=list)
     # The parts of the protocol that its server refuses. None until a call of this run succeeds.
     unsupported = models.JSONField(null=True)

@@ -10,7 +10,7 @@ from django.db.models import F, Q
 from inference.routing.policy import DEFAULT_STOPPING, DEFAULTS
 
 from ..db.amounts import PLACES, MoneyField
-from ..questions import FIRST_FORM, Form
+from ..kinds import FIRST_FORM, Form
 from .aptitude import AptitudeSettings
 from .kinds import TRAITS, Kind, Traits
 from .validation import (

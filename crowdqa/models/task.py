@@ -4,7 +4,7 @@ from uuid import uuid4
 from django.db import models
 from django.db.models import Q
 
-from ..questions import Form
+from ..kinds import Form
 from .project import Project
 from .validation import MAX_KEY_LENGTH, MAX_NAME_LENGTH, validate_choices
 

@@ -10,8 +10,8 @@ from inference.kinds.ranking import Standing
 
 from ..db.lookups import OneOf
 from ..formats.write.tables import rounded
+from ..kinds import Question
 from ..models import Consensus, Estimate, Label, Project, Task, Worker
-from ..questions import Question
 
 _SHARED = ("label", "confidence", "labels", "closed", "review_reason", "suggested", "basis")
 # What `of_rows` needs of each Consensus.
@@ -126,7 +126,7 @@ class WorkersSkill(NamedTuple):
 def skills(project: Project, worker: Worker) -> list[WorkersSkill]:
     """On each inferred question that the worker has answered."""
     found = {row.question: (row.labels, row.accuracy, row.bias) for row in worker.skills.all()}
-    if project.form.main.uses_engine and hasattr(worker, "skill"):
+    if project.form.main.takes_own_choices and hasattr(worker, "skill"):
         found[project.form.main.id] = worker.skill.labels, worker.skill.accuracy, None
     own = (WorkersSkill(q, *found[q.id]) for q in project.form.inferred if q.id in found)
     return [skill for skill in own if skill.labels]

@@ -16,9 +16,12 @@ from scipy.special import expit, ndtr
 
 from ..formats import PredictionRecord
 from ..models import Assignment, Project, Task
+from ..services import projects
 from ..services.errors import ConflictError
-from ..services.projects import predictions, projects, sources, tasks, workers
+from ..services.people import workers
+from ..services.predictions import predictions, sources
 from ..services.review import certificates, certifications
+from ..services.tasks import tasks
 from ..services.work import answers, assignments
 
 _COLOURS = {"Blue": "#2f6fd6", "Orange": "#f08c1a"}

@@ -4,8 +4,8 @@ from math import floor
 from django import template
 from django.template.defaultfilters import floatformat
 
+from ..kinds import Form
 from ..models.label import Answers
-from ..questions import Form
 
 register = template.Library()
 

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_http_methods
 
 from ..models import Assignment, Worker
 from ..services.access import links, tokens
-from ..services.projects import money
+from ..services.ledger import money
 from ..services.work import assignments, history, routing
 from ..web import identity, join_urls
 from .page import page

@@ -15,7 +15,7 @@ from ..db.lookups import matching
 from ..models import Invitation, PersonalLink, Project, Worker
 from ..services.access import throttles, tokens
 from ..services.errors import ConflictError, InvalidError, ThrottledError
-from ..services.projects import recruiting, visits
+from ..services.people import recruiting, visits
 from ..web import guidelines, identity
 from ..web.client_ip import client_address
 from ..web.identity import find_worker, remember

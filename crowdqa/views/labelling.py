@@ -10,7 +10,8 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from ..db.lookups import matching
 from ..models import Assignment, Task, Worker
 from ..services.errors import AnswersError, ConflictError, InvalidError
-from ..services.projects import guidelines, recruiting, visits
+from ..services.forms import guidelines
+from ..services.people import recruiting, visits
 from ..services.review import flags
 from ..services.work import answers, assignments, eligibility, history, leases, practice
 from ..services.work.eligibility import Act, NotAllowedError

@@ -9,10 +9,11 @@ from django.shortcuts import render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
+from ..kinds import Cells
 from ..models import Assignment, Flag, Task, Visit, Worker
 from ..models.review import MAX_NOTE_LENGTH
-from ..questions import Cells
-from ..services.projects import money, visits
+from ..services.ledger import money
+from ..services.people import visits
 from ..services.work import assignments, history, practice, routing, submissions, suggestions
 from ..services.work.eligibility import NoWork
 from ..web import answer_form, guidelines, identity, task_display

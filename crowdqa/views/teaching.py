@@ -2,10 +2,11 @@
 
 from typing import Any
 
+from ..kinds import Cells
 from ..models import Task, Worker
-from ..questions import Cells
-from ..services.projects import gold, recruiting
-from ..services.projects import guidelines as versions
+from ..services.forms import guidelines as versions
+from ..services.people import recruiting
+from ..services.tasks import gold
 from ..services.work import eligibility
 from ..web import guidelines
 

@@ -9,7 +9,7 @@ from django.utils import timezone
 from ..models import Assignment, Project, Sitting, Worker
 from ..services.aptitude import retakes, scores, sittings
 from ..services.aptitude.item_bank import StoredBank
-from ..services.projects import qualification
+from ..services.people import qualification
 from ..web import guidelines
 from ..web.client_ip import client_address
 

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from django.http import QueryDict
 
+from ..kinds import Cells, Form, Question
 from ..models import Task
-from ..questions import Cells, Form, Question
 from .task_display import SHORTCUTS
 
 

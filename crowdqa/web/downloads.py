@@ -20,8 +20,8 @@ from django.utils.http import content_disposition_header
 from ..formats import WRITERS
 from ..models import Certification, Project, Task
 from ..services.errors import StorageError
-from ..services.projects import media, storage
 from ..services.review import certificates
+from ..services.tasks import media, storage
 from ..services.transfer import archives, export_files, exports
 
 _LARGEST_RANGE = 8 * 2**20

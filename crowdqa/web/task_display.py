@@ -6,7 +6,7 @@ from typing import NamedTuple
 from django.utils.safestring import SafeString
 
 from ..models import Task
-from ..services.projects import media
+from ..services.tasks import media
 from . import rich_text
 
 # The letters left out are commands: flag, instructions, play, skip, undo and zoom.

@@ -9,8 +9,9 @@ from django.core.files.base import ContentFile
 
 from crowdqa.formats import TaskRecord
 from crowdqa.models import Assignment, Project, Task
-from crowdqa.services.projects import moderation, recruiting, tasks, visits, workers
+from crowdqa.services.people import moderation, recruiting, visits, workers
 from crowdqa.services.review import audits, certifications, flags
+from crowdqa.services.tasks import tasks
 from crowdqa.services.work import answers, practice
 from tests.site.helpers import (
     add_labels,

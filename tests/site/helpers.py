@@ -7,8 +7,10 @@ from PIL import Image
 
 from crowdqa.formats import Labels, TaskRecord
 from crowdqa.models import Project
+from crowdqa.services import projects
 from crowdqa.services.fitting import job
-from crowdqa.services.projects import projects, recruiting, tasks, workers
+from crowdqa.services.people import recruiting, workers
+from crowdqa.services.tasks import tasks
 from crowdqa.services.transfer import label_import
 from crowdqa.services.work import answers, assignments
 

@@ -21,9 +21,11 @@ from hypothesis.stateful import (
 )
 
 from crowdqa.models import Assignment
+from crowdqa.services import projects
 from crowdqa.services.errors import ConflictError
-from crowdqa.services.projects import merging, moderation, projects, selections, tasks, workers
+from crowdqa.services.people import merging, moderation, workers
 from crowdqa.services.review import decisions
+from crowdqa.services.tasks import selections, tasks
 from crowdqa.services.transfer import archives
 from crowdqa.services.work import answers, assignments
 from tests.site.furnished import unpacked

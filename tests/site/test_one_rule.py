@@ -6,8 +6,9 @@ from crowdqa.models import Project
 from crowdqa.models.setting_groups import SETTINGS, SHARING
 from crowdqa.services.events import webhooks
 from crowdqa.services.operations import metrics
-from crowdqa.services.projects import moderation, selections, tasks
+from crowdqa.services.people import moderation
 from crowdqa.services.review import explanations
+from crowdqa.services.tasks import selections, tasks
 from crowdqa.services.work.leases import NoWork
 from tests.site.helpers import ADMIN, add_labels, ask, new_project, results, run_jobs, work
 

@@ -12,10 +12,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST
 
+from ...kinds import Form
 from ...models import Project, Task
-from ...questions import Form
+from ...services import projects
 from ...services.errors import InvalidError, QuestionError
-from ...services.projects import choices, projects, questions, stored_cells
+from ...services.forms import choices, questions, stored_cells
 from ...web import answer_form
 from .. import question_rows
 from ..question_rows import RowForm, Rows

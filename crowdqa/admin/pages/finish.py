@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST
 
 from ...models import Project
 from ...services.errors import ConflictError
-from ...services.projects import ending
+from ...services.ledger import ending
 from . import frame
 
 

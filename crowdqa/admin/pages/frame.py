@@ -8,7 +8,7 @@ from django.shortcuts import render
 from django.urls import reverse
 
 from ...models import Project, Task
-from ...services.projects import ending
+from ...services.ledger import ending
 from ...web import task_display
 from .. import access
 from .catalogue import PAGES, REQUESTER, Page

@@ -9,7 +9,8 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_http_methods, require_safe
 
 from ...models import Project, Task
-from ...services.projects import money, relabelling, selections
+from ...services.ledger import money
+from ...services.tasks import relabelling, selections
 from ...services.work import practice
 from ...web import guidelines
 from . import frame

@@ -5,7 +5,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from ...models import Invitation, Project, Visit
 from ...services.errors import ConflictError, InvalidError
-from ...services.projects import recruiting, visits
+from ...services.people import recruiting, visits
 from ...web import join_urls
 from . import frame
 

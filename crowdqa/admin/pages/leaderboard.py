@@ -15,7 +15,7 @@ from ...formats.outputs import read_outputs
 from ...models import Project
 from ...services import results
 from ...services.errors import ConflictError, InvalidError
-from ...services.projects import outputs
+from ...services.tasks import outputs
 from . import frame
 
 _MOST_SHOWN = 200

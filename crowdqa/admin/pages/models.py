@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from ...models import Consensus, Project
 from ...services.errors import InvalidError
-from ...services.projects import sources
+from ...services.predictions import sources
 from ...services.reports import sources as reports
 from . import frame
 

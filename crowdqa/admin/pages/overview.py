@@ -12,8 +12,9 @@ from django.views.decorators.http import require_safe
 
 from ...models import Consensus, Project, Summary
 from ...services.language_models import reports as language_models
-from ...services.projects import ending, qualification
-from ...services.projects import sources as source_costs
+from ...services.ledger import ending
+from ...services.people import qualification
+from ...services.predictions import sources as source_costs
 from ...services.reports import by_question, progress, savings, sources
 from ...services.review import audits, certifications, queue
 from ...services.work import routing

@@ -14,7 +14,7 @@ from django.views.decorators.http import require_POST
 from ...db.lookups import is_storable
 from ...models import Project
 from ...services.errors import ConflictError, InvalidError
-from ...services.projects import recruiting, workers
+from ...services.people import recruiting, workers
 from ...web import identity, join_urls
 from . import frame
 

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_safe
 from inference.analysis.diligence import LEVEL
 
 from ...models import Project, Visit
-from ...services.projects import visit_records, visits
+from ...services.people import visit_records, visits
 from . import frame
 
 # Prolific takes bonuses for at most this many people at once.

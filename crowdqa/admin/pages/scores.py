@@ -8,7 +8,7 @@ from django.views.decorators.http import require_safe
 from ...models import Project, Sitting
 from ...services.aptitude import scores
 from ...services.aptitude.item_bank import StoredBank
-from ...services.projects import qualification
+from ...services.people import qualification
 from ...services.reports import progress
 from ...services.review import queue
 from . import frame

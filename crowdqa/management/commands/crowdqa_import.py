@@ -9,9 +9,10 @@ from ...cli.common import add_reading_options, progress_bar
 from ...formats import Dataset
 from ...models import Project
 from ...models.kinds import Kind
+from ...services import projects
 from ...services.fitting import job
-from ...services.projects import ending, projects
-from ...services.projects.task_diffs import Rules
+from ...services.ledger import ending
+from ...services.tasks.task_diffs import Rules
 from ...services.transfer import import_options, imports, previews
 from ..base import SiteCommand, find_project
 

@@ -9,7 +9,7 @@ from inference import aptitude
 from inference.arrays import NONE
 
 from ...models import Label, Project
-from ..projects import stored_model
+from ..routing import stored_model
 
 _COLUMNS = (
     *("pk", "choices", "gold", "consensus__label", "consensus__confidence", "consensus__labels"),

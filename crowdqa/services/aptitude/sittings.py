@@ -13,7 +13,9 @@ from inference.routing.beliefs import expected_accuracy
 
 from ...models import Assignment, Project, Sitting, Skill, Worker
 from ..errors import ConflictError
-from ..projects import caps, changes, qualification, stored_model, workers
+from ..ledger import caps, changes
+from ..people import qualification, workers
+from ..routing import stored_model
 from . import retakes
 from .item_bank import StoredBank
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from inference.routing.policy import Closure
 
+from ...kinds import Form, Question
 from ...models import Consensus, Project
-from ...questions import Form, Question
-from ..projects import ending
+from ..ledger import ending
 from .parts import Finding
 
 Closed = Consensus.Closed

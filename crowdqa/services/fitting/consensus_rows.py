@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+from ...kinds import Form
 from ...models import Consensus
-from ...questions import Form
 from . import closing, review_reasons
 from .parts import Doubt, Finding
 from .workspace import Workspace
@@ -129,8 +129,8 @@ def _row(
         difficulty_sd=shown.details.get("difficulty_sd"),
         posterior=json.dumps(shown.details.get("posterior", {})),
         need=sum(needs) / len(needs),
-        belief=main.belief if form.main.uses_engine else b"",
-        state=main.state if form.main.uses_engine else b"",
+        belief=main.belief if form.main.takes_own_choices else b"",
+        state=main.state if form.main.takes_own_choices else b"",
     )
 
 
@@ -143,7 +143,7 @@ def _estimates(
 ) -> list[EstimateRow]:
     rows = []
     for question in form:
-        own, in_consensus = findings[question.id], question.main and question.uses_engine
+        own, in_consensus = findings[question.id], question.main and question.takes_own_choices
         rows.append(
             EstimateRow(
                 *(pk, question.id, own.label, own.labels, own.closed, *doubts[question.id]),

@@ -22,7 +22,7 @@ from inference.routing.policy import NO_GAIN, typical_gain
 from ...db.bulk import batched, upsert
 from ...db.lookups import OneOf
 from ...models import Project, Skill, Task
-from ..projects import source_gains, stored_model
+from ..routing import source_gains, stored_model
 from . import closing, review_reasons
 from .parts import Batch, Doubt, Finding, InferringPart, TaskRow
 

@@ -19,10 +19,10 @@ from inference.routing.snapshot import Blob
 from ...db.bulk import upsert
 from ...db.lookups import OneOf
 from ...formats.write.tables import rounded
+from ...kinds import Question
 from ...models import Estimate, Project, QuestionSkill, Skill, Task
-from ...questions import Question
-from ..projects import source_gains, stored_model
-from ..projects.gold import Known
+from ..routing import source_gains, stored_model
+from ..tasks.gold import Known
 from . import closing, review_reasons
 from .parts import Batch, Doubt, Finding, InferringPart
 

@@ -16,7 +16,7 @@ from ...db.lookups import OneOf
 from ...db.transactions import turn
 from ...models import Change, Label, Project
 from ..background import wakeups
-from ..projects import changes
+from ..ledger import changes
 from . import milestones, pausing, publish, rankings, schedule, summary, text_training
 from .job_lock import JobLock, LostLockError
 from .queues import fill_queues
@@ -168,7 +168,7 @@ def _refit(lock: JobLock) -> None:
             row.save()
         lock.renew(
             consistent=True,
-            crowd=workspace.main.crowd() if project.form.main.uses_engine else b"",
+            crowd=workspace.main.crowd() if project.form.main.takes_own_choices else b"",
             fitted_labels=workspace.labels,
             closed_tasks=closed,
             labelled_tasks=labelled,

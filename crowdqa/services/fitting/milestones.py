@@ -4,7 +4,8 @@ from django.utils import timezone
 
 from ...models import Project
 from ..events import webhooks
-from ..projects import changes, choices, ending
+from ..forms import choices
+from ..ledger import changes, ending
 from . import schedule
 from .job_lock import JobLock
 

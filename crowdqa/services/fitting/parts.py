@@ -11,9 +11,9 @@ from inference.kinds.protocol import Skill, Task
 from inference.kinds.scales import Scale
 
 from ...db.lookups import OneOf
+from ...kinds import Question
 from ...models import Label, Project
-from ...questions import Question
-from ..projects import gold
+from ..tasks import gold
 
 
 class TaskRow(NamedTuple):

@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 
 from ...db.bulk import batched
+from ...kinds import Question
 from ...models import Label, Project, Worker
-from ...questions import Question
-from ..projects import moderation
+from ..people import moderation
 from .workspace import Workspace
 
 

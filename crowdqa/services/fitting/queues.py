@@ -13,7 +13,8 @@ from inference.routing.snapshot import Blob
 from ...db.bulk import upsert
 from ...db.lookups import OneOf, adapted, count_of
 from ...models import Assignment, Project, Queue
-from ..projects import label_values, seen, stored_model
+from ..ledger import seen
+from ..routing import label_values, stored_model
 from ..work import routing
 from .job_lock import JobLock
 

@@ -13,9 +13,9 @@ from inference.kinds.ranking import MOST_ITEMS, Comparison, Ranking, Standing, r
 from ...db.lookups import OneOf
 from ...db.paging import paged
 from ...formats import TaskRecord
+from ...kinds import Pair
 from ...models import Label, Output, Project
-from ...questions import Pair
-from ..projects import made_pairs, tasks
+from ..tasks import made_pairs, tasks
 from .job_lock import JobLock
 
 # Unlabelled pairs are kept in stock: at least so many, and this share of all those made. Fewer

@@ -9,9 +9,9 @@ from inference.aptitude import Item
 from inference.arrays import NONE, Ints
 from inference.engine.ep import Engine
 
+from ...kinds import Question
 from ...models import Consensus, Project, Task
-from ...questions import Question
-from ..projects.gold import Known
+from ..tasks.gold import Known
 from .parts import Doubt, Finding, TaskRow
 
 Closed, ReviewReason = Consensus.Closed, Consensus.ReviewReason

@@ -23,7 +23,7 @@ from inference.text.hints import as_prediction
 from ...db.bulk import batched
 from ...db.lookups import OneOf
 from ...models import Consensus, Hint, Label, Prediction, Project, SourceSkill, SourceSummary
-from ..projects import stored_model
+from ..routing import stored_model
 from . import closing
 from .parts import Finding, InferringPart
 

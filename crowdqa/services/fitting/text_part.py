@@ -6,8 +6,8 @@ from hashlib import sha256
 
 from inference.kinds.protocol import Skill
 
+from ...kinds import Question
 from ...models import Consensus
-from ...questions import Question
 from .parts import Batch, Doubt, Finding, Part
 
 

@@ -17,7 +17,8 @@ from inference.text.tokens import MOST_CHARACTERS
 from ...db.bulk import batched, unprepared, upsert
 from ...db.paging import paged
 from ...models import Hint, Project, Task, Training
-from ..projects import changes, stored_model
+from ..ledger import changes
+from ..routing import stored_model
 from .engine_part import EnginePart
 from .job_lock import JobLock, LostLockError
 from .workspace import Workspace

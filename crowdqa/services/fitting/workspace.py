@@ -9,8 +9,8 @@ from django.db.models.lookups import GreaterThan
 
 from ...db.bulk import batched
 from ...db.lookups import OneOf, count_of
+from ...kinds import Question
 from ...models import Estimate, Gold, Label, Prediction, Project, Task
-from ...questions import Question
 from .engine_part import EnginePart
 from .estimator_part import EstimatorPart
 from .parts import Batch, Finding, InferringPart, Part, TaskRow
@@ -115,7 +115,7 @@ def _has_anything(project: Project, has_models: bool) -> Q:
 
 
 def _part(project: Project, question: Question, whole: bool) -> Part:
-    if question.main and question.uses_engine:
+    if question.main and question.takes_own_choices:
         return EnginePart(project, whole=whole)
     return (
         EstimatorPart(project, question, whole=whole) if question.inferred else TextPart(question)

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+from ...kinds import Cells
 from ...models import Call, LanguageModel, Task
-from ...questions import Cells
-from ..projects.wordings import Wording
+from ..forms.wordings import Wording
 from . import prompts, replies
 
 

@@ -19,7 +19,7 @@ from ...conf import config
 from ...db.amounts import PLACES
 from ...db.transactions import writing
 from ...models import Call, LanguageModel, Task
-from ..projects import caps
+from ..ledger import caps
 from . import answers, prices
 from .outcomes import Blame, Failure, Reply
 from .prompts import Prompt

@@ -6,7 +6,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
 
 from ...db.amounts import as_money
 from ...models import Call, Consensus, LanguageModel, Project, SourceSkill, Task
-from ..projects import model_order, source_gains
+from ..routing import model_order, source_gains
 from . import calls, prices, prompts
 
 State = Call.State

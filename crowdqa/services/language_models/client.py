@@ -15,7 +15,7 @@ from ...formats.values import storable
 from ...models import Call, LanguageModel
 from ..errors import StorageError
 from ..events import safe_http
-from ..projects import media
+from ..tasks import media
 from . import transport
 from .completions import Completion
 from .features import Features

@@ -18,7 +18,9 @@ from ...models import Call, LanguageModel, Ledger, Project
 from ..background import wakeups
 from ..errors import ConflictError, InvalidError, checking
 from ..events import safe_http
-from ..projects import caps, projects, sources
+from ..forms import choices
+from ..ledger import caps
+from ..predictions import sources
 from . import calls, choosing, job, keys, prompts
 
 State = LanguageModel.State
@@ -30,7 +32,7 @@ MOST_MODELS = 10
 def add(*, project: Project, key: SecretStr, **settings: Any) -> LanguageModel:
     """Add a language model. Nothing is spent until it is tried or started."""
     sources.check_takes_predictions(project)
-    projects.lock(project=project)
+    choices.hold_for_import(project=project)
     if project.language_models.count() >= MOST_MODELS:
         raise InvalidError("name", f"A project can have {MOST_MODELS} language models at most.")
     model = LanguageModel(project=project, **settings)
@@ -109,7 +111,7 @@ def stop(*, model: LanguageModel) -> None:
 def remove(*, model: LanguageModel) -> None:
     """Remove it, with its key and its stored replies. Its predictions and its cost stay."""
     with transaction.atomic():
-        projects.lock(project=model.project)
+        choices.hold_for_import(project=model.project)
         caps.lock(project_id=model.project_id)
         row = LanguageModel.objects.filter(pk=model.pk)
         if not row.update(fence=F("fence") + 1):
@@ -141,7 +143,7 @@ def next_version(model: LanguageModel) -> int:
 def _changing(model: LanguageModel) -> Iterator[None]:
     """Read it afresh under a lock. Then save it, shut out its job, and wake another."""
     with transaction.atomic():
-        projects.lock(project=model.project)
+        choices.hold_for_import(project=model.project)
         caps.lock(project_id=model.project_id)
         if not LanguageModel.objects.filter(pk=model.pk).update(fence=F("fence") + 1):
             raise ConflictError("This language model has been removed.")

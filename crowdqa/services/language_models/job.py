@@ -16,7 +16,7 @@ from ...conf import config
 from ...db.amounts import as_money
 from ...models import Call, LanguageModel, Project, Task
 from ..background import detached
-from ..projects import model_order
+from ..routing import model_order
 from . import calls, choosing, keys, prices, prompts, publishing
 from .calls import NoCall
 from .outcomes import Blame, Failure, Reply

@@ -13,9 +13,9 @@ from zlib import crc32
 
 from django.utils import translation
 
+from ...kinds import Form, Question
 from ...models import LanguageModel, Project, Task
-from ...questions import Form, Question
-from ..projects import media
+from ..tasks import media
 
 MOST_CHARACTERS = 200_000
 _OPENING = "You are labelling data, one task at a time. Answer as a careful person would."

@@ -11,7 +11,9 @@ from ...db.amounts import as_money
 from ...db.transactions import writing
 from ...formats import PredictionRecord
 from ...models import Call, LanguageModel, Task
-from ..projects import caps, predictions, projects, sources
+from ..forms import choices
+from ..ledger import caps
+from ..predictions import predictions, sources
 from . import answers, prompts
 
 _BATCH = 100
@@ -31,7 +33,7 @@ def _publish_some(model_id: int) -> bool:
     if model.spent == model.charged and not waiting.exists():
         return False
     with writing():
-        projects.lock(project=model.project)
+        choices.hold_for_import(project=model.project)
         caps.lock(project_id=model.project_id)
         if not row.filter(version=model.version).update(fence=F("fence")):
             return False

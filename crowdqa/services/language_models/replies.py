@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from ...formats import match_choice
-from ...questions import Cells, Question, not_a_choice
+from ...kinds import Cells, Question, not_a_choice
 from . import prompts
 from .prompts import Prompt
 

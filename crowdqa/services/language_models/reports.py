@@ -11,7 +11,7 @@ from django.utils.timesince import timeuntil
 
 from ...db.amounts import as_money
 from ...models import Call, LanguageModel, Project
-from ..projects import model_order
+from ..routing import model_order
 from . import choosing, controls, job, prices, prompts
 
 _SAMPLE = 100

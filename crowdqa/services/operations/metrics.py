@@ -13,7 +13,7 @@ from prometheus_client.registry import Collector
 
 from ...models import Change, Project
 from ..background import failures
-from ..projects import money
+from ..ledger import money
 from ..reports import progress
 
 

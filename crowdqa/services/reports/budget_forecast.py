@@ -9,7 +9,7 @@ from inference.replay import forecast
 from inference.routing.stopping import PRICES
 
 from ...models import Project, Skill
-from ..projects import stored_model
+from ..routing import stored_model
 
 # A worker's ability says little before this many labels, and a crowd before this many workers.
 LEAST_LABELS, LEAST_WORKERS = 10, 3

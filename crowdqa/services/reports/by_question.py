@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from django.db.models import Count, Q, Sum
 
+from ...kinds import Question
 from ...models import Project
-from ...questions import Question
 
 _COMMONEST = 3
 

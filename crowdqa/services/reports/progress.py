@@ -9,7 +9,8 @@ from django.db.models import Count, Min, Q
 from django.utils import timezone
 
 from ...models import Assignment, ModelState, Project
-from ..projects import caps, ending, money, stored_model
+from ..ledger import caps, ending, money
+from ..routing import stored_model
 
 # The model is stale once a change has waited this long.
 STALE = timedelta(seconds=15)

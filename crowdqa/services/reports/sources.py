@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from django.db.models import Count
 
+from ...kinds import Question
 from ...models import Project, Source, SourceSkill, SourceSummary
-from ...questions import Question
-from ..projects import money
+from ..ledger import money
 
 
 class Row(NamedTuple):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from django.db.models import Count, Q, Sum
 
 from ...models import Project
-from ..projects import extra_columns
+from ..tasks import extra_columns
 
 MOST_VALUES = 100
 

@@ -9,9 +9,9 @@ from math import exp
 from django.db.models import Count, F, Q, QuerySet, Sum
 from django.db.models.functions import Ln
 
+from ...kinds import Question
 from ...models import Label, Project, Summary, Worker
-from ...questions import Question
-from ..projects import money
+from ..ledger import money
 
 # A worker leans to an answer by giving it this much more often than the whole crowd does.
 _LEANING, _LEAST_LABELS = 0.2, 10

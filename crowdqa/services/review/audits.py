@@ -11,10 +11,10 @@ from django.db.models import QuerySet
 from inference.analysis.sampling import share_interval, shuffled
 
 from ...db.bulk import batched
+from ...kinds import Question
 from ...models import Audit, AuditItem, Claim, Consensus, Project, Task
-from ...questions import Question
 from ..errors import ConflictError, InvalidError
-from ..projects import gold
+from ..tasks import gold
 from . import blind, claims
 
 MOST_TASKS = 2000

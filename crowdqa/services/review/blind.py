@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Any, TypeVar
 
+from ...kinds import Question
 from ...models import AuditItem, FrozenResult, Project, Task
-from ...questions import Question
 from ..errors import ConflictError, InvalidError
-from ..projects import gold
+from ..tasks import gold
 from . import claims, decisions
 
 Item = TypeVar("Item", AuditItem, FrozenResult)

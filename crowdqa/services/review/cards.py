@@ -7,9 +7,10 @@ from decimal import Decimal
 from django.db.models import QuerySet
 
 from ...formats.certificate import Certificate
+from ...kinds import Question
 from ...models import Project, Source, Summary
-from ...questions import Question
-from ..projects import money, sources
+from ..ledger import money
+from ..predictions import sources
 
 _MARKUP = re.compile(r"([\\`*_\[\]<>|#&~!])")
 # The bracket before a link's target, unless that is on the web.

@@ -12,8 +12,8 @@ from inference.certification.run import METHOD, Verdict
 from ...formats import certificate as files
 from ...formats.certificate import Certificate
 from ...models import Certification, Project
+from .. import snapshots
 from ..errors import ConflictError
-from ..projects import snapshots
 from . import cards, certifications, frozen
 
 # Their content types, by their names.

@@ -15,10 +15,10 @@ from django.utils import timezone
 from inference.certification.run import Outcome, Run, Verdict
 
 from ...formats.certificate import outcome
+from ...kinds import Question
 from ...models import Certification, Claim, FrozenResult, ModelState, Project, Task
-from ...questions import Question
 from ..errors import ConflictError, InvalidError
-from ..projects import choices
+from ..forms import choices
 from . import blind, claims, frozen
 
 State = Certification.State

@@ -10,11 +10,12 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from ...kinds import Cells
 from ...models import Claim, Consensus, Decision, Project, Task
-from ...questions import Cells
 from .. import results
 from ..errors import AnswersError, ConflictError
-from ..projects import choices, gold, tasks
+from ..forms import choices
+from ..tasks import gold, tasks
 from .explanations import MOST_SHOWN
 
 Source = Task.GoldSource

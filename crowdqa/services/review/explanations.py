@@ -6,6 +6,7 @@ import numpy as np
 
 from inference.analysis.evidence import label_weights
 
+from ...kinds import Question
 from ...models import (
     Consensus,
     Decision,
@@ -18,10 +19,10 @@ from ...models import (
     SourceSkill,
     Task,
 )
-from ...questions import Question
 from .. import results
 from ..aptitude import scores
-from ..projects import gold, stored_model
+from ..routing import stored_model
+from ..tasks import gold
 
 MOST_SHOWN, _MOST_CHOICES = 100, 10
 
@@ -167,7 +168,7 @@ def _by_question(task: Task, votes: list[Vote]) -> list[Answered]:
 
 def _votes(task: Task, consensus: Consensus, hinted: float) -> list[Vote]:
     labels = list(task.labels.select_related("worker__skill").order_by("pk")[:MOST_SHOWN])
-    weighed = [row.pk for row in labels if row.choice and task.form.main.uses_engine]
+    weighed = [row.pk for row in labels if row.choice and task.form.main.takes_own_choices]
     counted = list(task.labels.counted().filter(pk__in=weighed).select_related("worker__skill"))
     shares = _shares(task, consensus, counted, hinted) if counted else {}
     skills = {row: getattr(row.worker, "skill", None) for row in labels}

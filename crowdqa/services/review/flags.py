@@ -3,12 +3,12 @@
 from django.db import transaction
 from django.utils import timezone
 
+from ...kinds import not_a_choice
 from ...models import Assignment, Flag
 from ...models.review import MAX_NOTE_LENGTH
 from ...models.validation import validate_storable
-from ...questions import not_a_choice
 from ..errors import InvalidError, checking
-from ..projects import moderation
+from ..people import moderation
 from ..work import assignments, eligibility
 
 

@@ -10,9 +10,10 @@ from ...db import bulk, statistics
 from ...db.paging import paged
 from ...formats import certificate
 from ...formats.certificate import Row, Status
+from ...kinds import Question
 from ...models import Certification, FrozenResult, Project, Task
-from ...questions import Question
-from ..projects import choices, snapshots
+from .. import snapshots
+from ..forms import choices
 
 _DIGITS = 4  # of a confidence: few enough to survive a spreadsheet
 

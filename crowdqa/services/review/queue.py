@@ -7,8 +7,8 @@ from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 
 from ...db.lookups import OneOf
 from ...models import Consensus, Estimate, Gold, Project, Task
-from ..projects import gold
 from ..results import Result
+from ..tasks import gold
 from . import claims
 
 FLAGGED = "flagged"

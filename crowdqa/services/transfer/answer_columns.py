@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ...questions import Form, Question
+from ...kinds import Form, Question
 
 
 class Columns(NamedTuple):

@@ -2,8 +2,8 @@
 
 from django.db.models import Exists, OuterRef, Q
 
+from ...kinds import Question
 from ...models import Estimate, Project
-from ...questions import Question
 from ..errors import InvalidError
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from ...db.bulk import batched
 from ...formats import WRITERS
 from ...models import Project
-from ..projects import snapshots
+from .. import snapshots
 from . import exports
 
 

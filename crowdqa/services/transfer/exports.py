@@ -19,7 +19,9 @@ from ...models import Consensus, Label, Project, Task, Visit, Worker
 from .. import results
 from ..aptitude import scores
 from ..errors import InvalidError
-from ..projects import extra_columns, media, money, visit_records
+from ..ledger import money
+from ..people import visit_records
+from ..tasks import extra_columns, media
 from . import answer_columns, confidence_filter
 
 _CONSENSUS_FIELDS = (

@@ -6,9 +6,10 @@ from dataclasses import asdict
 from typing import Any
 
 from ...formats import Dataset, QuestionRecord
+from ...kinds import kind_of
 from ...models import Project
-from ...questions import kind_of
-from ..projects import projects, questions, stored_cells
+from .. import projects
+from ..forms import questions, stored_cells
 
 
 def asked(project: Project) -> list[QuestionRecord]:

@@ -5,7 +5,7 @@ from dataclasses import fields
 from typing import Any
 
 from ...formats import Options
-from ..projects.task_diffs import Rules
+from ..tasks.task_diffs import Rules
 
 # Each option's description, and either its `choices` or that it is a `flag`, if it is not a text.
 READING: dict[str, Mapping[str, Any]] = {

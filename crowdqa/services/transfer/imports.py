@@ -11,8 +11,9 @@ from ...db.bulk import unprepared
 from ...formats import Dataset, Labels, Options, PredictionRecord, TaskRecord, read
 from ...models import Project, Upload
 from ..errors import ConflictError
-from ..projects import predictions, task_checks, task_diffs
-from ..projects.task_diffs import SENT, Rules
+from ..predictions import predictions
+from ..tasks import task_checks, task_diffs
+from ..tasks.task_diffs import SENT, Rules
 from . import file_questions, label_import, staging
 from .plans import Plan
 

@@ -9,8 +9,8 @@ from django.db.models import F
 from ...db.bulk import WIDE_BATCH, batched
 from ...db.lookups import OneOf
 from ...formats import Labels
+from ...kinds import Cells, Form
 from ...models import FormerLabel, Label
-from ...questions import Cells, Form
 
 
 class Outcome(StrEnum):

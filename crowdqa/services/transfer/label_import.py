@@ -15,11 +15,14 @@ from ...db import statistics
 from ...db.bulk import WIDE_BATCH, batched, check_foreign_keys, copy, unprepared, upsert
 from ...db.lookups import OneOf, adapted, is_storable
 from ...formats import Labels
+from ...kinds import Form, not_a_choice
 from ...models import Label, Project, Worker
 from ...models.validation import validate_line, validate_storable
-from ...questions import Form, not_a_choice
 from ..errors import InvalidError, checking
-from ..projects import caps, changes, completeness, projects, workers
+from ..forms import completeness
+from ..forms.choices import hold_for_import
+from ..ledger import caps, changes
+from ..people import workers
 from . import label_diffs
 from .label_diffs import Outcome
 
@@ -42,7 +45,7 @@ def add(
     Without `noting`, the caller must tell the job of the change.
     """
     check_keys(labels)
-    projects.lock(project=project)
+    hold_for_import(project=project)
     task_ids, choices = find_tasks(project, set(labels.task))
     if problem := next(problems(project, labels, choices), None):
         raise problem
@@ -189,7 +192,7 @@ def _answers_problem(
         field = name if name in answers else "label"
         try:
             question = form.named(name)
-            if not (question.main and question.uses_engine):
+            if not (question.main and question.takes_own_choices):
                 question.check(cell)
             elif cell not in own_choices:
                 return field, not_a_choice(cell, own_choices)

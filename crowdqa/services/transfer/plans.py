@@ -8,11 +8,13 @@ from hashlib import sha256
 from django.db.models import Q
 
 from ...formats import Dataset, Labels, TaskRecord, match_choice
+from ...kinds import Form
 from ...models import Project, Task
-from ...questions import Form
 from ..errors import InvalidError
-from ..projects import predictions, task_diffs, workers
-from ..projects.task_diffs import Rules, TaskDiff
+from ..people import workers
+from ..predictions import predictions
+from ..tasks import task_diffs
+from ..tasks.task_diffs import Rules, TaskDiff
 from . import file_questions, label_diffs, label_import
 from .label_diffs import Outcome
 from .staging import Rows
@@ -179,7 +181,7 @@ def _spelled(form: Form, dataset: Dataset, choices: dict[str, Sequence[str]], ru
     readers = {question.name: cache(question.read) for question in form}
 
     def main(task: str, text: str) -> str:
-        if not form.main.uses_engine:
+        if not form.main.takes_own_choices:
             return text and readers[form.main.name](text)
         if not text or text in choices[task]:
             return text

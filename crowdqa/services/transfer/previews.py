@@ -15,8 +15,9 @@ from ...db.bulk import unprepared
 from ...formats import Dataset, Media, pictures
 from ...formats.errors import listed
 from ...models import Project, Task
-from ..projects import media, sources
-from ..projects.task_diffs import EXTRA, GOLD, Rules
+from ..predictions import sources
+from ..tasks import media
+from ..tasks.task_diffs import EXTRA, GOLD, Rules
 from .label_diffs import Diff, Outcome, cells_of
 from .plans import Plan
 

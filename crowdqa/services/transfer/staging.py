@@ -27,9 +27,13 @@ from ...db.bulk import batched, unprepared
 from ...db.transactions import turn
 from ...formats import Labels, Media, PredictionRecord, TaskRecord
 from ...models import Project, Upload
+from .. import projects
 from ..errors import ConflictError, InvalidError
-from ..projects import changes, media, predictions, projects, task_checks, task_diffs, tasks
-from ..projects.task_diffs import Rules
+from ..forms import choices
+from ..ledger import changes
+from ..predictions import predictions
+from ..tasks import media, task_checks, task_diffs, tasks
+from ..tasks.task_diffs import Rules
 from . import label_import
 
 State = Upload.State
@@ -107,7 +111,7 @@ class Rows:
 def add_questions(project: Project, rows: Rows) -> None:
     """Call it in the transaction that commits the import."""
     checked_against = project.form
-    projects.lock(project=project)
+    choices.hold_for_import(project=project)
     if project.form.dump()[:2] != checked_against.dump()[:2]:
         raise ConflictError("The choices were changed during the import. Import it again.")
     if rows.questions:
@@ -282,7 +286,7 @@ def apply(upload: Upload, on_progress: Progress = lambda _: None) -> Summary:
     for number, pk in enumerate(left, 1):
         share = _STAGED + (1 - _STAGED) * number / len(left)
         with turn(), unprepared():
-            projects.lock(project=project)
+            choices.hold_for_import(project=project)
             if batch := upload.batches.filter(pk=pk).first():
                 added = _add_batch(project, batch.rows)
                 counts = [sum(pair) for pair in zip(row.get().counts, added, strict=True)]

@@ -16,7 +16,7 @@ from ...formats.limits import MAX_FILE_BYTES
 from ...models import Project, Upload
 from ..background import failures, wakeups
 from ..errors import ConflictError, InvalidError, StorageError
-from ..projects import media, storage
+from ..tasks import media, storage
 from . import import_options, imports, staging
 
 logger = logging.getLogger("crowdqa.jobs")

@@ -15,11 +15,14 @@ from ...db import queries
 from ...db.bulk import insert
 from ...db.lookups import adapted
 from ...db.transactions import writing
+from ...kinds import Cells
 from ...models import Assignment, FormerLabel, Label
-from ...questions import Cells
 from ..aptitude import sittings
 from ..errors import ConflictError, InvalidError
-from ..projects import caps, changes, choices, guidelines, moderation, relabelling
+from ..forms import choices, guidelines
+from ..ledger import caps, changes
+from ..people import moderation
+from ..tasks import relabelling
 from . import eligibility, history, leases, submissions
 from .eligibility import Act
 

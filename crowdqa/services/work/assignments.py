@@ -14,7 +14,9 @@ from ...db.transactions import writing
 from ...models import Assignment, Consensus, Project, Worker
 from ..aptitude import sittings
 from ..errors import ConflictError
-from ..projects import caps, changes, ending, qualification, stored_model
+from ..ledger import caps, changes, ending
+from ..people import qualification
+from ..routing import stored_model
 from . import eligibility, exam_questions, hidden_gold, leases, routing
 from .eligibility import NoWork
 

@@ -4,7 +4,7 @@ from django.db import IntegrityError
 
 from ...models import Assignment, Sitting, Worker
 from ..aptitude import sittings
-from ..projects import caps
+from ..ledger import caps
 from . import leases, routing
 from .eligibility import NoWork
 

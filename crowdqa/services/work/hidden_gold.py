@@ -10,7 +10,10 @@ from inference.analysis.diligence import early_check_chance
 from ...db import queries
 from ...db.lookups import OneOf
 from ...models import Assignment, PracticeAnswer, Worker
-from ..projects import gold, label_values, seen, stored_model, visits
+from ..ledger import seen
+from ..people import visits
+from ..routing import label_values, stored_model
+from ..tasks import gold
 
 _TO_DRAW_FROM = 40
 

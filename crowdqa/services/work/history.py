@@ -4,8 +4,8 @@ import json
 from typing import NamedTuple
 
 from ...db import queries
+from ...kinds import Cells
 from ...models import Assignment, Label, Worker
-from ...questions import Cells
 from . import eligibility, leases, submissions
 
 _CHANGEABLE, _SHORT, _SEARCHED = 10, 70, 1000

@@ -11,7 +11,7 @@ from django.utils import timezone
 from ...db import queries
 from ...db.transactions import writing
 from ...models import Assignment, Worker
-from ..projects import caps, seen
+from ..ledger import caps, seen
 from . import routing
 from .eligibility import NoWork
 

@@ -9,9 +9,11 @@ from django.db.models import F, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
 from ...db import queries
+from ...kinds import Cells
 from ...models import Project, Task, Worker
-from ...questions import Cells
-from ..projects import choices, gold, seen
+from ..forms import choices
+from ..ledger import seen
+from ..tasks import gold
 from . import leases, submissions
 
 BEFORE_WORK = 10

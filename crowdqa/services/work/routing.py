@@ -17,7 +17,9 @@ from inference.routing.policy import NEEDIEST, RIVALS, SUREST
 from ...db import queries
 from ...db.lookups import OneOf, unindexed
 from ...models import Consensus, Project, Task, Worker
-from ..projects import caps, gold, label_values, model_order, seen, stored_model
+from ..ledger import caps, seen
+from ..routing import label_values, model_order, stored_model
+from ..tasks import gold
 
 # A worker who asked for work within this time is active, and a queue this young is fresh.
 ACTIVE = timedelta(seconds=90)

@@ -8,10 +8,10 @@ from django.core.signing import BadSignature, Signer
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
+from ...kinds import Cells
 from ...models import Project, Task
-from ...questions import Cells
 from ..errors import AnswersError
-from ..projects import choices
+from ..forms import choices
 
 _SEAL = "crowdqa.replaces"
 

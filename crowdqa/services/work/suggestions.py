@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from django.db.models import F
 
 from ...db.lookups import OneOf
+from ...kinds import Cells
 from ...models import Assignment, Prediction, SourceSkill, Task
-from ...questions import Cells
-from ..projects import gold
+from ..tasks import gold
 
 
 def of(tasks: Sequence[Task]) -> dict[int, Cells]:

@@ -10,8 +10,9 @@ from crowdqa import host
 from crowdqa.formats import PredictionRecord as Said
 from crowdqa.models import SourceSummary
 from crowdqa.services.fitting import job
-from crowdqa.services.projects import predictions, sources, tasks
+from crowdqa.services.predictions import predictions, sources
 from crowdqa.services.review import audits
+from crowdqa.services.tasks import tasks
 from tests.site.helpers import ADMIN, add_labels, content, fresh, new_project, page, run_jobs
 
 SIZE = 400

@@ -4,9 +4,10 @@ import pytest
 from django.test import Client
 
 from crowdqa.models import Assignment, Audit, Label, Project
+from crowdqa.services import projects
 from crowdqa.services.events import webhooks
-from crowdqa.services.projects import projects, tasks
 from crowdqa.services.review import audits, decisions, flags
+from crowdqa.services.tasks import tasks
 from tests.site.helpers import (
     ADMIN,
     Forms,

@@ -4,8 +4,10 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from crowdqa.services.projects import moderation, projects, tasks
+from crowdqa.services import projects
+from crowdqa.services.people import moderation
 from crowdqa.services.reports import progress, worker_stats
+from crowdqa.services.tasks import tasks
 from crowdqa.services.work import answers, assignments
 from inference.replay.simulation import SimulatedCrowd
 from tests.site.helpers import (

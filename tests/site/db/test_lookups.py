@@ -2,7 +2,7 @@
 
 from crowdqa.formats import Labels, TaskRecord
 from crowdqa.models import Assignment
-from crowdqa.services.projects import tasks
+from crowdqa.services.tasks import tasks
 from crowdqa.services.transfer import label_import
 from crowdqa.services.work.leases import NoWork
 from tests.site.helpers import add_labels, ask, fresh, new_project, results, run_jobs

@@ -7,7 +7,7 @@ from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
 
 from crowdqa.formats import TaskRecord, read
-from crowdqa.services.projects import tasks
+from crowdqa.services.tasks import tasks
 from crowdqa.services.transfer import archives, imports
 from tests.site.helpers import add_labels, ask, content, new_project
 

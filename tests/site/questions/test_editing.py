@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import pytest
 
-from crowdqa.services.projects import money
+from crowdqa.services.ledger import money
 from crowdqa.services.transfer import archives
 from tests.site.furnished import unpacked
 from tests.site.helpers import fresh, run_jobs

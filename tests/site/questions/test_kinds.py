@@ -1,7 +1,7 @@
 import re
 from pathlib import Path
 
-from crowdqa.questions import KINDS
+from crowdqa.kinds import KINDS
 
 ROOT = Path(__file__).parents[3] / "crowdqa"
 

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from crowdqa.models import Label
-from crowdqa.services.projects import selections
+from crowdqa.services.tasks import selections
 from tests.site.helpers import ADMIN, Forms, act, joined, page, present_task, run_jobs
 from tests.site.questions.forms import FOUR, USUAL, consensus, give, labels_of, revise
 

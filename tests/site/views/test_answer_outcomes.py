@@ -7,7 +7,9 @@ import pytest
 from django.test import Client
 
 from crowdqa.formats import TaskRecord
-from crowdqa.services.projects import merging, projects, recruiting, tasks
+from crowdqa.services import projects
+from crowdqa.services.people import merging, recruiting
+from crowdqa.services.tasks import tasks
 from tests.site.helpers import Forms, ask, fresh, joined, new_project, run_jobs, work
 
 

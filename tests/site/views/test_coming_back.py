@@ -3,7 +3,8 @@
 import pytest
 from django.test import Client
 
-from crowdqa.services.projects import projects, recruiting
+from crowdqa.services import projects
+from crowdqa.services.people import recruiting
 from tests.site.helpers import ADMIN, joined, try_to_join
 
 

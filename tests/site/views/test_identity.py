@@ -8,7 +8,9 @@ from django.test import Client
 
 from crowdqa import host
 from crowdqa.models import PersonalLink, Task
-from crowdqa.services.projects import projects, recruiting, tasks
+from crowdqa.services import projects
+from crowdqa.services.people import recruiting
+from crowdqa.services.tasks import tasks
 from tests.site.helpers import (
     ADMIN,
     act,

@@ -9,8 +9,10 @@ from django.utils.html import strip_tags
 
 from crowdqa.formats import TaskRecord
 from crowdqa.models import Assignment, Project, Task
-from crowdqa.services.projects import moderation, projects, tasks
+from crowdqa.services import projects
+from crowdqa.services.people import moderation
 from crowdqa.services.review import audits
+from crowdqa.services.tasks import tasks
 from tests.site.helpers import (
     add_labels,
     ask,

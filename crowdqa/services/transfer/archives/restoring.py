@@ -16,6 +16,7 @@ from ....db import statistics
 from ....db.bulk import batched
 from ....formats import FormatError, Media, PredictionRecord, TaskRecord
 from ....formats.sources.zips import open_zip
+from ....kinds import Form, not_a_choice
 from ....models import (
     AuditItem,
     Call,
@@ -30,10 +31,12 @@ from ....models import (
     Task,
     Worker,
 )
-from ....questions import Form, not_a_choice
+from ... import projects
 from ...errors import InvalidError
-from ...projects import caps, changes, predictions, projects, tasks
-from ...projects.wordings import Wording
+from ...forms.wordings import Wording
+from ...ledger import caps, changes
+from ...predictions import predictions
+from ...tasks import tasks
 from . import layout
 
 _DAMAGE = (
@@ -145,7 +148,7 @@ def _restore_work(
 def _check_label(project: Project, label: Label, choices: list[str]) -> None:
     form = project.form
     for pk, cell in label.cells(form).items():
-        if not (form.by_id[pk].main and form.main.uses_engine):
+        if not (form.by_id[pk].main and form.main.takes_own_choices):
             form.by_id[pk].check(cell)
         elif cell not in choices:
             _bring_back(project, cell, choices)

@@ -16,8 +16,10 @@ from ....db.paging import paged
 from ....formats import jsonl_chunks
 from ....formats.write.streamed_zip import zip_chunks
 from ....models import Project
+from ... import snapshots
 from ...errors import ConflictError
-from ...projects import money, snapshots, storage
+from ...ledger import money
+from ...tasks import storage
 from . import layout
 
 _Entry = tuple[str, Iterable[bytes]]

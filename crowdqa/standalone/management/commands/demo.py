@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandParser
 from django.urls import reverse
 
-from ....services.projects import recruiting
+from ....services.people import recruiting
 from ... import demo, serving
 
 

@@ -20,10 +20,14 @@ from django.urls import URLResolver, get_resolver, resolve
 from crowdqa.api import api
 from crowdqa.formats import OutputRecord, TaskRecord
 from crowdqa.models import Counter, Delivery, Task
+from crowdqa.services import projects
 from crowdqa.services.access import tokens
 from crowdqa.services.events import webhooks
-from crowdqa.services.projects import ending, moderation, outputs, projects, sources, tasks
+from crowdqa.services.ledger import ending
+from crowdqa.services.people import moderation
+from crowdqa.services.predictions import sources
 from crowdqa.services.review import audits, certificates, certifications
+from crowdqa.services.tasks import outputs, tasks
 from crowdqa.services.transfer import uploads
 from crowdqa.services.work import assignments
 from tests.site.helpers import add_labels, ask, joined, new_project, run_jobs

@@ -8,7 +8,7 @@ from crowdqa.models import Counter
 from crowdqa.services.access import throttles, tokens
 from crowdqa.services.errors import ThrottledError
 from crowdqa.services.operations import sweep
-from crowdqa.services.projects import recruiting
+from crowdqa.services.people import recruiting
 from crowdqa.web.client_ip import client_address
 from tests.site.helpers import Api
 

@@ -8,8 +8,8 @@ from django.test.utils import CaptureQueriesContext
 
 from crowdqa.api import api as ninja
 from crowdqa.models import Token
+from crowdqa.services import projects
 from crowdqa.services.access import tokens
-from crowdqa.services.projects import projects
 from tests.site.helpers import Api, ask, new_project
 
 TOKENS = "/admin/crowdqa/token"

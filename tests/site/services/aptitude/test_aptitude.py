@@ -11,10 +11,13 @@ from scipy.special import ndtr
 
 from crowdqa.formats import TaskRecord
 from crowdqa.models import Assignment, Project, Sitting
+from crowdqa.services import projects
 from crowdqa.services.access import tokens
 from crowdqa.services.fitting import job
 from crowdqa.services.operations import sweep
-from crowdqa.services.projects import moderation, projects, stored_model, tasks
+from crowdqa.services.people import moderation
+from crowdqa.services.routing import stored_model
+from crowdqa.services.tasks import tasks
 from crowdqa.services.work import answers, assignments
 from tests.site.helpers import (
     ADMIN,

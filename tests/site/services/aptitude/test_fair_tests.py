@@ -3,7 +3,9 @@
 import pytest
 
 from crowdqa.models import Assignment, Sitting
-from crowdqa.services.projects import ending, moderation, projects
+from crowdqa.services import projects
+from crowdqa.services.ledger import ending
+from crowdqa.services.people import moderation
 from crowdqa.services.work import answers
 from crowdqa.services.work.leases import NoWork
 from tests.site.helpers import ask, new_project, page

@@ -7,7 +7,9 @@ from django.test import Client
 
 from crowdqa.formats import TaskRecord
 from crowdqa.models import Assignment, Sitting
-from crowdqa.services.projects import moderation, projects, recruiting, tasks
+from crowdqa.services import projects
+from crowdqa.services.people import moderation, recruiting
+from crowdqa.services.tasks import tasks
 from crowdqa.services.work import answers
 from crowdqa.services.work.leases import NoWork
 from tests.site.helpers import ask, new_project, page

@@ -8,12 +8,14 @@ from django.utils import timezone
 
 from crowdqa.formats import TaskRecord
 from crowdqa.models import Change, Consensus, ModelState, Skill
+from crowdqa.services import projects
 from crowdqa.services.background import wakeups
 from crowdqa.services.fitting import job, schedule
 from crowdqa.services.fitting.job_lock import JobLock, LostLockError
 from crowdqa.services.operations import sweep
-from crowdqa.services.projects import moderation, projects, tasks
+from crowdqa.services.people import moderation
 from crowdqa.services.reports import progress
+from crowdqa.services.tasks import tasks
 from inference import DARE
 from inference.arrays import WORKER
 from inference.replay.simulation import SimulatedCrowd

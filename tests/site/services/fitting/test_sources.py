@@ -3,8 +3,11 @@ import pytest
 
 from crowdqa.formats import PredictionRecord, TaskRecord
 from crowdqa.models import Consensus, Label, SourceSkill, SourceSummary
+from crowdqa.services import projects
 from crowdqa.services.fitting import job
-from crowdqa.services.projects import predictions, projects, source_gains, sources, tasks
+from crowdqa.services.predictions import predictions, sources
+from crowdqa.services.routing import source_gains
+from crowdqa.services.tasks import tasks
 from crowdqa.services.work import answers
 from tests.site.helpers import add_labels, ask, fresh, new_project, results, run_jobs
 

@@ -7,8 +7,9 @@ import pytest
 
 from crowdqa.formats import TaskRecord
 from crowdqa.models import Hint, SourceSkill, Training
+from crowdqa.services import projects
 from crowdqa.services.fitting import job, text_training
-from crowdqa.services.projects import projects, tasks
+from crowdqa.services.tasks import tasks
 from inference.text.simulation import simulated_texts
 from tests.site.helpers import (
     ADMIN,

@@ -7,8 +7,9 @@ import pytest
 from django.apps import apps
 from django.db import connection
 
+from crowdqa.services import projects
 from crowdqa.services.fitting import job
-from crowdqa.services.projects import moderation, projects
+from crowdqa.services.people import moderation
 from tests.site.helpers import add_labels, fresh, new_project, results, run_jobs
 
 

@@ -22,8 +22,10 @@ from crowdqa.services.language_models import (
     publishing,
     reports,
 )
+from crowdqa.services.ledger import ending
 from crowdqa.services.operations import sweep
-from crowdqa.services.projects import ending, selections, sources, tasks
+from crowdqa.services.predictions import sources
+from crowdqa.services.tasks import selections, tasks
 from tests.site.helpers import fresh, new_project
 from tests.site.language_models import KEY, counts, predicted, run, run_once
 from tests.stack.chat_server import Response, completion, error, task_of

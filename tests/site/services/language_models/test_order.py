@@ -5,8 +5,9 @@ from django.utils import timezone
 
 from crowdqa.formats import TaskRecord
 from crowdqa.models import LanguageModel
+from crowdqa.services import projects
 from crowdqa.services.language_models import controls, reports
-from crowdqa.services.projects import projects, tasks
+from crowdqa.services.tasks import tasks
 from crowdqa.services.work.leases import NoWork
 from tests.site.helpers import add_labels, ask, fresh, new_project, run_jobs
 from tests.site.language_models import counts, run, run_once, written

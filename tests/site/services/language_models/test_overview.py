@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from crowdqa.models import LanguageModel
 from crowdqa.services.language_models import controls
-from crowdqa.services.projects import sources
+from crowdqa.services.predictions import sources
 from tests.site.helpers import page
 from tests.site.language_models import run, run_once
 from tests.stack.chat_server import error

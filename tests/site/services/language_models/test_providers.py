@@ -15,7 +15,7 @@ from pydantic import SecretStr
 from crowdqa.formats import TaskRecord
 from crowdqa.models import LanguageModel, Task
 from crowdqa.services.language_models import controls, job, reports
-from crowdqa.services.projects import tasks
+from crowdqa.services.tasks import tasks
 from tests.site.helpers import new_project
 from tests.site.language_models import counts, predicted, run, run_once
 from tests.stack.chat_server import completion, error, task_of

@@ -4,8 +4,9 @@ import pytest
 
 from crowdqa.formats import TaskRecord
 from crowdqa.models import Call, LanguageModel
+from crowdqa.services import projects
 from crowdqa.services.language_models import calls, client, controls, keys, prompts
-from crowdqa.services.projects import projects, tasks
+from crowdqa.services.tasks import tasks
 from crowdqa.services.transfer import archives
 from tests.site.helpers import content, fresh, new_project, page
 from tests.site.language_models import predicted, run, run_once, written

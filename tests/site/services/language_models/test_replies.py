@@ -13,11 +13,12 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from crowdqa.formats import TaskRecord
+from crowdqa.kinds import Form
 from crowdqa.models import LanguageModel, Project, Task
-from crowdqa.questions import Form
+from crowdqa.services import projects
 from crowdqa.services.errors import ConflictError
 from crowdqa.services.language_models import chances, controls, prompts, replies
-from crowdqa.services.projects import projects, tasks
+from crowdqa.services.tasks import tasks
 from tests.site.helpers import fresh, picture
 from tests.site.language_models import counts, predicted, run, written
 from tests.stack.chat_server import completion, task_of

@@ -10,8 +10,10 @@ from crowdqa.cli import verify
 from crowdqa.formats import PredictionRecord, TaskRecord
 from crowdqa.formats import certificate as files
 from crowdqa.models import Certification, Project
-from crowdqa.services.projects import predictions, projects, selections, tasks
+from crowdqa.services import projects
+from crowdqa.services.predictions import predictions
 from crowdqa.services.review import certificates, certifications
+from crowdqa.services.tasks import selections, tasks
 from crowdqa.services.transfer import archives
 from tests.site.helpers import ADMIN, Forms, add_labels, content, fresh, new_project, page, run_jobs
 from tests.site.questions.forms import give

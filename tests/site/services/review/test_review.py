@@ -6,9 +6,9 @@ import pytest
 
 from crowdqa.formats import TaskRecord
 from crowdqa.models import Assignment, Task
-from crowdqa.services.projects import selections, tasks
 from crowdqa.services.reports import savings
 from crowdqa.services.review import audits, decisions, explanations, flags, queue
+from crowdqa.services.tasks import selections, tasks
 from inference.replay.simulation import SimulatedCrowd
 from tests.site.helpers import (
     ADMIN,

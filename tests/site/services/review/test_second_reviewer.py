@@ -9,8 +9,9 @@ from django.urls import reverse
 
 from crowdqa import host
 from crowdqa.models import Decision
-from crowdqa.services.projects import gold, projects
+from crowdqa.services import projects
 from crowdqa.services.review import decisions
+from crowdqa.services.tasks import gold
 from crowdqa.services.transfer import staging
 from tests.site.helpers import add_labels, fresh, run_jobs
 

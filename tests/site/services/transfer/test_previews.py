@@ -8,7 +8,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
 from PIL import Image
 
-from crowdqa.services.projects import money, projects
+from crowdqa.services import projects
+from crowdqa.services.ledger import money
 from crowdqa.services.review import decisions
 from crowdqa.services.transfer import staging
 from crowdqa.services.work import answers

@@ -24,9 +24,11 @@ from django.db.backends.utils import CursorWrapper
 from crowdqa import host
 from crowdqa.formats import WRITERS
 from crowdqa.models import Task
+from crowdqa.services import projects
 from crowdqa.services.access import tokens
-from crowdqa.services.projects import merging, projects, selections, tasks
+from crowdqa.services.people import merging
 from crowdqa.services.review import certificates, certifications
+from crowdqa.services.tasks import selections, tasks
 from crowdqa.services.transfer import archives
 from tests.site.furnished import labelling_project, unpacked
 from tests.site.helpers import ADMIN, Api, add_labels, content, fresh, page, run_jobs, work

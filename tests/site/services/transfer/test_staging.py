@@ -12,7 +12,8 @@ from django.test import TestCase
 from django.utils import timezone
 
 from crowdqa.models import StagedBatch, Upload
-from crowdqa.services.projects import projects, selections
+from crowdqa.services import projects
+from crowdqa.services.tasks import selections
 from crowdqa.services.transfer import staging, uploads
 from tests.site.helpers import ADMIN, fresh, picture, results, run_jobs
 

@@ -7,9 +7,11 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from crowdqa.models import Assignment, Queue, Worker
+from crowdqa.services import projects
 from crowdqa.services.errors import ConflictError
-from crowdqa.services.projects import moderation, projects, tasks
+from crowdqa.services.people import moderation
 from crowdqa.services.reports import progress
+from crowdqa.services.tasks import tasks
 from crowdqa.services.work import answers, assignments, hidden_gold
 from crowdqa.services.work.leases import NoWork
 from inference.replay.simulation import SimulatedCrowd

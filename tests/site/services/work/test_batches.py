@@ -8,7 +8,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from crowdqa.models import Assignment
-from crowdqa.services.projects import money, seen
+from crowdqa.services.ledger import money, seen
 from crowdqa.services.work import assignments
 from tests.site.helpers import add_labels, ask, fresh, new_project, run_jobs, work
 

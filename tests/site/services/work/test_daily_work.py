@@ -5,7 +5,8 @@ import re
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from crowdqa.services.projects import projects, workers
+from crowdqa.services import projects
+from crowdqa.services.people import workers
 from crowdqa.services.work import assignments
 from tests.site.helpers import act, ask, fresh, joined, new_project, present_task, run_jobs, work
 

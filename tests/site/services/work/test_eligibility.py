@@ -11,8 +11,10 @@ from django.utils import timezone
 
 from crowdqa import host
 from crowdqa.models import Label
+from crowdqa.services import projects
 from crowdqa.services.errors import ConflictError
-from crowdqa.services.projects import ending, merging, moderation, money, projects, recruiting
+from crowdqa.services.ledger import ending, money
+from crowdqa.services.people import merging, moderation, recruiting
 from crowdqa.services.transfer import archives
 from crowdqa.services.work import answers
 from tests.site.helpers import (

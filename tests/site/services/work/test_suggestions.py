@@ -4,7 +4,9 @@ import pytest
 
 from crowdqa.formats import PredictionRecord as Said
 from crowdqa.models import SourceSkill
-from crowdqa.services.projects import predictions, projects, sources, tasks
+from crowdqa.services import projects
+from crowdqa.services.predictions import predictions, sources
+from crowdqa.services.tasks import tasks
 from crowdqa.services.work import suggestions
 from tests.site.helpers import Forms, fresh, joined, new_project, present_task
 

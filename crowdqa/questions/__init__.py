@@ -1,6 +1,0 @@
-"""The kinds of question, one to a module, and the form that a project makes of them."""
-
-from .base import Condition, Question, not_a_choice
-from .form import FIRST_FORM, Cells, Form
-from .pair import Pair
-from .registry import KINDS, kind_of

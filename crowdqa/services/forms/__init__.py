@@ -1,0 +1,1 @@
+"""A project's questions and guidelines, and editing them while people work."""

@@ -1,0 +1,260 @@
+"""Editing a project's questions and their choices while people work.
+
+Whatever stores an answer calls `hold` first, and whatever edits the form calls `begin_edit`. So no
+label, gold or decision ever names a choice that is gone.
+"""
+
+import json
+from collections.abc import Mapping
+from datetime import datetime
+from functools import partial
+from typing import Any
+
+from django.utils import timezone
+
+from ...db import locks, queries
+from ...db.bulk import batched
+from ...kinds import Form, Question, not_a_choice
+from ...models import Certification, Consensus, Decision, Project, QuestionSkill, Task, Upload
+from ..errors import ConflictError, InvalidError, QuestionError
+from ..events import announcements
+from ..ledger import caps, changes
+from . import choice_lists, completeness, stored_cells
+from .questions import Renames
+
+_EDITS_KEPT = 50
+_HELD = ("questions", "choices", "retired_choices", "choice_edits")
+# Settings that only change how a question looks.
+_LOOKS = {"name", "prompt", "help"}
+# Those that can't make a stored answer invalid, or are checked by themselves.
+_HARMLESS = {*Question.model_fields, "choices", "retired_choices"}
+
+
+def hold(*, project: Project) -> None:
+    """Keep the project from being finished, or its form edited, until the transaction ends.
+
+    It also brings `project` up to date with any such change that has just been made.
+    """
+    locks.advisory(project.pk, shared=True)
+    if not (stored := queries.rows("form", project=project.pk)):
+        raise ConflictError("The project has been deleted.")
+    *form, is_finished = stored[0]
+    vars(project).update(zip(_HELD, map(json.loads, form), strict=True))
+    if bool(is_finished) != bool(project.finished_at):
+        project.refresh_from_db(fields=["finished_at"])
+
+
+def hold_for_import(*, project: Project) -> None:
+    """Lock the project's row, which keeps out other imports and edits of settings, but no worker.
+
+    It also brings the form of `project` up to date.
+    """
+    row = Project.objects.select_for_update(no_key=True).filter(pk=project.pk)
+    project.questions, project.choices = row.values_list("questions", "choices").get()
+
+
+def present_cell(
+    task: Task,
+    question: Question,
+    value: Any,
+    shown_at: datetime | None = None,
+    *,
+    retired_too: bool = False,
+) -> str:
+    """An answer from an older page, with the names that its choices have now. Call `hold` first.
+
+    Without `shown_at`, a name that is still a choice is taken as it stands, and none is retired.
+    A reviewer may give one that is `retired_too`. Raises ValueError.
+    """
+    edits = [] if question.main and task.choices else task.project.choice_edits
+
+    def present(name: str) -> str:
+        offered, named = (
+            question.offered if shown_at and not retired_too else question.allowed,
+            name,
+        )
+        for when, renames, question_id in edits:
+            since_shown = shown_at is not None and datetime.fromisoformat(when) > shown_at
+            if question_id == question.id and (since_shown or name not in question.allowed):
+                named, offered = renames.get(named, named), question.allowed
+        if named not in offered:
+            raise ValueError(not_a_choice(name, question.offered))
+        return named
+
+    cell = question.renamed(question.cell(value), present)
+    question.check(cell)
+    return cell
+
+
+def renamed_since(project: Project, question: Question, cell: str, since: datetime) -> str:
+    """A cell of that time, with the names that its choices have now."""
+    for when, renames, question_id in project.choice_edits:
+        if question_id == question.id and datetime.fromisoformat(when) > since:
+            cell = question.renamed(cell, partial(_new_name, renames))
+    return cell
+
+
+def _new_name(renames: Mapping[str, str], name: str) -> str:
+    return renames.get(name, name)
+
+
+def meaning(form: Form) -> dict[int, tuple[str, dict[str, Any]]]:
+    """All of a form that the model depends on."""
+    return {q.id: (q.kind, q.model_dump(exclude=_LOOKS)) for q in form}
+
+
+def follow(*, project: Project, stored: Form, renames: Renames) -> None:
+    """Put the choices' new names in the form's lists: of choices, retired ones and conditions."""
+    followed: dict[int, Question] = {}
+    for question in project.form:
+        old, change = stored.by_id.get(question.id), {}
+        if old and hasattr(question, "choices"):
+            change = _followed_lists(question, old, renames.get(question.id, {}))
+        if condition := question.shown_if:
+            names = renames.get(condition.question, {})
+            if old and condition == old.shown_if:
+                answers = choice_lists.renamed(condition.answers, names)
+            else:
+                parent = followed.get(condition.question)
+                answers = choice_lists.among(
+                    condition.answers, parent.allowed if parent else [], names
+                )
+            change["shown_if"] = condition.model_copy(update={"answers": answers})
+        followed[question.id] = question.model_copy(update=change)
+    if hasattr(project.form.main, "choices") or not project.choices:
+        project.form = Form(list(followed.values()))
+
+
+def _followed_lists(new: Question, old: Question, renames: Mapping[str, str]) -> dict[str, Any]:
+    if unknown := [name for name in renames if name not in old.allowed]:
+        raise QuestionError(new.name, "rename_choices", not_a_choice(unknown[0], old.allowed))
+    choices = choice_lists.edited(new.allowed, old.allowed, renames) if renames else new.allowed
+    retired = vars(new)["retired_choices"]
+    if retired == getattr(old, "retired_choices", []):
+        # A retired choice that is merged into one on offer is on offer too.
+        kept = set(choices) - set(choice_lists.renamed(old.offered, renames))
+        retired = [choice for choice in choice_lists.renamed(retired, renames) if choice in kept]
+    else:
+        retired = choice_lists.among(retired, choices, renames)
+    return {"choices": choices, "retired_choices": retired}
+
+
+def check(*, project: Project, stored: Form, renames: Renames) -> None:
+    """Refuse a form that would strand a label or gold."""
+    form, tasks = project.form, project.tasks.all()
+    was, now = meaning(stored), meaning(form)
+    renamed = [q.name for q in stored] != [q.name for q in form]
+    if (was != now or renames or renamed) and is_importing(project):
+        raise QuestionError(
+            form.main.name, "choices", "An import is going in. Change them once it is done."
+        )
+    if was == now and not renames:
+        return
+    if form.main.takes_own_choices and not project.choices and tasks.filter(choices=[]).exists():
+        raise QuestionError(form.main.name, "choices", "Some tasks have no choices of their own.")
+    if not form.main.takes_own_choices and tasks.exclude(choices=[]).exists():
+        cause = "Some tasks have their own choices, so the first question must take one choice."
+        raise QuestionError(form.main.name, "kind", cause)
+    for old in stored:
+        if was[old.id] != now.get(old.id) or old.id in renames:
+            _check_answers(project, old, form.by_id.get(old.id), renames.get(old.id, {}))
+            _check_certifying(project, old, form.by_id.get(old.id))
+
+
+def _check_certifying(project: Project, old: Question, new: Question | None) -> None:
+    """What counts as right must stay as it was when the results were frozen."""
+    same = new and (new.kind, new.tolerance) == (old.kind, old.tolerance)
+    under_way = project.certifications.filter(state=Certification.State.UNDER_WAY)
+    if not same and under_way.filter(question=old.id).exists():
+        cause = "It is being certified. Issue the certificate or abandon it first."
+        raise QuestionError(old.name, "kind", cause)
+
+
+def _check_answers(
+    project: Project, old: Question, new: Question | None, renames: Mapping[str, str]
+) -> None:
+    if new is None or new.main != old.main:
+        if stored_cells.has_any(project, None if old.main else old):
+            raise InvalidError("questions", "An answer has just come in. Try again.")
+        return
+    choices = choice_lists.renamed(old.allowed, renames)
+    if new.reinterprets(old, choices) and stored_cells.has_any(project, old):
+        cause = "It has answers, whose meaning this would change. Rename the choices in place."
+        raise QuestionError(new.name, "choices", cause)
+    if type(old) is type(new):
+        only_grown = len(choices) == len(old.allowed) and set(choices) <= set(new.allowed)
+        if only_grown and old.model_dump(exclude=_HARMLESS) == new.model_dump(exclude=_HARMLESS):
+            return
+    elif not (old.allowed and new.allowed) and stored_cells.has_any(project, old):
+        cause = "It has answers or gold, so its kind stays. Retire it, and add another."
+        raise QuestionError(new.name, "kind", cause)
+    for stored in stored_cells.in_use(project, old):
+        cell = old.renamed(stored, lambda name: renames.get(name, name))
+        if strays := [name for name in old.names(cell) if name not in new.allowed]:
+            raise QuestionError(
+                new.name,
+                "choices",
+                f"{strays[0]!r} can't be removed while labels, gold or predictions use it. "
+                "Rename it, merge it into another, or retire it.",
+            )
+        try:
+            new.check(cell)
+        except ValueError as error:
+            cause = f"Labels or gold have the answer {cell[:100]!r}, which would not fit. {error}"
+            raise QuestionError(new.name, "kind", cause) from None
+
+
+def is_importing(project: Project) -> bool:
+    return project.uploads.filter(state=Upload.State.QUEUED, committed=True).exists()
+
+
+def begin_edit(*, project: Project, stored: Form, renames: Renames) -> None:
+    """Wait for answers being stored, and shut out the job. Lock the project's row first."""
+    locks.advisory(project.pk, shared=False)
+    changes.restart_job(project_id=project.pk)
+    now, new = timezone.now().isoformat(), project.form.by_id
+    edits = [
+        [now, dict(renames.get(old.id, {})), old.id]
+        for old in stored
+        if old.id in new and (old.id in renames or old.offered != new[old.id].offered)
+    ]
+    project.choice_edits = [*project.choice_edits, *edits][-_EDITS_KEPT:]
+
+
+def carry_over(*, project: Project, stored: Form, renames: Renames) -> None:
+    """Make all that is stored suit the saved form."""
+    caps.lock(project_id=project.pk)  # before any task, as a lease takes them
+    if not (stored.is_plain and project.form.is_plain):
+        _forget_removed(project, stored)
+        changes.rebuild(project_id=project.pk)
+    moved: set[int] = set()
+    for question_id, names in renames.items():
+        question = project.form.by_id[question_id]
+        moved |= stored_cells.rename(project, question, names)
+        # Until the refit, which has the probabilities under their new names.
+        project.estimates.filter(question=question_id).update(details={})
+        if question.main:
+            project.consensuses.filter(task__choices=[]).update(posterior={})
+    for question in project.form:
+        old = stored.by_id.get(question.id)
+        if old and question.id not in renames and set(old.allowed) - set(question.allowed):
+            stored_cells.follow_probabilities(project, question, {})
+    completeness.follow_form(project=project, stored=stored)
+    for batch in batched(sorted(moved)):
+        results = Consensus.objects.filter(pk__in=batch)
+        results.update(updated_at=timezone.now())
+        closed = list(results.exclude(closed="").values_list("pk", flat=True))
+        announcements.tasks_closed(project=project, task_ids=closed)
+
+
+def _forget_removed(project: Project, stored: Form) -> None:
+    """Only a question without answers or gold can be removed."""
+    form = project.form
+    gone = [question.id for question in stored if question.id not in form.by_id]
+    Decision.objects.filter(task__project=project, question__in=gone).exclude(choice="").delete()
+    project.audits.filter(question__in=gone).delete()
+    other_kind = [q.id for q in stored if type(form.by_id.get(q.id)) is not type(q)]
+    outdated = list(stored.by_id) if form.is_plain else other_kind
+    skills = QuestionSkill.objects.filter(worker__project=project)
+    for rows in (project.estimates.all(), project.summaries.all(), skills):
+        rows.filter(question__in=outdated).delete()

@@ -1,0 +1,166 @@
+"""Every place where an answer to a question is stored, for an edit of the form to check or move."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+from typing import Any, NamedTuple
+
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from ...db.bulk import WIDE_BATCH, batched
+from ...db.lookups import OneOf
+from ...kinds import Question
+from ...models import (
+    AuditItem,
+    Certification,
+    Consensus,
+    Decision,
+    FrozenResult,
+    Label,
+    PracticeAnswer,
+    Prediction,
+    Project,
+)
+
+
+class _Place(NamedTuple):
+    rows: QuerySet
+    cell: Any  # the expression that reads it
+    change: Callable[[str], Mapping[str, object]]  # what an update takes
+
+    def cells(self) -> QuerySet:
+        found: QuerySet = self.rows.annotate(stored_cell=self.cell)
+        return found.filter(stored_cell__gt="")
+
+
+def has_any(project: Project, question: Question | None = None) -> bool:
+    """Whether anything has been said, or is known, about this question or any."""
+    if project.pk is None:
+        return False
+    if question is None:
+        gold = project.tasks.exclude(gold="")
+        tables = (project.labels, gold, project.other_gold, project.former_labels)
+        return any(rows.exists() for rows in (*tables, project.predictions))
+    places = (*_counted(project, question), _answers(project.former_labels.all(), question))
+    return any(place.cells().exists() for place in places)
+
+
+def in_use(project: Project, question: Question) -> Iterator[str]:
+    """The distinct cells of labels, gold and predictions, less those of tasks' own choices."""
+    for place in _counted(project, question):
+        yield from place.cells().values_list("stored_cell", flat=True).distinct()
+
+
+def rename(project: Project, question: Question, renames: Mapping[str, str]) -> set[int]:
+    """Give every cell its choices' new names. Returns the tasks whose result was among them."""
+    move = partial(_move, question=question, renames=renames)
+    follow_probabilities(project, question, renames)
+    for place in (*_counted(project, question), *_records(project, question)):
+        move(place)
+    moved: set[int] = set()
+    for rows, task in _results(project, question):
+        moved |= move(_column(rows, "label"), known_by=task)
+        move(_column(rows, "suggested"))
+    return moved
+
+
+def follow_probabilities(project: Project, question: Question, renames: Mapping[str, str]) -> None:
+    """Rename the choices in models' probabilities, pool merged ones, and drop removed ones."""
+    rows, allowed = _predictions(project, question), set(question.allowed)
+    ids = list(rows.filter(probabilities__isnull=False).values_list("pk", flat=True))
+    for batch in batched(ids):
+        changed = []
+        for prediction in Prediction.objects.filter(pk__in=batch):
+            old, parts = prediction.probabilities, defaultdict(list)
+            for choice, share in old.items():
+                parts[renames.get(choice, choice)].append(share)
+            new = {name: question.pooled(parts[name]) for name in parts if name in allowed}
+            if new != old:
+                # A label and a confidence that came from the probabilities still follow them.
+                is_derived = prediction.confidence == question.probability_of(prediction.cell, old)
+                if new and prediction.cell == question.likeliest(old):
+                    # Under an old name, since the cells are moved afterwards.
+                    former = {renames.get(name, name): name for name in old}
+                    prediction.cell = question.renamed(question.likeliest(new), former.__getitem__)
+                if is_derived:
+                    cell = question.renamed(prediction.cell, lambda name: renames.get(name, name))
+                    prediction.confidence = question.probability_of(cell, new)
+                prediction.probabilities = new or None
+                changed.append(prediction)
+        Prediction.objects.bulk_update(
+            changed, ["cell", "confidence", "probabilities"], batch_size=100
+        )
+
+
+def _move(
+    place: _Place, *, question: Question, renames: Mapping[str, str], known_by: str = "pk"
+) -> set[int]:
+    """All are read before any is written, so that two choices can swap names."""
+    stored = place.cells().values_list("stored_cell", flat=True).distinct()
+    new = {cell: question.renamed(cell, lambda name: renames.get(name, name)) for cell in stored}
+    changing = OneOf(F("stored_cell"), [cell for cell in new if new[cell] != cell])
+    found = list(place.cells().filter(changing).values_list("pk", "stored_cell", known_by))
+    ids = defaultdict(list)
+    for pk, cell, _ in found:
+        ids[new[cell]].append(pk)
+    for cell, group in ids.items():
+        for batch in batched(group, WIDE_BATCH):
+            table = place.rows.model._default_manager
+            table.filter(OneOf(F("pk"), batch)).update(**place.change(cell))
+    return {key for *_, key in found}
+
+
+def _column(rows: QuerySet, name: str) -> _Place:
+    return _Place(rows, F(name), lambda cell: {name: cell})
+
+
+def _answers(rows: QuerySet, question: Question, **also: object) -> _Place:
+    return _Place(
+        _sharing(rows, question),
+        Label.cell_of(question),
+        lambda cell: {**Label.with_cell(question, cell), **also},
+    )
+
+
+def _sharing(rows: QuerySet, question: Question) -> QuerySet:
+    return rows.filter(task__choices=[]) if question.main else rows
+
+
+def _counted(project: Project, question: Question) -> Iterator[_Place]:
+    yield _answers(project.labels.all(), question, updated_at=timezone.now())
+    if question.main:
+        yield _column(project.tasks.filter(choices=[]), "gold")
+    else:
+        yield _column(project.other_gold.filter(question=question.id), "cell")
+    yield _column(_predictions(project, question), "cell")
+
+
+def _predictions(project: Project, question: Question) -> QuerySet:
+    return _sharing(project.predictions.filter(question=question.id), question)
+
+
+def _records(project: Project, question: Question) -> Iterator[_Place]:
+    yield _answers(project.former_labels.all(), question)
+    decisions = Decision.objects.filter(task__project=project, question=question.id)
+    for name in ("choice", "replaced", "gold_before"):
+        yield _column(_sharing(decisions, question), name)
+    audited = AuditItem.objects.filter(audit__project=project, audit__question=question.id)
+    # An issued certificate keeps the names that it was issued with.
+    certifying = project.certifications.filter(
+        question=question.id, state=Certification.State.UNDER_WAY
+    )
+    frozen = FrozenResult.objects.filter(certification__in=certifying)
+    for name in ("label", "answer"):
+        yield _column(_sharing(audited, question), name)
+        # A deleted task's row is still in the export.
+        yield _column(_sharing(frozen, question) | frozen.filter(task=None), name)
+    if question.main:
+        tried = PracticeAnswer.objects.filter(task__project=project)
+        yield _column(_sharing(tried, question), "choice")
+
+
+def _results(project: Project, question: Question) -> Iterator[tuple[QuerySet, str]]:
+    yield _sharing(project.estimates.filter(question=question.id), question), "task"
+    if question.main:
+        yield _sharing(Consensus.objects.filter(project=project), question), "task"

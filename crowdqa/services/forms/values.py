@@ -1,0 +1,31 @@
+"""From the values that a program gives for a task's questions, to their cells."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ...kinds import Form
+from ..errors import checking
+
+
+def by_id(form: Form, named: Mapping[str, Any], field: str = "answers") -> dict[int, Any]:
+    with checking(field):
+        return {form.named(name).id: value for name, value in named.items()}
+
+
+def main_cell(form: Form, value: Any, field: str, index: int | None = None) -> str:
+    """Empty for no value."""
+    with checking(field, index):
+        return "" if value in (None, "") else form.main.cell(value)
+
+
+def cells(
+    form: Form, named: Mapping[str, Any], field: str, index: int | None = None
+) -> dict[str, str]:
+    """By name, less those with no value. Only their shapes are checked."""
+    found = {}
+    for name, value in named.items():
+        with checking(f"{field}.{name[:100]}", index):
+            question = form.named(name)
+            if value not in (None, ""):
+                found[name] = question.cell(value)
+    return found

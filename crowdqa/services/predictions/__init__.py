@@ -1,0 +1,1 @@
+"""Models' predictions, and the sources that they come from."""

@@ -1,0 +1,224 @@
+"""Creating a project, changing its settings, and deleting it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
+from django.db import IntegrityError, transaction
+
+from ..models import Hint, Ledger, ModelState, Project, Sitting, StagedBatch, Training
+from .errors import ConflictError, InvalidError, QuestionError
+from .forms import choices, guidelines, questions, wordings
+from .forms.questions import Renames
+from .ledger import changes, ending
+from .people import qualification, recruiting
+from .tasks import media
+
+# Settings that decide which tasks are closed, or what a stored posterior means.
+_REFIT_ON = (
+    *("choices", "stopping", "min_labels", "max_labels", "confidence", "wait_minutes"),
+    *("routing", "auto_pause", "worker_cap", "running", "qualification_id"),
+)
+_NO_SETTINGS = ("finished_at", "choice_edits", "former_slugs", "guidelines_version")
+# The settings that are shorthand for the main question's.
+_SHORTHAND = ("choices", "retired_choices", "rename_choices")
+_RETRAIN_ON = ("choices", "shown_columns", "text_model")
+
+
+def create(*, requester: Any = None, restored: bool = False, **settings: Any) -> Project:
+    """Create a project. One that is `restored` from an archive may have texts of any length."""
+    project = Project()
+    _set(project, settings)
+    # A default gives way to what was asked for.
+    if "min_labels" not in settings:
+        project.min_labels = max(min(project.min_labels, project.max_labels), 1)
+    if "max_labels" not in settings:
+        project.max_labels = max(project.min_labels, project.max_labels)
+    with transaction.atomic():
+        save(project=project, author=requester, restored=restored)
+        if requester is not None:
+            project.requesters.add(requester)
+    return project
+
+
+@transaction.atomic
+def update(
+    *,
+    project: Project,
+    rename_choices: Mapping[str, str] | None = None,
+    author: Any = None,
+    **settings: Any,
+) -> Project:
+    project = Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+    renames = _set(project, settings)
+    if rename_choices:
+        renames[project.form.main.id] = rename_choices
+    save(project=project, renames=renames, author=author)
+    return project
+
+
+def _set(project: Project, settings: dict[str, Any]) -> dict[int, Mapping[str, str]]:
+    """Returns the questions' `rename_choices`."""
+    given, renames = _with_implied(settings), {}
+    if (specs := given.pop("questions", None)) is not None:
+        stored = {name: getattr(project, name) for name in _SHORTHAND[:2]}
+        renames = questions.revise(project=project, specs=specs)
+        # A program may send back all that it got, with `choices` changed, and that wins. Where
+        # they are as stored and the questions differ, nobody can tell which of the two is stale.
+        for name in (name for name in stored if given.get(name) == stored[name]):
+            if given.pop(name) and getattr(project, name) != stored[name]:
+                raise InvalidError(name, "These differ from the main question's. Give only one.")
+
+    for name, value in given.items():
+        if not hasattr(Project, name):
+            raise TypeError(f"A project has no setting {name!r}.")
+        setattr(project, name, value)
+    return renames
+
+
+def _with_implied(settings: dict[str, Any]) -> dict[str, Any]:
+    """Whoever names a confidence or a minimum, and no more, wants no task to close short of it."""
+    implied: dict[str, Any] = {}
+    if "confidence" in settings:
+        implied["stopping"] = Project.Stopping.CONFIDENCE
+    if "confidence" in settings or "min_labels" in settings:
+        implied["wait_minutes"] = None
+    return {**implied, **settings}
+
+
+@transaction.atomic
+def save(
+    *, project: Project, renames: Renames | None = None, author: Any = None, restored: bool = False
+) -> None:
+    """Store a new or edited project. Tasks then close or reopen to suit its settings.
+
+    `renames` gives stored choices new names. The project's lists may use either. `author` is
+    the user who made the change.
+    """
+    renames = _effective(renames or {})
+    stored = Project.objects.select_for_update(no_key=True).filter(pk=project.pk).first()
+    if stored:
+        for name in _NO_SETTINGS:
+            setattr(project, name, getattr(stored, name))
+        if project.slug != stored.slug:
+            project.former_slugs = [*stored.former_slugs, stored.slug][-20:]
+        if renames or choices.meaning(project.form) != choices.meaning(stored.form):
+            choices.begin_edit(project=project, stored=stored.form, renames=renames)
+    prepare(project=project, stored=stored, renames=renames, restored=restored)
+    recruiting.date_consent(project=project, stored=stored)
+    revised = stored is not None and guidelines.differ(project, stored)
+    project.guidelines_version += revised
+    try:
+        with transaction.atomic():
+            project.save()
+    except IntegrityError:
+        raise ConflictError(f"slug: a project named {project.slug!r} exists already.") from None
+    if revised or stored is None:
+        name = author.get_username() if author else ""
+        guidelines.record(project=project, stored=stored, author=name)
+    if not project.running:
+        Sitting.objects.held_in(project.pk).stop_clocks()
+    if stored is None:
+        Ledger.objects.create(project=project)
+        ModelState.objects.create(project=project)
+    else:
+        _follow_up(project, stored, renames)
+
+
+def _effective(renames: Renames) -> Renames:
+    changed = {pk: {a: b for a, b in names.items() if a != b} for pk, names in renames.items()}
+    return {pk: names for pk, names in changed.items() if names}
+
+
+def _follow_up(project: Project, stored: Project, renames: Renames) -> None:
+    changed = {n for n in (*_REFIT_ON, *_RETRAIN_ON) if getattr(stored, n) != getattr(project, n)}
+    if renames or choices.meaning(project.form) != choices.meaning(stored.form):
+        choices.carry_over(project=project, stored=stored.form, renames=renames)
+    wordings.keep(project=project, stored=stored.form, renames=renames)
+    if "qualification_id" in changed:
+        qualification.test_changed(project=project)
+    if _asks_for_more(project, stored):
+        changes.restart_job(project_id=project.pk)  # or it could write the marks back
+        project.consensuses.filter(closed_before_upgrade=True).update(closed_before_upgrade=False)
+    if "wait_minutes" in changed:
+        ending.wait_again(project=project)
+    if project.form.main.id in renames or changed.intersection(_RETRAIN_ON):
+        Training.objects.filter(project=project).delete()
+        Hint.objects.filter(task__project=project).delete()
+    if changed:
+        changes.everything_changed(project_id=project.pk)
+
+
+def _asks_for_more(project: Project, stored: Project) -> bool:
+    """Whether the new settings could want more labels on a task that met the old."""
+    stricter = project.confidence > stored.confidence or project.min_labels > stored.min_labels
+    return stricter or project.routing != stored.routing
+
+
+def prepare(
+    *, project: Project, stored: Project | None, renames: Renames, restored: bool = False
+) -> None:
+    """Give the project's lists the choices' new names, and refuse what could not be saved."""
+    main = project.form.main
+    try:
+        if stored:
+            choices.follow(project=project, stored=stored.form, renames=renames)
+        _check_fields(project, renaming=main.id in renames)
+        questions.check(project=project)
+        if stored:
+            choices.check(project=project, stored=stored.form, renames=renames)
+    except QuestionError as error:
+        if error.name == main.name and error.setting in _SHORTHAND:
+            error.field, error.message = error.setting, error.cause
+            error.args = (f"{error.setting}: {error.cause}",)
+        raise
+    guidelines.follow_choices(project=project, stored=stored, renames=renames.get(main.id, {}))
+    if not restored:
+        guidelines.check_lengths(project=project, stored=stored)
+    _check_features(project)
+
+
+def _check_fields(project: Project, *, renaming: bool) -> None:
+    try:
+        project.clean_fields()
+        project.validate_constraints()
+    except ValidationError as error:
+        field, messages = next(iter(error.message_dict.items()))
+        if field == "choices":
+            setting = "rename_choices" if renaming else field
+            raise QuestionError(project.form.main.name, setting, " ".join(messages)) from None
+        field = "min_labels" if field == NON_FIELD_ERRORS else field
+        raise InvalidError(field, " ".join(messages)) from None
+
+
+def _check_features(project: Project) -> None:
+    """Refuse a text model or a qualification that could not work."""
+    labelling, test = project.traits.closes_tasks, project.qualification
+    classifies = labelling and project.choices and project.form.main.takes_own_choices
+    if project.text_model != Project.TextModel.OFF and not classifies:
+        raise InvalidError(
+            "text_model",
+            "It needs a labelling project whose tasks share its choices, and take one of them.",
+        )
+    if test and not labelling:
+        raise InvalidError("qualification", "A test can't require another test.")
+    if test and not (test.traits.scores_people and test.pass_mark):
+        raise InvalidError("qualification", f"{test.slug!r} is not a test with a pass mark.")
+    is_new = test and not test.qualifies_for.filter(pk=project.pk or 0).exists()
+    if test and is_new and test.tasks.exists() and (fault := qualification.fault(test)):
+        raise InvalidError("qualification", fault)
+    if project.pk and not project.pass_mark and project.qualifies_for.exists():
+        raise InvalidError("pass_mark", "A project requires this test, so it needs a pass mark.")
+
+
+@transaction.atomic
+def delete(*, project: Project) -> None:
+    if project.qualifies_for.exists():
+        raise ConflictError("A project requires this test, so it can't be deleted.")
+    media.discard(names=list(project.tasks.exclude(file="").values_list("file", flat=True)))
+    media.discard(names=list(project.uploads.exclude(file="").values_list("file", flat=True)))
+    for files in StagedBatch.objects.filter(upload__project=project).values_list(
+        "files", flat=True
+    ):
+        media.discard(names=files)
+    project.delete()

@@ -1,1 +1,0 @@
-"""A project and what it holds: its settings, tasks, workers, money and caps."""

@@ -1,0 +1,1 @@
+"""A project's tasks: adding and editing them, and their gold and files."""

@@ -1,0 +1,86 @@
+"""Having tasks labelled again. Their old labels stay on record, and stay owed."""
+
+from collections.abc import Collection
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from ...db.bulk import batched
+from ...models import Assignment, Consensus, Estimate, FormerLabel, Gold, Label, Project, Task
+from ..ledger import caps, changes, ending, money
+
+_COPIED = (
+    "project_id",
+    "task_id",
+    "worker_id",
+    "choice",
+    "other_answers",
+    "swapped",
+    "assisted",
+    "price",
+    "seconds",
+    "guidelines",
+    "updated_at",
+)
+
+
+def older_than(version: int) -> Q:
+    """The labels given under earlier guidelines. Of imported ones, that is not known."""
+    unrecorded = Q(guidelines=None, price__isnull=False)  # bought before there were versions
+    return Q(guidelines__lt=version) | unrecorded if version > 1 else Q(pk=None)
+
+
+def set_aside(*, labels: QuerySet[Label], reason: FormerLabel.Reason) -> int:
+    """The caller holds the ledger, and recounts the tasks afterwards."""
+    money.keep_owed(labels=labels)
+    for batch in batched(list(labels.values(*_COPIED))):
+        FormerLabel.objects.bulk_create(FormerLabel(reason=reason, **row) for row in batch)
+    return labels.delete()[0]
+
+
+def withdraw(*, project: Project, task_ids: Collection[int]) -> None:
+    """Take the tasks from workers' hands, and forget all skips. Call `tasks.lock` first."""
+    assignments = Assignment.objects.filter(task__in=task_ids)
+    # This waits for answers that are being stored, so it must come before their labels are read.
+    caps.release(project_id=project.pk, leases=assignments, state=Assignment.State.EXPIRED)
+    assignments.delete()
+
+
+def start_over(*, project: Project, task_ids: Collection[int], before: int | None = None) -> int:
+    """Set the tasks' labels aside, or only those from `before` a version of the guidelines.
+
+    Whoever gave one may be given the task again. Call `tasks.lock` first. Returns their number.
+    """
+    labels = Label.objects.filter(task__in=task_ids)
+    if before is None:
+        withdraw(project=project, task_ids=task_ids)
+    else:
+        labels = labels.filter(older_than(before))
+        theirs = labels.filter(task=OuterRef("task"), worker=OuterRef("worker"))
+        Assignment.objects.filter(Exists(theirs), task__in=task_ids).delete()
+    count = set_aside(labels=labels, reason=FormerLabel.Reason.RELABELLED)
+    derived = Task.objects.filter(pk__in=task_ids).exclude(gold_source=Task.GoldSource.GIVEN)
+    others = Gold.objects.filter(task__in=task_ids).exclude(source=Task.GoldSource.GIVEN)
+    if derived.update(gold="", gold_source="", practice=False) + others.delete()[0] + count:
+        caps.recount(task_ids=task_ids)
+        changes.rebuild(project_id=project.pk)
+        ending.wait_again(project=project)
+        _reopen(task_ids)
+    return count
+
+
+def _reopen(task_ids: Collection[int]) -> None:
+    """At once, so that no export has the old answer while the model is rebuilt."""
+    Estimate.objects.filter(task__in=task_ids).exclude(closed=Consensus.Closed.GOLD).delete()
+    Consensus.objects.filter(pk__in=task_ids, task__gold="").update(
+        **dict.fromkeys(("label", "closed", "review_reason", "suggested"), ""),
+        **dict.fromkeys(("confidence", "difficulty", "difficulty_sd")),
+        closed_before_upgrade=False,
+        labels=0,
+        incomplete_labels=0,
+        posterior={},
+        need=1.0,
+        belief=b"",
+        state=b"",
+        updated_at=timezone.now(),
+    )

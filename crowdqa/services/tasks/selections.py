@@ -1,0 +1,122 @@
+"""Acting on a selection of tasks, of any size."""
+
+from collections.abc import Iterator
+
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
+
+from ...db.bulk import batched, unprepared
+from ...db.transactions import turn
+from ...models import Assignment, Consensus, Estimate, Gold, Label, Ledger, Project, Task
+from ...models.kinds import Kind
+from ..forms import choices
+from ..ledger import caps, changes, money
+from . import gold, made_pairs, media, relabelling
+from .tasks import lock
+
+
+def with_consensus(tasks: QuerySet[Task]) -> QuerySet[Task]:
+    """Those with a question that has a consensus and no gold."""
+    return tasks.filter(_MAIN_IS_FREE | Q(Exists(_free_estimates().filter(task=OuterRef("pk")))))
+
+
+_MAIN_IS_FREE = Q(gold="", consensus__label__gt="")
+
+
+def _free_estimates() -> QuerySet[Estimate]:
+    return Estimate.objects.filter(applies=True).exclude(label="").exclude(closed="gold")
+
+
+def adopt_consensus(*, tasks: QuerySet[Task]) -> int:
+    """Make the consensus gold, where there is one and no gold. Returns on how many tasks."""
+    label = Subquery(Consensus.objects.filter(pk=OuterRef("pk")).values("label"))
+    source, changed = Task.GoldSource.CONSENSUS, 0
+    for project, batch in _in_batches(with_consensus(tasks)):
+        with turn(), unprepared():
+            lock(project=project)
+            rows, known = Task.objects.filter(pk__in=batch), gold.others(project, batch)
+            found = _free_estimates().filter(task__in=batch).exclude(question=project.form.main.id)
+            others = {
+                (task, question): gold.Known(cell, source)
+                for task, question, cell in found.values_list("task", "question", "label")
+                if question not in known[task]
+            }
+            free = set(rows.filter(_MAIN_IS_FREE).values_list("pk", flat=True))
+            Task.objects.filter(pk__in=free).update(gold=label, gold_source=source)
+            gold.put_others(project, others)
+            changed += len(free | {task for task, _ in others})
+            changes.tasks_changed(project_id=project.pk, task_ids=batch)
+    return changed
+
+
+def clear_gold(*, tasks: QuerySet[Task]) -> None:
+    for project, batch in _in_batches(tasks.filter(gold.on_any())):
+        with turn(), unprepared():
+            lock(project=project)
+            Task.objects.filter(pk__in=batch).update(gold="", gold_source="", practice=False)
+            Gold.objects.filter(task__in=batch).delete()
+            changes.tasks_changed(project_id=project.pk, task_ids=batch)
+
+
+def _set_all(tasks: QuerySet[Task], only: Q, **fields: object) -> int:
+    changed = 0
+    for project, batch in _in_batches(tasks.filter(only)):
+        with turn(), unprepared():
+            lock(project=project)
+            changed += Task.objects.filter(only, pk__in=batch).update(**fields)
+            changes.tasks_changed(project_id=project.pk, task_ids=batch)
+    return changed
+
+
+def set_practice(*, tasks: QuerySet[Task], practice: bool) -> int:
+    """Only gold tasks of a labelling project can be practice. Returns how many changed."""
+    able = ~Q(gold="") & Q(project__kind=Kind.LABELLING) if practice else Q()
+    return _set_all(tasks, able & ~Q(practice=practice), practice=practice)
+
+
+def set_priority(*, tasks: QuerySet[Task], priority: int) -> int:
+    changed = 0
+    for project, batch in _in_batches(tasks):
+        with turn(), unprepared():
+            lock(project=project)
+            Ledger.objects.filter(pk=project.pk).update(prioritised=True)
+            changed += Task.objects.filter(pk__in=batch).update(priority=priority)
+            Consensus.objects.filter(pk__in=batch).update(priority=priority)
+    return changed
+
+
+def relabel(*, tasks: QuerySet[Task], before: int | None = None) -> int:
+    """Have them labelled again, as `relabelling.start_over` does."""
+    if before is not None:
+        old = Label.objects.filter(relabelling.older_than(before), task=OuterRef("pk"))
+        tasks = tasks.filter(Exists(old))
+    set_aside = 0
+    for project, batch in _in_batches(tasks):
+        with turn(), unprepared():
+            lock(project=project)
+            set_aside += relabelling.start_over(project=project, task_ids=batch, before=before)
+    return set_aside
+
+
+def delete(*, tasks: QuerySet[Task]) -> None:
+    """Delete tasks with their labels. What those cost stays spent, and owed."""
+    for project, batch in _in_batches(tasks):
+        with turn(), unprepared():
+            choices.hold_for_import(project=project)  # so that no prediction arrives meanwhile
+            # A job that is writing these tasks' results must not go on.
+            changes.restart_job(project_id=project.pk)
+            leases = Assignment.objects.filter(task__in=batch)
+            caps.release(project_id=project.pk, leases=leases, state=Assignment.State.EXPIRED)
+            money.keep_owed(labels=Label.objects.filter(task__in=batch))
+            made_pairs.note_deleted(project=project, task_ids=batch)
+            doomed = Task.objects.filter(pk__in=batch)
+            media.discard(names=list(doomed.exclude(file="").values_list("file", flat=True)))
+            deleted = doomed.only("pk").delete()[1].get(Task._meta.label, 0)
+            Ledger.objects.filter(pk=project.pk).update(tasks=F("tasks") - deleted)
+
+
+def _in_batches(tasks: QuerySet[Task]) -> Iterator[tuple[Project, list[int]]]:
+    """Each gets a transaction of its own, so that a huge selection holds up nobody."""
+    for project in Project.objects.filter(pk__in=tasks.values("project")):
+        ids = list(tasks.filter(project=project).values_list("pk", flat=True))
+        for batch in batched(ids):
+            yield project, batch

@@ -1,0 +1,307 @@
+"""Adding and editing tasks."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from operator import attrgetter
+from typing import Any
+
+from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
+
+from ...db import queries, statistics
+from ...db.bulk import WIDE_BATCH, batched, copy, unprepared
+from ...db.lookups import OneOf
+from ...formats import TaskRecord
+from ...kinds import Cells
+from ...models import Consensus, Flag, FrozenResult, Hint, Label, Ledger, ModelState, Project, Task
+from ..errors import ConflictError, InvalidError, checking
+from ..forms import choices
+from ..ledger import caps, changes
+from ..predictions import predictions
+from . import gold, media, relabelling, task_checks, task_diffs
+from .task_diffs import SENT, OnEdit, Rules, TaskDiff
+
+_EDITABLE = (
+    *("key", "text", *Task.URLS, "file", "gold", "gold_source"),
+    *("extra", "priority", "practice", "explanation"),
+)
+
+
+@dataclass
+class Added:
+    created: int = 0
+    updated: int = 0
+    kept: int = 0
+    set_aside: int = 0
+    ids: dict[str, int] = field(default_factory=dict)
+
+
+def add(*, project: Project, records: Sequence[TaskRecord]) -> Added:
+    """Add tasks in one transaction. A task that exists gains what it lacks, and any new gold."""
+    with adding(project=project, records=records) as added:
+        return added
+
+
+@contextmanager
+def adding(
+    *, project: Project, records: Sequence[TaskRecord], rules: Rules = SENT, noting: bool = True
+) -> Iterator[Added]:
+    """As `add`, with the block in the same transaction. If it fails, stored files go too.
+
+    Without `noting`, the caller must tell the job of the change.
+    """
+    added = Added()
+    task_checks.check_keys(records)
+    with media.undone_on_failure() as files, transaction.atomic(), unprepared():
+        choices.hold_for_import(project=project)
+        diffs = list(task_diffs.compare(project=project, records=records, rules=rules))
+        if changing := [diff.task.pk for diff in diffs if diff.task.pk and diff.changes]:
+            # Compare again once no reviewer can decide one of them.
+            lock(project=project, task_ids=changing)
+            diffs = list(task_diffs.compare(project=project, records=records, rules=rules))
+        if error := next((diff.error for diff in diffs if diff.error), None):
+            raise error
+        for batch in batched(diffs, WIDE_BATCH):
+            _add_batch(project, batch, rules.on_edit, added, files)
+        statistics.refresh(Task, Consensus)
+        _unfinish(project, added.created)
+        yield added
+        # Last, so that a long import holds up nobody's work.
+        _update_ledger(project, [diff.task for diff in diffs], added.created)
+        keyed = [diff.task.pk for diff in diffs if "gold" in diff.changes or diff.other_gold]
+        changes.tasks_changed(project_id=project.pk, task_ids=keyed if noting else [])
+
+
+def lock(*, project: Project, task_ids: Sequence[int] = ()) -> None:
+    """For an edit. These are taken in the order that the job, leases and reviewers take them."""
+    choices.hold(project=project)
+    changes.hold_job(project_id=project.pk)
+    caps.lock(project_id=project.pk)
+    for batch in batched(task_ids):
+        list(Task.objects.select_for_update(no_key=True).filter(pk__in=batch).values("pk"))
+
+
+def _unfinish(project: Project, created: int) -> None:
+    if created:
+        ModelState.objects.filter(pk=project.pk, finished=True).update(finished=False)
+
+
+def _update_ledger(project: Project, tasks: Sequence[Task], created: int) -> None:
+    row = Ledger.objects.filter(pk=project.pk)
+    row.update(tasks=F("tasks") + created)
+    if any(task.priority for task in tasks):
+        row.update(prioritised=True)
+    if any(task.extra for task in tasks):
+        row.update(extra_columns=task_checks.extra_columns(row.get().extra_columns, tasks))
+
+
+def _add_batch(
+    project: Project, diffs: list[TaskDiff], on_edit: OnEdit | None, added: Added, files: list[str]
+) -> None:
+    for diff in diffs:
+        _take_file(diff, files)
+    stored = [diff for diff in diffs if diff.task.pk]
+    updated = [diff for diff in stored if diff.changes]
+    for diff in updated:
+        diff.task.save(update_fields=diff.fields)
+        _touch(diff.task)
+    edits = {diff.task.pk: on_edit if diff.labelled else None for diff in stored if diff.edited}
+    added.set_aside += _after_edits(project, edits)
+    if other_choices := [diff.task.pk for diff in stored if "choices" in diff.changes]:
+        predictions.forget(project=project, task_ids=other_choices)
+        changes.rebuild(project_id=project.pk)
+    new = [diff.task for diff in diffs if diff.task.pk is None]
+    _create(project, new)
+    known = {
+        (diff.task.pk, project.form.named(name).id): gold.Known(cell)
+        for diff in diffs
+        for name, cell in diff.other_gold.items()
+    }
+    gold.put_others(project, known)
+    added.created += len(new)
+    added.updated += len(updated)
+    added.kept += sum(bool(diff.kept) for diff in stored)
+    added.ids.update((diff.task.key, diff.task.pk) for diff in diffs)
+
+
+def _create(project: Project, new: list[Task]) -> None:
+    """And give each its id."""
+    if not new:
+        return
+    plain = (
+        "key",
+        "text",
+        *Task.URLS,
+        "gold",
+        "gold_source",
+        "priority",
+        "practice",
+        "explanation",
+    )
+    values = attrgetter(*plain)
+    rows = (
+        (
+            *values(task),
+            task.file.name or "",
+            json.dumps(task.choices),
+            json.dumps(task.extra),
+            0,
+            project.pk,
+        )
+        for task in new
+    )
+    copy(Task, (*plain, "file", "choices", "extra", "taken", "project"), rows)
+    stored = project.tasks.filter(OneOf(F("key"), [task.key for task in new]))
+    ids = dict(stored.values_list("key", "pk"))
+    for task in new:
+        task.pk = ids[task.key]
+    _create_consensus_rows(new)
+
+
+def _take_file(diff: TaskDiff, files: list[str]) -> None:
+    """Store the record's file if the task takes it, and discard the one left over."""
+    task, file = diff.task, diff.record.media
+    if file and "file" in diff.changes:
+        media.discard(names=[task.file.name] if task.file.name else [])
+        task.file = name = file.stored_as or media.store(project=task.project, file=file)
+        files += [] if file.stored_as else [name]
+    elif file and file.stored_as:
+        media.discard(names=[file.stored_as])
+
+
+def _touch(task: Task) -> None:
+    """So that routing and exports of what has changed both see an edit."""
+    Consensus.objects.filter(pk=task.pk).update(priority=task.priority, updated_at=timezone.now())
+
+
+def _after_edits(project: Project, edits: Mapping[int, OnEdit | None]) -> int:
+    """Follow up changes to what workers see. Returns the number of labels set aside.
+
+    Each task's id is given with what becomes of its labels and predictions, or None if it has none.
+    """
+    if not edits:
+        return 0
+    Hint.objects.filter(pk__in=edits).delete()
+    FrozenResult.objects.filter(task__in=edits).update(edited=True)
+    Flag.objects.filter(task__in=edits, reason=Flag.Reason.BROKEN).update(resolved=True)
+    predictions.forget(project=project, task_ids=[pk for pk, how in edits.items() if how != "keep"])
+    # The first label must not be an answer to the old task.
+    labelled = set(Label.objects.filter(task__in=edits).values_list("task", flat=True))
+    unlabelled = [pk for pk, how in edits.items() if not how or pk not in labelled]
+    relabelling.withdraw(project=project, task_ids=unlabelled)
+    again = [pk for pk, how in edits.items() if how == "relabel"]
+    return relabelling.start_over(project=project, task_ids=again)
+
+
+def _create_consensus_rows(tasks: Sequence[Task]) -> None:
+    """Give each task its empty Consensus, which the ORM would make the bulk of an import."""
+    if tasks:
+        ids = [task.pk for task in tasks]
+        queries.rows("create_consensus", tasks=ids, nothing=b"", now=timezone.now())
+
+
+@transaction.atomic
+def save(*, task: Task, on_edit: OnEdit | None = None, other_gold: Cells | None = None) -> None:
+    """Store one task, new or edited. Its project and choices are fixed once it exists.
+
+    `other_gold` has only what changes, with an empty cell for gold that goes.
+    """
+    project, is_new = task.project, task.pk is None
+    lock(project=project, task_ids=[] if is_new else [task.pk])
+    check_edit(task=task)
+    if is_new:
+        task.save()
+        _create_consensus_rows([task])
+    else:
+        _save_edit(task, on_edit)
+    for question_id, cell in (other_gold or {}).items():
+        set_gold(task=task, question_id=question_id, cell=cell)
+    _unfinish(project, int(is_new))
+    _update_ledger(project, [task], int(is_new))
+    changes.tasks_changed(project_id=project.pk, task_ids=[task.pk])
+
+
+def check_edit(*, task: Task) -> None:
+    task_checks.check(task=task)
+    if task.practice and not task.gold:
+        raise InvalidError("practice", "A practice task needs gold.")
+    if task.practice and not task.project.traits.closes_tasks:
+        raise InvalidError("practice", "A test's key is never shown, so it has no practice.")
+
+
+@transaction.atomic
+def update(
+    *, task: Task, on_edit: OnEdit | None = None, other_gold: Cells | None = None, **fields: Any
+) -> Task:
+    """Change only these fields. `extra` is merged in."""
+    lock(project=task.project, task_ids=[task.pk])
+    if not (stored := task.project.tasks.filter(pk=task.pk).first()):
+        raise ConflictError("This task has been deleted.")
+    for name, value in fields.items():
+        setattr(stored, name, {**stored.extra, **value} if name == "extra" else value)
+    if "gold" in fields:
+        stored.gold_source = Task.GoldSource.GIVEN
+        stored.practice = fields.get("practice", stored.practice and bool(stored.gold))
+    save(task=stored, on_edit=on_edit, other_gold=other_gold)
+    stored.refresh_from_db()
+    return stored
+
+
+def is_edited(old: Task, new: Task) -> bool:
+    """Whether something that workers have seen is changed. Filling a gap is no edit."""
+    return any(was and was != now for was, now in zip(_seen(old), _seen(new), strict=True))
+
+
+def is_answered(task: Task) -> bool:
+    """Whether an edit must say what becomes of its labels and predictions."""
+    return task.labels.exists() or task.predictions.exists()
+
+
+def _seen(task: Task) -> list[str]:
+    shown = (task.extra.get(name, "") for name in task.project.seen_columns)
+    return [task.text, *(getattr(task, name) for name in Task.URLS), task.file.name or "", *shown]
+
+
+def _save_edit(task: Task, on_edit: OnEdit | None) -> None:
+    old = task.project.tasks.get(pk=task.pk)
+    edited = is_edited(old, task)
+    labelled = edited and is_answered(old)
+    if labelled and not on_edit:
+        advice = "Give `keep` to keep its labels, or `relabel` to label it again."
+        raise InvalidError("on_edit", f"{task_diffs.ASK_ON_EDIT} {advice}")
+    if task.key != old.key:  # the labels' export names the task by it
+        task.labels.update(updated_at=timezone.now())
+    if task.gold != old.gold:
+        task.gold_source = Task.GoldSource.GIVEN
+    task.save(update_fields=_EDITABLE)
+    _touch(task)
+    if old.file.name and old.file.name != task.file.name:
+        media.discard(names=[old.file.name])
+    if edited:
+        _after_edits(task.project, {task.pk: on_edit if labelled else None})
+    elif _seen(old) != _seen(task):
+        Hint.objects.filter(pk=task.pk).delete()
+
+
+@transaction.atomic
+def set_gold(
+    *, task: Task, cell: str, question_id: int | None = None, source: str = Task.GoldSource.GIVEN
+) -> None:
+    """Fix the answer to a question, by default the main one, or with "" leave it to the crowd."""
+    choices.hold(project=task.project)
+    form = task.form
+    if not (question := form.main if question_id is None else form.by_id.get(question_id)):
+        raise ConflictError("This question has been removed.")
+    if cell:
+        with checking("gold" if question.main else f"gold_answers.{question.name}"):
+            gold.check(question, cell)
+    if question.main:
+        task.gold, task.gold_source = cell, source if cell else ""
+        task.save(update_fields=["gold", "gold_source"])
+        Task.objects.filter(pk=task.pk, gold="").update(practice=False)
+    else:
+        gold.put_others(task.project, {(task.pk, question.id): gold.Known(cell, source)})
+    changes.tasks_changed(project_id=task.project_id, task_ids=[task.pk])

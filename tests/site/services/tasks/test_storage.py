@@ -1,0 +1,146 @@
+"""On a storage that has no paths, has errors of its own, and can go down."""
+
+import io
+from zipfile import ZipFile
+
+import pytest
+from django.core.files import File
+from django.core.files.storage import Storage, default_storage
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
+
+from crowdqa.models import Upload
+from crowdqa.services.errors import ConflictError
+from crowdqa.services.tasks import selections
+from crowdqa.services.transfer import archives, uploads
+from tests.site.helpers import ADMIN, content, picture
+
+
+class Download(io.RawIOBase):
+    """It is fetched when it is first read, and can't go back."""
+
+    def __init__(self, fetch):
+        self._fetch, self._at = fetch, 0
+
+    def readinto(self, buffer):
+        data = self._fetch()[self._at : self._at + len(buffer)]
+        buffer[: len(data)], self._at = data, self._at + len(data)
+        return len(data)
+
+
+class Remote(Storage):
+    def __init__(self):
+        self.kept, self.down = {}, False
+
+    @property
+    def _files(self):
+        if self.down:
+            raise RuntimeError("no answer from the private host")
+        return self.kept
+
+    def _open(self, name, mode):
+        return File(Download(lambda: self._files[name]))
+
+    def _save(self, name, content):
+        self._files[name] = b"".join(content.chunks())
+        return name
+
+    def exists(self, name):
+        return name in self._files
+
+    def size(self, name):
+        return len(self._files[name])
+
+    def delete(self, name):
+        self._files.pop(name, None)
+
+
+@pytest.fixture(autouse=True)
+def remote(settings):
+    settings.STORAGES = {**settings.STORAGES, "default": {"BACKEND": f"{__name__}.Remote"}}
+    return default_storage
+
+
+@pytest.fixture
+def task(staff, project):
+    file = SimpleUploadedFile("cat.png", picture())
+    staff.post(f"{ADMIN}/task/add/", {"project": project.pk, "key": "cat", "file": file})
+    return project.tasks.get(key="cat")
+
+
+@pytest.fixture
+def upload(project):
+    return uploads.receive(project=project, file=SimpleUploadedFile("a.csv", b"id,text\nnew,Hi\n"))
+
+
+def fetch(staff, task, **headers):
+    return staff.get(f"{ADMIN}/task/{task.pk}/file/", headers=headers)
+
+
+def attempt(upload):
+    Upload.objects.update(locked_until=None)
+    uploads.run(upload_id=upload.pk)
+    upload.refresh_from_db()
+
+
+def test_a_file_is_served_whole_and_in_parts_and_is_archived(staff, project, task):
+    assert content(fetch(staff, task)) == picture()
+    assert fetch(staff, task, Range="bytes=5-20").content == picture()[5:21]
+    with ZipFile(io.BytesIO(b"".join(archives.chunks(project)))) as archive:
+        assert archive.read(archive.namelist()[0]) == picture()
+
+
+def test_a_lost_file_is_not_found_and_an_archive_names_its_task(staff, project, task, remote):
+    remote.kept.clear()
+    assert fetch(staff, task).status_code == 404
+    assert fetch(staff, task, Range="bytes=0-").status_code == 404
+    with pytest.raises(ConflictError, match="The file of task 'cat' is not in the storage"):
+        list(archives.chunks(project))
+
+
+def test_a_lost_upload_says_that_processes_need_one_storage(staff, project, upload, remote):
+    remote.kept.clear()
+    preview = staff.get(reverse("admin:crowdqa_project_preview", args=[project.pk, upload.pk]))
+    assert "same folder or bucket" in preview.text
+    uploads.start(upload=upload, options={})
+    attempt(upload)
+    assert (upload.state, "same folder or bucket" in upload.message) == ("failed", True)
+
+
+def test_pages_tell_of_an_outage_and_only_the_log_has_its_cause(
+    staff, project, task, upload, remote, caplog
+):
+    remote.down = True
+    file = SimpleUploadedFile("b.csv", b"id\n1\n")
+    for response in (
+        fetch(staff, task),
+        staff.get(reverse("admin:crowdqa_project_preview", args=[project.pk, upload.pk])),
+        staff.post(reverse("admin:crowdqa_project_upload", args=[project.pk]), {"file": file}),
+    ):
+        assert "storage could not" in response.text
+        assert "private host" not in response.text
+    assert "private host" in caplog.text
+    assert project.uploads.get() == upload
+
+
+@pytest.mark.parametrize(("failures", "state"), [(2, "done"), (3, "failed")])
+def test_an_import_outlasts_a_short_outage(project, upload, remote, failures, state):
+    remote.down = True
+    uploads.start(upload=upload, options={})
+    for _ in range(failures):
+        attempt(upload)
+    remote.down = False
+    attempt(upload)
+    assert upload.state == state
+    assert project.tasks.filter(key="new").exists() == (state == "done")
+    assert ("storage could not" in upload.message) == (state == "failed")
+
+
+def test_a_task_is_deleted_in_an_outage_and_the_log_names_its_file(
+    project, task, remote, caplog, django_capture_on_commit_callbacks
+):
+    remote.down = True
+    with django_capture_on_commit_callbacks(execute=True):
+        selections.delete(tasks=project.tasks.all())
+    assert not project.tasks.exists()
+    assert task.file.name in caplog.text
