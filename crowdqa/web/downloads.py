@@ -1,7 +1,8 @@
 """Responses that hand over files, for the admin, the API and workers' pages alike."""
 
 import re
-from collections.abc import AsyncIterator, Generator, Iterator
+from collections.abc import AsyncIterator, Generator
+from functools import partial
 from itertools import chain
 from pathlib import PurePath
 
@@ -46,8 +47,8 @@ class _Download(StreamingHttpResponse):
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
         """Send one chunk at a time under ASGI, where Django would gather them all in memory."""
-        chunks: Iterator[bytes] = iter(self)
-        while (chunk := await sync_to_async(next)(chunks, None)) is not None:
+        next_chunk = sync_to_async(partial(next, iter(self), None))
+        while (chunk := await next_chunk()) is not None:
             yield chunk
 
 
