@@ -170,10 +170,13 @@ def begin(request: HttpRequest, slug: str) -> HttpResponse:
 @page
 @require_POST
 def finish(request: HttpRequest, slug: str) -> HttpResponse:
-    """End a visit from Prolific short of its quota, if there is really no work."""
+    """End a visit from Prolific short of its quota, if there is no work or no consent."""
     worker = present_worker(request, slug)
     visit = visits.latest(worker)
-    if visit and assignments.assign(worker=worker, ready=False) in screen.TEMPORARY:
+    if visit and (
+        teaching.needs_consent(worker)
+        or assignments.assign(worker=worker, ready=False) in screen.TEMPORARY
+    ):
         visits.end(visit=visit)
     return _show_next(request, slug)
 

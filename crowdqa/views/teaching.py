@@ -5,7 +5,7 @@ from typing import Any
 from ..kinds import Cells
 from ..models import Task, Worker
 from ..services.forms import guidelines as versions
-from ..services.people import recruiting
+from ..services.people import recruiting, visits
 from ..services.tasks import gold
 from ..services.work import eligibility
 from ..web import guidelines
@@ -13,7 +13,11 @@ from ..web import guidelines
 
 def needs_consent(worker: Worker) -> bool:
     """Return whether all that keeps the worker from a task is that they have yet to consent."""
-    return eligibility.obstacle(worker, on_pages=True) is eligibility.NoWork.CONSENT_NEEDED
+    if eligibility.obstacle(worker, on_pages=True) is not eligibility.NoWork.CONSENT_NEEDED:
+        return False
+    # A visitor from Prolific whose visit is over must get their code, with consent or without.
+    visit = visits.latest(worker)
+    return not (visit and visit.outcome)
 
 
 def consent(worker: Worker) -> dict[str, Any]:
@@ -21,6 +25,7 @@ def consent(worker: Worker) -> dict[str, Any]:
     return {
         "consent": guidelines.as_html(worker.project.consent),
         "consent_edition": recruiting.consent_edition(worker.project),
+        "visiting": visits.latest(worker) is not None,
         "consent_changed": worker.consented_at is not None,
     }
 

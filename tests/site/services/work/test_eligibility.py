@@ -218,12 +218,17 @@ def test_an_invitation_ends_for_signed_in_users_too(project, django_user_model, 
     assert can_work(client)
 
 
-def test_a_visitor_from_prolific_gets_their_code_when_the_study_ends(project, client, wait):
+@pytest.mark.parametrize("cause", ["the study ends", "they decline a new consent text"])
+def test_a_visitor_from_prolific_who_must_stop_gets_their_code(project, client, wait, cause):
     codes = {"completion_code": "DONE", "screen_out_code": "OUT", "quota": 3}
     study = recruiting.invite(project=project, expires_at=timezone.now() + HOUR, **codes)
     client.post(f"/join/{study.code}/?PROLIFIC_PID=a&STUDY_ID=b&SESSION_ID=c")
     client.post(present_task(client), {"label": "no"})
-    wait(HOUR)
+    if cause == "the study ends":
+        wait(HOUR)
+    else:
+        projects.update(project=project, consent="We publish answers.")
+        client.post(Forms(client.get("/work/p/").text).actions[-1])
     assert "cc=DONE" in client.get("/work/p/").text
 
 
