@@ -2,7 +2,15 @@
 
 from playwright.sync_api import expect
 
-from tests.live.people import check_accessible, join, new_link, open_page, open_tab, press
+from tests.live.people import (
+    check_accessible,
+    join,
+    new_link,
+    open_page,
+    open_tab,
+    press,
+    wait_until_sent,
+)
 
 
 def personal_link(admin, name):
@@ -91,10 +99,12 @@ def test_ten_urgent_tasks_among_100_000_are_served_next(browser, celery_site, sl
     site.api.post(f"/projects/{slug}/tasks", json=tasks, timeout=300).raise_for_status()
     worker = open_page(browser)
     worker.goto(site.post(f"/projects/{slug}/worker-links", {"worker": "Simulated"})["url"])
+    wait_until_sent(worker)
     urgent = [{"id": f"u{n}", "text": f"Urgent {n}", "priority": 1} for n in range(10)]
     site.post(f"/projects/{slug}/tasks", urgent)
+    answer(worker, 1)  # which brings up the ordinary task that had been sent ahead
     served = []
-    for count in range(1, 12):
+    for count in range(2, 13):
         answer(worker, count)
         served.append(worker.locator(".cq-text").inner_text())
     assert (sorted(served[:10]), served[10]) == ([task["text"] for task in urgent], "Ordinary")

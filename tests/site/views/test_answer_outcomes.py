@@ -93,6 +93,18 @@ def test_an_urgent_task_comes_after_the_one_that_is_already_on_screen(project):
     assert stored(project) == {text_of(tab.card): "no", text_of(tab.ahead): "yes"}
 
 
+def test_only_that_one_task_goes_before_several_urgent_ones():
+    project = new_project(size=9)
+    tab = Tab(client := joined(project))
+    tasks.add(project=project, records=[TaskRecord(key, "Urgent", priority=1) for key in "abc"])
+    served = []
+    for _ in range(5):
+        tab.send("no")
+        tab = Tab(client)
+        served.append(text_of(tab.card) == "Urgent")
+    assert served == [False, True, True, True, False]
+
+
 def test_an_answer_to_a_task_sent_ahead_gets_the_place_of_a_task_not_yet_seen():
     project = new_project(worker_cap=2)
     tab = Tab(joined(project))
