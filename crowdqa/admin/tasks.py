@@ -148,7 +148,7 @@ class TaskAdmin(InProjectAdmin):
     @admin.action(description="Remove gold", permissions=["change"])
     def clear_gold(self, request: HttpRequest, queryset: QuerySet) -> HttpResponse | None:
         keyed = queryset.filter(gold.on_any())
-        decided = keyed.filter(gold.on_any(Task.DECIDED_GOLD)).count()
+        decided = keyed.filter(gold.on_any(Gold.DECIDED)).count()
         # The list may be older than a reviewer's decision.
         if decided or request.POST.get("select_across") == "1":
             cost = {
@@ -197,9 +197,7 @@ class TaskAdmin(InProjectAdmin):
         cost = {
             "tasks": queryset.count(),
             "labels set aside": Label.objects.filter(task__in=queryset.values("pk")).count(),
-            "reviewers' decisions set aside": queryset.filter(
-                gold.on_any(Task.DECIDED_GOLD)
-            ).count(),
+            "reviewers' decisions set aside": queryset.filter(gold.on_any(Gold.DECIDED)).count(),
         }
         warning = (
             "Their labels stay on record and stay owed, but count no more. New ones are bought."

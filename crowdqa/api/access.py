@@ -10,7 +10,7 @@ from ninja.errors import HttpError
 from ..db import queries
 from ..db.lookups import is_storable, matching
 from ..models import Assignment, Project, Task, Token, Worker
-from ..models.consensus import with_caches
+from ..models.consensus import with_queue
 from ..services.access import rights
 from ..services.people import workers
 from .schemas import MAX_ID
@@ -42,7 +42,7 @@ def worker_of(request: HttpRequest, slug: str, name: str) -> Worker:
     found = queries.objects("project_and_worker", **named) if is_storable(slug + name) else ()
     for project, ledger, state, *own in found:
         if rights.token_opens(token_of(request), project.pk):
-            worker = with_caches(*own)
+            worker = with_queue(*own)
             project.ledger, project.model_state, worker.project = ledger, state, project
             return worker
     return workers.named(project=project_of(request, slug), name=name)

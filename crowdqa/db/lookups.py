@@ -62,6 +62,8 @@ class JsonText(Func):
             return f"(SELECT {join}(value, '\n') FROM {each}({column}))", values
         if postgres:
             return f"({column} ->> %s::text)", [*values, self.key]
+        if self.key.isdecimal():  # This is quicker, but a path can't spell every other key.
+            return f"json_extract({column}, %s)", [*values, f'$."{self.key}"']
         return f"(SELECT value FROM json_each({column}) WHERE key = %s)", [*values, self.key]
 
 
@@ -81,6 +83,22 @@ class WithJsonText(Func):
         else:
             sql = f"json_set({column}, '$.\"{self.key}\"', %s)"
         return sql, [*values, self.text]
+
+
+class WithoutJsonKey(Func):
+    """A JSON object less one of its keys, which is made of digits."""
+
+    output_field = JSONField()
+
+    def __init__(self, field: str, key: int) -> None:
+        super().__init__(F(field))
+        self.key = key
+
+    def as_sql(self, compiler: Any, connection: Any, *args: Any, **kwargs: Any) -> tuple[str, Any]:
+        column, values = compiler.compile(self.get_source_expressions()[0])
+        if connection.vendor == "postgresql":
+            return f"({column} - '{self.key}'::text)", values
+        return f"json_remove({column}, '$.\"{self.key}\"')", values
 
 
 def is_storable(text: str) -> bool:

@@ -21,27 +21,24 @@ LEFT JOIN crowdqa_modelstate ModelState ON ModelState.project_id = Project.id
 WHERE Project.slug = :slug
 
 -- name: project_and_worker
-SELECT Project.*, Ledger.*, ModelState.*, Worker.*, Skill.*, Queue.* FROM crowdqa_project Project
+SELECT Project.*, Ledger.*, ModelState.*, Worker.*, Queue.* FROM crowdqa_project Project
 JOIN crowdqa_ledger Ledger ON Ledger.project_id = Project.id
 LEFT JOIN crowdqa_modelstate ModelState ON ModelState.project_id = Project.id
 JOIN crowdqa_worker Worker ON Worker.project_id = Project.id AND Worker.name = :name
-LEFT JOIN crowdqa_skill Skill ON Skill.worker_id = Worker.id
 LEFT JOIN crowdqa_queue Queue ON Queue.worker_id = Worker.id
 WHERE Project.slug = :slug
 
 -- name: form
-SELECT questions, choices, retired_choices, choice_edits, finished_at IS NOT NULL
+SELECT questions, choice_edits, finished_at IS NOT NULL
 FROM crowdqa_project WHERE id = :project
 
 -- name: worker
-SELECT Worker.*, Skill.*, Queue.* FROM crowdqa_worker Worker
-LEFT JOIN crowdqa_skill Skill ON Skill.worker_id = Worker.id
+SELECT Worker.*, Queue.* FROM crowdqa_worker Worker
 LEFT JOIN crowdqa_queue Queue ON Queue.worker_id = Worker.id
 WHERE Worker.project_id = :project AND Worker.name = :name
 
 -- name: workers_of_browser
-SELECT Worker.*, Skill.*, Queue.*, Project.*, Ledger.*, ModelState.* FROM crowdqa_worker Worker
-LEFT JOIN crowdqa_skill Skill ON Skill.worker_id = Worker.id
+SELECT Worker.*, Queue.*, Project.*, Ledger.*, ModelState.* FROM crowdqa_worker Worker
 LEFT JOIN crowdqa_queue Queue ON Queue.worker_id = Worker.id
 JOIN crowdqa_project Project ON Project.id = Worker.project_id
 JOIN crowdqa_ledger Ledger ON Ledger.project_id = Project.id
@@ -105,7 +102,7 @@ SELECT Task.* FROM crowdqa_task Task WHERE Task.id IN :ids
 -- New gold takes a task out of routing at once, unless the job has found that other questions keep
 -- it open.
 SELECT task.id, task.taken, task.priority, (
-    SELECT closed = '' AND (task.gold = '' OR partly_gold)
+    SELECT closed = '' AND task.gold_count <= gold_count
     FROM crowdqa_consensus WHERE task_id = task.id
 )
 FROM crowdqa_task task
@@ -115,10 +112,10 @@ AND {not_seen}
 -- name: free_for_worker
 -- The rows of routing.free_tasks that the worker has not seen, as ShortlistedTask has them.
 SELECT task.id, task.taken, task.choices, result.labels - result.incomplete_labels,
-    result.belief, result.priority
+    result.beliefs, result.priority
 FROM crowdqa_consensus result JOIN crowdqa_task task ON task.id = result.task_id
 WHERE result.project_id = :project AND result.closed = '' AND result.priority = :priority
-AND (task.gold = '' OR result.partly_gold) AND task.taken < :max_labels
+AND task.gold_count <= result.gold_count AND task.taken < :max_labels
 AND (task.taken <= result.labels - result.incomplete_labels OR task.taken < :needed)
 -- As `not_seen`, in the form that PostgreSQL expects most tasks to pass, so that it stops early.
 AND NOT EXISTS (
@@ -134,6 +131,13 @@ AND NOT EXISTS (
 
 -- name: surest
 {free_for_worker} ORDER BY result.need LIMIT :most
+
+-- name: routing_state
+-- Each question's crowd, as a worker with the id 0, and these workers' skills on each question.
+SELECT question, 0, crowd, 0, 0.0 FROM crowdqa_questionsummary WHERE project_id = :project
+UNION ALL
+SELECT question, worker_id, state, labels, merit FROM crowdqa_questionskill
+WHERE worker_id IN :workers
 
 -- name: lock_ledger
 -- An UPDATE, since SQLite has no FOR UPDATE.
@@ -151,10 +155,7 @@ WHERE project_id = :project AND spent <= :budget_less_count
 
 -- name: take_task
 UPDATE crowdqa_task SET taken = taken + 1
-WHERE id IN :tasks AND (
-    taken < :max_labels OR gold <> ''
-    OR (SELECT count(*) FROM crowdqa_gold WHERE task_id = crowdqa_task.id) > 0
-)
+WHERE id IN :tasks AND (taken < :max_labels OR gold_count > 0)
 
 -- name: take_worker
 UPDATE crowdqa_worker SET spent = spent + :count, last_seen = :now, offer = :offer, upcoming = NULL
@@ -205,7 +206,7 @@ UPDATE crowdqa_worker SET last_seen = :now, offer = :offer WHERE id = :worker
 UPDATE crowdqa_worker SET upcoming = :task, offer = :offer WHERE id = :worker
 
 -- name: history
-SELECT recent.id, substr(task.text, 1, 80), label.choice, label.other_answers, label.swapped
+SELECT recent.id, substr(task.text, 1, 80), label.answers, label.swapped
 FROM (
     SELECT id, task_id, leased_at FROM crowdqa_assignment
     WHERE worker_id = :worker AND state IN ('answered', 'skipped')
@@ -219,15 +220,14 @@ ORDER BY recent.leased_at DESC
 -- As services/ledger/money.py has them: labels bought, and what is owed in the units of amounts.py.
 SELECT spent - (
     SELECT count(*) FROM crowdqa_assignment WHERE worker_id = :worker AND state = 'leased'
-), CAST(round(carried * 100000000) AS bigint) + (
+), CAST(round(owed_for_deleted * 100000000) AS bigint) + (
     SELECT coalesce(sum(CAST(round(price * 100000000) AS bigint)), 0)
     FROM crowdqa_label WHERE worker_id = :worker AND price > 0
 )
 FROM crowdqa_worker WHERE id = :worker
 
 -- name: any_gold
-SELECT gold_source FROM crowdqa_task WHERE project_id = :project AND NOT (gold = '')
-ORDER BY gold_source LIMIT 1
+SELECT id FROM crowdqa_task WHERE project_id = :project AND gold_count > 0 ORDER BY id LIMIT 1
 
 -- name: any_practice
 SELECT id FROM crowdqa_task WHERE project_id = :project AND practice ORDER BY id LIMIT 1
@@ -243,9 +243,7 @@ RETURNING count
 -- name: create_consensus
 -- A trace of noise keeps fresh tasks from being handed out in the order of their file.
 INSERT INTO crowdqa_consensus (
-    task_id, project_id, priority, need, labels, posterior,
-    label, closed, review_reason, suggested, belief, state, updated_at
+    task_id, project_id, priority, need, labels, closed, review_reason, beliefs, updated_at
 )
-SELECT id, project_id, priority, 1 - (id * 618034 % 1000003) / 1e9, 0, '{}',
-    '', '', '', '', :nothing, :nothing, :now
+SELECT id, project_id, priority, 1 - (id * 618034 % 1000003) / 1e9, 0, '', '', :nothing, :now
 FROM crowdqa_task WHERE id IN :tasks

@@ -24,6 +24,7 @@ class TaskRecord:
     video: str = ""
     priority: int | None = None
     gold_answers: dict[str, str] = field(default_factory=dict)  # The keys are questions' names.
+    question_choices: dict[str, tuple[str, ...]] = field(default_factory=dict)  # So are these.
 
     @property
     def link(self) -> str:

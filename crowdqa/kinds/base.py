@@ -74,10 +74,9 @@ class Question(BaseModel, ABC):
 
     def for_task(self, task: TaskContent) -> Self:
         """Return the question as it is asked about one task."""
-        own = task.choices.get(str(self.id)) if self.takes_own_choices else None
-        if not (own or self.reads_text):
+        if not self.reads_text:
             return self
-        asked = self.model_copy(update={"choices": list(own), "retired_choices": []} if own else {})
+        asked = self.model_copy()
         asked._task_text = task.text
         return asked
 
@@ -92,6 +91,10 @@ class Question(BaseModel, ABC):
         cell = asked.cell(value)
         asked.check(cell)
         return cell
+
+    @property
+    def has_text_model(self) -> bool:
+        return bool(getattr(self, "text_model", "off") != "off")
 
     @property
     def title(self) -> str:

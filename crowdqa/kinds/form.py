@@ -1,22 +1,30 @@
 """A project's questions, in the order that they are asked.
 
-One of them is the *main* question. `choices`, `gold` and `label` are shorthand for it, and its
-answers are stored in columns of their own, so that a project of one question pays nothing for the
-others. It is the first question, until there are labels or gold. From then on it stays the same
-one, so that a program's `label` keeps its meaning when questions are reordered.
+Every question is stored, fitted and shown in the same way. One of them is marked `main`, which
+matters only where requests and files come in and go out: there, `label`, `gold` and `choices` are
+shorthand for it. It is the first question until there are labels or gold. From then on it stays
+the same one, so that a program's `label` keeps its meaning when questions are reordered.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
-from .base import Condition, Question, not_a_choice
+from .base import Condition, Question, TaskContent, not_a_choice
 from .pair.question import Pair
 from .registry import kind_of
 
 # Answers by their questions' ids.
 Cells: TypeAlias = dict[int, str]
 FIRST_FORM = ({"id": 0, "name": "label", "kind": "choice", "main": True},)
-_LISTS = ("choices", "retired_choices")
+
+
+def cells_from_json(stored: Mapping[str, str]) -> Cells:
+    return {int(key): cell for key, cell in stored.items()}
+
+
+def cells_as_json(cells: Cells) -> dict[str, str]:
+    """Return answers as they are stored. JSON allows only texts as keys."""
+    return {str(key): cells[key] for key in sorted(cells)}
 
 
 class Form:
@@ -26,46 +34,49 @@ class Form:
         self.main = next(question for question in questions if question.main)
         self.asked = [question for question in questions if not question.retired]
         self.inferred = [question for question in questions if question.inferred]
-        # One question with one choice, whose results are all in each task's Consensus.
-        self.is_plain = len(questions) == 1 and self.main.takes_own_choices
+        self.reads_text = any(question.reads_text for question in questions)
 
     def __iter__(self) -> Iterator[Question]:
         return iter(self.questions)
 
+    def __len__(self) -> int:
+        return len(self.questions)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is one question that takes one choice, so that shorthand says all there is."""
+        return len(self) == 1 and self.main.takes_own_choices
+
+    @property
+    def counted(self) -> list[Question]:
+        """The questions that labels are bought for: the required ones, or all if none is."""
+        asked = [question for question in self.asked if question.inferred]
+        return [question for question in asked if question.required] or asked
+
     @classmethod
-    def load(
-        cls, stored: Sequence[Mapping[str, Any]], choices: list[str], retired_choices: list[str]
-    ) -> "Form":
-        """From a project's three fields. Nothing is checked."""
+    def load(cls, stored: Sequence[Mapping[str, Any]]) -> "Form":
+        """Build a form from what `dump` returned, without checking it."""
         questions = []
         for settings in stored:
             kind, given = kind_of(settings), {**settings}
             del given["kind"]
-            if given.get("main") and "choices" in kind.model_fields:
-                given.update(choices=choices, retired_choices=retired_choices)
             if condition := given.get("shown_if"):
                 given["shown_if"] = Condition(**condition)
             questions.append(kind.model_construct(**given))
         return cls(questions)
 
-    def dump(self) -> tuple[list[dict[str, Any]], list[str], list[str]]:
-        """The three fields that `load` takes."""
-        stored = [
-            {
-                "kind": question.kind,
-                **question.model_dump(exclude={*_LISTS} if question.main else None),
-            }
-            for question in self
-        ]
-        choices, retired = (getattr(self.main, name, []) for name in _LISTS)
-        return stored, choices, retired
+    def dump(self) -> list[dict[str, Any]]:
+        return [{"kind": question.kind, **question.model_dump()} for question in self]
 
-    def with_choices(self, own: Sequence[str] | None) -> "Form":
-        """For a task that may bring its own choices for the main question."""
-        if not own:
+    def for_task(self, task: TaskContent) -> "Form":
+        """Return the form as it is asked about one task, which may bring its own choices."""
+        if not (task.choices or self.reads_text):
             return self
-        main = self.main.model_copy(update={"choices": list(own), "retired_choices": []})
-        return Form([main if question.main else question for question in self])
+        return Form([question.for_task(task) for question in self])
+
+    def replacing(self, question: Question) -> "Form":
+        """Return the form with this question in place of the one that has its id."""
+        return Form([question if old.id == question.id else old for old in self])
 
     def named(self, name: str) -> Question:
         for question in self:
@@ -73,18 +84,8 @@ class Form:
                 return question
         raise ValueError(not_a_choice(name, [question.name for question in self], "questions"))
 
-    def cells(self, main: str, others: Mapping[str, str] | None) -> Cells:
-        """A label's answers, from its two columns."""
-        found = {int(key): cell for key, cell in others.items()} if others else {}
-        return {**found, self.main.id: main} if main else found
-
-    def columns(self, cells: Cells) -> tuple[str, dict[str, str] | None]:
-        """The reverse of `cells`."""
-        others = {str(key): cell for key, cell in sorted(cells.items()) if key != self.main.id}
-        return cells.get(self.main.id, ""), others or None
-
     def values(self, cells: Cells) -> dict[str, Any]:
-        """By name, as programs get them."""
+        """Return answers as programs get them: as values, by their questions' names."""
         return {q.name: q.value(cells[q.id]) for q in self if q.id in cells}
 
     def is_met(self, condition: Condition | None, cells: Cells) -> bool:
@@ -94,7 +95,7 @@ class Form:
         return cell is not None and any(name in condition.answers for name in parent.names(cell))
 
     def shown(self, cells: Cells) -> list[Question]:
-        """The questions put to someone who gives these answers."""
+        """Return the questions that are put to someone who gives these answers."""
         shown, counted = [], Cells()
         for question in self.asked:
             if self.is_met(question.shown_if, counted):

@@ -26,6 +26,12 @@ class Listed(Question):
     retired_choices: list[str] = Field(
         [], description="No longer offered. Answers that gave them still count."
     )
+    descriptions: dict[str, str] = Field(
+        {}, description="What each choice means. Workers see it on the choice's button."
+    )
+    examples: dict[str, list[str]] = Field(
+        {}, description="Examples of each choice. Workers see them with the instructions."
+    )
 
     @property
     def template(self) -> str:

@@ -10,7 +10,6 @@ from .consensus import (
     QuestionSkill,
     QuestionSummary,
     Queue,
-    Skill,
     Summary,
 )
 from .counter import Counter
@@ -23,7 +22,7 @@ from .recruiting import Invitation, Visit
 from .review import Audit, AuditItem, Claim, Decision, Flag
 from .source_skill import SourceSkill, SourceSummary
 from .task import DeletedPair, Gold, Output, Task
-from .text_model import Hint, Training
+from .text_model import Training
 from .token import Token
 from .upload import StagedBatch, Upload
 from .webhook import Delivery, Webhook

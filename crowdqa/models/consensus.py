@@ -10,10 +10,9 @@ from .worker import Worker
 
 
 class Consensus(models.Model):
-    """One for every task, with no label until there is something to go on.
+    """Where one task stands as a whole: what routing and closing need. Every task has one.
 
-    The label and what goes with it are the main question's. `labels`, `closed` and `review_reason`
-    are of the task as a whole.
+    The answer to each of its questions is an `Estimate`.
     """
 
     class Closed(models.TextChoices):
@@ -44,42 +43,31 @@ class Consensus(models.Model):
 
     task = models.OneToOneField(Task, models.CASCADE, primary_key=True, related_name="consensus")
     project = models.ForeignKey(Project, models.CASCADE, related_name="consensuses", db_index=False)
-    label = models.CharField(blank=True)
-    confidence = models.FloatField(null=True)
-    posterior = models.JSONField(default=dict)  # by choice; read it through `in_order`
     labels = models.PositiveIntegerField(default=0)
-    # Those of the labels that lack an answer which is required now. Routing leaves them out.
+    # How many of those labels lack an answer that is required now. Routing leaves them out.
     incomplete_labels = models.PositiveIntegerField(db_default=0)
-    difficulty = models.FloatField(null=True)
-    difficulty_sd = models.FloatField(null=True)
+    # The lowest confidence among the task's results, or None while it has no result.
+    confidence = models.FloatField(null=True)
     closed = models.CharField(max_length=10, choices=Closed, blank=True)
+    # The most urgent reason that any of its questions has.
     review_reason = models.CharField(max_length=10, choices=ReviewReason, blank=True)
-    # The answer that the review reason points to, if it points to one.
-    suggested = models.CharField(blank=True)
-    # The main question has gold, and yet the task is open for the sake of the others.
-    partly_gold = models.BooleanField(db_default=False)
-    # An earlier release closed it. Today's model may be less sure, which is no reason to pay again.
-    closed_before_upgrade = models.BooleanField(db_default=False)
-    # Set only where models count towards the label. Read it through `rests_on`.
-    basis = models.CharField(max_length=6, choices=Basis, blank=True, db_default="")
-    # Drawn by lot to check the models, so people answer it without a suggestion.
+    # The task's `gold_count` when the job last saw it. A task that has gained gold since then is
+    # not handed out, as it may need no more labels.
+    gold_count = models.PositiveSmallIntegerField(db_default=0)
+    # It was closed before the model's state was lost, as happens in a restore or an upgrade. A
+    # new fit may be less sure of it, which is no reason to pay for it again.
+    keep_closed = models.BooleanField(db_default=False)
+    # It was drawn at random to check the models, so people answer it without a suggestion.
     is_check = models.BooleanField(db_default=False)
-    need = models.FloatField(default=1.0)  # see Policy.need
-    # A copy of the task's, so that one index orders the open tasks. The job leaves it alone.
+    need = models.FloatField(default=1.0)  # See Policy.need.
+    # A copy of the task's priority, so that one index orders the open tasks.
     priority = models.IntegerField(db_default=0)
-    belief = models.BinaryField(default=b"")  # for routing
-    state = models.BinaryField(default=b"")  # for the next job
+    # What is believed of each question, as services/routing/beliefs.py packs it.
+    beliefs = models.BinaryField(default=b"")
     updated_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         verbose_name_plural = "consensuses"
-        constraints = [
-            models.CheckConstraint(
-                name="crowdqa_consensus_has_grounds",
-                condition=Q(label="", confidence=None)
-                | (~Q(label="") & Q(confidence__isnull=False, confidence__range=(0, 1))),
-            )
-        ]
         indexes = [
             models.Index("project", "task", name="crowdqa_consensus_order"),
             models.Index("project", "closed", "labels", name="crowdqa_consensus_tally"),
@@ -99,26 +87,9 @@ class Consensus(models.Model):
             ),
         ]
 
-    @staticmethod
-    def rests_on(label: str, basis: str, *, gold: bool) -> str:
-        """A Basis, or "" without a label. The first two are fields of a Consensus or Estimate."""
-        if gold:
-            return Consensus.Basis.GOLD.value
-        return label and (basis or Consensus.Basis.PEOPLE.value)
-
-    @staticmethod
-    def in_order(posterior: dict[str, float] | list[float], choices: list[str]) -> dict[str, float]:
-        """Empty if there is none, or if choices have been renamed or removed since the fit."""
-        if isinstance(posterior, list):  # as the first release stored it, until the next fit
-            return (
-                dict(zip(choices, posterior, strict=True)) if len(posterior) == len(choices) else {}
-            )
-        known = posterior and posterior.keys() <= set(choices)
-        return {choice: posterior.get(choice, 0.0) for choice in choices} if known else {}
-
 
 class Estimate(models.Model):
-    """The result of one question of a task, once it has an answer. A plain form has none."""
+    """The result of one question of one task. There is none until there is something to say."""
 
     task = models.ForeignKey(Task, models.CASCADE, related_name="estimates", db_index=False)
     project = models.ForeignKey(Project, models.CASCADE, related_name="estimates", db_index=False)
@@ -126,14 +97,17 @@ class Estimate(models.Model):
     label = models.CharField(blank=True)
     confidence = models.FloatField(null=True)
     labels = models.PositiveIntegerField()
-    details = models.JSONField(default=dict)  # the kind's own
-    # False where the consensus on an earlier question says that this one is not to be asked.
+    details = models.JSONField(default=dict)  # The kind's own fields, such as `posterior`.
+    # It is False where the result of an earlier question says that this one is not to be asked.
     applies = models.BooleanField(default=True)
+    # What the label rests on. It is blank while there is no label.
     basis = models.CharField(max_length=6, choices=Consensus.Basis, blank=True, db_default="")
+    # Why this question needs no more answers. Its task may still be open for other questions.
     closed = models.CharField(max_length=10, choices=Consensus.Closed, blank=True)
     review_reason = models.CharField(max_length=10, choices=Consensus.ReviewReason, blank=True)
+    # The answer that the review reason points to, if it points to one.
     suggested = models.CharField(blank=True)
-    belief = models.BinaryField(default=b"")
+    # What the estimator needs in order to revisit the task without a full fit.
     state = models.BinaryField(default=b"")
 
     class Meta:
@@ -141,19 +115,8 @@ class Estimate(models.Model):
         indexes = [models.Index("project", "question", "closed", name="crowdqa_estimate_tally")]
 
 
-class Skill(models.Model):
-    """On the main question. Only the engine measures an ability."""
-
-    worker = models.OneToOneField(Worker, models.CASCADE, primary_key=True, related_name="skill")
-    ability = models.FloatField(null=True)
-    ability_sd = models.FloatField(null=True)
-    accuracy = models.FloatField()  # expected, on a typical task
-    labels = models.PositiveIntegerField()
-    state = models.BinaryField()
-
-
 class QuestionSkill(models.Model):
-    """On one question that the engine doesn't fit itself."""
+    """A worker's estimated skill on one question. See inference.kinds.protocol.Skill."""
 
     worker = models.ForeignKey(Worker, models.CASCADE, related_name="skills", db_index=False)
     question = models.PositiveIntegerField()
@@ -161,6 +124,8 @@ class QuestionSkill(models.Model):
     accuracy = models.FloatField()
     bias = models.FloatField(null=True)
     merit = models.FloatField()
+    ability = models.FloatField(null=True)
+    ability_sd = models.FloatField(null=True)
     state = models.BinaryField()
 
     class Meta:
@@ -168,16 +133,32 @@ class QuestionSkill(models.Model):
 
 
 class QuestionSummary(models.Model):
-    """Of one question as a whole, as of the last full fit. A plain form has none."""
+    """What the last full fit learned about one question as a whole."""
+
+    # These are the edges between the bins of the two histograms. The outer bins have no end.
+    CONFIDENCE_EDGES = (0.6, 0.7, 0.8, 0.9, 0.95, 0.98)
+    DIFFICULTY_EDGES = (-0.45, -0.25, -0.08, 0.08, 0.25, 0.45)
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="summaries", db_index=False)
     question = models.PositiveIntegerField()
-    crowd = models.BinaryField(default=b"")
+    crowd = models.BinaryField(default=b"")  # The estimator's state for the whole crowd.
     alpha = models.FloatField(null=True)
-    standings = models.JSONField(default=list)  # each is an inference.kinds.ranking.Standing
+    # The commonest "choices", and the "counts" of labels by result and then by what was said.
+    confusion = models.JSONField(default=dict)
+    # These two count the tasks in each bin. They are empty where the kind has no such figure.
+    confidence = models.JSONField(default=list)
+    difficulty = models.JSONField(default=list)
+    standings = models.JSONField(default=list)  # Each is an inference.kinds.ranking.Standing.
 
     class Meta:
         constraints = [models.UniqueConstraint("project", "question", name="crowdqa_summary_once")]
+
+    @property
+    def label_shares(self) -> dict[str, float]:
+        """The share of all labels that gave each of the commonest choices."""
+        said = [sum(column) for column in zip(*self.confusion.get("counts", []), strict=True)]
+        names = self.confusion.get("choices", [])
+        return {name: count / max(sum(said), 1) for name, count in zip(names, said, strict=True)}
 
 
 class Queue(models.Model):
@@ -189,9 +170,9 @@ class Queue(models.Model):
     filled_at = models.DateTimeField()
 
 
-def with_caches(worker: Worker, skill: Skill | None, queue: Queue | None) -> Worker:
-    """For routing. Blank ones stand in for those that are missing, so that no query looks again."""
-    worker.skill, worker.queue = skill or Skill(labels=0, state=b""), queue or Queue()
+def with_queue(worker: Worker, queue: Queue | None) -> Worker:
+    """Attach a queue that was read with the worker, or a blank one, so no query looks again."""
+    worker.queue = queue or Queue()
     return worker
 
 
@@ -216,7 +197,6 @@ class ModelState(models.Model):
     # One job at a time holds the lock. Taking it raises the fence, which shuts out the last.
     fence = models.PositiveBigIntegerField(default=0)
     locked_until = models.DateTimeField(null=True)
-    crowd = models.BinaryField(default=b"")
     consistent = models.BooleanField(default=False)  # False while a refit is half written
     fitted_labels = models.PositiveIntegerField(default=0)
     changes_since_fit = models.PositiveIntegerField(default=0)
@@ -232,23 +212,9 @@ class ModelState(models.Model):
 
 
 class Summary(models.Model):
-    """For the overview: what takes a pass over every label, as of the last full fit."""
-
-    # Between the bins of the two histograms, whose outer bins have no end.
-    CONFIDENCE_EDGES = (0.6, 0.7, 0.8, 0.9, 0.95, 0.98)
-    DIFFICULTY_EDGES = (-0.45, -0.25, -0.08, 0.08, 0.25, 0.45)
+    """How a project has grown, for the chart on its overview."""
 
     project = models.OneToOneField(
         Project, models.CASCADE, primary_key=True, related_name="summary"
     )
-    alpha = models.FloatField(null=True)
-    confusion = models.JSONField(default=dict)  # "choices", and "counts" by consensus, then label
-    confidence = models.JSONField(default=list)
-    difficulty = models.JSONField(default=list)
-    history = models.JSONField(default=list)  # of [labels, tasks closed]
-
-    @property
-    def label_shares(self) -> dict[str, float]:
-        said = [sum(column) for column in zip(*self.confusion.get("counts", []), strict=True)]
-        names = self.confusion.get("choices", [])
-        return {name: count / max(sum(said), 1) for name, count in zip(names, said, strict=True)}
+    history = models.JSONField(default=list)  # After each full fit: [labels, tasks closed].

@@ -11,16 +11,12 @@ from .worker import Worker
 class Guidelines(models.Model):
     """One version of all that a project tells its workers about how to answer."""
 
-    SETTINGS = ("instructions", "choice_descriptions", "choice_examples")
-
     project = models.ForeignKey(Project, models.CASCADE, related_name="guidelines", db_index=False)
     version = models.PositiveIntegerField()
     instructions = models.TextField(blank=True)
-    choice_descriptions = models.JSONField(default=dict)
-    choice_examples = models.JSONField(default=dict)
-    # The `name`, `prompt` and `help` of each question that has a prompt or help, by its id. It is
-    # None in a version from a release that did not record them, until the next version is made.
-    questions = models.JSONField(null=True)
+    # Each question's `name`, `prompt`, `help`, `descriptions` and `examples`, by its id. A question
+    # that has nothing but a name is left out.
+    questions = models.JSONField(default=dict)
     # A name, not a key: the record must outlast the account, and travel in archives.
     author = models.CharField(max_length=320, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
@@ -37,7 +33,8 @@ class PracticeAnswer(models.Model):
 
     task = models.ForeignKey(Task, models.CASCADE, related_name="practice_answers", db_index=False)
     worker = models.ForeignKey(Worker, models.CASCADE, related_name="practice_answers")
-    choice = models.CharField()  # the answer to the main question
+    # Each answer's cell, by its question's id. It is empty if the task didn't load.
+    answers = models.JSONField(default=dict)
     answered_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

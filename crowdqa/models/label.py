@@ -1,11 +1,10 @@
 from django.db import models
-from django.db.models import Func, Q, Value
-from django.db.models.functions import NullIf
+from django.db.models import Func, Q
 from django.utils import timezone
 
 from ..db.amounts import PLACES, MoneyField
 from ..db.lookups import JsonText, WithJsonText
-from ..kinds import Cells, Form, Question
+from ..kinds import Cells, Question, cells_from_json
 from .project import Project
 from .task import Task
 from .worker import Worker
@@ -55,32 +54,30 @@ class LabelQuerySet(models.QuerySet["Label"]):
 
 
 class Answers(models.Model):
-    """One person's answers to a task's questions. `Form.cells` joins the two columns."""
+    """One person's answers to a task's questions."""
 
-    choice = models.CharField("label", blank=True)  # to the main question
-    other_answers = models.JSONField(null=True, editable=False)
-    swapped = models.BooleanField(db_default=False)  # a pair's sides were shown the other way round
-    assisted = models.BooleanField(db_default=False)  # given with a model's suggestion in view
+    answers = models.JSONField(editable=False)  # Each answer's cell, by its question's id.
+    # Whether a pair's sides were shown the other way round.
+    swapped = models.BooleanField(db_default=False)
+    # Whether a model's suggestion was in view.
+    assisted = models.BooleanField(db_default=False)
 
     class Meta:
         abstract = True
 
-    def cells(self, form: Form) -> Cells:
-        return form.cells(self.choice, self.other_answers)
+    @property
+    def cells(self) -> Cells:
+        return cells_from_json(self.answers)
 
     @staticmethod
     def cell_of(question: Question) -> Func:
-        """In a query: the answer to this question, or NULL."""
-        if question.main:
-            return NullIf("choice", Value(""))
-        return JsonText("other_answers", str(question.id))
+        """Return an expression for the answer to this question, which is NULL without one."""
+        return JsonText("answers", str(question.id))
 
     @staticmethod
     def with_cell(question: Question, cell: str) -> dict[str, object]:
-        """For `update`, on rows that have an answer to this question."""
-        if question.main:
-            return {"choice": cell}
-        return {"other_answers": WithJsonText("other_answers", question.id, cell)}
+        """Return the arguments for an `update` that sets the answer to this question."""
+        return {"answers": WithJsonText("answers", question.id, cell)}
 
 
 class Label(Answers):
@@ -111,10 +108,7 @@ class Label(Answers):
     class Meta:
         constraints = [
             models.UniqueConstraint("task", "worker", name="crowdqa_label_once"),
-            models.CheckConstraint(
-                name="crowdqa_label_has_choice",
-                condition=~Q(choice="") | Q(other_answers__isnull=False),
-            ),
+            models.CheckConstraint(name="crowdqa_label_has_answers", condition=~Q(answers={})),
         ]
         indexes = [
             # With the price in them, costs are summed without reading the labels.
@@ -123,7 +117,7 @@ class Label(Answers):
         ]
 
     def __str__(self) -> str:
-        return f"{self.worker} on {self.task}: {self.choice}"
+        return f"{self.worker} on {self.task}"
 
 
 class FormerLabel(Answers):

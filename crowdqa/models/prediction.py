@@ -19,6 +19,8 @@ class Source(models.Model):
     name = models.CharField(max_length=MAX_NAME_LENGTH)
     retired = models.BooleanField(default=False)  # its predictions stay, and count for nothing
     simulated = models.BooleanField(default=False)
+    # The project's own text model, whose predictions are made again whenever it is trained.
+    is_text_model = models.BooleanField(db_default=False)
     # In all, so deleting a task changes nothing.
     cost = MoneyField(max_digits=15, decimal_places=PLACES, default=Decimal(0))
     created_at = models.DateTimeField(default=timezone.now)
@@ -35,8 +37,13 @@ class Source(models.Model):
 
 class PredictionQuerySet(models.QuerySet["Prediction"]):
     def counted(self) -> "PredictionQuerySet":
-        """The predictions that a consensus rests on: all but those of retired sources."""
-        return self.exclude(source__in=Source.objects.filter(retired=True).values("pk"))
+        """Keep the predictions that a consensus rests on: all but those of retired sources."""
+        retired = Source.objects.filter(retired=True).values("pk")
+        return self.exclude(source__in=retired).exclude(cell="")
+
+    def given(self) -> "PredictionQuerySet":
+        """Leave out the text model's predictions, which can always be made again."""
+        return self.exclude(source__in=Source.objects.filter(is_text_model=True).values("pk"))
 
 
 class Prediction(models.Model):
@@ -49,10 +56,12 @@ class Prediction(models.Model):
     source = models.ForeignKey(Source, models.CASCADE, related_name="predictions")
     task = models.ForeignKey(Task, models.CASCADE, related_name="predictions", db_index=False)
     question = models.PositiveIntegerField()
-    cell = models.CharField()
+    cell = models.CharField(blank=True)  # It is blank if the source has only `notes` to give.
     confidence = models.FloatField(null=True)  # the source's own, that `cell` is right
     # By choice. It may leave out choices, which then share what is left.
     probabilities = models.JSONField(null=True)
+    # Anything else that the source says. A text model gives the fields of results.TextNotes.
+    notes = models.JSONField(null=True)
     updated_at = models.DateTimeField(default=timezone.now)
 
     objects = PredictionQuerySet.as_manager()
@@ -62,7 +71,8 @@ class Prediction(models.Model):
             models.UniqueConstraint("task", "question", "source", name="crowdqa_prediction_once"),
             models.CheckConstraint(
                 name="crowdqa_prediction_valid",
-                condition=~Q(cell="") & (Q(confidence=None) | Q(confidence__range=(0, 1))),
+                condition=(~Q(cell="") | Q(notes__isnull=False))
+                & (Q(confidence=None) | Q(confidence__range=(0, 1))),
             ),
         ]
         indexes = [models.Index("project", "id", name="crowdqa_prediction_by_project")]

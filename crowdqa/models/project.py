@@ -1,4 +1,3 @@
-from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any, cast
 
@@ -15,10 +14,7 @@ from .aptitude import AptitudeSettings
 from .kinds import TRAITS, Kind, Traits
 from .validation import (
     MAX_NAME_LENGTH,
-    validate_choices,
     validate_columns,
-    validate_descriptions,
-    validate_examples,
     validate_line,
     validate_storable,
 )
@@ -35,11 +31,6 @@ class Project(AptitudeSettings):
         AUTO = "auto", "Markdown where there is a code block or a table, and in chats"
         PLAIN = "plain", "Plain text"
         MARKDOWN = "markdown", "Markdown"
-
-    class TextModel(models.TextChoices):
-        OFF = "off", "Off"
-        CLASSIFIER = "classifier", "Classifier: the choices are categories"
-        RANKER = "ranker", "Second marker: the choices are grades, the lowest first"
 
     class Stopping(models.TextChoices):
         CHEAPER = "cheaper", "Cheaper"
@@ -66,25 +57,6 @@ class Project(AptitudeSettings):
     questions = models.JSONField(default=_first_form, editable=False)
     # No id is used twice, or an old page could answer a question that it never showed.
     last_question_id = models.PositiveIntegerField(default=0, editable=False)
-    # The main question's.
-    choices = models.JSONField(default=list, blank=True, validators=[validate_choices])
-    retired_choices = models.JSONField(
-        default=list,
-        blank=True,
-        help_text="Choices that are no longer offered. Labels that gave them still count.",
-    )
-    choice_descriptions = models.JSONField(
-        default=dict,
-        blank=True,
-        validators=[validate_descriptions],
-        help_text="What each choice means. Workers see it on the choice's button.",
-    )
-    choice_examples = models.JSONField(
-        default=dict,
-        blank=True,
-        validators=[validate_examples],
-        help_text="Examples of each choice. Workers see them with the instructions.",
-    )
     access = models.CharField(
         "who may label",
         max_length=6,
@@ -196,12 +168,6 @@ class Project(AptitudeSettings):
         default=True,
         help_text="Pause workers who answer at random or always alike.",
     )
-    text_model = models.CharField(
-        max_length=10,
-        choices=TextModel,
-        default=TextModel.OFF,
-        help_text="Learn from workers' answers to texts, and count for as much as it proves worth.",
-    )
     lease_seconds = models.PositiveIntegerField(
         default=600,
         validators=[MinValueValidator(1), MaxValueValidator(30 * 86_400)],
@@ -257,26 +223,20 @@ class Project(AptitudeSettings):
 
     @property
     def form(self) -> Form:
-        fields = self.questions, self.choices, self.retired_choices
         kept = vars(self).get("_form")
-        if kept is None or kept[0] != fields:
-            copies = tuple(map(list, fields))
-            kept = vars(self)["_form"] = copies, Form.load(*copies)
+        if kept is None or kept[0] != self.questions:
+            kept = vars(self)["_form"] = list(self.questions), Form.load(self.questions)
         return cast(Form, kept[1])
 
     @form.setter
     def form(self, form: Form) -> None:
-        self.questions, self.choices, self.retired_choices = form.dump()
+        self.questions = form.dump()
         self.last_question_id = max(self.last_question_id, *form.by_id)
 
     @property
     def seen_columns(self) -> list[str]:
         """The extra columns that workers see."""
         return list(dict.fromkeys([*self.shown_columns, *self.form.sides]))
-
-    def choices_for(self, own: Sequence[str] | None) -> list[str]:
-        """The choices of a task that has these as its own: those, or else the project's."""
-        return cast(list[str], own or self.choices)
 
 
 class Ledger(models.Model):

@@ -6,7 +6,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from .project import Project
-from .task import Task
+from .task import Gold, Task
 from .worker import Worker
 
 MAX_NOTE_LENGTH = 500
@@ -48,9 +48,9 @@ class Decision(models.Model):
     choice = models.CharField(blank=True)
     replaced = models.CharField(blank=True)
     # Where it was made, for as long as it can be undone there, and what undoing it brings back.
-    undoable_in = models.CharField(max_length=9, choices=Task.GoldSource, blank=True)
+    undoable_in = models.CharField(max_length=9, choices=Gold.Source, blank=True)
     gold_before = models.CharField(blank=True)
-    source_before = models.CharField(max_length=9, choices=Task.GoldSource, blank=True)
+    source_before = models.CharField(max_length=9, choices=Gold.Source, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
 
 

@@ -42,5 +42,14 @@ GROUPS = (
     ),
 )
 SETTINGS = tuple(name for group in GROUPS for name in group.names)
+# These settings are no fields of the project. Each is shorthand for this setting of the main
+# question. See services/forms/shorthand.py.
+SHORTHAND = {
+    "choices": "choices",
+    "retired_choices": "retired_choices",
+    "choice_descriptions": "descriptions",
+    "choice_examples": "examples",
+    "text_model": "text_model",
+}
 # Who has access is no setting: it is left out of the API and of archives.
 SHARING = Group("Sharing", ("requesters", "reviewers"), folded=True)

@@ -25,8 +25,7 @@ class Performance(models.Model):
 class SourceSkill(Performance):
     """Of one source on one question."""
 
-    # None for the project's text model.
-    source = models.ForeignKey(Source, models.CASCADE, null=True, related_name="skills")
+    source = models.ForeignKey(Source, models.CASCADE, related_name="skills")
     weight = models.FloatField()  # its share of all the sources' say, from 0 to 1
     useful = models.BooleanField()  # False once it has shown itself no better than luck
     copies = models.FloatField()  # about how many sources give its answers, itself included

@@ -1,12 +1,15 @@
+from collections.abc import Iterator
 from pathlib import PurePath
 from uuid import uuid4
 
 from django.db import models
-from django.db.models import Q
+from django.db.models import F, Q, Value
+from django.db.models.lookups import IsNull
 
-from ..kinds import Form
+from ..db.lookups import JsonText
+from ..kinds import Form, Question, TaskContent
 from .project import Project
-from .validation import MAX_KEY_LENGTH, MAX_NAME_LENGTH, validate_choices
+from .validation import MAX_KEY_LENGTH, MAX_NAME_LENGTH
 
 MAX_URL_LENGTH = 2000
 
@@ -16,20 +19,16 @@ def _unguessable_path(task: "Task", name: str) -> str:
     return f"crowdqa/{task.project_id}/{uuid4().hex}{PurePath(name).suffix.lower()}"
 
 
-class Task(models.Model):
-    class GoldSource(models.TextChoices):
-        GIVEN = "", "Given by a requester"
-        CONSENSUS = "consensus", "Taken from the consensus"
-        REVIEW = "review", "Decided in review"
-        AUDIT = "audit", "Decided in an audit"
-        CERTIFY = "certify", "Decided in a certification"
+class TaskQuerySet(models.QuerySet["Task"]):
+    def contents(self, form: Form) -> Iterator[tuple[str, int, TaskContent]]:
+        """Yield each task's key, id and content. The text is read only if the form needs it."""
+        text = F("text") if form.reads_text else Value("")
+        blank = TaskContent()  # Most tasks can share this one, which saves memory in an import.
+        for key, pk, own, said in self.values_list("key", "pk", "choices", text):
+            yield key, pk, TaskContent(said, own) if own or said else blank
 
-    # Gold that is mixed into workers' tasks. Reviewed tasks are hard, so would be unfair checks.
-    CHECKING_GOLD = (GoldSource.GIVEN, GoldSource.CONSENSUS)
-    # Gold that calibrates confidence. The rest was picked because the crowd looked right or wrong.
-    CALIBRATING_GOLD = (GoldSource.GIVEN, GoldSource.AUDIT)
-    # Gold that a reviewer decided.
-    DECIDED_GOLD = (GoldSource.REVIEW, GoldSource.AUDIT, GoldSource.CERTIFY)
+
+class Task(models.Model):
     URLS = ("image", "audio", "video")
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="tasks", db_index=False)
@@ -41,10 +40,11 @@ class Task(models.Model):
     audio = models.CharField("audio URL", max_length=MAX_URL_LENGTH, blank=True)
     video = models.CharField("video URL", max_length=MAX_URL_LENGTH, blank=True)
     file = models.FileField("image, audio or video file", upload_to=_unguessable_path, blank=True)
-    choices = models.JSONField(default=list, blank=True, validators=[validate_choices])
-    # Of the main question. That of the others is in `Gold`.
-    gold = models.CharField(blank=True, help_text="The right answer, if you know it.")
-    gold_source = models.CharField(max_length=9, choices=GoldSource, blank=True, editable=False)
+    # Its own choices for any question that allows them, by the question's id.
+    choices = models.JSONField(default=dict, editable=False)
+    # How many of its questions have gold. services/tasks/gold.py keeps it, so that routing need
+    # not look in that table.
+    gold_count = models.PositiveSmallIntegerField(default=0, editable=False)
     extra = models.JSONField(
         default=dict,
         blank=True,
@@ -61,6 +61,8 @@ class Task(models.Model):
     # Places taken under the project's maximum: labels that count, plus live leases.
     taken = models.PositiveIntegerField(default=0, editable=False)
 
+    objects = TaskQuerySet.as_manager()
+
     class Meta:
         constraints = [
             models.UniqueConstraint(
@@ -73,7 +75,9 @@ class Task(models.Model):
         ]
         indexes = [
             models.Index("project", "id", name="crowdqa_task_order"),
-            models.Index("project", "gold_source", name="crowdqa_task_gold", condition=~Q(gold="")),
+            models.Index(
+                "project", "id", name="crowdqa_task_with_gold", condition=Q(gold_count__gt=0)
+            ),
             models.Index("file", name="crowdqa_task_file", condition=~Q(file="")),
             models.Index("project", "id", name="crowdqa_task_practice", condition=Q(practice=True)),
         ]
@@ -82,22 +86,46 @@ class Task(models.Model):
         return self.key
 
     @property
-    def form(self) -> Form:
-        return self.project.form.with_choices(self.choices)
+    def content(self) -> TaskContent:
+        return TaskContent(self.text, self.choices)
 
     @property
-    def allowed_choices(self) -> list[str]:
-        return self.project.choices_for(self.choices)
+    def form(self) -> Form:
+        return self.project.form.for_task(self.content)
+
+    @staticmethod
+    def shares_choices(question: Question, path: str = "") -> Q:
+        """Return the condition that a task has no choices of its own for this question.
+
+        `path` leads from the rows of the query to their task, as "task__" does.
+        """
+        if not question.takes_own_choices:
+            return Q(pk__isnull=False)
+        return Q(IsNull(JsonText(f"{path}choices", str(question.id)), True))
 
 
 class Gold(models.Model):
-    """The right answer to one of a task's questions, other than the main one."""
+    """The known answer to one question of one task. Change it through services/tasks/gold.py."""
 
-    task = models.ForeignKey(Task, models.CASCADE, related_name="other_gold", db_index=False)
-    project = models.ForeignKey(Project, models.CASCADE, related_name="other_gold")
+    class Source(models.TextChoices):
+        GIVEN = "", "Given by a requester"
+        CONSENSUS = "consensus", "Taken from the consensus"
+        REVIEW = "review", "Decided in review"
+        AUDIT = "audit", "Decided in an audit"
+        CERTIFY = "certify", "Decided in a certification"
+
+    # This gold is mixed into workers' tasks. Reviewed tasks are hard, so would be unfair checks.
+    CHECKING = (Source.GIVEN, Source.CONSENSUS)
+    # This gold calibrates confidence. The rest was picked because the crowd looked right or wrong.
+    CALIBRATING = (Source.GIVEN, Source.AUDIT)
+    # This gold was decided by a reviewer.
+    DECIDED = (Source.REVIEW, Source.AUDIT, Source.CERTIFY)
+
+    task = models.ForeignKey(Task, models.CASCADE, related_name="gold", db_index=False)
+    project = models.ForeignKey(Project, models.CASCADE, related_name="gold")
     question = models.PositiveIntegerField()
     cell = models.CharField()
-    source = models.CharField(max_length=9, choices=Task.GoldSource, blank=True)
+    source = models.CharField(max_length=9, choices=Source, blank=True)
 
     class Meta:
         constraints = [models.UniqueConstraint("task", "question", name="crowdqa_gold_once")]

@@ -50,9 +50,7 @@ class Worker(models.Model):
     # After a miss on hidden gold: the `spent` at which a practice task is due.
     practice_due = models.PositiveIntegerField(null=True, editable=False)
     # What is owed for labels that were set aside, or deleted with their tasks.
-    owed_for_deleted = MoneyField(
-        max_digits=24, decimal_places=PLACES, default=0, editable=False, db_column="carried"
-    )
+    owed_for_deleted = MoneyField(max_digits=24, decimal_places=PLACES, default=0, editable=False)
     # The worth of the last task found for the worker, which rivals are compared with.
     offer = models.FloatField(default=0.0, editable=False)
     last_seen = models.DateTimeField(null=True, editable=False)

@@ -6,23 +6,23 @@ from typing import Any
 from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.db import IntegrityError, transaction
 
-from ..models import Hint, Ledger, ModelState, Project, Sitting, StagedBatch, Training
+from ..models import Ledger, ModelState, Project, Sitting, StagedBatch
+from ..models.setting_groups import SHORTHAND
 from .errors import ConflictError, InvalidError, QuestionError
-from .forms import choices, guidelines, questions, wordings
+from .forms import choices, guidelines, questions, shorthand, wordings
 from .forms.questions import Renames
 from .ledger import changes, ending
 from .people import qualification, recruiting
+from .predictions import text_model
 from .tasks import media
 
 # Settings that decide which tasks are closed, or what a stored posterior means.
 _REFIT_ON = (
-    *("choices", "stopping", "min_labels", "max_labels", "confidence", "wait_minutes"),
+    *("stopping", "min_labels", "max_labels", "confidence", "wait_minutes"),
     *("routing", "auto_pause", "worker_cap", "running", "qualification_id"),
 )
+_LISTS = ("choices", "retired_choices")
 _NO_SETTINGS = ("finished_at", "choice_edits", "former_slugs", "guidelines_version")
-# The settings that are shorthand for the main question's.
-_SHORTHAND = ("choices", "retired_choices", "rename_choices")
-_RETRAIN_ON = ("choices", "shown_columns", "text_model")
 
 
 def create(*, requester: Any = None, restored: bool = False, **settings: Any) -> Project:
@@ -58,18 +58,21 @@ def update(
 
 
 def _set(project: Project, settings: dict[str, Any]) -> dict[int, Mapping[str, str]]:
-    """Returns the questions' `rename_choices`."""
+    """Give the project these settings, without saving it. Returns the questions' renames."""
     given, renames = _with_implied(settings), {}
     if (specs := given.pop("questions", None)) is not None:
-        stored = {name: getattr(project, name) for name in _SHORTHAND[:2]}
+        stored = shorthand.settings_of(project.form)
         renames = questions.revise(project=project, specs=specs)
+        revised = shorthand.settings_of(project.form)
         # A program may send back all that it got, with `choices` changed, and that wins. Where
         # they are as stored and the questions differ, nobody can tell which of the two is stale.
-        for name in (name for name in stored if given.get(name) == stored[name]):
-            if given.pop(name) and getattr(project, name) != stored[name]:
+        for name in [name for name in stored if given.get(name) == stored[name]]:
+            if given.pop(name) and revised[name] != stored[name] and name in _LISTS:
                 raise InvalidError(name, "These differ from the main question's. Give only one.")
-
+    shorthand.apply_settings(project=project, given=given)
     for name, value in given.items():
+        if name in SHORTHAND:
+            continue
         if not hasattr(Project, name):
             raise TypeError(f"A project has no setting {name!r}.")
         setattr(project, name, value)
@@ -115,12 +118,13 @@ def save(
         raise ConflictError(f"slug: a project named {project.slug!r} exists already.") from None
     if revised or stored is None:
         name = author.get_username() if author else ""
-        guidelines.record(project=project, stored=stored, author=name)
+        guidelines.record(project=project, author=name)
     if not project.running:
         Sitting.objects.held_in(project.pk).stop_clocks()
     if stored is None:
         Ledger.objects.create(project=project)
         ModelState.objects.create(project=project)
+        text_model.follow_form(project=project, stored=None, renames={})
     else:
         _follow_up(project, stored, renames)
 
@@ -131,7 +135,7 @@ def _effective(renames: Renames) -> Renames:
 
 
 def _follow_up(project: Project, stored: Project, renames: Renames) -> None:
-    changed = {n for n in (*_REFIT_ON, *_RETRAIN_ON) if getattr(stored, n) != getattr(project, n)}
+    changed = {n for n in _REFIT_ON if getattr(stored, n) != getattr(project, n)}
     if renames or choices.meaning(project.form) != choices.meaning(stored.form):
         choices.carry_over(project=project, stored=stored.form, renames=renames)
     wordings.keep(project=project, stored=stored.form, renames=renames)
@@ -139,12 +143,10 @@ def _follow_up(project: Project, stored: Project, renames: Renames) -> None:
         qualification.test_changed(project=project)
     if _asks_for_more(project, stored):
         changes.restart_job(project_id=project.pk)  # or it could write the marks back
-        project.consensuses.filter(closed_before_upgrade=True).update(closed_before_upgrade=False)
+        project.consensuses.filter(keep_closed=True).update(keep_closed=False)
     if "wait_minutes" in changed:
         ending.wait_again(project=project)
-    if project.form.main.id in renames or changed.intersection(_RETRAIN_ON):
-        Training.objects.filter(project=project).delete()
-        Hint.objects.filter(task__project=project).delete()
+    text_model.follow_form(project=project, stored=stored, renames=renames)
     if changed:
         changes.everything_changed(project_id=project.pk)
 
@@ -159,47 +161,37 @@ def prepare(
     *, project: Project, stored: Project | None, renames: Renames, restored: bool = False
 ) -> None:
     """Give the project's lists the choices' new names, and refuse what could not be saved."""
-    main = project.form.main
     try:
-        if stored:
-            choices.follow(project=project, stored=stored.form, renames=renames)
-        _check_fields(project, renaming=main.id in renames)
+        choices.follow(project=project, stored=stored.form if stored else None, renames=renames)
+        _check_fields(project)
         questions.check(project=project)
         if stored:
             choices.check(project=project, stored=stored.form, renames=renames)
     except QuestionError as error:
-        if error.name == main.name and error.setting in _SHORTHAND:
-            error.field, error.message = error.setting, error.cause
-            error.args = (f"{error.setting}: {error.cause}",)
-        raise
-    guidelines.follow_choices(project=project, stored=stored, renames=renames.get(main.id, {}))
+        renamed = (question for question in project.form if question.id in renames)
+        is_of_list = error.setting == "choices" and isinstance(error.__context__, ValidationError)
+        if is_of_list and any(question.name == error.name for question in renamed):
+            error = QuestionError(error.name, "rename_choices", error.cause)
+        shorthand.name_the_field(error, project.form)
+        raise error from None
     if not restored:
         guidelines.check_lengths(project=project, stored=stored)
     _check_features(project)
 
 
-def _check_fields(project: Project, *, renaming: bool) -> None:
+def _check_fields(project: Project) -> None:
     try:
         project.clean_fields()
         project.validate_constraints()
     except ValidationError as error:
         field, messages = next(iter(error.message_dict.items()))
-        if field == "choices":
-            setting = "rename_choices" if renaming else field
-            raise QuestionError(project.form.main.name, setting, " ".join(messages)) from None
         field = "min_labels" if field == NON_FIELD_ERRORS else field
         raise InvalidError(field, " ".join(messages)) from None
 
 
 def _check_features(project: Project) -> None:
-    """Refuse a text model or a qualification that could not work."""
+    """Refuse a qualification that could not work."""
     labelling, test = project.traits.closes_tasks, project.qualification
-    classifies = labelling and project.choices and project.form.main.takes_own_choices
-    if project.text_model != Project.TextModel.OFF and not classifies:
-        raise InvalidError(
-            "text_model",
-            "It needs a labelling project whose tasks share its choices, and take one of them.",
-        )
     if test and not labelling:
         raise InvalidError("qualification", "A test can't require another test.")
     if test and not (test.traits.scores_people and test.pass_mark):

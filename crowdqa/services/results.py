@@ -6,20 +6,33 @@ from typing import Any, NamedTuple
 
 from django.db.models import F
 
+from inference.kinds.names import MOST_LISTED
 from inference.kinds.ranking import Standing
 
 from ..db.lookups import OneOf
 from ..formats.write.tables import rounded
-from ..kinds import Question
-from ..models import Consensus, Estimate, Label, Project, Task, Worker
+from ..kinds import Form, Question, TaskContent
+from ..models import Consensus, Estimate, Label, Prediction, Project, QuestionSkill, Task, Worker
 
-_SHARED = ("label", "confidence", "labels", "closed", "review_reason", "suggested", "basis")
-# What `of_rows` needs of each Consensus.
-FIELDS = ("pk", *_SHARED, "posterior", "partly_gold", "task__choices")
+_ESTIMATE_FIELDS = (
+    *("label", "confidence", "labels", "closed", "review_reason", "suggested"),
+    *("details", "applies", "basis"),
+)
 
 
-class Result(NamedTuple):
-    """Of one question of one task."""
+class TextNotes(NamedTuple):
+    """What a project's text model says of one question of one task."""
+
+    label: str = ""  # Its hint, if it has one.
+    weight: float = 0.0  # The log odds that it claims for the hint.
+    # A ranker that has proved itself gives these two. The best text has the rank 1.
+    grade: str = ""
+    rank: int | None = None
+    oddities: Sequence[str] = ()  # The ways in which the text looks written to fool it.
+
+
+class QuestionResult(NamedTuple):
+    """The stored result of one question of one task."""
 
     question: Question
     label: str = ""  # as a cell
@@ -37,7 +50,7 @@ class Result(NamedTuple):
         return self.question.value(self.label) if self.label else None
 
     def record(self) -> dict[str, Any]:
-        """As programs get it."""
+        """Return the result as programs get it."""
         details = {name: self.details.get(name) for name in self.question.columns}
         return {
             "label": self.value,
@@ -49,53 +62,64 @@ class Result(NamedTuple):
         }
 
 
-def of_task(task: Task) -> list[Result]:
-    rows = list(Consensus.objects.filter(pk=task.pk).values(*FIELDS))
-    return of_rows(task.project, rows)[0] if rows else list(map(Result, task.form))
+def fields(form: Form) -> tuple[str, ...]:
+    """Return the fields of a Consensus that `of_rows` needs."""
+    return ("pk", "closed", "labels", "task__choices", *(["task__text"] * form.reads_text))
 
 
-def of_rows(project: Project, rows: Sequence[Mapping[str, Any]]) -> list[list[Result]]:
-    """For each task, in the order of the questions. Each row has FIELDS."""
+def of_task(task: Task) -> list[QuestionResult]:
+    """Return a task's results, in the order of its questions."""
+    rows = list(Consensus.objects.filter(pk=task.pk).values(*fields(task.project.form)))
+    return of_rows(task.project, rows)[0] if rows else list(map(QuestionResult, task.form))
+
+
+def of_rows(project: Project, rows: Sequence[Mapping[str, Any]]) -> list[list[QuestionResult]]:
+    """Return each task's results, in the order of the questions. Each row has the `fields`."""
     form, ids = project.form, [row["pk"] for row in rows]
-    stored, texts = ({}, {}) if form.is_plain else (_estimates(ids), _texts(project, ids))
+    stored, texts = _estimates(ids), _texts(project, ids)
 
-    def result(question: Question, row: Mapping[str, Any]) -> Result:
-        found = stored.get((row["pk"], question.id))
-        is_gold = bool(found and found["closed"] == Consensus.Closed.GOLD)
-        if found is None and question.main:
-            is_gold = _has_gold(row)
-            found = {name: row[name] for name in _SHARED} | {
-                "details": {"posterior": row["posterior"]}
-            }
-        if found is None or not found.get("applies", True):
-            found = {"labels": found["labels"] if found else 0, "applies": found is None}
-        details = {**found.get("details", {}), "texts": texts.get((row["pk"], question.id), [])}
-        details["posterior"] = (
-            Consensus.in_order(details.get("posterior", {}), question.allowed) or None
-        )
+    def result(question: Question, row: Mapping[str, Any]) -> QuestionResult:
+        key = row["pk"], question.id
+        found = stored.get(key, {})
+        if not found.get("applies", True):
+            found = {"labels": found["labels"], "applies": False}
+        details = {**found.pop("details", {}), "texts": texts.get(key, [])}
+        details["posterior"] = _in_order(details.get("posterior"), question.allowed)
         # A question that was still open ends with its task.
         by_crowd = "" if row["closed"] == Consensus.Closed.GOLD else row["closed"]
-        closed = found.get("closed") or by_crowd
-        rests_on = Consensus.rests_on(found.get("label", ""), found.pop("basis", ""), gold=is_gold)
-        return Result(
-            question, **{**found, "details": details, "closed": closed}, rests_on=rests_on
-        )
+        closed, rests_on = found.pop("closed", "") or by_crowd, found.pop("basis", "")
+        return QuestionResult(question, **found, details=details, closed=closed, rests_on=rests_on)
 
-    return [[result(q, row) for q in form.with_choices(row["task__choices"])] for row in rows]
-
-
-def main_rests_on(row: Mapping[str, Any]) -> str | None:
-    """What the main question's answer rests on. The row has FIELDS."""
-    return Consensus.rests_on(row["label"], row["basis"], gold=_has_gold(row)) or None
+    contents = (TaskContent(row.get("task__text", ""), row["task__choices"]) for row in rows)
+    return [
+        [result(question, row) for question in form.for_task(content)]
+        for row, content in zip(rows, contents, strict=True)
+    ]
 
 
-def _has_gold(row: Mapping[str, Any]) -> bool:
-    return bool(row["closed"] == Consensus.Closed.GOLD or row["partly_gold"])
+def text_notes(task_ids: Sequence[int]) -> dict[tuple[int, int], TextNotes]:
+    """Return what the text model says of these tasks, by task and question."""
+    rows = Prediction.objects.filter(OneOf(F("task"), list(task_ids)), notes__isnull=False)
+    found = rows.filter(source__is_text_model=True).values_list("task", "question", "cell", "notes")
+    return {(task, question): TextNotes(cell, **notes) for task, question, cell, notes in found}
+
+
+def _in_order(posterior: dict[str, float] | None, choices: list[str]) -> dict[str, float] | None:
+    """Order a stored posterior, which a database may have sorted by name.
+
+    A short one is in the order of the choices, and a long one has the likeliest first. It is None
+    if there is none, or if a choice has been removed since the fit.
+    """
+    if not posterior or not all(map(choices.__contains__, posterior)):
+        return None
+    if len(choices) <= MOST_LISTED:
+        return {choice: posterior.get(choice, 0.0) for choice in choices}
+    return dict(sorted(posterior.items(), key=lambda pair: (-pair[1], pair[0])))
 
 
 def _estimates(task_ids: list[int]) -> dict[tuple[int, int], dict[str, Any]]:
     rows = Estimate.objects.filter(OneOf(F("task"), task_ids))
-    found = rows.values("task", "question", *_SHARED, "details", "applies")
+    found = rows.values("task", "question", *_ESTIMATE_FIELDS)
     return {(row.pop("task"), row.pop("question")): row for row in map(dict[str, Any], found)}
 
 
@@ -116,17 +140,7 @@ def leaderboards(project: Project) -> list[tuple[Question, list[Standing]]]:
     return [(q, [Standing(*row) for row in stored.get(q.id, ())]) for q in project.form.ranking]
 
 
-class WorkersSkill(NamedTuple):
-    question: Question
-    labels: int
-    accuracy: float
-    bias: float | None  # how far their answers run above the truth, where that has a meaning
-
-
-def skills(project: Project, worker: Worker) -> list[WorkersSkill]:
-    """On each inferred question that the worker has answered."""
-    found = {row.question: (row.labels, row.accuracy, row.bias) for row in worker.skills.all()}
-    if project.form.main.takes_own_choices and hasattr(worker, "skill"):
-        found[project.form.main.id] = worker.skill.labels, worker.skill.accuracy, None
-    own = (WorkersSkill(q, *found[q.id]) for q in project.form.inferred if q.id in found)
-    return [skill for skill in own if skill.labels]
+def skills(project: Project, worker: Worker) -> list[tuple[Question, QuestionSkill]]:
+    """Return the worker's skill on each inferred question that they have answered, in order."""
+    found = {row.question: row for row in worker.skills.all() if row.labels}
+    return [(q, found[q.id]) for q in project.form.inferred if q.id in found]

@@ -19,7 +19,7 @@ from ..engine.ep import MAX_SWEEPS, TOLERANCE, Engine, Fit
 from ..engine.model import CROWD, QUIZ, Model
 from ..routing import policy as routing
 from ..routing import snapshot
-from ..routing.beliefs import TaskBeliefs, expected_accuracy
+from ..routing.beliefs import TaskBeliefs, WorkerBeliefs, expected_accuracy
 from ..routing.policy import Closure, ExpectedGains, Policy
 from ..routing.snapshot import Blob, CorruptError
 from . import blobs
@@ -36,6 +36,9 @@ from .protocol import (
     Task,
 )
 from .scales import Scale
+
+# A refit need not store a task again if none of its labels' messages has moved further than this.
+_NEARLY_SAME = 0.01
 
 
 class Choice(Estimator):
@@ -197,11 +200,14 @@ class Choice(Estimator):
         self, crowd: Blob, workers: Sequence[StoredWorker], tasks: Sequence[StoredTask]
     ) -> ExpectedGains:
         """Return the gains, including what an answer would teach about its worker's ability."""
-        blank = Engine(self._model, len(self._names))
-        with suppress(CorruptError):
-            snapshot.restore_crowd(blank, crowd)
-        people = snapshot.restore_workers(blank, [worker.state for worker in workers])
-        return routing.expected_gains(people, _stored_beliefs(_fresh(blank, tasks), tasks))
+        return routing.expected_gains(*self._from_storage(crowd, workers, tasks))
+
+    def weights(
+        self, crowd: Blob, workers: Sequence[StoredWorker], task: StoredTask, answers: Sequence[Any]
+    ) -> Floats:
+        names = Names(task.choices) if task.choices else self._names
+        positions = np.fromiter(map(names.position, answers), np.int64)
+        return evidence.label_weights(*self._from_storage(crowd, workers, [task]), positions)
 
     def remaining_gains(self, tasks: Sequence[StoredTask]) -> Floats:
         blank = Engine(self._model, len(self._names))
@@ -214,6 +220,18 @@ class Choice(Estimator):
     def numbers(self, ids: Iterable[int]) -> Ints:
         """Return the numbers by which the `engine` knows these tasks."""
         return np.fromiter(map(self._tasks.__getitem__, ids), np.int64)
+
+    def _from_storage(
+        self, crowd: Blob, workers: Sequence[StoredWorker], tasks: Sequence[StoredTask]
+    ) -> tuple[WorkerBeliefs, TaskBeliefs]:
+        blank = Engine(self._model, len(self._names))
+        with suppress(CorruptError):
+            snapshot.restore_crowd(blank, crowd)
+        people = snapshot.restore_workers(blank, [worker.state for worker in workers])
+        return people, _stored_beliefs(_fresh(blank, tasks), tasks)
+
+    def is_nearly_same(self, old: Blob, new: Blob) -> bool:
+        return snapshot.nearly_same_task(old, new, _NEARLY_SAME)
 
     def _worker_ids(self) -> Ints:
         return np.fromiter(self._workers, np.int64)

@@ -201,6 +201,16 @@ class Estimator(ABC):
         """Return what each task's ablest worker said, if that goes against its result, or None."""
         return [None] * len(ids)
 
+    def weights(
+        self, crowd: Blob, workers: Sequence[StoredWorker], task: StoredTask, answers: Sequence[Any]
+    ) -> Floats | None:
+        """Return the log odds that each worker's answer adds to it, if the kind can tell."""
+        return None
+
+    def is_nearly_same(self, old: Blob, new: Blob) -> bool:
+        """Return whether a task's new state is so like its stored one that it need not be written."""
+        return bytes(old) == bytes(new)
+
     def start_from_tests(self, abilities: Mapping[int, tuple[float, float]]) -> None:  # noqa: B027
         """Give these workers a head start from the ability and its deviation that a test measured.
 

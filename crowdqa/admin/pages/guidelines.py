@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_http_methods, require_safe
 
-from ...models import Project, Task
+from ...models import Project
 from ...services.ledger import money
 from ...services.tasks import relabelling, selections
 from ...services.work import practice
@@ -55,7 +55,7 @@ def relabel(request: HttpRequest, project: Project, version: int) -> HttpRespons
         "version": version,
         "labels": labels.count(),
         "tasks": touched.count(),
-        "decided": touched.filter(gold_source__in=Task.DECIDED_GOLD).count(),
+        "decided": touched.filter(gold_source__in=Gold.DECIDED).count(),
         "paid": money.paid_for(labels),
     }
     return frame.project_page(request, project, "relabel", "Guidelines", context)

@@ -9,7 +9,7 @@ from django.db.models import Q, QuerySet
 
 from ...db import queries
 from ...models import Project, Token, Worker
-from ...models.consensus import with_caches
+from ...models.consensus import with_queue
 
 
 class Role(Enum):
@@ -61,7 +61,7 @@ def workers(user: Any, joined: Collection[int], digests: Collection[str]) -> lis
     for *own, project, ledger, state in queries.objects(
         "workers_of_browser", joined=list(joined), digests=list(digests), user=key
     ):
-        found.append(worker := with_caches(*own))
+        found.append(worker := with_queue(*own))
         worker.project, project.ledger, project.model_state = project, ledger, state
     return [
         worker

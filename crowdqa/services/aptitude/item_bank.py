@@ -1,54 +1,67 @@
-"""A test's questions and people's scores, from stored rows. Nothing here fits a model."""
+"""A test's questions and people's scores, from stored rows. Nothing here fits a model.
+
+Each task of a test is one of its questions, and the test's form is a single choice.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple, cast
+
+from django.db.models import FilteredRelation, Q, QuerySet
 
 from inference import aptitude
 from inference.arrays import NONE
+from inference.kinds.choice import Choice
 
-from ...models import Label, Project
+from ...models import Label, Project, Task
 from ..routing import stored_model
 
-_COLUMNS = (
-    *("pk", "choices", "gold", "consensus__label", "consensus__confidence", "consensus__labels"),
-    *("consensus__difficulty", "consensus__difficulty_sd"),
-    *("item_analysis__discrimination", "item_analysis__luck"),
-)
-_ANALYSIS = (
-    "key",
-    "consensus__suggested",
-    "item_analysis__suggested_confidence",
-    "item_analysis__choices",
-)
+
+class _Row(NamedTuple):
+    """What is stored of one question. All but the first three fields may be missing."""
+
+    pk: int
+    key: str
+    choices: dict[str, list[str]]
+    known__cell: str | None
+    result__label: str | None
+    result__confidence: float | None
+    result__labels: int | None
+    result__details: dict[str, Any] | None
+    result__suggested: str | None
+    item_analysis__discrimination: float | None
+    item_analysis__luck: float | None
+    item_analysis__suggested_confidence: float | None
+    item_analysis__choices: list[Any] | None
 
 
 class StoredBank:
-    """A key that was just given or changed counts at once, ahead of the job."""
+    """All of a test's questions. A key that was just given counts at once, ahead of the job."""
 
     def __init__(self, project: Project) -> None:
         self._project = project
-        rows = project.tasks.order_by("pk").values_list(*_COLUMNS)
-        self.task_ids: list[int] = [row[0] for row in rows]
+        [self._asked] = project.form
+        rows = _rows(project, project.tasks.all())
+        self.task_ids = [row.pk for row in rows]
         self._places = {pk: place for place, pk in enumerate(self.task_ids)}
-        self._choices: list[list[str]] = [project.choices_for(row[1]) for row in rows]
-        self._questions = [_question(project, row) for row in rows]
+        self._choices = [_choices(project, row) for row in rows]
+        self._questions = list(map(_question, rows, self._choices))
 
     @cached_property
     def _bank(self) -> aptitude.Bank:
-        crowd = stored_model.stored_engine(self._project).crowd
+        crowd = cast(Choice, stored_model.restored(self._project, self._asked)).engine.crowd
         return aptitude.Bank.of(self._questions, crowd.ability_mean, crowd.ability_variance**0.5)
 
     def answers_of(self, worker_ids: Collection[int]) -> dict[int, aptitude.Sitting]:
-        """Empty if the test has no questions."""
+        """Return what each of these people has answered, or nothing if there are no questions."""
         if not self.task_ids:
             return {}
         given: dict[int, dict[int, int]] = defaultdict(dict)
         labels = Label.objects.filter(worker__in=worker_ids)
-        for worker, task, choice in labels.values_list("worker", "task", "choice"):
+        for worker, task, cell in labels.values_list("worker", "task", Label.cell_of(self._asked)):
             if (place := self._places.get(task)) is not None:
-                given[worker][place] = _position(choice, self._choices[place])
+                given[worker][place] = _position(cell, self._choices[place])
         return {
             pk: aptitude.Sitting(self._bank, list(given[pk]), list(given[pk].values()))
             for pk in worker_ids
@@ -58,38 +71,47 @@ class StoredBank:
 def items(
     project: Project, task_ids: Collection[int]
 ) -> list[tuple[int, str, list[str], aptitude.Item]]:
-    """For each of these questions its id, its name, its choices and its analysis."""
+    """Return the id, the name, the choices and the analysis of each of these questions."""
     found = []
-    for row in (
-        project.tasks.filter(pk__in=task_ids).order_by("pk").values_list(*_COLUMNS, *_ANALYSIS)
-    ):
-        choices, (name, suggested, sure, stored) = project.choices_for(row[1]), row[len(_COLUMNS) :]
+    for row in _rows(project, project.tasks.filter(pk__in=task_ids)):
+        choices, stored = _choices(project, row), row.item_analysis__choices or []
         # The sizes differ until the job has seen a new question, or edited choices.
-        if len(stored or ()) != len(choices):
+        if len(stored) != len(choices):
             stored = [(0, None, None, None)] * len(choices)
-        stats = [aptitude.ChoiceStats(*values) for values in stored]
-        question = _question(project, row[: len(_COLUMNS)])
         item = aptitude.Item(
-            question,
-            bool(row[2]),
-            stats,
-            _position(suggested, choices),
-            sure if suggested else None,
+            _question(row, choices),
+            bool(row.known__cell),
+            [aptitude.ChoiceStats(*values) for values in stored],
+            _position(row.result__suggested, choices),
+            row.item_analysis__suggested_confidence if row.result__suggested else None,
         )
-        found.append((row[0], name, choices, item))
+        found.append((row.pk, row.key, choices, item))
     return found
 
 
-def _question(project: Project, row: tuple[Any, ...]) -> aptitude.Question:
-    _, own, gold, label, confidence, responses, *traits = row
-    choices = project.choices_for(own)
-    known = aptitude.Question(
-        len(choices), _position(gold or label, choices), 1.0 if gold else confidence or 0.0
+def _rows(project: Project, tasks: QuerySet[Task]) -> list[_Row]:
+    [asked] = project.form
+    joined: QuerySet = tasks.annotate(
+        known=FilteredRelation("gold", condition=Q(gold__question=asked.id)),
+        result=FilteredRelation("estimates", condition=Q(estimates__question=asked.id)),
     )
-    if not responses or None in traits:
-        return known
-    return aptitude.Question(known.choices, known.key, known.confidence, responses, *traits)
+    return list(map(_Row._make, joined.order_by("pk").values_list(*_Row._fields)))
 
 
-def _position(choice: str, choices: list[str]) -> int:
+def _choices(project: Project, row: _Row) -> list[str]:
+    return list(stored_model.own_choices(project, project.form.questions[0], row.choices))
+
+
+def _question(row: _Row, choices: list[str]) -> aptitude.Question:
+    key = _position(row.known__cell or row.result__label, choices)
+    confidence = 1.0 if row.known__cell else row.result__confidence or 0.0
+    details = row.result__details or {}
+    traits: list[Any] = [details.get("difficulty"), details.get("difficulty_sd")]
+    traits += [row.item_analysis__discrimination, row.item_analysis__luck]
+    if not row.result__labels or None in traits:
+        return aptitude.Question(len(choices), key, confidence)
+    return aptitude.Question(len(choices), key, confidence, row.result__labels, *traits)
+
+
+def _position(choice: str | None, choices: list[str]) -> int:
     return choices.index(choice) if choice in choices else NONE

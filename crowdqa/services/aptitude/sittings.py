@@ -7,11 +7,9 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from inference import aptitude
-from inference.engine.crowd import start_from_test
-from inference.routing import snapshot
-from inference.routing.beliefs import expected_accuracy
 
-from ...models import Assignment, Project, Sitting, Skill, Worker
+from ...kinds import Cells
+from ...models import Assignment, Project, Sitting, Worker
 from ..errors import ConflictError
 from ..ledger import caps, changes
 from ..people import qualification, workers
@@ -90,10 +88,10 @@ def overdue() -> QuerySet[Sitting]:
     return Sitting.objects.filter(ended="", deadline__lt=timezone.now() - _GRACE)
 
 
-def check_answer(*, assignment: Assignment, choice: str) -> None:
+def check_answer(*, assignment: Assignment, cells: Cells) -> None:
     """There is no going back, though the same answer may be sent again."""
     given = assignment.task.labels.filter(worker=assignment.worker_id).first()
-    if given and given.choice != choice:
+    if given and given.cells != cells:
         raise ConflictError("An answer in a test can't be changed.")
     own = {"pk": assignment.worker_id}
     if (
@@ -141,16 +139,8 @@ def _give_head_start(worker: Worker, ability: float, sd: float) -> None:
     if worker.labels.exists():
         changes.everything_changed(project_id=worker.project_id)
         return
-    # What a refit would write, without the cost of one for each newcomer.
-    engine = stored_model.stored_engine(worker.project)
-    engine.store.add_workers(1)
-    start_from_test(engine.store.workers, 0, ability, sd)
-    mean, variance = engine.abilities()
-    skill = {
-        "ability": mean[0],
-        "ability_sd": variance[0] ** 0.5,
-        "accuracy": expected_accuracy(engine)[0],
-        "labels": 0,
-        "state": snapshot.pack_worker(engine, 0),
-    }
-    Skill.objects.update_or_create(worker=worker, defaults=skill)
+    # Write what a refit would, without the cost of one for each newcomer.
+    for question in worker.project.form.inferred:
+        estimator = stored_model.restored(worker.project, question)
+        estimator.start_from_tests({worker.pk: (ability, sd)})
+        stored_model.store_skills(question, estimator)

@@ -15,19 +15,22 @@ def tasks_closed(*, project: Project, task_ids: list[int]) -> None:
     if not (hooked or signals.task_closed.has_listeners(Project)):
         return
     closed = project.consensuses.filter(pk__in=task_ids).order_by("pk")
-    rows = list(closed.values("task__key", *results.FIELDS))
+    rows = list(closed.values("task__key", *results.fields(project.form)))
     records = list(map(_record, rows, results.of_rows(project, rows)))
     if hooked:
         webhooks.tasks_closed(project=project, records=records)
     signals.tasks_closed(project=project, records=records)
 
 
-def _record(row: dict[str, Any], found: list[results.Result]) -> dict[str, Any]:
+def _record(row: dict[str, Any], found: list[results.QuestionResult]) -> dict[str, Any]:
+    main = next(result for result in found if result.question.main)  # For the shorthand.
     return {
         "task": row["task__key"],
-        "label": next(result.value for result in found if result.question.main),
-        **{name: row[name] for name in ("confidence", "labels", "closed")},
-        "rests_on": results.main_rests_on(row),
+        "label": main.value,
+        "confidence": main.confidence,
+        "labels": row["labels"],
+        "closed": row["closed"],
+        "rests_on": main.rests_on or None,
         "answers": {
             result.question.name: result.record() for result in found if result.question.inferred
         },

@@ -21,7 +21,7 @@ from inference.routing.policy import NO_GAIN, typical_gain
 
 from ...db.bulk import batched, upsert
 from ...db.lookups import OneOf
-from ...models import Project, Skill, Task
+from ...models import Gold, Project, Skill, Task
 from ..routing import source_gains, stored_model
 from . import closing, review_reasons
 from .parts import Batch, Doubt, Finding, InferringPart, TaskRow
@@ -62,7 +62,7 @@ class EnginePart(InferringPart):
         self.finish_loading()
         self.engine.fit(on_sweep=lambda _: heartbeat())
         # Calibrate on unbiased gold only; `fit()` used all of it.
-        fair = np.array([row.gold_source in Task.CALIBRATING_GOLD for row in self.rows], np.bool_)
+        fair = np.array([row.gold_source in Gold.CALIBRATING for row in self.rows], np.bool_)
         self.engine.crowd.recalibrate(self.engine.model, self.engine.store, fair)
 
     def sync(self, batch: Batch) -> None:

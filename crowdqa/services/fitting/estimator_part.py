@@ -20,7 +20,7 @@ from ...db.bulk import upsert
 from ...db.lookups import OneOf
 from ...formats.write.tables import rounded
 from ...kinds import Question
-from ...models import Estimate, Project, QuestionSkill, Skill, Task
+from ...models import Estimate, Gold, Project, QuestionSkill, Skill
 from ..routing import source_gains, stored_model
 from ..tasks.gold import Known
 from . import closing, review_reasons
@@ -55,7 +55,7 @@ class EstimatorPart(InferringPart):
             self._waiting[task.pk] = protocol.Task(
                 {worker: self._value(cell) for worker, cell in given.items()},
                 self._value(known.cell) if known.cell else None,
-                fair=known.source in Task.CALIBRATING_GOLD,
+                fair=known.source in Gold.CALIBRATING,
                 swapped=[worker for worker in given if (task.pk, worker) in swapped],
             )
 

@@ -10,7 +10,7 @@ from inference.arrays import NONE, Ints
 from inference.engine.ep import Engine
 
 from ...kinds import Question
-from ...models import Consensus, Project, Task
+from ...models import Consensus, Gold, Project
 from ..tasks.gold import Known
 from .parts import Doubt, Finding, TaskRow
 
@@ -42,7 +42,7 @@ def from_engine(
     )
 
     def doubt(row: int, choices: list[str], stored: TaskRow) -> Doubt:
-        if against_gold[row] != NONE and stored.gold_source in Task.CHECKING_GOLD:
+        if against_gold[row] != NONE and stored.gold_source in Gold.CHECKING:
             return Doubt(ReviewReason.GOLD.value, choices[against_gold[row]])
         if stored.hint__oddities and not stored.gold:
             return Doubt(ReviewReason.GAMED.value)
@@ -71,7 +71,7 @@ def from_answers(
     label, confidence = unaided
     if not gold.cell:
         return _unsettled(project, closed, confidence, question.disputed(cells), stuck)
-    sure = confidence >= evidence.SURE_AGAINST_GOLD and gold.source in Task.CHECKING_GOLD
+    sure = confidence >= evidence.SURE_AGAINST_GOLD and gold.source in Gold.CHECKING
     wrong = sure and not question.agrees(label, gold.cell)
     return Doubt(ReviewReason.GOLD.value, label) if wrong else Doubt()
 

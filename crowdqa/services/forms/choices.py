@@ -14,7 +14,8 @@ from django.utils import timezone
 
 from ...db import locks, queries
 from ...db.bulk import batched
-from ...kinds import Form, Question, not_a_choice
+from ...db.lookups import WithoutJsonKey
+from ...kinds import Form, Question, TaskContent, not_a_choice
 from ...models import Certification, Consensus, Decision, Project, QuestionSkill, Task, Upload
 from ..errors import ConflictError, InvalidError, QuestionError
 from ..events import announcements
@@ -23,11 +24,11 @@ from . import choice_lists, completeness, stored_cells
 from .questions import Renames
 
 _EDITS_KEPT = 50
-_HELD = ("questions", "choices", "retired_choices", "choice_edits")
-# Settings that only change how a question looks.
-_LOOKS = {"name", "prompt", "help"}
+_HELD = ("questions", "choice_edits")
+# These settings don't change what a question's answers mean.
+_LOOKS = {"name", "prompt", "help", "descriptions", "examples", "text_model", "main"}
 # Those that can't make a stored answer invalid, or are checked by themselves.
-_HARMLESS = {*Question.model_fields, "choices", "retired_choices"}
+_HARMLESS = {*Question.model_fields, *_LOOKS, "choices", "retired_choices"}
 
 
 def hold(*, project: Project) -> None:
@@ -50,7 +51,7 @@ def hold_for_import(*, project: Project) -> None:
     It also brings the form of `project` up to date.
     """
     row = Project.objects.select_for_update(no_key=True).filter(pk=project.pk)
-    project.questions, project.choices = row.values_list("questions", "choices").get()
+    project.questions = row.values_list("questions", flat=True).get()
 
 
 def present_cell(
@@ -66,7 +67,7 @@ def present_cell(
     Without `shown_at`, a name that is still a choice is taken as it stands, and none is retired.
     A reviewer may give one that is `retired_too`. Raises ValueError.
     """
-    edits = [] if question.main and task.choices else task.project.choice_edits
+    edits = [] if str(question.id) in task.choices else task.project.choice_edits
 
     def present(name: str) -> str:
         offered, named = (
@@ -103,13 +104,17 @@ def meaning(form: Form) -> dict[int, tuple[str, dict[str, Any]]]:
     return {q.id: (q.kind, q.model_dump(exclude=_LOOKS)) for q in form}
 
 
-def follow(*, project: Project, stored: Form, renames: Renames) -> None:
+def follow(*, project: Project, stored: Form | None, renames: Renames) -> None:
     """Put the choices' new names in the form's lists: of choices, retired ones and conditions."""
     followed: dict[int, Question] = {}
     for question in project.form:
-        old, change = stored.by_id.get(question.id), {}
-        if old and hasattr(question, "choices"):
-            change = _followed_lists(question, old, renames.get(question.id, {}))
+        old, change = stored.by_id.get(question.id) if stored else None, {}
+        if hasattr(question, "choices"):
+            names = renames.get(question.id, {})
+            change = _followed_lists(question, old, names) if old else {}
+            change |= _followed_guides(
+                question, change.get("choices", question.allowed), old, names
+            )
         if condition := question.shown_if:
             names = renames.get(condition.question, {})
             if old and condition == old.shown_if:
@@ -121,8 +126,7 @@ def follow(*, project: Project, stored: Form, renames: Renames) -> None:
                 )
             change["shown_if"] = condition.model_copy(update={"answers": answers})
         followed[question.id] = question.model_copy(update=change)
-    if hasattr(project.form.main, "choices") or not project.choices:
-        project.form = Form(list(followed.values()))
+    project.form = Form(list(followed.values()))
 
 
 def _followed_lists(new: Question, old: Question, renames: Mapping[str, str]) -> dict[str, Any]:
@@ -139,9 +143,27 @@ def _followed_lists(new: Question, old: Question, renames: Mapping[str, str]) ->
     return {"choices": choices, "retired_choices": retired}
 
 
+def _followed_guides(
+    new: Question, choices: list[str], old: Question | None, renames: Mapping[str, str]
+) -> dict[str, Any]:
+    """Give descriptions and examples their choices' new names. A removed choice's go with it."""
+    followed = {}
+    for setting in ("descriptions", "examples"):
+        given, known = vars(new)[setting], (*choices, *new.allowed, *(old.allowed if old else ()))
+        if not isinstance(given, dict):
+            continue  # The check of the question's settings refuses it.
+        if strays := [key for key in given if key not in known]:
+            raise QuestionError(new.name, setting, not_a_choice(strays[0], choices))
+        # Of merged choices, the one that keeps its name keeps its own.
+        in_order = sorted(given, key=lambda choice: choice not in renames)
+        moved = {renames.get(choice, choice): given[choice] for choice in in_order}
+        followed[setting] = {choice: moved[choice] for choice in choices if moved.get(choice)}
+    return followed
+
+
 def check(*, project: Project, stored: Form, renames: Renames) -> None:
     """Refuse a form that would strand a label or gold."""
-    form, tasks = project.form, project.tasks.all()
+    form = project.form
     was, now = meaning(stored), meaning(form)
     renamed = [q.name for q in stored] != [q.name for q in form]
     if (was != now or renames or renamed) and is_importing(project):
@@ -150,15 +172,24 @@ def check(*, project: Project, stored: Form, renames: Renames) -> None:
         )
     if was == now and not renames:
         return
-    if form.main.takes_own_choices and not project.choices and tasks.filter(choices=[]).exists():
-        raise QuestionError(form.main.name, "choices", "Some tasks have no choices of their own.")
-    if not form.main.takes_own_choices and tasks.exclude(choices=[]).exists():
-        cause = "Some tasks have their own choices, so the first question must take one choice."
-        raise QuestionError(form.main.name, "kind", cause)
+    for question in form:
+        if was.get(question.id) != now[question.id]:
+            _check_own_choices(project, question, stored.by_id.get(question.id))
     for old in stored:
         if was[old.id] != now.get(old.id) or old.id in renames:
             _check_answers(project, old, form.by_id.get(old.id), renames.get(old.id, {}))
             _check_certifying(project, old, form.by_id.get(old.id))
+
+
+def _check_own_choices(project: Project, new: Question, old: Question | None) -> None:
+    """Refuse a question that would leave a task with no choices, or with some of no use."""
+    if new.takes_own_choices:
+        is_needed = not (new.allowed or new.retired)
+        if is_needed and project.tasks.filter(Task.shares_choices(new)).exists():
+            raise QuestionError(new.name, "choices", "Some tasks have no choices of their own.")
+    elif old and project.tasks.exclude(Task.shares_choices(old)).exists():
+        cause = "Some tasks have their own choices for it, so it must take one choice."
+        raise QuestionError(new.name, "kind", cause)
 
 
 def _check_certifying(project: Project, old: Question, new: Question | None) -> None:
@@ -173,8 +204,8 @@ def _check_certifying(project: Project, old: Question, new: Question | None) -> 
 def _check_answers(
     project: Project, old: Question, new: Question | None, renames: Mapping[str, str]
 ) -> None:
-    if new is None or new.main != old.main:
-        if stored_cells.has_any(project, None if old.main else old):
+    if new is None:
+        if stored_cells.has_any(project, old):
             raise InvalidError("questions", "An answer has just come in. Try again.")
         return
     choices = choice_lists.renamed(old.allowed, renames)
@@ -188,7 +219,7 @@ def _check_answers(
     elif not (old.allowed and new.allowed) and stored_cells.has_any(project, old):
         cause = "It has answers or gold, so its kind stays. Retire it, and add another."
         raise QuestionError(new.name, "kind", cause)
-    for stored in stored_cells.in_use(project, old):
+    for stored, text in stored_cells.in_use(project, old):
         cell = old.renamed(stored, lambda name: renames.get(name, name))
         if strays := [name for name in old.names(cell) if name not in new.allowed]:
             raise QuestionError(
@@ -198,7 +229,7 @@ def _check_answers(
                 "Rename it, merge it into another, or retire it.",
             )
         try:
-            new.check(cell)
+            new.for_task(TaskContent(text)).check(cell)
         except ValueError as error:
             cause = f"Labels or gold have the answer {cell[:100]!r}, which would not fit. {error}"
             raise QuestionError(new.name, "kind", cause) from None
@@ -224,17 +255,15 @@ def begin_edit(*, project: Project, stored: Form, renames: Renames) -> None:
 def carry_over(*, project: Project, stored: Form, renames: Renames) -> None:
     """Make all that is stored suit the saved form."""
     caps.lock(project_id=project.pk)  # before any task, as a lease takes them
-    if not (stored.is_plain and project.form.is_plain):
-        _forget_removed(project, stored)
-        changes.rebuild(project_id=project.pk)
+    _forget_removed(project, stored)
+    changes.rebuild(project_id=project.pk)
     moved: set[int] = set()
     for question_id, names in renames.items():
         question = project.form.by_id[question_id]
         moved |= stored_cells.rename(project, question, names)
         # Until the refit, which has the probabilities under their new names.
-        project.estimates.filter(question=question_id).update(details={})
-        if question.main:
-            project.consensuses.filter(task__choices=[]).update(posterior={})
+        estimates = project.estimates.filter(question=question_id)
+        estimates.filter(Task.shares_choices(question, "task__")).update(details={})
     for question in project.form:
         old = stored.by_id.get(question.id)
         if old and question.id not in renames and set(old.allowed) - set(question.allowed):
@@ -254,7 +283,12 @@ def _forget_removed(project: Project, stored: Form) -> None:
     Decision.objects.filter(task__project=project, question__in=gone).exclude(choice="").delete()
     project.audits.filter(question__in=gone).delete()
     other_kind = [q.id for q in stored if type(form.by_id.get(q.id)) is not type(q)]
-    outdated = list(stored.by_id) if form.is_plain else other_kind
     skills = QuestionSkill.objects.filter(worker__project=project)
-    for rows in (project.estimates.all(), project.summaries.all(), skills):
-        rows.filter(question__in=outdated).delete()
+    for rows in (project.summaries.all(), skills):
+        rows.filter(question__in=other_kind).delete()
+    # A result outlasts a change of kind that keeps the choices, so that it is not announced again.
+    without_choices = [pk for pk in other_kind if pk in gone or not form.by_id[pk].allowed]
+    project.estimates.filter(question__in=without_choices).delete()
+    for question in (question for question in stored if question.id in gone):
+        own = project.tasks.exclude(Task.shares_choices(question))
+        own.update(choices=WithoutJsonKey("choices", question.id))

@@ -4,26 +4,13 @@ The guidelines are its instructions, its choices' descriptions and examples, and
 prompts and help.
 """
 
-from collections.abc import Mapping
 from datetime import datetime
 from itertools import chain
+from typing import Any
 
-from ...kinds import not_a_choice
 from ...models import Guidelines, Project, Worker
 from ...models.validation import MAX_INSTRUCTIONS_LENGTH
 from ..errors import InvalidError
-
-
-def follow_choices(*, project: Project, stored: Project | None, renames: Mapping[str, str]) -> None:
-    """Give descriptions and examples their choices' new names. A removed choice's go with it."""
-    for name in ("choice_descriptions", "choice_examples"):
-        given, old_choices = getattr(project, name), stored.choices if stored else []
-        if strays := [key for key in given if key not in (*project.choices, *old_choices)]:
-            raise InvalidError(name, not_a_choice(strays[0], project.choices))
-        # Of merged choices, the one that keeps its name keeps its own.
-        in_order = sorted(given, key=lambda choice: choice not in renames)
-        moved = {renames.get(choice, choice): given[choice] for choice in in_order}
-        setattr(project, name, {c: moved[c] for c in project.choices if moved.get(c)})
 
 
 def check_lengths(*, project: Project, stored: Project | None) -> None:
@@ -44,7 +31,8 @@ def check_lengths(*, project: Project, stored: Project | None) -> None:
 
 def _lengths(project: Project) -> dict[str, int]:
     """Count each text's characters, with a browser's line ending as one."""
-    examples = chain.from_iterable(project.choice_examples.values())
+    lists = (getattr(question, "examples", {}).values() for question in project.form)
+    examples = chain.from_iterable(chain.from_iterable(lists))
     return {
         "instructions": len(project.instructions.replace("\r\n", "\n")),
         "consent": len(project.consent.replace("\r\n", "\n")),
@@ -60,32 +48,30 @@ def differ(one: Project, other: Project) -> bool:
 def _as_read(project: Project) -> tuple[object, ...]:
     """Leave out line endings and outer spaces, which a browser changes, and questions' names."""
     asked = {
-        pk: (question["prompt"].split(), question["help"].split())
-        for pk, question in _wording(project).items()
+        pk: (own["prompt"].split(), own["help"].split(), own["descriptions"], own["examples"])
+        for pk, own in _wording(project).items()
     }
-    lines = project.instructions.strip().splitlines()
-    return lines, project.choice_descriptions, project.choice_examples, asked
+    return project.instructions.strip().splitlines(), asked
 
 
-def _wording(project: Project) -> dict[str, dict[str, str]]:
-    return {
-        str(question.id): {"name": question.name, "prompt": question.prompt, "help": question.help}
-        for question in project.form.asked
-        if question.prompt or question.help
-    }
+def _wording(project: Project) -> dict[str, dict[str, Any]]:
+    """Return what workers read about each question, as `Guidelines.questions` holds it."""
+    found = {}
+    for question in project.form.asked:
+        guides = {name: getattr(question, name, {}) for name in ("descriptions", "examples")}
+        own = {"prompt": question.prompt, "help": question.help, **guides}
+        if any(own.values()):
+            found[str(question.id)] = {"name": question.name, **own}
+    return found
 
 
-def record(*, project: Project, stored: Project | None, author: str) -> None:
-    """Store the project's present guidelines as its present version.
-
-    `stored` is the project as it was. Earlier versions that lack the questions' wording get its
-    wording, so that workers are shown only what has really changed.
-    """
-    if stored:
-        project.guidelines.filter(questions__isnull=True).update(questions=_wording(stored))
-    content = {name: getattr(project, name) for name in Guidelines.SETTINGS}
+def record(*, project: Project, author: str) -> None:
+    """Store the project's present guidelines as its present version."""
     project.guidelines.create(
-        version=project.guidelines_version, questions=_wording(project), author=author, **content
+        version=project.guidelines_version,
+        instructions=project.instructions,
+        questions=_wording(project),
+        author=author,
     )
 
 

@@ -1,6 +1,7 @@
 """Making a project's form from a list of questions, and refusing one that could not work."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from itertools import count
 from typing import Any, TypeAlias
 
@@ -12,6 +13,8 @@ from ...models import Project
 from ...models.validation import (
     MAX_GUIDE_LENGTH,
     validate_choices,
+    validate_descriptions,
+    validate_examples,
     validate_line,
     validate_storable,
 )
@@ -22,6 +25,8 @@ from . import stored_cells
 Spec: TypeAlias = Mapping[str, Any]
 # New names for choices, by their question's id.
 Renames: TypeAlias = Mapping[int, Mapping[str, str]]
+# A spec that leaves these settings out keeps them, since the project's shorthand sets them too.
+_LASTING = ("descriptions", "examples", "text_model")
 MOST_QUESTIONS, _LONGEST_NAME = 50, 100
 
 
@@ -44,7 +49,7 @@ def revise(*, project: Project, specs: Sequence[Spec]) -> dict[int, Mapping[str,
     old = {spec["id"]: spec for spec in specs_of(project.form)}
     ids = _identify(project, specs)
     whole = [
-        {**({} if spec.get("kind") else old.get(pk, {})), **spec, "id": pk}
+        {**_kept(old.get(pk, {}), spec), **spec, "id": pk}
         for pk, spec in zip(ids, specs, strict=True)
     ]
     has_work = stored_cells.has_any(project)
@@ -65,11 +70,20 @@ def revise(*, project: Project, specs: Sequence[Spec]) -> dict[int, Mapping[str,
     renames = {spec["id"]: spec.pop("rename_choices", None) or {} for spec in whole}
     built = [_build(spec, named) for spec in whole]
     first = min(built, key=lambda question: (question.retired, not question.inferred))
-    described = project.choice_descriptions or project.choice_examples  # the main one's alone
-    stays = has_work or (project.pk and described and project.form.main.id in kept)
-    main = project.form.main.id if stays else first.id
+    # Once there is work, programs may rely on what `label` stands for.
+    main = project.form.main.id if has_work else first.id
     project.form = Form([q.model_copy(update={"main": q.id == main}) for q in built])
     return renames
+
+
+def _kept(stored: Spec, spec: Spec) -> Spec:
+    """Return the stored settings that a spec starts from."""
+    if not spec.get("kind"):
+        return stored
+    with suppress(ValueError):  # An unknown kind is refused later.
+        settings = kind_of(spec).model_fields
+        return {name: stored[name] for name in _LASTING if name in stored and name in settings}
+    return {}
 
 
 def _identify(project: Project, specs: Sequence[Spec]) -> list[int]:
@@ -117,10 +131,9 @@ def _validated(settings: Spec) -> Question:
 
 def check(*, project: Project) -> None:
     """Also give each setting its usual shape."""
-    main = project.form.main
-    if project.choices and "choices" not in type(main).model_fields:
-        raise QuestionError(main.name, "choices", f"This {main.kind} question has none.")
-    form = Form([_validated({"kind": q.kind, **q.model_dump()}) for q in project.form])
+    form = Form(
+        [_validated({"kind": q.kind, **q.model_dump(warnings=False)}) for q in project.form]
+    )
     earlier: dict[int, Question] = {}
     for question in form:
         _check_texts(question)
@@ -128,12 +141,15 @@ def check(*, project: Project) -> None:
             raise QuestionError(question.name, "name", "Another question has this name.")
         _check_choices(question)
         _check_condition(question, earlier)
+        _check_text_model(project, question)
         earlier[question.id] = question
     if not form.asked:
         raise InvalidError("questions", "At least one question must still be asked.")
     if len(form.sides) > 2:
         raise InvalidError("questions", "Every pair question must compare the same two columns.")
-    if project.traits.scores_people and not form.is_plain:
+    if project.traits.scores_people and not (
+        len(form) == 1 and form.questions[0].takes_own_choices
+    ):
         raise InvalidError("questions", "In a test, each task is one question with one choice.")
     project.form = form
 
@@ -145,6 +161,10 @@ def _check_texts(question: Question) -> None:
                 validate_line(value, _LONGEST_NAME)
             elif setting == "choices":
                 validate_choices(value)
+            elif setting == "descriptions":
+                validate_descriptions(value)
+            elif setting == "examples":
+                validate_examples(value)
             elif isinstance(value, str) and value:
                 validate_storable(value)
                 validate_line(" ".join(value.splitlines()), MAX_GUIDE_LENGTH)
@@ -156,7 +176,7 @@ def _check_choices(question: Question) -> None:
     retired = getattr(question, "retired_choices", None)
     if retired is None:
         return
-    if not (question.allowed or (question.main and question.takes_own_choices)):
+    if not (question.allowed or question.takes_own_choices):
         raise QuestionError(question.name, "choices", "Give at least two.")
     if strays := [choice for choice in retired if choice not in question.allowed]:
         cause = not_a_choice(strays[0], question.allowed)
@@ -164,6 +184,12 @@ def _check_choices(question: Question) -> None:
     if retired and len(question.offered) < 2:
         cause = "At least two choices must stay on offer."
         raise QuestionError(question.name, "retired_choices", cause)
+
+
+def _check_text_model(project: Project, question: Question) -> None:
+    if question.has_text_model and not (project.traits.closes_tasks and question.allowed):
+        cause = "It needs a labelling project whose tasks share the question's choices."
+        raise QuestionError(question.name, "text_model", cause)
 
 
 def _check_condition(question: Question, earlier: Mapping[int, Question]) -> None:

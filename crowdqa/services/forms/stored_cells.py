@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet, Value
+from django.db.models.lookups import IsNull
 from django.utils import timezone
 
 from ...db.bulk import WIDE_BATCH, batched
@@ -14,13 +15,13 @@ from ...kinds import Question
 from ...models import (
     AuditItem,
     Certification,
-    Consensus,
     Decision,
     FrozenResult,
     Label,
     PracticeAnswer,
     Prediction,
     Project,
+    Task,
 )
 
 
@@ -39,17 +40,22 @@ def has_any(project: Project, question: Question | None = None) -> bool:
     if project.pk is None:
         return False
     if question is None:
-        gold = project.tasks.exclude(gold="")
-        tables = (project.labels, gold, project.other_gold, project.former_labels)
-        return any(rows.exists() for rows in (*tables, project.predictions))
-    places = (*_counted(project, question), _answers(project.former_labels.all(), question))
-    return any(place.cells().exists() for place in places)
+        tables = (project.labels, project.gold, project.former_labels, project.predictions.given())
+        return any(rows.exists() for rows in tables)
+    cell, own = Label.cell_of(question), Q(question=question.id)
+    labels = (rows.filter(IsNull(cell, False)) for rows in (project.labels, project.former_labels))
+    others = project.gold.filter(own), project.predictions.given().filter(own)
+    return any(rows.exists() for rows in (*labels, *others))
 
 
-def in_use(project: Project, question: Question) -> Iterator[str]:
-    """The distinct cells of labels, gold and predictions, less those of tasks' own choices."""
+def in_use(project: Project, question: Question) -> Iterator[tuple[str, str]]:
+    """Yield the distinct cells of labels, gold and predictions, except for tasks' own choices.
+
+    Each comes with its task's text if the question reads that, and otherwise with an empty one.
+    """
+    text = F("task__text") if question.reads_text else Value("")
     for place in _counted(project, question):
-        yield from place.cells().values_list("stored_cell", flat=True).distinct()
+        yield from place.cells().values_list("stored_cell", text).distinct()
 
 
 def rename(project: Project, question: Question, renames: Mapping[str, str]) -> set[int]:
@@ -58,11 +64,9 @@ def rename(project: Project, question: Question, renames: Mapping[str, str]) -> 
     follow_probabilities(project, question, renames)
     for place in (*_counted(project, question), *_records(project, question)):
         move(place)
-    moved: set[int] = set()
-    for rows, task in _results(project, question):
-        moved |= move(_column(rows, "label"), known_by=task)
-        move(_column(rows, "suggested"))
-    return moved
+    results = _sharing(project.estimates.filter(question=question.id), question)
+    move(_column(results, "suggested"))
+    return move(_column(results, "label"), known_by="task")
 
 
 def follow_probabilities(project: Project, question: Question, renames: Mapping[str, str]) -> None:
@@ -124,20 +128,17 @@ def _answers(rows: QuerySet, question: Question, **also: object) -> _Place:
 
 
 def _sharing(rows: QuerySet, question: Question) -> QuerySet:
-    return rows.filter(task__choices=[]) if question.main else rows
+    return rows.filter(Task.shares_choices(question, "task__"))
 
 
 def _counted(project: Project, question: Question) -> Iterator[_Place]:
     yield _answers(project.labels.all(), question, updated_at=timezone.now())
-    if question.main:
-        yield _column(project.tasks.filter(choices=[]), "gold")
-    else:
-        yield _column(project.other_gold.filter(question=question.id), "cell")
+    yield _column(_sharing(project.gold.filter(question=question.id), question), "cell")
     yield _column(_predictions(project, question), "cell")
 
 
 def _predictions(project: Project, question: Question) -> QuerySet:
-    return _sharing(project.predictions.filter(question=question.id), question)
+    return _sharing(project.predictions.given().filter(question=question.id), question)
 
 
 def _records(project: Project, question: Question) -> Iterator[_Place]:
@@ -155,12 +156,4 @@ def _records(project: Project, question: Question) -> Iterator[_Place]:
         yield _column(_sharing(audited, question), name)
         # A deleted task's row is still in the export.
         yield _column(_sharing(frozen, question) | frozen.filter(task=None), name)
-    if question.main:
-        tried = PracticeAnswer.objects.filter(task__project=project)
-        yield _column(_sharing(tried, question), "choice")
-
-
-def _results(project: Project, question: Question) -> Iterator[tuple[QuerySet, str]]:
-    yield _sharing(project.estimates.filter(question=question.id), question), "task"
-    if question.main:
-        yield _sharing(Consensus.objects.filter(project=project), question), "task"
+    yield _answers(PracticeAnswer.objects.filter(task__project=project), question)

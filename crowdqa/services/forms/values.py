@@ -7,11 +7,6 @@ from ...kinds import Form
 from ..errors import checking
 
 
-def by_id(form: Form, named: Mapping[str, Any], field: str = "answers") -> dict[int, Any]:
-    with checking(field):
-        return {form.named(name).id: value for name, value in named.items()}
-
-
 def main_cell(form: Form, value: Any, field: str, index: int | None = None) -> str:
     """Empty for no value."""
     with checking(field, index):

@@ -19,9 +19,15 @@ from ...models import LanguageModel, Project, Task
 from ..ledger import caps
 from .questions import Renames
 
+# These settings hold names, which are compared after renaming, or don't change what is asked.
+_NAMES_AND_NOTES = {
+    *("name", "choices", "retired_choices", "shown_if"),
+    *("descriptions", "examples", "text_model", "main"),
+}
+
 
 class Wording(BaseModel):
-    stored_form: tuple[list[dict[str, Any]], list[str], list[str]]  # as `Form.dump` gives it
+    stored_form: list[dict[str, Any]]  # as `Form.dump` gives it
     renames: dict[int, dict[str, str]] = {}  # by question, from its names then to those now
 
     @classmethod
@@ -32,24 +38,17 @@ class Wording(BaseModel):
 
     @property
     def form(self) -> Form:
-        return Form.load(*self.stored_form)
+        return Form.load(self.stored_form)
 
     def as_it_was(self, task: Task) -> Task:
         """Return a copy of the task whose project has this wording. It must not be saved."""
         task, project = copy(task), copy(task.project)
-        project.form = form = self.form
-        names = self.renames.get(form.main.id, {})
-        for field in ("choice_descriptions", "choice_examples"):
-            now = getattr(project, field)
-            then = {
-                old: now[new] for old in form.main.allowed if (new := names.get(old, old)) in now
-            }
-            setattr(project, field, then if names else now)
+        project.form = self.form
         task.project = project
         return task
 
     def name_now(self, task: Task, question: Question, choice: str) -> str:
-        is_own = question.main and task.choices  # a task's own choices are never renamed
+        is_own = str(question.id) in task.choices  # a task's own choices are never renamed
         return choice if is_own else self.renames.get(question.id, {}).get(choice, choice)
 
     def cells_now(self, task: Task, cells: Cells) -> Cells:
@@ -105,7 +104,7 @@ def _meaning(form: Form, renames: Renames) -> dict[int, object]:
     return {
         question.id: (
             question.kind,
-            question.model_dump(exclude={"name", "choices", "retired_choices", "shown_if"}),
+            question.model_dump(exclude=_NAMES_AND_NOTES),
             named(question.id, question.offered),
             (when := question.shown_if) and (when.question, named(when.question, when.answers)),
         )

@@ -18,7 +18,7 @@ _WEIGHING = 100
 # enough. A dearer one is then asked about no more than it takes to weigh it.
 CHECKED = 30
 _LEAST_GAIN = 0.001  # in nats, however cheap it is
-_GOLD = Q(closed=Consensus.Closed.GOLD) | Q(partly_gold=True)
+_GOLD = Q(gold_count__gt=0)
 KNOWN = _GOLD | Q(labels__gt=0)
 
 
@@ -82,7 +82,7 @@ def scrambled(rows: QuerySet[Consensus]) -> QuerySet[Consensus]:
 def for_trial(project: Project) -> list[int]:
     """Up to half have gold. They stay the same, so that prompts can be compared on them."""
     rows = scrambled(project.consensuses.all()).values_list("task", flat=True)
-    gold = rows.exclude(task__gold="")[: TRIAL // 2]
+    gold = rows.filter(task__gold_count__gt=0)[: TRIAL // 2]
     return list(dict.fromkeys([*gold, *rows[:TRIAL]]))[:TRIAL]
 
 
@@ -107,7 +107,7 @@ def _worth_asking(model: LanguageModel, tasks: list[Task]) -> list[Task]:
     project, ids = model.project, [task.pk for task in tasks]
     gains, persons = (source_gains.gains(project, asked, ids) for asked in (model.source, None))
     sure: set[int] = set()  # these only await the checks that let a cheaper model close them
-    if project.form.is_plain and model_order.cheaper_than(model):
+    if model_order.cheaper_than(model):
         rows = project.consensuses.filter(task__in=ids, confidence__gte=project.confidence)
         sure.update(rows.values_list("task", flat=True))
     rates, price = prices.Rates.of(model, model.version), float(project.price)

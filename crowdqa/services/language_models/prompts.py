@@ -69,12 +69,16 @@ def captions(question: Question, *, swapped: bool = False) -> dict[str, str]:
 def made_from(project: Project) -> str:
     """Return the part of the prompt that a requester may rewrite, made from the guidelines."""
     parts = [_OPENING, project.instructions.strip()]
-    for choice in captions(project.form.main):
-        description = project.choice_descriptions.get(choice)
-        lines = [f"{_json(choice)} means: {description}"] if description else []
-        examples = project.choice_examples.get(choice, [])
-        lines += [f"An example of {_json(choice)}: {_json(example)}" for example in examples]
-        parts.append("\n".join(lines))
+    asked = questions(project.form)
+    for question in asked:
+        descriptions, examples = _guides(question)
+        # With several questions, two of them may have a choice of the same name.
+        where = f" (in {_json(question.name)})" if len(asked) > 1 else ""
+        for choice in captions(question):
+            name, meaning = _json(choice) + where, descriptions.get(choice)
+            lines = [f"{name} means: {meaning}"] if meaning else []
+            lines += [f"An example of {name}: {_json(one)}" for one in examples.get(choice, [])]
+            parts.append("\n".join(lines))
     return "\n\n".join(filter(None, parts))
 
 
@@ -82,7 +86,8 @@ def fingerprint(model: LanguageModel) -> str:
     """Return a digest that changes with the model's version. A rename leaves it alone."""
     project = model.project
     asked = [(q.id, q.kind, len(q.offered), q.prompt, q.help) for q in questions(project.form)]
-    notes = sorted(project.choice_descriptions.values()), sorted(project.choice_examples.values())
+    guides = [_guides(question) for question in project.form]
+    notes = tuple(sorted(text for own in guides for text in own[at].values()) for at in (0, 1))
     return _digest(
         model.endpoint, model.model, model.prompt or (project.instructions, notes), asked
     )
@@ -153,3 +158,8 @@ def _json(value: object) -> str:
 
 def _digest(*parts: object) -> str:
     return sha256(json.dumps(parts).encode()).hexdigest()[:32]
+
+
+def _guides(question: Question) -> tuple[dict[str, str], dict[str, list[str]]]:
+    """Return the descriptions and the examples of a question's choices."""
+    return getattr(question, "descriptions", {}), getattr(question, "examples", {})

@@ -43,7 +43,7 @@ def stranded(project: Project) -> int:
     """Count the tasks that have no answer and go to nobody, because the project was finished."""
     if project.finished_at is None:
         return 0
-    return project.consensuses.filter(closed="", labels=0, task__gold="").count()
+    return project.consensuses.filter(closed="", labels=0, task__gold_count=0).count()
 
 
 def warnings(project: Project) -> list[str]:
@@ -143,12 +143,12 @@ def finish(*, project: Project) -> Finished:
     still_open, reason = project.consensuses.filter(closed=""), Consensus.Closed.FINISHED.value
     # The job closes those with a label that it has yet to see, so that no old answer is announced.
     behind = project.changes.exclude(task_id=None).values("task_id")
-    ready = still_open.exclude(label="", labels=0).exclude(pk__in=behind)
+    ready = still_open.exclude(confidence=None, labels=0).exclude(pk__in=behind)
     for batch in batched(list(ready.values_list("pk", flat=True))):
         Consensus.objects.filter(pk__in=batch).update(closed=reason, updated_at=timezone.now())
         announcements.tasks_closed(project=project, task_ids=batch)
     counted = Label.objects.counted().filter(task=OuterRef("pk"))
-    undecided = still_open.filter(task__gold="")
+    undecided = still_open.filter(task__gold_count=0)
     return Finished(
         closed=project.consensuses.filter(closed=reason).count()
         + undecided.filter(Exists(counted)).count(),
@@ -165,4 +165,6 @@ def undo_finish(*, project: Project) -> None:
 
 
 def _reopen(project: Project, reason: Consensus.Closed) -> None:
-    project.consensuses.filter(closed=reason).update(closed="", updated_at=timezone.now())
+    project.consensuses.filter(closed=reason).update(
+        closed="", keep_closed=False, updated_at=timezone.now()
+    )

@@ -76,8 +76,9 @@ def _as_qualification(test: Project) -> list[str]:
 
 def _keys(test: Project) -> list[int]:
     """Return each given key as its place among its question's choices."""
-    rows = test.tasks.exclude(gold="").values_list("gold", "choices")
-    listed = ((key, test.choices_for(own)) for key, own in rows)
+    [asked] = test.form
+    rows = test.gold.values_list("cell", "task__choices")
+    listed = ((key, own.get(str(asked.id), asked.allowed)) for key, own in rows)
     return [choices.index(key) for key, choices in listed if key in choices]
 
 

@@ -14,7 +14,7 @@ from django.db.models.functions import Coalesce, RowNumber
 from inference.analysis import diligence
 
 from ...db.lookups import OneOf
-from ...kinds import Cells, Form
+from ...kinds import Cells, Form, cells_from_json
 from ...models import Assignment, FormerLabel, Label, Prediction, Project, Task, Visit
 from ..tasks import gold
 
@@ -59,7 +59,7 @@ class _Bought(NamedTuple):
 class _Checks(NamedTuple):
     """What the answers to one task can be checked against."""
 
-    choices: list[str]  # the task's own, if it brings any
+    choices: dict[str, list[str]]  # The task's own, by question.
     gold: Cells
     others: list[tuple[int | None, Cells]]  # each with its worker's id, or None for a model
 
@@ -67,8 +67,8 @@ class _Checks(NamedTuple):
 def of(project: Project, visits: Sequence[Visit]) -> list[VisitRecord]:
     """Return the records of a page of visits. A verdict can change as more labels come."""
     form = project.form
-    by_visit, set_aside = (_labels_of(form, visits, table) for table in (Label, FormerLabel))
-    checks = _checks(project, {label.task for visit in visits for label in by_visit[visit.pk]})
+    by_visit, set_aside = (_labels_of(visits, table) for table in (Label, FormerLabel))
+    checks = _checks({label.task for visit in visits for label in by_visit[visit.pk]})
     similarity = {question.id: cache(question.similarity) for question in form.inferred}
     records = []
     for visit in visits:
@@ -97,7 +97,7 @@ def of(project: Project, visits: Sequence[Visit]) -> list[VisitRecord]:
 
 
 def _labels_of(
-    form: Form, visits: Sequence[Visit], table: type[Label | FormerLabel]
+    visits: Sequence[Visit], table: type[Label | FormerLabel]
 ) -> dict[int, list[_Bought]]:
     """Sort bought labels by visit. Each belongs to its worker's latest that had begun by then."""
     worker_ids = list({visit.worker_id for visit in visits})
@@ -110,30 +110,28 @@ def _labels_of(
     )
     labels = table.objects.filter(OneOf(F("worker"), worker_ids)).exclude(price=None)
     dated = labels.annotate(at=Coalesce(Subquery(leased.values("leased_at")), "updated_at"))
-    columns = ("worker", "at", "task", "choice", "other_answers", *_Bought._fields[2:])
+    columns = ("worker", "at", "task", "answers", *_Bought._fields[2:])
     found = defaultdict(list)
-    for worker, at, task, main, others, *rest in dated.order_by("pk").values_list(*columns):
+    for worker, at, task, answers, *rest in dated.order_by("pk").values_list(*columns):
         visit = next((pk for start, pk in begun[worker] if start <= at), 0)
-        found[visit].append(_Bought(task, form.cells(main, others), *rest))
+        found[visit].append(_Bought(task, cells_from_json(answers), *rest))
     return found
 
 
-def _checks(project: Project, task_ids: Collection[int]) -> dict[int, _Checks]:
+def _checks(task_ids: Collection[int]) -> dict[int, _Checks]:
     """Load these tasks' gold, predictions, and labels by people who are not paused."""
-    form, ids = project.form, list(task_ids)
-    other_gold, found = gold.others(project, ids), {}
-    tasks = Task.objects.filter(OneOf(F("pk"), ids))
-    for pk, choices, main in tasks.values_list("pk", "choices", "gold"):
-        known = {question: one.cell for question, one in other_gold.get(pk, {}).items()}
-        found[pk] = _Checks(choices, known | form.cells(main, None), [])
+    known, found = gold.of_tasks(task_ids), {}
+    tasks = Task.objects.filter(OneOf(F("pk"), list(task_ids)))
+    for pk, choices in tasks.values_list("pk", "choices"):
+        found[pk] = _Checks(choices, {key: one.cell for key, one in known[pk].items()}, [])
     on_them = OneOf(F("task"), list(found))
     labels = Label.objects.filter(on_them, worker__paused="").annotate(
         place=Window(RowNumber(), partition_by="task", order_by="pk")
     )
     first = labels.filter(place__lte=_LABELS_A_TASK)
-    for task, worker, main, rest in first.values_list("task", "worker", "choice", "other_answers"):
-        found[task].others.append((worker, form.cells(main, rest)))
-    predictions = Prediction.objects.counted().filter(on_them)
+    for task, worker, answers in first.values_list("task", "worker", "answers"):
+        found[task].others.append((worker, cells_from_json(answers)))
+    predictions = Prediction.objects.counted().given().filter(on_them)
     for task, question, cell in predictions.values_list("task", "question", "cell"):
         found[task].others.append((None, {question: cell}))
     return found
@@ -147,7 +145,9 @@ def _responses(
     Someone who always presses the first button gives different answers as the sides of a pair are
     swapped, or as the choices change, so only tasks that were shown alike can be compared.
     """
-    sharing = Counter(frozenset(checks[label.task].choices) for label in labels)
+    sharing = Counter(
+        (key, frozenset(own)) for label in labels for key, own in checks[label.task].choices.items()
+    )
     responses = []
     for label in labels:
         own, known, others = checks[label.task]
@@ -163,11 +163,14 @@ def _responses(
             )
             for question in form.inferred
         }
-        by_place = own and sharing[frozenset(own)] < _SHARED_BY
-        if by_place:
-            answers[form.main.id] = _by_place(answers[form.main.id], own)
-        layout = label.swapped, len(own) if by_place else frozenset(own)
-        responses.append(diligence.Response(answers, layout))
+        layout: list[object] = [label.swapped]
+        for key, choices in sorted(own.items()):
+            if sharing[key, frozenset(choices)] < _SHARED_BY:
+                answers[int(key)] = _by_place(answers[int(key)], choices)
+                layout.append((key, len(choices)))
+            else:
+                layout.append((key, frozenset(choices)))
+        responses.append(diligence.Response(answers, tuple(layout)))
     return responses
 
 

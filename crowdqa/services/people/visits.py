@@ -131,8 +131,8 @@ def warnings(invitation: Invitation) -> list[str]:
     if not (invitation.quota and project.traits.closes_tasks):
         return []
     wanted = checks_wanted(invitation.quota)
-    hidden = project.tasks.filter(gold.hidden(plain=project.form.is_plain))
-    found = dict(hidden.values_list("pk", "gold")[:_GOLD_LOOKED_AT])
+    hidden = project.tasks.filter(gold.hidden(project.form))
+    found = gold.of_tasks(list(hidden.values_list("pk", flat=True)[:_GOLD_LOOKED_AT]))
     if wanted and not project.gold_share:
         return ["The gold share is 0, so visits are judged by agreement alone, which tells little."]
     if len(found) < wanted:
@@ -140,8 +140,7 @@ def warnings(invitation: Invitation) -> list[str]:
             f"Checking a visit of {invitation.quota} labels takes {wanted} gold tasks, and the "
             f"project has {len(found)}. Add gold, or many visits will give too little evidence."
         ]
-    others = gold.others(project, found)
-    if len({(main, frozenset(others[pk].items())) for pk, main in found.items()}) == 1 < wanted:
+    if len({frozenset(known.items()) for known in found.values()}) == 1 < wanted:
         return [
             "The gold tasks have the same answer, so someone who always gives it gets them right. "
             "Add gold with other answers, or many visits will give too little evidence."

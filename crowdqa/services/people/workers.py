@@ -9,7 +9,7 @@ from ...db import queries
 from ...db.bulk import batched
 from ...db.lookups import is_storable, matching
 from ...models import Project, Worker
-from ...models.consensus import with_caches
+from ...models.consensus import with_queue
 from ...models.validation import MAX_NAME_LENGTH, validate_line
 from ..errors import checking
 
@@ -18,7 +18,7 @@ def named(*, project: Project, name: str) -> Worker:
     """Return the project's worker of this name, who is created on first use."""
     with checking("worker"):
         validate_line(name)
-    found = [with_caches(*row) for row in queries.objects("worker", project=project.pk, name=name)]
+    found = [with_queue(*row) for row in queries.objects("worker", project=project.pk, name=name)]
     found = found or list(project.workers.filter(aliases__name=name))
     worker = found[0] if found else project.workers.get_or_create(name=name)[0]
     worker.project = project

@@ -13,10 +13,10 @@ from ...db import statistics
 from ...db.bulk import WIDE_BATCH, batched, unprepared, upsert
 from ...db.lookups import OneOf, adapted, is_storable
 from ...formats import PredictionRecord
-from ...kinds import Form, Question, not_a_choice
+from ...kinds import Form, Question, TaskContent, not_a_choice
 from ...models import Call, Prediction, Project, Source
 from ..errors import InvalidError, checking
-from ..forms import choices
+from ..forms import choices, shorthand
 from ..ledger import changes
 from . import sources
 
@@ -92,21 +92,23 @@ def compare(
     *,
     project: Project,
     records: Sequence[PredictionRecord],
-    coming: Mapping[str, Sequence[str]] | None = None,
+    coming: Mapping[str, TaskContent] | None = None,
 ) -> Iterator[Diff]:
     """A diff for each record, with nothing stored.
 
-    `coming` has the own choices of tasks that will have been added or edited by then, by key.
+    `coming` has the content of the tasks that will have been added or edited by then, by key.
     """
     if records:
         sources.check_takes_predictions(project)
-    ids = dict(project.sources.values_list("name", "pk"))
+    known = list(project.sources.all())
+    ids = {source.name: source.pk for source in known}
+    reserved = {source.name for source in known if source.is_text_model}
     seen: dict[tuple[str, int, str], Content] = {}
     form, new_names = project.form, set[str]()
     for batch in batched(enumerate(records), WIDE_BATCH):
         keys = set(filter(is_storable, {record.task for _, record in batch}))
         found = project.tasks.filter(OneOf(F("key"), list(keys)))
-        tasks = {key: (pk, own) for key, pk, own in found.values_list("key", "pk", "choices")}
+        tasks = {key: (pk, content) for key, pk, content in found.contents(form)}
         tasks |= {key: (0, coming[key]) for key in keys if coming and key in coming}
         models = [ids[name] for name in {record.model for _, record in batch} if name in ids]
         stored = _stored([pk for pk, _ in tasks.values()], models)
@@ -115,12 +117,14 @@ def compare(
                 if record.task not in tasks:
                     cause = f"The project has no task {record.task[:100]!r}."
                     raise InvalidError("task", cause, index)
+                if record.model in reserved:
+                    raise InvalidError("model", sources.why_reserved(record.model), index)
                 if record.model not in ids and record.model not in new_names:
                     sources.check_name(record.model, index)
                     sources.check_room(project, len(new_names) + 1, index)
                     new_names.add(record.model)
-                task_id, own = tasks[record.task]
-                question, content = clean(form.with_choices(own), record, index)
+                task_id, task = tasks[record.task]
+                question, content = clean(form.for_task(task), record, index)
                 key = record.task, question.id, record.model
                 old = seen.get(key) or stored.get((task_id, question.id, ids.get(record.model, 0)))
                 if seen.setdefault(key, content) != content:
@@ -137,7 +141,7 @@ def clean(
 ) -> tuple[Question, Content]:
     """A record as it would be stored for a task with this form, or InvalidError."""
     with checking("question", index):
-        question = form.named(record.question) if record.question else form.main
+        question = shorthand.question(form, record.question)
         if not question.inferred:
             raise ValueError(f"{question.name!r} is not inferred, so it takes no predictions.")
     with checking("probabilities", index):

@@ -24,9 +24,15 @@ def named(*, project: Project, name: str, simulated: bool = False) -> Source:
     check_takes_predictions(project)
     choices.hold_for_import(project=project)
     if source := project.sources.filter(name=name).first():
+        if source.is_text_model:
+            raise InvalidError("model", why_reserved(name))
         return source
     check_room(project, 1)
     return project.sources.create(name=name, simulated=simulated)
+
+
+def why_reserved(name: str) -> str:
+    return f"{name!r} is the project's own text model. Give your model another name."
 
 
 def check_name(name: str, index: int | None = None) -> None:

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from inference.replay.forecast import labels_to_finish
 
-from ...models import Consensus, Project, Skill, Task
+from ...models import Consensus, Gold, Project, Skill
 
 Closed = Consensus.Closed
 # The pace is that of the latest labels, if they came within this time.
@@ -65,7 +65,7 @@ def _savings(project: Project) -> tuple[int, int]:
     """
     people = Skill.objects.filter(worker__project=project, labels__gt=0).count()
     overlap = min(project.compared_overlap, people)
-    source = Task.GoldSource
+    source = Gold.Source
     settled = (Closed.CONFIDENT, Closed.MODELS, Closed.STABLE, Closed.MAX_LABELS)
     by_crowd = Q(closed__in=settled) | Q(
         closed=Closed.GOLD, labels__gt=0, task__gold_source__in=(source.AUDIT, source.CONSENSUS)

@@ -12,7 +12,7 @@ from inference.analysis.sampling import share_interval, shuffled
 
 from ...db.bulk import batched
 from ...kinds import Question
-from ...models import Audit, AuditItem, Claim, Consensus, Project, Task
+from ...models import Audit, AuditItem, Claim, Consensus, Gold, Project
 from ..errors import ConflictError, InvalidError
 from ..tasks import gold
 from . import blind, claims
@@ -20,7 +20,7 @@ from . import blind, claims
 MOST_TASKS = 2000
 
 
-class Result(NamedTuple):
+class AuditSummary(NamedTuple):
     """Shares are of all closed tasks, with gold counted as right."""
 
     audit: Audit
@@ -35,15 +35,13 @@ class Result(NamedTuple):
 
 
 def start(*, project: Project, size: int, question: Question | None = None) -> None:
-    """Of one question, by default the main one. If an audit is under way, that one goes on."""
+    """Start an audit of one question. If an audit is under way, that one goes on instead."""
     if not 1 <= size <= MOST_TASKS:
         raise InvalidError("size", f"Give from 1 to {MOST_TASKS:,} tasks.")
     question = blind.question_of(project, question)
     keyed = project.tasks.filter(gold.on(question))
-    closed: QuerySet[Any] = project.consensuses.exclude(closed__in=["", Consensus.Closed.GOLD])
-    if not project.form.is_plain:
-        answered = project.estimates.filter(question=question.id, applies=True).exclude(label="")
-        closed = answered.exclude(task__consensus__closed="").exclude(closed=Consensus.Closed.GOLD)
+    answered = project.estimates.filter(question=question.id, applies=True).exclude(label="")
+    closed = answered.exclude(task__consensus__closed="").exclude(closed=Consensus.Closed.GOLD)
     by_crowd = closed.exclude(task__in=keyed.values("pk"))
     rows = list(by_crowd.order_by("task_id").values_list("task", "label", "confidence"))
     if not rows:
@@ -89,7 +87,7 @@ def answer(*, item: AuditItem, choice: Any, user: Any, shown_at: datetime | None
     mine = Claim.objects.filter(task=task, reviewer=name).exists()
     if not (stored.answered or mine or stored == take_next(stored.audit, user)):
         raise ConflictError("Tasks are audited in order, or the sample would not be random.")
-    question, source = stored.audit.question, Task.GoldSource.AUDIT
+    question, source = stored.audit.question, Gold.Source.AUDIT
     blind.record(
         item=stored,
         task=task,
@@ -114,14 +112,14 @@ def finish(*, audit: Audit) -> None:
         row.delete()
 
 
-def results(project: Project, most: int = 10) -> list[Result]:
+def results(project: Project, most: int = 10) -> list[AuditSummary]:
     """The newest first."""
     return [
         result_of(audit) for audit in project.audits.filter(finished=True).order_by("-pk")[:most]
     ]
 
 
-def result_of(audit: Audit) -> Result:
+def result_of(audit: Audit) -> AuditSummary:
     question = audit.project.form.by_id[audit.question]
     pairs = list(audit.items.values_list("label", "answer"))
     answered, unclear = len(pairs), sum(not answer for _, answer in pairs)
@@ -131,7 +129,7 @@ def result_of(audit: Audit) -> Result:
         return (share * audit.population + audit.gold) / (audit.population + audit.gold)
 
     # Tasks that the auditor could not judge may be all wrong, or all right.
-    return Result(
+    return AuditSummary(
         audit,
         *(question, answered, right, unclear),
         accuracy=overall(right / (answered - unclear)) if answered > unclear else None,

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any, TypeVar
 
 from ...kinds import Question
-from ...models import AuditItem, FrozenResult, Project, Task
+from ...models import AuditItem, FrozenResult, Gold, Project, Task
 from ..errors import ConflictError, InvalidError
 from ..tasks import gold
 from . import claims, decisions
@@ -46,7 +46,7 @@ def record(
     question: int,
     choice: Any,
     user: Any,
-    source: Task.GoldSource,
+    source: Gold.Source,
     shown_at: datetime | None,
 ) -> None:
     """An answer becomes gold, unless someone has given the task gold since it was drawn.
@@ -56,7 +56,7 @@ def record(
     if choice != "":
         known = decisions.lock(task).get(question, gold.Known())
         item.answer = decisions.checked(task, {question: choice}, shown_at)[question]
-        if not known.cell or known.source in (source, Task.GoldSource.CONSENSUS):
+        if not known.cell or known.source in (source, Gold.Source.CONSENSUS):
             answers = {question: choice}
             decisions.decide(
                 task=task, answers=answers, user=user, source=source, shown_at=shown_at

@@ -4,11 +4,9 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal
 
-from django.db.models import QuerySet
-
 from ...formats.certificate import Certificate
 from ...kinds import Question
-from ...models import Project, Source, Summary
+from ...models import Project, Source
 from ..ledger import money
 from ..predictions import sources
 
@@ -60,9 +58,7 @@ def figures(project: Project, question_id: int) -> Iterator[tuple[str, str]]:
     predictions = project.predictions.counted().filter(question=question_id)
     models = Source.objects.filter(pk__in=predictions.values("source")).order_by("name")
     names = [_text(str(source)) for source in models]
-    summaries: QuerySet = project.summaries.filter(question=question_id)
-    if project.form.is_plain:
-        summaries = Summary.objects.filter(project=project)
+    summaries = project.summaries.filter(question=question_id)
     alpha = summaries.values_list("alpha", flat=True).first()
     yield "Workers", f"{labels.values('worker').distinct().count():,}"
     yield "Their labels", f"{labels.count():,}"

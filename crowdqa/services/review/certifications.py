@@ -16,7 +16,7 @@ from inference.certification.run import Outcome, Run, Verdict
 
 from ...formats.certificate import outcome
 from ...kinds import Question
-from ...models import Certification, Claim, FrozenResult, ModelState, Project, Task
+from ...models import Certification, Claim, FrozenResult, Gold, ModelState, Project
 from ..errors import ConflictError, InvalidError
 from ..forms import choices
 from . import blind, claims, frozen
@@ -186,7 +186,7 @@ def answer(*, item: FrozenResult, choice: Any, user: Any, shown_at: datetime | N
     if item.gold:
         raise ConflictError("This task had gold, so it counts as checked already.")
     blind.check_is_free(item, user)
-    question, source = certification.question, Task.GoldSource.CERTIFY
+    question, source = certification.question, Gold.Source.CERTIFY
     blind.record(
         item=item,
         task=task,

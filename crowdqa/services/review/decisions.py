@@ -11,14 +11,14 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from ...kinds import Cells
-from ...models import Claim, Consensus, Decision, Project, Task
+from ...models import Claim, Consensus, Decision, Gold, Project, Task
 from .. import results
 from ..errors import AnswersError, ConflictError
 from ..forms import choices
 from ..tasks import gold, tasks
 from .explanations import MOST_SHOWN
 
-Source = Task.GoldSource
+Source = Gold.Source
 
 
 @transaction.atomic
@@ -26,8 +26,7 @@ def decide(
     *,
     task: Task,
     user: Any,
-    choice: Any = None,
-    answers: Mapping[int, Any] | None = None,
+    answers: Mapping[int, Any],
     source: Source = Source.REVIEW,
     gold_shown: Mapping[int, str] | None = None,
     shown_at: datetime | None = None,
@@ -36,12 +35,11 @@ def decide(
 
     Agreeing with a colleague is a decision too. Repeating one's own changes nothing.
 
-    `answers` has values by their questions' ids, and `choice` is shorthand for the main one's. The
-    last two say what the reviewer's page showed, so that nothing newer is overwritten.
+    `answers` has values by their questions' ids. The last two arguments say what the reviewer's
+    page showed, so that nothing newer is overwritten.
     """
     known = lock(task)
-    given = {**({} if choice is None else {task.form.main.id: choice}), **(answers or {})}
-    cells = checked(task, given, shown_at)
+    cells = checked(task, answers, shown_at)
     decision, now = None, timezone.now()
     # Until the job has run, a result may still be gold that has been taken back.
     inferred = (one for one in results.of_task(task) if one.rests_on != Consensus.Basis.GOLD)
@@ -86,7 +84,9 @@ def checked(task: Task, given: Mapping[int, Any], shown_at: datetime | None) -> 
         except ValueError as error:
             problems[question.name] = str(error)
     if problems or not cells:
-        asked = next((question for question in task.form if question.id in given), task.form.main)
+        asked = next(
+            (question for question in task.form if question.id in given), task.form.asked[0]
+        )
         raise AnswersError(problems or {asked.name: "Give an answer."})
     return cells
 
@@ -166,9 +166,8 @@ def lock(task: Task) -> dict[int, gold.Known]:
     """Lock the task until the transaction ends, and return its gold as it is now."""
     choices.hold(project=task.project)
     row = Task.objects.select_for_update(no_key=True).filter(pk=task.pk)
-    if not (stored := row.values_list("gold", "gold_source").first()):
+    if not row.values_list("pk"):
         raise ConflictError("This task has been deleted.")
-    task.gold, task.gold_source = stored
     return gold.of(task)
 
 

@@ -11,14 +11,14 @@ from ...db.paging import paged
 from ...formats import certificate
 from ...formats.certificate import Row, Status
 from ...kinds import Question
-from ...models import Certification, FrozenResult, Project, Task
+from ...models import Certification, FrozenResult, Gold, Project
 from .. import snapshots
 from ..forms import choices
 
 _DIGITS = 4  # of a confidence: few enough to survive a spreadsheet
 
 
-class Result(NamedTuple):
+class FrozenAnswer(NamedTuple):
     task: int
     key: str
     label: str
@@ -26,34 +26,31 @@ class Result(NamedTuple):
     gold: bool
 
 
-def results_now(project: Project, question: Question) -> tuple[list[Result], int]:
+def results_now(project: Project, question: Question) -> tuple[list[FrozenAnswer], int]:
     """Return each task's answer to the question in the order of keys, and how many have none.
 
     It is a single query, so it sees one snapshot even inside the transaction that stores the rows.
     """
-    tasks: QuerySet = project.tasks.all()
-    fields = ("consensus__label", "consensus__confidence", "gold", "gold_source")
-    if not question.main:
-        inferred = Q(estimates__question=question.id, estimates__applies=True)
-        tasks = tasks.annotate(
-            inferred=FilteredRelation("estimates", condition=inferred),
-            known=FilteredRelation("other_gold", condition=Q(other_gold__question=question.id)),
-        )
-        fields = ("inferred__label", "inferred__confidence", "known__cell", "known__source")
+    inferred = Q(estimates__question=question.id, estimates__applies=True)
+    tasks: QuerySet = project.tasks.annotate(
+        inferred=FilteredRelation("estimates", condition=inferred),
+        known=FilteredRelation("gold", condition=Q(gold__question=question.id)),
+    )
+    fields = ("inferred__label", "inferred__confidence", "known__cell", "known__source")
     found, left_out = [], 0
     for task, key, label, confidence, gold, source in tasks.values_list("pk", "key", *fields):
         # Gold may be newer than the model. If it was taken from the consensus, nobody checked it.
         if gold:
-            found.append(Result(task, key, gold, 1.0, source != Task.GoldSource.CONSENSUS))
+            found.append(FrozenAnswer(task, key, gold, 1.0, source != Gold.Source.CONSENSUS))
         elif label:
-            found.append(Result(task, key, label, round(confidence or 0.0, _DIGITS), False))
+            found.append(FrozenAnswer(task, key, label, round(confidence or 0.0, _DIGITS), False))
         else:
             left_out += 1
     return sorted(found, key=lambda result: result.key), left_out
 
 
-def store(*, certification: Certification, results: list[Result]) -> None:
-    names = ("certification", "answered", "answer", "auditor", *Result._fields)
+def store(*, certification: Certification, results: list[FrozenAnswer]) -> None:
+    names = ("certification", "answered", "answer", "auditor", *FrozenAnswer._fields)
     bulk.copy(FrozenResult, names, ((certification.pk, False, "", "", *row) for row in results))
     statistics.refresh(FrozenResult)
 
@@ -98,7 +95,7 @@ def _changes(certification: Certification, project: Project) -> Changes:
     for task, key, key_now, own_choices, was_edited, label, answer in rows:
         present += 1
         edited += was_edited or key != key_now
-        keeps_names = own_choices and question and question.main
+        keeps_names = str(certification.question) in own_choices
         answers += now.get(task) != ((answer or label) if keeps_names else renamed(answer or label))
     added = max(project.tasks.count() - present - certification.left_out, 0)
     return Changes(answers, edited, certification.size - present, added)

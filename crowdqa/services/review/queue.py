@@ -3,11 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
-from ...db.lookups import OneOf
 from ...models import Consensus, Estimate, Gold, Project, Task
-from ..results import Result
+from ..results import QuestionResult
 from ..tasks import gold
 from . import claims
 
@@ -52,28 +51,21 @@ def _queue(project: Project, reason: str) -> QuerySet[Any, int]:
 
 def _doubted(project: Project) -> QuerySet[Consensus]:
     # The queue must move on at once, even if a job that began before the decision writes later.
-    form, doubted = project.form, project.consensuses.exclude(review_reason="")
-    decided = project.tasks.filter(gold.on(form.main, Task.DECIDED_GOLD)).values("pk")
-    if form.is_plain:
-        return doubted.exclude(pk__in=decided)
-    other = Gold.objects.filter(
-        task=OuterRef("task"), question=OuterRef("question"), source__in=Task.DECIDED_GOLD
+    decided = Gold.objects.filter(
+        task=OuterRef("task"), question=OuterRef("question"), source__in=Gold.DECIDED
     )
-    waiting = Estimate.objects.filter(~Exists(other), task=OuterRef("pk")).exclude(review_reason="")
-    return doubted.filter(Exists(waiting.exclude(question=form.main.id, task__in=decided)))
+    waiting = Estimate.objects.filter(~Exists(decided), task=OuterRef("pk"))
+    doubted = project.consensuses.exclude(review_reason="")
+    return doubted.filter(Exists(waiting.exclude(review_reason="")))
 
 
-def in_doubt(project: Project, found: Mapping[int, list[Result]]) -> dict[int, list[Result]]:
-    """Of each task's results, by its id, those that wait for a decision."""
-    main, among = project.form.main, OneOf(F("id"), list(found))
-    keyed = Task.objects.filter(among, gold.on(main, Task.DECIDED_GOLD)).values_list(
-        "pk", flat=True
-    )
-    decided = {(pk, main.id) for pk in keyed} | {
+def in_doubt(found: Mapping[int, list[QuestionResult]]) -> dict[int, list[QuestionResult]]:
+    """Keep those of each task's results that wait for a decision. Tasks are given by id."""
+    decided = {
         (pk, question)
-        for pk, own in gold.others(project, found).items()
+        for pk, own in gold.of_tasks(found).items()
         for question, known in own.items()
-        if known.source in Task.DECIDED_GOLD
+        if known.source in Gold.DECIDED
     }
     return {
         pk: [one for one in own if one.review_reason and (pk, one.question.id) not in decided]

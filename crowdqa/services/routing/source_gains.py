@@ -3,13 +3,12 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any, cast
 
 import numpy as np
 from django.db.models import F
 
 from inference.arrays import Floats
-from inference.kinds.scales import Scale
+from inference.kinds.scales import TEXT_MODEL, Scale
 from inference.routing.snapshot import CorruptError
 from inference.sources import storage
 from inference.sources.gains import expected_gain
@@ -34,17 +33,18 @@ def gains(project: Project, source: Source | None, task_ids: Sequence[int]) -> F
     """
     total = np.zeros(len(task_ids))
     summaries = {row.question: row for row in SourceSummary.objects.filter(project=project)}
-    asked = [question for question in project.form.asked if question.inferred]
-    for question in [question for question in asked if question.required] or asked:
-        summary, doubts = summaries.get(question.id), _doubts(project, question, task_ids)
+    for question in project.form.counted:
+        if (scale := question.estimator().scale) is None:
+            continue
+        summary, open_tasks = summaries.get(question.id), _posteriors(question, scale, task_ids)
         accuracy = _accuracy(source, question, summary)
-        gain = [expected_gain(*doubts[pk], accuracy) if pk in doubts else 0.0 for pk in task_ids]
-        total += gain * (_novelty(source, question, summary, task_ids) if source else np.ones(1))
+        gain = [
+            expected_gain(*open_tasks[pk], accuracy) if pk in open_tasks else 0.0 for pk in task_ids
+        ]
+        total += gain * (
+            _novelty(source, question, scale, summary, task_ids) if source else np.ones(1)
+        )
     return total
-
-
-def scale_of(question: Question) -> Scale:
-    return cast(Scale, question.estimator().scale)
 
 
 def _accuracy(source: Source | None, question: Question, summary: SourceSummary | None) -> float:
@@ -56,34 +56,32 @@ def _accuracy(source: Source | None, question: Question, summary: SourceSummary 
     return skill.accuracy if skill.useful else 0.0
 
 
-def _doubts(
-    project: Project, question: Question, task_ids: Sequence[int]
+def _posteriors(
+    question: Question, shared: Scale, task_ids: Sequence[int]
 ) -> dict[int, tuple[Scale, Floats]]:
-    """The scale and the posterior of each task on which the question is open."""
-    shared, among = scale_of(question), OneOf(F("task"), list(task_ids))
-    rows = Consensus.objects.filter(among, closed="")
-    scales, details = {}, dict[int, dict[str, Any]]()
-    for pk, choices, posterior in rows.values_list("task", "task__choices", "posterior"):
-        scales[pk] = Scale(choices) if choices and question.main else shared
-        details[pk] = {"posterior": posterior} if isinstance(posterior, dict) else {}
-    if not project.form.is_plain:
-        estimates, details = Estimate.objects.filter(among, question=question.id), {}
-        for pk, own, closed, applies in estimates.values_list(
-            "task", "details", "closed", "applies"
-        ):
-            details[pk] = own
-            if closed or not applies:
-                scales.pop(pk, None)
+    """Return the scale and the posterior of each task on which the question is open."""
+    among, key = OneOf(F("task"), list(task_ids)), str(question.id)
+    rows = Consensus.objects.filter(among, closed="").values_list("task", "task__choices")
+    scales = {pk: Scale(choices[key]) if key in choices else shared for pk, choices in rows}
+    estimates, details = Estimate.objects.filter(among, question=question.id), {}
+    for pk, own, closed, applies in estimates.values_list("task", "details", "closed", "applies"):
+        details[pk] = own
+        if closed or not applies:
+            scales.pop(pk, None)
     return {pk: (scale, scale.posterior(details.get(pk, {}))) for pk, scale in scales.items()}
 
 
 def _novelty(
-    source: Source, question: Question, summary: SourceSummary | None, task_ids: Sequence[int]
+    source: Source,
+    question: Question,
+    scale: Scale,
+    summary: SourceSummary | None,
+    task_ids: Sequence[int],
 ) -> Floats:
     """For each task, the share of the source's answer that others have not given already."""
     novelty: dict[int, float] = defaultdict(lambda: _UNKNOWN_NOVELTY)
     with suppress(CorruptError):
-        blend = storage.restore(summary.state if summary else b"", scale_of(question))
+        blend = storage.restore(summary.state if summary else b"", scale)
         if source.pk in blend.sources:
             novelty.update(blend.novelty(source.pk))
     novelty[source.pk] = 0.0
@@ -91,6 +89,6 @@ def _novelty(
     rows = Prediction.objects.counted().filter(
         OneOf(F("task"), list(task_ids)), question=question.id
     )
-    for task, other in rows.values_list("task", "source"):
-        least[task] = min(least[task], novelty[other])
+    for task, other, is_text_model in rows.values_list("task", "source", "source__is_text_model"):
+        least[task] = min(least[task], novelty[TEXT_MODEL if is_text_model else other])
     return np.array([least[pk] for pk in task_ids])

@@ -1,30 +1,31 @@
-"""The policy's view of a project, from stored rows. Nothing here fits a model."""
+"""A project's policy and estimators, as its stored rows give them. Nothing here fits a model."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-import numpy as np
 from django.db.models import QuerySet
 
 from inference.aptitude import APTITUDE
-from inference.arrays import Ints
-from inference.engine.ep import Engine
-from inference.engine.model import CROWD, QUIZ
+from inference.kinds.blobs import nothing_stored
+from inference.kinds.choice import Choice
+from inference.kinds.protocol import Estimator, Skill, StoredWorker
 from inference.routing import snapshot
-from inference.routing.beliefs import TaskBeliefs, WorkerBeliefs
 from inference.routing.policy import Outlook, Policy
 from inference.routing.stopping import PRICES
 
-from ...models import Consensus, ModelState, Project, Worker
+from ...db import queries
+from ...db.bulk import upsert
+from ...kinds import Question
+from ...models import Consensus, ModelState, Project, QuestionSkill
 
 
 class ShortlistedTask(NamedTuple):
     task_id: int
     taken: int
-    choices: list[str]
+    choices: Mapping[str, list[str]]  # Its own, by question.
     labels: int  # the complete ones
-    belief: snapshot.Blob
+    beliefs: snapshot.Blob
     priority: int = 0
 
 
@@ -40,7 +41,7 @@ def shortlist_rows(
         "task__taken",
         "task__choices",
         Consensus.COMPLETE_LABELS,
-        "belief",
+        "beliefs",
         "priority",
     )
     if order == BY_PRIORITY:
@@ -75,40 +76,53 @@ def outlook(project: Project) -> Outlook:
     )
 
 
-def empty_engine(project: Project) -> Engine:
-    if project.traits.scores_people:
-        return Engine(APTITUDE)
-    return Engine(CROWD if project.choices else QUIZ, len(project.choices))
+def estimator(project: Project, question: Question) -> Estimator:
+    """Return an unfitted estimator. A test's questions have a model of their own."""
+    return Choice([], APTITUDE) if project.traits.scores_people else question.estimator()
 
 
-def sizes(project: Project, own_choices: Iterable[list[str]]) -> Ints:
-    """For the engine: 0 for a task that shares the classes. In a test, no question does."""
-    shared = project.choices if project.traits.scores_people else []
-    return np.array([len(choices or shared) for choices in own_choices], np.int64)
+def own_choices(
+    project: Project, question: Question, choices: Mapping[str, Sequence[str]]
+) -> Sequence[str]:
+    """Return what the estimator should take as a task's own choices, given the task's field.
+
+    In a test, "A" on one question has nothing to do with "A" on another, so none are shared.
+    """
+    own = choices.get(str(question.id), ())
+    return own or question.allowed if project.traits.scores_people else own
 
 
-def stored_engine(project: Project) -> Engine:
-    """Here and below, state that is missing or damaged gives way to its prior, so work goes on."""
-    engine = empty_engine(project)
+def crowds_and_skills(
+    project: Project, worker_ids: Collection[int]
+) -> tuple[dict[int, snapshot.Blob], dict[tuple[int, int], StoredWorker]]:
+    """Return each question's crowd, and these workers' skills by question and worker."""
+    crowds, skills = {}, {}
+    for question, worker, state, labels, merit in queries.rows(
+        "routing_state", project=project.pk, workers=list(worker_ids)
+    ):
+        if worker:
+            skills[question, worker] = StoredWorker(state, labels, float(merit))
+        else:
+            crowds[question] = state
+    return crowds, skills
+
+
+def restored(project: Project, question: Question) -> Estimator:
+    """Return an estimator that knows the stored crowd, and no task or worker.
+
+    A crowd that is missing or damaged is taken as the prior, so that work goes on.
+    """
+    found, stored = estimator(project, question), project.summaries.filter(question=question.id)
     with suppress(snapshot.CorruptError):
-        snapshot.restore_crowd(engine, model_state(project).crowd)
-    return engine
+        crowd = stored.values_list("crowd", flat=True).first() or b""
+        found.restore(crowd, nothing_stored, nothing_stored)
+    return found
 
 
-def skill(worker: Worker) -> snapshot.Blob:
-    return worker.skill.state if hasattr(worker, "skill") else b""
-
-
-def of_workers(project: Project, skills: Sequence[snapshot.Blob]) -> WorkerBeliefs:
-    return snapshot.restore_workers(stored_engine(project), skills)
-
-
-def of_tasks(project: Project, tasks: Sequence[ShortlistedTask]) -> TaskBeliefs:
-    engine = stored_engine(project)
-    known = TaskBeliefs.of(
-        engine, engine.store.add_tasks(len(tasks), sizes(project, (task.choices for task in tasks)))
-    )
-    for row, task in enumerate(tasks):
-        known.labels[row], known.pending[row] = task.labels, max(task.taken - task.labels, 0)
-    snapshot.restore_beliefs(known, [task.belief for task in tasks])
-    return known
+def store_skills(question: Question, fitted: Estimator) -> Collection[int]:
+    """Store the skills of the workers whom the estimator holds, and return their ids."""
+    skills, states = fitted.skills(), fitted.pack([]).workers
+    names = ("worker", "question", *Skill._fields, "state")
+    rows = [(pk, question.id, *skill, states[pk]) for pk, skill in skills.items()]
+    upsert(QuestionSkill, names, rows, unique=names[:2], update=names[2:])
+    return skills.keys()

@@ -1,76 +1,104 @@
-"""Tasks' known answers, by question. The main question's is on the task, and the rest in `Gold`."""
+"""Reading and changing the known answers to tasks' questions."""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from django.db.models import Exists, F, OuterRef, Q
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
-from ...db.bulk import upsert
-from ...db.lookups import OneOf
-from ...kinds import Question
+from ...db.bulk import WIDE_BATCH, batched, upsert
+from ...db.lookups import OneOf, count_of
+from ...kinds import Form, Question
 from ...models import Gold, Project, Task
 
 
 class Known(NamedTuple):
+    """The gold for one question. Its cell is empty if there is none."""
+
     cell: str = ""
     source: str = ""
 
 
 def of(task: Task) -> dict[int, Known]:
-    """By the question's id."""
-    found = others(task.project, [task.pk]).get(task.pk, {})
-    return (
-        {**found, task.project.form.main.id: Known(task.gold, task.gold_source)}
-        if task.gold
-        else found
-    )
+    """Return a task's gold, by the ids of its questions."""
+    return of_tasks([task.pk])[task.pk] if task.pk else {}
 
 
-def others(project: Project, task_ids: Collection[int]) -> dict[int, dict[int, Known]]:
-    """By task and question, less the main question."""
+def of_tasks(task_ids: Collection[int]) -> dict[int, dict[int, Known]]:
+    """Return these tasks' gold, by task and then by question. Any other task has an empty entry."""
     found: dict[int, dict[int, Known]] = defaultdict(dict)
-    if len(project.form.questions) > 1 and task_ids:
+    if task_ids:
         rows = Gold.objects.filter(OneOf(F("task"), list(task_ids)))
         for task, question, *known in rows.values_list("task", "question", "cell", "source"):
             found[task][question] = Known(*known)
     return found
 
 
-def put_others(project: Project, known: Mapping[tuple[int, int], Known]) -> None:
-    """By task and question. An empty cell removes the gold."""
+def put(project: Project, known: Mapping[tuple[int, int], Known]) -> None:
+    """Store gold that is given by task and question. An empty cell removes it.
+
+    The caller must have locked or just created the tasks, and must tell the job of the change.
+    """
     for (task, question), (cell, _) in known.items():
         if not cell:
             Gold.objects.filter(task=task, question=question).delete()
     names = ("task", "question", "cell", "source", "project")
     rows = [(*key, *gold, project.pk) for key, gold in known.items() if gold.cell]
     upsert(Gold, names, rows, unique=names[:2], update=names[2:4])
+    recount({task for task, _ in known})
+
+
+def remove(rows: QuerySet[Gold]) -> int:
+    """Delete this gold, on the same terms as `put`. Returns how many tasks lost any."""
+    task_ids = set(rows.values_list("task", flat=True))
+    rows.delete()
+    recount(task_ids)
+    return len(task_ids)
+
+
+def recount(task_ids: Collection[int]) -> None:
+    """Set the tasks' `gold_count` from their rows. A task that has none left is no practice."""
+    for batch in batched(task_ids, WIDE_BATCH):
+        tasks = Task.objects.filter(OneOf(F("id"), batch))
+        tasks.update(gold_count=count_of(Gold.objects.filter(task=OuterRef("pk"))))
+        tasks.filter(gold_count=0, practice=True).update(practice=False)
 
 
 def check(question: Question, cell: str) -> None:
-    """Raises ValueError."""
+    """Raise ValueError unless this can be the question's gold."""
     if not question.inferred:
         raise ValueError(f"{question.name!r} is not inferred, so it has no gold.")
     question.check(cell)
 
 
-def on(question: Question, sources: Collection[str] = Task.GoldSource.values) -> Q:
-    """For a query of tasks: those with gold on this question, from one of these sources."""
-    if question.main:
-        return ~Q(gold="") & Q(gold_source__in=sources)
-    return Q(_other(sources, question=question.id))
+def on(question: Question, sources: Collection[str] = Gold.Source.values) -> Q:
+    """Return the condition that a task has gold for this question, from one of these sources."""
+    return _having(Q(question=question.id, source__in=sources))
 
 
-def on_any(sources: Collection[str] = Task.GoldSource.values, *, plain: bool = False) -> Q:
-    """The same for any question. If the form is known to be `plain`, an index can find them."""
-    main = ~Q(gold="") & Q(gold_source__in=sources)
-    return main if plain else main | Q(_other(sources))
+def on_any(sources: Collection[str] | None = None) -> Q:
+    """Return the condition that a task has gold for some question, from one of these sources."""
+    return Q(gold_count__gt=0) if sources is None else _having(Q(source__in=sources))
 
 
-def hidden(*, plain: bool) -> Q:
-    """The tasks that are mixed into workers' own, to check them."""
-    return on_any(Task.CHECKING_GOLD, plain=plain) & Q(practice=False)
+def answerable(form: Form, sources: Collection[str] = Gold.Source.values) -> Q:
+    """Return the condition that a task has gold which a worker could get right today.
+
+    Its question must still be asked, and none of its gold may be a choice that is retired.
+    """
+    found = _having(Q(source__in=sources, question__in=[question.id for question in form.asked]))
+    for question in form.asked:
+        if retired := sorted(set(question.allowed) - set(question.offered)):
+            unreachable = _having(Q(question=question.id, cell__in=retired))
+            found &= ~(unreachable & Task.shares_choices(question))
+    return found
 
 
-def _other(sources: Collection[str], **conditions: int) -> Exists:
-    return Exists(Gold.objects.filter(task=OuterRef("pk"), source__in=sources, **conditions))
+def hidden(form: Form) -> Q:
+    """Return the condition that a task is mixed into workers' own tasks, to check them."""
+    return answerable(form, Gold.CHECKING) & Q(practice=False)
+
+
+def _having(condition: Q) -> Q:
+    # The count lets an index find the few tasks that have any gold.
+    return Q(Exists(Gold.objects.filter(condition, task=OuterRef("pk"))), gold_count__gt=0)

@@ -2,19 +2,19 @@
 
 from collections.abc import Collection
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from ...db.bulk import batched
-from ...models import Assignment, Consensus, Estimate, FormerLabel, Gold, Label, Project, Task
+from ...models import Assignment, Consensus, Estimate, FormerLabel, Gold, Label, Project
 from ..ledger import caps, changes, ending, money
+from . import gold
 
 _COPIED = (
     "project_id",
     "task_id",
     "worker_id",
-    "choice",
-    "other_answers",
+    "answers",
     "swapped",
     "assisted",
     "price",
@@ -59,9 +59,8 @@ def start_over(*, project: Project, task_ids: Collection[int], before: int | Non
         theirs = labels.filter(task=OuterRef("task"), worker=OuterRef("worker"))
         Assignment.objects.filter(Exists(theirs), task__in=task_ids).delete()
     count = set_aside(labels=labels, reason=FormerLabel.Reason.RELABELLED)
-    derived = Task.objects.filter(pk__in=task_ids).exclude(gold_source=Task.GoldSource.GIVEN)
-    others = Gold.objects.filter(task__in=task_ids).exclude(source=Task.GoldSource.GIVEN)
-    if derived.update(gold="", gold_source="", practice=False) + others.delete()[0] + count:
+    derived = Gold.objects.filter(task__in=task_ids).exclude(source=Gold.Source.GIVEN)
+    if gold.remove(derived) + count:
         caps.recount(task_ids=task_ids)
         changes.rebuild(project_id=project.pk)
         ending.wait_again(project=project)
@@ -70,17 +69,17 @@ def start_over(*, project: Project, task_ids: Collection[int], before: int | Non
 
 
 def _reopen(task_ids: Collection[int]) -> None:
-    """At once, so that no export has the old answer while the model is rebuilt."""
-    Estimate.objects.filter(task__in=task_ids).exclude(closed=Consensus.Closed.GOLD).delete()
-    Consensus.objects.filter(pk__in=task_ids, task__gold="").update(
-        **dict.fromkeys(("label", "closed", "review_reason", "suggested"), ""),
-        **dict.fromkeys(("confidence", "difficulty", "difficulty_sd")),
-        closed_before_upgrade=False,
+    """Forget the results at once, so that no export has an old one while the model is rebuilt."""
+    still_gold = Gold.objects.filter(task=OuterRef("task"), question=OuterRef("question"))
+    Estimate.objects.filter(~Exists(still_gold), task__in=task_ids).delete()
+    results = Consensus.objects.filter(pk__in=task_ids)
+    results.update(keep_closed=False, updated_at=timezone.now())
+    results.exclude(closed=Consensus.Closed.GOLD, task__gold_count__gte=F("gold_count")).update(
+        closed="",
+        review_reason="",
+        confidence=None,
         labels=0,
         incomplete_labels=0,
-        posterior={},
         need=1.0,
-        belief=b"",
-        state=b"",
-        updated_at=timezone.now(),
+        beliefs=b"",
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from ...db.bulk import batched, unprepared
 from ...db.transactions import turn
@@ -15,35 +15,29 @@ from .tasks import lock
 
 
 def with_consensus(tasks: QuerySet[Task]) -> QuerySet[Task]:
-    """Those with a question that has a consensus and no gold."""
-    return tasks.filter(_MAIN_IS_FREE | Q(Exists(_free_estimates().filter(task=OuterRef("pk")))))
+    """Keep the tasks that have a question with a result and no gold."""
+    return tasks.filter(Exists(_results_without_gold().filter(task=OuterRef("pk"))))
 
 
-_MAIN_IS_FREE = Q(gold="", consensus__label__gt="")
-
-
-def _free_estimates() -> QuerySet[Estimate]:
-    return Estimate.objects.filter(applies=True).exclude(label="").exclude(closed="gold")
+def _results_without_gold() -> QuerySet[Estimate]:
+    known = Gold.objects.filter(task=OuterRef("task"), question=OuterRef("question"))
+    inferred = Estimate.objects.exclude(label="").exclude(basis=Consensus.Basis.GOLD)
+    return inferred.filter(~Exists(known), applies=True)
 
 
 def adopt_consensus(*, tasks: QuerySet[Task]) -> int:
-    """Make the consensus gold, where there is one and no gold. Returns on how many tasks."""
-    label = Subquery(Consensus.objects.filter(pk=OuterRef("pk")).values("label"))
-    source, changed = Task.GoldSource.CONSENSUS, 0
+    """Make each result gold where there is no gold yet. Returns the number of tasks changed."""
+    changed = 0
     for project, batch in _in_batches(with_consensus(tasks)):
         with turn(), unprepared():
-            lock(project=project)
-            rows, known = Task.objects.filter(pk__in=batch), gold.others(project, batch)
-            found = _free_estimates().filter(task__in=batch).exclude(question=project.form.main.id)
-            others = {
-                (task, question): gold.Known(cell, source)
+            lock(project=project, task_ids=batch)
+            found = _results_without_gold().filter(task__in=batch)
+            adopted = {
+                (task, question): gold.Known(cell, Gold.Source.CONSENSUS)
                 for task, question, cell in found.values_list("task", "question", "label")
-                if question not in known[task]
             }
-            free = set(rows.filter(_MAIN_IS_FREE).values_list("pk", flat=True))
-            Task.objects.filter(pk__in=free).update(gold=label, gold_source=source)
-            gold.put_others(project, others)
-            changed += len(free | {task for task, _ in others})
+            gold.put(project, adopted)
+            changed += len({task for task, _ in adopted})
             changes.tasks_changed(project_id=project.pk, task_ids=batch)
     return changed
 
@@ -51,9 +45,8 @@ def adopt_consensus(*, tasks: QuerySet[Task]) -> int:
 def clear_gold(*, tasks: QuerySet[Task]) -> None:
     for project, batch in _in_batches(tasks.filter(gold.on_any())):
         with turn(), unprepared():
-            lock(project=project)
-            Task.objects.filter(pk__in=batch).update(gold="", gold_source="", practice=False)
-            Gold.objects.filter(task__in=batch).delete()
+            lock(project=project, task_ids=batch)
+            gold.remove(Gold.objects.filter(task__in=batch))
             changes.tasks_changed(project_id=project.pk, task_ids=batch)
 
 
@@ -69,7 +62,7 @@ def _set_all(tasks: QuerySet[Task], only: Q, **fields: object) -> int:
 
 def set_practice(*, tasks: QuerySet[Task], practice: bool) -> int:
     """Only gold tasks of a labelling project can be practice. Returns how many changed."""
-    able = ~Q(gold="") & Q(project__kind=Kind.LABELLING) if practice else Q()
+    able = gold.on_any() & Q(project__kind=Kind.LABELLING) if practice else Q()
     return _set_all(tasks, able & ~Q(practice=practice), practice=practice)
 
 

@@ -1,9 +1,10 @@
 """What a task must be like to be stored."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from urllib.parse import urlsplit
 
 from ...formats import TaskRecord
+from ...kinds import Cells
 from ...models import Task
 from ...models.task import MAX_URL_LENGTH
 from ...models.validation import (
@@ -12,7 +13,8 @@ from ...models.validation import (
     validate_choices,
     validate_storable,
 )
-from ..errors import InvalidError, checking
+from ..errors import ConflictError, InvalidError, checking
+from ..forms import shorthand
 from . import gold
 
 _MOST_EXTRA_COLUMNS = 1000
@@ -41,22 +43,48 @@ def check(*, task: Task, index: int | None = None) -> None:
         raise InvalidError("id", "This can't be blank.", index)
     with checking("extra", index):
         validate_storable("".join([*task.extra, *task.extra.values()]))
-    with checking("choices", index):
-        validate_choices(task.choices)
-    main = task.project.form.main
-    if main.takes_own_choices and not task.allowed_choices:
-        raise InvalidError(
-            "choices", "The project has no choices, so each task needs its own.", index
-        )
-    if task.choices and not main.takes_own_choices:
-        cause = f"Only a question that takes one choice can have its own, and not {main.name!r}."
-        raise InvalidError("choices", cause, index)
-    if task.gold:
-        with checking("gold", index):
-            gold.check(task.form.main, task.gold)
-
+    _check_choices(task, index)
     if abs(task.priority) > MOST_PRIORITY:
         raise InvalidError("priority", f"This must be within ±{MOST_PRIORITY:,}.", index)
+
+
+def _check_choices(task: Task, index: int | None) -> None:
+    for question in task.project.form:
+        own = task.choices.get(str(question.id))
+        if not (own or question.takes_own_choices):
+            continue
+        with checking(shorthand.choices_field(question), index):
+            if own and not question.takes_own_choices:
+                raise ValueError(
+                    "Only a question that takes one choice can have its own, "
+                    f"and not {question.name!r}."
+                )
+            if not (own or question.allowed or question.retired):
+                raise ValueError("The project has no choices, so each task needs its own.")
+            validate_choices(own or [])
+
+
+def check_gold(*, task: Task, cells: Cells, index: int | None = None) -> None:
+    """Refuse gold that the task's questions don't allow. An empty cell is no gold."""
+    form = task.form
+    for question_id, cell in cells.items():
+        if not (question := form.by_id.get(question_id)):
+            raise ConflictError("This question has been removed.")
+        if cell:
+            with checking(shorthand.gold_field(question), index):
+                gold.check(question, cell)
+
+
+def check_labels_fit(*, task: Task, labels: Iterable[Cells], index: int | None = None) -> None:
+    """Refuse to keep labels that are no answers to the task as it has been edited."""
+    form = task.form
+    for question_id, cell in sorted({pair for cells in labels for pair in cells.items()}):
+        question = form.by_id[question_id]
+        try:
+            question.check(cell)
+        except ValueError as error:
+            field = "text" if question.reads_text else shorthand.choices_field(question)
+            raise InvalidError(field, f"Its labels can't be kept: {error}", index) from None
 
 
 def _is_web_address(text: str) -> bool:

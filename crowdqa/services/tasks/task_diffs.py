@@ -9,16 +9,16 @@ from django.db.models import F
 from ...db.bulk import WIDE_BATCH, batched
 from ...db.lookups import OneOf
 from ...formats import TaskRecord
-from ...kinds import not_a_choice
-from ...models import Label, Prediction, Project, Task
+from ...kinds import Cells, cells_from_json
+from ...models import Gold, Label, Prediction, Project, Task
 from ..errors import InvalidError, checking
+from ..forms import shorthand
 from . import gold, media, task_checks
 
 # What becomes of a task's labels when what workers see of it is edited.
 OnEdit = Literal["keep", "relabel"]
-_CONTENT = ("text", *Task.URLS, "choices")
+_CONTENT = ("text", *Task.URLS)
 EXTRA = "extra."  # in front of an extra column's name
-GOLD = "gold."  # in front of the name of a question other than the main one
 ASK_ON_EDIT = "This task has labels or predictions, and what workers see of it would change."
 
 
@@ -43,6 +43,9 @@ class TaskDiff:
     # Each field's old and new value: those that change, and those that are kept from changing.
     changes: dict[str, tuple[Any, Any]] = field(default_factory=dict)
     kept: dict[str, tuple[Any, Any]] = field(default_factory=dict)
+    # The gold that changes, by its question's id. An empty cell removes it.
+    gold: Cells = field(default_factory=dict)
+    other_choices: bool = False  # Whether its own choices change.
     edited: bool = False  # what workers have seen of it changes
     labelled: bool = False  # known only if it is edited
     relabel: bool = False
@@ -50,16 +53,10 @@ class TaskDiff:
 
     @property
     def fields(self) -> set[str]:
-        """Those of the task that must be saved."""
+        """The fields of the task that must be saved."""
         names = {"extra" if name.startswith(EXTRA) else name for name in self.changes}
-        names = {name for name in names if not name.startswith(GOLD)}
-        return names | {"gold_source"} if "gold" in names else names
-
-    @property
-    def other_gold(self) -> dict[str, str]:
-        """The new cells, by their question's name."""
-        changed = self.changes.items()
-        return {key.removeprefix(GOLD): new for key, (_, new) in changed if key.startswith(GOLD)}
+        own = names & {*_CONTENT, "file", "extra", "priority"}
+        return own | {"choices"} if self.other_choices else own
 
 
 def compare(
@@ -82,20 +79,18 @@ def compare(
             for index, record in batch
         ]
         given = _answers_given([diff.task.pk for diff in diffs if diff.edited])
-        known = gold.others(project, [task.pk for task in stored.values()])
-        for diff in diffs:
+        known = gold.of_tasks([task.pk for task in stored.values() if task.gold_count])
+        for diff in (diff for diff in diffs if not diff.error):
             try:
-                _compare_other_gold(diff, known.get(diff.task.pk, {}), rules)
-                _apply_rules(diff, given.get(diff.task.pk, set()), rules)
+                _apply_rules(diff, given.get(diff.task.pk), rules)
+                _compare_gold(diff, known.get(diff.task.pk, {}), rules)
             except InvalidError as error:
                 diff.error = error
-            yield diff
+        yield from diffs
 
 
 def _diff(index: int, record: TaskRecord, task: Task, rules: Rules) -> TaskDiff:
     given = {name: getattr(record, name) for name in _CONTENT}
-    given["gold"] = _main_gold(record, task)
-    given["choices"] = list(record.choices) if list(record.choices) != task.project.choices else []
     if task.text and record.text == record.key:  # a sheet of answers knows tasks only by name
         given["text"] = ""
     pairs = {name: (getattr(task, name), value) for name, value in given.items() if value}
@@ -107,73 +102,82 @@ def _diff(index: int, record: TaskRecord, task: Task, rules: Rules) -> TaskDiff:
     ):
         pairs["file"] = task.file.name or "", record.media
     changes = {name: (old, new) for name, (old, new) in pairs.items() if old != new}
-    if task.pk is None:
-        return TaskDiff(index, record, task, changes)
-    seen = [*_CONTENT, "file"]
-    seen += [EXTRA + name for name in task.project.seen_columns] if rules.may_edit else []
-    edits = (changes[name][0] or name == "choices" for name in seen if name in changes)
-    return TaskDiff(index, record, task, changes, edited=any(edits))
+    diff = TaskDiff(index, record, task, changes)
+    try:
+        _compare_choices(diff)
+    except InvalidError as error:
+        diff.error = error
+    if task.pk is not None:
+        seen = [*_CONTENT, "file"]
+        seen += [EXTRA + name for name in task.project.seen_columns] if rules.may_edit else []
+        diff.edited = diff.other_choices or any(changes[n][0] for n in seen if n in changes)
+    return diff
 
 
-def _main_gold(record: TaskRecord, task: Task) -> str:
-    if record.gold or not record.gold_answers:
-        return record.gold
-    return record.gold_answers.get(task.project.form.main.name, "")
+def _compare_choices(diff: TaskDiff) -> None:
+    """Give the task the record's own choices. The question's shared ones are not its own."""
+    task, form = diff.task, diff.task.project.form
+    for name, listed in shorthand.choices_of(form, diff.record).items():
+        with checking(f"question_choices.{name[:100]}", diff.index):
+            question = form.named(name)
+        old, new = task.choices.get(str(question.id), []), list(listed)
+        if new and new not in (old, question.allowed):
+            diff.changes[shorthand.choices_field(question)] = old, new
+            task.choices, diff.other_choices = {**task.choices, str(question.id): new}, True
 
 
-def _compare_other_gold(diff: TaskDiff, known: dict[int, gold.Known], rules: Rules) -> None:
-    for name, cell in diff.record.gold_answers.items():
-        with checking(f"gold_answers.{name}", diff.index):
-            question = diff.task.form.named(name)
-            gold.check(question, cell)
-        old = known.get(question.id, gold.Known())
-        if not question.main and old.cell != cell:
-            kept = old.source in Task.DECIDED_GOLD and not rules.overwrite
-            (diff.kept if kept else diff.changes)[GOLD + name] = old.cell, cell
+def _compare_gold(diff: TaskDiff, known: dict[int, gold.Known], rules: Rules) -> None:
+    form, given = diff.task.project.form, Cells()
+    for name, cell in shorthand.gold_of(form, diff.record).items():
+        with checking(f"gold_answers.{name[:100]}", diff.index):
+            given[form.named(name).id] = cell
+    for question in form if given or known else ():
+        old, new = known.get(question.id, gold.Known()), given.get(question.id, "")
+        name = "gold" if question.main else f"gold.{question.name}"
+        # Gold that did not come from the requester was an answer to the task as it was.
+        is_outdated = diff.relabel and old.source != Gold.Source.GIVEN
+        if not (is_outdated or (new and new != old.cell)):
+            continue
+        if old.source in Gold.DECIDED and not (rules.overwrite or is_outdated):
+            diff.kept[name] = old.cell, new
+        else:
+            diff.changes[name], diff.gold[question.id] = (old.cell, new), new
+    if given or diff.edited:
+        cells = {pk: one.cell for pk, one in known.items()} | diff.gold
+        task_checks.check_gold(task=diff.task, cells=cells, index=diff.index)
 
 
-def _answers_given(task_ids: list[int]) -> dict[int, set[str]]:
-    given: dict[int, set[str]] = {}
+def _answers_given(task_ids: list[int]) -> dict[int, list[Cells]]:
+    """Return the labels of each of these tasks that has any label or prediction."""
+    given: dict[int, list[Cells]] = {}
     if task_ids:
-        for pk, choice in Label.objects.filter(OneOf(F("task"), task_ids)).values_list(
-            "task", "choice"
+        among = OneOf(F("task"), task_ids)
+        for pk, answers in Label.objects.filter(among).values_list("task", "answers"):
+            given.setdefault(pk, []).append(cells_from_json(answers))
+        for pk in (
+            Prediction.objects.given().filter(among).values_list("task", flat=True).distinct()
         ):
-            given.setdefault(pk, set()).add(choice)
-        predicted = Prediction.objects.filter(OneOf(F("task"), task_ids))
-        for pk in predicted.values_list("task", flat=True).distinct():
-            given.setdefault(pk, set()).add("")
+            given.setdefault(pk, [])
     return given
 
 
-def _apply_rules(diff: TaskDiff, given: set[str], rules: Rules) -> None:
+def _apply_rules(diff: TaskDiff, labels: list[Cells] | None, rules: Rules) -> None:
     task, changes, index = diff.task, diff.changes, diff.index
     if diff.edited and not rules.may_edit:
-        name = next(name for name in _CONTENT if name in changes)
+        name = next((name for name in _CONTENT if changes.get(name, [""])[0]), "choices")
         raise InvalidError("id", f"{task.key!r} exists already, with other {name}.", index)
-    decided = bool(task.gold) and task.gold_source in Task.DECIDED_GOLD
-    diff.labelled = diff.edited and bool(given)
+    diff.labelled = diff.edited and labels is not None
     diff.relabel = diff.labelled and rules.on_edit == "relabel"
-    if diff.relabel and task.gold and task.gold_source != Task.GoldSource.GIVEN:
-        changes["gold"] = (
-            task.gold,
-            _main_gold(diff.record, task),
-        )  # it was an answer to the old task
-    elif decided and "gold" in changes and not rules.overwrite:
-        diff.kept["gold"] = changes.pop("gold")
     for name, (_, value) in changes.items():
         if name.startswith(EXTRA):
             task.extra[name.removeprefix(EXTRA)] = value
-        elif name != "file" and not name.startswith(GOLD):
+        elif name in (*_CONTENT, "priority"):
             setattr(task, name, value)
-    if "gold" in changes:
-        task.gold_source = Task.GoldSource.GIVEN
     task_checks.check(task=task, index=index)
     if diff.record.media:
         media.content_type(diff.record.media.name, index)
     if diff.labelled and not rules.on_edit:
         advice = "Give --on-edit keep to keep its labels, or --on-edit relabel to label it again."
         raise InvalidError("on_edit", f"{ASK_ON_EDIT} {advice}", index)
-    strays = sorted(given - {"", *task.allowed_choices}) if "choices" in changes else []
-    if strays and not diff.relabel:
-        cause = not_a_choice(strays[0], task.allowed_choices)
-        raise InvalidError("choices", f"Its labels can't be kept: {cause}", index)
+    if labels and not diff.relabel:
+        task_checks.check_labels_fit(task=task, labels=labels, index=index)

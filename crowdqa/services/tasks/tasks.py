@@ -16,18 +16,15 @@ from ...db.bulk import WIDE_BATCH, batched, copy, unprepared
 from ...db.lookups import OneOf
 from ...formats import TaskRecord
 from ...kinds import Cells
-from ...models import Consensus, Flag, FrozenResult, Hint, Label, Ledger, ModelState, Project, Task
-from ..errors import ConflictError, InvalidError, checking
+from ...models import Consensus, Flag, FrozenResult, Gold, Label, Ledger, ModelState, Project, Task
+from ..errors import ConflictError, InvalidError
 from ..forms import choices
 from ..ledger import caps, changes
-from ..predictions import predictions
+from ..predictions import predictions, text_model
 from . import gold, media, relabelling, task_checks, task_diffs
 from .task_diffs import SENT, OnEdit, Rules, TaskDiff
 
-_EDITABLE = (
-    *("key", "text", *Task.URLS, "file", "gold", "gold_source"),
-    *("extra", "priority", "practice", "explanation"),
-)
+_EDITABLE = ("key", "text", *Task.URLS, "file", "extra", "priority", "practice", "explanation")
 
 
 @dataclass
@@ -66,12 +63,12 @@ def adding(
             raise error
         for batch in batched(diffs, WIDE_BATCH):
             _add_batch(project, batch, rules.on_edit, added, files)
-        statistics.refresh(Task, Consensus)
+        statistics.refresh(Task, Consensus, Gold)
         _unfinish(project, added.created)
         yield added
         # Last, so that a long import holds up nobody's work.
         _update_ledger(project, [diff.task for diff in diffs], added.created)
-        keyed = [diff.task.pk for diff in diffs if "gold" in diff.changes or diff.other_gold]
+        keyed = [diff.task.pk for diff in diffs if diff.gold]
         changes.tasks_changed(project_id=project.pk, task_ids=keyed if noting else [])
 
 
@@ -110,17 +107,17 @@ def _add_batch(
         _touch(diff.task)
     edits = {diff.task.pk: on_edit if diff.labelled else None for diff in stored if diff.edited}
     added.set_aside += _after_edits(project, edits)
-    if other_choices := [diff.task.pk for diff in stored if "choices" in diff.changes]:
+    if other_choices := [diff.task.pk for diff in stored if diff.other_choices]:
         predictions.forget(project=project, task_ids=other_choices)
         changes.rebuild(project_id=project.pk)
     new = [diff.task for diff in diffs if diff.task.pk is None]
     _create(project, new)
     known = {
-        (diff.task.pk, project.form.named(name).id): gold.Known(cell)
+        (diff.task.pk, question): gold.Known(cell)
         for diff in diffs
-        for name, cell in diff.other_gold.items()
+        for question, cell in diff.gold.items()
     }
-    gold.put_others(project, known)
+    gold.put(project, known)
     added.created += len(new)
     added.updated += len(updated)
     added.kept += sum(bool(diff.kept) for diff in stored)
@@ -131,16 +128,7 @@ def _create(project: Project, new: list[Task]) -> None:
     """And give each its id."""
     if not new:
         return
-    plain = (
-        "key",
-        "text",
-        *Task.URLS,
-        "gold",
-        "gold_source",
-        "priority",
-        "practice",
-        "explanation",
-    )
+    plain = ("key", "text", *Task.URLS, "gold_count", "priority", "practice", "explanation")
     values = attrgetter(*plain)
     rows = (
         (
@@ -184,7 +172,7 @@ def _after_edits(project: Project, edits: Mapping[int, OnEdit | None]) -> int:
     """
     if not edits:
         return 0
-    Hint.objects.filter(pk__in=edits).delete()
+    text_model.forget(task_ids=edits)
     FrozenResult.objects.filter(task__in=edits).update(edited=True)
     Flag.objects.filter(task__in=edits, reason=Flag.Reason.BROKEN).update(resolved=True)
     predictions.forget(project=project, task_ids=[pk for pk, how in edits.items() if how != "keep"])
@@ -204,48 +192,57 @@ def _create_consensus_rows(tasks: Sequence[Task]) -> None:
 
 
 @transaction.atomic
-def save(*, task: Task, on_edit: OnEdit | None = None, other_gold: Cells | None = None) -> None:
+def save(*, task: Task, on_edit: OnEdit | None = None, new_gold: Cells | None = None) -> None:
     """Store one task, new or edited. Its project and choices are fixed once it exists.
 
-    `other_gold` has only what changes, with an empty cell for gold that goes.
+    `new_gold` has only the gold that changes, with an empty cell for gold that is removed.
     """
-    project, is_new = task.project, task.pk is None
+    project, is_new, new_gold = task.project, task.pk is None, new_gold or {}
     lock(project=project, task_ids=[] if is_new else [task.pk])
-    check_edit(task=task)
+    check_edit(task=task, new_gold=new_gold)
+    known, practice = gold.of(task), task.practice
     if is_new:
         task.save()
         _create_consensus_rows([task])
     else:
         _save_edit(task, on_edit)
-    for question_id, cell in (other_gold or {}).items():
-        set_gold(task=task, question_id=question_id, cell=cell)
+    changed = {pk: cell for pk, cell in new_gold.items() if cell or pk in known}
+    gold.put(project, {(task.pk, pk): gold.Known(cell) for pk, cell in changed.items()})
+    if practice and changed:  # Relabelling may have taken its old gold, and this mark with it.
+        Task.objects.filter(pk=task.pk, gold_count__gt=0).update(practice=True)
     _unfinish(project, int(is_new))
     _update_ledger(project, [task], int(is_new))
     changes.tasks_changed(project_id=project.pk, task_ids=[task.pk])
 
 
-def check_edit(*, task: Task) -> None:
+def check_edit(*, task: Task, new_gold: Cells) -> None:
+    """Refuse what `save` would refuse."""
     task_checks.check(task=task)
-    if task.practice and not task.gold:
+    cells = _gold_after(task, new_gold)
+    task_checks.check_gold(task=task, cells=cells)
+    if task.practice and not any(cells.values()):
         raise InvalidError("practice", "A practice task needs gold.")
     if task.practice and not task.project.traits.closes_tasks:
         raise InvalidError("practice", "A test's key is never shown, so it has no practice.")
 
 
+def _gold_after(task: Task, new_gold: Cells) -> Cells:
+    return {pk: known.cell for pk, known in gold.of(task).items()} | new_gold
+
+
 @transaction.atomic
 def update(
-    *, task: Task, on_edit: OnEdit | None = None, other_gold: Cells | None = None, **fields: Any
+    *, task: Task, on_edit: OnEdit | None = None, new_gold: Cells | None = None, **fields: Any
 ) -> Task:
-    """Change only these fields. `extra` is merged in."""
+    """Change only these fields of a task, and return it as it is then. `extra` is merged in."""
     lock(project=task.project, task_ids=[task.pk])
     if not (stored := task.project.tasks.filter(pk=task.pk).first()):
         raise ConflictError("This task has been deleted.")
+    if new_gold and not any(_gold_after(stored, new_gold).values()):
+        stored.practice = False
     for name, value in fields.items():
         setattr(stored, name, {**stored.extra, **value} if name == "extra" else value)
-    if "gold" in fields:
-        stored.gold_source = Task.GoldSource.GIVEN
-        stored.practice = fields.get("practice", stored.practice and bool(stored.gold))
-    save(task=stored, on_edit=on_edit, other_gold=other_gold)
+    save(task=stored, on_edit=on_edit, new_gold=new_gold)
     stored.refresh_from_db()
     return stored
 
@@ -257,7 +254,7 @@ def is_edited(old: Task, new: Task) -> bool:
 
 def is_answered(task: Task) -> bool:
     """Whether an edit must say what becomes of its labels and predictions."""
-    return task.labels.exists() or task.predictions.exists()
+    return task.labels.exists() or task.predictions.given().exists()
 
 
 def _seen(task: Task) -> list[str]:
@@ -272,10 +269,10 @@ def _save_edit(task: Task, on_edit: OnEdit | None) -> None:
     if labelled and not on_edit:
         advice = "Give `keep` to keep its labels, or `relabel` to label it again."
         raise InvalidError("on_edit", f"{task_diffs.ASK_ON_EDIT} {advice}")
+    if labelled and on_edit == "keep" and task.project.form.reads_text:
+        task_checks.check_labels_fit(task=task, labels=(row.cells for row in task.labels.all()))
     if task.key != old.key:  # the labels' export names the task by it
         task.labels.update(updated_at=timezone.now())
-    if task.gold != old.gold:
-        task.gold_source = Task.GoldSource.GIVEN
     task.save(update_fields=_EDITABLE)
     _touch(task)
     if old.file.name and old.file.name != task.file.name:
@@ -283,25 +280,14 @@ def _save_edit(task: Task, on_edit: OnEdit | None) -> None:
     if edited:
         _after_edits(task.project, {task.pk: on_edit if labelled else None})
     elif _seen(old) != _seen(task):
-        Hint.objects.filter(pk=task.pk).delete()
+        text_model.forget(task_ids=[task.pk])
 
 
 @transaction.atomic
-def set_gold(
-    *, task: Task, cell: str, question_id: int | None = None, source: str = Task.GoldSource.GIVEN
-) -> None:
-    """Fix the answer to a question, by default the main one, or with "" leave it to the crowd."""
+def set_gold(*, task: Task, question_id: int, cell: str, source: str = Gold.Source.GIVEN) -> None:
+    """Fix the answer to a question, or with an empty cell leave it to the crowd."""
     choices.hold(project=task.project)
-    form = task.form
-    if not (question := form.main if question_id is None else form.by_id.get(question_id)):
-        raise ConflictError("This question has been removed.")
-    if cell:
-        with checking("gold" if question.main else f"gold_answers.{question.name}"):
-            gold.check(question, cell)
-    if question.main:
-        task.gold, task.gold_source = cell, source if cell else ""
-        task.save(update_fields=["gold", "gold_source"])
-        Task.objects.filter(pk=task.pk, gold="").update(practice=False)
-    else:
-        gold.put_others(task.project, {(task.pk, question.id): gold.Known(cell, source)})
+    list(Task.objects.select_for_update(no_key=True).filter(pk=task.pk).values("pk"))
+    task_checks.check_gold(task=task, cells={question_id: cell})
+    gold.put(task.project, {(task.pk, question_id): gold.Known(cell, source)})
     changes.tasks_changed(project_id=task.project_id, task_ids=[task.pk])

@@ -15,7 +15,7 @@ from ...db import queries
 from ...db.bulk import insert
 from ...db.lookups import adapted
 from ...db.transactions import writing
-from ...kinds import Cells
+from ...kinds import Cells, cells_as_json
 from ...models import Assignment, FormerLabel, Label
 from ..aptitude import sittings
 from ..errors import ConflictError, InvalidError
@@ -36,11 +36,10 @@ _TOO_LATE = {
 
 
 class Submission(NamedTuple):
-    """`answers` has values by their questions' ids, and `choice` stands for the main one's."""
+    """What a worker sent for one assignment."""
 
     assignment: Assignment
-    choice: Any = None
-    answers: Mapping[int, Any] = {}
+    answers: Mapping[int, Any]  # Each answer's value, by its question's id.
     swapped: bool = False
     seconds: float | None = None  # where the worker's own front end has timed it
     # A page without scripts shows every question, even one that is not to be asked.
@@ -108,7 +107,7 @@ def _store_together(given: dict[int, Submission]) -> dict[int, Outcome]:
         resent = [
             one.assignment
             for one in given.values()
-            if one.assignment.state != State.LEASED or not project.form.is_plain
+            if one.assignment.state != State.LEASED or len(project.form) > 1
         ]
         before, new = history.given_before(resent), {}
         for place, one in given.items():
@@ -135,7 +134,7 @@ def _store_alone(one: Submission) -> Cells:
         cells, form = _checked(one), project.form
         caps.lock(project_id=project.pk)
         if project.traits.final_answers:
-            sittings.check_answer(assignment=assignment, choice=cells[form.main.id])
+            sittings.check_answer(assignment=assignment, cells=cells)
         is_new = _mark_answered([assignment]) or _answered_late(one)
         label = _label(assignment)
         old = history.given_before([assignment]).get(assignment.task_id, {})
@@ -150,10 +149,8 @@ def _store_alone(one: Submission) -> Cells:
         moderation.check_not_erased(assignment.worker_id)
         if old != kept:
             eligibility.check(assignment, Act.CHANGE)
-            main, others = form.columns(kept)
             label.update(
-                choice=main,
-                other_answers=others,
+                answers=cells_as_json(kept),
                 guidelines=_version(one),
                 assisted=one.is_assisted or F("assisted"),
                 updated_at=timezone.now(),
@@ -184,8 +181,7 @@ def _is_earlier(assignment: Assignment) -> bool:
 
 
 def _checked(one: Submission) -> Cells:
-    task = one.assignment.task
-    given = {**({} if one.choice is None else {task.form.main.id: one.choice}), **one.answers}
+    task, given = one.assignment.task, one.answers
     offered_at = None if one.assignment.state == State.ANSWERED else _shown_at(one.assignment)
     return submissions.checked(task, given, offered_at, drop_hidden=one.drop_hidden)
 
@@ -214,10 +210,10 @@ def _insert(given: list[tuple[Submission, Cells]]) -> None:
     now, project, rows = timezone.now(), given[0][0].assignment.task.project, []
     stored_at, price = adapted(now), adapted(project.price)
     for one, cells in given:
-        lease, (main, others), seconds = one.assignment, project.form.columns(cells), one.seconds
+        lease, seconds = one.assignment, one.seconds
         if seconds is None and not _is_earlier(lease):
             seconds = (now - (lease.started_at or lease.leased_at)).total_seconds() / len(given)
-        said = (main, others and json.dumps(others), one.swapped, one.is_assisted)
+        said = (json.dumps(cells_as_json(cells)), one.swapped, one.is_assisted)
         rows.append(
             (
                 project.pk,
@@ -230,7 +226,7 @@ def _insert(given: list[tuple[Submission, Cells]]) -> None:
                 stored_at,
             )
         )
-    names = ("project", "task", "worker", "choice", "other_answers", "swapped", "assisted")
+    names = ("project", "task", "worker", "answers", "swapped", "assisted")
     insert(Label, (*names, "price", "seconds", "guidelines", "updated_at"), rows)
     changes.tasks_changed(project_id=project.pk, task_ids=[row[1] for row in rows])
 

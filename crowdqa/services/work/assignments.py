@@ -5,7 +5,7 @@ from datetime import datetime
 from itertools import chain
 
 from django.db import IntegrityError, transaction
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from ...db import queries
@@ -144,7 +144,7 @@ def skipped(worker: Worker) -> QuerySet[Assignment]:
     if eligibility.obstacle(worker, on_pages=True):
         return worker.assignments.none()
     wanted = Q(task__consensus__closed__in=["", Consensus.Closed.EXHAUSTED])
-    wanted &= Q(task__gold="") | Q(task__consensus__partly_gold=True)
+    wanted &= Q(task__gold_count__lte=F("task__consensus__gold_count"))
     flagged = worker.flags.filter(resolved=False).values("task")
     return worker.assignments.filter(wanted, state=State.SKIPPED).exclude(task__in=flagged)
 

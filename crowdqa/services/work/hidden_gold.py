@@ -3,12 +3,11 @@
 import random
 from collections.abc import Sequence
 
-from django.db.models import Exists, F, OuterRef
+from django.db.models import Exists, OuterRef
 
 from inference.analysis.diligence import early_check_chance
 
 from ...db import queries
-from ...db.lookups import OneOf
 from ...models import Assignment, PracticeAnswer, Worker
 from ..ledger import seen
 from ..people import visits
@@ -49,10 +48,9 @@ def _early_chance(worker: Worker) -> float:
 
 def _unseen(worker: Worker, most: int) -> list[tuple[int, str]]:
     project = worker.project
-    if project.form.is_plain and not queries.rows("any_gold", project=project.pk):
+    if not queries.rows("any_gold", project=project.pk):
         return []
-    rows = project.tasks.filter(gold.hidden(plain=project.form.is_plain))
-    rows = rows.exclude(OneOf(F("gold"), project.retired_choices))  # which nobody could get right
+    rows = project.tasks.filter(gold.hidden(project.form))
     # It may once have been practice.
     told = PracticeAnswer.objects.filter(task=OuterRef("pk"), worker=worker.pk)
     return list(seen.not_by(worker.pk, rows.filter(~Exists(told))).values_list("pk", "key")[:most])

@@ -4,7 +4,7 @@ import json
 from typing import NamedTuple
 
 from ...db import queries
-from ...kinds import Cells
+from ...kinds import Cells, cells_from_json
 from ...models import Assignment, Label, Worker
 from . import eligibility, leases, submissions
 
@@ -23,8 +23,8 @@ def changeable(worker: Worker) -> list[EarlierAnswer]:
         return []
     form = worker.project.form
 
-    def said(main: str | None, others: str | None, swapped: bool) -> str | None:
-        cells = form.cells(main or "", json.loads(others or "null"))
+    def said(answers: str | None, swapped: bool) -> str | None:
+        cells = cells_from_json(json.loads(answers or "{}"))
         return _short(form.describe(cells, swapped=bool(swapped))) or None
 
     rows = queries.rows("history", worker=worker.pk, most=_CHANGEABLE)
@@ -45,9 +45,9 @@ def given_before(assignments: list[Assignment]) -> dict[int, Cells]:
     """What one worker has already answered on these assignments' tasks, by the task's id."""
     if not assignments:
         return {}
-    form, task_ids = assignments[0].task.project.form, [one.task_id for one in assignments]
+    task_ids = [one.task_id for one in assignments]
     labels = Label.objects.filter(task__in=task_ids, worker=assignments[0].worker_id)
-    return {label.task_id: label.cells(form) for label in labels}
+    return {label.task_id: label.cells for label in labels}
 
 
 def by_edition(worker: Worker, edition: str) -> Assignment | None:

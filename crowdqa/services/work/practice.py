@@ -9,7 +9,7 @@ from django.db.models import F, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
 from ...db import queries
-from ...kinds import Cells
+from ...kinds import Cells, cells_as_json
 from ...models import Project, Task, Worker
 from ..forms import choices
 from ..ledger import seen
@@ -22,7 +22,7 @@ _AFTER_A_MISS = (2, 5)
 
 
 def tasks_of(project: Project) -> QuerySet[Task]:
-    return project.tasks.filter(practice=True).exclude(gold__in=["", *project.retired_choices])
+    return project.tasks.filter(gold.answerable(project.form), practice=True)
 
 
 def next_task(worker: Worker) -> Task | None:
@@ -47,7 +47,7 @@ def answer(*, worker: Worker, task: Task, answers: Mapping[int, Any] | None) -> 
     """Returns them under their choices' present names. None passes over a task that didn't load."""
     choices.hold(project=task.project)
     cells = {} if answers is None else submissions.checked(task, answers, None, drop_hidden=True)
-    said = {"choice": task.form.columns(cells)[0], "answered_at": timezone.now()}
+    said = {"answers": cells_as_json(cells), "answered_at": timezone.now()}
     worker.practice_answers.update_or_create(task=task, defaults=said)
     worker.alone().update(practice_due=None)
     leases.restart_clock(worker_id=worker.pk)

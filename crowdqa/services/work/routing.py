@@ -113,7 +113,7 @@ def _open_tasks(project_id: int, max_labels: int) -> QuerySet[Consensus]:
 
 def _with_room(max_labels: int) -> QuerySet[Consensus]:
     return Consensus.objects.filter(
-        Q(task__gold="") | Q(partly_gold=True), task__taken__lt=max_labels
+        task__gold_count__lte=F("gold_count"), task__taken__lt=max_labels
     )
 
 
@@ -191,7 +191,7 @@ def shortlist(
 
 def _upcoming(worker: Worker, priority: int, *, is_seen: bool) -> Iterator[Offer]:
     """Yield the task that was sent ahead, if it is still wanted and no others now go first."""
-    hidden = gold.hidden(plain=worker.project.form.is_plain)
+    hidden = gold.hidden(worker.project.form)
     for pk, task in seen.unseen_among(
         worker.pk, [worker.upcoming] if worker.upcoming else []
     ).items():
@@ -231,7 +231,7 @@ def _queued(worker: Worker, priority: int) -> Iterator[Offer]:
 
 def _scored(worker: Worker, tasks: list[stored_model.ShortlistedTask]) -> Iterator[Offer]:
     if tasks:
-        values = label_values.of(worker.project, {worker.pk: stored_model.skill(worker)}, tasks)[0]
+        values = label_values.of(worker.project, [worker.pk], tasks)[0]
         for row in np.argsort(-values).tolist():
             task = tasks[row]
             yield Offer(task.task_id, float(values[row]), task.taken, task.priority)

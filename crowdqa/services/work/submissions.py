@@ -26,7 +26,7 @@ def checked(
     form, cells, problems = task.form, {}, {}
     for question in form:
         value = given.get(question.id)
-        if value is None or (isinstance(value, str) and not value.strip() and not form.is_plain):
+        if value is None or (isinstance(value, str) and not value.strip()):
             continue
         try:
             cells[question.id] = choices.present_cell(task, question, value, shown_at)
@@ -56,7 +56,7 @@ def edition(task: Task) -> str:
     It begins with the task's `ticket`, and tells a worker nothing about the task.
     """
     project = task.project
-    asked = (project.questions, project.choices, project.shown_columns, task.choices)
+    asked = (project.questions, project.shown_columns, task.choices)
     content = (task.text, task.image, task.audio, task.video, task.file.name, task.extra)
     return ticket(task.pk) + _digest(repr((task.pk, asked, content)))
 

@@ -20,7 +20,7 @@ def of(tasks: Sequence[Task]) -> dict[int, Cells]:
     if not (tasks and (project := tasks[0].project).show_suggestions):
         return {}
     own = Task.objects.filter(OneOf(F("pk"), [task.pk for task in tasks]))
-    free = own.filter(consensus__is_check=False).exclude(gold.on_any(plain=project.form.is_plain))
+    free = own.filter(consensus__is_check=False).exclude(gold.on_any())
     skills = SourceSkill.objects.filter(project=project)
     known = skills.values_list("source", "question", "useful", "weight")
     weights = {(source, question): (useful, weight) for source, question, useful, weight in known}

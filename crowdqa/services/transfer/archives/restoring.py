@@ -84,7 +84,7 @@ def _restore(archive: ZipFile, slug: str | None, requester: Any) -> Project:
     rows = list(_rows(archive, "tasks"))
     records = [_task(archive, row) for row in rows]
     with tasks.adding(project=project, records=records) as added:
-        for source in Task.GoldSource.values:
+        for source in Gold.Source.values:
             for batch in batched(
                 added.ids[row["id"]] for row in rows if source and row["gold_source"] == source
             ):
