@@ -40,10 +40,11 @@ class QuestionModel:
         estimator: Estimator,
         policy: Policy = DEFAULTS,
         predictions: Predictions | None = None,
-        blend: Blend | None = None,
     ) -> None:
-        """`blend` is what an earlier fit learned about the sources, if that is known."""
-        self.estimator, self.policy, self.blend = estimator, policy, blend
+        self.estimator, self.policy = estimator, policy
+        # These two are what the last fit learned about the sources. A site restores them.
+        self.blend: Blend | None = None
+        self.supported = False  # Whether random checks have let tasks close on models alone.
         self.predictions = predictions if estimator.scale else None
         self.tasks: dict[int, Task] = {}
         self._learned_from: Table | None = None
@@ -64,7 +65,6 @@ class QuestionModel:
 
     def fit_sources(self, heartbeat: Callable[[], None] = lambda: None) -> None:
         """Learn how far each source can be trusted, from a sample of the predicted tasks."""
-        supported = bool(self.blend and self.blend.checks.support is checks.Support.SUPPORTED)
         self.blend = self._learned_from = None
         predictions, scale = self.predictions, self.estimator.scale
         if not (predictions and scale):
@@ -82,9 +82,10 @@ class QuestionModel:
                 table,
                 self.policy.confidence,
                 tasks=len(ids),
-                supported=supported,
+                supported=self.supported,
                 heartbeat=heartbeat,
             )
+            self.supported = self.blend.checks.support is checks.Support.SUPPORTED
 
     def absorb(self, tasks: Mapping[int, Task]) -> list[int]:
         """Take in changed tasks, and return the workers whose recent tasks should be revisited."""

@@ -15,7 +15,7 @@ class Training(models.Model):
     # The project's size at the time.
     labels = models.PositiveIntegerField(default=0)
     tasks = models.PositiveIntegerField(default=0)
-    # By each question's id: the model's `quality`, with the fields of inference.text.quality.Quality;
-    # the `refusal` that says why there is no model; and the `gap`, in grades, from which a
+    # For each question, by its id, this holds the model's `quality` (an inference.text Quality),
+    # the `refusal` that says why there is no model, and the `gap` in grades from which a
     # disagreement with people is large.
     questions = models.JSONField(default=dict)

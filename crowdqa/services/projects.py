@@ -14,6 +14,7 @@ from .forms.questions import Renames
 from .ledger import changes, ending
 from .people import qualification, recruiting
 from .predictions import text_model
+from .routing import stored_model
 from .tasks import media
 
 # Settings that decide which tasks are closed, or what a stored posterior means.
@@ -154,7 +155,8 @@ def _follow_up(project: Project, stored: Project, renames: Renames) -> None:
 def _asks_for_more(project: Project, stored: Project) -> bool:
     """Whether the new settings could want more labels on a task that met the old."""
     stricter = project.confidence > stored.confidence or project.min_labels > stored.min_labels
-    return stricter or project.routing != stored.routing
+    surer = stored_model.policy(project).price < stored_model.policy(stored).price
+    return stricter or surer or project.routing != stored.routing
 
 
 def prepare(

@@ -208,7 +208,7 @@ class Estimator(ABC):
         return None
 
     def is_nearly_same(self, old: Blob, new: Blob) -> bool:
-        """Return whether a task's new state is so like its stored one that it need not be written."""
+        """Return whether a task's new state is so like the stored one that it needs no writing."""
         return bytes(old) == bytes(new)
 
     def start_from_tests(self, abilities: Mapping[int, tuple[float, float]]) -> None:  # noqa: B027

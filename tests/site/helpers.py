@@ -10,7 +10,8 @@ from crowdqa.models import Project
 from crowdqa.services import projects
 from crowdqa.services.fitting import job
 from crowdqa.services.people import recruiting, workers
-from crowdqa.services.tasks import tasks
+from crowdqa.services.tasks import gold, tasks
+from crowdqa.services.results import of_task, of_rows, fields
 from crowdqa.services.transfer import label_import
 from crowdqa.services.work import answers, assignments
 
@@ -45,8 +46,33 @@ def ask(project, name, **options):
 
 def work(project, name, choice="yes"):
     lease = ask(project, name)
-    answers.store(assignment=lease, choice=choice)
+    answer(lease, choice)
     return lease
+
+
+def answer(lease, choice, **options):
+    """Answer the main question of an assignment."""
+    return answers.store(assignment=lease, answers={lease.task.form.main.id: choice}, **options)
+
+
+def choices_of(project):
+    return project.form.main.allowed
+
+
+def gold_of(task):
+    return gold.of(task).get(task.project.form.main.id, gold.Known()).cell
+
+
+def set_gold(task, cell, **options):
+    tasks.set_gold(task=task, question_id=task.project.form.main.id, cell=cell, **options)
+
+
+def result_of(task):
+    return next(result for result in of_task(task) if result.question.main)
+
+
+def said(label):
+    return label.cells.get(label.task.project.form.main.id, "")
 
 
 def add_labels(project, rows):
@@ -58,7 +84,7 @@ def add_labels(project, rows):
 
 def add_simulated(project, crowd, overlap):
     task, worker, choice = crowd.labels(overlap)
-    add_labels(project, zip(task, worker, [project.choices[c] for c in choice], strict=True))
+    add_labels(project, zip(task, worker, [choices_of(project)[c] for c in choice], strict=True))
 
 
 def run_jobs(project):
@@ -67,7 +93,14 @@ def run_jobs(project):
 
 
 def results(project):
+    """Return each task's Consensus by its key, with the main question's result added to it."""
+    project = fresh(project)
     rows = project.consensuses.select_related("task").order_by("task_id")
+    for row, found in zip(rows, of_rows(project, rows.values(*fields(project.form))), strict=True):
+        main = next(result for result in found if result.question.main)
+        row.label, row.suggested, row.basis = main.label, main.suggested, main.rests_on
+        row.confidence, row.posterior = main.confidence, main.details["posterior"] or {}
+        row.difficulty = main.details.get("difficulty")
     return {row.task.key: row for row in rows}
 
 

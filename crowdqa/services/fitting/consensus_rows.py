@@ -1,43 +1,45 @@
-"""From a workspace's findings to the rows that say what became of each task and its questions."""
+"""Turning the models' findings into rows that say what became of each task and its questions."""
 
-import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from ...kinds import Form
+from inference.aptitude import Item
+from inference.fitting import Finding
+from inference.sources.checks import Support
+
+from ...formats.write.tables import rounded
+from ...kinds import Question
 from ...models import Consensus
-from . import closing, review_reasons
-from .parts import Doubt, Finding
+from ..routing import beliefs
+from . import closing, item_analysis, review_reasons
+from .closing import Outcome, TaskStatus
+from .review_reasons import Case, Referral
 from .workspace import Workspace
 
+Closed, Basis = Consensus.Closed, Consensus.Basis
 _URGENT_FIRST = [*Consensus.ReviewReason.values, ""]
+# These reasons are a model's judgement, so a new fit could take them back.
+_JUDGED = (Closed.CONFIDENT, Closed.STABLE, Closed.EXHAUSTED, Closed.MODELS)
 
 
-class Row(NamedTuple):
-    """Fields of a Consensus, ready for the database."""
+class ConsensusRow(NamedTuple):
+    """The fields of a Consensus that the job writes."""
 
     task: int
-    label: str
     labels: int
     incomplete_labels: int
     closed: str
     review_reason: str
-    suggested: str
-    partly_gold: bool
-    closed_before_upgrade: bool
-    basis: str
+    gold_count: int
+    keep_closed: bool
     is_check: bool
     confidence: float | None
-    difficulty: float | None
-    difficulty_sd: float | None
-    posterior: Any
     need: float
-    belief: bytes
-    state: bytes
+    beliefs: bytes
 
 
 class EstimateRow(NamedTuple):
-    """The same for an Estimate."""
+    """The fields of an Estimate that the job writes."""
 
     task: int
     question: int
@@ -49,110 +51,183 @@ class EstimateRow(NamedTuple):
     applies: bool
     basis: str
     confidence: float | None
-    details: Any
-    belief: bytes
+    details: dict[str, Any]
     state: bytes
 
 
+class TaskRows(NamedTuple):
+    """One task's rows. Those that are read from the database lack the estimates that it lacks."""
+
+    consensus: ConsensusRow
+    estimates: dict[int, EstimateRow]  # By question.
+
+
 def build(
-    workspace: Workspace, task_ids: list[int], stored: Mapping[int, Row]
-) -> Iterator[tuple[Row, list[EstimateRow]]]:
-    form, ids = workspace.project.form, [part.question.id for part in workspace.parts]
-    columns = (workspace.findings(part, task_ids) for part in workspace.parts)
-    found = [dict(zip(ids, row, strict=True)) for row in zip(*columns, strict=True)]
-    labels = {pk: workspace.tasks[pk] for pk in task_ids}
-    earlier = {
-        pk: closing.EarlierClosure(row.closed, row.label, row.labels)
-        for pk, row in stored.items()
-        if row.closed_before_upgrade
-    }
-    standings = closing.standings(workspace.project, labels, found, workspace.practice, earlier)
-    doubted = [
-        part.doubts(
-            task_ids,
-            [_ended(own[key], task) for own, task in zip(found, standings, strict=True)],
-            [
-                task.stuck and not own[key].closed
-                for own, task in zip(found, standings, strict=True)
-            ],
-        )
-        for key, part in zip(ids, workspace.parts, strict=True)
-    ]
-    for pk, findings, standing, *doubts in zip(task_ids, found, standings, *doubted, strict=True):
-        # An optional question holds nothing up, so only wrong gold takes it to a reviewer.
-        kept = {
-            question.id: review_reasons.with_models(workspace.project, doubt, findings[question.id])
-            if question in standing.needed
-            or (doubt.reason == Consensus.ReviewReason.GOLD and not question.retired)
-            else Doubt()
-            for question, doubt in zip(form, doubts, strict=True)
-        }
-        estimates = [] if form.is_plain else _estimates(pk, form, findings, standing, kept)
-        yield _row(pk, workspace.given[pk], labels[pk], form, findings, standing, kept), estimates
-
-
-def _ended(finding: Finding, task: closing.Standing) -> str:
-    """Why a question gets no more answers. Until its task closes, it may."""
-    return (
-        finding.closed
-        if finding.closed == Consensus.Closed.GOLD
-        else task.closed and (finding.closed or task.closed)
-    )
-
-
-def _row(
-    pk: int,
-    labels: int,
-    complete: int,
-    form: Form,
-    findings: closing.Findings,
-    standing: closing.Standing,
-    doubts: Mapping[int, Doubt],
-) -> Row:
-    main = findings[form.main.id]
-    shown = main if form.main.id in standing.applying else Finding()
-    needs = [findings[question.id].need for question in standing.needed] or [1 / (1 + complete)]
-    return Row(
-        task=pk,
-        label=shown.label,
-        labels=labels,
-        incomplete_labels=labels - complete,
-        closed=standing.closed,
-        review_reason=min((doubt.reason for doubt in doubts.values()), key=_URGENT_FIRST.index),
-        suggested=doubts[form.main.id].suggested,
-        partly_gold=main.closed == Consensus.Closed.GOLD and standing.closed != main.closed,
-        closed_before_upgrade=standing.closed_before_upgrade,
-        basis=shown.basis,
-        is_check=any(finding.is_check for finding in findings.values()),
-        confidence=shown.confidence,
-        difficulty=shown.details.get("difficulty"),
-        difficulty_sd=shown.details.get("difficulty_sd"),
-        posterior=json.dumps(shown.details.get("posterior", {})),
-        need=sum(needs) / len(needs),
-        belief=main.belief if form.main.takes_own_choices else b"",
-        state=main.state if form.main.takes_own_choices else b"",
-    )
-
-
-def _estimates(
-    pk: int,
-    form: Form,
-    findings: closing.Findings,
-    standing: closing.Standing,
-    doubts: Mapping[int, Doubt],
-) -> list[EstimateRow]:
-    rows = []
+    workspace: Workspace,
+    task_ids: list[int],
+    stored: Mapping[int, TaskRows],
+    items: Mapping[int, Item],
+) -> dict[int, TaskRows]:
+    """Return these tasks' new rows. In a test, `items` has the analysis of its questions."""
+    form = workspace.project.form
+    # The next three are by task and then by question.
+    findings: dict[int, dict[int, Finding]] = {pk: {} for pk in task_ids}
+    outcomes: dict[int, dict[int, Outcome]] = {pk: {} for pk in task_ids}
+    referrals: dict[int, dict[int, Referral]] = {pk: {} for pk in task_ids}
     for question in form:
-        own, in_consensus = findings[question.id], question.main and question.takes_own_choices
-        rows.append(
-            EstimateRow(
-                *(pk, question.id, own.label, own.labels, own.closed, *doubts[question.id]),
-                applies=question.id in standing.applying,
-                basis=own.basis,
-                confidence=own.confidence,
-                details=json.dumps(own.details),
-                belief=b"" if in_consensus else own.belief,
-                state=b"" if in_consensus else own.state,
-            )
+        for pk, finding in zip(
+            task_ids, workspace.models[question.id].findings(task_ids), strict=True
+        ):
+            findings[pk][question.id] = finding
+            outcomes[pk][question.id] = _outcome(workspace, question, pk, finding)
+
+    statuses = closing.statuses(workspace.project, workspace.tasks, outcomes)
+    kept = {
+        pk
+        for pk, old in stored.items()
+        if statuses[pk].closed != Closed.GOLD and _stays_closed(workspace, old, outcomes[pk])
+    }
+    for pk in kept:
+        statuses[pk] = statuses[pk]._replace(closed=stored[pk].consensus.closed, stuck=False)
+
+    for question in form:
+        cases = {
+            pk: _case(findings[pk][question.id], outcomes[pk][question.id], statuses[pk])
+            for pk in task_ids
+        }
+        found = (
+            item_analysis.referrals(workspace, items)
+            if workspace.project.traits.scores_people
+            else review_reasons.of(workspace, question, cases)
         )
+        for pk, referral in found.items():
+            # An optional question holds nothing up, so only wrong gold takes it to a reviewer.
+            is_wrong_gold = referral.reason == Consensus.ReviewReason.GOLD and not question.retired
+            if is_wrong_gold or any(question is needed for needed in statuses[pk].needed):
+                referrals[pk][question.id] = referral
+
+    rows = {}
+    for pk in task_ids:
+        estimates = {
+            key: _estimate(pk, key, finding, outcomes[pk][key], statuses[pk], referrals[pk])
+            for key, finding in findings[pk].items()
+        }
+        consensus = _consensus(workspace, pk, statuses[pk], findings[pk], estimates)
+        rows[pk] = TaskRows(consensus._replace(keep_closed=pk in kept), estimates)
     return rows
+
+
+def is_same_answer(question: Question, old: str, new: str) -> bool:
+    """Return whether two cells are the same answer. A score that has barely moved is."""
+    return old == new or bool(old and new and question.agrees(old, new))
+
+
+def _outcome(workspace: Workspace, question: Question, pk: int, finding: Finding) -> Outcome:
+    label, labels = finding.estimate.label, finding.estimate.labels
+    has_gold = workspace.models[question.id].tasks[pk].gold is not None
+    return Outcome(
+        "" if label is None else workspace.asked(question, pk).cell(label),
+        labels,
+        closing.reason(workspace.project, finding.closure, has_gold=has_gold),
+    )
+
+
+def _stays_closed(workspace: Workspace, old: TaskRows, outcomes: Mapping[int, Outcome]) -> bool:
+    """Return whether a task is kept closed. That ends if it loses a label or an answer changes."""
+    was = old.consensus
+    if not (was.keep_closed and was.closed in _JUDGED):
+        return False
+    if workspace.tasks[was.task].complete_labels < was.labels - was.incomplete_labels:
+        return False
+    blends = (model.blend for model in workspace.models.values())
+    if was.closed == Closed.MODELS and not any(
+        blend and blend.checks.support is not Support.REFUTED for blend in blends
+    ):
+        return False
+    # Without beliefs, the stored answers are not this model's, so they show no change of mind.
+    return not was.beliefs or all(
+        is_same_answer(question, estimate.label, outcomes[question.id].label)
+        for question in workspace.project.form
+        if (estimate := old.estimates.get(question.id))
+    )
+
+
+def _case(finding: Finding, outcome: Outcome, task: TaskStatus) -> Case:
+    has_ended = task.closed or outcome.closed == Closed.GOLD
+    ended = (outcome.closed or task.closed) if has_ended else ""
+    return Case(finding, ended, stuck=task.stuck and not outcome.closed)
+
+
+def _estimate(
+    pk: int,
+    question: int,
+    finding: Finding,
+    outcome: Outcome,
+    status: TaskStatus,
+    referrals: Mapping[int, Referral],
+) -> EstimateRow:
+    basis = Basis.PEOPLE
+    if outcome.closed == Closed.GOLD:
+        basis = Basis.GOLD
+    elif finding.aided:
+        basis = Basis.BOTH if outcome.labels else Basis.MODELS
+    referral = referrals.get(question, Referral())
+    return EstimateRow(
+        task=pk,
+        question=question,
+        label=outcome.label,
+        labels=outcome.labels,
+        closed=outcome.closed,
+        review_reason=referral.reason,
+        suggested=referral.suggested,
+        applies=question in status.applying,
+        basis=basis.value if outcome.label else "",
+        confidence=finding.estimate.confidence,
+        details=_rounded(finding.estimate.details),
+        state=finding.state,
+    )
+
+
+def _consensus(
+    workspace: Workspace,
+    pk: int,
+    status: TaskStatus,
+    findings: Mapping[int, Finding],
+    estimates: Mapping[int, EstimateRow],
+) -> ConsensusRow:
+    facts, asked = workspace.tasks[pk], workspace.project.form.asked
+    needs = [findings[question.id].need for question in status.needed]
+    shown = (estimates[question.id] for question in asked if question.id in status.applying)
+    believed = {
+        key: beliefs.Belief(
+            one.routed.labels,
+            one.routed.confidence,
+            applies=estimates[key].applies,
+            settled=bool(estimates[key].closed),
+            blob=bytes(one.routed.belief),
+        )
+        for key, one in findings.items()
+    }
+    return ConsensusRow(
+        task=pk,
+        labels=facts.labels,
+        incomplete_labels=facts.labels - facts.complete_labels,
+        closed=status.closed,
+        review_reason=min(
+            (row.review_reason for row in estimates.values()), key=_URGENT_FIRST.index
+        ),
+        gold_count=len(facts.gold),
+        keep_closed=False,
+        is_check=any(finding.is_check for finding in findings.values()),
+        confidence=min(
+            (row.confidence for row in shown if row.confidence is not None), default=None
+        ),
+        need=sum(needs) / len(needs) if needs else 1 / (1 + facts.complete_labels),
+        beliefs=beliefs.pack(believed),
+    )
+
+
+def _rounded(detail: Any) -> Any:
+    if isinstance(detail, dict):
+        return {name: _rounded(value) for name, value in detail.items()}
+    return rounded(detail) if isinstance(detail, float) else detail

@@ -17,7 +17,16 @@ from ...db.transactions import turn
 from ...models import Change, Label, Project
 from ..background import wakeups
 from ..ledger import changes
-from . import milestones, pausing, publish, rankings, schedule, summary, text_training
+from . import (
+    milestones,
+    pausing,
+    publish,
+    rankings,
+    schedule,
+    stored_sources,
+    summary,
+    text_training,
+)
 from .job_lock import JobLock, LostLockError
 from .queues import fill_queues
 from .workspace import Workspace
@@ -86,7 +95,7 @@ def _reload(lock: JobLock) -> Project:
 def _absorb_stored(lock: JobLock, touched: set[int] | None = None) -> bool:
     """Absorb changes into the stored state. False if that is damaged."""
     try:
-        task_ids = _absorb(lock, Workspace(_reload(lock), whole=False))
+        task_ids = _absorb(lock, Workspace.restored(_reload(lock)))
     except snapshot.CorruptError as error:
         logger.warning("Project %s is rebuilt from its labels: %s", lock.project_id, error)
         lock.renew(consistent=False)
@@ -111,6 +120,7 @@ def _absorb(lock: JobLock, workspace: Workspace) -> list[int]:
         task_ids += workspace.sync(affected)
         workspace.absorb()
     update = publish.prepare(workspace, task_ids)
+    needs_refit = stored_sources.are_behind(workspace.models, task_ids)
     changed = len(notes) + schedule.GOLD_WEIGHT * update.gold
     with lock.writing():
         publish.write(lock, project, update)
@@ -121,7 +131,7 @@ def _absorb(lock: JobLock, workspace: Workspace) -> list[int]:
             updated_at=timezone.now(),
             **schedule.after_absorbing(project, changed),
         )
-        if any(sources.is_behind for sources in workspace.sources.values()):
+        if needs_refit:
             changes.everything_changed(project_id=project.pk)
 
     pausing.pause_useless(workspace)
@@ -141,7 +151,7 @@ def _refit(lock: JobLock) -> None:
         keep_up = keep_up and _absorb_stored(lock, touched)
 
     heartbeat = _keeping_up(lock, keep_stored_up)
-    workspace = Workspace.cold(project, heartbeat, all_tasks=project.traits.scores_people)
+    workspace = Workspace.cold(project, heartbeat)
     workspace.fit(heartbeat)
     workspace.sync(touched)
     workspace.absorb()
@@ -152,23 +162,24 @@ def _refit(lock: JobLock) -> None:
         with lock.writing():
             Change.objects.filter(OneOf(F("id"), batch)).delete()
     heartbeat = _keeping_up(lock, lambda: _absorb(lock, workspace))
+    tally = summary.Tally(workspace)
     for batch in batched(list(workspace.tasks), BATCH):
         update = publish.prepare(workspace, batch, only_moved=True)
+        tally.add(update.tasks.values())
         with turn(), lock.writing():
             publish.write(lock, project, update)
             lock.renew(updated_at=timezone.now())
         heartbeat()
     closed = project.consensuses.exclude(closed="").count()
-    labelled = project.consensuses.exclude(label="", labels=0).count()
-    summaries = summary.prepare(workspace, closed=closed)
+    labelled = project.consensuses.exclude(confidence=None, labels=0).count()
+    summaries, sources = tally.rows(closed=closed), stored_sources.rows(project, workspace.models)
     with lock.writing():
-        publish.skills(workspace)
-        publish.sources(workspace)
+        publish.skills(workspace, is_whole=True)
+        stored_sources.replace(project, sources)
         for row in summaries:
             row.save()
         lock.renew(
             consistent=True,
-            crowd=workspace.main.crowd() if project.form.main.takes_own_choices else b"",
             fitted_labels=workspace.labels,
             closed_tasks=closed,
             labelled_tasks=labelled,

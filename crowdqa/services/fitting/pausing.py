@@ -16,15 +16,16 @@ def pause_useless(workspace: Workspace) -> None:
     if not (adaptive and project.auto_pause):
         return
     merit: dict[int, float] = defaultdict(float)
-    failed: dict[int, Question] = {}
-    for part in reversed([part for part in workspace.parts if not part.question.retired]):
-        for pk, skill in part.skills().items():
+    failures: dict[int, list[tuple[float, int]]] = defaultdict(list)
+    for question in project.form.asked:
+        for pk, skill in workspace.models[question.id].estimator.skills().items():
             merit[pk] += skill.merit
             if skill.merit < 0 and skill.adds_nothing:
-                failed[pk] = part.question
+                failures[pk].append((skill.merit, question.id))
+    failed = {pk: project.form.by_id[min(own)[1]] for pk, own in failures.items()}
     for batch in batched(pk for pk in failed if merit[pk] < 0):
         for worker in Worker.objects.filter(pk__in=batch, paused="", trusted=False):
-            where = "" if project.form.is_plain else f"On “{failed[worker.pk].name[:50]}”: "
+            where = "" if len(project.form) == 1 else f"On “{failed[worker.pk].name[:50]}”: "
             reason = where + _reason(worker, failed[worker.pk])
             moderation.pause(workers=worker.alone(), reason=reason)
 

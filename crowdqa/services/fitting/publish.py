@@ -1,76 +1,84 @@
 """Writing a workspace's results. They are worked out first, so that the transaction is short."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import Any
 
 from django.db.models import F
 from django.utils import timezone
 
 from inference.aptitude import Item
-from inference.routing import snapshot
+from inference.kinds.protocol import Estimator
 
 from ...db.bulk import batched, upsert
 from ...db.lookups import OneOf, adapted
-from ...models import Consensus, Estimate, Project, SourceSkill, SourceSummary
+from ...models import Consensus, Estimate, Project, QuestionSkill
 from ..events import announcements
+from ..routing import stored_model
 from . import consensus_rows, item_analysis
-from .consensus_rows import EstimateRow, Row
-from .engine_part import EnginePart
+from .consensus_rows import ConsensusRow, EstimateRow, TaskRows
 from .job_lock import JobLock
 from .workspace import Workspace
 
+# A full fit doesn't write a row again if none of its numbers has moved further than this.
 _MOVED = 0.002
-_EXACT = ("label", "labels", "closed", "review_reason", "suggested", "basis")
-# By task and question.
-Estimates = dict[tuple[int, int], EstimateRow]
 
 
 @dataclass
 class Update:
     """What is to be written for some tasks."""
 
-    rows: list[Row] = field(default_factory=list)
+    tasks: dict[int, TaskRows]  # All their new rows, whether or not they need writing.
+    items: dict[int, Item]  # In a test, the analysis of each.
+    consensuses: list[ConsensusRow] = field(default_factory=list)
     estimates: list[EstimateRow] = field(default_factory=list)
-    items: dict[int, Item] = field(default_factory=dict)  # of a test
     announced: list[int] = field(default_factory=list)
-    # By how many tasks these change.
+    # These three say by how much the project's counts of such tasks change.
     closed: int = 0
     labelled: int = 0
     gold: int = 0
 
 
 def prepare(workspace: Workspace, task_ids: list[int], *, only_moved: bool = False) -> Update:
-    project, update = workspace.project, Update()
-    stored = Consensus.objects.filter(OneOf(F("task"), task_ids)).values_list(*Row._fields)
-    before, earlier = {row[0]: Row(*row) for row in stored}, _stored_estimates(project, task_ids)
-    for new, estimates in consensus_rows.build(workspace, task_ids, before):
-        old, was = before.get(new.task), [earlier.get(row[:2]) for row in estimates]
-        moved = list(map(_estimate_moved, was, estimates))
-        if not (old and only_moved) or any(moved) or _moved(old, new):
-            update.rows.append(new)
-        for stale, one, has_moved in zip(was, estimates, moved, strict=True):
-            update.estimates += [one] if has_moved or (stale and stale.state != one.state) else []
-        if new.closed and not (
-            old and old.closed and _same_answers(project, old, new, was, estimates)
-        ):
-            update.announced.append(new.task)
-        update.closed += bool(new.closed) - bool(old and old.closed)
-        update.labelled += _has_begun(new) - _has_begun(old)
-        update.gold += _gold_in(old, was) != _gold_in(new, estimates)
-    if isinstance(workspace.main, EnginePart) and project.traits.scores_people:
-        update.items = dict(zip(task_ids, workspace.main.items, strict=True))
+    """Work out these tasks' results. With `only_moved`, those much as stored are skipped."""
+    in_test, stored = workspace.project.traits.scores_people, _stored(task_ids)
+    items = item_analysis.of(workspace, task_ids) if in_test else {}
+    update = Update(consensus_rows.build(workspace, task_ids, stored, items), items)
+    for pk, new in update.tasks.items():
+        old = stored.get(pk)
+        was, now = old.consensus if old else None, new.consensus
+        changed = [
+            row
+            for question, row in new.estimates.items()
+            if _estimate_moved(
+                old.estimates.get(question) if old else None,
+                row,
+                workspace.models[question].estimator if only_moved else None,
+            )
+        ]
+        update.estimates += changed
+        if changed or not (only_moved and was and _is_much_the_same(was, now)):
+            update.consensuses.append(now)
+        if now.closed and not (old and _was_announced(workspace, old, new)):
+            update.announced.append(pk)
+        update.closed += bool(now.closed) - bool(was and was.closed)
+        update.labelled += _has_begun(now) - _has_begun(was)
+        update.gold += now.gold_count != (was.gold_count if was else 0)
     return update
 
 
 def write(lock: JobLock, project: Project, update: Update) -> None:
-    """Call it while `lock.writing()`."""
-    now, names = adapted(timezone.now()), (*Row._fields, "updated_at")
-    rows = [(*row, now, project.pk) for row in update.rows]
+    """Store the results, and announce the tasks that closed. Call it within `lock.writing()`."""
+    now, names = adapted(timezone.now()), (*ConsensusRow._fields, "updated_at")
+    rows = [(*row, now, project.pk) for row in update.consensuses]
     upsert(Consensus, (*names, "project"), rows, unique=["task"], update=names[1:])
-    fields, estimates = EstimateRow._fields, [(*row, project.pk) for row in update.estimates]
+    fields = EstimateRow._fields
+    estimates = [
+        (*row[:-2], json.dumps(row.details), row.state, project.pk) for row in update.estimates
+    ]
     upsert(Estimate, (*fields, "project"), estimates, unique=fields[:2], update=fields[2:])
-    item_analysis.store(list(update.items), list(update.items.values()))
+    item_analysis.store(update.items)
     for batch in batched(update.announced):
         announcements.tasks_closed(project=project, task_ids=batch)
     if update.closed or update.labelled:
@@ -80,82 +88,68 @@ def write(lock: JobLock, project: Project, update: Update) -> None:
         )
 
 
-def _gold_in(row: Row | None, estimates: Sequence[EstimateRow | None]) -> int:
-    closed = [row and row.closed, *(one and one.closed for one in estimates)]
-    return closed.count(Consensus.Closed.GOLD)
+def skills(workspace: Workspace, *, is_whole: bool = False) -> None:
+    """Store the workers' skills. A whole workspace also drops those who have no labels left."""
+    for question in workspace.project.form.inferred:
+        held = stored_model.store_skills(question, workspace.models[question.id].estimator)
+        if is_whole:
+            own = QuestionSkill.objects.filter(worker__project=workspace.project, labels__gt=0)
+            own.filter(question=question.id).exclude(OneOf(F("worker"), list(held))).delete()
 
 
-def _stored_estimates(project: Project, task_ids: list[int]) -> Estimates:
-    if project.form.is_plain:
-        return {}
-    rows = Estimate.objects.filter(OneOf(F("task"), task_ids)).values_list(*EstimateRow._fields)
-    return {row[:2]: EstimateRow(*row) for row in rows}
+def _stored(task_ids: list[int]) -> dict[int, TaskRows]:
+    among = OneOf(F("task"), task_ids)
+    rows = Consensus.objects.filter(among).values_list(*ConsensusRow._fields)
+    found = {row[0]: TaskRows(ConsensusRow(*row), {}) for row in rows}
+    for row in Estimate.objects.filter(among).values_list(*EstimateRow._fields):
+        if task := found.get(row[0]):
+            task.estimates[row[1]] = EstimateRow(*row)
+    return found
 
 
-def _same_answers(
-    project: Project, old: Row, new: Row, was: list[EstimateRow | None], now: list[EstimateRow]
-) -> bool:
-    """A score that has barely moved is the same answer, and not worth another webhook."""
-    form = project.form
-    labels = [(form.main, old.label, new.label)] + [
-        (form.by_id[row.question], before.label if before else "", row.label)
-        for before, row in zip(was, now, strict=True)
-        if row.question != form.main.id
-    ]
-    return all(a == b or (a and b and question.agrees(a, b)) for question, a, b in labels)
-
-
-def _has_begun(row: Row | None) -> bool:
-    return bool(row and (row.label or row.labels))
-
-
-def _estimate_moved(old: EstimateRow | None, new: EstimateRow) -> bool:
-    if old is None:  # there is none until there is something to say
-        return bool(new.labels or new.label or not new.applies)
-    if any(getattr(old, name) != getattr(new, name) for name in (*_EXACT, "applies")):
+def _was_announced(workspace: Workspace, old: TaskRows, new: TaskRows) -> bool:
+    """Return whether the task was closed already, with the same answers."""
+    was, now = old.consensus, new.consensus
+    if not was.closed:
+        return False
+    # Without beliefs, its results came from an upgrade or a restore. Refitting them is no news.
+    if not was.beliefs and (was.closed, was.labels) == (now.closed, now.labels):
         return True
-    if new.confidence is None:  # texts have only a checksum
-        return old.state != new.state
-    lost_details = new.label and not old.details
-    return bool(lost_details) or abs((old.confidence or 0) - (new.confidence or 0)) > _MOVED
-
-
-def _moved(old: Row, new: Row) -> bool:
-    if any(
-        getattr(old, name) != getattr(new, name)
-        for name in (
-            *_EXACT,
-            "incomplete_labels",
-            "partly_gold",
-            "closed_before_upgrade",
-            "is_check",
+    return all(
+        consensus_rows.is_same_answer(
+            question, _label(old.estimates.get(question.id)), _label(new.estimates[question.id])
         )
-    ):
-        return True
-    # A stored row's posterior has been through the JSON field, and a new one's has not.
-    shares = json.loads(new.posterior)
-    if set(old.posterior) != set(shares):
-        return True
-    was, now = (
-        [row.difficulty or 0, row.need, *(posterior[choice] for choice in shares)]
-        for row, posterior in ((old, old.posterior), (new, shares))
-    )
-    if any(abs(a - b) > _MOVED for a, b in zip(was, now, strict=True)):
-        return True
-    return len(old.belief) != len(new.belief) or not snapshot.nearly_same_task(
-        old.state, new.state, 5 * _MOVED
+        for question in workspace.project.form
     )
 
 
-def sources(workspace: Workspace) -> None:
-    """After a fit."""
-    for table in (SourceSummary, SourceSkill):
-        table.objects.filter(project=workspace.project).delete()
-    for part in workspace.sources.values():
-        for row in part.rows():
-            row.save()
+def _label(row: EstimateRow | None) -> str:
+    return row.label if row else ""
 
 
-def skills(workspace: Workspace) -> None:
-    for part in workspace.parts:
-        part.store_skills()
+def _has_begun(row: ConsensusRow | None) -> bool:
+    return bool(row and (row.labels or row.confidence is not None))
+
+
+def _estimate_moved(old: EstimateRow | None, new: EstimateRow, judge: Estimator | None) -> bool:
+    """Return whether a row needs writing. With a `judge` of its state, a small move doesn't."""
+    if old is None:
+        return bool(new.labels or new.label or not new.applies)
+    if judge is None:
+        return old[:-1] != new[:-1] or bytes(old.state) != new.state
+    return not (_are_close(old[:-1], new[:-1]) and judge.is_nearly_same(old.state, new.state))
+
+
+def _is_much_the_same(old: ConsensusRow, new: ConsensusRow) -> bool:
+    return _are_close(old[:-1], new[:-1]) and len(old.beliefs) == len(new.beliefs)
+
+
+def _are_close(old: Iterable[Any], new: Iterable[Any]) -> bool:
+    return all(was == now or _is_close(was, now) for was, now in zip(old, new, strict=True))
+
+
+def _is_close(was: Any, now: Any) -> bool:
+    if isinstance(now, dict):
+        same_keys = isinstance(was, dict) and was.keys() == now.keys()
+        return same_keys and _are_close(map(was.get, now), now.values())
+    return isinstance(now, float) and isinstance(was, float | int) and abs(was - now) <= _MOVED

@@ -8,7 +8,6 @@ from django.db.models.lookups import LessThanOrEqual
 from django.utils import timezone
 
 from inference.routing.policy import match_tasks
-from inference.routing.snapshot import Blob
 
 from ...db.bulk import upsert
 from ...db.lookups import OneOf, adapted, count_of
@@ -26,19 +25,19 @@ _MOST_ACTIVE, _MOST_FILLED = 500, 60
 
 def fill_queues(lock: JobLock, project: Project) -> None:
     now = timezone.now()
-    columns = ("pk", "spent", "skill__state", "queue__spent", "queue__filled_at", "queue__entries")
-    needy: list[tuple[int, int, Blob]] = []
+    columns = ("pk", "spent", "queue__spent", "queue__filled_at", "queue__entries")
+    needy: list[tuple[int, int]] = []
     reserved: list[int] = []
     # A batch is chosen afresh, so a worker who takes batches needs no queue.
     held = count_of(Assignment.objects.filter(worker=OuterRef("pk"), state=Assignment.State.LEASED))
     one_at_a_time = routing.active_workers(project).filter(LessThanOrEqual(held, 1))
     active = one_at_a_time.values_list(*columns)[:_MOST_ACTIVE]
-    for pk, spent, skill, spent_then, filled_at, entries in active:
+    for pk, spent, spent_then, filled_at, entries in active:
         fresh = entries and filled_at > now - routing.ACTIVE / 2
         if fresh and spent - spent_then < len(entries) - _RESERVE:
             reserved.extend(entry[0] for entry in entries)
         elif len(needy) < _MOST_FILLED:
-            needy.append((pk, spent, skill or b""))
+            needy.append((pk, spent))
     if not needy:
         return
     free = routing.free_tasks(project.pk, project.max_labels).exclude(OneOf(F("task"), reserved))
@@ -46,8 +45,8 @@ def fill_queues(lock: JobLock, project: Project) -> None:
     tasks = routing.shortlist(read, routing.top_priority(project, read), 2 * DEPTH * len(needy))
     queues: list[list[tuple[int, int, float]]] = [[] for _ in needy]
     if tasks:
-        values = label_values.of(project, {pk: skill for pk, _, skill in needy}, tasks)
-        rows = {pk: row for row, (pk, *_) in enumerate(needy)}
+        values = label_values.of(project, [pk for pk, _ in needy], tasks)
+        rows = {pk: row for row, (pk, _) in enumerate(needy)}
         places = {task.task_id: column for column, task in enumerate(tasks)}
         for task_id, worker_id in seen.pairs(places, rows):
             values[rows[worker_id], places[task_id]] = 0
@@ -61,7 +60,7 @@ def fill_queues(lock: JobLock, project: Project) -> None:
     names = ("worker", "spent", "entries", "filled_at")
     filled = [
         (pk, spent, json.dumps(queue), adapted(now))
-        for (pk, spent, _), queue in zip(needy, queues, strict=True)
+        for (pk, spent), queue in zip(needy, queues, strict=True)
     ]
     with lock.writing():
         upsert(Queue, names, filled, unique=names[:1], update=names[1:])

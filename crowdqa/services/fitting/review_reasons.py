@@ -1,94 +1,104 @@
 """Which answers go to the review queue, and why."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
-import numpy as np
-
-from inference.analysis import evidence
-from inference.aptitude import Item
-from inference.arrays import NONE, Ints
-from inference.engine.ep import Engine
+from inference.analysis.evidence import SURE_AGAINST_GOLD
+from inference.fitting import Finding
 
 from ...kinds import Question
 from ...models import Consensus, Gold, Project
-from ..tasks.gold import Known
-from .parts import Doubt, Finding, TaskRow
+from .. import results
+from .workspace import Workspace
 
-Closed, ReviewReason = Consensus.Closed, Consensus.ReviewReason
+Closed, Reason = Consensus.Closed, Consensus.ReviewReason
 # A task that was not worth more labels is still worth a look if it is less sure than this.
 _SURE_ENOUGH = 0.75
 
 
-def from_engine(
-    project: Project,
-    engine: Engine,
-    tasks: Ints,
-    held: Sequence[tuple[list[str], TaskRow]],
-    closed: list[str],
-    stuck: Sequence[bool],
-    items: list[Item],
-) -> list[Doubt]:
-    """`held` has each task's choices and row. In a test, `items` has their analysis."""
-    by_crowd = ~np.isin(closed, ["", Closed.GOLD.value])
-    answer, confidence = engine.consensus(tasks)
-    training = getattr(project, "training", None)
-    split = evidence.disagreed(engine, tasks)
-    dissent = np.full(len(tasks), NONE)
-    dissent[by_crowd] = evidence.dissents(engine, tasks[by_crowd])
-    against_gold = (
-        np.array([item.suggested for item in items])
-        if items
-        else evidence.against_gold(engine, tasks)
-    )
+class Referral(NamedTuple):
+    """Why a question needs a review, if it does, and any answer that this points to."""
 
-    def doubt(row: int, choices: list[str], stored: TaskRow) -> Doubt:
-        if against_gold[row] != NONE and stored.gold_source in Gold.CHECKING:
-            return Doubt(ReviewReason.GOLD.value, choices[against_gold[row]])
-        if stored.hint__oddities and not stored.gold:
-            return Doubt(ReviewReason.GAMED.value)
-        grade, gap = stored.hint__grade or "", training and training.gap
-        apart = abs(choices.index(grade) - answer[row]) if grade in choices else 0
-        if by_crowd[row] and gap and apart >= gap:
-            return Doubt(ReviewReason.MARKER.value, grade)
-        if dissent[row] != NONE:
-            return Doubt(ReviewReason.DISSENT.value, choices[dissent[row]])
-        return _unsettled(project, closed[row], confidence[row], split[row], stuck[row])
-
-    return [doubt(row, *task) for row, task in enumerate(held)]
+    reason: str = ""
+    suggested: str = ""
 
 
-def from_answers(
-    project: Project,
-    question: Question,
-    cells: list[str],
-    gold: Known,
-    unaided: tuple[str, float],
-    *,
-    closed: str,
-    stuck: bool,
-) -> Doubt:
-    """For one task. `unaided` is the label and confidence that its answers give, gold aside."""
-    label, confidence = unaided
-    if not gold.cell:
-        return _unsettled(project, closed, confidence, question.disputed(cells), stuck)
-    sure = confidence >= evidence.SURE_AGAINST_GOLD and gold.source in Gold.CHECKING
-    wrong = sure and not question.agrees(label, gold.cell)
-    return Doubt(ReviewReason.GOLD.value, label) if wrong else Doubt()
+class Case(NamedTuple):
+    """One question of one task, as far as its review depends on it."""
+
+    finding: Finding
+    ended: str  # Why it gets no more answers. Until its task closes, it may get more.
+    stuck: bool  # It needs an answer that nobody is left to give.
 
 
-def with_models(project: Project, doubt: Doubt, finding: Finding) -> Doubt:
-    """A doubt that comes from the labels alone is dropped where models have settled it."""
-    if not finding.basis or doubt.reason in (ReviewReason.GAMED, ReviewReason.MARKER):
-        return doubt
-    sure = (finding.confidence or 0.0) >= project.confidence
-    return Doubt() if sure or doubt.suggested == finding.label else doubt
+def of(workspace: Workspace, question: Question, cases: Mapping[int, Case]) -> dict[int, Referral]:
+    """Return the referrals of one question, for those of these tasks that need any."""
+    if not question.inferred:
+        return {}
+    project, model = workspace.project, workspace.models[question.id]
+    found = _from_text_model(workspace, question, cases) if question.has_text_model else {}
+    # A question that is still being answered needs no reviewer yet.
+    ids = [
+        pk
+        for pk, case in cases.items()
+        if case.finding.estimate.labels and (case.ended or case.stuck) and pk not in found
+    ]
+    unaided, dissents = model.estimator.unaided(ids), model.estimator.dissents(ids)
+    for pk, (label, confidence), dissent in zip(ids, unaided, dissents, strict=True):
+        asked, case = workspace.asked(question, pk), cases[pk]
+        if known := workspace.tasks[pk].gold.get(question.id):
+            is_sure = confidence >= SURE_AGAINST_GOLD and known.source in Gold.CHECKING
+            is_wrong = is_sure and not asked.agrees(asked.cell(label), known.cell)
+            referral = Referral(Reason.GOLD.value, asked.cell(label)) if is_wrong else Referral()
+        elif case.ended and dissent is not None:
+            referral = Referral(Reason.DISSENT.value, asked.cell(dissent))
+        else:
+            cells = [asked.cell(answer) for answer in model.tasks[pk].answers.values()]
+            referral = _unsettled(project, case, confidence, asked, cells)
+        if referral.reason and not _settled_by_models(project, asked, referral, case.finding):
+            found[pk] = referral
+    return found
 
 
-def _unsettled(project: Project, closed: str, confidence: float, split: bool, stuck: bool) -> Doubt:
+def _from_text_model(
+    workspace: Workspace, question: Question, cases: Mapping[int, Case]
+) -> dict[int, Referral]:
+    """Refer the texts that look gamed, and those that a second marker grades far from people."""
+    training, found = getattr(workspace.project, "training", None), {}
+    gap = training and training.questions.get(str(question.id), {}).get("gap")
+    notes = {
+        pk: own
+        for (pk, about), own in results.text_notes(list(cases)).items()
+        if about == question.id and question.id not in workspace.tasks[pk].gold
+    }
+    peoples = workspace.models[question.id].estimator.unaided(list(notes))
+    for (pk, own), (label, _) in zip(notes.items(), peoples, strict=True):
+        if own.oddities:
+            found[pk] = Referral(Reason.GAMED.value)
+        elif gap and cases[pk].ended and {own.grade, label} <= set(question.allowed):
+            steps = abs(question.allowed.index(own.grade) - question.allowed.index(label))
+            found |= {pk: Referral(Reason.MARKER.value, own.grade)} if steps >= gap else {}
+    return found
+
+
+def _unsettled(
+    project: Project, case: Case, confidence: float, asked: Question, cells: Sequence[str]
+) -> Referral:
     """Where stopping short of the target is the plan, only disagreements need a reviewer."""
-    if stuck and split:
-        return Doubt(ReviewReason.DISPUTED.value)
-    unsure = closed not in ("", Closed.GOLD) and confidence < project.confidence
-    if project.stopping != Project.Stopping.CONFIDENCE:
-        unsure = unsure and split and not (closed == Closed.STABLE and confidence >= _SURE_ENOUGH)
-    return Doubt(ReviewReason.UNSURE.value if unsure else "")
+    if case.stuck and asked.disputed(cells):
+        return Referral(Reason.DISPUTED.value)
+    unsure = case.ended not in ("", Closed.GOLD) and confidence < project.confidence
+    if unsure and project.stopping != Project.Stopping.CONFIDENCE:
+        good_enough = case.ended == Closed.STABLE and confidence >= _SURE_ENOUGH
+        unsure = not good_enough and asked.disputed(cells)
+    return Referral(Reason.UNSURE.value if unsure else "")
+
+
+def _settled_by_models(
+    project: Project, asked: Question, referral: Referral, finding: Finding
+) -> bool:
+    """Return whether models have removed a doubt that came from the labels alone."""
+    if not finding.aided:
+        return False
+    is_sure = (finding.estimate.confidence or 0.0) >= project.confidence
+    return is_sure or referral.suggested == asked.cell(finding.estimate.label)

@@ -1,57 +1,84 @@
 """The overview's figures that take a pass over every label, made while a full fit has them all."""
 
+from collections import Counter
+from collections.abc import Iterable, Mapping
+
 import numpy as np
 
-from inference.analysis.agreement import confusion
-from inference.arrays import NONE, Floats
-
-from ...models import QuestionSummary, Summary
-from .engine_part import EnginePart
+from ...kinds import Question
+from ...models import Consensus, QuestionSummary, Summary
+from .consensus_rows import TaskRows
 from .workspace import Workspace
 
 _MOST_CHOICES, _MOST_POINTS = 12, 200
 
 
-def prepare(workspace: Workspace, *, closed: int) -> list[Summary | QuestionSummary]:
-    """The rows to save."""
-    project, main = workspace.project, workspace.main
-    summary = Summary.objects.filter(project=project).first() or Summary(project=project)
-    summary.alpha, summary.confusion, summary.difficulty = main.alpha(), {}, []
-    if isinstance(main, EnginePart):
-        _from_engine(summary, main)
-    if workspace.sources or not isinstance(main, EnginePart):
-        sure = project.consensuses.exclude(confidence=None).filter(task__gold="")
-        confidence = np.array(sure.values_list("confidence", flat=True), float)
-        summary.confidence = _binned(confidence, Summary.CONFIDENCE_EDGES)
-    labels = workspace.labels
-    earlier = [point for point in summary.history if point[0] < labels]
-    summary.history = [*earlier[:: 1 + len(earlier) // _MOST_POINTS], [labels, closed]]
-    rows: list[Summary | QuestionSummary] = [summary]
-    stored = {row.question: row for row in project.summaries.all()}
-    for part in () if project.form.is_plain else workspace.parts:
-        key = part.question.id
-        rows.append(row := stored.get(key) or QuestionSummary(project=project, question=key))
-        row.crowd, row.alpha = part.crowd(), summary.alpha if part is main else part.alpha()
-    return rows
+class Tally:
+    """Gathers what the summaries need from the results of a full fit, a batch at a time."""
 
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, ids = workspace, workspace.models.keys()
+        self._confidence: dict[int, list[float]] = {key: [] for key in ids}
+        self._difficulty: dict[int, list[float]] = {key: [] for key in ids}
+        self._labels: dict[int, dict[int, str]] = {key: {} for key in ids}  # Then by task.
 
-def _from_engine(summary: Summary, part: EnginePart) -> None:
-    engine, names = part.engine, part.project.choices[: part.engine.store.classes]
-    tasks, (task, choice) = engine.store.tasks, part.comparable_labels()
-    answer, confidence = engine.consensus()
-    if names and len(task):
-        counts = confusion(answer[task], choice, len(names))
-        most_used = np.sort(np.argsort(-counts.sum(0) - counts.sum(1))[:_MOST_CHOICES])
-        summary.confusion = {
-            "choices": [names[number] for number in most_used],
-            "counts": counts[np.ix_(most_used, most_used)].tolist(),
+    def add(self, tasks: Iterable[TaskRows]) -> None:
+        for row in (row for task in tasks for row in task.estimates.values() if row.label):
+            self._labels[row.question][row.task] = row.label
+            if row.applies and row.basis != Consensus.Basis.GOLD and row.confidence is not None:
+                self._confidence[row.question].append(row.confidence)
+            if (difficulty := row.details.get("difficulty")) is not None:
+                self._difficulty[row.question].append(difficulty)
+
+    def rows(self, *, closed: int) -> list[Summary | QuestionSummary]:
+        """Return the summaries to save. `closed` is the project's number of closed tasks."""
+        project, labels = self._workspace.project, self._workspace.labels
+        summary = Summary.objects.filter(project=project).first() or Summary(project=project)
+        earlier = [point for point in summary.history if point[0] < labels]
+        summary.history = [*earlier[:: 1 + len(earlier) // _MOST_POINTS], [labels, closed]]
+        stored = {row.question: row for row in project.summaries.all()}
+        rows: list[Summary | QuestionSummary] = [summary]
+        for question in project.form:
+            row = stored.get(question.id) or QuestionSummary(project=project, question=question.id)
+            self._fill(row, question)
+            rows.append(row)
+        return rows
+
+    def _fill(self, row: QuestionSummary, question: Question) -> None:
+        model = self._workspace.models[question.id]
+        row.crowd = model.estimator.pack([], []).crowd
+        row.confidence = _binned(self._confidence[question.id], row.CONFIDENCE_EDGES)
+        row.difficulty = _binned(self._difficulty[question.id], row.DIFFICULTY_EDGES)
+        # Where the question has choices, answers from a task's own can't be compared with the rest.
+        shared_only = question.allowed and self._workspace.project.traits.closes_tasks
+        said = {
+            pk: list(map(question.cell, task.answers.values()))
+            for pk, task in (model.tasks.items() if question.inferred else ())
+            if task.answers and not (shared_only and task.choices)
         }
-    labelled = tasks["count"] > 0
-    summary.confidence = _binned(
-        confidence[labelled & (tasks["gold"] == NONE)], Summary.CONFIDENCE_EDGES
-    )
-    summary.difficulty = _binned(tasks["difficulty"][labelled], Summary.DIFFICULTY_EDGES)
+        task = np.repeat(np.arange(len(said)), [len(cells) for cells in said.values()])
+        cells = [cell for own in said.values() for cell in own]
+        row.alpha = question.alpha(task, cells) if cells else None
+        is_listed = shared_only and set(cells) <= set(question.allowed)
+        row.confusion = _confusion(question, self._labels[question.id], said) if is_listed else {}
 
 
-def _binned(values: Floats, edges: tuple[float, ...]) -> list[int]:
+def _confusion(
+    question: Question, results: Mapping[int, str], said: Mapping[int, list[str]]
+) -> dict[str, object]:
+    """Count labels by their task's result and by what they said, for the commonest choices."""
+    counts = Counter((results.get(pk), cell) for pk, cells in said.items() for cell in cells)
+    used: Counter[str | None] = Counter()
+    for pair, count in counts.items():
+        for choice in pair:
+            used[choice] += count
+    commonest = set(sorted(question.allowed, key=lambda choice: -used[choice])[:_MOST_CHOICES])
+    names = [choice for choice in question.allowed if choice in commonest]
+    table = [[counts[result, cell] for cell in names] for result in names]
+    return {"choices": names, "counts": table} if counts else {}
+
+
+def _binned(values: list[float], edges: tuple[float, ...]) -> list[int]:
+    if not values:
+        return []
     return list(np.bincount(np.digitize(values, edges), minlength=len(edges) + 1).tolist())

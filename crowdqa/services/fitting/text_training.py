@@ -1,25 +1,28 @@
-"""The text model's job. It has a lock of its own, so that the consensus keeps up meanwhile."""
+"""The text model's job. It has a lock of its own, so that the results keep up meanwhile."""
 
 import json
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
-from typing import cast
+from typing import Any
 
 from django.db.models import Q
 from django.utils import timezone
 
 from inference.arrays import NONE
-from inference.text.hints import Hints, make_hints, retraining_due
+from inference.text.hints import TextModelOutput, learn_from, retraining_due
 from inference.text.screen import oddity_names
 from inference.text.tokens import MOST_CHARACTERS
 
 from ...db.bulk import batched, unprepared, upsert
+from ...db.lookups import adapted
 from ...db.paging import paged
-from ...models import Hint, Project, Task, Training
+from ...kinds import Question
+from ...models import Prediction, Project, Source, Task, Training
 from ..ledger import changes
+from ..predictions import text_model
 from ..routing import stored_model
-from .engine_part import EnginePart
 from .job_lock import JobLock, LostLockError
 from .workspace import Workspace
 
@@ -28,13 +31,12 @@ _REST = 3
 
 
 def due() -> list[int]:
+    """Return the ids of the projects whose text models should be trained now."""
     resting = Q(training__locked_until__gt=timezone.now())
-    projects = Project.objects.exclude(resting | Q(text_model=Project.TextModel.OFF))
-    return [
-        row.pk
-        for row in projects.select_related("ledger", "model_state", "training")
-        if _is_due(row)
-    ]
+    with_model = Source.objects.filter(is_text_model=True).values("project")
+    projects = Project.objects.filter(pk__in=with_model).exclude(resting)
+    rows = projects.select_related("ledger", "model_state", "training")
+    return [project.pk for project in rows if _is_due(project)]
 
 
 def _is_due(project: Project) -> bool:
@@ -55,72 +57,76 @@ def run(*, project_id: int) -> bool:
     if project_id in due() and (lock := JobLock.claim(project_id, Training)):
         # Read after the claim, since a change of settings ends any claim made before it.
         project = Project.objects.select_related("ledger", "model_state").get(pk=project_id)
-        if project.text_model != Project.TextModel.OFF:
+        if source := text_model.source_of(project):
             with suppress(LostLockError):
-                _train(lock, project)
+                _train(lock, project, source)
                 return True
     return False
 
 
 @unprepared()
-def _train(lock: JobLock, project: Project) -> None:
+def _train(lock: JobLock, project: Project, source: Source) -> None:
     started, heartbeat = time.monotonic(), lock.heartbeat()
-    # Learn from people's labels alone, or the text model would learn from its own hints.
-    workspace = Workspace.cold(project, heartbeat, all_tasks=True)
-    main = cast(EnginePart, workspace.main)  # a text model needs one
-    main.finish_loading()
-    main.engine.fit(on_sweep=lambda _: heartbeat())
-    answer, confidence = main.engine.consensus()
-    texts = {pk: text for pk, text in _texts(project) if pk in workspace.tasks}
-    rows = main.numbers(texts)
-    hints = make_hints(
-        list(texts.values()),
-        answer[rows],
-        confidence[rows],
-        ordered=project.text_model == Project.TextModel.RANKER,
-        heartbeat=heartbeat,
-    )
-    for batch in batched(enumerate(texts)):
-        with lock.writing():
-            _store(project, hints, {pk: row for row, pk in batch})
+    workspace, learned = Workspace.cold(project, heartbeat), {}
+    for model in workspace.models.values():
+        model.predictions = None  # It learns from people alone, so no source need be weighed.
+    workspace.fit(heartbeat)
+    for question in (question for question in project.form.asked if question.has_text_model):
+        texts = _texts(project, question, heartbeat)
+        is_ranker = vars(question)["text_model"] == "ranker"
+        output = learn_from(
+            workspace.models[question.id], texts, ordered=is_ranker, heartbeat=heartbeat
+        )
+        for batch in batched(enumerate(texts)):
+            with lock.writing():
+                _store(source, question, output, {pk: row for row, pk in batch})
+        hints = output.hints
+        quality = asdict(hints.quality) if hints.quality else {}
+        learned[str(question.id)] = {"quality": quality, "refusal": hints.refusal, "gap": hints.gap}
     with lock.writing():
         lock.renew(
             trained_at=timezone.now(),
             labels=workspace.labels,
-            tasks=len(workspace.tasks),
-            quality=asdict(hints.quality) if hints.quality else {},
-            refusal=hints.refusal,
-            gap=hints.gap,
+            tasks=project.ledger.tasks,
+            questions=learned,
         )
         lock.release(_REST * (time.monotonic() - started))
         changes.everything_changed(project_id=project.pk)
 
 
-def _texts(project: Project) -> list[tuple[int, str]]:
-    """What a worker reads, of the tasks that are only text and share the project's choices."""
-    plain = project.tasks.filter(choices=[], image="", audio="", video="", file="")
-    shown = project.shown_columns
-    return [
-        (pk, "\n".join([text, *(extra.get(name, "") for name in shown)])[:MOST_CHARACTERS])
-        for pk, text, extra in paged(plain, ("id", "text", "extra"))
-    ]
-
-
-def _store(project: Project, hints: Hints, rows: dict[int, int]) -> None:
-    def name(choice: int) -> str:
-        return "" if choice == NONE else str(project.choices[choice])
-
-    names = ("task", "choice", "weight", "oddities", "grade", "rank")
-    values = (
-        (
-            pk,
-            name(hints.choice[row]),
-            float(hints.weight[row]),
-            json.dumps(oddity_names(int(hints.oddities[row]))),
-            name(hints.grade[row]),
-            int(hints.rank[row]) or None,
-        )
-        for pk in Task.objects.filter(pk__in=rows).values_list("pk", flat=True)
-        for row in [rows[pk]]
+def _texts(project: Project, question: Question, heartbeat: Callable[[], None]) -> dict[int, str]:
+    """Return what a worker reads of each task that is only text, and shares the choices."""
+    plain = project.tasks.filter(
+        Task.shares_choices(question), image="", audio="", video="", file=""
     )
-    upsert(Hint, names, list(values), unique=names[:1], update=names[1:])
+    shown, texts = project.shown_columns, {}
+    for pk, text, extra in paged(plain, ("id", "text", "extra")):
+        texts[pk] = "\n".join([text, *(extra.get(name, "") for name in shown)])[:MOST_CHARACTERS]
+        heartbeat()
+    return texts
+
+
+def _store(
+    source: Source, question: Question, output: TextModelOutput, places: dict[int, int]
+) -> None:
+    """Replace what the model says of some tasks. `places` has each one's place among the texts."""
+    hints, now = output.hints, adapted(timezone.now())
+    rows, silent = list[tuple[Any, ...]](), []
+    for pk in Task.objects.filter(pk__in=places).values_list("pk", flat=True):
+        at, hint = places[pk], output.predictions.get(pk)
+        notes = {
+            "weight": float(hints.weight[at]),
+            "grade": "" if hints.grade[at] == NONE else question.allowed[hints.grade[at]],
+            "rank": int(hints.rank[at]) or None,
+            "oddities": oddity_names(int(hints.oddities[at])),
+        }
+        if any(notes.values()):
+            said = (hint.label, hint.confidence) if hint else ("", None)
+            rows.append(
+                (pk, question.id, source.pk, source.project_id, *said, json.dumps(notes), now)
+            )
+        else:
+            silent.append(pk)
+    names = ("task", "question", "source", "project", "cell", "confidence", "notes", "updated_at")
+    upsert(Prediction, names, rows, unique=names[:3], update=names[4:])
+    source.predictions.filter(task__in=silent, question=question.id).delete()

@@ -1,122 +1,212 @@
-"""The models of a project's questions, with all of its tasks or only those that a job revisits."""
+"""The models of a project's questions, with the labels, gold and predictions that they need.
 
-from collections import Counter
-from collections.abc import Callable, Collection
-from typing import Any
+A workspace either holds all of a project's tasks and is fitted afresh, or takes up the stored state
+of just the tasks that a job revisits.
+"""
 
-from django.db.models import F, OuterRef, Q
+from collections import defaultdict
+from collections.abc import Callable, Collection, Mapping
+from functools import cache, partial
+from typing import Any, NamedTuple
+
+from django.db.models import F, OuterRef, Q, QuerySet, Value
 from django.db.models.lookups import GreaterThan
+
+from inference.fitting import QuestionModel
+from inference.kinds import protocol
+from inference.routing.snapshot import Blob
 
 from ...db.bulk import batched
 from ...db.lookups import OneOf, count_of
-from ...kinds import Question
-from ...models import Estimate, Gold, Label, Prediction, Project, Task
-from .engine_part import EnginePart
-from .estimator_part import EstimatorPart
-from .parts import Batch, Finding, InferringPart, Part, TaskRow
-from .source_part import SourcePart
-from .text_part import TextPart
+from ...kinds import Question, TaskContent
+from ...models import Estimate, Gold, Label, Prediction, Project, QuestionSkill, Task
+from ..routing import stored_model
+from ..tasks import gold
+from . import stored_sources
 
 _PAGE = 3000
+# What is to be fitted or absorbed, by question and then by task.
+_Waiting = dict[int, dict[int, protocol.Task]]
+
+
+class TaskFacts(NamedTuple):
+    """What is known of a task as a whole."""
+
+    labels: int
+    complete_labels: int
+    practice: bool
+    gold: Mapping[int, gold.Known]  # By question.
+    content: TaskContent | None  # It is None if the task's questions don't depend on it.
 
 
 class Workspace:
-    def __init__(self, project: Project, *, whole: bool) -> None:
-        """Unless it is to be `whole`, it takes up stored state as `sync` needs it."""
+    def __init__(self, project: Project) -> None:
+        """Use `restored` or `cold` instead."""
         self.project = project
-        self.parts = [_part(project, question, whole) for question in project.form]
-        self.main = next(part for part in self.parts if part.question.main)
-        # By question. A project without models has none, and pays nothing for them.
-        self.sources = {
-            part.question.id: SourcePart(project, part, whole=whole)
-            for part in (self.parts if _has_models(project) else ())
-            if isinstance(part, InferringPart)
+        self.tasks: dict[int, TaskFacts] = {}
+        self._waiting: _Waiting = {question.id: {} for question in project.form}
+        # Most tasks share their questions, so each distinct cell is read only once.
+        self._values = {q.id: cache(partial(_value_of, q)) for q in project.form}
+        sources = stored_sources.in_use(project)
+        self.models = {
+            question.id: QuestionModel(
+                stored_model.estimator(project, question),
+                stored_model.policy(project),
+                stored_sources.StoredPredictions(project, question, sources, self.value)
+                if sources and question.inferred
+                else None,
+            )
+            for question in project.form
         }
-        # Each task's number of complete labels, by its id.
-        self.tasks: dict[int, int] = {}
-        self.practice: set[int] = set()
-        self.given: Counter[int] = Counter()  # the same, with the incomplete ones
+
+    @classmethod
+    def restored(cls, project: Project) -> "Workspace":
+        """Return one that reads stored state as `sync` needs it. Raises CorruptError."""
+        workspace = cls(project)
+        crowds = dict(project.summaries.values_list("question", "crowd"))
+        for question, model in workspace.models.items():
+            model.estimator.restore(
+                crowds.get(question, b""),
+                partial(_task_states, question),
+                partial(_worker_states, question),
+            )
+        stored_sources.restore(project, workspace.models, with_blends=True)
+        return workspace
+
+    @classmethod
+    def cold(cls, project: Project, heartbeat: Callable[[], None]) -> "Workspace":
+        """Return an unfitted one with every label. `heartbeat` is called between short reads.
+
+        Except in a test, it leaves out the tasks of which there is nothing to say.
+        """
+        workspace, last, rows = cls(project), 0, project.tasks.order_by("pk")
+        if not project.traits.scores_people:
+            has_sources = any(model.predictions for model in workspace.models.values())
+            rows = rows.filter(_has_anything(with_predictions=has_sources))
+        while ids := workspace._read(rows.filter(pk__gt=last)[:_PAGE]):
+            last = ids[-1]
+            heartbeat()
+        stored_sources.restore(project, workspace.models, with_blends=False)
+        return workspace
 
     @property
     def labels(self) -> int:
-        return self.given.total()
-
-    @classmethod
-    def cold(
-        cls, project: Project, heartbeat: Callable[[], None], *, all_tasks: bool = False
-    ) -> "Workspace":
-        """An unfitted one with every label. `heartbeat` is called between short reads.
-
-        Unless it is to have `all_tasks`, it leaves out those of which there is nothing to say.
-        """
-        workspace, last = cls(project, whole=True), 0
-        rows = project.tasks.filter(
-            Q() if all_tasks else _has_anything(project, bool(workspace.sources))
-        )
-        columns = rows.order_by("pk").values_list(*TaskRow._fields)
-        while tasks := list(map(TaskRow._make, columns.filter(pk__gt=last)[:_PAGE])):
-            last, batch = tasks[-1].pk, workspace._read(tasks)
-            for part in workspace.parts:
-                part.load(batch)
-            heartbeat()
-        return workspace
+        return sum(task.labels for task in self.tasks.values())
 
     def fit(self, heartbeat: Callable[[], None]) -> None:
-        for part in self.parts:
-            part.fit(heartbeat)
-        for sources in self.sources.values():
-            sources.fit(self.tasks, heartbeat)
-
-    def findings(self, part: Part, task_ids: list[int]) -> list[Finding]:
-        """The part's, with whatever models add to them."""
-        return self.sources.get(part.question.id, part).findings(task_ids)
+        """Fit every question to the tasks that `cold` has read."""
+        tested = self.project.workers.exclude(tested_ability=None).exclude(tested_ability_sd=None)
+        abilities: dict[int, Any] = {
+            row[0]: row[1:]
+            for row in tested.values_list("pk", "tested_ability", "tested_ability_sd")
+        }
+        for question, model in self.models.items():
+            model.estimator.start_from_tests(abilities)
+            model.fit(self._take_waiting(question), heartbeat)
 
     def sync(self, task_ids: Collection[int]) -> list[int]:
-        """Take these tasks as the database has them. Returns those found."""
-        found = []
-        for ids in batched(task_ids, _PAGE):
-            rows = Task.objects.filter(OneOf(F("id"), ids)).values_list(*TaskRow._fields)
-            batch = self._read(list(map(TaskRow._make, rows)))
-            for part in self.parts:
-                part.sync(batch)
-            found += [task.pk for task in batch.tasks]
-        return found
+        """Read these tasks as the database has them now, and return the ids of those that exist."""
+        pages = (Task.objects.filter(OneOf(F("id"), ids)) for ids in batched(task_ids, _PAGE))
+        return [pk for page in pages for pk in self._read(page)]
 
     def absorb(self) -> set[int]:
-        """Returns the workers who moved so far that their recent tasks need another visit."""
-        return {worker for part in self.parts for worker in part.absorb()}
+        """Take in the tasks that `sync` has read.
 
-    def _read(self, tasks: list[TaskRow]) -> Batch:
-        batch = Batch(self.project, tasks)
-        given, complete = batch.counts()
-        for task in tasks:
-            self.tasks[task.pk], self.given[task.pk] = complete[task.pk], given[task.pk]
-            (self.practice.add if task.practice else self.practice.discard)(task.pk)
-        return batch
+        Returns the workers who moved so far that their recent tasks need another visit.
+        """
+        moved = (model.absorb(self._take_waiting(pk)) for pk, model in self.models.items())
+        return set().union(*moved)
+
+    def asked(self, question: Question, task_id: int) -> Question:
+        """Return the question as it is asked about one task."""
+        content = self.tasks[task_id].content
+        return question.for_task(content) if content else question
+
+    def value(self, question: Question, task_id: int, cell: str) -> Any:
+        """Return a cell's value, or None if it names a choice that this job doesn't know of."""
+        return self._reader(question, self.tasks[task_id].content)(cell)
+
+    def _reader(self, question: Question, content: TaskContent | None) -> Callable[[str], Any]:
+        asked = question.for_task(content) if content else question
+        return self._values[question.id] if asked is question else partial(_value_of, asked)
+
+    def _take_waiting(self, question_id: int) -> dict[int, protocol.Task]:
+        waiting, self._waiting[question_id] = self._waiting[question_id], {}
+        return waiting
+
+    def _read(self, tasks: QuerySet[Task]) -> list[int]:
+        """Read some tasks with their gold and the labels that count, and return their ids."""
+        form = self.project.form
+        text = F("text") if form.reads_text else Value("")
+        rows = list(tasks.values_list("pk", "practice", "gold_count", "choices", text))
+        ids = [row[0] for row in rows]
+        known = gold.of_tasks([pk for pk, _, gold_count, *_ in rows if gold_count])
+        labels = defaultdict(list)
+        counted = Label.objects.counted().filter(OneOf(F("task"), ids))
+        for label in counted.values_list(*_LABEL_FIELDS, *map(Label.cell_of, form)) if ids else ():
+            labels[label[0]].append(label)
+        for pk, practice, _, choices, said in rows:
+            own, content = labels[pk], TaskContent(said, choices) if choices or said else None
+            complete = sum(label[_COMPLETE] for label in own)
+            self.tasks[pk] = TaskFacts(
+                len(own), complete, practice, known.get(pk, _NO_GOLD), content
+            )
+            for column, question in enumerate(form, len(_LABEL_FIELDS)):
+                self._waiting[question.id][pk] = self._task(question, self.tasks[pk], own, column)
+        return ids
+
+    def _task(
+        self, question: Question, facts: TaskFacts, labels: list[tuple[Any, ...]], column: int
+    ) -> protocol.Task:
+        """Return one question of a task as its estimator takes it. `column` has the cells."""
+        value_of, content = self._reader(question, facts.content), facts.content or _NO_CONTENT
+        known = facts.gold.get(question.id)
+        return protocol.Task(
+            answers={
+                label[_WORKER]: value
+                for label in labels
+                if label[column] is not None and (value := value_of(label[column])) is not None
+            },
+            gold=value_of(known.cell) if known else None,
+            fair=not known or known.source in Gold.CALIBRATING,
+            swapped=tuple(label[_WORKER] for label in labels if label[_SWAPPED]),
+            assisted=tuple(label[_WORKER] for label in labels if label[_ASSISTED]),
+            choices=stored_model.own_choices(self.project, question, content.choices),
+            text=content.text,
+        )
 
 
-def _has_models(project: Project) -> bool:
-    reads_text = project.text_model != Project.TextModel.OFF
-    return project.traits.closes_tasks and (
-        reads_text or project.sources.filter(retired=False).exists()
+# A label is read as a plain tuple of these fields, followed by each question's cell.
+_LABEL_FIELDS = ("task", "worker", "complete", "swapped", "assisted")
+_WORKER, _COMPLETE, _SWAPPED, _ASSISTED = range(1, len(_LABEL_FIELDS))
+_NO_GOLD: Mapping[int, gold.Known] = {}
+_NO_CONTENT = TaskContent()
+
+
+def _value_of(question: Question, cell: str) -> Any:
+    try:
+        question.check(cell)
+    except ValueError:
+        return None
+    return question.value(cell)
+
+
+def _task_states(question_id: int, ids: Collection[int]) -> dict[int, Blob]:
+    rows = Estimate.objects.filter(OneOf(F("task"), list(ids)), question=question_id, labels__gt=0)
+    return dict(rows.values_list("task", "state"))
+
+
+def _worker_states(question_id: int, ids: Collection[int]) -> dict[int, Blob]:
+    rows = QuestionSkill.objects.filter(OneOf(F("worker"), list(ids)), question=question_id)
+    return dict(rows.values_list("worker", "state"))
+
+
+def _has_anything(*, with_predictions: bool) -> Q:
+    """Return the condition that a task has labels, gold or predictions, or a result from them."""
+    tables: list[Any] = [Label, Prediction] if with_predictions else [Label]
+    # These are counts, which a database looks up for each task and never for the whole table.
+    found = (GreaterThan(count_of(rows.objects.filter(task=OuterRef("pk"))), 0) for rows in tables)
+    blank = Q(
+        gold_count=0, consensus__confidence=None, consensus__labels=0, consensus__gold_count=0
     )
-
-
-def _has_anything(project: Project, has_models: bool) -> Q:
-    """Labels, gold, predictions or a hint, or a stored result from when it had those."""
-    tables: list[Any] = [Label] if project.form.is_plain else [Label, Gold, Estimate]
-    tables += [Prediction] if has_models else []
-    # As counts, which a database looks up for each task and never for the whole table.
-    found = (
-        GreaterThan(count_of(table.objects.filter(task=OuterRef("pk"))), 0) for table in tables
-    )
-    blank = Q(gold="", hint=None, consensus__label="", consensus__labels=0, consensus__belief=b"")
     return Q(Q(consensus=None), ~blank, *found, _connector=Q.OR)
-
-
-def _part(project: Project, question: Question, whole: bool) -> Part:
-    if question.main and question.takes_own_choices:
-        return EnginePart(project, whole=whole)
-    return (
-        EstimatorPart(project, question, whole=whole) if question.inferred else TextPart(question)
-    )

@@ -21,6 +21,7 @@ def follow_form(*, project: Project, stored: Form) -> None:
     if _demands(stored) == _demands(project.form):
         return
     caps.lock(project_id=project.pk)
+    project.consensuses.filter(keep_closed=True).update(keep_closed=False)
     form, labels = project.form, project.labels.all()
     lacks = [_shown(form, q) & Q(IsNull(Label.cell_of(q), True)) for q in form.asked if q.required]
     lacking = Q(*lacks, _connector=Q.OR) if lacks else Q(pk=None)
