@@ -12,9 +12,10 @@ from crowdqa.models import Assignment, Project, Task
 from crowdqa.services.people import moderation, recruiting, visits, workers
 from crowdqa.services.review import audits, certifications, flags
 from crowdqa.services.tasks import tasks
-from crowdqa.services.work import answers, practice
+from crowdqa.services.work import practice
 from tests.site.helpers import (
     add_labels,
+    answer,
     ask,
     fresh,
     new_project,
@@ -46,7 +47,7 @@ def labelling_project(owner, **settings):
     )
     flags.add(assignment=ask(project, "ann", among=["1"]), reason="unclear", note="Both?")
     for name, key in (("ann", "2"), ("ann", "cat"), ("bo", "1")):
-        answers.store(assignment=ask(project, name, among=[key]), choice="yes")
+        answer(ask(project, name, among=[key]), "yes")
     moderation.exclude(workers=project.workers.get(name="bo").alone())
     study = recruiting.invite(project=project, completion_code="A", screen_out_code="B", quota=1)
     submission = visits.Submission("pid", "study", "session")
