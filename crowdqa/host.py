@@ -51,9 +51,10 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True, kw_only=True)
 class NewTask:
-    """`id` is your own name for it. `image`, `audio` and `video` are URLs.
+    """A task to post. `id` is your own name for it. `image`, `audio` and `video` are URLs.
 
-    `gold` is the first question's answer, and `gold_answers` has any question's, by name.
+    `gold` and `choices` are for the first question. `gold_answers` and `question_choices` give the
+    same for any question, by its name.
     """
 
     id: str
@@ -66,6 +67,7 @@ class NewTask:
     extra: Mapping[str, str] = field(default_factory=dict)
     priority: int | None = None
     gold_answers: Mapping[str, Any] = field(default_factory=dict)
+    question_choices: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -137,7 +139,8 @@ def post_predictions(slug: str, predictions: Iterable[NewPrediction], /) -> int:
 
 def retire_model(slug: str, model: str, *, retired: bool = True) -> None:
     """Stop counting its predictions, or with `retired=False` count them again."""
-    if not (source := matching(_project(slug).sources.all(), name=model).first()):
+    given = _project(slug).sources.filter(is_text_model=False)
+    if not (source := matching(given, name=model).first()):
         raise InvalidError("model", f"The project has no model {model[:100]!r}.")
     sources.set_retired(source=source, retired=retired)
 
@@ -199,6 +202,10 @@ def _record(project: Project, task: NewTask, index: int) -> TaskRecord:
     return TaskRecord(
         texts.pop("id"),
         choices=choices,
+        question_choices={
+            name: tuple(_listed(own, index, f"question_choices.{name}"))
+            for name, own in task.question_choices.items()
+        },
         extra=extra,
         priority=task.priority,
         gold=values.main_cell(project.form, task.gold, "gold", index),
@@ -223,7 +230,7 @@ def _plain(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") else value
 
 
-def _listed(choices: Sequence[str], index: int | None = None) -> list[str]:
+def _listed(choices: Sequence[str], index: int | None = None, name: str = "choices") -> list[str]:
     if isinstance(choices, str):
-        raise InvalidError("choices", "This must be a list of choices, not one str.", index)
+        raise InvalidError(name, "This must be a list of choices, not one str.", index)
     return list(choices)

@@ -13,7 +13,7 @@ from ..kinds import Cells, Form
 from ..models import Assignment, Flag, Task, Worker
 from ..models.validation import validate_storable
 from ..services.errors import InvalidError, checking
-from ..services.forms import questions, values
+from ..services.forms import questions, shorthand
 from ..services.review import flags
 from ..services.work import answers, assignments, history, leases, submissions, suggestions
 from ..services.work.eligibility import NoWork
@@ -24,7 +24,7 @@ from .schemas import Input
 
 router = Router(tags=["assignments"])
 MOST_IN_A_BATCH = 200
-_NOT_FOR_WORKERS = ("id", "main", "retired", "retired_choices")
+_NOT_FOR_WORKERS = ("id", "main", "retired", "retired_choices", "text_model")
 
 
 class Ask(Input):
@@ -167,10 +167,8 @@ def _store(worker: Worker, given: list[BatchAnswer]) -> list[dict[str, Any]]:
 
 
 def _submission(assignment: Assignment, body: Answer) -> answers.Submission:
-    given = values.by_id(assignment.task.project.form, body.answers)
-    return answers.Submission(
-        assignment, body.label, given, body.swapped, body.seconds, assisted=body.assisted
-    )
+    given = shorthand.answers(assignment.task.project.form, body.label, body.answers)
+    return answers.Submission(assignment, given, body.swapped, body.seconds, assisted=body.assisted)
 
 
 def _refusal(status: int, detail: str) -> dict[str, Any]:
@@ -184,7 +182,7 @@ def _stored(assignment: Assignment, cells: Cells) -> dict[str, Any]:
 
 
 def _leases(request: HttpRequest, held: list[Assignment]) -> list[dict[str, Any]]:
-    before = history.given_before([one for one in held if not one.task.project.form.is_plain])
+    before = history.given_before([one for one in held if len(one.task.project.form) > 1])
     asked, suggested = cache(_asked), suggestions.send(held)
 
     def shown(lease: Assignment) -> dict[str, Any]:
@@ -207,12 +205,15 @@ def as_shown(
     task: Task, file_url: str, asked: list[dict[str, Any]] | None = None
 ) -> dict[str, Any]:
     """The fields of a WorkersTask."""
-    subject = task_display.of(task, file_url)
+    subject, form = task_display.of(task, file_url), task.form
     return {
         "id": task.key,
-        **{name: getattr(subject, name) for name in ("text", "fields", "choices", "descriptions")},
+        "text": subject.text,
+        "fields": subject.fields,
+        "choices": form.main.offered,
+        "descriptions": getattr(form.main, "descriptions", {}),
         **{name: getattr(subject, name) or None for name in Task.URLS},
-        "questions": asked or _asked(task.form),
+        "questions": asked or _asked(form),
     }
 
 

@@ -4,9 +4,10 @@ from typing import Any
 from django.db.models import F
 from django.http import HttpRequest
 from ninja import Field, Query, Router
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel
 
 from ..db.lookups import OneOf, is_storable
+from ..models import Guidelines
 from ..services.errors import InvalidError
 from ..services.tasks import selections
 from .access import project_of
@@ -16,13 +17,13 @@ router = Router(tags=["guidelines"])
 
 
 class Version(BaseModel):
-    model_config = ConfigDict(from_attributes=True)
     version: int
     instructions: str
     choice_descriptions: dict[str, str]
     choice_examples: dict[str, list[str]]
-    questions: dict[str, dict[str, str]] | None = Field(
-        description="The name, prompt and help of each question that has either, by its id."
+    questions: dict[str, dict[str, Any]] = Field(
+        description="The name, prompt, help, descriptions and examples of each question that has "
+        "more than a name, by its id."
     )
     author: str
     created_at: datetime
@@ -48,8 +49,16 @@ class Relabelled(BaseModel):
 @router.get("/projects/{slug}/guidelines", response=VersionPage)
 def list_guidelines(request: HttpRequest, slug: str, paging: Query[Paging]) -> dict[str, Any]:
     """The oldest first. Any change to what workers read about how to answer makes a version."""
-    return page_of(
-        request, paging, project_of(request, slug).guidelines.all(), Version.model_validate
+    return page_of(request, paging, project_of(request, slug).guidelines.all(), _shown)
+
+
+def _shown(row: Guidelines) -> Version:
+    main = row.questions.get(str(row.project.form.main.id), {})
+    stored = ("version", "instructions", "questions", "author", "created_at")
+    return Version(
+        **{name: getattr(row, name) for name in stored},
+        choice_descriptions=main.get("descriptions", {}),
+        choice_examples=main.get("examples", {}),
     )
 
 

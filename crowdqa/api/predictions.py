@@ -88,9 +88,11 @@ def add_predictions(request: HttpRequest, slug: str, body: Body[BatchOf[Predicti
 @router.get("/projects/{slug}/models", response=ModelList)
 def list_models(request: HttpRequest, slug: str) -> dict[str, Any]:
     project = project_of(request, slug)
-    found = reports.comparisons(project)
+    found, spent = reports.comparisons(project), reports.spending(project)
     return {
-        "results": [_record(s, own.answers, found) for s, own in reports.spending(project).items()],
+        "results": [
+            _record(s, own.answers, found) for s, own in spent.items() if not s.is_text_model
+        ],
         "people": {one.question.name: vars(one.people) for one in found},
     }
 
@@ -98,7 +100,8 @@ def list_models(request: HttpRequest, slug: str) -> dict[str, Any]:
 @router.patch("/projects/{slug}/models/{path:name}", response=ModelRecord)
 def change_model(request: HttpRequest, slug: str, name: str, body: ModelChange) -> dict[str, Any]:
     """Retire a model or bring it back, or say what it has cost."""
-    if not (source := matching(project_of(request, slug).sources.all(), name=name).first()):
+    given = project_of(request, slug).sources.filter(is_text_model=False)
+    if not (source := matching(given, name=name).first()):
         raise HttpError(404, f"name: the project has no model {name[:100]!r}.")
     sources.update(source=source, **body.model_dump())
     return _record(source, source.predictions.count(), reports.comparisons(source.project))

@@ -34,6 +34,14 @@ def _declaration(name: str) -> Any:
 class _Named(Input):
     name: str = Field("", description="The slug, unless given.")
     qualification: str | None = Field(None, description="The slug of a test to be passed first.")
+    # These five are shorthand for settings of the main question.
+    choices: list[str] = Field([], description="What can be answered.")
+    retired_choices: list[str] = Field(
+        [], description="Choices that are no longer offered. Labels that gave them still count."
+    )
+    text_model: Literal["off", "classifier", "ranker"] = Field(
+        "off", description="Whether to learn from workers' answers to texts, and how."
+    )
     choice_descriptions: dict[str, str] = Field({}, description="What each choice means.")
     choice_examples: dict[str, list[str]] = Field({}, description="Examples of each choice.")
 

@@ -7,10 +7,10 @@ from ninja.errors import HttpError
 from pydantic import BaseModel
 
 from ..models import Project
-from ..models.setting_groups import SETTINGS
+from ..models.setting_groups import SETTINGS, SHORTHAND
 from ..services import projects
 from ..services.access import rights
-from ..services.forms import questions
+from ..services.forms import questions, shorthand
 from ..services.ledger import ending
 from ..services.people import qualification
 from ..services.reports import progress
@@ -31,7 +31,8 @@ class Finished(BaseModel):
 
 
 def _shown(project: Project) -> ProjectSpec:
-    settings = {name: getattr(project, name) for name in SETTINGS}
+    settings = {name: getattr(project, name) for name in SETTINGS if name not in SHORTHAND}
+    settings |= shorthand.settings_of(project.form)
     specs, warnings = questions.specs_of(project.form), qualification.warnings(project)
     return ProjectSpec.model_validate({**settings, "questions": specs, "warnings": warnings})
 

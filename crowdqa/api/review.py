@@ -10,7 +10,7 @@ from ..kinds import not_a_choice
 from ..models import Flag
 from ..services import results
 from ..services.errors import ConflictError, InvalidError
-from ..services.forms import values
+from ..services.forms import shorthand
 from ..services.review import decisions, queue
 from .access import project_of, requester, row_of, task_of
 from .questions import Answers, Value
@@ -68,9 +68,9 @@ def flag_record(flag: Flag) -> FlagRecord:
 
 
 def _in_doubt(
-    row: dict[str, Any], found: list[results.Result], doubted: list[results.Result]
+    row: dict[str, Any], found: list[results.QuestionResult], doubted: list[results.QuestionResult]
 ) -> InDoubt:
-    def shown(result: results.Result) -> dict[str, Any]:
+    def shown(result: results.QuestionResult) -> dict[str, Any]:
         suggested = result.question.value(result.suggested) if result.suggested else None
         return {"label": result.value, "confidence": result.confidence, "suggested": suggested}
 
@@ -95,10 +95,10 @@ def list_review(
         raise InvalidError("reason", not_a_choice(reason, list(queue.REASONS)))
     flagged = Exists(Flag.objects.filter(task=OuterRef("pk"), resolved=False))
     waiting = queue.waiting(project, reason).filter(pk__gt=paging.cursor).order_by("pk")
-    columns = (*results.FIELDS, "flagged", "task__key")
+    columns = (*results.fields(project.form), "review_reason", "flagged", "task__key")
     rows: list[Any] = list(waiting.annotate(flagged=flagged).values(*columns)[: paging.limit + 1])
     found = {row["pk"]: own for row, own in zip(rows, results.of_rows(project, rows), strict=True)}
-    doubted = queue.in_doubt(project, found)
+    doubted = queue.in_doubt(found)
     listed = [(row["pk"], _in_doubt(row, found[row["pk"]], doubted[row["pk"]])) for row in rows]
     return page(request, paging, listed)
 
@@ -117,13 +117,13 @@ def list_flags(
 def decide(request: HttpRequest, slug: str, body: NewDecision) -> Status:
     """As a reviewer does, under the name of the token's user."""
     task, user = task_of(project_of(request, slug), body.task, "task"), requester(request)
-    given = values.by_id(task.project.form, body.answers)
+    given = shorthand.answers(task.project.form, body.label, body.answers)
     if not body.model_fields_set & {"label", "answers"}:
         raise InvalidError("label", "Give `label` or `answers`. A null label dismisses the flags.")
     made = (
-        decisions.dismiss_flags(task=task, user=user)
-        if body.label is None and not given
-        else decisions.decide(task=task, choice=body.label, answers=given, user=user)
+        decisions.decide(task=task, answers=given, user=user)
+        if given
+        else decisions.dismiss_flags(task=task, user=user)
     )
     return Status(201, DecisionMade(id=made.pk if made else None))
 

@@ -31,6 +31,9 @@ class TaskSpec(Input):
     audio: str | None = Field(None, description="An http or https URL.")
     video: str | None = Field(None, description="An http or https URL.")
     choices: list[str] | None = Field(None, description="Its own, in place of the project's.")
+    question_choices: dict[str, list[str]] = Field(
+        {}, description="Its own choices for any question that takes one choice, by name."
+    )
     gold: Value = None
     gold_answers: Answers = {}
     extra: dict[str, Content] = Field(
@@ -123,6 +126,7 @@ def add_tasks(request: HttpRequest, slug: str, body: Body[BatchOf[TaskSpec]]) ->
             video=task.video or "",
             priority=task.priority,
             choices=tuple(task.choices or ()),
+            question_choices={name: tuple(own) for name, own in task.question_choices.items()},
             gold=values.main_cell(project.form, task.gold, "gold", index),
             gold_answers=values.cells(project.form, task.gold_answers, "gold_answers", index),
             extra=task.extra,
@@ -142,8 +146,7 @@ def list_tasks(
     project = project_of(request, slug)
     rows = project.tasks.filter(extra_columns.having(project, wanted.extra))
     rows = rows.filter(extra_columns.containing(wanted.search)) if wanted.search else rows
-    rows = rows.prefetch_related("other_gold") if len(project.form.questions) > 1 else rows
-    return page_of(request, paging, rows, _shown)
+    return page_of(request, paging, rows.prefetch_related("gold"), _shown)
 
 
 @router.get("/projects/{slug}/tasks/{path:id}", response=TaskDetails)
@@ -151,17 +154,18 @@ def get_task(request: HttpRequest, slug: str, id: str) -> TaskDetails:
     """All that is known of one task."""
     task = task_of(project_of(request, slug), id)
     known = explanations.of(task)
-    result, form = known.consensus, task.form
+    form = task.form
+    main = next(one.result for one in known.questions if one.result.question.main)
     return TaskDetails(
         **dict(_shown(task)),
         file=downloads.file_url(request, task) or None,
         practice=task.practice,
         explanation=task.explanation,
-        label=form.main.value(result.label) if result.label else None,
+        label=main.value,
         answers={one.result.question.name: one.result.record() for one in known.questions},
-        confidence=result.confidence,
-        closed=result.closed or None,
-        review_reason=result.review_reason or None,
+        confidence=main.confidence,
+        closed=known.consensus.closed or None,
+        review_reason=known.consensus.review_reason or None,
         labels=[_vote(form, vote.label, vote.share) for vote in known.votes],
         former_labels=[_vote(form, label, None) for label in known.former],
         flags=list(map(flag_record, known.flags)),
@@ -180,7 +184,7 @@ def _decided(form: Form, row: Decision) -> Decided:
 
 
 def _vote(form: Form, label: Label | FormerLabel, share: float | None) -> Vote:
-    given = form.values(label.cells(form))
+    given = form.values(label.cells)
     return Vote(
         worker=label.worker.name,
         label=given.get(form.main.name),
@@ -198,10 +202,10 @@ def set_gold(request: HttpRequest, slug: str, id: str, body: TaskChange) -> Task
     given = body.model_dump(exclude_unset=True, exclude={"on_edit", "gold", "gold_answers"})
     fields = {name: "" if value is None else value for name, value in given.items()}
     cells = values.cells(form, body.gold_answers, "gold_answers")
-    others = {form.named(name).id: cells.get(name, "") for name in body.gold_answers}
-    if "gold" in body.model_fields_set or form.main.id in others:
-        fields["gold"] = others.pop(form.main.id, "") or values.main_cell(form, body.gold, "gold")
-    return _shown(tasks.update(task=task, on_edit=body.on_edit, other_gold=others, **fields))
+    new_gold = {form.named(name).id: cells.get(name, "") for name in body.gold_answers}
+    if "gold" in body.model_fields_set and not new_gold.get(form.main.id):
+        new_gold[form.main.id] = values.main_cell(form, body.gold, "gold")
+    return _shown(tasks.update(task=task, on_edit=body.on_edit, new_gold=new_gold, **fields))
 
 
 @router.delete("/projects/{slug}/tasks/{path:id}", response={204: None})
@@ -214,8 +218,8 @@ def delete_task(request: HttpRequest, slug: str, id: str) -> Status:
 
 def _shown(task: Task) -> TaskSpec:
     form = task.project.form
-    others = task.other_gold.all() if len(form.questions) > 1 else ()
-    known = form.values(form.cells(task.gold, {str(row.question): row.cell for row in others}))
+    known = form.values({row.question: row.cell for row in task.gold.all()})
+    own = {q.name: task.choices[str(q.id)] for q in form if str(q.id) in task.choices}
     return TaskSpec(
         id=task.key,
         text=task.text,
@@ -223,7 +227,8 @@ def _shown(task: Task) -> TaskSpec:
         audio=task.audio or None,
         video=task.video or None,
         priority=task.priority,
-        choices=task.choices or None,
+        choices=own.pop(form.main.name, None),
+        question_choices=own,
         gold=known.get(form.main.name),
         gold_answers={name: value for name, value in known.items() if name != form.main.name},
         extra=task.extra,

@@ -117,4 +117,6 @@ def _worker(request: HttpRequest, slug: str, name: str, field: str = "name") -> 
 
 
 def _record(worker: Worker) -> dict[str, Any]:
-    return exports.worker_record(exports.with_totals(Worker.objects.filter(pk=worker.pk)).get())
+    return exports.worker_record(
+        exports.with_totals(worker.project.workers.all()).get(pk=worker.pk)
+    )

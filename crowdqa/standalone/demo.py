@@ -72,10 +72,9 @@ def create_project() -> Project:
             key=f"dots-{number + 1:03}",
             text="Which colour has more dots?",
             file=ContentFile(_picture(dots, random), "dots.png"),
-            gold=more if number < _GOLD else "",
             extra={"truth": more, "lead": str(lead)},
         )
-        tasks.save(task=task)
+        tasks.save(task=task, new_gold={project.form.main.id: more} if number < _GOLD else None)
     return project
 
 
@@ -125,7 +124,8 @@ def _simulate_crowd(project_id: int) -> None:
         name, ability = random.choice(list(_CROWD.items()))
         worker = workers.named(project=project, name=f"Simulated {name}")
         if isinstance(held := assignments.assign(worker=worker, among=keys), Assignment):
-            answers.store(assignment=held, choice=_answer(held.task, ability, random))
+            given = {project.form.main.id: _answer(held.task, ability, random)}
+            answers.store(assignment=held, answers=given)
         time.sleep(0.02)
 
 
@@ -142,10 +142,11 @@ def _simulate_expert(project: Project) -> None:
 
 
 def _answer(task: Task, ability: float | None, random: Random) -> str:
+    choices = task.form.main.allowed
     if ability is None:
-        return task.allowed_choices[0]
+        return choices[0]
     # Tasks that the visitor added have no known truth.
     knows = "truth" in task.extra and random.random() < ndtr(
         ability - (7 - int(task.extra["lead"])) / 5
     )
-    return str(task.extra["truth"] if knows else random.choice(task.allowed_choices))
+    return str(task.extra["truth"] if knows else random.choice(choices))

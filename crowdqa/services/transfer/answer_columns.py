@@ -1,14 +1,16 @@
-"""The columns that an export gains when its project's form is not plain."""
+"""The columns that an export gains when its project asks more than one simple choice."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ...kinds import Form, Question
 
+TEXT_COLUMNS = ("text_label", "text_weight", "text_grade", "text_rank", "text_flags")
+
 
 class Columns(NamedTuple):
     names: list[str]
-    read: Callable[[Mapping[str, Any]], Sequence[Any]]  # from what is known, by question's name
+    read: Callable[[Mapping[str, Any]], Sequence[Any]]  # It takes a mapping by questions' names.
 
 
 _NONE = Columns([], lambda _: ())
@@ -16,8 +18,8 @@ _NESTED = Columns(["answers"], lambda answers: (answers,))
 
 
 def flat(question: Question, value: Any) -> Any:
-    """For a spreadsheet, where a list of picks is one text."""
-    return question.cell(value) if isinstance(value, list) else value
+    """Return a value as a spreadsheet holds it, where a list or an object is one text."""
+    return question.cell(value) if isinstance(value, list | dict) else value
 
 
 def of_results(form: Form, *, nested: bool, has_models: bool) -> Columns:
@@ -31,6 +33,7 @@ def of_results(form: Form, *, nested: bool, has_models: bool) -> Columns:
             "labels",
             *(("rests_on",) if question.inferred and has_models else ()),
             *question.columns,
+            *(TEXT_COLUMNS if question.has_text_model else ()),
         )
     ]
 
@@ -42,8 +45,8 @@ def of_results(form: Form, *, nested: bool, has_models: bool) -> Columns:
 
 
 def of_labels(form: Form, *, nested: bool) -> Columns:
-    if nested:
-        return _NESTED
+    if form.is_plain or nested:
+        return _NONE if form.is_plain else _NESTED
     return Columns(
         [f"answers.{question.name}" for question in form],
         lambda values: [flat(question, values.get(question.name)) for question in form],

@@ -33,8 +33,6 @@ def at_least(project: Project, confidence: float) -> Q:
 
 
 def _is_answered(question: Question, confidence: float = 0) -> Q:
-    if question.main:
-        return Q(task__consensus__confidence__gte=confidence)
     return _has_estimate(question, applies=True, confidence__gte=confidence)
 
 

@@ -1,13 +1,16 @@
 """A project's results as tables."""
 
+import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from decimal import Decimal
+from functools import lru_cache
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
-from django.db.models import OuterRef, Q, QuerySet, Subquery, Sum
+from django.db.models import OuterRef, Prefetch, Q, QuerySet, Subquery, Sum, TextField
+from django.db.models.functions import Cast
 
 from inference.kinds.ranking import Standing
 
@@ -15,7 +18,8 @@ from ...db.lookups import count_of
 from ...db.paging import PAGE, paged, pages
 from ...formats.write.aptitude_tables import DISTRACTOR_COLUMNS, QUESTION_COLUMNS
 from ...formats.write.tables import CONSENSUS_COLUMNS, WORKER_COLUMNS, rounded, worker_estimate
-from ...models import Consensus, Label, Project, Task, Visit, Worker
+from ...kinds import cells_from_json
+from ...models import Consensus, Label, Project, QuestionSkill, Task, Visit, Worker
 from .. import results
 from ..aptitude import scores
 from ..errors import InvalidError
@@ -24,16 +28,8 @@ from ..people import visit_records
 from ..tasks import extra_columns, media
 from . import answer_columns, confidence_filter
 
-_CONSENSUS_FIELDS = (
-    *results.FIELDS,
-    *("task__key", "difficulty", "difficulty_sd", "updated_at", "task__extra"),
-)
-
-_HINT_FIELDS = tuple(
-    f"task__hint__{name}" for name in ("choice", "weight", "grade", "rank", "oddities")
-)
 _CONTENT = ("text", *Task.URLS)
-_TEXT_COLUMNS = ("text_label", "text_weight", "text_grade", "text_rank", "text_flags")
+_Notes = dict[tuple[int, int], results.TextNotes]
 
 
 @dataclass(frozen=True)
@@ -41,8 +37,8 @@ class Filters:
     closed_only: bool = False
     min_confidence: float | None = None
     changed_since: datetime | None = None
-    extra: Sequence[str] = ()  # each is COLUMN=VALUE
-    # For the consensus to carry each task's content: what goes before an uploaded file's name.
+    extra: Sequence[str] = ()  # Each is COLUMN=VALUE.
+    # If this is set, the consensus has each task's content, with this before a file's name.
     files_at: str | None = None
     # Whether several questions' answers go in one object, and not in a column or group for each.
     nested: bool = False
@@ -76,20 +72,26 @@ class Table(NamedTuple):
 def consensus_records(
     project: Project, filters: Filters, *, after: int = 0, limit: int = PAGE, answers: bool = True
 ) -> list[tuple[int, dict[str, Any]]]:
-    """One page of results, each with the position that the next page starts after."""
+    """Return one page of results, each with the position that the next page starts after."""
     rows = Consensus.objects.filter(project=project, pk__gt=after, task__id__gt=after)
     rows = rows.filter(filters.of_tasks(project))
     if filters.changed_since:
         rows = rows.filter(updated_at__gte=filters.changed_since)
-    hints = _HINT_FIELDS if _has_text_model(project) else ()
+    form = project.form
     content = () if filters.files_at is None else (f"task__{name}" for name in (*_CONTENT, "file"))
-    page = list(rows.order_by("pk").values(*_CONSENSUS_FIELDS, *hints, *content)[:limit])
-    records = [_consensus_record(project, row) | _content(row, filters.files_at) for row in page]
-    for record, found in zip(
-        records, results.of_rows(project, page) if answers else (), strict=False
-    ):
-        record["answers"] = {result.question.name: result.record() for result in found}
-    return [(row["pk"], record) for row, record in zip(page, records, strict=True)]
+    fields = {*results.fields(form), "task__key", "task__extra", "updated_at", *content}
+    page = list(rows.order_by("pk").values(*fields)[:limit])
+    has_text_model = any(question.has_text_model for question in form)
+    notes = results.text_notes([row["pk"] for row in page]) if has_text_model else {}
+    records = []
+    for row, found in zip(page, results.of_rows(project, page), strict=True):
+        record = _shorthand(row, found, notes) | _content(row, filters.files_at)
+        if answers:
+            record["answers"] = {
+                one.question.name: one.record() | _text_record(row, one, notes) for one in found
+            }
+        records.append((row["pk"], record))
+    return records
 
 
 def _content(row: dict[str, Any], files_at: str | None) -> dict[str, str | None]:
@@ -110,49 +112,57 @@ def all_consensus(
         yield from (record for _, record in page)
 
 
-def _consensus_record(project: Project, row: dict[str, Any]) -> dict[str, Any]:
+def _shorthand(
+    row: dict[str, Any], found: list[results.QuestionResult], notes: _Notes
+) -> dict[str, Any]:
+    """Return a task's own fields, with the main question's result under names of its own."""
+    main = next(result for result in found if result.question.main)
     return {
         "task": row["task__key"],
-        "label": project.form.main.value(row["label"]) if row["label"] else None,
-        "confidence": rounded(row["confidence"]),
+        "label": main.value,
+        "confidence": rounded(main.confidence),
         "labels": row["labels"],
-        "difficulty": rounded(row["difficulty"]),
-        "difficulty_sd": rounded(row["difficulty_sd"]),
-        "posterior": Consensus.in_order(row["posterior"], project.choices_for(row["task__choices"]))
-        or None,
+        "difficulty": rounded(main.details.get("difficulty")),
+        "difficulty_sd": rounded(main.details.get("difficulty_sd")),
+        "posterior": main.details.get("posterior"),
         "closed": row["closed"] or None,
-        "rests_on": results.main_rests_on(row),
+        "rests_on": main.rests_on or None,
         "updated_at": row["updated_at"],
         "extra": row["task__extra"],
-        **(_text_record(row) if _has_text_model(project) else {}),
+        **_text_record(row, main, notes),
     }
 
 
-def _has_text_model(project: Project) -> bool:
-    return project.text_model != Project.TextModel.OFF
+def _text_record(
+    row: dict[str, Any], result: results.QuestionResult, notes: _Notes
+) -> dict[str, Any]:
+    """Return what the question's text model says, if it has one.
 
-
-def _text_record(row: dict[str, Any]) -> dict[str, Any]:
-    """The weight is 0 where the text model took no part in the label."""
-    choice, weight, grade, rank, oddities = (row[name] for name in _HINT_FIELDS)
-    took_part = weight and row["label"] and row["closed"] != Consensus.Closed.GOLD
-    weight = rounded(weight) if took_part else 0.0
-    values = choice or None, weight, grade or None, rank, oddities or None
-    return dict(zip(_TEXT_COLUMNS, values, strict=True))
+    The weight is 0 where the text model took no part in the label.
+    """
+    if not result.question.has_text_model:
+        return {}
+    said = notes.get((row["pk"], result.question.id), results.TextNotes())
+    took_part = said.weight and result.label and result.rests_on != Consensus.Basis.GOLD
+    weight = rounded(said.weight) if took_part else 0.0
+    values = said.label or None, weight, said.grade or None, said.rank, said.oddities or None
+    return dict(zip(answer_columns.TEXT_COLUMNS, values, strict=True))
 
 
 def consensus(project: Project, filters: Filters) -> Table:
-    """Tasks' extra columns come last, with "extra." in front of any name that is taken."""
-    has_models = _has_text_model(project) or project.sources.exists()
+    """List each task's results.
+
+    Its extra columns come last, with "extra." in front of any name that is taken.
+    """
+    extras, form, has_models = project.ledger.extra_columns, project.form, project.sources.exists()
     own = [*CONSENSUS_COLUMNS, "closed", "updated_at"]
-    own += _TEXT_COLUMNS if _has_text_model(project) else ()
+    own += answer_columns.TEXT_COLUMNS if form.main.has_text_model else ()
     own += ["rests_on"] if has_models else []
     own += () if filters.files_at is None else _CONTENT
-    extras, form = project.ledger.extra_columns, project.form
     groups = answer_columns.of_results(form, nested=filters.nested, has_models=has_models)
 
     def row(record: dict[str, Any]) -> tuple[Any, ...]:
-        if not (filters.nested or form.is_plain):
+        if not filters.nested:
             record["label"] = answer_columns.flat(form.main, record["label"])
         answers = groups.read(record.get("answers", {}))
         return (*(record[name] for name in own), *answers, *map(record["extra"].get, extras))
@@ -172,7 +182,7 @@ def labels(project: Project, filters: Filters) -> Table:
 
 
 def former_labels(project: Project, filters: Filters) -> Table:
-    """`changed_since` is when they were set aside."""
+    """List the labels that were set aside. `changed_since` applies to when that happened."""
     rows = project.former_labels.filter(filters.of_tasks(project))
     if filters.changed_since:
         rows = rows.filter(set_aside_at__gte=filters.changed_since)
@@ -184,41 +194,37 @@ def former_labels(project: Project, filters: Filters) -> Table:
 def _label_table(
     project: Project, rows: QuerySet, filters: Filters, rest: tuple[str, ...]
 ) -> Table:
-    if project.sources.exists() or rows.filter(assisted=True).exists():
+    if _has_given_models(project) or rows.filter(assisted=True).exists():
         rest = (*rest, "assisted")
-    form, fields = project.form, ("task__key", "worker__name", "choice", "seconds", "price", *rest)
-    columns = ["task", "worker", "label", *(name.removeprefix("worker__") for name in fields[3:])]
-    if form.is_plain:
-        plain = paged(rows, fields)
-        return Table(columns, ((*r[:3], rounded(r[3]), _money(r[4]), *r[5:]) for r in plain))
-    groups = answer_columns.of_labels(form, nested=filters.nested)
+    form, groups = project.form, answer_columns.of_labels(project.form, nested=filters.nested)
+    rest = (*rest, "swapped") if form.ranking else rest
 
-    def row(found: tuple[Any, ...]) -> tuple[Any, ...]:
-        task, worker, main, seconds, price, *more, swapped, others = found
-        values = form.values(form.cells(main, others))
+    # Most labels repeat a few answers, so each is decoded only once.
+    @lru_cache(PAGE)
+    def shown(stored: str) -> tuple[Any, Sequence[Any]]:
+        values = form.values(cells_from_json(json.loads(stored)))
         label = values.get(form.main.name)
         label = label if filters.nested else answer_columns.flat(form.main, label)
-        sides = [swapped] if form.ranking else []
-        return (
-            task,
-            worker,
-            label,
-            rounded(seconds),
-            _money(price),
-            *more,
-            *sides,
-            *groups.read(values),
-        )
+        return label, groups.read(values)
 
-    return Table(
-        [*columns, *(["swapped"] if form.ranking else []), *groups.names],
-        map(row, paged(rows, (*fields, "swapped", "other_answers"))),
-    )
+    def row(found: tuple[Any, ...]) -> tuple[Any, ...]:
+        task, worker, stored, seconds, price, *more = found
+        label, answers = shown(stored)
+        return (task, worker, label, rounded(seconds), _money(price), *more, *answers)
+
+    rows = rows.annotate(stored=Cast("answers", TextField()))
+    fields = ("task__key", "worker__name", "stored", "seconds", "price", *rest)
+    columns = ["task", "worker", "label", *(name.removeprefix("worker__") for name in fields[3:])]
+    return Table([*columns, *groups.names], map(row, paged(rows, fields)))
+
+
+def _has_given_models(project: Project) -> bool:
+    return project.sources.filter(is_text_model=False).exists()
 
 
 def predictions(project: Project, filters: Filters) -> Table:
-    """With those of retired models. It can be imported again."""
-    rows = project.predictions.filter(filters.of_tasks(project))
+    """List the predictions, including those of retired models, in a form that can be imported."""
+    rows = project.predictions.given().filter(filters.of_tasks(project))
     if filters.changed_since:
         rows = rows.filter(updated_at__gte=filters.changed_since)
     questions, rest = project.form.by_id, ("confidence", "probabilities", "updated_at")
@@ -247,16 +253,20 @@ def leaderboard(project: Project, filters: Filters) -> Table:
 def skills(project: Project, filters: Filters) -> Table:
     """List each worker's accuracy and bias on each inferred question."""
     rows = (
-        (worker.name, own.question.name, own.labels, rounded(own.accuracy), rounded(own.bias))
-        for page in pages(project.workers.select_related("skill").prefetch_related("skills"))
+        (worker.name, question.name, skill.labels, rounded(skill.accuracy), rounded(skill.bias))
+        for page in pages(project.workers.prefetch_related(_skills()))
         for worker in page
-        for own in results.skills(project, worker)
+        for question, skill in results.skills(project, worker)
     )
     return Table(["worker", "question", "labels", "accuracy", "bias"], rows)
 
 
+def _skills() -> Prefetch:
+    return Prefetch("skills", QuestionSkill.objects.defer("state"))
+
+
 def flags(project: Project, filters: Filters) -> Table:
-    """`changed_since` is when they were raised."""
+    """List the flags. `changed_since` applies to when they were raised."""
     rows = project.flags.filter(filters.of_tasks(project))
     if filters.changed_since:
         rows = rows.filter(created_at__gte=filters.changed_since)
@@ -265,8 +275,12 @@ def flags(project: Project, filters: Filters) -> Table:
 
 
 def worker_record(worker: Worker) -> dict[str, Any]:
-    """Return the row of the workers' table for a worker that comes from `with_totals`."""
-    skill, totals = getattr(worker, "skill", None), vars(worker)
+    """Return the row of the workers' table for a worker that comes from `with_totals`.
+
+    Its ability and accuracy are those on the main question. The table `skills` has every question.
+    """
+    main, totals = worker.project.form.main, vars(worker)
+    skill = next((one for one in worker.skills.all() if one.question == main.id), None)
     estimate: tuple[float | None, ...] = (None,) * 5
     if skill and skill.labels and skill.ability is None:
         estimate = (*estimate[:-1], rounded(skill.accuracy))
@@ -288,7 +302,7 @@ def with_totals(workers: QuerySet[Worker]) -> QuerySet[Worker]:
     labels = Label.objects.filter(worker=OuterRef("pk"))
     seconds = labels.values("worker").annotate(sum=Sum("seconds")).values("sum")
     counted = workers.annotate(label_count=count_of(labels), seconds=Subquery(seconds))
-    return money.with_earnings(counted.select_related("skill"))
+    return money.with_earnings(counted.prefetch_related(_skills()))
 
 
 def workers(project: Project, filters: Filters) -> Table:
@@ -303,7 +317,7 @@ def workers(project: Project, filters: Filters) -> Table:
 
 
 def visits(project: Project, filters: Filters) -> Table:
-    """Submissions from Prolific, to check against its own list. `changed_since` is their start."""
+    """List the submissions from Prolific. `changed_since` applies to when they began."""
     rows = Visit.objects.filter(worker__project=project).select_related("worker")
     if filters.changed_since:
         rows = rows.filter(started_at__gte=filters.changed_since)
@@ -326,7 +340,7 @@ def _plain_record(record: visit_records.VisitRecord) -> tuple[Any, ...]:
 
 
 def score_table(project: Project, filters: Filters) -> Table:
-    """`closed_only` leaves out tests that are under way."""
+    """List each person's score. `closed_only` leaves out tests that are under way."""
     people = scores.people(project, filters.changed_since)
     people = people.exclude(sitting__ended="") if filters.closed_only else people
     return Table(list(scores.SCORE_COLUMNS), scores.score_rows(project, people))
@@ -392,9 +406,9 @@ def table(project: Project, name: str, extension: str, filters: Filters) -> Tabl
 
 
 def tables_of(project: Project) -> list[str]:
-    """The names of those that it has, the most wanted first."""
+    """Return the names of the tables that the project has, with the most used first."""
     lacks = {"skills": project.form.is_plain, "leaderboard": not project.form.ranking}
-    lacks["predictions"] = not project.sources.exists()
+    lacks["predictions"] = not _has_given_models(project)
     shared = [name for name in TABLES if name not in TEST_TABLES and not lacks.get(name)]
     return [*TEST_TABLES, *shared] if project.traits.scores_people else shared
 

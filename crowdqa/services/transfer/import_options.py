@@ -1,4 +1,4 @@
-"""All that can be said of an import, as the admin's form, the API and the command offer it."""
+"""The options of an import. The admin's form, the API and the command are all made from these."""
 
 from collections.abc import Mapping
 from dataclasses import fields
@@ -7,7 +7,7 @@ from typing import Any
 from ...formats import Options
 from ..tasks.task_diffs import Rules
 
-# Each option's description, and either its `choices` or that it is a `flag`, if it is not a text.
+# Each option has its `help`. It takes a text, unless it lists `choices` or is marked as a `flag`.
 READING: dict[str, Mapping[str, Any]] = {
     "expect": {
         "help": "What the file holds.",

@@ -31,7 +31,7 @@ def read_for(
     """Read a file as it is meant for this project. `options` are those of `import_options`."""
     known: dict[str, Any] = {"asked": ()}
     if project:
-        known = {"choices": project.choices, "shown": project.seen_columns}
+        known = {"choices": project.form.main.allowed, "shown": project.seen_columns}
         if project.traits.scores_people:
             known["questions"] = list(project.tasks.order_by("pk").values_list("key", flat=True))
         else:
@@ -41,8 +41,8 @@ def read_for(
 
 
 def shared_choices(dataset: Dataset) -> list[str]:
-    """The answers given on tasks that have no choices of their own."""
-    if dataset.questions:  # the import adds those, with their choices
+    """Return the answers that were given on tasks that have no choices of their own."""
+    if dataset.questions:  # The import adds those questions, with their choices.
         return []
     sharing = {key: task for key, task in dataset.tasks.items() if not task.choices}
     given = {
@@ -68,7 +68,7 @@ def store(
     upload: Upload | None = None,
     on_progress: staging.Progress = lambda _: None,
 ) -> staging.Summary:
-    """All or nothing. The same file a second time adds nothing.
+    """Import the whole dataset, or nothing. Importing the same file again adds nothing.
 
     With a preview's `fingerprint`, it does what that preview said, or nothing.
     """
@@ -99,7 +99,7 @@ def add(
     labels: Labels | None = None,
     predicted: Sequence[PredictionRecord] = (),
 ) -> staging.Summary:
-    """Tasks, or labels or predictions of existing tasks, that a program sent. All or nothing."""
+    """Store all of the tasks, labels or predictions that a program sent, or none of them."""
     # A label that a program sends is a correction, so it replaces the worker's stored one.
     rules = SENT._replace(overwrite=bool(labels))
     rows = staging.Rows(records, labels or Labels(), rules, predictions=predicted)
@@ -108,11 +108,11 @@ def add(
     task_checks.check_keys(records)
     label_import.check_keys(rows.labels)
     with unprepared():
-        choices = label_import.find_tasks(project, set(rows.labels.task))[1]
+        contents = label_import.find_tasks(project, set(rows.labels.task))[1]
         diffs = task_diffs.compare(project=project, records=records, rules=rules)
         problems = chain(
             (diff.error for diff in diffs if diff.error),
-            label_import.problems(project, rows.labels, choices),
+            label_import.problems(project, rows.labels, contents),
             (d.error for d in predictions.compare(project=project, records=predicted) if d.error),
         )
         if problem := next(problems, None):

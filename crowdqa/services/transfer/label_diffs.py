@@ -1,7 +1,8 @@
-"""What imported labels would do to the stored ones. Previews and imports both ask here."""
+"""Comparing imported labels with the stored ones, for both previews and imports."""
 
 from collections.abc import Collection, Iterator, Mapping
 from enum import StrEnum
+from functools import cache
 from typing import NamedTuple
 
 from django.db.models import F
@@ -9,7 +10,7 @@ from django.db.models import F
 from ...db.bulk import WIDE_BATCH, batched
 from ...db.lookups import OneOf
 from ...formats import Labels
-from ...kinds import Cells, Form
+from ...kinds import Form
 from ...models import FormerLabel, Label
 
 
@@ -17,47 +18,44 @@ class Outcome(StrEnum):
     NEW = "new"
     CHANGED = "changed"
     UNCHANGED = "unchanged"
-    KEPT = "kept"  # it differs, and what a person answered, decided or set aside stays so
+    KEPT = "kept"  # It differs from what a person answered, decided or set aside, which stays.
     REFUSED = "refused"
 
 
-# One label's answers: the main question's cell, and the others' by id and in order.
-Said = tuple[str, tuple[tuple[str, str], ...]]
+# One label's answers, as pairs of a question's id and its cell, in the order of the ids. Unlike a
+# dict it can be hashed, so work on it is done once for each distinct answer and not for each label.
+Answers = tuple[tuple[int, str], ...]
 
 
 class Diff(NamedTuple):
     place: int
     outcome: Outcome
-    old: Said | None
-    new: Said  # with the stored answers to questions that the label says nothing of
+    old: Answers | None
+    new: Answers  # This includes the stored answers to questions that the label leaves out.
 
 
-def cells_of(form: Form, said: Said) -> Cells:
-    return form.cells(said[0], dict(said[1]))
+def _stored(answers: Mapping[str, str]) -> Answers:
+    return tuple(sorted((int(question), cell) for question, cell in answers.items()))
 
 
-def _said(main: str, others: Mapping[str, str] | None) -> Said:
-    return main, tuple(sorted(others.items())) if others else ()
+def _given(form: Form, labels: Labels) -> list[Answers]:
+    """Return each label's answers. Unknown questions are left out here, and refused elsewhere."""
+    ids = {question.name: question.id for question in form}
 
+    @cache
+    def expanded(label: str, *named: tuple[str, str]) -> Answers:
+        cells = {form.main.id: label} | {ids[name]: cell for name, cell in named if name in ids}
+        return tuple(sorted(pair for pair in cells.items() if pair[1]))
 
-def _given(form: Form, labels: Labels) -> list[Said]:
-    """Answers to unknown questions are left out. They are refused elsewhere."""
     if not labels.answers:
-        return [(label, ()) for label in labels.label]
-    ids = {question.name: str(question.id) for question in form if not question.main}
-    return [
-        _said(
-            answers.get(form.main.name, label),
-            {ids[name]: cell for name, cell in answers.items() if name in ids},
-        )
-        for label, answers in zip(labels.label, labels.answers, strict=True)
-    ]
+        return list(map(expanded, labels.label))
+    pairs = zip(labels.label, labels.answers, strict=True)
+    return [expanded(label, *answers.items()) for label, answers in pairs]
 
 
-def _over(new: Said, old: Said | None) -> Said:
-    if old is None or (new[0] and not old[1]):
-        return new
-    return _said(new[0] or old[0], dict(old[1]) | dict(new[1]))
+def _over(new: Answers, old: Answers | None) -> Answers:
+    """Return the new answers, with the old ones to any question that they leave out."""
+    return new if old in (None, new) else tuple(sorted(dict((*(old or ()), *new)).items()))
 
 
 def compare(
@@ -69,11 +67,11 @@ def compare(
     overwrite: bool,
     relabelled: Collection[str] = (),
 ) -> Iterator[Diff]:
-    """Of a worker's repeated answers to a question, the last counts.
+    """Yield what each label would change. Of a worker's repeated answers, the last one counts.
 
-    The ids are of the tasks and workers that exist. The labels of the tasks `relabelled` are taken
-    to be set aside already. Labels that only repeat those set aside on a task are from an old
-    sheet, and come back only with `overwrite`.
+    The ids are those of the tasks and workers that exist. The labels of the tasks in `relabelled`
+    are taken to be set aside already. If a task's labels only repeat those that were set aside,
+    they come from an outdated file, and are stored only with `overwrite`.
     """
     given, by_task = _given(form, labels), dict[str, dict[int | str, int]]()
     for index, (key, name) in enumerate(zip(labels.task, labels.worker, strict=True)):
@@ -81,15 +79,15 @@ def compare(
         if worker in places:
             given[index] = _over(given[index], given[places[worker]])
         places[worker] = index
-    columns = ("task", "worker", "choice", "other_answers")
+    columns = ("task", "worker", "answers")
     for keys in batched(by_task, WIDE_BATCH):
         among = OneOf(F("task"), [task_ids[key] for key in keys if key in task_ids])
         rows = Label.objects.filter(among).values_list(*columns, "price")
-        stored: dict[object, tuple[Said, bool]] = {
-            row[:2]: (_said(row[2], row[3]), row[4] is not None) for row in rows
+        stored: dict[object, tuple[Answers, bool]] = {
+            row[:2]: (_stored(row[2]), row[3] is not None) for row in rows
         }
         set_aside = FormerLabel.objects.filter(among).values_list(*columns)
-        former: set[object] = {(*row[:2], _said(row[2], row[3])) for row in set_aside}
+        former: set[object] = {(*row[:2], _stored(row[2])) for row in set_aside}
         with_past = {row[0] for row in rows} | {row[0] for row in set_aside}
         for key in keys:
             found, pk = [], task_ids.get(key)

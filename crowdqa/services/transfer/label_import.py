@@ -2,7 +2,8 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
+from functools import cache
 from itertools import compress
 from typing import Any, NamedTuple
 
@@ -15,7 +16,7 @@ from ...db import statistics
 from ...db.bulk import WIDE_BATCH, batched, check_foreign_keys, copy, unprepared, upsert
 from ...db.lookups import OneOf, adapted, is_storable
 from ...formats import Labels
-from ...kinds import Form, not_a_choice
+from ...kinds import Form, TaskContent, cells_as_json
 from ...models import Label, Project, Worker
 from ...models.validation import validate_line, validate_storable
 from ..errors import InvalidError, checking
@@ -40,20 +41,26 @@ class Imported(NamedTuple):
 def add(
     *, project: Project, labels: Labels, overwrite: bool = True, noting: bool = True
 ) -> Imported:
-    """In one transaction. They cost no budget, and no cap refuses them.
+    """Store the labels in one transaction. They cost no budget, and no cap refuses them.
 
     Without `noting`, the caller must tell the job of the change.
     """
     check_keys(labels)
     hold_for_import(project=project)
-    task_ids, choices = find_tasks(project, set(labels.task))
-    if problem := next(problems(project, labels, choices), None):
+    task_ids, contents = find_tasks(project, set(labels.task))
+    if problem := next(problems(project, labels, contents), None):
         raise problem
     worker_ids = workers.ids_of(project=project, names=dict.fromkeys(labels.worker))
-    now = str(adapted(timezone.now()))  # once, and not by the driver for each row
+    now = str(adapted(timezone.now()))  # The driver would convert it again for each row.
     counts: Counter[Outcome] = Counter()
     rows: dict[Outcome, _Rows] = {Outcome.NEW: [], Outcome.CHANGED: []}
     form, by_side = project.form, defaultdict[tuple[int, bool], list[int]](list)
+
+    @cache
+    def columns(answers: label_diffs.Answers) -> tuple[str, bool]:
+        cells = dict(answers)
+        return json.dumps(cells_as_json(cells)), not form.missing(cells)
+
     for index, outcome, _, new in label_diffs.compare(
         labels, form=form, task_ids=task_ids, worker_ids=worker_ids, overwrite=overwrite
     ):
@@ -63,21 +70,17 @@ def add(
             by_side[worker_ids[labels.worker[index]], swapped].append(task_ids[labels.task[index]])
         if outcome in rows:
             pair = task_ids[labels.task[index]], worker_ids[labels.worker[index]]
-            others = json.dumps(dict(new[1])) if new[1] else None
-            complete = form.is_plain or not form.missing(label_diffs.cells_of(form, new))
-            rows[outcome].append(
-                (*pair, new[0], others, complete, now, labels.seconds[index], project.pk)
-            )
+            rows[outcome].append((*pair, *columns(new), now, labels.seconds[index], project.pk))
     fresh, changed = _write(rows[Outcome.NEW], rows[Outcome.CHANGED])
     _mark_assisted(labels, task_ids, worker_ids)
     touched = {row[0] for own in rows.values() for row in own} | _mark_swapped(by_side)
     statistics.refresh(Label, Worker)
     check_foreign_keys()
 
-    # Last, so that a long import holds up nobody's work.
+    # These come last, so that a long import holds up nobody's work.
     completeness.end_needless_leases(project=project)
     excluded = set(project.workers.filter(excluded=True).values_list("pk", flat=True))
-    caps.count_in(labels=Counter(row[0] for row in fresh if row[4] and row[1] not in excluded))
+    caps.count_in(labels=Counter(row[0] for row in fresh if row[3] and row[1] not in excluded))
     caps.recount(task_ids={row[0] for row in changed})
     changes.tasks_changed(project_id=project.pk, task_ids=touched if noting else [])
     return Imported(counts[Outcome.NEW], counts[Outcome.CHANGED], counts[Outcome.KEPT])
@@ -107,37 +110,27 @@ def _mark_swapped(by_side: Mapping[tuple[int, bool], list[int]]) -> set[int]:
 
 
 def _write(new: _Rows, changed: _Rows) -> tuple[_Rows, _Rows]:
-    """Returns those that are surely new, and the rest."""
-    names = (
-        "task",
-        "worker",
-        "choice",
-        "other_answers",
-        "complete",
-        "updated_at",
-        "seconds",
-        "project",
-    )
+    """Store the rows. Return those that are known to be new, and then all the others."""
+    names = ("task", "worker", "answers", "complete", "updated_at", "seconds", "project")
     try:
         with transaction.atomic():
             copy(Label, names, new)
-    except IntegrityError:  # one of these workers has just answered on the site
+    except IntegrityError:  # One of these workers has just answered on the site.
         new, changed = [], [*changed, *new]
-    upsert(Label, names, changed, unique=names[:2], update=names[2:6])
+    upsert(Label, names, changed, unique=names[:2], update=names[2:5])
     return new, changed
 
 
 def find_tasks(
     project: Project, keys: Collection[str]
-) -> tuple[dict[str, int], dict[str, Sequence[str]]]:
-    """The ids and the choices of those of the tasks that exist."""
+) -> tuple[dict[str, int], dict[str, TaskContent]]:
+    """Return the ids and the contents of those of the tasks that exist, by their keys."""
     ids: dict[str, int] = {}
-    choices: dict[str, Sequence[str]] = {}
+    contents: dict[str, TaskContent] = {}
     for batch in batched(keys, WIDE_BATCH):
-        named = project.tasks.filter(OneOf(F("key"), batch))
-        for key, pk, own in named.values_list("key", "pk", "choices"):
-            ids[key], choices[key] = pk, project.choices_for(own)
-    return ids, choices
+        for key, pk, content in project.tasks.filter(OneOf(F("key"), batch)).contents(project.form):
+            ids[key], contents[key] = pk, content
+    return ids, contents
 
 
 def check_keys(labels: Labels) -> None:
@@ -148,27 +141,32 @@ def check_keys(labels: Labels) -> None:
 
 
 def problems(
-    project: Project, labels: Labels, choices: Mapping[str, Sequence[str]]
+    project: Project, labels: Labels, contents: Mapping[str, TaskContent]
 ) -> Iterator[InvalidError]:
-    """What `add` would refuse, given each task's choices."""
+    """Yield the reasons for which `add` would refuse labels, given each task's content."""
     names: set[str] = set()
+    # Most tasks share one blank content, so each distinct answer is checked only once for them.
+    accepted: set[tuple[object, ...]] = set()
     erased = dict(project.workers.filter(erased=True).values_list("name", "pk"))
     theirs = Label.objects.filter(
         OneOf(F("worker"), [erased[n] for n in erased.keys() & labels.worker])
     )
     form, final = project.form, {}
     for row in theirs.select_related("task", "worker"):
-        cells = row.cells(form)
+        cells = row.cells
         final[row.task.key, row.worker.name] = {form.by_id[q].name: cells[q] for q in cells}
     for index, (task, worker, label) in enumerate(
         zip(labels.task, labels.worker, labels.label, strict=True)
     ):
         answers = labels.answers[index] if labels.answers else {}
-        if task not in choices:
+        content, problem = contents.get(task), None
+        if content and (checked := (id(content), label, *answers.items())) not in accepted:
+            problem = _answers_problem(form, label, answers, content)
+            if not (problem or content.text or content.choices):
+                accepted.add(checked)
+        if content is None:
             yield InvalidError("task", f"The project has no task {task[:100]!r}.", index)
-        elif (answers or not form.is_plain or label not in choices[task]) and (
-            problem := _answers_problem(form, label, answers, choices[task])
-        ):
+        elif problem:
             yield InvalidError(*problem, index)
         elif worker in erased and not (
             (answers or {form.main.name: label}).items() <= final.get((task, worker), {}).items()
@@ -184,18 +182,14 @@ def problems(
 
 
 def _answers_problem(
-    form: Form, label: str, answers: Mapping[str, str], own_choices: Sequence[str]
+    form: Form, label: str, answers: Mapping[str, str], content: TaskContent
 ) -> tuple[str, str] | None:
-    """The field at fault, and the cause."""
+    """Return the field at fault and the cause, or None if the task can have these answers."""
     given = {**({form.main.name: label} if label or not answers else {}), **answers}
     for name, cell in given.items():
         field = name if name in answers else "label"
         try:
-            question = form.named(name)
-            if not (question.main and question.takes_own_choices):
-                question.check(cell)
-            elif cell not in own_choices:
-                return field, not_a_choice(cell, own_choices)
+            form.named(name).for_task(content).check(cell)
         except ValueError as error:
             return field, str(error)
         if not cell:

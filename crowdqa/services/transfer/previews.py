@@ -1,4 +1,4 @@
-"""An import's plan as people read it: counts, and a few rows of each kind with old beside new."""
+"""Summarising an import's plan with counts, and a few rows that show old and new values."""
 
 from base64 import b64encode
 from collections import Counter
@@ -17,8 +17,8 @@ from ...formats.errors import listed
 from ...models import Project, Task
 from ..predictions import sources
 from ..tasks import media
-from ..tasks.task_diffs import EXTRA, GOLD, Rules
-from .label_diffs import Diff, Outcome, cells_of
+from ..tasks.task_diffs import EXTRA, Rules
+from .label_diffs import Diff, Outcome
 from .plans import Plan
 
 _MOST_PROBLEMS, _SAMPLE, _COMMONEST, _MOST_CELLS = 20, 5, 10, 12
@@ -32,7 +32,7 @@ class Cell:
     name: str
     old: str | None
     new: str
-    kept: bool = False  # the old value stays
+    kept: bool = False  # The old value stays.
     old_picture: str | None = None
     new_picture: str | None = None
 
@@ -41,10 +41,10 @@ class Cell:
 class SampledRow:
     outcome: Outcome
     task: str
-    worker: str | None  # None unless the row is a label
+    worker: str | None  # It is None unless the row is a label.
     note: str
     cells: list[Cell]
-    model: str | None = None  # None unless the row is a prediction
+    model: str | None = None  # It is None unless the row is a prediction.
 
 
 @dataclass(frozen=True)
@@ -55,19 +55,20 @@ class Preview:
     gold: int
     labels: int
     workers: int
-    # The first labels, or else the first tasks' id, text and gold.
+    # This has the first labels, or else the first tasks' id, text and gold.
     sample: list[tuple[str, str, str]]
     notes: list[str]
-    problems: list[str]  # any of these stops the import, unless refused rows are left out
-    counts: dict[str, dict[str, int]]  # of "tasks", "labels" and any "predictions", by outcome
+    problems: list[str]  # Any of these stops the import, unless refused rows are left out.
+    # These count the "tasks", the "labels" and any "predictions", by outcome.
+    counts: dict[str, dict[str, int]]
     rows: list[SampledRow]
     commonest_labels: dict[str, int]
     commonest_gold: dict[str, int]
     extra_columns: list[str]
-    edits_with_labels: int  # tasks for which `on_edit` must be given
-    kept: int  # people's answers and decisions that only `overwrite` would change
+    edits_with_labels: int  # The number of tasks for which `on_edit` must be given.
+    kept: int  # The number of people's answers and decisions that only `overwrite` would change.
     fingerprint: str
-    models: dict[str, int] = field(default_factory=dict)  # each one's number of predictions
+    models: dict[str, int] = field(default_factory=dict)  # Each model's number of predictions.
 
 
 @unprepared()
@@ -160,7 +161,8 @@ def _task_row(plan: Plan, index: int, outcome: Outcome) -> SampledRow:
     else:
         names = ("text", *Task.URLS, "choices", "gold", "priority")
         values = {"file": record.media} | {name: getattr(record, name) for name in names}
-        values |= {GOLD + name: cell for name, cell in record.gold_answers.items()}
+        values |= {f"choices.{name}": own for name, own in record.question_choices.items()}
+        values |= {f"gold.{name}": cell for name, cell in record.gold_answers.items()}
         values |= {EXTRA + name: cell for name, cell in record.extra.items()}
         cells = [_cell(name, None, value) for name, value in values.items() if value]
     return SampledRow(outcome, record.key, None, " ".join(notes), cells[:_MOST_CELLS])
@@ -174,10 +176,10 @@ def _label_row(plan: Plan, diff: Diff) -> SampledRow:
     elif kept:
         note = "The stored answer stays." if old else "It is set aside, and stays so."
     form = plan.project.form
-    was = cells_of(form, old) if old and outcome is not Outcome.UNCHANGED else {}
+    was = dict(old) if old and outcome is not Outcome.UNCHANGED else {}
     cells = [
         _cell(form.by_id[pk].name, was.get(pk), cell, kept)
-        for pk, cell in sorted(cells_of(form, new).items())
+        for pk, cell in new
         if was.get(pk) != cell or outcome is Outcome.REFUSED
     ]
     return SampledRow(outcome, labels.task[index], labels.worker[index], note, cells[:_MOST_CELLS])
@@ -235,7 +237,7 @@ def _thumbnail(data: bytes) -> str | None:
         suppress(OSError, ValueError, Image.DecompressionBombError),
         Image.open(BytesIO(data)) as picture,
     ):
-        picture.draft(None, _THUMBNAIL)  # a large JPEG then decodes at a smaller size
+        picture.draft(None, _THUMBNAIL)  # A large JPEG then decodes at a smaller size.
         pictures.thumbnail(picture, _THUMBNAIL).save(small := BytesIO(), "PNG")
         return f"data:image/png;base64,{b64encode(small.getvalue()).decode()}"
     return None

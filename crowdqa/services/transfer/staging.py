@@ -26,6 +26,7 @@ from ...db import statistics
 from ...db.bulk import batched, unprepared
 from ...db.transactions import turn
 from ...formats import Labels, Media, PredictionRecord, TaskRecord
+from ...kinds import Form
 from ...models import Project, Upload
 from .. import projects
 from ..errors import ConflictError, InvalidError
@@ -38,13 +39,14 @@ from . import label_import
 
 State = Upload.State
 Progress = Callable[[float], None]
-# What one transaction takes. A file counts as so many tasks.
+# One transaction takes this many tasks or labels. A task's file counts as `_FILE` more tasks.
 TASKS, LABELS, _FILE = 500, 2000, 25
 # On PostgreSQL a batch holds up nobody until its last moment, so it can be this much larger.
 _LARGER = 5
+# A batch that was staged before an upgrade is applied after it, so keep the order of these fields.
 _TASK_FIELDS = ("key", "text", "image", "audio", "video", "gold", "priority", "gold_answers")
 _LABEL_FIELDS = ("task", "worker", "label", "seconds", "answers", "assisted", "swapped")
-# For a progress bar: the share done once the file is read, and once its rows are staged.
+# A progress bar shows these shares once the file is read, and once its rows are staged.
 READ, _STAGED = 0.15, 0.3
 
 
@@ -75,13 +77,13 @@ class Summary(NamedTuple):
 
 @dataclass
 class Rows:
-    """What to import, checked or not, with the rules for it."""
+    """The rows to import, which may not be checked yet, and the rules for importing them."""
 
     records: Sequence[TaskRecord]
     labels: Labels
     rules: Rules
     left_out: int = 0
-    questions: list[dict[str, Any]] | None = None  # the project's, if the import changes them
+    questions: list[dict[str, Any]] | None = None  # It is None unless the import adds any.
     predictions: Sequence[PredictionRecord] = ()
 
     @property
@@ -92,7 +94,7 @@ class Rows:
     def without(
         self, records: Collection[int], labels: Collection[int], predicted: Collection[int]
     ) -> "Rows":
-        """Without the tasks, labels and predictions at these places."""
+        """Return a copy without the tasks, labels and predictions at these places."""
         kept = (
             self.labels.where([at not in labels for at in range(len(self.labels))])
             if labels
@@ -109,13 +111,20 @@ class Rows:
 
 
 def add_questions(project: Project, rows: Rows) -> None:
-    """Call it in the transaction that commits the import."""
-    checked_against = project.form
+    """Add the import's new questions. Call this in the transaction that commits the import."""
+    was = project.form
     choices.hold_for_import(project=project)
-    if project.form.dump()[:2] != checked_against.dump()[:2]:
+    now = project.form
+    # New questions are saved with all of the old ones, which would undo an edit of any setting.
+    if _as_checked(now) != _as_checked(was) or (rows.questions and now.dump() != was.dump()):
         raise ConflictError("The choices were changed during the import. Import it again.")
     if rows.questions:
         project.form = projects.update(project=project, questions=rows.questions).form
+
+
+def _as_checked(form: Form) -> object:
+    """Return everything about a form that decides whether an import's rows are valid."""
+    return choices.meaning(form), {question.name: question.id for question in form}, form.main.id
 
 
 def add_at_once(project: Project, rows: Rows, *, noting: bool = True) -> Summary:
@@ -143,7 +152,7 @@ def store(
     upload: Upload | None = None,
     on_progress: Progress = lambda _: None,
 ) -> Summary:
-    """The rows must have been checked. `upload` is one that this process has claimed."""
+    """Stage, commit and apply checked rows. This process must have claimed any `upload`."""
     task_checks.extra_columns(project.ledger.extra_columns, rows.records)
     if upload:
         return _three_steps(upload, project, rows, on_progress)
@@ -164,7 +173,7 @@ def _three_steps(upload: Upload, project: Project, rows: Rows, on_progress: Prog
 
 
 def claim(upload_id: int) -> Upload | None:
-    """None if it is not waiting, or a live process has it."""
+    """Claim an upload. Return None if it is not waiting, or if a live process has it."""
     if upload := waiting().filter(pk=upload_id).first():
         upload.attempts += 1
         as_read = waiting().filter(pk=upload_id, attempts=upload.attempts - 1)
@@ -179,13 +188,13 @@ def waiting() -> QuerySet[Upload]:
 
 
 def own(upload: Upload) -> QuerySet[Upload]:
-    """Its row, unless it has been cancelled, or another process has taken it over."""
+    """Select the upload's row, unless it was cancelled or another process has taken it over."""
     return Upload.objects.filter(pk=upload.pk, attempts=upload.attempts, state=State.QUEUED)
 
 
 @contextmanager
 def holding(upload: Upload) -> Iterator[None]:
-    """Renew the claim while this process lives. Reading a file has no pause to do that in."""
+    """Renew the claim from a thread, since reading a file leaves no pause to do that in."""
     done = threading.Event()
 
     def renew() -> None:
@@ -202,7 +211,7 @@ def holding(upload: Upload) -> Iterator[None]:
 
 
 def abandon(*, rows: QuerySet[Upload], message: str) -> bool:
-    """End the import in `rows` with nothing added. False if it is too late for that."""
+    """End the import in `rows` with nothing added. Return False if it is too late for that."""
     rows = rows.filter(committed=False)
     upload = rows.first()
     if not (upload and rows.update(state=State.FAILED, message=message, file="")):
@@ -220,7 +229,7 @@ def drop_batches(upload: Upload) -> None:
 
 
 def _stage(upload: Upload, given: Rows, on_progress: Progress) -> None:
-    drop_batches(upload)  # of an attempt that died
+    drop_batches(upload)  # An attempt that died may have left some.
     records, labels = given.records, given.labels
     done, total = 0, len(records) + len(labels) + len(given.predictions)
 
@@ -237,7 +246,8 @@ def _stage(upload: Upload, given: Rows, on_progress: Progress) -> None:
     for batch in batched(records, TASKS * _scale()):
         with media.undone_on_failure() as files:
             staged = [_task_row(upload.project, record, files) for record in batch]
-            write({"tasks": staged}, files, len(batch))
+            own_choices = [(r.key, r.question_choices) for r in batch if r.question_choices]
+            write({"tasks": staged, "question_choices": own_choices}, files, len(batch))
     for places in _by_task(labels):
         whole = (getattr(labels, name) for name in _LABEL_FIELDS)
         columns = [list(map(cells.__getitem__, places)) if cells else [] for cells in whole]
@@ -251,7 +261,7 @@ def _scale() -> int:
 
 
 def _by_task(labels: Labels) -> Iterator[list[int]]:
-    """Batches of labels' places. A batch touches few tasks, and has all of each one's, in order."""
+    """Yield the labels' places in batches. All of a task's labels are in one batch, in order."""
     batch, size = list[int](), LABELS * _scale()
     order = sorted(range(len(labels)), key=labels.task.__getitem__)
     for _, places in groupby(order, labels.task.__getitem__):
@@ -266,7 +276,7 @@ def _by_task(labels: Labels) -> Iterator[list[int]]:
 def _task_row(project: Project, record: TaskRecord, files: list[str]) -> list[Any]:
     if record.media:
         files.append(media.store(project=project, file=record.media))
-    # As pairs, since PostgreSQL would sort the keys of an object.
+    # The extra columns are stored as pairs, since PostgreSQL would sort the keys of an object.
     extra, plain = list(record.extra.items()), [getattr(record, name) for name in _TASK_FIELDS]
     return [*plain, record.choices, extra, files[-1] if record.media else ""]
 
@@ -280,7 +290,7 @@ def _commit(upload: Upload, project: Project, rows: Rows) -> None:
 
 
 def apply(upload: Upload, on_progress: Progress = lambda _: None) -> Summary:
-    """Any number of processes may do this at once."""
+    """Apply a committed import's batches. Any number of processes may do this at once."""
     project, row = upload.project, Upload.objects.filter(pk=upload.pk)
     left = list(upload.batches.order_by("pk").values_list("pk", flat=True))
     for number, pk in enumerate(left, 1):
@@ -307,10 +317,12 @@ def finish(upload: Upload, summary: Summary) -> None:
 
 def _add_batch(project: Project, staged: dict[str, Any]) -> Summary:
     statistics.prefer_indexes()
+    own_choices = dict(staged.get("question_choices", ()))
     records = [
         TaskRecord(
             **dict(zip(_TASK_FIELDS, plain, strict=True)),
             choices=tuple(listed),
+            question_choices=own_choices.get(plain[0], {}),
             extra=dict(extra),
             media=Media(file, None, BytesIO, stored_as=file) if file else None,
         )
@@ -321,10 +333,11 @@ def _add_batch(project: Project, staged: dict[str, Any]) -> Summary:
     rows = Rows(records, labels, Rules(*staged["rules"]), predictions=predicted)
     with suppress(InvalidError):
         return add_at_once(project, rows, noting=False)
-    # What was edited or deleted since the check stays so, as if that had come just afterwards.
+    # A task was edited or deleted since the check. The rows that no longer fit are left out, as if
+    # that change had come just after the import.
     diffs = task_diffs.compare(project=project, records=records, rules=rows.rules)
-    choices = label_import.find_tasks(project, set(labels.task))[1]
-    gone = {error.index or 0 for error in label_import.problems(project, labels, choices)}
+    contents = label_import.find_tasks(project, set(labels.task))[1]
+    gone = {error.index or 0 for error in label_import.problems(project, labels, contents)}
     said = predictions.compare(project=project, records=predicted)
     refused = {at for at, diff in enumerate(said) if diff.error}
     rows = rows.without({diff.index for diff in diffs if diff.error}, gone, refused)

@@ -1,4 +1,4 @@
-"""An uploaded file's way from preview to import. A large one is imported by a job."""
+"""Taking an uploaded file from its preview to its import. A job imports a large one."""
 
 import logging
 from collections.abc import Iterator
@@ -41,7 +41,7 @@ def receive(*, project: Project, file: File) -> Upload:
 
 @contextmanager
 def opened(upload: Upload, options: dict[str, Any]) -> Iterator[Dataset]:
-    """`options` are those of `import_options`."""
+    """Read the uploaded file into a dataset. `options` are those of `import_options`."""
     try:
         file: Any = storage.opened(upload.file.name or "")
     except FileNotFoundError:
@@ -54,7 +54,7 @@ def opened(upload: Upload, options: dict[str, Any]) -> Iterator[Dataset]:
 
 
 def start(*, upload: Upload, options: dict[str, Any]) -> None:
-    """Only the first call for an upload does anything."""
+    """Begin the import. Only the first call for an upload does anything."""
     row = Upload.objects.filter(pk=upload.pk, state=State.PREVIEW)
     if row.update(state=State.QUEUED, options=options, message=""):
         if _is_small(upload):
@@ -67,11 +67,11 @@ def _is_small(upload: Upload) -> bool:
     try:
         return storage.size(upload.file.name or "") <= SMALL_BYTES
     except (FileNotFoundError, StorageError):
-        return False  # the job will try again, or say what is wrong
+        return False  # The job will try again, or say what is wrong.
 
 
 def run(*, upload_id: int) -> None:
-    """If the process dies, its claim runs out, and the sweep has this called again."""
+    """Import an upload. If the process dies, its claim runs out and the sweep starts it again."""
     if not (upload := staging.claim(upload_id)):
         return
     with staging.holding(upload):
@@ -110,10 +110,10 @@ def _read_and_store(upload: Upload) -> None:
     except StorageError as error:
         failures.note("import")
         if upload.attempts < MOST_ATTEMPTS:
-            return  # the claim runs out, and the storage may be back for the next attempt
+            return  # The claim runs out, and the storage may be back for the next attempt.
         message = f"Nothing was imported. {error}"
     except OperationalError:
-        raise  # the database may be back for the next attempt
+        raise  # The database may be back for the next attempt.
     except Exception:
         logger.exception("The import of upload %s failed.", upload.pk)
         failures.note("import")
@@ -122,7 +122,7 @@ def _read_and_store(upload: Upload) -> None:
 
 
 def cancel(*, upload: Upload) -> None:
-    """Cancelling twice is harmless."""
+    """Cancel an import that is not yet committed. Cancelling twice is harmless."""
     row = Upload.objects.filter(pk=upload.pk)
     staging.abandon(
         rows=row.filter(state__in=[State.PREVIEW, State.QUEUED]),
@@ -133,7 +133,7 @@ def cancel(*, upload: Upload) -> None:
 
 
 def progress(upload: Upload) -> float:
-    """From 0 to 1."""
+    """Return the share of the import that is done, from 0 to 1."""
     return upload.progress if upload.state in (State.PREVIEW, State.QUEUED) else 1.0
 
 

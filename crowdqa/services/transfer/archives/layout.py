@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from django.db.models import Model, QuerySet
+from django.db.models import Model, Q, QuerySet
 
 from ....models import (
     Alias,
@@ -13,6 +13,7 @@ from ....models import (
     Certification,
     Decision,
     DeletedPair,
+    Estimate,
     Flag,
     FormerLabel,
     FrozenResult,
@@ -30,16 +31,17 @@ from ....models import (
     setting_groups,
 )
 
-# Format 2 has several questions, which a reader of format 1 would drop without a word.
-VERSION = 2
-# A qualification is another project, so it stays behind.
+# Raise this when an earlier release would misread an archive, or silently drop a part of it.
+VERSION = 3
+# A qualification is another project, so it stays behind. The shorthand is in the questions.
+_LEFT_OUT = ("qualification", *setting_groups.SHORTHAND)
 SETTINGS = (
-    *(name for name in setting_groups.SETTINGS if name != "qualification"),
+    *(name for name in setting_groups.SETTINGS if name not in _LEFT_OUT),
     "finished_at",
     "consent_since",
     "guidelines_version",
 )
-# The last is no field: it counts the labels of deleted tasks too.
+# The last of these is not a field. It is a count that includes the labels of deleted tasks.
 WORKER = (
     *("id", "name", "paused", "trusted", "excluded", "erased", "owed_for_deleted", "joined_at"),
     "invited_until",
@@ -53,8 +55,6 @@ TASK = (
     "audio",
     "file",
     "choices",
-    "gold",
-    "gold_source",
     "extra",
     "video",
     "priority",
@@ -69,18 +69,19 @@ class Entry(NamedTuple):
     model: type[Model]
     project_path: str
     fields: tuple[str, ...]
-    only: dict[str, Any] = {}
-    optional: bool = False  # archives of the first release lack it
+    only: dict[str, Any] = {}  # Archived rows have these values, so they are not written.
+    left_out: Q = Q()
 
     def rows(self, project: Project) -> QuerySet:
-        return self.model._default_manager.filter(**{self.project_path: project}, **self.only)
+        rows = self.model._default_manager.filter(**{self.project_path: project}, **self.only)
+        return rows.exclude(self.left_out)
 
 
 _LABEL = (
-    *("task", "worker", "choice", "price", "seconds", "updated_at", "guidelines"),
-    *("other_answers", "swapped", "assisted"),
+    *("task", "worker", "answers", "price", "seconds", "updated_at", "guidelines"),
+    *("swapped", "assisted"),
 )
-# The entries besides tasks and workers, in the order that they are restored in.
+# The entries besides tasks, workers and closed tasks, in the order in which they are restored.
 ENTRIES = {
     "labels": Entry(
         Label,
@@ -114,7 +115,6 @@ ENTRIES = {
             *("id", "question", "accuracy", "risk", "seed", "size", "left_out", "state"),
             *("created_at", "certificate", "card"),
         ),
-        optional=True,
     ),
     "frozen": Entry(
         FrozenResult,
@@ -123,7 +123,6 @@ ENTRIES = {
             *("certification", "task", "key", "label", "confidence", "gold", "edited"),
             *("answered", "answer", "auditor", "answered_at"),
         ),
-        optional=True,
     ),
     "visits": Entry(
         Visit,
@@ -142,41 +141,47 @@ ENTRIES = {
         FormerLabel,
         "project",
         (*_LABEL, "reason", "set_aside_at"),
-        optional=True,
     ),
     "guidelines": Entry(
         Guidelines,
         "project",
-        ("version", *Guidelines.SETTINGS, "questions", "author", "created_at"),
-        optional=True,
+        ("version", "instructions", "questions", "author", "created_at"),
     ),
     "practice": Entry(
-        PracticeAnswer, "task__project", ("task", "worker", "choice", "answered_at"), optional=True
+        PracticeAnswer, "task__project", ("task", "worker", "answers", "answered_at")
     ),
-    "gold": Entry(Gold, "project", ("task", "question", "cell", "source"), optional=True),
-    "outputs": Entry(Output, "project", ("item", "prompt", "prompt_digest", "text"), optional=True),
+    "gold": Entry(Gold, "project", ("task", "question", "cell", "source")),
+    "outputs": Entry(Output, "project", ("item", "prompt", "prompt_digest", "text")),
     "deleted_pairs": Entry(
-        DeletedPair, "project", ("key", "left_item", "right_item", "prompt_digest"), optional=True
+        DeletedPair, "project", ("key", "left_item", "right_item", "prompt_digest")
     ),
-    "aliases": Entry(Alias, "project", ("worker", "name"), optional=True),
+    "aliases": Entry(Alias, "project", ("worker", "name")),
     "sources": Entry(
         Source,
         "project",
         ("id", "name", "retired", "simulated", "cost", "created_at"),
-        optional=True,
+        {"is_text_model": False},  # The text model is trained again after a restore.
     ),
     "predictions": Entry(
         Prediction,
         "project",
         ("source", "task", "question", "cell", "confidence", "probabilities", "updated_at"),
-        optional=True,
+        left_out=Q(source__is_text_model=True),
     ),
-    # Without its key. It comes back stopped.
+    "results": Entry(
+        Estimate,
+        "project",
+        (
+            *("task", "question", "label", "confidence", "labels"),
+            *("details", "applies", "basis", "closed"),
+        ),
+        left_out=Q(task__consensus__closed=""),
+    ),
+    # A language model's key is left out, and it is restored as stopped.
     "language_models": Entry(
         LanguageModel,
         "project",
         ("id", *LanguageModel.SETTINGS, "spent", "charged", "versions", "version", "wordings"),
-        optional=True,
     ),
     "calls": Entry(
         Call,
@@ -186,6 +191,5 @@ ENTRIES = {
             *("cost", "input_tokens", "output_tokens", "reply", "chances", "problem"),
             *("wording", "cache_write_tokens"),
         ),
-        optional=True,
     ),
 }

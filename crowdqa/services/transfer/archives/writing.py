@@ -20,7 +20,7 @@ from ... import snapshots
 from ...errors import ConflictError
 from ...ledger import money
 from ...tasks import storage
-from . import layout
+from . import closed_tasks, layout
 
 _Entry = tuple[str, Iterable[bytes]]
 
@@ -72,7 +72,7 @@ def _read(project: Project) -> Iterator[Any]:
     """Yield a list of the stored files' names, and then each table's name with each chunk of it."""
     yield [name for (name,) in paged(project.tasks.exclude(file=""), ("file",))]
     for name, content in _tables(project):
-        yield name, b""  # a table without rows has an entry too
+        yield name, b""  # A table without rows has an entry too.
         yield from ((name, chunk) for chunk in content)
 
 
@@ -86,6 +86,7 @@ def _tables(project: Project) -> Iterator[_Entry]:
     yield "project.json", [json.dumps(head, indent=1).encode()]
     yield "tasks.jsonl", _lines(project.tasks.all(), layout.TASK)
     yield "workers.jsonl", _lines(money.with_earnings(project.workers.all()), layout.WORKER)
+    yield "closed.jsonl", _lines(closed_tasks.of(project), closed_tasks.FIELDS)
     for name, entry in layout.ENTRIES.items():
         yield f"{name}.jsonl", _lines(entry.rows(project), entry.fields)
 
