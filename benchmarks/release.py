@@ -1,4 +1,4 @@
-"""The first release, to be run beside today's code."""
+"""The last release, to be run beside today's code."""
 
 import io
 import subprocess
@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-COMMIT = "d6763b9"
+COMMIT = "ec100d4"
 # An editable install would supply today's module wherever the release has none of that name.
 _WITHOUT_EDITABLE = """
 import sys

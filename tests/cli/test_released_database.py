@@ -1,100 +1,162 @@
 """What users stored with a release must open, whole, after every later migration.
 
 Each dump was made with its release, from the projects of tests/site/furnished.py. Never make one
-again: add another beside it.
+again: add another beside it. For PostgreSQL, its rows are copied into that release's tables.
 """
 
-import csv
-import io
+import json
 import os
 import sqlite3
 import subprocess
 from contextlib import closing
 from pathlib import Path
 
+import psycopg
 import pytest
 
+from tests.stack.servers import Postgres
 from tests.stack.site import program
 
-# Caches that a migration may empty, since the job rebuilds them.
+HERE = Path(__file__).parent
+LAST_MIGRATION = {1: "0001", 2: "0015"}
+# A migration may empty these, since the job rebuilds them or they hold nothing for long.
 REBUILT = {
-    "consensus",
-    "skill",
-    "queue",
-    "change",
-    "modelstate",
-    "summary",
-    "question",
-    "hint",
-    "training",
-    "counter",
-    "itemanalysis",
-    "estimate",
-    "questionskill",
-    "questionsummary",
-    "sourceskill",
-    "sourcesummary",
-    # These hold nothing for long.
-    "claim",
-    "stagedbatch",
+    *("consensus", "skill", "queue", "change", "modelstate", "summary", "question", "hint"),
+    *("training", "counter", "itemanalysis", "estimate", "questionskill", "questionsummary"),
+    *("sourceskill", "sourcesummary", "claim", "stagedbatch"),
 }
+# These columns have moved or changed their shape. The test checks what became of them.
+MOVED = {
+    "label": {"choice", "other_answers"},
+    "formerlabel": {"choice", "other_answers"},
+    "practiceanswer": {"choice"},
+    "task": {"gold", "gold_source", "choices"},
+    "worker": {"carried"},
+    "guidelines": {"choice_descriptions", "choice_examples"},
+    "project": {
+        *("questions", "choices", "retired_choices"),
+        *("choice_descriptions", "choice_examples", "text_model"),
+    },
+}
+# Ann is given the first task, and has not answered it when the site is upgraded.
+HOLD_A_TASK = """
+    INSERT INTO crowdqa_assignment (task_id, worker_id, state, leased_at, expires_at)
+    VALUES (1, 3, 'leased', '2026-12-29 12:00:00', '2999-01-01 00:00:00');
+    UPDATE crowdqa_task SET taken = taken + 1 WHERE id = 1;
+"""
 
 
-def columns(database, table):
-    return ", ".join(f"[{row[1]}]" for row in database.execute(f"PRAGMA table_info({table})"))
+@pytest.fixture(scope="module")
+def postgres(needs_programs):
+    with needs_programs():
+        server = Postgres()
+    yield server
+    server.close()
 
 
+def tables_of(dump):
+    names = dump.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
+    return {
+        name: [row[1] for row in dump.execute(f"PRAGMA table_info({name})")]
+        for (name,) in names
+        if name.startswith("crowdqa_") or name == "auth_user"
+    }
+
+
+def copy_rows(dump, database):
+    with database.transaction(), database.cursor() as cursor:
+        for table, columns in tables_of(dump).items():
+            listed = ", ".join(f'"{name}"' for name in columns)
+            with cursor.copy(f"COPY {table} ({listed}) FROM STDIN") as stream:
+                for row in dump.execute(f"SELECT {listed} FROM {table}"):
+                    stream.write_row(row)
+            if "id" in columns:
+                cursor.execute(f"SELECT setval(pg_get_serial_sequence('{table}', 'id'), 10000)")
+
+
+def lasting_rows(database, tables):
+    found = {}
+    for table, columns in tables.items():
+        name = table.removeprefix("crowdqa_")
+        if name not in REBUILT and name != "gold":
+            listed = ", ".join(f'"{one}"' for one in columns if one not in MOVED.get(name, ()))
+            found[name] = database.execute(f"SELECT {listed} FROM {table} ORDER BY 1").fetchall()
+    return found
+
+
+def moved_rows(dump, version):
+    """Return the labels, gold and closed tasks of a dump, in the shapes that they should get."""
+    others = "other_answers" if version > 1 else "NULL"
+    labels = {
+        str(pk): json.loads(rest or "{}") | ({"0": main} if main else {})
+        for pk, main, rest in dump.execute(f"SELECT id, choice, {others} FROM crowdqa_label")
+    }
+    gold = "SELECT id, 0, gold, gold_source FROM crowdqa_task WHERE gold <> ''"
+    gold += " UNION SELECT task_id, question, cell, source FROM crowdqa_gold" * (version > 1)
+    closed = dump.execute("SELECT task_id, closed FROM crowdqa_consensus WHERE closed <> ''")
+    return labels, sorted(map(list, dump.execute(gold))), {str(pk): why for pk, why in closed}
+
+
+@pytest.mark.parametrize("engine", ["sqlite", "postgresql"])
 @pytest.mark.parametrize(("version", "rule"), [(1, ("confidence", None)), (2, ("balanced", 30))])
-def test_it_migrates_with_every_row_and_gives_the_same_results(version, rule, tmp_path):
-    dump = Path(__file__).with_name(f"database-{version}.sql")
+def test_it_migrates_with_every_row_and_goes_on_working(version, rule, engine, tmp_path, request):
+    url = request.getfixturevalue("postgres").new_database() if engine == "postgresql" else ""
 
     def crowdqa(*arguments):
         environment = {
             **os.environ,
             "DJANGO_SETTINGS_MODULE": "crowdqa.standalone.settings",
             "CROWDQA_DATA_DIR": str(tmp_path),
-            "DATABASE_URL": "",
+            "DATABASE_URL": url,
         }
         done = subprocess.run(
             [program("crowdqa"), *arguments], env=environment, capture_output=True, text=True
         )
         assert done.returncode == 0, done.stderr
-        return list(csv.DictReader(io.StringIO(done.stdout)))
+        return done.stdout
 
-    with closing(sqlite3.connect(tmp_path / "crowdqa.sqlite3")) as database:
-        database.executescript(dump.read_text("utf-8"))
-        names = database.execute(
-            "SELECT name FROM sqlite_master WHERE type = 'table' AND name LIKE 'crowdqa_%'"
-        ).fetchall()
-        queries = [
-            f"SELECT {columns(database, name)} FROM {name} ORDER BY 1"
-            for (name,) in names
-            if name.removeprefix("crowdqa_") not in REBUILT
-        ]
-        before = [database.execute(query).fetchall() for query in queries]
-        assert all(before)
+    dump = sqlite3.connect(tmp_path / ("dump.sqlite3" if url else "crowdqa.sqlite3"))
+    dump.executescript((HERE / f"database-{version}.sql").read_text("utf-8") + HOLD_A_TASK)
+    tables, (labels, gold, closed) = tables_of(dump), moved_rows(dump, version)
+    [(deliveries,)] = dump.execute("SELECT count(*) FROM crowdqa_delivery")
+    with closing(dump), closing(psycopg.connect(url, autocommit=True) if url else dump) as database:
+        if url:
+            crowdqa("migrate", "auth")
+            crowdqa("migrate", "crowdqa", LAST_MIGRATION[version])
+            copy_rows(dump, database)
+        before = lasting_rows(database, tables)
+        assert all(before.values())
         crowdqa("migrate")
-        assert [database.execute(query).fetchall() for query in queries] == before
+        after = lasting_rows(database, tables)
+        # The text model becomes a source, whose rows come after those that were there.
+        for name in after.keys() & {"source", "prediction"}:
+            del after[name][len(before[name]) :]
+        assert after == before
         rules = database.execute("SELECT DISTINCT stopping, wait_minutes FROM crowdqa_project")
         assert rules.fetchall() == [rule]
         still_agreed = database.execute(
             "SELECT DISTINCT consented_at >= consent_since FROM crowdqa_worker "
-            "JOIN crowdqa_project project ON project.id = project_id WHERE consented_at NOT NULL"
+            "JOIN crowdqa_project project ON project.id = project_id WHERE consented_at IS NOT NULL"
         )
         assert still_agreed.fetchall() == [(True,)]
 
-        closed = "SELECT task_id, label, closed FROM crowdqa_consensus WHERE closed <> ''"
-        sent, was_closed = "SELECT body FROM crowdqa_delivery", database.execute(closed).fetchall()
-        announced = database.execute(sent).fetchall()
-        crowdqa("refit", "p")
-        assert database.execute(closed).fetchall() == was_closed != []
-        assert database.execute(sent).fetchall() == announced
-    labels = {row["task"]: row["label"] for row in crowdqa("export", "p")}
-    assert labels == {"0": "no", "1": "", "2": "yes", "'=own\n": "b", "cat": "yes"}
-    assert [
-        (row["worker"], row["score"], row["passed"]) for row in crowdqa("export", "t", "scores")
-    ] == [("cy", "3", "true")]
-    if version > 1:
-        names = ("spam", "topics", "stars", "better")
-        [row] = (row for row in crowdqa("export", "f") if row["task"] == "3")
-        assert [row[f"{name}.label"] for name in names] == ["yes", "price", "2", "left"]
+    script = f"import runpy; runpy.run_path({str(HERE / 'use_upgraded_site.py')!r})"
+    found = json.loads(crowdqa("shell", "--no-imports", "--command", script))
+    assert (found["labels"], found["gold"]) == (labels, gold)
+    assert found["choices"]["p"] == ["no", "yes"]
+    for state in (found["migrated"], found["refitted"]):
+        assert state["closed"] == closed != {}
+        assert state["deliveries"] == deliveries
+        results = {row["task"]: row for row in state["results"]["p"]}
+        answers = {task: row["label"] for task, row in results.items()}
+        assert answers == {"0": "no", "1": None, "2": "yes", "=own\n": "b", "cat": "yes"}
+        assert list(results["=own\n"]["posterior"]) == ["a", "b", "c"]
+        if version > 1:
+            [row] = (row for row in state["results"]["f"] if row["task"] == "3")
+            names = ("spam", "topics", "stars", "better")
+            assert [row[f"{name}.label"] for name in names] == ["yes", "price", "2", "left"]
+    assert found["verified"] == [True] * (version > 1)
+    assert [(row["worker"], row["score"], row["passed"]) for row in found["scores"]] == [
+        ("cy", 3, True)
+    ]
+    assert found["answered"] == {"0": "no"}

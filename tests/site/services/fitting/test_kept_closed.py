@@ -1,12 +1,8 @@
-"""Tasks that an earlier release closed, of which today's model is less sure."""
-
-from importlib import import_module
-from types import SimpleNamespace
+"""Tasks that were closed before an upgrade or a restore, of which the new fit is less sure."""
 
 import pytest
-from django.apps import apps
-from django.db import connection
 
+from crowdqa.models import Delivery
 from crowdqa.services import projects
 from crowdqa.services.fitting import job
 from crowdqa.services.people import moderation
@@ -19,9 +15,8 @@ def upgraded():
     add_labels(project, [(task, worker, "yes") for task in range(3) for worker in "ab"])
     run_jobs(project)
     assert closed(project) == {}
-    project.consensuses.exclude(task__key="2").update(closed="confident", confidence=0.96)
-    migration = import_module("crowdqa.migrations.0010_keep_tasks_closed")
-    migration.mark(apps, SimpleNamespace(connection=connection))
+    marked = project.consensuses.exclude(task__key="2")
+    marked.update(closed="confident", confidence=0.96, keep_closed=True, beliefs=b"")
     job.catch_up(project_id=project.pk)
     return fresh(project)
 
@@ -51,4 +46,19 @@ def test_they_reopen_when_they_lose_labels(upgraded):
 @pytest.mark.parametrize("stricter", [{"confidence": 0.99}, {"min_labels": 3}])
 def test_they_reopen_when_the_requester_asks_for_more(upgraded, stricter):
     projects.update(project=upgraded, **stricter)
+    assert closed(upgraded) == {}
+
+
+def test_a_new_models_first_answer_neither_reopens_nor_announces_one(upgraded):
+    upgraded.webhooks.create(url="https://example.com/hook")
+    upgraded.estimates.filter(task__key="0").update(label="no")
+    upgraded.consensuses.filter(task__key="0").update(beliefs=b"")
+    job.catch_up(project_id=upgraded.pk)
+    assert (list(closed(upgraded)), results(upgraded)["0"].label) == (["0", "1"], "yes")
+    assert not Delivery.objects.exists()
+
+
+def test_they_reopen_for_a_new_required_question(upgraded):
+    tone = {"name": "tone", "kind": "choice", "choices": ["calm", "angry"]}
+    projects.update(project=upgraded, questions=[{"name": "label"}, tone])
     assert closed(upgraded) == {}
