@@ -234,7 +234,7 @@ _replays: dict[tuple[object, ...], _Replay] = {}
 def _replayed(certification: Certification, *, keep: bool = True) -> Iterator[_Replay]:
     project = certification.project
     tolerance = project.form.by_id[certification.question].tolerance
-    key = certification.pk, certification.seed, str(project.choice_edits[-1:])
+    key = certification.pk, certification.created_at, str(project.choice_edits[-1:])
     # While it is in use, it is not in the cache for another thread to find.
     replay = _replays.pop(key, None) or _fresh(certification)
     rows = _settled(certification).filter(gold=False).values_list("pk", "label", "answer")
