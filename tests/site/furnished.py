@@ -3,6 +3,7 @@
 import io
 import json
 import zipfile
+from operator import itemgetter
 from pathlib import Path
 
 from django.core.files.base import ContentFile
@@ -126,7 +127,10 @@ def aptitude_project(owner):
 
 
 def unpacked(data):
-    """Without what differs from site to site: the slug, rows' numbers, and the names of files."""
+    """Read an archive without its slug, rows' numbers, files' names and fitted figures.
+
+    Those are what differs between an archive and that of its restored copy.
+    """
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         head = json.loads(archive.read("project.json"))
         entries = {
@@ -141,6 +145,10 @@ def unpacked(data):
         # Gold has a source too, which is a word.
         for row in (r for rows in entries.values() for r in rows if type(r.get(kind)) is int):
             row[kind] = places[row[kind]]
+    for row in (*entries.get("closed", ()), *entries.get("results", ())):
+        for name in ("confidence", "details", "final"):
+            row.pop(name, None)
+    entries.get("results", []).sort(key=itemgetter("task", "question"))
     project = {**head["settings"], "slug": "", "spent": head["spent"]}
     asked = {"questions": head["questions"]} if "questions" in head else {}
     return {"project": [project], **asked, **entries}

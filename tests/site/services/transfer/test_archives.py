@@ -7,14 +7,16 @@ from django.core.management import CommandError, call_command
 
 from crowdqa.formats import certificate
 from crowdqa.models import Project
+from crowdqa.models.setting_groups import SHORTHAND
 from crowdqa.services.transfer import archives
 from tests.site.furnished import aptitude_project, form_project, labelling_project, unpacked
 from tests.site.helpers import ask, content, fresh, joined, present_task, results
 
 # Written by the first release, from `labelling_project`. It must always open.
 FORMAT_1 = Path(__file__).parents[2] / "archive-format-1.zip"
-# The same for the second, from `form_project`.
+# The same for the second and third, from `form_project`.
 FORMAT_2 = FORMAT_1.with_name("archive-format-2.zip")
+FORMAT_3 = FORMAT_1.with_name("archive-format-3.zip")
 
 
 def test_a_restored_project_is_the_same_project(api, owner, tmp_path):
@@ -34,20 +36,65 @@ def test_a_restored_project_is_the_same_project(api, owner, tmp_path):
     assert sum(copy.tasks.values_list("taken", flat=True)) == 5
 
 
+def in_older_shapes(entries):
+    """Add the keys under which formats 1 and 2 kept the main question, whose id is 0 in these."""
+    main = entries["questions"][0]
+    entries["project"][0] |= {name: main[setting] for name, setting in SHORTHAND.items()}
+    for row in (*entries["labels"], *entries["former_labels"], *entries["practice"]):
+        others = dict(row["answers"])
+        row |= {"label": others.pop("0", ""), "other_answers": others or None}
+    for row in entries["guidelines"]:
+        own = row["questions"].get("0", {})
+        row |= {f"choice_{name}": own.get(name, {}) for name in ("descriptions", "examples")}
+    for row in entries["tasks"]:
+        row |= {"choices": row["choices"].get("0", []), "gold": "", "gold_source": ""}
+    for row in [row for row in entries["gold"] if row["question"] == 0]:
+        entries["tasks"][row["task"]] |= {"gold": row["cell"], "gold_source": row["source"]}
+        entries["gold"].remove(row)
+    return entries
+
+
 @pytest.mark.parametrize(
-    ("path", "rule"), [(FORMAT_1, ("confidence", None)), (FORMAT_2, ("balanced", 30))], ids=[1, 2]
+    ("path", "rule", "reshape"),
+    [
+        (FORMAT_1, ("confidence", None), in_older_shapes),
+        (FORMAT_2, ("balanced", 30), in_older_shapes),
+        (FORMAT_3, ("balanced", 30), dict),
+    ],
+    ids=[1, 2, 3],
 )
-def test_a_released_format_opens_whole(path, rule):
+def test_a_released_format_opens_whole(path, rule, reshape):
     project = archives.restore(path=path)
     assert (project.stopping, project.wait_minutes) == rule
-    again = unpacked(b"".join(archives.chunks(fresh(project))))
+    again = reshape(unpacked(b"".join(archives.chunks(fresh(project)))))
     for name, rows in unpacked(path.read_bytes()).items():
-        # Later formats may add keys.
-        assert all(was.items() <= now.items() for was, now in zip(rows, again[name], strict=True))
+        for was, now in zip(rows, again[name], strict=True):
+            assert was.items() <= now.items()  # Later formats may add keys.
 
 
-def test_a_released_certificate_still_verifies(api, owner):
-    project = archives.restore(path=FORMAT_2, requester=owner)
+def test_an_older_archive_gives_its_main_question_its_guides_and_text_model(tmp_path):
+    guides = {"choice_descriptions": {"no": "Not spam"}, "choice_examples": {"yes": ["Buy!"]}}
+    with zipfile.ZipFile(FORMAT_2) as old, zipfile.ZipFile(tmp_path / "f.zip", "w") as edited:
+        changed = {name: old.read(name) for name in old.namelist()}
+        head = json.loads(changed["project.json"])
+        head["settings"] |= {**guides, "text_model": "classifier"}
+        changed["project.json"] = json.dumps(head)
+        changed["guidelines.jsonl"] = json.dumps({"version": 2, **guides})
+        for name, data in changed.items():
+            edited.writestr(name, data)
+    project = fresh(archives.restore(path=tmp_path / "f.zip"))
+    spam = project.form.named("spam")
+    assert (spam.descriptions, spam.examples) == tuple(guides.values())
+    assert project.guidelines.get().questions["0"]["examples"] == {"yes": ["Buy!"]}
+    assert (spam.text_model, project.sources.filter(is_text_model=True).count()) == (
+        "classifier",
+        1,
+    )
+
+
+@pytest.mark.parametrize("path", [FORMAT_2, FORMAT_3], ids=[2, 3])
+def test_a_released_certificate_still_verifies(api, owner, path):
+    project = archives.restore(path=path, requester=owner)
     files = f"/projects/f/certifications/{project.certifications.get().pk}/files"
     issued = certificate.read_certificate(content(api.get(f"{files}/certificate.json")))
     rows = certificate.read_export(content(api.get(f"{files}/certified.csv")))

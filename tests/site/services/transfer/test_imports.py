@@ -12,7 +12,17 @@ from crowdqa.models import Assignment, Project, Upload
 from crowdqa.services.background import wakeups
 from crowdqa.services.operations import sweep
 from crowdqa.services.transfer import staging, uploads
-from tests.site.helpers import ask, content, fresh, new_project, picture, results, run_jobs
+from tests.site.helpers import (
+    ask,
+    content,
+    fresh,
+    gold_of,
+    new_project,
+    picture,
+    results,
+    run_jobs,
+    said,
+)
 
 LABELS = b"Item;Annotator;Answer\n0;ann;Yes \n0;bo;yes\n3;ann;no\n"
 
@@ -44,7 +54,7 @@ def test_the_admin_previews_before_it_writes_and_a_second_time_adds_nothing(staf
         "0 tasks added and 0 updated; 0 labels added and 0 changed"
         in staff.post(upload(staff, project, LABELS), follow=True).text
     )
-    assert sorted(project.labels.values_list("choice", flat=True)) == ["no", "yes", "yes"]
+    assert sorted(map(said, project.labels.all())) == ["no", "yes", "yes"]
     assert fresh(project).ledger.spent == 0
 
 
@@ -63,7 +73,7 @@ def test_an_option_settles_an_ambiguous_file(staff, project):
     page = upload(staff, project, b"id,text,label\nk,Some text,yes\n")
     assert staff.get(page).context["refusal"]
     staff.post(f"{page}?expect=gold")
-    assert project.tasks.get(key="k").gold == "yes"
+    assert gold_of(project.tasks.get(key="k")) == "yes"
 
 
 def test_the_admin_asks_whether_plain_labels_are_gold_or_to_be_checked(staff, project):
@@ -101,7 +111,7 @@ def test_broken_media_are_listed_and_can_be_left_out(staff, project):
 def test_a_tests_key_can_be_one_column(api, owner):
     test = new_project(size=3, kind="test", choices=["A", "B"], requester=owner)
     assert send(api, b"A\nB\nB\n", "imports?expect=gold").status_code == 201
-    assert [task.gold for task in test.tasks.order_by("pk")] == ["A", "B", "B"]
+    assert [gold_of(task) for task in test.tasks.order_by("pk")] == ["A", "B", "B"]
 
 
 def test_a_large_file_goes_to_a_job_that_reports_progress(api, project, monkeypatch):
@@ -186,9 +196,8 @@ def test_the_commands_import_and_export(tmp_path, read_rows):
     for kind in ("csv", "jsonl", "xlsx", "parquet"):
         call_command("crowdqa_export", "new", "labels", "-o", tmp_path / f"labels.{kind}")
         call_command("crowdqa_import", kind, tmp_path / f"labels.{kind}", "--create")
-        copied = Project.objects.get(slug=kind).labels.values_list(
-            "task__key", "worker__name", "choice"
-        )
+        labels = Project.objects.get(slug=kind).labels.all()
+        copied = [(row.task.key, row.worker.name, said(row)) for row in labels]
         assert sorted(copied) == [("a,1", "ann", "=x"), ("a,1", "bo", "=x"), ("b", "ann", "y")]
 
 

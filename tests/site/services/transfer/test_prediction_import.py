@@ -10,7 +10,7 @@ from crowdqa import host
 from crowdqa.models import Project
 from crowdqa.services.transfer import staging
 from tests.formats.test_predictions import ANNOTATED, choices
-from tests.site.helpers import ADMIN, Forms, fresh
+from tests.site.helpers import ADMIN, Forms, choices_of, fresh
 
 FILE = "task,model,label,confidence\n0,m,yes,0.9\n1,m,No,\n0,n,no,\n"
 
@@ -62,7 +62,11 @@ def test_the_command_makes_a_project_of_predictions(tmp_path):
     file.write_text(FILE.replace("No", "no"))
     call_command("crowdqa_import", "new", file, "--create")
     project = Project.objects.get(slug="new")
-    assert (project.choices, project.tasks.count(), len(stored(project))) == (["no", "yes"], 2, 3)
+    assert (choices_of(project), project.tasks.count(), len(stored(project))) == (
+        ["no", "yes"],
+        2,
+        3,
+    )
 
 
 def test_a_bad_prediction_in_a_tools_export_stops_nothing_else(api, project):
@@ -86,7 +90,7 @@ def test_the_api(api, project):
 
 
 def test_a_host_may_give_numpys_numbers(project):
-    shares = dict(zip(project.choices, np.float32([0.25, 0.75]), strict=True))
+    shares = dict(zip(choices_of(project), np.float32([0.25, 0.75]), strict=True))
     said = host.NewPrediction(task="0", model="m", probabilities=shares)
     assert [host.post_predictions("p", [said]) for _ in range(2)] == [1, 0]
     host.retire_model("p", "m")

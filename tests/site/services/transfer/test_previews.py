@@ -12,8 +12,19 @@ from crowdqa.services import projects
 from crowdqa.services.ledger import money
 from crowdqa.services.review import decisions
 from crowdqa.services.transfer import staging
-from crowdqa.services.work import answers
-from tests.site.helpers import ADMIN, Forms, ask, content, fresh, new_project, results, run_jobs
+from tests.site.helpers import (
+    ADMIN,
+    Forms,
+    answer,
+    ask,
+    content,
+    fresh,
+    gold_of,
+    new_project,
+    results,
+    run_jobs,
+    said,
+)
 
 
 @pytest.fixture(params=["at once", "in batches"], autouse=True)
@@ -27,8 +38,8 @@ def _both_ways(request, monkeypatch):
 def running(owner):
     """Task 0 has a live answer, and a reviewer has decided task 1."""
     project = new_project(requester=owner, price="0.5", gold_share=0)
-    answers.store(assignment=ask(project, "ann", among=["0"]), choice="yes")
-    decisions.decide(task=project.tasks.get(key="1"), choice="yes", user=owner)
+    answer(ask(project, "ann", among=["0"]), "yes")
+    decisions.decide(task=project.tasks.get(key="1"), answers={0: "yes"}, user=owner)
     run_jobs(project)
     return project
 
@@ -71,7 +82,7 @@ def test_it_counts_and_samples_each_kind_with_old_beside_new(api, running):
     message = send(api, SHEET, skip_refused=True).json()["message"]
     assert message.startswith("1 tasks added and 1 updated")
     assert message.endswith("in place of the file's: 1. Refused and left out: 1.")
-    assert dict(running.tasks.exclude(gold="").values_list("text", "gold")) == {
+    assert dict(running.gold.values_list("task__text", "cell")) == {
         "Task 1": "yes",
         "Mended": "no",
     }
@@ -91,7 +102,9 @@ def test_peoples_answers_and_decisions_are_overwritten_only_if_it_is_told_to(
     assert found["commonest_labels"] == {"no": 2}
     assert send(api, data, overwrite=overwrite, fingerprint=found["fingerprint"]).status_code == 201
     assert (
-        running.labels.get(worker__name="ann").choice == running.tasks.get(key="1").gold == stored
+        said(running.labels.get(worker__name="ann"))
+        == gold_of(running.tasks.get(key="1"))
+        == stored
     )
 
 
@@ -160,7 +173,7 @@ def test_a_shown_column_is_content_and_new_choices_must_hold_kept_labels(api, ru
     data = '{"id": "0", "text": "Task 0", "choices": ["a", "b"]}'
     assert "can't be kept" in preview(api, data, name="a.jsonl", on_edit="keep")["problems"][0]
     assert send(api, data, name="a.jsonl", on_edit="relabel").status_code == 201
-    answers.store(assignment=ask(running, "ann", among=["0"]), choice="b")
+    answer(ask(running, "ann", among=["0"]), "b")
     run_jobs(running)
     assert results(running)["0"].label == "b"
 
@@ -171,13 +184,13 @@ def test_it_says_so_if_the_project_changed_since_the_preview(staff, api, running
         f"{ADMIN}/project/{running.pk}/import/", {"file": SimpleUploadedFile("a.csv", data)}
     ).url
     old = {"fingerprint": Forms(staff.get(url).text).data["fingerprint"]}
-    answers.store(assignment=ask(running, "bo", among=["2"]), choice="yes")
+    answer(ask(running, "bo", among=["2"]), "yes")
     assert preview(api, data)["fingerprint"] == old["fingerprint"]
     api.patch("/projects/p/tasks/2", {"gold": "yes"})
     assert send(api, data, **old).status_code == 409
     again = staff.post(url, old, follow=True).text
     assert "has changed since the preview" in again
-    assert running.tasks.get(key="2").gold == "yes"
+    assert gold_of(running.tasks.get(key="2")) == "yes"
     assert (
         "1 updated"
         in staff.post(url, {"fingerprint": Forms(again).data["fingerprint"]}, follow=True).text

@@ -125,7 +125,7 @@ CHANGES = {
 def test_an_archive_holds_the_moment_that_it_began(api, owner, meanwhile, tmp_path, change):
     project = labelling_project(owner)
     before = unpacked(content(api.get(ARCHIVE)))
-    with meanwhile('"crowdqa_label"."choice"', lambda: CHANGES[change](project)):
+    with meanwhile('"crowdqa_label"."answers"', lambda: CHANGES[change](project)):
         (tmp_path / "p.zip").write_bytes(during := content(api.get(ARCHIVE)))
     assert unpacked(during) == before != unpacked(content(api.get(ARCHIVE)))
     assert archives.restore(path=tmp_path / "p.zip", slug="copy").labels.count() == 6
@@ -135,7 +135,7 @@ def test_an_archive_has_the_questions_that_its_rows_were_read_with(owner):
     stale = labelling_project(owner)
     rename(stale)
     found = unpacked(b"".join(archives.chunks(stale)))
-    assert found["project"][0]["choices"] == ["no", "aye"]
+    assert found["questions"][0]["choices"] == ["no", "aye"]
 
 
 def test_a_file_that_is_deleted_during_the_download_leaves_a_whole_archive(api, project, tmp_path):

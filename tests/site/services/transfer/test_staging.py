@@ -15,7 +15,7 @@ from crowdqa.models import StagedBatch, Upload
 from crowdqa.services import projects
 from crowdqa.services.tasks import selections
 from crowdqa.services.transfer import staging, uploads
-from tests.site.helpers import ADMIN, fresh, picture, results, run_jobs
+from tests.site.helpers import ADMIN, fresh, gold_of, picture, results, run_jobs, said
 
 FILE = "task,text,worker,label,z,a\n" + "".join(
     f"{n // 2},Task {n // 2},w{n % 2},no,1,2\n" for n in range(20)
@@ -73,6 +73,18 @@ def test_after_a_death_it_all_goes_in_once(project, upload, monkeypatch, step, c
     run_jobs(project)
     assert {(row.labels, row.task.taken) for row in results(project).values()} == {(2, 2)}
     assert (fresh(project).ledger.extra_columns, StagedBatch.objects.count()) == (["z", "a"], 0)
+
+
+def test_batches_that_the_last_release_staged_are_applied(project):
+    upload = project.uploads.create(state="queued", committed=True, counts=[0] * 9)
+    task = ["own", "Text", "", "", "", "b", None, {}, ["a", "b"], [["z", "1"]], ""]
+    labels = [["0", "own"], ["w", "w"], ["no", "a"], [None, 2.5], [], []]
+    for rows in ({"tasks": [task]}, {"labels": labels}):
+        upload.batches.create(rows={**rows, "rules": [False, None, False, True]}, files=[])
+    run(upload)
+    assert upload.message == "1 tasks added and 0 updated; 2 labels added and 0 changed."
+    own = project.tasks.get(key="own")
+    assert (own.form.main.allowed, gold_of(own), said(own.labels.get())) == (["a", "b"], "b", "a")
 
 
 def test_one_that_keeps_dying_is_given_up_with_the_reason(staff, project, upload, monkeypatch):
