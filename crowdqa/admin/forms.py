@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from copy import copy
 from typing import Any
@@ -12,13 +12,17 @@ from django.contrib.auth import get_user_model
 from django.core.exceptions import ObjectDoesNotExist
 
 from ..models import Project
-from ..models.setting_groups import SETTINGS
+from ..models.setting_groups import SETTINGS, SHORTHAND
 from ..services import projects
 from ..services.errors import InvalidError
 from ..services.events import webhooks
+from ..services.forms import shorthand
 from ..services.forms.questions import Renames
 from ..services.reports import budget_forecast
 from .merging import MergingForm
+
+# These inputs of the settings belong to a question, and not to the project.
+QUESTION_INPUTS = (*SHORTHAND, "rename_choices")
 
 
 class LinesField(forms.CharField):
@@ -64,15 +68,37 @@ class ByChoiceField(LinesField):
     widget = forms.Textarea({"rows": 5, "cols": 70})
 
     def prepare_value(self, value: Any) -> Any:
-        if isinstance(value, dict):
-            lists = {
-                key: [texts] if isinstance(texts, str) else texts for key, texts in value.items()
-            }
-            value = [f"{choice}: {text}" for choice in sorted(lists) for text in lists[choice]]
-        return super().prepare_value(value)
+        return super().prepare_value(by_choice_lines(value) if isinstance(value, dict) else value)
 
     def has_changed(self, initial: Any, data: Any) -> bool:
         return bool(self.to_python(self.prepare_value(initial)) != self.to_python(data))
+
+
+def by_choice_lines(by_choice: Mapping[str, str | list[str]]) -> list[str]:
+    """Return descriptions or examples as lines that `parse_by_choice` reads."""
+    lists = {key: [texts] if isinstance(texts, str) else texts for key, texts in by_choice.items()}
+    return [f"{choice}: {text}" for choice in sorted(lists) for text in lists[choice]]
+
+
+def parse_by_choice(lines: list[str], choices: Collection[str]) -> dict[str, list[str]]:
+    """Read lines that each have a choice, a colon and a text. Raises ValueError."""
+    found = defaultdict(list)
+    for line in lines:
+        # A name may itself hold a colon, so it is found among the choices.
+        choice = max((c for c in choices if line.startswith(f"{c}:")), key=len, default="")
+        if not (choice and (text := line[len(choice) + 1 :].strip())):
+            raise ValueError(f"“{line}” is not: a choice, a colon, and a text.")
+        found[choice].append(text)
+    return dict(found)
+
+
+def has_shorthand(project: Project | None, posted: Mapping[str, Any]) -> bool:
+    """Return whether the settings include those of the project's only question.
+
+    Several questions are edited in the builder. A page that was opened while there was only one
+    still has those inputs, and what was typed in them counts.
+    """
+    return project is None or len(project.form) == 1 or "choices" in posted
 
 
 def parse_renames(lines: list[str], choices: list[str]) -> dict[str, str]:
@@ -95,7 +121,7 @@ def _help(name: str) -> str:
 class ProjectForm(MergingForm):
     choices = LinesField(
         required=False,
-        help_text="Of the first question, one to a line. Leave empty if each task brings its own, "
+        help_text="One to a line. Leave empty if each task brings its own, "
         "or to ask other kinds of question, which the tab “Questions” has once this is saved.",
     )
     rename_choices = LinesField(
@@ -111,12 +137,27 @@ class ProjectForm(MergingForm):
         required=False,
         help_text="One to a line, as: choice: an example. They follow the instructions.",
     )
-    retired_choices = LinesField(required=False, help_text=_help("retired_choices"))
+    retired_choices = LinesField(
+        required=False,
+        help_text="Choices that are no longer offered. Labels that gave them still count. "
+        "One to a line.",
+    )
+    text_model = forms.ChoiceField(
+        choices={
+            "off": "Off",
+            "classifier": "Classifier: the choices are categories",
+            "ranker": "Second marker: the choices are grades, the lowest first",
+        },
+        required=False,
+        help_text="Learn from workers' answers to texts, and count for as much as it proves worth.",
+    )
     shown_columns = LinesField(required=False, help_text=_help("shown_columns"))
     requesters = StaffField(required=False, help_text=_help("requesters"))
     reviewers = StaffField(required=False, help_text=_help("reviewers"))
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
+        self._stored = shorthand.settings_of((kwargs.get("instance") or Project()).form)
+        kwargs["initial"] = {**self._stored, **(kwargs.get("initial") or {})}
         super().__init__(*args, **kwargs)
         for name, field in self.fields.items():
             if isinstance(field, StaffField):
@@ -141,6 +182,9 @@ class ProjectForm(MergingForm):
     def clean_text_format(self) -> str:
         return str(self.cleaned_data["text_format"] or self.instance.text_format)
 
+    def clean_text_model(self) -> str:
+        return str(self.cleaned_data["text_model"] or self._stored["text_model"])
+
     def clean_choice_descriptions(self) -> dict[str, str]:
         return {
             choice: " ".join(texts)
@@ -151,21 +195,15 @@ class ProjectForm(MergingForm):
         return self._by_choice("choice_examples")
 
     def _by_choice(self, name: str) -> dict[str, list[str]]:
-        known, found = (
-            {*self.cleaned_data.get("choices", ()), *self.instance.choices},
-            defaultdict(list),
-        )
-        for line in self.cleaned_data[name]:
-            # A name may itself hold a colon, so it is found among the choices.
-            choice = max((c for c in known if line.startswith(f"{c}:")), key=len, default="")
-            if not (choice and (text := line[len(choice) + 1 :].strip())):
-                raise forms.ValidationError(f"“{line}” is not: a choice, a colon, and a text.")
-            found[choice].append(text)
-        return dict(found)
+        known = {*self.cleaned_data.get("choices", ()), *self._stored["choices"]}
+        try:
+            return parse_by_choice(self.cleaned_data[name], known)
+        except ValueError as error:
+            raise forms.ValidationError(str(error)) from None
 
     def clean_rename_choices(self) -> dict[str, str]:
         try:
-            return parse_renames(self.cleaned_data["rename_choices"], self.instance.choices)
+            return parse_renames(self.cleaned_data["rename_choices"], self._stored["choices"])
         except ValueError as error:
             raise forms.ValidationError(str(error)) from None
 
@@ -181,12 +219,12 @@ class ProjectForm(MergingForm):
         if self.errors:
             return
         edited = copy(self.instance)
-        for name in self.cleaned_data.keys() & set(SETTINGS):
+        for name in self.cleaned_data.keys() & set(SETTINGS) - SHORTHAND.keys():
             setattr(edited, name, self.cleaned_data[name])
         stored = self.instance if self.instance.pk else None
         try:
+            shorthand.apply_settings(project=edited, given=self.cleaned_data)
             projects.prepare(project=edited, stored=stored, renames=self.renames)
-
         except InvalidError as error:
             self.add_error(error.field if error.field in self.fields else None, error.message)
 

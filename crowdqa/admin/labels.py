@@ -6,7 +6,7 @@ from .project_scope import RecordAdmin
 
 @admin.register(Label)
 class LabelAdmin(RecordAdmin):
-    list_display = ("task", "worker", "answers", "guidelines", "updated_at")
+    list_display = ("task", "worker", "said", "guidelines", "updated_at")
     list_select_related = ("task", "worker", "project")
     search_fields = ("=task__key", "=worker__name")
 
@@ -14,16 +14,18 @@ class LabelAdmin(RecordAdmin):
         "project",
         "task",
         "worker",
-        "answers",
+        "said",
         "price",
         "seconds",
         "guidelines",
         "updated_at",
     )
 
-    @admin.display(description="label", ordering="choice")
-    def answers(self, label: Label) -> str:
-        form = label.project.form
-        cells = label.cells(form)
-        named = (f"{q.name}: {cells[q.id]}" for q in form if q.id in cells)
-        return label.choice if form.is_plain else " · ".join(named)
+    @admin.display(description="label", ordering="answers")
+    def said(self, label: Label) -> str:
+        form, cells = label.project.form, label.cells
+        return " · ".join(
+            f"{question.name}: {cells[question.id]}" if len(form) > 1 else cells[question.id]
+            for question in form
+            if question.id in cells
+        )

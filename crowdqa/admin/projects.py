@@ -15,11 +15,12 @@ from ..services import projects
 from ..services.access import rights
 from ..services.access.rights import Role
 from ..services.events import webhooks
+from ..services.forms import shorthand
 from ..services.ledger import money
 from ..services.routing import stored_model
 from . import access
 from .base import RequesterAdmin
-from .forms import ProjectForm, WebhookForm
+from .forms import QUESTION_INPUTS, ProjectForm, WebhookForm, has_shorthand
 from .merging import MergingFormSet
 from .pages import frame, urls
 
@@ -65,6 +66,8 @@ class ProjectAdmin(RequesterAdmin):
             names = group.names if group.title else (*group.names, "shown")
             if "retired_choices" in names:
                 names = ("rename_choices", *names) if obj else ()
+            if not has_shorthand(obj, request.POST):
+                names = tuple(name for name in names if name not in QUESTION_INPUTS)
             if names and not (obj and group.needs and not getattr(obj.traits, group.needs)):
                 classes = _classes(group, new=obj is None)
                 sets.append((group.title, {"fields": names, "classes": classes}))
@@ -77,6 +80,9 @@ class ProjectAdmin(RequesterAdmin):
         self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any
     ) -> Any:
         form = super().get_form(request, obj, change, **kwargs)
+        if not has_shorthand(obj, request.POST):
+            for name in QUESTION_INPUTS:
+                del form.base_fields[name]
         if field := form.base_fields.get("qualification"):
             # The present one stays on offer, though another requester may have chosen it.
             own = access.managed(request).filter(kind=Kind.TEST).values("pk")
@@ -117,6 +123,7 @@ class ProjectAdmin(RequesterAdmin):
         return super().render_change_form(request, context, *args, **kwargs)
 
     def save_model(self, request: HttpRequest, obj: Project, form: Any, change: bool) -> None:
+        shorthand.apply_settings(project=obj, given=form.cleaned_data)
         projects.save(project=obj, renames=form.renames, author=request.user)
 
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:

@@ -3,11 +3,12 @@ from typing import Any
 
 from django.contrib import admin
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models.lookups import Exact
 from django.http import HttpRequest
 from django.utils.text import Truncator
 
-from ..db.lookups import matching
-from ..models import Consensus, Label, Project
+from ..db.lookups import is_storable
+from ..models import Consensus, Estimate, Label, Project
 from ..services.errors import InvalidError
 from ..services.tasks import extra_columns
 
@@ -28,30 +29,63 @@ class StateFilter(admin.SimpleListFilter):
         return queryset.filter(consensus__closed="" if state == "open" else state)
 
 
-class ChoiceFilter(admin.SimpleListFilter):
-    """Set by a cell of the confusion matrix, and shown only then."""
+class QuestionFilter(admin.SimpleListFilter):
+    """Names the question that the next two filters are about. It is shown only once it is set."""
+
+    title = parameter_name = "question"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        return [(self.choice, self.choice)] if self.choice else []
+        project = model_admin.listed_project(request)
+        form = project.form if project and len(project.form) > 1 else ()
+        return [(str(one.id), one.name) for one in form if str(one.id) == self.value()]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet) -> QuerySet:
+        return queryset
+
+
+class ChoiceFilter(admin.SimpleListFilter):
+    """A filter that a cell of a confusion matrix sets. It is shown only once it is set."""
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        if not self.choice:
+            return []
+        listed, named = model_admin.listed_project(request), request.GET.get("question")
+        # An address that names no question is about any of them.
+        self.questions = {
+            question.id: question
+            for project in ([listed] if listed else model_admin.projects(request))
+            for question in project.form.inferred
+            if named in (None, str(question.id))
+        }
+        return [(self.choice, self.choice)]
 
     @property
     def choice(self) -> str:
         return self.value() or ""
 
+    def queryset(self, request: HttpRequest, queryset: QuerySet) -> QuerySet:
+        if not (self.questions and is_storable(self.choice)):
+            return queryset.none()
+        return queryset.filter(Exists(self.matches().filter(task=OuterRef("pk"))))
+
+    def matches(self) -> QuerySet:
+        """Return the rows, such as labels, whose tasks pass the filter."""
+        raise NotImplementedError
+
 
 class AnswerFilter(ChoiceFilter):
     title, parameter_name = "consensus", "answer"
 
-    def queryset(self, request: HttpRequest, queryset: QuerySet) -> QuerySet:
-        return matching(queryset, consensus__label=self.choice)
+    def matches(self) -> QuerySet:
+        return Estimate.objects.filter(question__in=self.questions, label=self.choice)
 
 
 class SaidFilter(ChoiceFilter):
     title, parameter_name = "what a worker said", "said"
 
-    def queryset(self, request: HttpRequest, queryset: QuerySet) -> QuerySet:
-        said = matching(Label.objects.counted(), choice=self.choice)
-        return queryset.filter(Exists(said.filter(task=OuterRef("pk"))))
+    def matches(self) -> QuerySet:
+        said = (Exact(Label.cell_of(one), self.choice) for one in self.questions.values())
+        return Label.objects.counted().filter(Q(*said, _connector=Q.OR))
 
 
 class ExtraFilter(admin.SimpleListFilter):

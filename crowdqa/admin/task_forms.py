@@ -5,9 +5,10 @@ from typing import Any
 
 from django import forms
 
-from ..kinds import Cells
-from ..models import Task
+from ..kinds import FIRST_FORM, Cells, Form, Question
+from ..models import Project, Task
 from ..services.errors import InvalidError
+from ..services.forms import shorthand
 from ..services.tasks import gold, media, tasks
 from ..services.tasks.task_checks import MOST_PRIORITY
 from ..services.tasks.task_diffs import ASK_ON_EDIT
@@ -16,15 +17,30 @@ from .merging import MergingForm
 
 
 class TaskForm(MergingForm):
+    """A task's own fields. `question_fields` has those that depend on its project's questions."""
+
     on_edit = forms.ChoiceField(
         label="Its labels",
         choices={"keep": "Keep them", "relabel": "Label it again. They stay on record"},
         required=False,
-        widget=forms.HiddenInput,  # until an edit raises the question
+        widget=forms.HiddenInput,  # It is shown once an edit raises the question.
     )
 
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        task = kwargs.get("instance")
+        if task and task.pk:
+            known = gold.of(task)
+            stored = {
+                _input("gold", question): known.get(question.id, gold.Known()).cell
+                for question in task.form.inferred
+            }
+            kwargs["initial"] = {**(kwargs.get("initial") or {}), **stored}
+        super().__init__(*args, **kwargs)
+        if "priority" in self.fields:
+            self.fields["priority"].required = False
+
     def clean_text(self) -> str:
-        """A browser changes line endings, which must not count as an edit."""
+        """Keep the stored text if only its line endings differ, since a browser changes them."""
         typed: str = self.cleaned_data["text"]
         stored: str = self.instance.text
         return stored if typed.splitlines() == stored.strip().splitlines() else typed
@@ -32,35 +48,25 @@ class TaskForm(MergingForm):
     def clean_priority(self) -> int:
         return self.cleaned_data["priority"] or 0
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        task = kwargs.get("instance")
-        if task and task.pk:
-            known = {_gold_field(pk): own.cell for pk, own in gold.of(task).items()}
-            blank = {name: known.get(name, "") for name in gold_fields(task)}
-            kwargs["initial"] = {**(kwargs.get("initial") or {}), **blank}
-        super().__init__(*args, **kwargs)
-        if "priority" in self.fields:
-            self.fields["priority"].required = False
-
     def clean(self) -> None:
         super().clean()
         if self.errors:
             return
         task, given = copy(self.instance), self.cleaned_data
-        for name in given.keys() - {"shown", "on_edit", "file"}:
+        for name in given.keys() & set(self._meta.fields or ()) - {"shown", "on_edit", "file"}:
             setattr(task, name, given[name])
-        if task.gold:
-            task.gold = given["gold"] = task.form.main.read(task.gold)
-        self.other_gold = self._changed_gold(task)
+        if task.pk is None:
+            task.choices = self.instance.choices = self._own_choices(task.project.form)
+        self.new_gold = self._changed_gold(task)
         try:
-            tasks.check_edit(task=task)
+            tasks.check_edit(task=task, new_gold=self.new_gold)
             if "file" in self.changed_data and given["file"]:
                 media.check(file=given["file"])
                 task.file = given["file"].name
             if task.project.tasks.filter(key=task.key).exclude(pk=task.pk).exists():
                 raise InvalidError("id", "This project already has a task with this id.")
         except InvalidError as error:
-            self.add_error("key" if error.field == "id" else error.field, error.message)
+            self.add_error(self._input_of(error, task.project.form), error.message)
         if task.pk and tasks.is_edited(self.instance, task) and tasks.is_answered(task):
             field: Any = self.fields["on_edit"]
             field.widget = forms.RadioSelect(choices=field.choices)
@@ -68,41 +74,61 @@ class TaskForm(MergingForm):
                 again = " Choose the file again too." if "file" in self.changed_data else ""
                 self.add_error("on_edit", f"{ASK_ON_EDIT} Choose what becomes of them.{again}")
 
+    def _own_choices(self, form: Form) -> dict[str, list[str]]:
+        typed = {str(one.id): self.cleaned_data.get(_input("choices", one)) for one in form}
+        return {pk: choices for pk, choices in typed.items() if choices}
+
     def _changed_gold(self, task: Task) -> Cells:
         changed = {}
         for question in task.form:
-            if (name := _gold_field(question.id)) in self.changed_data:
+            if (name := _input("gold", question)) in self.changed_data:
                 typed = self.cleaned_data[name]
-                cell = changed[question.id] = typed and question.read(typed)
-                try:
-                    if cell:
-                        question.check(cell)
-                except ValueError as error:
-                    self.add_error(name, str(error))
+                changed[question.id] = typed and question.read(typed)
         return changed
 
-
-def _gold_field(question_id: int) -> str:
-    return f"gold_{question_id}"
-
-
-def gold_fields(task: Task) -> dict[str, forms.CharField]:
-    """One for each inferred question but the main one."""
-    return {
-        _gold_field(question.id): forms.CharField(
-            label=f"Gold for “{question.name}”",
-            required=False,
-            help_text="As in a file: several picks are joined by |, and [] is none of them.",
-        )
-        for question in task.form.inferred
-        if not question.main
-    }
+    def _input_of(self, error: InvalidError, form: Form) -> str | None:
+        """Return the name of the input that an error is about, if this form has it."""
+        inputs = {"id": "key"}
+        for question in form:
+            inputs[shorthand.gold_field(question)] = _input("gold", question)
+            inputs[shorthand.choices_field(question)] = _input("choices", question)
+        name = inputs.get(error.field, error.field)
+        return name if name in self.fields else None
 
 
-class NewTaskForm(TaskForm):
-    choices = LinesField(
-        required=False, help_text="One to a line. Leave empty to use the project's."
-    )
+def _input(what: str, question: Question) -> str:
+    """Return the name of a question's input. As in the API, the bare name means the main one."""
+    return what if question.main else f"{what}_{question.id}"
+
+
+def question_fields(project: Project | None, *, new: bool) -> dict[str, forms.Field]:
+    """Return the inputs for each question's gold, and for a new task's own choices.
+
+    Until a new task's project is chosen, they are those of a project with one question.
+    """
+    form, fields = project.form if project else Form.load(FIRST_FORM), dict[str, forms.Field]()
+    for question in form:
+        of_question = f" for “{question.name}”" if len(form) > 1 else ""
+        if new and question.takes_own_choices:
+            fields[_input("choices", question)] = LinesField(
+                label=f"Choices{of_question}",
+                required=False,
+                help_text="One to a line. Leave empty to use the project's.",
+            )
+        if question.inferred:
+            fields[_input("gold", question)] = forms.CharField(
+                label=f"Gold{of_question}",
+                required=False,
+                widget=forms.TextInput({"class": "vTextField"}),
+                help_text="The right answer, if you know it." + _several_picks(question),
+            )
+    return fields
+
+
+def _several_picks(question: Question) -> str:
+    """Explain how to type an answer that is a list, if the question takes one."""
+    takes_a_list = isinstance(question.posted([""]), list)
+    return " Several picks are joined by |, and [] is none of them." if takes_a_list else ""
 
 
 class PriorityForm(forms.Form):

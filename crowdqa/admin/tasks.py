@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404
 from django.urls import URLPattern, path
 from django.utils.text import Truncator, smart_split
 
-from ..models import Consensus, Label, Project, Task
+from ..models import Consensus, Gold, Label, Project, Task
 from ..services.access.rights import Role
 from ..services.ledger import money
 from ..services.review import explanations
@@ -17,12 +17,12 @@ from ..services.tasks import extra_columns, gold, selections, tasks
 from ..services.work import practice
 from ..templatetags.crowdqa import percent_down
 from ..web import downloads
-from . import access
+from . import access, task_columns
 from .base import confirmation, is_confirmed
 from .pages import frame
 from .project_scope import InProjectAdmin
-from .task_filters import AnswerFilter, ExtraFilter, SaidFilter, StateFilter
-from .task_forms import NewTaskForm, PriorityForm, TaskForm, gold_fields
+from .task_filters import AnswerFilter, ExtraFilter, QuestionFilter, SaidFilter, StateFilter
+from .task_forms import PriorityForm, TaskForm, question_fields
 
 
 def _consensus(task: Task) -> Consensus:
@@ -34,14 +34,14 @@ class TaskAdmin(InProjectAdmin):
     list_display = (
         "key",
         "excerpt",
-        "answer",
+        task_columns.answers,
         "confidence",
         "label_count",
-        "difficulty",
+        task_columns.difficulty,
         "priority",
         "state",
     )
-    list_filter = (StateFilter, ExtraFilter, AnswerFilter, SaidFilter)
+    list_filter = (StateFilter, ExtraFilter, QuestionFilter, AnswerFilter, SaidFilter)
     list_select_related = ("consensus",)
     search_fields = ("key", "text")
     ordering = ("pk",)
@@ -68,6 +68,21 @@ class TaskAdmin(InProjectAdmin):
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return access.has_role(request, Role.REQUESTER, obj and obj.project_id)
 
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        return task_columns.with_results(super().get_queryset(request))
+
+    def get_list_display(self, request: HttpRequest) -> Any:
+        """Give each question a column of its own, if the list is of one project."""
+        columns = list(super().get_list_display(request))
+        if project := self.listed_project(request):
+            at = columns.index(task_columns.answers)
+            columns[at : at + 1] = task_columns.for_each_question(project.form)
+        return columns
+
+    def get_sortable_by(self, request: HttpRequest) -> Any:
+        """Allow every column that has an ordering, including those made for this request."""
+        return None
+
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet, search_term: str
     ) -> tuple[QuerySet, bool]:
@@ -79,24 +94,40 @@ class TaskAdmin(InProjectAdmin):
         return [path("<int:pk>/file/", view, name="crowdqa_task_file"), *super().get_urls()]
 
     def _file(self, request: HttpRequest, pk: int) -> HttpResponseBase:
-        return downloads.task_file(request, get_object_or_404(self.get_queryset(request), pk=pk))
+        task = get_object_or_404(super().get_queryset(request), pk=pk)
+        return downloads.task_file(request, task)
 
     def get_form(
         self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any
     ) -> Any:
-        form = type("TaskForm", (TaskForm,), gold_fields(obj)) if obj else NewTaskForm
-        return super().get_form(request, obj, change, **{**kwargs, "form": form})
+        declared = self._question_fields(request, obj)
+        own = [name for name in self.get_fields(request, obj) if name not in declared]
+        kwargs |= {"form": type("TaskForm", (TaskForm,), declared), "fields": own}
+        return super().get_form(request, obj, change, **kwargs)
+
+    def _question_fields(self, request: HttpRequest, task: Task | None) -> dict[str, Any]:
+        if task:
+            return question_fields(task.project, new=False)
+        pk = request.POST.get("project", request.GET.get("project", ""))
+        return question_fields(self._managed_project(request, pk), new=True)
+
+    def _managed_project(self, request: HttpRequest, pk: str) -> Project | None:
+        return access.managed(request).filter(pk=pk[:18]).first() if pk.isdecimal() else None
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> Any:
+        return ("known_answers",)
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
         content, teaching = (
             ("key", "text", "file", *Task.URLS),
             ("priority", "practice", "explanation"),
         )
+        by_question = self._question_fields(request, obj)
         if obj is None:
-            return ("project", *content, "choices", "gold", *teaching)
+            return ("project", *content, *by_question, *teaching)
         if not self.has_change_permission(request, obj):
-            return ("gold",)
-        return ("on_edit", "gold", *gold_fields(obj), *content, *teaching, "shown")
+            return ("known_answers",)
+        return ("on_edit", *by_question, *content, *teaching, "shown")
 
     def render_change_form(
         self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
@@ -113,11 +144,16 @@ class TaskAdmin(InProjectAdmin):
         return super().render_change_form(request, context, *args, **kwargs)
 
     def formfield_for_foreignkey(self, db_field: Any, request: Any, **kwargs: Any) -> Any:
-        return super().formfield_for_foreignkey(db_field, request, queryset=access.managed(request))
+        offered = access.managed(request)
+        named = self._managed_project(request, request.GET.get("project", ""))
+        # The inputs for several questions would mean something else in another project.
+        if named and len(named.form) > 1:
+            offered = offered.filter(pk=named.pk)
+        return super().formfield_for_foreignkey(db_field, request, queryset=offered)
 
     def save_model(self, request: HttpRequest, obj: Task, form: Any, change: bool) -> None:
         tasks.save(
-            task=obj, on_edit=form.cleaned_data.get("on_edit") or None, other_gold=form.other_gold
+            task=obj, on_edit=form.cleaned_data.get("on_edit") or None, new_gold=form.new_gold
         )
 
     def lock(self, row: Task) -> None:
@@ -164,7 +200,7 @@ class TaskAdmin(InProjectAdmin):
 
     @admin.action(description="Use their gold as practice", permissions=["change"])
     def make_practice(self, request: HttpRequest, queryset: QuerySet) -> HttpResponse | None:
-        if (count := queryset.exclude(gold="").count()) > practice.BEFORE_WORK:
+        if (count := queryset.filter(gold.on_any()).count()) > practice.BEFORE_WORK:
             warning = f"Workers start with only {practice.BEFORE_WORK}. None will be hidden gold."
             if page := confirmation(
                 self, request, queryset, "Use as practice", warning, {"gold tasks": count}
@@ -211,9 +247,9 @@ class TaskAdmin(InProjectAdmin):
     def excerpt(self, task: Task) -> str:
         return Truncator(task.text).chars(80)
 
-    @admin.display(description="consensus", ordering="consensus__label")
-    def answer(self, task: Task) -> str:
-        return _consensus(task).label
+    @admin.display(description="gold")
+    def known_answers(self, task: Task) -> str:
+        return task.form.describe({pk: known.cell for pk, known in gold.of(task).items()})
 
     @admin.display(ordering="consensus__confidence")
     def confidence(self, task: Task) -> str | None:
@@ -223,11 +259,6 @@ class TaskAdmin(InProjectAdmin):
     @admin.display(description="labels", ordering="consensus__labels")
     def label_count(self, task: Task) -> int:
         return _consensus(task).labels
-
-    @admin.display(ordering="consensus__difficulty")
-    def difficulty(self, task: Task) -> str | None:
-        value = _consensus(task).difficulty
-        return None if value is None else f"{value:+.2f}"
 
     @admin.display(ordering="consensus__closed")
     def state(self, task: Task) -> str:

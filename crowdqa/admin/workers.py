@@ -10,6 +10,7 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import mark_safe
 from django.utils.text import Truncator
 
+from ..db.lookups import count_of
 from ..formats.write.tables import worker_estimate
 from ..models import Label, PersonalLink, Worker
 from ..services import results
@@ -64,7 +65,6 @@ class WorkerAdmin(InProjectAdmin):
         "comes_by",
         "status",
     )
-    list_select_related = ("skill",)
     list_per_page = 50
     search_fields = ("name",)
     ordering = ("name", "pk")
@@ -208,21 +208,24 @@ class WorkerAdmin(InProjectAdmin):
         )
         return self._apply(request, queryset, moderation.erase, "Erase", warning)
 
-    @admin.display(description="labels", ordering="skill__labels")
+    @admin.display(
+        description="labels", ordering=count_of(Label.objects.filter(worker=OuterRef("pk")))
+    )
     def label_count(self, worker: Worker) -> int:
-        return _stats(worker).said.total()
+        return _stats(worker).labels
 
-    @admin.display(description="expected accuracy", ordering="skill__accuracy")
+    @admin.display(description="expected accuracy", ordering=worker_stats.mean_skill("accuracy"))
     def accuracy(self, worker: Worker) -> str | None:
-        return f"{worker.skill.accuracy:.0%}" if _is_measured(worker) else None
+        accuracy = _stats(worker).accuracy
+        return None if accuracy is None else f"{accuracy:.0%}"
 
-    @admin.display(description="ability (90% interval)", ordering="skill__ability")
+    @admin.display(
+        description="ability (90% interval)", ordering=worker_stats.mean_skill("ability")
+    )
     def ability(self, worker: Worker) -> str | None:
-        if not _is_measured(worker) or worker.skill.ability is None:
+        if not (ability := _stats(worker).ability):
             return None
-        mean, _, low, high, _ = worker_estimate(
-            worker.skill.ability, worker.skill.ability_sd or 0, 0
-        )
+        mean, _, low, high, _ = worker_estimate(*ability, 0)
         # The drawing spans abilities from -3 to 3.
         x = [f"{min(max(45 + 14 * (value or 0), 3), 87):.0f}" for value in (low, high, mean)]
         return format_html(
@@ -235,13 +238,8 @@ class WorkerAdmin(InProjectAdmin):
     @admin.display(description="expected accuracy by question")
     def by_question(self, worker: Worker) -> str | None:
         lines = (
-            (
-                own.question.name,
-                f"{own.accuracy:.0%}",
-                own.labels,
-                own.question.describe_bias(own.bias),
-            )
-            for own in results.skills(worker.project, worker)
+            (question.name, f"{own.accuracy:.0%}", own.labels, question.describe_bias(own.bias))
+            for question, own in results.skills(worker.project, worker)
         )
         return (
             format_html_join(mark_safe("<br>"), "<bdi>{}</bdi>: {} from {} answers. {}", lines)
@@ -262,8 +260,9 @@ class WorkerAdmin(InProjectAdmin):
     def leaning(self, worker: Worker) -> str | None:
         if not (found := _stats(worker).leaning):
             return None
-        choice, own, usual = found
-        return f"{Truncator(choice).chars(30)}: {own:.0%} (crowd {usual:.0%})"
+        question, choice, own, usual = found
+        where = f" for {question.name}" if len(worker.project.form) > 1 else ""
+        return f"{Truncator(choice).chars(30)}{where}: {own:.0%} (crowd {usual:.0%})"
 
     @admin.display(description="owed")
     def owed(self, worker: Worker) -> str:
@@ -286,7 +285,3 @@ class WorkerAdmin(InProjectAdmin):
         if worker.paused:
             return f"Paused. {worker.paused}"
         return _STATUSES.get(eligibility.obstacle(worker), "Active")
-
-
-def _is_measured(worker: Worker) -> bool:
-    return hasattr(worker, "skill") and worker.skill.labels > 0

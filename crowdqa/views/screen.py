@@ -82,7 +82,8 @@ def _labelling_context(request: HttpRequest, worker: Worker, held: Assignment) -
 def _with_earlier_answers(
     worker: Worker, lease: Assignment, context: dict[str, Any]
 ) -> dict[str, Any]:
-    if worker.project.form.is_plain or not (before := history.given_before([lease])):
+    # A label can lack an answer only if there are several questions.
+    if len(worker.project.form) == 1 or not (before := history.given_before([lease])):
         return context
     return {**context, **_card_context(worker, lease.task, before[lease.task_id]), "again": True}
 

@@ -43,7 +43,7 @@ def feedback(task: Task, cells: Cells) -> dict[str, Any]:
     form, known = task.form, gold.of(task)
     answers = [
         (
-            "" if form.is_plain else question.title,
+            question.title if len(form) > 1 else "",
             said and question.describe(said),
             question.describe(known[question.id].cell),
             bool(said) and question.agrees(said, known[question.id].cell),

@@ -70,7 +70,7 @@ def of(
         if shown_if and only is None:
             parent = form.by_id[shown_if.question]
             condition = _name(parent), json.dumps(shown_if.answers), parent.title
-        described = task.project.choice_descriptions if question.main and not task.choices else {}
+        described = getattr(question, "descriptions", {})
         given = (
             list(map(str, value if isinstance(value, list) else [value]))
             if value is not None

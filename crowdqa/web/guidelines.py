@@ -36,39 +36,42 @@ def as_html(markdown: str) -> SafeString:
 
 def in_full(project: Project) -> SafeString:
     """Render the instructions, and then the examples of each choice that is on offer."""
-    offered = [
-        c
-        for c in project.choices
-        if c in project.choice_examples and c not in project.retired_choices
-    ]
     examples = (
         (
-            _("Examples of “%s”") % choice,
-            format_html_join(
-                "", "<blockquote><p>{}</p></blockquote>", zip(project.choice_examples[choice])
-            ),
+            _named(_("Examples of “%s”") % choice, question.title, project),
+            format_html_join("", "<blockquote><p>{}</p></blockquote>", zip(texts)),
         )
-        for choice in offered
+        for question in project.form.asked
+        for choice in question.offered
+        if (texts := getattr(question, "examples", {}).get(choice))
     )
     return as_html(project.instructions) + format_html_join("", "<h3>{}</h3>{}", examples)
+
+
+def _named(caption: str, question: str, project: Project) -> str:
+    """Say which question a caption is about, if the project has several."""
+    return f"{question} · {caption}" if len(project.form) > 1 else caption
 
 
 def changes(old: Guidelines | None, new: Guidelines) -> tuple[SafeString, ...]:
     """Return each passage that differs, with words taken out in <del> and words put in in <ins>."""
     # A question goes by its newer name on both sides, since a new name is no change of guidance.
-    names = {pk: question["name"] for pk, question in (new.questions or {}).items()}
-    return _changes(_text(old, names) if old else "", _text(new, names))
+    names = {pk: question["name"] for pk, question in new.questions.items()}
+    return _changes(_text(old, names, new.project) if old else "", _text(new, names, new.project))
 
 
-def _text(version: Guidelines, names: dict[str, str]) -> str:
+def _text(version: Guidelines, names: dict[str, str], project: Project) -> str:
     lines = [line for line in version.instructions.splitlines() if line.strip()]
-    lines += [f"{choice}: {text}" for choice, text in sorted(version.choice_descriptions.items())]
-    for choice, examples in sorted(version.choice_examples.items()):
-        lines += [f"{_('Example of “%s”') % choice}: {text}" for text in examples]
-    for pk, question in sorted((version.questions or {}).items()):
+    for pk, question in sorted(version.questions.items()):
+        name = names.get(pk, question["name"])
+        for choice, text in sorted(question["descriptions"].items()):
+            lines.append(f"{_named(choice, name, project)}: {text}")
+        for choice, examples in sorted(question["examples"].items()):
+            caption = _named(_("Example of “%s”") % choice, name, project)
+            lines += [f"{caption}: {text}" for text in examples]
         for part, caption in (("prompt", _("The question “%s”")), ("help", _("Help with “%s”"))):
             if text := " ".join(question[part].split()):
-                lines.append(f"{caption % names.get(pk, question['name'])}: {text}")
+                lines.append(f"{caption % name}: {text}")
     return "\n".join(lines)
 
 

@@ -28,9 +28,10 @@ class TaskDisplay(NamedTuple):
     image: str
     audio: str
     video: str
+    # These four are shorthand for the main question's, for the API and for a plain row of buttons.
     choices: list[str]
     descriptions: dict[str, str]
-    prompt: str  # of the main question, as is the next
+    prompt: str
     help: str
     sides: list[str]  # those of the fields that are compared, as they stand on the screen
     text_format: str
@@ -74,13 +75,14 @@ def of(task: Task, file_url: str, *, swapped: bool = False) -> TaskDisplay:
         sources[media.kind(task.file.name or "")] = file_url
     fields = {name: task.extra[name] for name in project.seen_columns if task.extra.get(name)}
     sides = project.form.sides if fields.keys() & project.form.sides else []
+    main = task.form.main
     return TaskDisplay(
         task.text,
         fields,
-        choices=task.form.main.offered,
-        descriptions={} if task.choices else project.choice_descriptions,
-        prompt=project.form.main.prompt,
-        help=project.form.main.help,
+        choices=main.offered,
+        descriptions=getattr(main, "descriptions", {}),
+        prompt=main.prompt,
+        help=main.help,
         sides=sides[::-1] if swapped else sides,
         text_format=project.text_format,
         **sources,

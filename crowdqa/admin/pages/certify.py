@@ -36,7 +36,8 @@ class ClaimForm(forms.Form):
     )
 
     def __init__(self, given: QueryDict, project: Project) -> None:
-        usual = {"question": question_of(project, None).id, "accuracy": 95, "risk": 5}
+        first = question_of(project, next(iter(project.form.inferred), None))
+        usual = {"question": first.id, "accuracy": 95, "risk": 5}
         super().__init__({**usual, **given.dict()})
         self.project = project
         field: Any = self.fields["question"]

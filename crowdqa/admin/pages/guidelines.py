@@ -8,9 +8,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_http_methods, require_safe
 
-from ...models import Project
+from ...models import Gold, Project
 from ...services.ledger import money
-from ...services.tasks import relabelling, selections
+from ...services.tasks import gold, relabelling, selections
 from ...services.work import practice
 from ...web import guidelines
 from . import frame
@@ -24,9 +24,13 @@ def versions(request: HttpRequest, project: Project) -> HttpResponse:
     bought = project.labels.exclude(price=None).values_list("guidelines").annotate(n=Count("*"))
     counts = dict(bought)
     counts[1] = counts.get(1, 0) + counts.pop(None, 0)
+    practice_tasks = practice.tasks_of(project).prefetch_related("gold").order_by("pk")
     context = {
         "present": guidelines.in_full(project),
-        "descriptions": list(project.choice_descriptions.items()),
+        "questions": [
+            (question, list(getattr(question, "descriptions", {}).items()))
+            for question in project.form.asked
+        ],
         "versions": [
             {
                 "row": new,
@@ -37,7 +41,10 @@ def versions(request: HttpRequest, project: Project) -> HttpResponse:
             for new, old in list(pairwise([*rows, None]))[:_MOST_VERSIONS]
             if new
         ],
-        "practice": practice.tasks_of(project).order_by("pk")[: practice.BEFORE_WORK],
+        "practice": [
+            (task, task.form.describe({row.question: row.cell for row in task.gold.all()}))
+            for task in practice_tasks[: practice.BEFORE_WORK]
+        ],
     }
     return frame.project_page(request, project, "guidelines", "Guidelines", context)
 
@@ -55,7 +62,7 @@ def relabel(request: HttpRequest, project: Project, version: int) -> HttpRespons
         "version": version,
         "labels": labels.count(),
         "tasks": touched.count(),
-        "decided": touched.filter(gold_source__in=Gold.DECIDED).count(),
+        "decided": touched.filter(gold.on_any(Gold.DECIDED)).count(),
         "paid": money.paid_for(labels),
     }
     return frame.project_page(request, project, "relabel", "Guidelines", context)

@@ -93,9 +93,8 @@ def _calls(request: HttpRequest, model: LanguageModel) -> dict[str, Any]:
         rows = rows.filter(state=state)
     elif model.source is None or model.state == LanguageModel.State.TRYING:
         rows = rows.filter(trial=True)
-    page = Paginator(rows.select_related("task").order_by("-pk"), _A_PAGE).get_page(
-        request.GET.get("page")
-    )
+    rows = rows.select_related("task").prefetch_related("task__gold").order_by("-pk")
+    page = Paginator(rows, _A_PAGE).get_page(request.GET.get("page"))
     return {
         "state": state,
         "counts": [(name, Call.State(name).label, n) for name, n in counts.items() if n],
@@ -107,14 +106,17 @@ def _calls(request: HttpRequest, model: LanguageModel) -> dict[str, Any]:
 
 
 def _row(model: LanguageModel, call: Call) -> dict[str, Any]:
-    form, given = model.project.form, answers.of(model, call)
-    gold, said = call.task.gold if call.task else "", given.cells.get(form.main.id)
-    chances = given.chances.get(form.main.id, {})
+    """Describe one call. Its chance is that of its least sure answer."""
+    given = answers.of(model, call)
+    form = model.project.form.for_task(call.task.content) if call.task else model.project.form
+    known = call.task.gold.all() if call.task else ()
+    gold = {row.question: row.cell for row in known if row.question in given.cells}
     return {
         "call": call,
         "answer": form.describe(given.cells),
-        "chance": max(chances.values(), default=None),
-        "gold": gold and form.main.describe(gold),
-        "right": bool(gold and said and form.main.agrees(said, gold)),
+        "chance": min((max(own.values()) for own in given.chances.values()), default=None),
+        "gold": form.describe(gold),
+        "right": bool(gold)
+        and all(form.by_id[pk].agrees(given.cells[pk], cell) for pk, cell in gold.items()),
         "cost": as_money(call.cost),
     }

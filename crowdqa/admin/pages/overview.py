@@ -1,16 +1,20 @@
-"""A project's overview. Whatever would take a pass over every label comes from its Summary."""
+"""A project's overview. Figures that take a pass over every label come from stored summaries."""
 
 from datetime import timedelta
 from itertools import filterfalse, islice
 from math import ceil
+from operator import attrgetter
 from typing import Any, NamedTuple
 
+from django.db.models import Exists, OuterRef
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from django.utils.http import urlencode
 from django.views.decorators.http import require_safe
 
-from ...models import Consensus, Project, Summary
+from ...kinds import Question
+from ...models import Consensus, Estimate, Project, QuestionSummary, Summary, Training
+from ...services import results
 from ...services.language_models import reports as language_models
 from ...services.ledger import ending
 from ...services.people import qualification
@@ -21,7 +25,7 @@ from ...services.work import routing
 from . import charts, frame, scores
 
 _LATEST = 6
-_CONFIDENCE = ("< 60", *(f"{100 * edge:.0f}+" for edge in Summary.CONFIDENCE_EDGES))
+_CONFIDENCE = ("< 60", *(f"{100 * edge:.0f}+" for edge in QuestionSummary.CONFIDENCE_EDGES))
 _DIFFICULTY = ("easiest", "", "", "average", "", "", "hardest")
 
 
@@ -32,6 +36,16 @@ class Cell(NamedTuple):
     query: str
 
 
+class QuestionCharts(NamedTuple):
+    """What is drawn for one question. A part is empty if the question has no such figure."""
+
+    question: Question
+    alpha: float | None
+    confidence: list[charts.Bar]
+    difficulty: list[charts.Bar]
+    confusion: list[tuple[str, list[Cell]]]
+
+
 @require_safe
 def overview(request: HttpRequest, project: Project) -> HttpResponse:
     if project.traits.scores_people:
@@ -39,17 +53,23 @@ def overview(request: HttpRequest, project: Project) -> HttpResponse:
     state, saved = progress.of(project), savings.of(project)
     summary = Summary.objects.filter(project=project).first() or Summary()
     closed, updated_at = state.tasks - state.open, state.model_updated_at
-    recent = list(project.labels.order_by("-pk").values_list("task", flat=True)[:_LATEST])
-    latest = Consensus.objects.filter(pk__in=recent).exclude(label="").select_related("task")
     history = [(0, 0), *map(tuple, summary.history)]
+    drawn = _charts(project)
+    # One row would say little about a lone choice that its charts don't.
+    needs_table = len(project.form) > 1 or not all(q.takes_own_choices for q in project.form)
     context = {
         "progress": state,
         "warnings": qualification.warnings(project),
         "savings": saved,
-        "summary": summary,
-        "questions": [] if project.form.is_plain else by_question.of(project),
+        "several": len(project.form) > 1,
+        "charts": drawn,
+        "agreement": sorted(
+            (one for one in drawn if one.alpha is not None), key=attrgetter("alpha")
+        ),
+        "questions": by_question.of(project) if needs_table else [],
+        "text_models": _text_models(project),
         "comparisons": sources.comparisons(project),
-        "has_predictions": project.predictions.counted().exists(),
+        "has_predictions": project.predictions.counted().given().exists(),
         "model_troubles": language_models.troubles(project),
         "models_cost": source_costs.cost(project),
         "closed": closed,
@@ -64,15 +84,46 @@ def overview(request: HttpRequest, project: Project) -> HttpResponse:
         **_next_step(project, state),
         "audit": next(iter(audits.results(project, 1)), None),
         "certified": certifications.latest_issued(project),
-        "latest": latest.defer("state", "belief", "task__text"),
+        "latest": _latest(project),
         "paused": project.workers.exclude(paused="")[:_LATEST],
         "history": len(history) > 1
         and charts.lines([history], (0, max(state.tasks, *(y for _, y in history))), charts.short),
-        "confidence": charts.bars(_CONFIDENCE, summary.confidence),
-        "difficulty": charts.bars(_DIFFICULTY, summary.difficulty),
-        "confusion": _confusion(summary.confusion),
     }
     return frame.project_page(request, project, "overview", "Overview", context)
+
+
+def _charts(project: Project) -> list[QuestionCharts]:
+    stored = {row.question: row for row in project.summaries.defer("crowd", "standings")}
+
+    def drawn(question: Question, summary: QuestionSummary) -> QuestionCharts:
+        return QuestionCharts(
+            question,
+            summary.alpha,
+            charts.bars(_CONFIDENCE, summary.confidence),
+            charts.bars(_DIFFICULTY, summary.difficulty),
+            _confusion(question, summary.confusion),
+        )
+
+    return [drawn(one, stored.get(one.id, QuestionSummary())) for one in project.form.inferred]
+
+
+def _text_models(project: Project) -> list[tuple[Question, dict[str, Any]]]:
+    """Return each question that has a text model, with what its latest training found."""
+    if not (learning := [one for one in project.form.asked if one.has_text_model]):
+        return []
+    training = Training.objects.filter(project=project).first() or Training()
+    return [(question, training.questions.get(str(question.id), {})) for question in learning]
+
+
+def _latest(project: Project) -> list[dict[str, Any]]:
+    """Return the tasks that were labelled last, each with its results as one text."""
+    recent = list(project.labels.order_by("-pk").values_list("task", flat=True)[:_LATEST])
+    answered = Consensus.objects.filter(pk__in=recent).exclude(confidence=None)
+    rows = list(answered.values(*results.fields(project.form), "task__key", "confidence"))
+    return [
+        {**row, "label": " · ".join(one.question.describe(one.label) for one in own if one.label)}
+        for row, own in zip(rows, results.of_rows(project, rows), strict=True)
+    ]
 
 
 def _next_step(project: Project, state: progress.Progress) -> dict[str, Any]:
@@ -84,9 +135,10 @@ def _next_step(project: Project, state: progress.Progress) -> dict[str, Any]:
         "team": len(team or ()),
     }
     if state.status is progress.Status.FINISHED:
-        facts["unlabelled"] = project.consensuses.filter(closed="", label="", labels=0).count()
-        alone = project.consensuses.filter(labels=1, basis="").exclude(closed=Consensus.Closed.GOLD)
-        facts["unchecked"] = alone.count()
+        unlabelled = project.consensuses.filter(closed="", confidence=None, labels=0)
+        by_one_person = Estimate.objects.filter(task=OuterRef("pk"), basis=Consensus.Basis.PEOPLE)
+        alone = project.consensuses.filter(Exists(by_one_person), labels=1)
+        facts["unlabelled"], facts["unchecked"] = unlabelled.count(), alone.count()
     elif state.status is progress.Status.ENDING:
         facts["ends_in"] = _roughly((ending.wait_ends_at(project) or now) - now)
     elif state.status is progress.Status.RUNNING:
@@ -99,9 +151,9 @@ def _next_step(project: Project, state: progress.Progress) -> dict[str, Any]:
     return facts
 
 
-def _confusion(table: dict[str, Any]) -> list[tuple[str, list[Cell]]]:
+def _confusion(question: Question, table: dict[str, Any]) -> list[tuple[str, list[Cell]]]:
     def cell(answer: str, said: str, count: int, total: int) -> Cell:
-        query = urlencode({"answer": answer, "said": said})
+        query = urlencode({"question": question.id, "answer": answer, "said": said})
         return Cell(said, count, ceil(4 * (count / max(total, 1)) ** 0.7), query)
 
     names = table.get("choices", [])

@@ -60,7 +60,7 @@ def decide(request: HttpRequest, project: Project, task_id: int) -> HttpResponse
         else:
             made = decisions.decide(task=task, answers=typed, user=request.user, **shown)
     except AnswersError as error:
-        if not project.form.is_plain:
+        if answer_form.of(task):  # A row of buttons has no inputs to keep or to mark.
             return _page(
                 request, project, task, queue.counts(project), place, place, (typed, error)
             )
@@ -142,7 +142,7 @@ def _page(
             answer_form=answer_form.of(
                 task, values, refused and refused[1].problems, only=decidable
             ),
-            current=task.gold or explanation.consensus.label,
+            current=next(iter(cells.values()), ""),  # Only a row of buttons marks it.
             action=_task_url(project, task.pk, {**place, **shown}),
             onward=_queue_url(project, onward),
         )
@@ -152,7 +152,7 @@ def _page(
 def _to_decide(request: HttpRequest, task: Task, explanation: Explanation) -> list[Answered]:
     """The questions in doubt, or if none is, all. Workers' texts go with them."""
     asked = [one for one in explanation.questions if not one.result.question.retired]
-    doubted = queue.in_doubt(task.project, {task.pk: [one.result for one in asked]})[task.pk]
+    doubted = queue.in_doubt({task.pk: [one.result for one in asked]})[task.pk]
     if "all" in request.GET or not doubted:
         return asked
     return [one for one in asked if one.result in doubted or not one.result.question.inferred]

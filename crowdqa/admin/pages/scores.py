@@ -11,6 +11,7 @@ from ...services.aptitude.item_bank import StoredBank
 from ...services.people import qualification
 from ...services.reports import progress
 from ...services.review import queue
+from ...services.tasks import gold
 from . import frame
 
 _PAGE = 50
@@ -31,7 +32,7 @@ def score_page(request: HttpRequest, project: Project) -> HttpResponse:
             {**record, "ending": doubts.get(record["worker"]) or endings.get(record["ended"])}
             for record in scores.records(StoredBank(project), list(page))
         ],
-        "keyed": project.tasks.exclude(gold="").count(),
+        "keyed": project.tasks.filter(gold.on_any()).count(),
         "to_review": sum(queue.counts(project).values()),
         "verdicts": Sitting.objects.filter(worker__project=project).aggregate(
             given=Count("passed"), passes=Count("pk", filter=Q(passed=True))

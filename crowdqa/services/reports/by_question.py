@@ -35,7 +35,6 @@ class Figures:
 
 
 def of(project: Project) -> list[Figures]:
-    """For a form that is not plain."""
     alphas = defaultdict(lambda: None, project.summaries.values_list("question", "alpha"))
     found = {question.id: Figures(question, alphas[question.id]) for question in project.form}
     rows = project.estimates.filter(applies=True, question__in=found).exclude(label="", labels=0)

@@ -85,7 +85,7 @@ def of(project: Project) -> Progress:
 def lag(project: Project) -> timedelta:
     oldest = project.changes.aggregate(oldest=Min("created_at"))["oldest"]
     # Read second, since a refit marks the state before it deletes the changes that it has taken.
-    state = ModelState.objects.defer("crowd").filter(pk=project.pk).first() or ModelState()
+    state = ModelState.objects.filter(pk=project.pk).first() or ModelState()
     if not state.consistent and state.updated_at:
         oldest = min(oldest or state.updated_at, state.updated_at)
     return timezone.now() - oldest if oldest else timedelta(0)

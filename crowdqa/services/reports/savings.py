@@ -5,13 +5,13 @@ from decimal import Decimal
 from typing import NamedTuple
 
 import numpy as np
-from django.db.models import Case, Count, F, Q, Sum, When
+from django.db.models import Case, Count, Exists, F, OuterRef, Q, Sum, When
 from django.db.models.functions import Least
 from django.utils import timezone
 
 from inference.replay.forecast import labels_to_finish
 
-from ...models import Consensus, Gold, Project, Skill
+from ...models import Consensus, Gold, Project, QuestionSkill
 
 Closed = Consensus.Closed
 # The pace is that of the latest labels, if they came within this time.
@@ -63,19 +63,24 @@ def _savings(project: Project) -> tuple[int, int]:
     Only a task that the crowd or the models closed has saved anything, whether or not it was then
     audited or made gold. Any task can cost extra, and checks on given gold are all extra.
     """
-    people = Skill.objects.filter(worker__project=project, labels__gt=0).count()
-    overlap = min(project.compared_overlap, people)
+    skills = QuestionSkill.objects.filter(worker__project=project, labels__gt=0)
+    overlap = min(project.compared_overlap, skills.values("worker").distinct().count())
     source = Gold.Source
     settled = (Closed.CONFIDENT, Closed.MODELS, Closed.STABLE, Closed.MAX_LABELS)
-    by_crowd = Q(closed__in=settled) | Q(
-        closed=Closed.GOLD, labels__gt=0, task__gold_source__in=(source.AUDIT, source.CONSENSUS)
-    )
+    made_gold = _all_gold_from(source.AUDIT, source.CONSENSUS) & Q(labels__gt=0)
+    by_crowd = Q(closed__in=settled) | made_gold
     saving = Case(
         When(by_crowd, then=overlap - F("labels")),
-        When(closed=Closed.GOLD, task__gold_source=source.GIVEN, then=-F("labels")),
+        When(_all_gold_from(source.GIVEN), then=-F("labels")),
         default=Least(overlap - F("labels"), 0),
     )
     return overlap, project.consensuses.aggregate(saved=Sum(saving, default=0))["saved"]
+
+
+def _all_gold_from(*sources: str) -> Q:
+    """Return the condition that a task is closed as gold, and has none from any other source."""
+    other = Gold.objects.filter(task=OuterRef("pk")).exclude(source__in=sources)
+    return Q(closed=Closed.GOLD) & ~Exists(other)
 
 
 def _pace(project: Project) -> timedelta | None:

@@ -12,7 +12,7 @@ from ..ledger import money
 
 
 class Row(NamedTuple):
-    source: Source | None  # None for the project's text model
+    source: Source
     skill: SourceSkill
 
 
@@ -52,9 +52,9 @@ def _rank(skill: SourceSkill) -> float:
 
 
 def spending(project: Project) -> dict[Source, Spending]:
-    """Of every source, with the retired ones, in the order that they came."""
+    """Return what each source has answered and cost, oldest first. The text model is left out."""
     counts = dict(project.predictions.values_list("source").annotate(count=Count("*")))
-    sources = project.sources.order_by("pk")
+    sources = project.sources.filter(is_text_model=False).order_by("pk")
     return {source: Spending(counts.get(source.pk, 0), source.cost) for source in sources}
 
 

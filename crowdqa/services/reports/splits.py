@@ -1,14 +1,15 @@
 """A project's progress and answers for each value of an extra column."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from django.db.models import Count, Q, Sum
+from django.db.models import Avg, Count, Q, Sum
 
+from ...kinds import Question
 from ...models import Project
 from ..tasks import extra_columns
 
-MOST_VALUES = 100
+MOST_VALUES, _COMMONEST = 100, 3
 
 
 @dataclass
@@ -18,45 +19,39 @@ class Part:
     closed: int = 0
     labels: int = 0
     in_doubt: int = 0
-    answers: Counter[str] = field(default_factory=Counter)
-    _confidence: float = 0.0
+    confidence: float | None = None  # The mean over the tasks that have a result.
+    # For each question that has results, its commonest ones with their shares.
+    commonest: list[tuple[Question, list[tuple[str, float]]]] = field(default_factory=list)
 
     @property
     def labels_a_task(self) -> float:
         return self.labels / self.tasks
 
-    @property
-    def confidence(self) -> float | None:
-        """The mean, of the tasks that have an answer."""
-        return self._confidence / self.answers.total() if self.answers else None
-
-    @property
-    def commonest(self) -> list[tuple[str, float]]:
-        return [(name, n / self.answers.total()) for name, n in self.answers.most_common(3)]
-
 
 def by(project: Project, column: str) -> list[Part]:
-    """For its commonest values, the largest first. It takes two passes over the tasks."""
-    rows = project.consensuses.annotate(value=extra_columns.value_of(column, "task__"))
-    sizes = rows.values_list("value").annotate(n=Count("*")).order_by("-n", "value")
-    parts = {value: Part(value, tasks) for value, tasks in sizes[:MOST_VALUES]}
+    """Return a part for each of the column's commonest values, the largest first."""
+    value = extra_columns.value_of(column, "task__")
     totals = (
-        rows.filter(value__in=parts)
-        .values_list("value", "label")
+        project.consensuses.annotate(value=value)
+        .values_list("value")
         .annotate(
             n=Count("*"),
             n_closed=Count("pk", filter=~Q(closed="")),
             n_labels=Sum("labels"),
             n_in_doubt=Count("pk", filter=~Q(review_reason="")),
-            sum_confidence=Sum("confidence", default=0.0),
+            mean_confidence=Avg("confidence"),
         )
     )
-    for value, label, tasks, closed, labels, in_doubt, confidence in totals:
-        part = parts[value]
-        part.closed += closed
-        part.labels += labels
-        part.in_doubt += in_doubt
-        part._confidence += confidence
-        if label:
-            part.answers[label] = tasks
-    return list(parts.values())
+    parts = [Part(*row) for row in totals.order_by("-n", "value")[:MOST_VALUES]]
+    estimates = project.estimates.filter(applies=True).exclude(label="").annotate(value=value)
+    tally = estimates.filter(value__in=[part.value for part in parts])
+    counts: dict[tuple[str, int], Counter[str]] = defaultdict(Counter)
+    for own, pk, label, n in tally.values_list("value", "question", "label").annotate(Count("pk")):
+        counts[own, pk][label] = n
+    for part in parts:
+        for question in project.form.inferred:
+            if labels := counts.get((part.value, question.id)):
+                top = labels.most_common(_COMMONEST)
+                shares = [(question.describe(label), n / labels.total()) for label, n in top]
+                part.commonest.append((question, shares))
+    return parts

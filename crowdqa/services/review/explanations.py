@@ -1,10 +1,8 @@
-"""Who said what on a task, and how much each counted."""
+"""Who said what on a task, and how much each answer counted."""
 
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from inference.analysis.evidence import label_weights
+from inference.kinds.protocol import StoredTask, StoredWorker
 
 from ...kinds import Question
 from ...models import (
@@ -12,7 +10,7 @@ from ...models import (
     Decision,
     Flag,
     FormerLabel,
-    Hint,
+    Gold,
     Label,
     Prediction,
     QuestionSkill,
@@ -21,31 +19,35 @@ from ...models import (
 )
 from .. import results
 from ..aptitude import scores
-from ..routing import stored_model
+from ..results import QuestionResult, TextNotes
+from ..routing import beliefs, stored_model
 from ..tasks import gold
 
 MOST_SHOWN, _MOST_CHOICES = 100, 10
 
 
 class Vote(NamedTuple):
+    """One worker's answer to one question."""
+
     label: Label
-    accuracy: float | None  # the worker's, expected
-    # Of all the evidence shown on the main question. None if the label is not counted, or the
-    # engine doesn't fit that question.
+    said: str  # The answer as it is shown on a page.
+    accuracy: float | None  # The worker's expected accuracy on this question.
+    # Its share of the evidence. It is None if the worker is excluded, or the kind can't tell.
     share: float | None
 
 
 class Answered(NamedTuple):
     """One question's result, and who said what to it."""
 
-    result: results.Result
+    result: QuestionResult
     gold: gold.Known
-    # Each label with its answer as people read it, and its worker's expected accuracy.
-    said: list[tuple[Vote, str, float | None]]
-    # The same for each model's prediction, with what is known of the model.
+    votes: list[Vote]  # The weightiest comes first.
+    # Each model's prediction, its answer as it is shown, and what is known of the model.
     predicted: list[tuple[Prediction, str, SourceSkill | None]]
+    text_notes: TextNotes
     # The gold has changed since the stored result was worked out, so `result` follows the gold.
-    is_behind: bool = False
+    is_behind: bool
+    is_needed: bool  # Whether its task stays open until it is settled.
 
     @property
     def label(self) -> str:
@@ -60,26 +62,34 @@ class Answered(NamedTuple):
         return str(Consensus.ReviewReason(self.result.review_reason).label)
 
     @property
-    def shares(self) -> list[tuple[str, float]]:
+    def gold_source(self) -> str:
+        return str(Gold.Source(self.gold.source).label)
+
+    @property
+    def probabilities(self) -> list[tuple[str, float]]:
+        """The likeliest choices with their probabilities. A scale keeps its own order."""
         posterior = self.result.details.get("posterior") or {}
         likeliest = sorted(posterior.items(), key=lambda pair: -pair[1])[:_MOST_CHOICES]
         is_scale = "score" in self.result.question.columns
         return [pair for pair in posterior.items() if pair in likeliest] if is_scale else likeliest
 
+    @property
+    def has_shares(self) -> bool:
+        return any(vote.share is not None for vote in self.votes)
+
+    @property
+    def text_model_share(self) -> float:
+        return 1 - sum(vote.share or 0 for vote in self.votes)
+
 
 class Explanation(NamedTuple):
     consensus: Consensus
     questions: list[Answered]
-    votes: list[Vote]  # the weightiest first
-    hint: Hint | None
+    labels: list[Label]  # The oldest comes first. A test's responses are left out.
     flags: list[Flag]
     decisions: list[Decision]
     former: list[FormerLabel]
-    picks: list[dict[str, Any]]  # in a test, who picked each, in place of the votes
-
-    @property
-    def hint_share(self) -> float:
-        return 1 - sum(vote.share or 0 for vote in self.votes)
+    picks: list[dict[str, Any]]  # In a test, how many people picked each choice.
 
     @property
     def is_behind(self) -> bool:
@@ -92,16 +102,15 @@ class Explanation(NamedTuple):
 
 def of(task: Task) -> Explanation:
     consensus = Consensus.objects.filter(pk=task.pk).first() or Consensus()
-    hint = Hint.objects.filter(pk=task.pk).first()
     in_test = task.project.traits.scores_people
-    votes = [] if in_test else _votes(task, consensus, hint.weight if hint else 0.0)
-    questions = _by_question(task, votes)
+    shown = task.labels.select_related("worker").order_by("pk")[:MOST_SHOWN]
+    labels = [] if in_test else list(shown)
+    questions = _by_question(task, consensus, labels)
     _follow_gold(consensus, questions)
     return Explanation(
         consensus,
         questions,
-        votes,
-        hint,
+        labels,
         list(task.flags.select_related("worker").order_by("resolved", "pk")[:MOST_SHOWN]),
         list(task.decisions.order_by("pk")),
         list(task.former_labels.select_related("worker").order_by("-pk")[:MOST_SHOWN]),
@@ -110,83 +119,94 @@ def of(task: Task) -> Explanation:
 
 
 def _follow_gold(consensus: Consensus, questions: list[Answered]) -> None:
-    """Keep this unsaved copy of the consensus from showing gold that has been changed."""
-    for result in (one.result for one in questions if one.is_behind):
-        if result.question.main:
-            consensus.label, consensus.confidence = result.label, result.confidence
-            consensus.review_reason = consensus.suggested = ""
-        if len(questions) == 1 or (consensus.closed == Consensus.Closed.GOLD and not result.label):
-            consensus.closed = result.closed
+    """Bring this unsaved copy of the consensus in line with gold that the job has yet to see."""
+    if not any(one.is_behind for one in questions):
+        return
+    found = [one.result for one in questions]
+    confidences = (result.confidence for result in found if result.confidence is not None)
+    consensus.confidence = min(confidences, default=None)
+    reasons = {result.review_reason for result in found}
+    most_urgent_first = Consensus.ReviewReason.values
+    consensus.review_reason = next((name for name in most_urgent_first if name in reasons), "")
+    if all(one.gold.cell for one in questions if one.is_needed):
+        consensus.closed = Consensus.Closed.GOLD
+    elif consensus.closed == Consensus.Closed.GOLD:
+        consensus.closed = ""
 
 
-def _of_gold(stale: results.Result, cell: str) -> results.Result:
+def _of_gold(stale: QuestionResult, cell: str) -> QuestionResult:
     """Return all that is known of a question until the job has seen its new gold, or its loss."""
-    blank = results.Result(stale.question, labels=stale.labels)
+    blank = QuestionResult(stale.question, labels=stale.labels)
     reason = Consensus.Closed.GOLD.value
     settled = blank._replace(label=cell, confidence=1.0, closed=reason, rests_on=reason)
     return settled if cell else blank
 
 
-def _by_question(task: Task, votes: list[Vote]) -> list[Answered]:
-    form, known = task.form, gold.of(task)
-    skills = QuestionSkill.objects.filter(worker__in=[vote.label.worker_id for vote in votes])
-    rows = () if form.is_plain else skills.values_list("worker", "question", "accuracy")
-    accuracy = {(worker, question): right for worker, question, right in rows}
-
-    def said(question: Question) -> list[tuple[Vote, str, float | None]]:
-        return [
-            (
-                vote,
-                question.describe(cell),
-                vote.accuracy
-                if question.main
-                else accuracy.get((vote.label.worker_id, question.id)),
-            )
-            for vote in votes
-            if (cell := vote.label.cells(form).get(question.id))
-        ]
-
-    predictions = list(task.predictions.select_related("source").order_by("source__retired", "pk"))
+def _by_question(task: Task, consensus: Consensus, labels: list[Label]) -> list[Answered]:
+    known, notes = gold.of(task), results.text_notes([task.pk])
+    counted = {question.id for question in task.project.form.counted}
+    voters = _Voters(task, consensus, labels)
+    given = task.predictions.given().select_related("source")
+    predictions = list(given.order_by("source__retired", "pk"))
     learned = SourceSkill.objects.filter(project=task.project_id) if predictions else ()
     models = {(skill.source_id, skill.question): skill for skill in learned}
 
-    def answered(result: results.Result) -> Answered:
+    def answered(result: QuestionResult) -> Answered:
         question = result.question
         predicted = [
             (row, question.describe(row.cell), models.get((row.source_id, row.question)))
             for row in predictions
             if row.question == question.id
         ]
-        own = known.get(question.id, gold.Known())
+        own_gold = known.get(question.id, gold.Known())
+        own_notes = notes.get((task.pk, question.id), TextNotes())
         stored = result.label if result.rests_on == Consensus.Basis.GOLD else ""
-        is_behind = result.applies and stored != own.cell
-        result = _of_gold(result, own.cell) if is_behind else result
-        return Answered(result, own, said(question), predicted, is_behind)
+        is_behind = result.applies and stored != own_gold.cell
+        result = _of_gold(result, own_gold.cell) if is_behind else result
+        votes = voters.votes(question, own_notes.weight)
+        is_needed = result.applies and question.id in counted
+        return Answered(result, own_gold, votes, predicted, own_notes, is_behind, is_needed)
 
     return list(map(answered, results.of_task(task)))
 
 
-def _votes(task: Task, consensus: Consensus, hinted: float) -> list[Vote]:
-    labels = list(task.labels.select_related("worker__skill").order_by("pk")[:MOST_SHOWN])
-    weighed = [row.pk for row in labels if row.choice and task.form.main.takes_own_choices]
-    counted = list(task.labels.counted().filter(pk__in=weighed).select_related("worker__skill"))
-    shares = _shares(task, consensus, counted, hinted) if counted else {}
-    skills = {row: getattr(row.worker, "skill", None) for row in labels}
-    votes = [Vote(row, skill and skill.accuracy, shares.get(row)) for row, skill in skills.items()]
-    return sorted(votes, key=lambda vote: -(vote.share or 0))
+class _Voters:
+    """A task's labels, with what the model has stored about the task and about their workers."""
 
+    def __init__(self, task: Task, consensus: Consensus, labels: list[Label]) -> None:
+        worker_ids = [label.worker_id for label in labels]
+        self._task, self._labels = task, labels
+        self._beliefs = beliefs.unpack(consensus.beliefs)
+        self._crowds, self._workers = stored_model.crowds_and_skills(task.project, worker_ids)
+        skills = QuestionSkill.objects.filter(worker__in=worker_ids)
+        rows = skills.values_list("question", "worker", "accuracy")
+        self._accuracy = {(question, worker): accuracy for question, worker, accuracy in rows}
 
-def _shares(
-    task: Task, consensus: Consensus, counted: list[Label], hinted: float
-) -> dict[Label, float]:
-    choices = task.allowed_choices
+    def votes(self, question: Question, text_model_weight: float) -> list[Vote]:
+        cells = {row: row.cells[question.id] for row in self._labels if question.id in row.cells}
+        counted = {label: cell for label, cell in cells.items() if not label.worker.excluded}
+        weights = self._weights(question, counted) if counted and question.inferred else {}
+        total = max(sum(weights.values()) + text_model_weight, 1e-12)
+        votes = [
+            Vote(
+                label,
+                question.describe(cell),
+                self._accuracy.get((question.id, label.worker_id)),
+                weights[label] / total if label in weights else None,
+            )
+            for label, cell in cells.items()
+        ]
+        return sorted(votes, key=lambda vote: -(vote.share or 0))
 
-    known = stored_model.ShortlistedTask(
-        task.pk, task.taken, task.choices, consensus.labels, consensus.belief
-    )
-    weights = label_weights(
-        stored_model.of_workers(task.project, [stored_model.skill(row.worker) for row in counted]),
-        stored_model.of_tasks(task.project, [known]),
-        np.array([choices.index(row.choice) for row in counted], np.int64),
-    )
-    return dict(zip(counted, (weights / max(weights.sum() + hinted, 1e-12)).tolist(), strict=True))
+    def _weights(self, question: Question, cells: dict[Label, str]) -> dict[Label, float]:
+        """Return the log odds that each label adds to its answer, if the estimator can tell."""
+        project, belief = self._task.project, self._beliefs.get(question.id, beliefs.Belief())
+        shared = project.form.by_id[question.id]  # This has the project's choices, not the task's.
+        own_choices = stored_model.own_choices(project, shared, self._task.choices)
+        weights = stored_model.estimator(project, shared).weights(
+            self._crowds.get(question.id, b""),
+            [self._workers.get((question.id, row.worker_id), StoredWorker()) for row in cells],
+            StoredTask(belief.blob, belief.labels, belief.confidence, own_choices),
+            list(map(question.value, cells.values())),
+        )
+        return {} if weights is None else dict(zip(cells, weights.tolist(), strict=True))
