@@ -7,7 +7,7 @@ from django.conf import settings
 
 @dataclass(frozen=True)
 class Config:
-    # Dotted path of the Celery application that runs jobs. With None, a thread runs them.
+    # The dotted path of the Celery application that runs jobs. With None, a thread runs them.
     CELERY_APP: str | None = None
     # With False, nothing runs until `crowdqa_refit` is called.
     RUN_JOBS: bool = True
@@ -15,11 +15,12 @@ class Config:
     JOB_LEASE_SECONDS: float = 30.0
     # Whether a webhook may go to this machine or its network.
     ALLOW_PRIVATE_WEBHOOKS: bool = False
-    # The same for a call to a language model.
+    # Whether a call to a language model may go to this machine or its network.
     ALLOW_PRIVATE_MODELS: bool = False
     # How many proxies in front of the site append to X-Forwarded-For.
     TRUSTED_PROXIES: int = 0
-    # Throttles, which 0 turns off. A label takes two requests, and a lecture hall has one address.
+    # These four are rate limits, and 0 turns one off. They are generous because a label takes two
+    # requests, and everyone in a lecture hall shares one address.
     API_REQUESTS_PER_MINUTE: int = 60_000
     TOKEN_FAILURES_PER_MINUTE: int = 60
     JOINS_PER_HOUR: int = 600

@@ -36,7 +36,7 @@ def second_connection(alias: str) -> Any:
 @contextmanager
 def deferred_transactions() -> Iterator[None]:
     """Let SQLite's transactions begin without taking the write lock, whatever the settings say."""
-    connection.ensure_connection()  # connecting sets the mode
+    connection.ensure_connection()  # Connecting sets the mode, so it must come first.
     state = vars(connections[connection.alias])
     usual, state["transaction_mode"] = state["transaction_mode"], "DEFERRED"
     try:

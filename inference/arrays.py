@@ -10,25 +10,29 @@ Ints: TypeAlias = NDArray[np.int64]
 Bools: TypeAlias = NDArray[np.bool_]
 Records: TypeAlias = NDArray[Any]
 
-NONE = -1  # in place of a choice
+NONE = -1  # This stands where there is no choice.
 
-# A label, with the message that it sends its worker (its site, in EP's terms).
+# One label, with the message that it sends to its worker. Expectation propagation calls that
+# message a site.
 LABEL = np.dtype(
     [
         ("worker", "<i4"),
         ("choice", "<i4"),
-        ("precision", "<f4"),  # natural parameters of the message to the ability
+        # This and `shift` are the natural parameters of the message to the worker's ability.
+        ("precision", "<f4"),
         ("shift", "<f4"),
-        ("guessed", "<f4"),  # probability that the worker guessed by habit
-        ("lured", "<f4"),  # probability that the worker followed the lure
-        ("merit", "<f4"),  # log odds that it gives to "useful worker" over "pure guesser"
-        ("belief", "<f4"),  # raw probability that its choice is true, gold aside
-        ("support", "<f4"),  # the same by the task's gold, or else its other labels
+        ("guessed", "<f4"),  # The probability that the worker guessed by habit.
+        ("lured", "<f4"),  # The probability that the worker followed the task's lure.
+        # The label's evidence, in log odds, that its worker is useful and not a pure guesser.
+        ("merit", "<f4"),
+        ("belief", "<f4"),  # The uncalibrated probability that its choice is true, ignoring gold.
+        # The same probability, judged by the task's gold or else by its other labels.
+        ("support", "<f4"),
     ],
     align=True,
 )
 
-# Sums over the worker's labels.
+# One worker. Most fields are sums over the worker's labels.
 WORKER = np.dtype(
     [
         ("precision", "<f8"),
@@ -37,7 +41,8 @@ WORKER = np.dtype(
         ("lured", "<f8"),
         ("merit", "<f8"),
         ("labels", "<i8"),
-        ("revisited_at", "<f8"),  # the ability when the worker's recent tasks were last revisited
+        # The worker's ability when their recent tasks were last revisited.
+        ("revisited_at", "<f8"),
     ],
     align=True,
 )
@@ -45,15 +50,16 @@ MESSAGE_FIELDS = ("precision", "shift", "guessed", "lured", "merit")
 
 TASK = np.dtype(
     [
-        ("start", "<i8"),  # its labels are labels[start : start + count]
+        ("start", "<i8"),  # The task's labels are labels[start : start + count].
         ("count", "<i4"),
         ("capacity", "<i4"),
         ("choices", "<i4"),
-        ("shared", "<i4"),  # 1 if its choices are the common classes, 0 if they are its own
+        # This is 1 if the task uses the shared classes, and 0 if it has its own choices.
+        ("shared", "<i4"),
         ("gold", "<i4"),
-        ("top", "<i4"),  # the likeliest choice, gold aside
-        ("margin", "<f8"),  # raw log odds of `top`
-        ("unnamed", "<f8"),  # raw probability of all the choices that nobody gave
+        ("top", "<i4"),  # The likeliest choice, ignoring gold.
+        ("margin", "<f8"),  # The uncalibrated log odds of `top`.
+        ("unnamed", "<f8"),  # The uncalibrated probability of all the choices that nobody gave.
         ("difficulty", "<f8"),
         ("difficulty_var", "<f8"),
         ("discrimination", "<f8"),
@@ -64,7 +70,10 @@ TASK = np.dtype(
 
 
 def with_room(array: Records, rows: int) -> Records:
-    """The array, or a zero-padded copy, with at least so many rows. Growth is geometric."""
+    """Return the array if it has this many rows, or else a larger copy padded with zeros.
+
+    A copy is at least twice as long, so that repeated growth stays cheap.
+    """
     if rows <= len(array):
         return array
     grown = np.zeros_like(array, shape=(max(rows, 2 * len(array)), *array.shape[1:]))

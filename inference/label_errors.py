@@ -1,4 +1,4 @@
-"""Which of a data set's labels are wrong, given what models predict of the same items."""
+"""Finding the wrong labels in a data set, given models' predictions for the same tasks."""
 
 from typing import NamedTuple
 
@@ -11,15 +11,16 @@ from .kinds.choice import Choice, tasks_of
 from .sources.predictions import HeldPredictions
 from .sources.report import Report
 
-# A missed error is taken to cost twice as much as a needless look.
+# A label is flagged from this probability of being wrong, because a missed error is taken to cost
+# twice as much as a needless review.
 _WORTH_A_LOOK = 1 / 3
 
 
 class Errors(NamedTuple):
-    """Arrays have an entry for each label of the data."""
+    """The errors that were found. Each array has an entry for each label of the data."""
 
-    wrong: Floats  # the chance that it is
-    suggested: Ints  # the likeliest of the other choices
+    wrong: Floats  # The probability that the label is wrong.
+    suggested: Ints  # The likeliest of the other choices.
     report: Report
 
     @property

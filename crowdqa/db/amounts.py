@@ -5,10 +5,10 @@ from typing import Any
 
 from django.db import models
 
-# A label from a model can cost 0.00002. Sums are made in whole *units* of this many decimals,
-# since SQLite would add decimals as floats.
+# A label from a model can cost 0.00002, so amounts have this many decimals. They are summed as
+# whole *units* of the last decimal place, since SQLite would add decimals as floats.
 PLACES = 8
-# Those that the API and archives always write.
+# The API and archives always write at least four decimals.
 _USUAL = Decimal("0.0001")
 
 
@@ -17,7 +17,7 @@ def as_money(units: int) -> Decimal:
 
 
 def trimmed(amount: Decimal | float) -> Decimal:
-    """With four decimals, or as many more as it needs."""
+    """Round an amount for display, keeping at least four decimals."""
     exact = round(Decimal(str(amount)), PLACES)
     short = exact.quantize(_USUAL)
     return short if short == exact else exact.normalize()
@@ -28,6 +28,6 @@ class MoneyField(models.DecimalField):
         return None if value is None else trimmed(value)
 
     def deconstruct(self) -> Any:
-        """To a migration it is a plain decimal, so that this module can move."""
+        """Describe the field to migrations as a plain decimal, so that this module can move."""
         name, _, arguments, options = super().deconstruct()
         return name, "django.db.models.DecimalField", arguments, options

@@ -15,8 +15,8 @@ _Item = TypeVar("_Item")
 
 # Old SQLite builds take 999 parameters in a statement.
 BATCH = 900
-# For lists sent by `OneOf`. PostgreSQL may have no statistics on an import's rows, so
-# during one it may read a whole project for each query, and there must be few.
+# The batch size for lists that `OneOf` sends. During an import PostgreSQL may have no statistics on
+# the new rows, and may read a whole project for each query, so there must be few queries.
 WIDE_BATCH = 20_000
 _ARRAY_ROWS = 5000
 
@@ -29,7 +29,7 @@ def batched(items: Iterable[_Item], size: int = BATCH) -> Iterator[list[_Item]]:
 
 @contextmanager
 def unprepared() -> Iterator[None]:
-    """For work in batches, which must not use prepared statements.
+    """Turn off prepared statements, for work that is done in batches.
 
     PostgreSQL keeps one plan for each, perhaps from when the table was small, and then compares
     every row with each of a batch's ids in turn. Its `plan_cache_mode` is no cure: that would also
@@ -63,14 +63,14 @@ def upsert(
     unique: Sequence[str],
     update: Sequence[str],
 ) -> None:
-    """As `insert`, but rows that match in the `unique` fields are updated."""
+    """Insert rows as `insert` does, but update those that match in the `unique` fields."""
     changes = ", ".join(f"{column} = EXCLUDED.{column}" for column in _columns(model, update))
     conflict = ", ".join(_columns(model, unique))
     _insert(model, names, rows, f"ON CONFLICT ({conflict}) DO UPDATE SET {changes}")
 
 
 def copy(model: type[Model], names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """As `insert`, for very many rows. It uses COPY where the driver has it."""
+    """Insert very many rows, using COPY where the driver has it."""
     with connection.cursor() as cursor:
         if not hasattr(cursor, "copy"):
             insert(model, names, rows)
@@ -84,7 +84,10 @@ def copy(model: type[Model], names: Sequence[str], rows: Iterable[Sequence[Any]]
 
 
 def check_foreign_keys() -> None:
-    """Now, and not at the commit, when the transaction may hold a lock that others wait for."""
+    """Check deferred foreign keys now.
+
+    At the commit, the transaction may hold a lock that others are waiting for.
+    """
     if connection.vendor == "postgresql":
         connection.check_constraints()
 
@@ -121,9 +124,12 @@ def _by_row(fields: list[Field], rows: Iterable[Sequence[Any]]) -> Iterator[tupl
 def _by_column(
     fields: list[Field], rows: Iterable[Sequence[Any]]
 ) -> Iterator[tuple[str, list[Any]]]:
-    """An array for each column. Parsing a parameter for each value costs more than storing it."""
+    """Yield batches of rows as SQL that takes one array for each column.
+
+    PostgreSQL would spend longer parsing a parameter for each value than storing it.
+    """
     for batch in batched(rows, _ARRAY_ROWS):
-        if len(batch) == 1:  # as for a label, where arrays would cost more
+        if len(batch) == 1:  # Arrays would cost more for a single row, such as one label.
             yield from _by_row(fields, batch)
             continue
         arrays = ", ".join(f"%s::{array_type(field)}" for field in fields)
@@ -131,6 +137,6 @@ def _by_column(
 
 
 def _array(field: Field, values: Sequence[Any]) -> list[Any]:
-    if isinstance(field, FloatField):  # the driver refuses a list of both 1 and 1.5
+    if isinstance(field, FloatField):  # The driver refuses a list that mixes integers and floats.
         return [None if value is None else float(value) for value in values]
     return list(values)

@@ -28,7 +28,7 @@ _MOMENT: Field = DateTimeField()
 
 
 class OneOf(Lookup):
-    """`__in` with the list as one parameter, so that a query's text and cost stay small."""
+    """A lookup like `__in` that sends its list as one parameter, to keep the query small."""
 
     prepare_rhs = False
 
@@ -41,9 +41,10 @@ class OneOf(Lookup):
 
 
 class JsonText(Func):
-    """The text under one key of a JSON object, or without a key all its texts, one to a line.
+    """An expression for the text under one key of a JSON object.
 
-    Django's own lookup takes a key of digits for a place in a list.
+    Without a key, it gives all the object's texts, one to a line. Django's own lookup won't do,
+    because it treats a key of digits as an index into a list.
     """
 
     output_field = TextField()
@@ -68,7 +69,7 @@ class JsonText(Func):
 
 
 class WithJsonText(Func):
-    """A JSON object with this text under one of its keys, which is made of digits."""
+    """An expression for a JSON object with one key set to this text. The key is a number."""
 
     output_field = JSONField()
 
@@ -86,7 +87,7 @@ class WithJsonText(Func):
 
 
 class WithoutJsonKey(Func):
-    """A JSON object less one of its keys, which is made of digits."""
+    """An expression for a JSON object with one key removed. The key is a number."""
 
     output_field = JSONField()
 
@@ -102,22 +103,25 @@ class WithoutJsonKey(Func):
 
 
 def is_storable(text: str) -> bool:
-    """PostgreSQL refuses a NUL even in a query, and no database takes half a character."""
+    """Return whether a text can be sent to the database.
+
+    PostgreSQL refuses a NUL even in a query, and no database takes an unpaired surrogate.
+    """
     return not re.search("[\0\ud800-\udfff]", text)
 
 
 def matching(rows: QuerySet[_Row], **texts: str) -> QuerySet[_Row]:
-    """`filter`, for text from a request. Text that could not be stored matches nothing."""
+    """Filter rows by text from a request. Text that could not be stored matches nothing."""
     return rows.filter(**texts) if all(map(is_storable, texts.values())) else rows.none()
 
 
 def count_of(rows: QuerySet) -> Subquery:
-    """The number of rows, as a subquery that may refer to the outer one."""
+    """Return a subquery that counts the rows, and that may refer to the outer query."""
     return Subquery(rows.values(n=Func("pk", function="COUNT", output_field=IntegerField())))
 
 
 def unindexed(name: str) -> Expression:
-    """An integer column, in a form that keeps a database from choosing its index.
+    """Refer to an integer column in a way that keeps the database from using its index.
 
     PostgreSQL takes a new project or worker to have no rows, and may then read them all for each
     row of another table.
@@ -126,7 +130,10 @@ def unindexed(name: str) -> Expression:
 
 
 def array_type(field: Field) -> str:
-    """For PostgreSQL. It has no length, since a cast would cut a long value short unnoticed."""
+    """Return PostgreSQL's type for an array of this field.
+
+    The type has no length, since a cast would silently truncate a long value.
+    """
     return f"{str(field.db_type(connection)).partition('(')[0]}[]"
 
 

@@ -17,7 +17,7 @@ def pages(rows: QuerySet[_Row], size: int = PAGE) -> Iterator[list[_Row]]:
 
 
 def paged(rows: QuerySet, fields: tuple[str, ...]) -> Iterator[tuple[Any, ...]]:
-    """Each row's values of these fields."""
+    """Yield each row's values of these fields, reading a page at a time."""
     after = 0
     while page := list(rows.filter(pk__gt=after).order_by("pk").values_list("pk", *fields)[:PAGE]):
         after = page[-1][0]

@@ -16,9 +16,9 @@ from django.db import DEFAULT_DB_ALIAS, connection, models
 from .amounts import MoneyField, trimmed
 from .lookups import adapted
 
-# Long, and seldom needed. Like any deferred field, each is read if it is asked for.
+# These fields are long and seldom needed. Like any deferred field, each is read when it is used.
 _DEFERRED = {"instructions", "consent", "choice_examples", "extra_columns"}
-# The user model is the host's. Any other field of it is deferred too.
+# The user model belongs to the host. Only its primary key and these fields are read at once.
 _USER_FLAGS = {"is_active", "is_staff", "is_superuser"}
 _COLUMNS = re.compile(r"\b([A-Z]\w+)\.\*")
 
@@ -29,12 +29,15 @@ class _Table(NamedTuple):
 
 
 def rows(query: str, /, **values: object) -> list[tuple[Any, ...]]:
-    """As the driver gives them. A statement that returns none gives an empty list."""
+    """Run a named statement and return the driver's rows, or an empty list if it has none."""
     return _run(_statement(query, connection.vendor)[0], values)[0]
 
 
 def objects(query: str, /, **values: object) -> list[list[Any]]:
-    """For each row, an instance of each model that the statement selects, or None for a gap."""
+    """Run a named statement, and return each row as a list of model instances.
+
+    There is one for each model that it selects, or None where an outer join found no row.
+    """
     sql, tables = _statement(query, connection.vendor)
     found = []
     for row in _run(sql, values)[0]:
@@ -54,7 +57,7 @@ def update_in_turn(queries: Sequence[str], /, **values: object) -> list[int]:
         for sql in statements:
             counts.append(_run(sql, values)[1] if all(counts) else 0)
         return counts
-    # As one statement, so that the first row is not kept locked across round trips.
+    # Send them as one statement, so that the first row is not kept locked across round trips.
     steps = [
         f"step{n} AS ({sql}{f' AND EXISTS (TABLE step{n - 1})' if n else ''} RETURNING 1)"
         for n, sql in enumerate(statements)
@@ -64,14 +67,15 @@ def update_in_turn(queries: Sequence[str], /, **values: object) -> list[int]:
 
 
 def _run(sql: str, values: dict[str, object]) -> tuple[list[tuple[Any, ...]], int]:
-    # PostgreSQL plans afresh each time that it is given a list, and most have one item.
+    # PostgreSQL plans a statement afresh whenever it is given a list, and most lists have one item,
+    # so those are sent as plain values.
     single = {
         name: one[0] for name, one in values.items() if isinstance(one, list) and len(one) == 1
     }
     sql, values = _with_lists(sql, connection.vendor, frozenset(single)), values | single
     with connection.cursor() as cursor:
         cursor.execute(sql, {name: adapted(value) for name, value in values.items()})
-        # Not by `cursor.description`, which psycopg takes longer to build than the rows.
+        # This avoids `cursor.description`, which takes psycopg longer to build than the rows do.
         gives_rows = sql.startswith("SELECT") or "RETURNING" in sql
         return cursor.fetchall() if gives_rows else [], cursor.rowcount
 
@@ -103,7 +107,10 @@ def _statement(query: str, vendor: str) -> tuple[str, list[_Table]]:
 
 @cache
 def _with_lists(sql: str, vendor: str, single: frozenset[str]) -> str:
-    """As the driver takes it. The lists that are `single` are sent as their one item."""
+    """Rewrite a statement's parameters in the driver's syntax.
+
+    The lists named in `single` are sent as their one item.
+    """
     many = "= ANY(:{})" if vendor == "postgresql" else "IN (SELECT value FROM json_each(:{}))"
     sql = re.sub(r"IN :(\w+)", lambda of: ("= :{}" if of[1] in single else many).format(of[1]), sql)
     return re.sub(r":(\w+)", r"%(\1)s", sql)
@@ -129,7 +136,10 @@ def _instance(model: type[models.Model], row: Sequence[Any]) -> models.Model:
 
 @cache
 def _readers(model: type[models.Model]) -> tuple[list[str], list[tuple[int, Callable[[Any], Any]]]]:
-    """Its fields' names, and the places of the values that a driver may give in another form."""
+    """Return a model's field names, and converters for the values that a driver gives raw.
+
+    Each converter comes with its value's position in the row.
+    """
     by_type: dict[type, Callable[[Any], Any]] = {
         models.JSONField: json.loads,
         models.DateTimeField: _moment,
@@ -145,7 +155,7 @@ def _readers(model: type[models.Model]) -> tuple[list[str], list[tuple[int, Call
 
 
 def _moment(value: datetime) -> datetime:
-    """SQLite stores a time without its zone, which is the connection's."""
+    """Add the connection's time zone to a time, since SQLite stores times without one."""
     if value.tzinfo or not settings.USE_TZ:
         return value
     return value.replace(tzinfo=connection.timezone or UTC)

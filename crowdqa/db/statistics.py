@@ -1,7 +1,8 @@
-"""Telling PostgreSQL's planner of new rows before anyone can ask for them.
+"""Updating PostgreSQL's statistics on new rows before anyone can query them.
 
-Autovacuum does so only a minute or more later. If it last found a table empty, the planner takes it
-to be empty at any size, and a request or a check of foreign keys may then read rows in pairs.
+Autovacuum does so only a minute or more later. If it last found a table empty, the planner takes
+the table to be empty at any size. A request or a check of foreign keys may then compare every row
+of one table with every row of another.
 """
 
 from django.db import connection
@@ -12,7 +13,7 @@ _LEAST_ROWS = 200
 
 
 def refresh(*models: type[Model]) -> None:
-    """Analyse the tables that have far outgrown their statistics, so that it is seldom done.
+    """Analyse those tables that have far outgrown their statistics, which is seldom any.
 
     Call it in the transaction that adds the rows, and before the ledger is locked.
     """
@@ -31,10 +32,10 @@ def refresh(*models: type[Model]) -> None:
 
 
 def prefer_indexes() -> None:
-    """Until the transaction ends, look rows up one by one.
+    """Make PostgreSQL look rows up by index until the transaction ends.
 
     For one batch it is as cheap to read the whole project, and the planner can't know that there
-    will be hundreds.
+    will be hundreds of batches.
     """
     if connection.vendor == "postgresql":
         with connection.cursor() as cursor:

@@ -1,7 +1,7 @@
-"""Transactions that write, where SQLite's one lock is in demand.
+"""Transactions that write, arranged to share SQLite's one write lock fairly.
 
-SQLite has no queue for that lock: those who wait for it sleep, and look again up to a tenth of a
-second later. So one process's threads queue on a lock of their own first.
+SQLite has no queue for that lock. Those who wait for it sleep, and try again up to a tenth of a
+second later. So the threads of one process first queue on a lock of their own.
 """
 
 import threading
@@ -20,12 +20,15 @@ def _is_outermost_on_sqlite() -> bool:
 
 @contextmanager
 def writing() -> Iterator[None]:
-    """`transaction.atomic`, for the transactions that every label takes."""
+    """Open a transaction that first queues behind this process's other writers on SQLite.
+
+    Use it in place of `transaction.atomic` for the transactions that every label takes.
+    """
     if not _is_outermost_on_sqlite():
         with transaction.atomic():
             yield
         return
-    # Callbacks run after the commit, and may write too, so the first of them lets go.
+    # Callbacks run after the commit and may write too, so the first callback releases the lock.
     held = [_writer.acquire()]
 
     def let_go() -> None:
@@ -42,9 +45,9 @@ def writing() -> Iterator[None]:
 
 @contextmanager
 def turn() -> Iterator[None]:
-    """One of a long series of transactions. Requests that wait to write get in between them.
+    """Open one of a long series of transactions, letting waiting requests write in between.
 
-    They go one at a time, with a pause now and then in which none begins.
+    On SQLite these run one at a time, with a pause now and then in which none begins.
     """
     global _busy
     if not _is_outermost_on_sqlite():

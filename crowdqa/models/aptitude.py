@@ -1,4 +1,7 @@
-"""A test is a project whose tasks are questions, and whose gold is the key."""
+"""The tables of aptitude tests.
+
+A test is a project whose tasks are its questions, and whose gold is its answer key.
+"""
 
 import secrets
 
@@ -59,16 +62,20 @@ def _new_seed() -> int:
 
 class SittingQuerySet(models.QuerySet["Sitting"]):
     def held_in(self, project_id: int) -> "SittingQuerySet":
-        """Those of a test, or those taken to qualify for a project."""
+        """Filter to the sittings of a test, or to those taken to qualify for a project."""
         return self.filter(Q(worker__project=project_id) | Q(applicant__project=project_id))
 
     def stop_clocks(self) -> None:
-        """Nobody must run out of time while the site holds them up. They get it afresh."""
+        """Clear the running deadlines, so that nobody runs out of time while the site holds them
+        up.
+
+        Each candidate then gets the full time again.
+        """
         self.filter(ended="", deadline__gt=timezone.now()).update(deadline=None)
 
 
 class Sitting(models.Model):
-    """One person's go at a test. Their answers are labels, and their score is made from those."""
+    """One person's attempt at a test. Their answers are labels, from which they are scored."""
 
     class Ended(models.TextChoices):
         CLEAR = "clear", "Pass or fail was clear"
@@ -84,7 +91,8 @@ class Sitting(models.Model):
     worker = models.OneToOneField(
         "Worker", models.CASCADE, primary_key=True, related_name="sitting"
     )
-    # In a qualification, the same person as a worker of the project that requires it.
+    # In a qualification test, this is the same person's worker in the project that requires the
+    # test.
     applicant = models.ForeignKey("Worker", models.SET_NULL, null=True, related_name="attempts")
     seed = models.BigIntegerField(default=_new_seed)
     started_at = models.DateTimeField(default=timezone.now)
@@ -104,12 +112,12 @@ class Sitting(models.Model):
 
 
 class ItemAnalysis(models.Model):
-    """What the job works out for a test's task, beyond its Consensus."""
+    """The statistics that the job works out for one question of a test."""
 
     task = models.OneToOneField(
         "Task", models.CASCADE, primary_key=True, related_name="item_analysis"
     )
     discrimination = models.FloatField()
     luck = models.FloatField()
-    choices = models.JSONField()  # an inference.aptitude.ChoiceStats for each
+    choices = models.JSONField()  # An inference.aptitude.ChoiceStats for each choice.
     suggested_confidence = models.FloatField(null=True)

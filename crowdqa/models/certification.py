@@ -11,23 +11,27 @@ from .validation import MAX_KEY_LENGTH
 
 
 class Certification(models.Model):
-    """Of one question. What to check next follows from its seed and its rows, so is not stored."""
+    """An attempt to certify the accuracy of one question's results.
+
+    The next task to check is not stored, because it follows from the seed and the frozen rows.
+    """
 
     class State(models.TextChoices):
         UNDER_WAY = "under way"
         ISSUED = "issued"
-        ABANDONED = "abandoned"  # its rows are deleted, and later certificates count it
+        # Its frozen results are deleted, and later certificates count the attempt.
+        ABANDONED = "abandoned"
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="certifications")
     question = models.PositiveIntegerField()
     accuracy = models.FloatField()
     risk = models.FloatField()
     seed = models.PositiveBigIntegerField()
-    size = models.PositiveIntegerField()  # the tasks that had an answer to freeze
-    left_out = models.PositiveIntegerField()  # those that had none
+    size = models.PositiveIntegerField()  # The number of tasks that had an answer to freeze.
+    left_out = models.PositiveIntegerField()  # The number of tasks that had none.
     state = models.CharField(max_length=9, choices=State, default=State.UNDER_WAY)
     created_at = models.DateTimeField(default=timezone.now)
-    # The files, once it is issued.
+    # These two hold the text of the files, once the certificate is issued.
     certificate = models.TextField(blank=True)
     card = models.TextField(blank=True)
 
@@ -49,13 +53,14 @@ class FrozenResult(BlindAnswer):
     task = models.ForeignKey(Task, models.SET_NULL, null=True, related_name="+")
     key = models.CharField(max_length=MAX_KEY_LENGTH)
     confidence = models.FloatField()
-    gold = models.BooleanField(db_default=False)  # a person had already fixed the label
-    edited = models.BooleanField(db_default=False)  # what the task shows has changed since
+    gold = models.BooleanField(db_default=False)  # Whether a person had already fixed the label.
+    # Whether the task's content has changed since it was frozen.
+    edited = models.BooleanField(db_default=False)
     answered_at = models.DateTimeField(null=True)
 
     class Meta:
         indexes = [
-            # Those that every answer reads: the answered, and those whose task is deleted.
+            # Every answer reads the rows that are answered, and those whose task is deleted.
             models.Index(
                 "certification",
                 name="crowdqa_frozen_settled",

@@ -38,7 +38,7 @@ class Consensus(models.Model):
         DISPUTED = "disputed", "Disputed, with nobody left to ask"
         UNSURE = "unsure", "Ended unsure"
 
-    # For queries: the labels that take a place under the task's maximum.
+    # An expression for the number of labels that count towards the task's maximum.
     COMPLETE_LABELS = F("labels") - F("incomplete_labels")
 
     task = models.OneToOneField(Task, models.CASCADE, primary_key=True, related_name="consensus")
@@ -54,8 +54,8 @@ class Consensus(models.Model):
     # The task's `gold_count` when the job last saw it. A task that has gained gold since then is
     # not handed out, as it may need no more labels.
     gold_count = models.PositiveSmallIntegerField(db_default=0)
-    # It was closed before the model's state was lost, as happens in a restore or an upgrade. A
-    # new fit may be less sure of it, which is no reason to pay for it again.
+    # Whether the task was closed before the model's state was lost, as happens in a restore or an
+    # upgrade. A new fit may be less sure of it, which is no reason to pay for it again.
     keep_closed = models.BooleanField(db_default=False)
     # It was drawn at random to check the models, so people answer it without a suggestion.
     is_check = models.BooleanField(db_default=False)
@@ -143,7 +143,7 @@ class QuestionSummary(models.Model):
     question = models.PositiveIntegerField()
     crowd = models.BinaryField(default=b"")  # The estimator's state for the whole crowd.
     alpha = models.FloatField(null=True)
-    # The commonest "choices", and the "counts" of labels by result and then by what was said.
+    # It holds the commonest "choices", and the "counts" of labels by result and then by answer.
     confusion = models.JSONField(default=dict)
     # These two count the tasks in each bin. They are empty where the kind has no such figure.
     confidence = models.JSONField(default=list)
@@ -165,28 +165,30 @@ class Queue(models.Model):
     """Tasks chosen in advance for a worker, best first. Requests only read it."""
 
     worker = models.OneToOneField(Worker, models.CASCADE, primary_key=True, related_name="queue")
-    entries = models.JSONField(default=list)  # of [task id, its `taken` at the time, value]
-    spent = models.PositiveIntegerField()  # the worker's, at the time
+    # Each entry is [task id, the task's `taken` when the queue was filled, value].
+    entries = models.JSONField(default=list)
+    spent = models.PositiveIntegerField()  # The worker's `spent` when the queue was filled.
     filled_at = models.DateTimeField()
 
 
 def with_queue(worker: Worker, queue: Queue | None) -> Worker:
-    """Attach a queue that was read with the worker, or a blank one, so no query looks again."""
+    """Attach the queue that was read with a worker, or a blank one, to save a later query."""
     worker.queue = queue or Queue()
     return worker
 
 
 class Change(models.Model):
-    """A note, written with the change itself, that the model is behind on a task.
+    """A record that a task has changed and the model has not yet caught up.
 
-    The job deletes exactly the notes that it has read. An id watermark would lose some, since
-    PostgreSQL commits ids out of order.
+    It is written in the same transaction as the change. The job deletes exactly the records that it
+    has read. Remembering the highest id instead would lose some, since PostgreSQL commits ids out
+    of order.
     """
 
     project = models.ForeignKey(
         Project, models.CASCADE, related_name="changes", db_constraint=False
     )
-    task_id = models.BigIntegerField(null=True)  # None for the whole project
+    task_id = models.BigIntegerField(null=True)  # It is None if the whole project changed.
     created_at = models.DateTimeField(default=timezone.now)
 
 
@@ -194,14 +196,16 @@ class ModelState(models.Model):
     project = models.OneToOneField(
         Project, models.CASCADE, primary_key=True, related_name="model_state"
     )
-    # One job at a time holds the lock. Taking it raises the fence, which shuts out the last.
+    # One job at a time holds the lock. Taking it raises this fencing token, which stops the
+    # previous holder from writing.
     fence = models.PositiveBigIntegerField(default=0)
     locked_until = models.DateTimeField(null=True)
-    consistent = models.BooleanField(default=False)  # False while a refit is half written
+    consistent = models.BooleanField(default=False)  # It is False while a refit is half written.
     fitted_labels = models.PositiveIntegerField(default=0)
     changes_since_fit = models.PositiveIntegerField(default=0)
     refit_at = models.DateTimeField(null=True)
-    rested_at = models.DateTimeField(null=True)  # no refit for growth comes before this
+    # Growth in the number of labels causes no refit before this time.
+    rested_at = models.DateTimeField(null=True)
     closed_tasks = models.IntegerField(default=0)
     labelled_tasks = models.IntegerField(default=0)
     finished = models.BooleanField(default=False)

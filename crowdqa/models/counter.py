@@ -2,11 +2,15 @@ from django.db import models
 
 
 class Counter(models.Model):
-    """A count that all processes share. A host's cache may be private to each, so it is here."""
+    """A count that all processes share.
+
+    It is kept in the database because a host's cache may be private to each process.
+    """
 
     name = models.CharField(max_length=100, primary_key=True)
     count = models.BigIntegerField()
-    ends_at = models.DateTimeField(null=True, db_index=True)  # None if it runs for ever
+    # It is None if the count never starts again.
+    ends_at = models.DateTimeField(null=True, db_index=True)
 
     class Meta:
         default_permissions = ()

@@ -1,4 +1,4 @@
-"""What workers are taught."""
+"""The tables of guidelines and of practice answers."""
 
 from django.db import models
 from django.utils import timezone
@@ -17,7 +17,8 @@ class Guidelines(models.Model):
     # Each question's `name`, `prompt`, `help`, `descriptions` and `examples`, by its id. A question
     # that has nothing but a name is left out.
     questions = models.JSONField(default=dict)
-    # A name, not a key: the record must outlast the account, and travel in archives.
+    # This is a name and not a foreign key, because the record must outlast the account and travel
+    # in archives.
     author = models.CharField(max_length=320, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -29,7 +30,7 @@ class Guidelines(models.Model):
 
 
 class PracticeAnswer(models.Model):
-    """A worker's latest go at a practice task. It is no label: it costs and counts nothing."""
+    """A worker's latest answer to a practice task. It costs nothing and affects no result."""
 
     task = models.ForeignKey(Task, models.CASCADE, related_name="practice_answers", db_index=False)
     worker = models.ForeignKey(Worker, models.CASCADE, related_name="practice_answers")

@@ -11,7 +11,7 @@ from .worker import Worker
 
 
 class Assignment(models.Model):
-    """A task held for a worker. While leased, it takes a place under every cap."""
+    """A task given to a worker. While it is leased, it counts towards every cap."""
 
     class State(models.TextChoices):
         LEASED = "leased"
@@ -24,9 +24,9 @@ class Assignment(models.Model):
     state = models.CharField(max_length=8, choices=State, default=State.LEASED)
     leased_at = models.DateTimeField()
     expires_at = models.DateTimeField()
-    # When its worker could begin on it, if they were busy with something else at `leased_at`.
+    # When its worker could begin on it, if they were busy with another task at `leased_at`.
     started_at = models.DateTimeField(null=True)
-    # A program has been sent it with a model's suggestion.
+    # Whether it was sent to a program together with a model's suggestion.
     assisted = models.BooleanField(default=False, db_default=False)
 
     class Meta:
@@ -48,8 +48,8 @@ class Assignment(models.Model):
 
 class LabelQuerySet(models.QuerySet["Label"]):
     def counted(self) -> "LabelQuerySet":
-        """The labels that a consensus rests on: all but those of excluded workers."""
-        # Not a join, which PostgreSQL would make again for each task of an outer query.
+        """Filter to the labels that results rest on, which leaves out excluded workers."""
+        # This avoids a join, which PostgreSQL would repeat for each task of an outer query.
         return self.exclude(worker__in=Worker.objects.filter(excluded=True).values("pk"))
 
 
@@ -81,9 +81,10 @@ class Answers(models.Model):
 
 
 class Label(Answers):
-    """The record. Everything that the model says can be rebuilt from these."""
+    """One worker's answers to one task. All the model's state can be rebuilt from labels."""
 
-    # Its task's constraint covers this one, whose check would slow every insert.
+    # The task's foreign key already guarantees this one, and a second check would slow every
+    # insert.
     project = models.ForeignKey(
         Project, models.CASCADE, related_name="labels", db_index=False, db_constraint=False
     )
@@ -99,7 +100,7 @@ class Label(Answers):
         help_text="Empty if it was imported, not bought.",
     )
     seconds = models.FloatField(null=True)
-    # The version of the guidelines that its worker had. None if that is not known.
+    # The version of the guidelines that its worker saw, or None if that is not known.
     guidelines = models.PositiveIntegerField(null=True)
     updated_at = models.DateTimeField(default=timezone.now)
 
@@ -111,7 +112,8 @@ class Label(Answers):
             models.CheckConstraint(name="crowdqa_label_has_answers", condition=~Q(answers={})),
         ]
         indexes = [
-            # With the price in them, costs are summed without reading the labels.
+            # These indexes include the price, so that costs can be summed without reading the
+            # labels.
             models.Index("project", "id", "price", name="crowdqa_label_by_project"),
             models.Index("worker", "id", "price", name="crowdqa_label_by_worker"),
         ]

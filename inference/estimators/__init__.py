@@ -1,1 +1,1 @@
-"""The public estimators, which take and give names where the engine has numbers."""
+"""The public estimators. They take and return names, whereas the engine works with numbers."""

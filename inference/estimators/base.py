@@ -1,4 +1,4 @@
-"""What the public estimators share: crowd-kit's way in, and results by name."""
+"""The base of the public estimators, with crowd-kit's interface and results keyed by name."""
 
 import sys
 from abc import ABC, abstractmethod
@@ -30,7 +30,7 @@ class TaskResult:
 class Answers(NamedTuple):
     choice: Ints
     posterior: Floats
-    traits: Floats  # the last fields of a TaskResult, as far as the model has them
+    traits: Floats  # The last fields of a TaskResult, if the model estimates them.
 
 
 class ResultColumns(NamedTuple):
@@ -39,9 +39,10 @@ class ResultColumns(NamedTuple):
     label: list[Any]
     confidence: Floats
     labels: Ints
-    choices: list[list[Any]]  # the names of the first columns of `posterior`
+    choices: list[list[Any]]  # The names of the first columns of `posterior`.
     posterior: Floats
-    traits: Floats  # as in Answers, but without meaning for a task that has no labels
+    # The last fields of a TaskResult. They mean nothing for a task that has no labels.
+    traits: Floats
 
 
 class Aggregator(ABC):
@@ -60,7 +61,8 @@ class Aggregator(ABC):
         sequences. `gold` maps tasks to known answers, and `choices` maps tasks to choices of
         their own.
         """
-        if isinstance(data, Encoded):  # from a caller who frees its own columns before the fit
+        # A caller may encode the data itself, so that it can free its own columns before the fit.
+        if isinstance(data, Encoded):
             self._data = data
         else:
             self._data = encode(data, quiz=self.quiz, gold=gold, choices=choices)
@@ -77,7 +79,7 @@ class Aggregator(ABC):
 
     @property
     def labels_(self) -> Any:
-        """Each task's answer: a Series for a data frame, or else a dict."""
+        """Return each task's answer, as a Series if the input was a data frame, or else a dict."""
         data, answers = self._data, self._answers.choice.tolist()
         labels = {key: data.name(task, answers[task]) for task, key in enumerate(data.tasks)}
         if not self._pandas:
@@ -88,7 +90,10 @@ class Aggregator(ABC):
 
     @property
     def probas_(self) -> Any:
-        """Each task's distribution: a DataFrame for a data frame, or else a dict of dicts."""
+        """Return each task's distribution over its choices.
+
+        It is a DataFrame if the input was one, or else a dict of dicts.
+        """
         rows = [result.posterior for result in self.tasks_.values()]
         if not self._pandas:
             return dict(zip(self._data.tasks, rows, strict=True))
@@ -104,7 +109,10 @@ class Aggregator(ABC):
 
 
 class Results(Mapping[Any, TaskResult]):
-    """Built on demand, so that a million tasks need not all be objects at once."""
+    """A mapping from each task to its result.
+
+    Results are built on demand, so that a million tasks need not all be objects at once.
+    """
 
     def __init__(self, data: Encoded, answers: Answers) -> None:
         self._data, self._answers = data, answers
@@ -132,16 +140,16 @@ class Results(Mapping[Any, TaskResult]):
 
     @property
     def width(self) -> int:
-        """The most choices that a task has."""
+        """The largest number of choices that any task has."""
         return int(self._answers.posterior.shape[1])
 
     @property
     def is_blank(self) -> Bools:
-        """The tasks that have no answer."""
+        """A mask of the tasks that have no answer."""
         return np.asarray(self._answers.choice == NONE)
 
     def numbers(self, keys: list[Any]) -> Ints:
-        """As `columns` takes them, with NONE for a task that was not fitted."""
+        """Return the task numbers that `columns` takes, with NONE for a task that wasn't fitted."""
         if keys == self._data.task_order.names:
             return self._data.task_order.numbers
         return np.fromiter(map(self._tasks.get, keys, repeat(NONE)), np.int64)

@@ -19,7 +19,7 @@ from .base import Aggregator, Answers
 class WorkerResult:
     ability: float
     ability_sd: float
-    accuracy: float  # expected, on a task drawn at random
+    accuracy: float  # The expected accuracy on a task drawn at random.
     labels: int
 
 
@@ -76,7 +76,7 @@ class DARE(Aggregator):
         }
 
     def predict_response(self, task: Any, worker: Any) -> dict[Any, float]:
-        """The probability of each label, if this worker were asked this task."""
+        """Predict the probability of each label if this worker were asked this task."""
         data = self._data
         question, person = data.tasks.index(task), data.workers.index(worker)
         chances = predict_responses(

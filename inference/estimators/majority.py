@@ -11,7 +11,9 @@ from .base import Aggregator, Answers
 
 @dataclass(kw_only=True)
 class MajorityVote(Aggregator):
-    """Ties go to the label that sorts first.
+    """Takes each task's commonest label as its answer.
+
+    Ties go to the label that sorts first.
 
     Probabilities are vote shares with one more vote spread evenly, so that none is ever certain.
     """

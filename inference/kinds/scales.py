@@ -1,4 +1,4 @@
-"""Each kind of question as *units* that take one of a few numbered levels.
+"""Scales, which describe each kind of question as *units* that take a numbered level.
 
 A choice, a rating, a pair or a slider is one unit. A multi-select has a unit for each option.
 """
@@ -13,23 +13,24 @@ from scipy.special import softmax
 from ..arrays import Floats
 from .names import Names
 
-# The number of a project's text model among its sources, which no other has.
+# The source number of a project's text model. No other source has it.
 TEXT_MODEL = -1
 
 
 class Prediction(NamedTuple):
     """What one source says of one question of one task."""
 
-    label: Any  # a value, as a worker's answer is
+    label: Any  # It has the same form as a worker's answer.
     confidence: float | None = None
     probabilities: Mapping[Any, float] | None = None
 
 
 class Scale:
-    """One of several unordered choices, and the base of the other kinds."""
+    """The scale of a question with unordered choices, and the base class of the other scales."""
 
     units = 1
-    # Where levels have an order: by true level, what someone who knows it says.
+    # On an ordered scale, this has a row for each true level, with the distribution of the answer
+    # of someone who knows it.
     near: Floats | None = None
 
     def __init__(self, names: Sequence[Any]) -> None:
@@ -40,11 +41,11 @@ class Scale:
         return self._names.listed
 
     def levels(self, answer: Any) -> list[int]:
-        """Of each unit. An answer that the question doesn't allow raises ValueError."""
+        """Return the answer's level on each unit, or raise ValueError if it is not allowed."""
         return [self._names.position(answer)]
 
     def chances(self, prediction: Prediction) -> Floats | None:
-        """For each unit, the probability that the source gives to each level, if it gives any."""
+        """Return the source's probabilities by unit and level, or None if it states none."""
         given = self._known(prediction)
         if not given and prediction.confidence is not None:
             given = {prediction.label: prediction.confidence}
@@ -56,26 +57,29 @@ class Scale:
         return chances[None]
 
     def posterior(self, details: Mapping[str, Any]) -> Floats:
-        """For each unit and level, from the details of an estimator's result. Even without any."""
+        """Return the posterior by unit and level, from the details of an estimator's result.
+
+        It is uniform if the details have no posterior.
+        """
         if not (shares := details.get("posterior")):
             return np.full((1, len(self.listed)), 1 / self.size)
         return np.array([[shares.get(str(name), 0.0) for name in self._names.listed]])
 
     def agreement(self, posterior: Floats) -> Floats:
-        """The chance that each level would count as right."""
+        """Return the probability that each level would count as right."""
         return posterior
 
     def name(self, unit: int, level: int) -> str:
         return str(self._names.listed[level])
 
     def _known(self, prediction: Prediction) -> dict[Any, float]:
-        """Its probabilities, but for those of choices that the question doesn't have."""
+        """Return the prediction's probabilities for the choices that the question has."""
         given = prediction.probabilities or {}
         return {name: given[name] for name in self.listed if name in given} if given else {}
 
 
 class Ordered(Scale):
-    """A rating or a pair, on which a near miss is likelier than a far one."""
+    """The scale of a rating or a pair, on which a near miss is likelier than a far one."""
 
     _EXACT, _NEAR_SD = 0.6, 0.8
 
@@ -86,7 +90,7 @@ class Ordered(Scale):
 
 
 class Options(Scale):
-    """A multi-select. An option's level is 1 if it is picked."""
+    """The scale of a multi-select. Each option is a unit, whose level is 1 if it is picked."""
 
     def __init__(self, names: Sequence[Any]) -> None:
         super().__init__(names)
@@ -99,7 +103,8 @@ class Options(Scale):
     def chances(self, prediction: Prediction) -> Floats | None:
         if not prediction.probabilities and prediction.confidence is None:
             return None
-        # A confidence is in the whole list, so each option gets an equal part of the doubt.
+        # The confidence is about the whole list, so each option gets an equal part of the
+        # uncertainty.
         sure = (1.0 if prediction.confidence is None else prediction.confidence) ** (1 / self.units)
         applies = np.where(self.levels(prediction.label), sure, 1 - sure)
         for name, chance in self._known(prediction).items():
@@ -115,12 +120,18 @@ class Options(Scale):
 
 
 class Range(Scale):
-    """A slider, cut into even steps. A level is right within `tolerance`, a share of the scale."""
+    """The scale of a slider, which is cut into even steps.
+
+    A level counts as right within `tolerance` of the truth, which is a share of the scale.
+    """
 
     _STEPS, _NEAR_SD = 40, 0.12
 
     def __init__(self, low: float, high: float, tolerance: float, interval_sds: float) -> None:
-        """`interval_sds` is the width of a result's interval in standard deviations."""
+        """Build the scale.
+
+        `interval_sds` is the width of a result's interval, in standard deviations.
+        """
         self.points = np.linspace(low, high, self._STEPS + 1)
         super().__init__(self.points.tolist())
         self._step, self._tolerance = (high - low) / self._STEPS, tolerance

@@ -21,7 +21,10 @@ from ..sources.predictions import HeldPredictions
 
 
 class Market(Protocol):
-    """A crowd. It shows a label only when asked for it, and never tells the truth behind it."""
+    """A crowd that labels can be bought from.
+
+    It reveals a label only when asked for it, and never reveals the true answer.
+    """
 
     def offered(self, worker: int) -> Ints:
         """Return the tasks that the worker could still answer."""
@@ -167,7 +170,7 @@ class Buyer:
         self._publish([task, *sorted(affected)], self.tasks[task].answers)
 
     def _refit(self) -> None:
-        """Fit afresh. Like a site, this leaves out the tasks of which nothing is known."""
+        """Fit the model from scratch. Like a site, this leaves out tasks with no evidence."""
         self._fit()
         if self._train_text_model():
             self._fit()

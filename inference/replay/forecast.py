@@ -1,4 +1,4 @@
-"""How many more labels a project will need, and what a budget would buy."""
+"""Forecasting how many more labels a project will need, and what a budget would buy."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -18,30 +18,32 @@ from ..routing.stopping import Walk
 from .buyer import Buyer
 from .simulation import SimulatedCrowd
 
-# A simulation stands for a larger project with this many tasks and workers, and is repeated
-# until it has bought about this many labels, which takes a few seconds.
+# A simulation has at most this many tasks, workers and classes, however large the project is. It is
+# repeated until it has bought about `_LABELS` labels, which takes a few seconds.
 _MOST_TASKS, _MOST_WORKERS, _MOST_CLASSES, _LABELS, _MOST_RUNS = 250, 30, 20, 3000, 8
 MOST_LABELS_A_TASK = 10
-# At each count of labels, the rate of closing starts from the last count's, as this many tasks.
+# The rate of closing at each count of labels has the rate at the previous count as its prior, with
+# the weight of this many tasks.
 _PRIOR_TASKS = 4.0
 _WALKS, _LONGEST_WALK = 4000, 50
-_TYPICAL_ABILITY = (0.0, 1.0)  # mean and variance
+_TYPICAL_ABILITY = (0.0, 1.0)  # The mean and the variance.
 
 
 class Likely(NamedTuple):
-    labels: float  # a task
+    labels: float  # The mean number of labels per task.
     accuracy: float
 
 
 def likely(engine: Engine, policy: Policy, choices: int) -> Likely:
-    """What the policy would give with the engine's crowd, quickly enough to show in a form.
+    """Estimate the policy's cost and accuracy with this crowd, quickly enough to show in a form.
 
-    Imagined tasks get labels from the stopping rule's stand-in workers until they close. The
+    Imaginary tasks get labels from the stopping rule's representative workers until they close. The
     accuracy is their mean confidence.
     """
     walk, rng = Walk.of(engine.model, engine.crowd, choices), np.random.default_rng(0)
     right, rival = np.array(walk.right), np.array(walk.rival)
-    rows, lead = np.zeros(_WALKS, TASK), np.zeros(_WALKS)  # `lead` is the true answer's log odds
+    # `lead` is the log odds of the true answer.
+    rows, lead = np.zeros(_WALKS, TASK), np.zeros(_WALKS)
     rows["choices"], still_open = choices, np.ones(_WALKS, np.bool_)
     for _ in range(min(policy.max_labels, _LONGEST_WALK)):
         worker, luck = rng.integers(len(right), size=_WALKS), rng.random(_WALKS)
@@ -55,16 +57,20 @@ def likely(engine: Engine, policy: Policy, choices: int) -> Likely:
 
 
 def typical_engine() -> Engine:
-    """With a crowd about like those of the public data sets, for a project that has none yet."""
+    """Return an engine whose crowd is like those of the public data sets.
+
+    It is used for a project that has no crowd of its own yet.
+    """
     engine = Engine(CROWD, 2)
     engine.crowd.ability_mean, engine.crowd.ability_variance = _TYPICAL_ABILITY
     return engine
 
 
 def labels_to_finish(closed: Ints, still_open: Ints, *, least: int, most: int) -> float:
-    """From the numbers of tasks that closed, and that are open, with 0, 1, 2… labels.
+    """Estimate how many more labels the open tasks will need.
 
-    This is Kaplan and Meier's estimate, with labels in the place of time.
+    `closed` and `still_open` count the tasks that have 0, 1, 2… labels. This is Kaplan and Meier's
+    estimate, with labels in the place of time.
     """
     size = max(most + 1, len(closed), len(still_open))
     closed, still_open = (
@@ -87,23 +93,27 @@ class Assumptions:
     tasks: int
     classes: int
     workers: int
-    abilities: Floats  # workers are drawn from these; minus infinity answers at random
-    misleading: float  # the share of tasks on which the crowd is drawn to one wrong answer
+    # Workers are drawn from these. An ability of minus infinity means answering at random.
+    abilities: Floats
+    misleading: float  # The share of tasks on which the crowd is drawn to one wrong answer.
 
 
 class Outcome(NamedTuple):
-    """Means over the simulated projects, for one budget."""
+    """What one budget achieves, averaged over the simulated projects."""
 
-    budget: float  # in labels a task, as is `bought`
+    budget: float  # This and `bought` are in labels per task.
     bought: float
     accuracy: float
-    accuracy_sd: float  # between simulated projects
+    accuracy_sd: float  # The standard deviation between simulated projects.
     closed: float
-    majority: float  # the accuracy of a majority vote with the whole budget spread evenly
+    majority: float  # The accuracy of a majority vote with the whole budget spread evenly.
 
 
 def abilities_for(accuracy: float, spread: float, guessers: float, classes: int) -> Floats:
-    """A crowd whose honest workers' accuracies are even over `accuracy` ± `spread`."""
+    """Return the abilities of a crowd of 100, of which the share `guessers` answer at random.
+
+    The accuracies of the others are spread evenly over `accuracy` ± `spread`.
+    """
     honest = round(100 * (1 - guessers))
     accuracies = np.linspace(accuracy - spread, accuracy + spread, honest)
     knows = np.clip((accuracies - 1 / classes) / (1 - 1 / classes), 0.001, 0.999)
@@ -112,7 +122,10 @@ def abilities_for(accuracy: float, spread: float, guessers: float, classes: int)
 
 
 def simulate(assumed: Assumptions, policy: Policy, budgets: list[float]) -> list[Outcome]:
-    """Budgets are in labels a task, rising, up to MOST_LABELS_A_TASK."""
+    """Simulate the policy, and return its outcome at each budget.
+
+    Budgets are in labels per task, in rising order, and at most MOST_LABELS_A_TASK.
+    """
     runs: list[list[tuple[float, ...]]] = []
     spent = 0.0
     while spent < _LABELS and len(runs) < _MOST_RUNS:
@@ -129,7 +142,7 @@ def _run(
     tasks, workers = min(assumed.tasks, _MOST_TASKS), min(assumed.workers, _MOST_WORKERS)
     classes = min(assumed.classes, _MOST_CLASSES)
     crowd = SimulatedCrowd.draw(tasks=tasks, workers=workers, classes=classes, seed=seed)
-    # Evenly through the assumed crowd, so that a small draw is like it.
+    # Draw workers at even quantiles of the assumed crowd, so that even a few resemble it.
     places = (np.arange(workers) + crowd.rng.random()) / workers
     crowd.ability = np.sort(assumed.abilities)[(places * len(assumed.abilities)).astype(np.int64)]
     truth = (
@@ -139,7 +152,7 @@ def _run(
     buyer = Buyer(Choice(range(classes)), policy, [Task({})] * tasks, budget=0, seed=seed)
     for budget in budgets:
         buyer.budget = labels = round(budget * tasks)
-        # Enough arrivals to spend it even where most are turned away.
+        # Enough workers arrive to spend the budget even if most of them are turned away.
         arrivals = int((labels - buyer.spent + workers) * 3 / (1 - policy.selectivity))
         buyer.run(crowd, crowd.rng.integers(workers, size=arrivals).tolist())
         yield (

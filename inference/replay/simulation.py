@@ -12,12 +12,12 @@ from ..kinds.protocol import Result, Task
 
 @dataclass
 class SimulatedCrowd:
-    """Workers who answer as published DARE says, but for those who always give one answer."""
+    """Workers who answer as the published DARE model says, or else always give one answer."""
 
     truth: Ints
     difficulty: Floats
-    ability: Floats  # minus infinity for a random guesser
-    always: Ints  # NONE for all but the one-answer spammers
+    ability: Floats  # It is minus infinity for a random guesser.
+    always: Ints  # The one answer that a spammer always gives, or NONE for any other worker.
     classes: int
     rng: np.random.Generator
     _left: dict[int, Bools] = field(default_factory=dict)
@@ -34,7 +34,11 @@ class SimulatedCrowd:
         spammers: int = 0,
         seed: int = 0,
     ) -> "SimulatedCrowd":
-        """`ability` is a mean and standard deviation. Spammers come first, alternating in kind."""
+        """Draw a random crowd and its tasks.
+
+        `ability` is a mean and a standard deviation. The first workers are the spammers, who
+        alternate between guessing at random and always giving one answer.
+        """
         rng = np.random.default_rng(seed)
         abilities, always = rng.normal(*ability, workers), np.full(workers, NONE)
         abilities[:spammers] = -np.inf
@@ -48,9 +52,10 @@ class SimulatedCrowd:
         return np.where(self.always[worker] == NONE, choice, self.always[worker])
 
     def labels(self, overlap: int) -> tuple[Ints, Ints, Ints]:
-        """Task, worker and choice, with so many different workers on each task."""
+        """Return arrays of task, worker and choice, with `overlap` workers on each task."""
         tasks, workers = len(self.truth), len(self.ability)
-        # Distinct by construction: one random worker from each of `overlap` arcs of a turned ring.
+        # To get distinct workers, seat them in a ring, turn it at random, cut it into `overlap`
+        # arcs and take one worker from each arc.
         edges = np.linspace(0, workers, overlap + 1).astype(np.int64)
         seat = self.rng.integers(edges[:-1], edges[1:], (tasks, overlap))
         seat += self.rng.integers(workers, size=(tasks, 1))

@@ -1,4 +1,4 @@
-"""What routing needs to know of tasks and workers, one row each."""
+"""What routing needs to know about tasks and workers, as arrays with a row for each."""
 
 from dataclasses import dataclass, fields, replace
 from typing import Self
@@ -20,15 +20,15 @@ class _Rows:
 
 @dataclass
 class TaskBeliefs(_Rows):
-    posterior: Floats  # raw, padded with zeros
+    posterior: Floats  # It is uncalibrated, and padded with zeros.
     choices: Ints
     shared: Ints
     difficulty: Floats
-    noise: Floats  # variance of performance about ability less difficulty
+    noise: Floats  # The variance of a worker's performance around ability minus difficulty.
     labels: Ints
-    pending: Ints  # labels on their way: leased, or not yet seen by the model
-    fidelity: Floats  # see Crowd.fidelity
-    aided: Bools  # the posterior includes what models predict
+    pending: Ints  # The number of labels that are leased, or that the model has not seen yet.
+    fidelity: Floats  # See Crowd.fidelity.
+    aided: Bools  # Whether the posterior includes what models predict.
 
     @classmethod
     def of(cls, engine: Engine, tasks: Ints) -> Self:
@@ -46,7 +46,7 @@ class TaskBeliefs(_Rows):
         )
 
     def aided_by(self, posterior: Floats, aided: Bools) -> Self:
-        """The same tasks, with this posterior for those that are `aided`."""
+        """Return the same tasks, with this posterior for those that are `aided`."""
         own = self.posterior
         blended = np.where(aided[:, None], posterior[:, : own.shape[1]], own)
         return replace(self, posterior=blended, aided=aided)
@@ -56,7 +56,8 @@ class TaskBeliefs(_Rows):
 class WorkerBeliefs(_Rows):
     ability: Floats
     ability_var: Floats
-    guess: Floats  # the answer given when not knowing, over the shared classes
+    # The distribution over the shared classes of the answer that a worker gives when guessing.
+    guess: Floats
     merit: Floats
     labels: Ints
 
@@ -75,7 +76,10 @@ class WorkerBeliefs(_Rows):
 
     @classmethod
     def newcomers(cls, crowd: Crowd, count: int = 1, *, hopeful: bool = False) -> Self:
-        """Unknown workers. A hopeful view has them middling even if the crowd so far is poor."""
+        """Return beliefs about unknown workers.
+
+        With `hopeful`, they are taken to be at least middling even if the crowd so far is poor.
+        """
         classes = len(crowd.class_prior)
         return cls(
             ability=np.full(count, max(crowd.ability_mean, 0.0) if hopeful else crowd.ability_mean),
@@ -87,7 +91,7 @@ class WorkerBeliefs(_Rows):
 
 
 def chance_of_knowing(workers: WorkerBeliefs, tasks: TaskBeliefs) -> Floats:
-    """For each worker and task."""
+    """Return the probability that each worker knows the answer to each task."""
     spread = np.sqrt(workers.ability_var[:, None] + tasks.noise)
     chance: Floats = ndtr((workers.ability[:, None] - tasks.difficulty) / spread)
     return chance * tasks.fidelity
@@ -110,7 +114,7 @@ def expected_accuracy(engine: Engine, numbers: Ints | None = None) -> Floats:
 
 
 def predict_responses(workers: WorkerBeliefs, tasks: TaskBeliefs) -> Floats:
-    """For each worker, task and choice, the probability that the worker would give it."""
+    """Return the probability of each response, by worker, task and choice."""
     width = tasks.posterior.shape[1]
     habit = np.zeros((len(workers.ability), 1, width))
     habit[:, 0, : workers.guess.shape[1]] = workers.guess
@@ -121,7 +125,10 @@ def predict_responses(workers: WorkerBeliefs, tasks: TaskBeliefs) -> Floats:
 
 
 def gains(workers: WorkerBeliefs, tasks: TaskBeliefs) -> tuple[Floats, Floats]:
-    """For each worker and task, the expected fall in entropy of the answer and of the ability."""
+    """Return the expected fall in the entropy of the answer, and in that of the ability.
+
+    Both arrays are indexed by worker and task.
+    """
     return kernels.pair_gains(
         workers.ability,
         workers.ability_var,

@@ -1,4 +1,7 @@
-"""Which labels to buy, from whom, and when to stop. Replay and the live site both ask here."""
+"""The policy that decides which labels to buy, from whom, and when to stop.
+
+Replay and the live site both use it.
+"""
 
 from dataclasses import dataclass
 from enum import IntEnum
@@ -12,7 +15,7 @@ from ..engine.ep import Engine
 from .beliefs import TaskBeliefs, WorkerBeliefs, gains
 from .stopping import PRICES, Walk, worth_buying
 
-# Each label already on its way leaves this share of a task's gain.
+# A task's gain is multiplied by this for each label that is already on its way.
 PENDING_DISCOUNT = 0.3
 # A label expected to teach less than this, in nats, is not worth buying.
 LEAST_GAIN = 1e-5
@@ -21,9 +24,11 @@ LEAST_GAIN = 1e-5
 PAUSE_MERIT, PAUSE_SLOPE = -4.2, -0.05
 PROVEN_MERIT, PROVEN_SLOPE = 6.0, 0.03
 LEAST_LABELS_TO_PAUSE = 20
-# A nat about a worker is worth this many about an answer, as it improves all the worker's labels.
+# A nat of information about a worker is worth this many about an answer, because it improves all
+# the worker's labels.
 LEARNING_VALUE = 3.0
-# Where models have a say, less of each answer rests on its workers, and so they matter less.
+# Where models contribute, less of each answer rests on its workers, so the value of learning about
+# a worker is multiplied by this.
 AIDED_LEARNING = 0.3
 # What it is worth, in nats, to check a worker on probation against a sure answer.
 PROBATION_VALUE = 0.25
@@ -33,7 +38,7 @@ RIVALS = 30
 NEEDIEST, SUREST = 40, 20
 # A full fit follows each growth of the labels by this share, in a replay and on the site.
 REFIT_GROWTH = 0.05
-# Gains are taken to be at least this where they are divided by.
+# This is the floor for a gain that is used as a divisor.
 NO_GAIN = 1e-12
 _TIE_BREAK = 1e-3
 
@@ -50,8 +55,9 @@ class Closure(IntEnum):
 class Outlook(NamedTuple):
     """How far a project has come."""
 
-    work_left: float  # from 1 to 0; what is learned about a worker pays off over what is left
-    scarce: bool  # the budget left barely gives each unlabelled task one label
+    # It falls from 1 to 0. What is learned about a worker pays off over the work that is left.
+    work_left: float
+    scarce: bool  # Whether the remaining budget is at most one label for each unlabelled task.
 
     @classmethod
     def of(
@@ -76,10 +82,10 @@ class Policy:
     min_labels: int
     max_labels: int
     confidence: float
-    fixed: bool = False  # every task gets max_labels, from whoever comes
+    fixed: bool = False  # If True, every task gets max_labels, from whoever comes.
     selectivity: float = 0.0
     gold_share: float = 0.0
-    price: float = 0.0  # see stopping.PRICES; with 0, only the confidence stops a task early
+    price: float = 0.0  # See stopping.PRICES. With 0, only the confidence stops a task early.
 
     def worth(
         self,
@@ -97,8 +103,9 @@ class Policy:
         if self.fixed:
             value = np.tile(1 / (1.0 + coming), (len(taught.about_answer), 1))
         else:
-            # Each check makes a task surer, and so a better check. Undivided, a few tasks would
-            # take a label from everyone, and workers be judged by the same few answers.
+            # Each check makes a task surer, and so a better check. Without this division, a few
+            # tasks would get a label from everyone, and all workers would be judged by the same few
+            # answers.
             about_worker = taught.about_worker / np.maximum(labels - 1, 1)
             value = taught.about_answer + outlook.work_left * about_worker
             value *= PENDING_DISCOUNT**pending
@@ -115,7 +122,7 @@ class Policy:
         return np.asarray(need * (1 - _TIE_BREAK * rng.random(len(labels))))
 
     def closures(self, engine: Engine, tasks: Ints) -> Ints:
-        """Why each task needs no more labels, or OPEN."""
+        """Return the reason why each task needs no more labels, or OPEN."""
         rows = engine.store.tasks[tasks]
         closure = self.closures_at(engine, rows, engine.consensus(tasks)[1])
         if not self.fixed:
@@ -126,11 +133,14 @@ class Policy:
         return closure
 
     def closures_at(self, engine: Engine, rows: Records, confidence: Floats) -> Ints:
-        """The same from tasks' `count`, `choices` and `margin` alone, so they can be imagined."""
+        """Return closures from the rows' `count`, `choices` and `margin` alone.
+
+        A forecast uses this for tasks that the engine doesn't hold.
+        """
         return self.closures_given(rows["count"], confidence, self._stable(engine, rows))
 
     def closures_given(self, labels: Ints, confidence: Floats, stable: Bools) -> Ints:
-        """The rule itself. A task is `stable` if more labels are not worth their price."""
+        """Apply the closing rule. A task is `stable` if more labels are not worth their price."""
         closure = np.where(labels >= self.max_labels, Closure.MAX_LABELS, Closure.OPEN)
         if not self.fixed:
             enough = labels >= max(self.min_labels, 1)
@@ -140,7 +150,7 @@ class Policy:
         return closure.astype(np.int64)
 
     def _stable(self, engine: Engine, rows: Records) -> Bools:
-        """Whether more labels are too unlikely to change each answer to be worth their price."""
+        """Return whether more labels are too unlikely to change each answer to be worth buying."""
         stable = np.zeros(len(rows), np.bool_)
         left = self.max_labels - rows["count"]
         for choices in np.unique(rows["choices"]).tolist() if self.price and not self.fixed else ():
@@ -150,12 +160,12 @@ class Policy:
         return stable
 
     def turns_away(self, offer: float, rival_offers: Floats) -> bool:
-        """Whether to keep the budget for the workers whose best label is worth more."""
+        """Return whether to keep the budget for other workers, whose labels are worth more."""
         better = np.count_nonzero(rival_offers > offer)
         return not self.fixed and bool(better > (1 - self.selectivity) * (len(rival_offers) + 1))
 
     def gold_chance(self, on_probation: float) -> float:
-        """Up to four times as high while the worker is unknown."""
+        """Return the chance of a gold task, which is up to four times as high on probation."""
         return self.gold_share * (1 + 3 * on_probation)
 
 
@@ -173,7 +183,10 @@ def typical_gain(crowd: Crowd, tasks: TaskBeliefs) -> Floats:
 
 
 def _news(tasks: TaskBeliefs) -> Floats:
-    """People who stand against the models may share an error, so each further one tells less."""
+    """Return the factor by which each task's gain is discounted.
+
+    People who disagree with the models may share an error, so each further label tells less.
+    """
     return np.where(tasks.aided, 1 / (1.0 + tasks.labels), 1.0)
 
 
@@ -191,12 +204,12 @@ def expected_gains(workers: WorkerBeliefs, tasks: TaskBeliefs) -> ExpectedGains:
 
 
 def check_values(on_probation: Floats, sureness: Floats) -> Floats:
-    """What it is worth to check each worker against each task, whose sureness is from 0 to 1."""
+    """Return the value of checking each worker on each task, whose sureness is from 0 to 1."""
     return PROBATION_VALUE * np.outer(on_probation, sureness**2)
 
 
 def probation(merit: Floats, labels: Ints) -> Floats:
-    """1 for a worker who is unknown or suspect, falling to 0 for one who is proven."""
+    """Return 1 for a worker who is unknown or suspect, falling to 0 for one who is proven."""
     shortfall = PROVEN_MERIT + PROVEN_SLOPE * labels - merit
     return np.clip(2 * shortfall / PROVEN_MERIT, 0.0, 1.0)
 

@@ -1,4 +1,4 @@
-"""An engine's state as checksummed plain arrays, a task or a worker at a time.
+"""Packing an engine's state into checksummed arrays, one task or worker at a time.
 
 A store that keeps these can revisit a few tasks without loading the rest.
 """
@@ -18,8 +18,8 @@ from .beliefs import TaskBeliefs, WorkerBeliefs
 
 Blob: TypeAlias = bytes | memoryview
 
-# Seeds the checksum. Raise it when a layout or the model's meaning changes: old state then reads
-# as corrupt, and is rebuilt from the labels.
+# This seeds the checksum. Raise it when a layout or the model's meaning changes, so that old state
+# reads as corrupt and is rebuilt from the labels.
 VERSION = 4
 # A belief about a task with many choices keeps the probabilities of only this many of them.
 _LIKELIEST = 16
@@ -103,13 +103,13 @@ def pack_tasks(engine: Engine, tasks: Ints, worker_ids: Ints) -> list[bytes]:
 
 
 def unpack_task(blob: Blob) -> tuple[Floats, Records]:
-    """The task's posterior and its labels, whose workers still have their lasting numbers."""
+    """Return a task's posterior and its labels, whose workers have the ids they were packed with."""
     body, head = unseal(blob), 8 * len(_POSTERIOR)
     return np.frombuffer(body[:head], "<f8"), np.frombuffer(body[head:], LABEL).copy()
 
 
 def nearly_same_task(old: Blob, new: Blob, tolerance: float) -> bool:
-    """Whether two packed tasks have the same labels, with nearly the same messages."""
+    """Return whether two packed tasks have the same labels, with nearly the same messages."""
     if not (old and new):
         return not (old or new)
     try:
@@ -182,7 +182,10 @@ def restore_beliefs(tasks: TaskBeliefs, blobs: Sequence[Blob]) -> None:
 
 
 def restore_workers(engine: Engine, blobs: Sequence[Blob]) -> WorkerBeliefs:
-    """Add the workers to the engine for routing, where one of unreadable state is a newcomer."""
+    """Add stored workers to the engine, and return the beliefs about them.
+
+    A worker whose state can't be read is treated as a newcomer.
+    """
     workers = engine.store.add_workers(len(blobs))
     for worker, blob in zip(workers.tolist(), blobs, strict=True):
         try:

@@ -1,4 +1,4 @@
-"""When more labels are no longer worth their price.
+"""The stopping rule, which decides when more labels are no longer worth their price.
 
 A task's log odds walk up or down with each label. Stopping earns the chance that the answer is
 right, and each further label costs a price in the same unit. Backward induction over the labels
@@ -17,19 +17,23 @@ from ..arrays import Bools, Floats, Ints
 from ..engine.crowd import Crowd
 from ..engine.model import Model
 
-# The requester's control. A label is bought if it is expected to raise the chance of a right answer
-# by this much: at 0.01, one wrong answer is taken to be as bad as paying for 100 labels.
+# The requester chooses one of these prices. A label is bought if it is expected to raise the chance
+# of a right answer by that much. At 0.01, one wrong answer is as bad as paying for 100 labels.
 PRICES = {"cheaper": 0.06, "balanced": 0.03, "surer": 0.01}
 
 # Labels further ahead than this hardly move a threshold.
 HORIZON = 12
 _LOG_ODDS = np.linspace(0.0, 10.0, 201)
-# The crowd is stood in for by this many workers, spread evenly through its abilities.
+# This many workers, at even quantiles of ability, represent the crowd.
 _WORKERS = 7
 
 
 class Walk(NamedTuple):
-    """For each stand-in worker, the chances of giving the right answer and its closest rival."""
+    """The random walk of a task's log odds.
+
+    It holds each representative worker's chance of giving the right answer, and of giving its
+    closest rival.
+    """
 
     right: tuple[float, ...]
     rival: tuple[float, ...]
@@ -45,7 +49,7 @@ class Walk(NamedTuple):
 
     @classmethod
     def between(cls, if_one: Floats, if_other: Floats) -> "Walk":
-        """The even-handed walk that tells two truths apart as well as such answers do.
+        """Return the symmetric walk that tells two truths apart as well as these answers do.
 
         A row is the distribution of one worker's answer, given a truth. The walk matches the two
         rows' total variation, right − rival, and squared Hellinger distance, (√right − √rival)².
@@ -68,14 +72,14 @@ class Walk(NamedTuple):
 
 
 def worth_buying(walk: Walk, price: float, margin: Floats, labels_left: Ints) -> Bools:
-    """Whether more labels are worth their price, for tasks whose answers have these log odds."""
+    """Return whether more labels are worth their price, given each answer's log odds."""
     threshold = _thresholds(walk, price)[np.clip(labels_left, 1, HORIZON) - 1]
     return np.asarray(margin < threshold)
 
 
 @lru_cache(maxsize=256)
 def _thresholds(walk: Walk, price: float) -> Floats:
-    """The least log odds at which to stop, with 1, 2, 3… labels left to buy."""
+    """Return the least log odds at which to stop, with 1, 2, 3… labels left to buy."""
     right, rival = (np.array(chances)[:, None] for chances in walk)
     step, sure = walk.steps[:, None], expit(_LOG_ODDS)
     up, down = sure * right + (1 - sure) * rival, sure * rival + (1 - sure) * right

@@ -1,4 +1,7 @@
-"""Combining sources with people's result, and closing tasks. Replay and the site both ask here."""
+"""Combining models' predictions with people's result, and closing tasks on the outcome.
+
+Replay and the live site both use this.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -17,27 +20,30 @@ from .model import Joint
 from .panel import Panel
 from .table import Table
 
-# A fit reads at most this many tasks drawn by lot, and as many again with labels or gold. Fewer
-# are read where each has many levels.
+# A fit reads at most `_MOST_TASKS` tasks drawn at random, and as many again that have labels or
+# gold. It reads fewer where each task has many levels.
 _MOST_TASKS, _MOST_CELLS, _FEWEST_TASKS = 10_000, 400_000, 1000
-# No result is surer than this without gold, as some tasks have no clear answer.
+# Without gold, every result keeps this much uncertainty, as some tasks have no clear answer.
 _AMBIGUITY = 0.01
-# The joint model's reading takes over as the share of the doubt that the sources remove goes
-# through this range, or as their accord's slope rises to this.
+# The joint model's weight in a result rises from 0 to 1 as the share of the entropy that the
+# sources remove goes through `_KNOWLEDGE`, or as `Joint.slope` rises to `_FULL_SLOPE`.
 _KNOWLEDGE, _FULL_SLOPE = (0.45, 0.8), 0.65
-_ENOUGH_COMPARED = 1 / 3  # as a share of the labels
+# The estimator is fully trusted once this share of the labels can be compared with other labels or
+# with gold.
+_ENOUGH_COMPARED = 1 / 3
 # It takes two labels on a check to tell how often people disagree among themselves.
 _CHECK_LABELS = 2
-_NOVELTY = 0.15  # about what an estimator's calibration leaves of each label after the first
+# An estimator's calibration leaves about this much weight to each label after the first.
+_NOVELTY = 0.15
 _STAND_INS = (np.arange(7) + 0.5) / 7
 _TINY = 1e-6
 
 
 class Blended(NamedTuple):
-    """For each task of a table."""
+    """The outcome of blending, with an entry for each task of a table."""
 
-    posterior: Floats  # by unit and level
-    aided: Bools  # sources count towards it; the others keep people's own result
+    posterior: Floats  # It is indexed by task, unit and level.
+    aided: Bools  # Whether sources count towards the task. Other tasks keep people's own result.
     is_check: Bools
 
 
@@ -45,8 +51,8 @@ class Blended(NamedTuple):
 class Blend:
     sources: list[int]
     joint: Joint
-    usual: Floats  # by group and level, the mean of the sources' priors
-    reach: float  # the joint model's part in a result, from 0 to 1
+    usual: Floats  # The mean of the sources' priors, by group and level.
+    reach: float  # The joint model's weight in a result, from 0 to 1.
     checks: Checks
 
     @classmethod
@@ -84,7 +90,7 @@ class Blend:
         return cls(table.sources, joint, usual[:, : table.scale.size], reach, verdict)
 
     def combine(self, table: Table, people: Floats) -> Blended:
-        """`people` is the estimator's posterior, by task, unit and level.
+        """Combine the sources with `people`, the estimator's posterior by task, unit and level.
 
         Labels are read twice: by the estimator, which knows more about crowds, and by the joint
         model, which also judges each worker against the sources. The more the sources know, the
@@ -116,7 +122,10 @@ class Blend:
     def closures(
         self, table: Table, blended: Blended, confidence: Floats, own: Ints, policy: Policy
     ) -> Ints:
-        """Why each task needs no more labels. `own` is what its labels alone would say."""
+        """Return the reason why each task needs no more labels, or OPEN.
+
+        `own` is the closure that its labels alone would give.
+        """
         top = table.scale.agreement(blended.posterior).max(axis=2).min(axis=1)
         margin, left = logit(top.clip(_TINY, 1 - _TINY)), policy.max_labels - table.counts
         # Where people are sure among themselves, more of them would say the same.
@@ -132,21 +141,25 @@ class Blend:
         return np.where(blended.aided, closure, own)
 
     def awaits_people(self, table: Table, blended: Blended, policy: Policy) -> Bools:
-        """The checks that lack labels. They are routed as if nothing were known of them."""
+        """Return a mask of the random checks that still lack labels.
+
+        They are routed as if nothing were known about them.
+        """
         return np.asarray(blended.is_check & (table.counts < max(policy.min_labels, _CHECK_LABELS)))
 
     def novelty(self, source: int) -> dict[int, float]:
-        """For each other source, the share of this one's answers that is new beside that one's."""
+        """Return, for each other source, the share of this one's evidence that it adds to it."""
         panel = self.joint.panel
         shared = panel.alike[self.sources.index(source)] ** 2 * panel.useful
         return dict(zip(self.sources, (1 - shared).tolist(), strict=True))
 
     @property
     def _label_weight(self) -> float:
-        """Where sources and people find the same tasks hard, they also fall for the same answers.
+        """The weight of people's labels beside the sources, from 0 to 1.
 
-        The joint model takes their errors to be independent, and so would count a label for too
-        much. The text model learned from people, so its doubt shows no such thing.
+        Where sources and people find the same tasks hard, they also give the same wrong answers.
+        The joint model takes their errors to be independent, and so would give a label too much
+        weight. The text model learned from people, so its uncertainty is no sign of this.
         """
         return 1.0 if self.sources == [TEXT_MODEL] else 1 / (1 + max(self.joint.slope, 0))
 
@@ -157,19 +170,22 @@ class Blend:
 
 
 def sample(table: Table) -> tuple[Ints, Ints]:
-    """The rows that a fit reads: some drawn by lot, and some of those with labels or gold."""
+    """Return the rows that a fit reads: a random sample, and some with labels or gold."""
     return sample_among(table.lots, (table.counts > 0) | table.has_gold, table.scale)
 
 
 def sample_among(lots: Floats, known: Bools, scale: Scale) -> tuple[Ints, Ints]:
-    """The same before there is a table. The `known` tasks have labels or gold."""
+    """Choose the same rows as `sample` without a table. The `known` tasks have labels or gold."""
     most = int(np.clip(_MOST_CELLS // (scale.units * scale.size), _FEWEST_TASKS, _MOST_TASKS))
     order = np.argsort(lots)
     return order[:most], order[known[order]][:most]
 
 
 def _overruled(table: Table, blended: Blended) -> Bools:
-    """The tasks whose only label is more likely wrong than right. They need a second opinion."""
+    """Return a mask of the tasks whose only label is more likely wrong than right.
+
+    They need a second opinion.
+    """
     right = table.scale.agreement(blended.posterior.reshape(table.allowed.shape))
     given = (right * table.votes(table.labels)).sum(axis=1)
     return np.asarray((table.counts == 1) & (table.by_task(given).min(axis=1) < 0.5))
@@ -181,9 +197,10 @@ def _hedged(table: Table, posterior: Floats) -> Floats:
 
 
 def _checked(joint: Joint, table: Table, share: float, target: float, supported: bool) -> Checks:
-    """Only gold, and labels given without a suggestion, can vouch for the models.
+    """Judge the models by the random checks.
 
-    Where people agree against the models, they are taken to be right. Only gold can say otherwise.
+    Only gold, and labels given without a suggestion, count as evidence. Where people agree against
+    the models, the people are taken to be right, unless gold says otherwise.
     """
     table = replace(table, labels=table.labels.where(~table.labels.assisted))
     prior, likelihood = joint.without_shared_errors().read(table)

@@ -1,4 +1,7 @@
-"""Whether tasks may close on models alone. A random share of them still goes to people, to tell."""
+"""Deciding whether tasks may close on models alone.
+
+A random share of the tasks still goes to people, whose answers check the models.
+"""
 
 from enum import Enum
 from typing import NamedTuple
@@ -8,16 +11,17 @@ from scipy.special import softmax
 
 from ..arrays import Bools, Floats, Ints
 
-# The first checks number this many, or twice the root of the tasks if that is more.
+# At first there are this many checks, or twice the square root of the number of tasks if that is
+# more.
 _LEAST_CHECKS = 40
 # But they are no more than this share, or they would use up a small project's budget.
 _MOST_AT_FIRST = 0.15
-# While they leave the matter open, their share grows by these factors.
+# While the checks are inconclusive, their share grows by these factors.
 GROWTH = (1, 1.5, 2, 3, 4, 6, 8)
 # The share of checks that must be answered before more are drawn.
 _ANSWERED = 0.8
-# The models may be supported only if they are this likely to make no more than twice the errors
-# that the target allows. Once supported, they stay so down to the second figure.
+# Models may close tasks once it is `_TO_SUPPORT` likely that they make no more than twice the
+# errors that the target allows. They go on doing so until that probability falls below `_TO_STAY`.
 _TO_SUPPORT, _TO_STAY = 0.9, 0.5
 _ERRORS = np.linspace(0.0005, 0.9995, 1000)
 
@@ -30,14 +34,14 @@ class Support(Enum):
 
 
 class Checks(NamedTuple):
-    share: float  # a task is a check if its lot is below this
+    share: float  # A task is a check if its random number (see `lots`) is below this.
     support: Support
     answered: int = 0
-    accuracy: float | None = None  # the models', on the checks that they are sure of
+    accuracy: float | None = None  # The models' accuracy on the checks that they are sure of.
 
 
 def lots(ids: Ints, seed: int = 0) -> Floats:
-    """A number from 0 to 1 for each task, which is as good as random and never changes.
+    """Return a pseudo-random number from 0 to 1 for each task, which never changes.
 
     This is the mixing function of SplitMix64.
     """
@@ -62,10 +66,10 @@ def judge(
     target: float,
     supported: bool,
 ) -> Checks:
-    """Weigh the checks among the tasks that the models are sure of.
+    """Decide whether the checks support the models, on the tasks that the models are sure of.
 
-    `for_models` is the chance that they are right on each, by its labels and gold alone and from
-    even odds. `supported` is the last verdict.
+    `for_models` is the probability that the models are right on each task, judged from even odds by
+    its labels and gold alone. `supported` is the previous verdict.
     """
     if not len(lot):
         return Checks(share, Support.NONE)

@@ -8,9 +8,9 @@ from ..kinds.scales import Scale
 
 
 def expected_gain(scale: Scale, posterior: Floats, accuracy: float) -> float:
-    """In nats: the mutual information of the truth and an answer that is right so often.
+    """Return the mutual information, in nats, of the truth and an answer with this accuracy.
 
-    `posterior` is by unit and level. The answer is either knowing or a guess.
+    `posterior` is indexed by unit and level. Whoever answers either knows the truth or guesses.
     """
     right = scale.agreement(np.eye(scale.size))
     near = np.eye(scale.size) if scale.near is None else scale.near

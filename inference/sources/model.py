@@ -1,4 +1,4 @@
-"""One model of the truth given the sources, and of people's labels given the truth.
+"""A joint model of the truth given the sources, and of people's labels given the truth.
 
     truth y          ~ softmax(lean + Σ weight · feature)
     people's view z  = y, or with probability e a draw from their bias
@@ -24,36 +24,40 @@ from ..kinds.scales import TEXT_MODEL
 from .panel import Panel
 from .table import Table
 
-# Normal priors, each as its mean and standard deviation. First, the weight of an independent
-# source's pick and of its stated sureness.
+# These are normal priors, each given as its mean and standard deviation. The first two are for the
+# weights of an independent source's answer and of its stated confidence.
 _PICK, _SURENESS = (1.5, 1.0), (0.4, 0.3)
-# Then the log odds of a typical k, of the shared error's share and of an echo.
+# These are for the log odds of a typical k, of the share of errors that are shared, and of a label
+# that only repeats a suggestion.
 _KNOWING, _SHARING, _ECHOING = (0.7, 0.5), (-2.2, 0.3), (0.0, 1.0)
-# Then k's slope in the sources' accord: what is hard for them tends to be hard for people.
+# This is for the slope of k in the sources' agreement. What is hard for them tends to be hard for
+# people.
 _SLOPE = 1.0, 0.35
-# The standard deviations of those with a mean of 0.
+# These are the standard deviations of the priors whose mean is 0.
 _SKILL_SD, _HABIT_SD, _BIAS_SD = 0.8, 1.0, 1.25
 _LEAN_SD, _MOST_LEAN_SD = 0.1, 1.5
 # How far one source's weight may differ from its part of the total, as a standard deviation.
 _APART_SD = 0.15
-# Where the sources' doubt foretells people's, errors come from the tasks and not from slips, and so
-# more of them are shared. The log odds of that share rise by this many times k's slope.
+# Where the sources' uncertainty predicts people's, errors come from the tasks and not from slips,
+# so more of them are shared. The log odds of that share rise by this many times k's slope.
 _SHARED_BY_SLOPE = 3.3
 _NO_SHARING = -10.0
-# Only gold shows shared errors. Each labelled gold task widens their prior by this, up to a most.
+# Only gold reveals shared errors. Each labelled gold task widens their prior by the first figure,
+# up to the second.
 _FREED_BY_GOLD, _MOST_SHARING_SD = 0.02, 1.5
-# Three points stand in for a unit's hidden ease.
+# A unit's hidden ease is integrated out by Gauss-Hermite quadrature on three points.
 _EASE, _EASE_WEIGHT = np.array([-1, 0, 1]) * 3**0.5, np.array([1, 4, 1]) / 6
 _TINY, _FIXED = 1e-12, 1e-6
 
 
 class Parameters(NamedTuple):
-    people: Floats  # the log odds of k, of e's share and of an echo, and k's slope in the accord
-    weight: Floats  # of each feature
-    lean: Floats  # by group and level, as are the next two
+    # The log odds of k, of e's share and of an echo, and then k's slope in the sources' agreement.
+    people: Floats
+    weight: Floats  # The weight of each feature.
+    lean: Floats  # This and the next two are indexed by group and level.
     habit: Floats
     bias: Floats
-    skill: Floats  # of each worker, added to the log odds of k
+    skill: Floats  # Each worker's skill, which is added to the log odds of k.
 
     def flat(self) -> Floats:
         return np.concatenate([part.ravel() for part in self])
@@ -69,12 +73,12 @@ class Joint:
 
     panel: Panel
     parameters: Parameters
-    workers: Ints  # sorted, in the order of `parameters.skill`
+    workers: Ints  # The workers' ids, sorted. `parameters.skill` is in the same order.
 
     @classmethod
     def fit(cls, table: Table, panel: Panel, heartbeat: Callable[[], None]) -> "Joint":
-        """`table` has the tasks with labels or gold."""
-        from scipy.optimize import minimize  # slow to import, and only a fit needs it
+        """Fit the model to a table of the tasks that have labels or gold."""
+        from scipy.optimize import minimize  # It is slow to import, and only a fit needs it.
 
         workers = np.unique(table.labels.worker)
         problem, (mean, sd) = _Problem(table, panel, workers), _prior(table, panel, len(workers))
@@ -86,7 +90,8 @@ class Joint:
             heartbeat()
             flat = centre + scaled * spread
             likelihood, slopes = problem.likelihood(mean.refilled(flat))
-            # The picks' weights rise and fall together more readily than they part.
+            # This prior lets the sources' weights rise and fall together more readily than they
+            # move apart.
             apart = flat[picks] - shares * (flat[picks] @ (1 / panel.copies))
             pull, slope = apart / panel.copies / _APART_SD**2, slopes.flat()
             slope[picks] -= pull - (pull @ shares) / panel.copies
@@ -101,13 +106,13 @@ class Joint:
         return cls(panel, mean.refilled(centre + found.x * spread), workers)
 
     def read(self, table: Table) -> tuple[Floats, Floats]:
-        """By unit and level: the sources' prior, and the likelihood of the labels."""
+        """Return the sources' prior and the labels' likelihood, each by unit and level."""
         problem = _Problem(table, self.panel, self.workers)
         return problem.prior(self.parameters), problem.people(self.parameters).of_truth
 
     @property
     def slope(self) -> float:
-        """How far the sources' accord foretells people's knowing."""
+        """How strongly the sources' agreement predicts that people know the answer."""
         return float(self.parameters.people[3])
 
     def without_shared_errors(self) -> "Joint":
@@ -116,24 +121,26 @@ class Joint:
         return replace(self, parameters=self.parameters._replace(people=people))
 
     def knowing(self, places: Floats) -> Floats:
-        """k on a usual unit, for workers at these quantiles of skill."""
+        """Return k on a typical unit, for workers at these quantiles of skill."""
         skill = np.quantile(self.parameters.skill, places) if len(self.workers) else 0 * places
         return np.asarray(expit(self.parameters.people[0] + skill))
 
 
 class _People(NamedTuple):
-    """The last axis of most is the hidden ease."""
+    """The terms of the labels' likelihood. The last axis of most is the hidden ease."""
 
-    habit: Floats  # by unit and level, as is the next
+    habit: Floats  # This and `bias` are indexed by unit and level.
     bias: Floats
-    typical: Floats  # k of a typical worker, by unit
-    knows: Floats  # k, by label
-    if_other: Floats  # a label's chance, where it isn't given knowingly
-    knowingly: Floats  # by label and each view that could give it, the chance that it is
-    own: Floats  # by unit and view: the labels' likelihood, and no shared error
-    shared: Floats  # the same, with that view being a shared error
-    of_truth: Floats  # by unit and level
-    log_scale: float  # what was taken out of the last three
+    typical: Floats  # The k of a typical worker, for each unit.
+    knows: Floats  # The k of each label.
+    if_other: Floats  # The probability of each label being given as a guess or an echo.
+    # The probability of each label being given knowingly, for each view that could give it.
+    knowingly: Floats
+    own: Floats  # The joint probability of the labels and of no shared error, by unit and view.
+    shared: Floats  # The joint probability of the labels and of that view being a shared error.
+    of_truth: Floats  # The labels' likelihood, by unit and true level.
+    # The log of the factor that the last three were divided by, to avoid underflow.
+    log_scale: float
 
 
 class _Problem:
@@ -146,7 +153,8 @@ class _Problem:
         self.basis = _basis(table)
         known = np.isin(labels.worker, workers)
         self.worker = np.where(known, np.searchsorted(workers, labels.worker), len(workers))
-        # Only some views give a label knowingly: its own level, or on an ordered scale any.
+        # On an unordered scale, a label can be given knowingly only from the view at its own level.
+        # On an ordered scale it can come from any view.
         if near is None:
             views, self.says = labels.level[:, None], np.ones((len(labels.unit), 1, 1))
         else:
@@ -195,7 +203,10 @@ class _Problem:
         )
 
     def likelihood(self, given: Parameters) -> tuple[float, Parameters]:
-        """The log likelihood and its slopes. Each slope is an expected count less its prior one."""
+        """Return the log likelihood and its gradient.
+
+        Each derivative is a count expected under the posterior, minus that under the prior.
+        """
         labels, (_, sharing, echoing, slope) = self.table.labels, given.people
         share, echo = expit(sharing + _SHARED_BY_SLOPE * slope), expit(echoing)
         prior, people = self.prior(given), self.people(given)
@@ -206,7 +217,7 @@ class _Problem:
         shared = people.shared * (start.sum(axis=1, keepdims=True) / total)[:, :, None]
         view = people.own * (start / total)[:, :, None] + shared
         ease = view.sum(axis=1)
-        # How each label came about: knowingly, as an echo, or as a guess.
+        # Work out how likely each label is to have been given knowingly, as an echo, or as a guess.
         near = view.reshape(-1, len(_EASE))[self.cells]
         knew = (near * people.knowingly / (people.knowingly + people.if_other[:, None])).sum(axis=1)
         rest = ease[labels.unit] - knew
@@ -244,13 +255,14 @@ class _Problem:
 
 
 def _prior(table: Table, panel: Panel, workers: int) -> tuple[Parameters, Parameters]:
-    """The mean and the standard deviation of each parameter."""
+    """Return the prior mean and standard deviation of each parameter."""
     lean = _lean_sd(table, panel)
     free = np.ones(lean.shape)
-    lean[-1] = free[-1] = _FIXED  # a task's own choices have nothing in common with another's
+    lean[-1] = free[-1] = _FIXED  # One task's own choices have nothing in common with another's.
     gold = np.count_nonzero(table.has_gold & (table.counts > 0))
     sharing = _SHARING[0], min(_SHARING[1] + _FREED_BY_GOLD * gold, _MOST_SHARING_SD)
-    if table.sources == [TEXT_MODEL]:  # it learned from people, so it can't show what they share
+    # The text model learned from people, so it can't reveal the errors that they share.
+    if table.sources == [TEXT_MODEL]:
         sharing = _NO_SHARING, sharing[1]
     # A slope means nothing where the sources' accord never varies.
     slope = np.multiply(_SLOPE, min(panel.ease(table).std(), 1) if len(table) else 0) + _FIXED
@@ -276,7 +288,10 @@ def _prior(table: Table, panel: Panel, workers: int) -> tuple[Parameters, Parame
 
 
 def _lean_sd(table: Table, panel: Panel) -> Floats:
-    """Levels are taken to be about even, unless both sources and people say otherwise."""
+    """Return the prior standard deviation of the lean towards each level.
+
+    Levels are taken to be about equally common, unless sources and people say otherwise.
+    """
     groups, size = table.scale.units + 1, table.scale.size
     if table.scale.near is not None:
         return np.full((groups, 2), _MOST_LEAN_SD)
@@ -294,7 +309,10 @@ def _lean_sd(table: Table, panel: Panel) -> Floats:
 
 
 def _basis(table: Table) -> Floats | None:
-    """On an ordered scale, lean and habit are a tilt and a bend, not a number for each level."""
+    """Return the basis for lean and habit on an ordered scale, or None on any other.
+
+    They are then a linear and a quadratic term, instead of a number for each level.
+    """
     if table.scale.near is None:
         return None
     place = np.linspace(-1, 1, table.scale.size)
@@ -302,5 +320,5 @@ def _basis(table: Table) -> Floats | None:
 
 
 def _adder(into: Ints, rows: int) -> csr_array:
-    """The matrix that adds each row of another to the row that `into` names."""
+    """Return a matrix that sums the rows of another into the rows that `into` names."""
     return csr_array((np.ones(len(into)), (into, np.arange(len(into)))), shape=(rows, len(into)))

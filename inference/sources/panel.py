@@ -1,7 +1,7 @@
-"""The sources taken together: which are of any use, which are alike, and what their word is worth.
+"""The sources taken together: which are useful, which are alike, and how much each counts.
 
-A unit's prior is the softmax of a weighted sum of *features*. Each source has two: its pick, and
-how much surer than usual it says that it is.
+A unit's prior is the softmax of a weighted sum of *features*. Each source has two features: the
+level that it picks, and how much more confident than usual it says that it is.
 """
 
 from dataclasses import dataclass
@@ -13,11 +13,11 @@ from scipy.special import expit, logsumexp, xlogy
 from ..arrays import NONE, Bools, Floats
 from .table import Table
 
-# Agreement beyond chance, to this power, is how far two sources are copies of each other.
+# Two sources count as copies of each other to the extent of their kappa raised to this power.
 _COPY_POWER = 8
 # A useful source agrees with people by one of these shares beyond chance.
 _USEFUL_AGREEMENTS = np.linspace(0.1, 0.9, 9)
-_USEFUL_LOG_ODDS = 1.0  # before any evidence
+_USEFUL_LOG_ODDS = 1.0  # The prior log odds that a source is useful.
 # A source is left out once it is less likely than this to be useful.
 _LEAST_USEFUL = 0.2
 _LEAST_SPREAD = 0.1
@@ -27,14 +27,14 @@ _FAR = 0.02
 
 @dataclass(frozen=True)
 class Panel:
-    useful: Floats  # each source's chance of being so; 0 for one that is left out
-    alike: Floats  # for two sources, their agreement beyond chance, from 0 to 1
-    usual: Floats  # each source's mean stated log odds
-    accord: Floats  # the mean and standard deviation of `_accord`
+    useful: Floats  # Each source's probability of being useful, or 0 for one that is left out.
+    alike: Floats  # The agreement beyond chance of each two sources, from 0 to 1.
+    usual: Floats  # The mean of each source's stated log odds.
+    accord: Floats  # The mean and the standard deviation of `_accord`.
 
     @classmethod
     def of(cls, table: Table, random: Bools) -> "Panel":
-        """`random` marks the tasks that went to people by lot."""
+        """Assess the table's sources. `random` marks the tasks that went to people at random."""
         stated = table.stated.tocoo()
         source, level = np.divmod(stated.col, table.width)
         picked, count = table.picks[stated.row, source] == level, len(table.sources)
@@ -48,7 +48,7 @@ class Panel:
 
     @property
     def copies(self) -> Floats:
-        """How many times each source is on the panel, itself included."""
+        """The effective number of copies of each source, counting the source itself."""
         return np.asarray((self.alike**_COPY_POWER @ (self.useful > 0)).clip(1))
 
     @property
@@ -57,11 +57,14 @@ class Panel:
         return np.asarray(1 / (self.alike @ (self.useful / self.copies)).clip(1))
 
     def heard(self, table: Table) -> Bools:
-        """The tasks of which a useful source says something."""
+        """Return a mask of the tasks for which a useful source has a prediction."""
         return np.asarray(self._voices(table)[:: table.scale.units].any(axis=1))
 
     def features(self, table: Table) -> csr_array:
-        """A row for each unit and level. The columns are all the picks, then all the surenesses."""
+        """Return the feature matrix, which has a row for each unit and level.
+
+        The columns are every source's pick, and then every source's confidence.
+        """
         count, width, voices = len(table.sources), table.width, self._voices(table)
         unit, source = voices.nonzero()
         pick = table.picks[unit, source]
@@ -80,17 +83,20 @@ class Panel:
         return csr_array((value, (unit * width + level, column)), (table.allowed.size, 2 * count))
 
     def ease(self, table: Table) -> Floats:
-        """How far the sources agree on each unit, in standard deviations from the usual."""
+        """Return how far the sources agree on each unit, in standard deviations from the mean."""
         accord = self._accord(table)
         return np.where(accord > 0, (accord - self.accord[0]) / self.accord[1], 0.0).clip(-3, 3)
 
     def _voices(self, table: Table) -> Floats:
-        """By unit and source. The copies that speak of a unit share one voice."""
+        """Return the weight of each source's vote on each unit. Copies share one vote."""
         present = (table.picks != NONE) * (self.useful > 0)
         return np.asarray(present * self.useful / (present @ self.alike**_COPY_POWER).clip(1))
 
     def _accord(self, table: Table) -> Floats:
-        """The leading level's share of the voices, each as sure as it says. 0 without any."""
+        """Return the leading level's share of each unit's votes, or 0 where there are none.
+
+        Each vote is weighted by its source's stated confidence.
+        """
         voices, width = self._voices(table) * self.novelty, table.width
         stated = table.stated.tocoo()
         source, level = np.divmod(stated.col, width)
@@ -106,7 +112,7 @@ class Panel:
 
 
 def _likeness(table: Table) -> Floats:
-    """Cohen's kappa for each two sources, on the units that both speak of."""
+    """Return Cohen's kappa for each two sources, on the units that both predict."""
     count, groups = len(table.sources), table.scale.units + 1
     alike = np.eye(count)
     for one, other in zip(*np.triu_indices(count, 1), strict=True):
@@ -117,17 +123,17 @@ def _likeness(table: Table) -> Floats:
         )
         size = np.bincount(group, minlength=groups).repeat(table.width)
         by_chance = (first * second / size.clip(1)).sum()
-        # The added unit keeps a few shared tasks from making copies of any two.
+        # Adding 1 keeps two sources from looking like copies when they share only a few tasks.
         kappa = ((picks[0] == picks[1]).sum() - by_chance) / (len(group) - by_chance + 1)
         alike[one, other] = alike[other, one] = max(kappa, 0.0)
     return alike
 
 
 def _usefulness(table: Table, random: Bools) -> Floats:
-    """The chance that each source agrees with people and gold more often than luck would.
+    """Return the probability that each source agrees with people and gold beyond chance.
 
-    People are mostly asked where the sources are in doubt, and there even a good one agrees
-    little. So the random tasks alone may also vouch for a source.
+    People are mostly asked where the sources are unsure, and there even a good source agrees
+    little. So the random tasks alone may also show that a source is useful.
     """
     said = table.votes(table.labels.where(~table.labels.assisted))
     said = np.where(table.gold[:, None] == NONE, said, table.one_hot(table.gold))
@@ -142,10 +148,10 @@ def _usefulness(table: Table, random: Bools) -> Floats:
 
 
 def _evidence_of_use(table: Table, said: Floats, picks: np.ndarray, units: Bools) -> float:
-    """The log of the Bayes factor, on these units."""
+    """Return the log of the Bayes factor for a source being useful, on these units."""
     at = np.flatnonzero(units), picks[units]
     agrees = table.scale.agreement(said)[at].clip(0, 1)
-    # One even row keeps a few units from looking like a question with only one answer.
+    # Adding a uniform row keeps a few units from looking like a question with only one answer.
     usual = table.group_means(said * units[:, None] + table.allowed / table.allowed.size)
     luck = table.scale.agreement(usual)[at].clip(1e-6, 1 - 1e-6)
     chance = luck + np.append(0, _USEFUL_AGREEMENTS)[:, None] * (1 - luck)

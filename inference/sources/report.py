@@ -1,4 +1,4 @@
-"""How good each source is, how good people are, and whether the two disagree."""
+"""Reporting how accurate each source is, how accurate people are, and whether they disagree."""
 
 from typing import NamedTuple
 
@@ -14,8 +14,9 @@ from .table import Table
 # of them together narrow an interval no more than this many gold tasks would.
 _LABELS_WORTH = 60
 _MOST_CONFUSIONS = 5
-# People lean to a level if they give it this much more of their labels than the results do. They
-# are overruled often if it happens on this share of the tasks that they agree on.
+# People lean to a level if its share of their labels exceeds its share of the results by
+# `_LEANING`. They are often overruled if that happens on `_OVERRULED` of the tasks that they agree
+# on.
 _LEANING, _OVERRULED = 0.05, 0.05
 _STANDARD_ERRORS = 3
 # With this many gold tasks that people have labelled too, it is known who is right.
@@ -26,12 +27,13 @@ class Performance(NamedTuple):
     accuracy: float | None = None
     low: float | None = None
     high: float | None = None
-    confusions: list[tuple[str, str, float]] = []  # the truth, what was said, and how often
+    # Each entry has the true level, the level that was given, and how often that happens.
+    confusions: list[tuple[str, str, float]] = []
 
 
 class SourceReport(NamedTuple):
     performance: Performance
-    weight: float  # its share of the sources' say
+    weight: float  # Its share of the total weight of the sources.
     useful: bool
     copies: float
     checked: int
@@ -39,13 +41,13 @@ class SourceReport(NamedTuple):
 
 class Report(NamedTuple):
     sources: dict[int, SourceReport]
-    people: Performance  # of one label
+    people: Performance  # The performance of a single label.
     disagree: bool
     leaning: str
 
 
 def report(blend: Blend, table: Table) -> Report:
-    """On a multi-select, an accuracy is that on one option."""
+    """Assess the sources and the people. On a multi-select, accuracies are per option."""
     drawn, known = (table.take(rows) for rows in sample(table))
     panel, truth = blend.joint.panel, _truth(blend, drawn)
     say = blend.joint.parameters.weight[: len(table.sources)] * panel.useful / panel.copies
@@ -79,7 +81,10 @@ def _truth(blend: Blend, table: Table) -> Floats:
 def _performance(
     table: Table, truth: Floats, units: Ints, said: Ints, labelled: int, gold: int
 ) -> Performance:
-    """`labelled` and `gold` count the tasks on which the answers can be checked."""
+    """Estimate the accuracy of some answers, with an interval and the commonest confusions.
+
+    `labelled` and `gold` count the tasks on which the answers can be checked.
+    """
     if not (labelled + gold and len(units)):
         return Performance()
     accuracy = float(table.scale.agreement(truth)[units, said].mean().clip(0, 1))
@@ -93,7 +98,8 @@ def _confusions(
     table: Table, truth: Floats, units: Ints, said: Ints
 ) -> list[tuple[str, str, float]]:
     scale, shared = table.scale, table.is_shared[units]
-    counts = np.zeros((scale.units, table.width, table.width))  # by group, answer and truth
+    # The counts are indexed by group, answer and truth.
+    counts = np.zeros((scale.units, table.width, table.width))
     np.add.at(counts, (table.group[units[shared]], said[shared]), truth[units[shared]])
     counts *= (1 - scale.agreement(np.eye(table.width))) * scale.units / len(units)
     worst = np.argsort(-counts, axis=None, kind="stable")[:_MOST_CONFUSIONS]
@@ -105,7 +111,10 @@ def _confusions(
 
 
 def _disagreement(table: Table, truth: Floats) -> tuple[bool, str]:
-    """Whether the results go against people beyond noise, and any level that they lean to."""
+    """Return whether the results go against people, and any level that people lean to.
+
+    A difference that could be noise is ignored.
+    """
     votes, scale = table.votes(table.labels), table.scale
     labelled = votes.any(axis=1)
     against = scale.agreement(votes).max(axis=1) > 0.7

@@ -1,4 +1,4 @@
-"""A blend as one checksummed blob, so that any process can apply it without a fit."""
+"""Storing a blend as one checksummed blob, so that any process can apply it without a fit."""
 
 import io
 
@@ -28,7 +28,10 @@ def pack(blend: Blend) -> bytes:
 
 
 def restore(blob: Blob, scale: Scale) -> Blend:
-    """Raises CorruptError. Of the checks, only their share and their verdict are kept."""
+    """Unpack a stored blend, or raise CorruptError.
+
+    Only the share and the verdict of its checks were stored.
+    """
     with np.load(io.BytesIO(unseal(blob))) as file:
         *learned, workers, sources, usual, numbers, support = file.values()
     if usual.shape != (scale.units + 1, scale.size):

@@ -14,8 +14,8 @@ from ..kinds.protocol import Task
 from ..kinds.scales import Prediction, Scale
 from . import checks
 
-# No stated probability is taken to be below this share of an even one. A full list of them is
-# believed further than a lone confidence, unless it is too long to hold.
+# A stated probability is raised to at least `_LEAST_CHANCE` times the uniform one. A full list of
+# probabilities is trusted further, down to `_LEAST_LISTED` times, unless it is too long to hold.
 _LEAST_CHANCE, _LEAST_LISTED, _LONGEST_LIST = 0.02, 1e-5, 50
 
 
@@ -31,18 +31,20 @@ class Labels(NamedTuple):
 
 @dataclass(frozen=True)
 class Table:
-    """A task's units lie side by side."""
+    """The predictions, labels and gold of some tasks. A task's units are in adjacent rows."""
 
     scale: Scale
     sources: list[int]
-    ids: Ints  # of each task, as are the next two
+    ids: Ints  # This and the next two have an entry for each task.
     lots: Floats
     scales: NDArray[np.object_]
-    sizes: Ints  # of each unit, as are the next two
-    group: Ints  # its place in its task, or `scale.units` where the choices are the task's own
+    sizes: Ints  # This and the next two have an entry for each unit.
+    # The unit's position in its task, or `scale.units` if the task has its own choices.
+    group: Ints
     gold: Ints
-    picks: Ints  # by unit and source, or NONE
-    # By unit, then source and level: the log of the stated probability over the least that counts.
+    picks: Ints  # The predicted level by unit and source, or NONE.
+    # The log of each stated probability over the source's lowest. There is a row for each unit, and
+    # a column for each source and level.
     stated: csr_array
     labels: Labels
 
@@ -109,7 +111,7 @@ class Table:
         return len(self.ids)
 
     def take(self, tasks: Ints) -> "Table":
-        """These rows of tasks, which must differ."""
+        """Return a table of the tasks at these positions, which must all differ."""
         units = (tasks[:, None] * self.scale.units + np.arange(self.scale.units)).ravel()
         place = np.full(len(self.sizes), NONE)
         place[units] = np.arange(len(units))
@@ -133,7 +135,7 @@ class Table:
 
     @cached_property
     def allowed(self) -> Bools:
-        """By unit and level."""
+        """A mask of the levels that each unit can take."""
         return np.arange(self.width) < self.sizes[:, None]
 
     @property
@@ -142,12 +144,12 @@ class Table:
 
     @property
     def is_shared(self) -> Bools:
-        """The units whose levels are the question's, and not their task's own."""
+        """A mask of the units whose levels are the question's, and not their task's own."""
         return np.asarray(self.group < self.scale.units)
 
     @cached_property
     def counts(self) -> Ints:
-        """Each task's labels."""
+        """The number of labels on each task."""
         return np.bincount(self.labels.unit, minlength=len(self.sizes))[:: self.scale.units]
 
     @property
@@ -156,22 +158,22 @@ class Table:
 
     @cached_property
     def echoes(self) -> Bools:
-        """The labels that may only repeat a suggestion."""
+        """A mask of the labels that may merely repeat a suggestion."""
         labels = self.labels
         return np.asarray(labels.assisted & (labels.level == self.picks[labels.unit].T).any(axis=0))
 
     def by_task(self, of_units: Floats) -> Floats:
-        """The same array with an axis for tasks, then one for their units."""
+        """Reshape an array of units to have an axis for tasks, and then one for their units."""
         return of_units.reshape(len(self), self.scale.units, *of_units.shape[1:])
 
     def votes(self, labels: Labels) -> Floats:
-        """By unit and level, the share of these labels."""
+        """Return the share of these labels that each level has, for each unit."""
         cells = np.bincount(labels.unit * self.width + labels.level, minlength=self.allowed.size)
         votes = cells.reshape(self.allowed.shape)
         return np.asarray(votes / votes.sum(axis=1, keepdims=True).clip(1))
 
     def group_means(self, rows: Floats) -> Floats:
-        """For each unit, the mean of its group's rows of shares. Rows of zeros don't count."""
+        """Return, for each unit, the mean of its group's rows of shares, ignoring rows of zeros."""
         sums = np.zeros((self.scale.units + 1, self.width))
         np.add.at(sums, self.group, rows)
         means = (sums[self.group] + 1e-9) * self.allowed
@@ -182,7 +184,7 @@ class Table:
 
 
 def _sparse_logs(stated: list[tuple[int, int, Floats]], shape: tuple[int, int]) -> csr_array:
-    """Each of `stated` has the row and the column at which its block of chances starts."""
+    """Build `Table.stated` from blocks of probabilities, each with its first row and column."""
     rows, columns, values = [np.zeros(0, np.int64)], [np.zeros(0, np.int64)], [np.zeros(0)]
     for row, column, chances in stated:
         logs = np.log(chances / chances.min(axis=1, keepdims=True))

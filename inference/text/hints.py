@@ -1,4 +1,7 @@
-"""What a text model makes of a project's tasks. Replay and the live site both ask here."""
+"""Turning a text model's output into predictions for a project's tasks.
+
+Replay and the live site both use this.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -18,31 +21,33 @@ from .ranker import Ranker, ranks_from_best
 from .sample import sample
 from .tokens import fingerprints
 
-# In nats: about one label from a worker who is right 95 times in 100.
+# The largest weight of a hint, in nats. It is about that of one label from a worker who is right 95
+# times in 100.
 MOST_WEIGHT = 3.0
 # The model learns what people say, with the errors that they share, and DARE has counted those
 # already. A model that explains only this much of the answers counts for half.
 _SHARED_ERROR = 0.05
 _MOST_GUESSED = 0.5
-# A disagreement is large at this many times the ranker's usual error. Neighbouring grades are no
-# large disagreement, unless there are only the two.
+# A disagreement is large at `_LARGE` times the ranker's usual error. A difference of one grade is
+# never large, unless there are only two grades.
 _LARGE, _LEAST_STEPS = 2.5, 2.0
 _GROWTH = 1 / 3
 
 
 @dataclass(frozen=True)
 class Hints:
-    """Arrays have an entry for each task."""
+    """What the text model says about some tasks. Each array has an entry for each task."""
 
-    choice: Ints  # with `weight`, the hint; NONE for none
+    choice: Ints  # The choice that the model favours, or NONE. `weight` is its evidence in nats.
     weight: Floats
-    oddities: Ints  # sums of `screen.Oddity`
-    # From a ranker that has proved itself, or else NONE and 0.
+    oddities: Ints  # Each entry is a sum of `screen.Oddity` flags.
+    # The grade and the rank come from a ranker that has proved itself. Otherwise they are NONE and
+    # 0.
     grade: Ints
-    rank: Ints  # 1 for the best text
+    rank: Ints  # The best text has the rank 1.
     quality: Quality | None = None
-    refusal: str = ""  # why there is no model
-    gap: float | None = None  # in grades, from which a disagreement is large
+    refusal: str = ""  # Why no model could be trained.
+    gap: float | None = None  # A disagreement of this many grades or more is large.
 
     @classmethod
     def empty(cls, tasks: int) -> Self:
@@ -59,7 +64,7 @@ class TextModelOutput(NamedTuple):
     """What a text model has learned about one question."""
 
     hints: Hints  # Its arrays are in the order of the texts.
-    predictions: dict[int, Prediction]  # By task, for the tasks that have a hint.
+    predictions: dict[int, Prediction]  # The prediction of each task that has a hint.
 
 
 def learn_from(
@@ -136,15 +141,20 @@ def make_hints(
 
 
 def _with_hints(hints: Hints, model: Classifier | Ranker, scores: Floats, sure: float) -> Hints:
-    """`sure` is people's mean confidence in the answers that the model was measured against."""
+    """Add each task's favoured choice and its weight to the hints.
+
+    `sure` is people's mean confidence in the answers that the model was measured against.
+    """
     quality, shares = model.quality, model.odds.shares
     credit = quality.worth * quality.explained / (quality.explained + _SHARED_ERROR)
     rise = model.probabilities(scores) - shares
     best = rise.argmax(axis=1)
-    # Answers that are guesses blunt any model's record, so a good one gets that share back.
+    # Answers that are guesses lower any model's measured accuracy, so a good model is corrected for
+    # their share.
     guessed = min((1 - sure) / (1 - 1 / len(shares)), _MOST_GUESSED)
     chance = np.minimum(shares[best] + rise.max(axis=1) / (1 - credit * guessed), 1.0)
-    # A likelihood ratio, not a posterior: the engine has the classes' shares already.
+    # This is a likelihood ratio and not a posterior, because the engine already has the classes'
+    # shares.
     evidence = logit(chance) - logit(shares[best])
     weight = credit * evidence.clip(0, MOST_WEIGHT) * (hints.oddities == 0)
     choices = model.bands.astype(np.int64) if isinstance(model, Ranker) else model.classes
@@ -159,14 +169,19 @@ def _with_marks(hints: Hints, model: Ranker, scores: Floats) -> Hints:
 
 
 def as_prediction(choice: Any, weight: float, choices: int) -> Prediction:
-    """A hint as any source's word. Its confidence is what its weight makes of even odds."""
+    """Convert a hint to a prediction.
+
+    Its confidence is the probability that results from adding its weight to a uniform prior.
+    """
     return Prediction(choice, float(expit(weight + logit(1 / choices))))
 
 
 def retraining_due(*, labels: int, then: int, tasks: int = 0, new_tasks: int = 0) -> bool:
-    """`then` is the count of labels at the last training, and `new_tasks` of tasks added since.
+    """Return whether the project has grown enough to train the text model again.
 
-    Each training waits for a share of growth, so all of them cost a few times the last.
+    `then` is the number of labels at the last training, and `new_tasks` is the number of tasks
+    added since. Each training waits for growth by a fixed share, so all of them together cost only
+    a few times as much as the last.
     """
     grown = abs(labels - then) >= max(_GROWTH * then, LEAST_TEXTS)
     return grown or (labels >= LEAST_TEXTS and new_tasks > _GROWTH * (tasks - new_tasks))
