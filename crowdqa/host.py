@@ -109,7 +109,7 @@ def create_project(
     requester: "AbstractBaseUser | None" = None,
     **settings: Unpack[_Settings],
 ) -> None:
-    """Raises ConflictError if the slug is taken."""
+    """Create a project. Raises ConflictError if the slug is taken."""
     if unknown := sorted(settings.keys() - _Settings.__optional_keys__):
         raise TypeError(f"create_project() has no setting {unknown[0]!r}.")
     given = {"slug": slug, "name": slug, "choices": _listed(choices), **settings}
@@ -117,7 +117,10 @@ def create_project(
 
 
 def post_tasks(slug: str, new_tasks: Iterable[NewTask], /) -> int:
-    """All or none. Returns how many were new: a task posted again is not added again."""
+    """Add all of the tasks or none, and return how many were new.
+
+    A task that is posted again is not added again.
+    """
     project = _project(slug)
     records = [_record(project, task, index) for index, task in enumerate(new_tasks)]
     created = imports.add(project=project, records=records).tasks_created
@@ -132,13 +135,16 @@ def reopen(slug: str) -> None:
 
 
 def post_predictions(slug: str, predictions: Iterable[NewPrediction], /) -> int:
-    """All or none. Returns how many were new: a model's earlier one for a task is replaced."""
+    """Add all of the predictions or none, and return how many were new.
+
+    A model's earlier prediction for the same task and question is replaced.
+    """
     records = [_prediction(given, index) for index, given in enumerate(predictions)]
     return imports.add(project=_project(slug), predicted=records).predictions_created
 
 
 def retire_model(slug: str, model: str, *, retired: bool = True) -> None:
-    """Stop counting its predictions, or with `retired=False` count them again."""
+    """Stop counting a model's predictions, or with `retired=False` count them again."""
     given = _project(slug).sources.filter(is_text_model=False)
     if not (source := matching(given, name=model).first()):
         raise InvalidError("model", f"The project has no model {model[:100]!r}.")
@@ -146,14 +152,15 @@ def retire_model(slug: str, model: str, *, retired: bool = True) -> None:
 
 
 def invite(slug: str) -> str:
-    """The path of a new invitation, by which anybody whom the project admits can join."""
+    """Return the path of a new invitation, by which anybody whom the project admits can join."""
     return reverse("crowdqa:join", args=[recruiting.invite(project=_project(slug)).code])
 
 
 def add_worker(slug: str, user: "AbstractBaseUser", *, name: str | None = None) -> str:
-    """Let a user label when signed in, and return the path of their work. Twice is harmless.
+    """Let a user label when signed in, and return the path of their work.
 
-    With a `name` they become the worker of that name, such as one whose labels were imported.
+    Calling it again is harmless. With a `name` they become the worker of that name, such as one
+    whose labels were imported.
     """
     recruiting.add_user(project=_project(slug), user=user, name=name)
     return reverse("crowdqa:work", args=[slug])
@@ -194,7 +201,7 @@ def _record(project: Project, task: NewTask, index: int) -> TaskRecord:
         *texts.items(),
         *(("extra", v) for pair in task.extra.items() for v in pair),
     ]:
-        if not isinstance(value, str):  # a primary key, most likely
+        if not isinstance(value, str):  # It is most likely a primary key.
             raise InvalidError(name, f"This must be a str, not {type(value).__name__}.", index)
     if not isinstance(task.priority, int | None):
         raise InvalidError("priority", "This must be a whole number.", index)
@@ -226,7 +233,7 @@ def _prediction(given: NewPrediction, index: int) -> PredictionRecord:
 
 
 def _plain(value: Any) -> Any:
-    """Models give NumPy's numbers."""
+    """Turn NumPy's numbers and arrays, which models often give, into Python's."""
     return value.tolist() if hasattr(value, "tolist") else value
 
 

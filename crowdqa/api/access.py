@@ -28,7 +28,7 @@ def requester(request: HttpRequest) -> Any:
 
 
 def project_of(request: HttpRequest, slug: str) -> Project:
-    """Somebody else's project looks like no project."""
+    """Return the project with this slug. If the token can't open it, the status is 404."""
     for project, *own in queries.objects("project", slug=slug) if is_storable(slug) else ():
         if rights.token_opens(token_of(request), project.pk):
             project.ledger, project.model_state = own
@@ -37,7 +37,10 @@ def project_of(request: HttpRequest, slug: str) -> Project:
 
 
 def worker_of(request: HttpRequest, slug: str, name: str) -> Worker:
-    """Created on first use. After that, one statement finds both them and their project."""
+    """Return the named worker, who is created on first use.
+
+    After that, one query finds both the worker and their project.
+    """
     named = {"slug": slug, "name": name}
     found = queries.objects("project_and_worker", **named) if is_storable(slug + name) else ()
     for project, ledger, state, *own in found:
@@ -71,7 +74,7 @@ def assignment_of(request: HttpRequest, pk: int) -> Assignment:
 
 
 def _projects_of(assignment: Assignment) -> Iterator[int]:
-    """A question in a qualification is also the business of the project that requires it."""
+    """Yield the id of the assignment's project, and of any that it is a qualification test for."""
     yield assignment.task.project_id
     if assignment.task.project.traits.scores_people:
         applicant = Worker.objects.filter(attempts=assignment.worker_id)

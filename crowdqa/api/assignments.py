@@ -35,7 +35,7 @@ class Ask(Input):
 
 
 class WorkersTask(BaseModel):
-    """All that a worker may see: no gold or votes."""
+    """A task as a worker may see it, without its gold or anyone's labels."""
 
     id: str
     text: str
@@ -107,7 +107,7 @@ class BatchDone(BaseModel):
 
 @router.post("/projects/{slug}/assignments", response={200: Lease, 204: None})
 def assign(request: HttpRequest, response: HttpResponse, slug: str, body: Ask) -> Status:
-    """The same assignment until it is answered or skipped.
+    """Give a worker a task. They get the same one until they answer or skip it.
 
     With no work the status is 204, and the header `Crowdqa-Reason` says why: waiting, finished,
     paused, stopped, budget_spent, worker_cap, invitation_ended or consent_needed.
@@ -204,7 +204,7 @@ def _leases(request: HttpRequest, held: list[Assignment]) -> list[dict[str, Any]
 def as_shown(
     task: Task, file_url: str, asked: list[dict[str, Any]] | None = None
 ) -> dict[str, Any]:
-    """The fields of a WorkersTask."""
+    """Return the fields of a WorkersTask."""
     subject, form = task_display.of(task, file_url), task.form
     return {
         "id": task.key,
@@ -228,7 +228,7 @@ def _asked(form: Form) -> list[dict[str, Any]]:
 
 @router.put("/assignments/{id}/label", response=Answered)
 def answer(request: HttpRequest, id: int, body: Answer) -> Answered:
-    """Idempotent. Another label replaces the first, at no cost.
+    """Store an answer. Sending it again is harmless, and a different one replaces it at no cost.
 
     The status is 409 if it comes too late, or if the worker may not work now.
     """
@@ -245,7 +245,7 @@ def skip(request: HttpRequest, id: int) -> Status:
 
 @router.delete("/assignments/{id}/skip", response={204: None})
 def undo_skip(request: HttpRequest, id: int) -> Status:
-    """Its worker may be offered the task again. A skipped task can also simply be answered."""
+    """Let the worker be offered a skipped task again. They can also simply answer it."""
     skipped = assignment_of(request, id)
     assignments.undo_skips(project=skipped.task.project, skips=Assignment.objects.filter(pk=id))
     return Status(204, None)
@@ -260,5 +260,5 @@ def flag(request: HttpRequest, id: int, body: NewFlag) -> Status:
 
 @router.get("/assignments/{id}/file")
 def get_file(request: HttpRequest, id: int) -> HttpResponseBase:
-    """The task's uploaded image, audio or video."""
+    """Download the task's uploaded image, audio or video."""
     return downloads.task_file(request, assignment_of(request, id).task)

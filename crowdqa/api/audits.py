@@ -71,7 +71,7 @@ def _shown(request: HttpRequest, audit: Audit) -> AuditRecord:
 
 @router.post("/projects/{slug}/audits", response={201: AuditRecord})
 def start_audit(request: HttpRequest, slug: str, body: NewAudit) -> Status:
-    """If one is under way, that one goes on."""
+    """Start an audit. If one is already under way, it is returned instead."""
     project = project_of(request, slug)
     with checking("question"):
         question = project.form.named(body.question) if body.question else None
@@ -88,7 +88,10 @@ def list_audits(request: HttpRequest, slug: str, paging: Query[Paging]) -> dict[
 
 @router.post("/projects/{slug}/audits/{id}/answers", response=AuditRecord)
 def answer_audit(request: HttpRequest, slug: str, id: int, body: AuditAnswer) -> AuditRecord:
-    """For its `next` task, or one that you answered before. The sample must be taken in order."""
+    """Answer the audit's `next` task, or change an earlier answer.
+
+    The sample must be answered in order.
+    """
     project = project_of(request, slug)
     audit = row_of(project.audits.all(), id, "audit")
     if not (item := audit.items.filter(task=task_of(project, body.task, "task")).first()):
@@ -101,7 +104,10 @@ def answer_audit(request: HttpRequest, slug: str, id: int, body: AuditAnswer) ->
 
 @router.post("/projects/{slug}/audits/{id}/finish", response={200: AuditRecord, 204: None})
 def finish_audit(request: HttpRequest, slug: str, id: int) -> Status:
-    """Tasks not yet reached are dropped. An audit with no answers is deleted, and gives 204."""
+    """Finish an audit, and drop the tasks that were not reached.
+
+    An audit with no answers is deleted, and the status is then 204.
+    """
     rows = project_of(request, slug).audits.all()
     audits.finish(audit=row_of(rows, id, "audit"))
     finished = rows.filter(pk=id).first()

@@ -1,4 +1,4 @@
-"""The gate before every route: the token, its rate, and what kind of request it may make."""
+"""Checking each request's token, its rate, and whether it may make that kind of request."""
 
 from django.http import HttpRequest
 from ninja.errors import HttpError

@@ -110,7 +110,7 @@ def _found(request: HttpRequest, slug: str, id: int) -> Certification:
 def forecast_certification(
     request: HttpRequest, slug: str, claim: Query[ForecastQuery]
 ) -> dict[str, Any]:
-    """The checks and the time for this accuracy, and for 90, 95 and 99%."""
+    """Forecast the checks and the time needed for this accuracy, and for 90, 95 and 99%."""
     project = project_of(request, slug)
     question = _question(project, claim.question)
     found = certifications.outlook(project, question, accuracy=claim.accuracy, risk=claim.risk)
@@ -119,7 +119,7 @@ def forecast_certification(
 
 @router.post("/projects/{slug}/certifications", response={201: CertificationRecord})
 def start_certification(request: HttpRequest, slug: str, body: NewCertification) -> Status:
-    """Freezes the results. A project has one under way at most."""
+    """Freeze the results, and start certifying them. Only one can be under way in a project."""
     project = project_of(request, slug)
     question = _question(project, body.question)
     one = certifications.start(
@@ -143,7 +143,7 @@ def get_certification(request: HttpRequest, slug: str, id: int) -> dict[str, Any
 def answer_certification(
     request: HttpRequest, slug: str, id: int, body: CertificationAnswer
 ) -> dict[str, Any]:
-    """For one of its `next` tasks, or one that you answered before."""
+    """Answer one of the certification's `next` tasks, or change an earlier answer."""
     one = _found(request, slug, id)
     if not (item := one.items.filter(task=task_of(one.project, body.task, "task")).first()):
         raise InvalidError("task", "This task is not among the frozen results.")
@@ -154,7 +154,7 @@ def answer_certification(
 
 @router.post("/projects/{slug}/certifications/{id}/issue", response=CertificationRecord)
 def issue_certificate(request: HttpRequest, slug: str, id: int) -> dict[str, Any]:
-    """Once its state is `ready`. Sending it again changes nothing."""
+    """Issue the certificate, once the state is `ready`. Sending this again changes nothing."""
     if (one := _found(request, slug, id)).state != Certification.State.ISSUED:
         certificates.issue(certification=one)
     return _shown(request, one)
@@ -162,7 +162,7 @@ def issue_certificate(request: HttpRequest, slug: str, id: int) -> dict[str, Any
 
 @router.post("/projects/{slug}/certifications/{id}/abandon", response=CertificationRecord)
 def abandon_certification(request: HttpRequest, slug: str, id: int) -> dict[str, Any]:
-    """Its answers stay as gold, and a later certificate counts the attempt."""
+    """Abandon a certification. Its answers stay as gold, and a later one counts the attempt."""
     if (one := _found(request, slug, id)).state != Certification.State.ABANDONED:
         certifications.abandon(certification=one)
     return _shown(request, one)

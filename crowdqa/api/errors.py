@@ -1,4 +1,4 @@
-"""Every refusal is a 4xx whose `detail` names the cause. A failing storage gives 503."""
+"""Turning errors into responses whose `detail` names the cause."""
 
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig
@@ -50,7 +50,7 @@ def install(api: NinjaAPI) -> None:
 
     @api.exception_handler(HttpError)
     def refused(request: HttpRequest, error: HttpError) -> HttpResponse:
-        if isinstance(error.__cause__, HttpError):  # Ninja wraps whatever a parser raises
+        if isinstance(error.__cause__, HttpError):  # Ninja wraps whatever a parser raises.
             error = error.__cause__
         cause = f": {error.__cause__}" if error.__cause__ else ""
         return respond(request, error.status_code, f"{error}{cause}")

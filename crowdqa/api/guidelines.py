@@ -34,7 +34,7 @@ class VersionPage(Page):
 
 
 class Relabelling(Input):
-    """Give either, or both."""
+    """Which labels to set aside. Give either field, or both."""
 
     tasks: list[str] | None = Field(None, max_length=100_000, description="Their ids.")
     before_version: Count | None = Field(
@@ -48,7 +48,10 @@ class Relabelled(BaseModel):
 
 @router.get("/projects/{slug}/guidelines", response=VersionPage)
 def list_guidelines(request: HttpRequest, slug: str, paging: Query[Paging]) -> dict[str, Any]:
-    """The oldest first. Any change to what workers read about how to answer makes a version."""
+    """List the versions of the guidelines, the oldest first.
+
+    Any change to what workers read about how to answer makes a new version.
+    """
     return page_of(request, paging, project_of(request, slug).guidelines.all(), _shown)
 
 

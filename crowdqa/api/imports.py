@@ -47,7 +47,10 @@ class Import(BaseModel):
 def import_file(
     request: HttpRequest, slug: str, file: File[UploadedFile], reading: Query[Importing]
 ) -> Status:
-    """Any file that `crowdqa import` takes, all or nothing. A large one gives 202, to be polled."""
+    """Import any file that `crowdqa import` takes, all or nothing.
+
+    A large file gets the status 202. Poll its import until that is done.
+    """
     upload = uploads.receive(project=project_of(request, slug), file=file)
     uploads.start(upload=upload, options=reading.dict())
     upload.refresh_from_db()
@@ -63,7 +66,7 @@ def import_file(
 def preview_file(
     request: HttpRequest, slug: str, file: File[UploadedFile], reading: Query[Reading]
 ) -> dict[str, Any]:
-    """How the file reads, and what importing it would change. Nothing is stored."""
+    """Show how a file is read, and what importing it would change. Nothing is stored."""
     upload = uploads.receive(project=project_of(request, slug), file=file)
     try:
         with uploads.opened(upload, reading.dict()) as dataset:
@@ -82,7 +85,7 @@ def get_import(request: HttpRequest, slug: str, id: int) -> Import:
 
 @router.delete("/projects/{slug}/imports/{id}", response={204: None})
 def cancel_import(request: HttpRequest, slug: str, id: int) -> Status:
-    """Nothing of it is imported. 409 once its rows have begun to go in."""
+    """Cancel an import. Once its rows have begun to go in, the status is 409."""
     uploads.cancel(upload=_upload(request, slug, id))
     return Status(204, None)
 
@@ -92,7 +95,7 @@ def _upload(request: HttpRequest, slug: str, pk: int) -> Upload:
 
 
 def _shown(upload: Upload) -> Import:
-    # One that went back to its preview, since the project had changed, can't be resumed by the API.
+    # An import goes back to its preview if the project has changed. The API can't resume it.
     state = (
         Upload.State.FAILED
         if upload.state == Upload.State.PREVIEW and upload.message

@@ -63,7 +63,7 @@ def list_invitations(request: HttpRequest, slug: str, paging: Query[Paging]) -> 
 
 @router.delete("/projects/{slug}/invitations/{id}", response={204: None})
 def revoke_invitation(request: HttpRequest, slug: str, id: int) -> Status:
-    """Nobody else can join by it. Those who have joined go on until its end, if it has one."""
+    """Revoke an invitation. Those who have joined go on until its end, if it has one."""
     recruiting.revoke(
         invitation=row_of(project_of(request, slug).invitations.all(), id, "invitation")
     )

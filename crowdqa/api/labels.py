@@ -33,7 +33,10 @@ class LabelsAdded(BaseModel):
 
 @router.post("/projects/{slug}/labels", response={201: LabelsAdded})
 def add_labels(request: HttpRequest, slug: str, body: Body[BatchOf[LabelSpec]]) -> Status:
-    """Labels bought elsewhere, all or none. They cost no budget. Of repeats, the last counts."""
+    """Add labels that were bought elsewhere, all or none. They cost no budget.
+
+    If a worker answers the same question twice, the last answer counts.
+    """
     project = project_of(request, slug)
     form = project.form
     columns = Labels(

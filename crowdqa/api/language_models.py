@@ -14,7 +14,7 @@ from .schemas import Count, Input, Page, Paging, page_of
 router = Router(tags=["language models"])
 
 _ALL, _ONE = "/projects/{slug}/language-models", "/projects/{slug}/language-models/{id}"
-# As a text, and never in the form 2E-8.
+# An amount is sent as a text, and never in a form such as 2E-8.
 Money = Annotated[Decimal, PlainSerializer(lambda amount: f"{amount:.8f}", return_type=str)]
 
 
@@ -99,7 +99,7 @@ class CallFilter(Paging):
 
 @router.post(_ALL, response={201: LanguageModelRecord})
 def add_language_model(request: HttpRequest, slug: str, body: NewLanguageModel) -> Status:
-    """Nothing is spent until it is tried or started."""
+    """Add a language model. Nothing is spent until it is tried or started."""
     return Status(201, _shown(controls.add(project=project_of(request, slug), **dict(body))))
 
 
@@ -117,7 +117,7 @@ def get_language_model(request: HttpRequest, slug: str, id: int) -> LanguageMode
 def change_language_model(
     request: HttpRequest, slug: str, id: int, body: LanguageModelChange
 ) -> LanguageModelRecord:
-    """Only what is sent changes. Another endpoint, model or prompt stops it."""
+    """Change the settings that are sent. A new endpoint, model or prompt stops the run."""
     model = _model(request, slug, id)
     controls.change(model, **{name: getattr(body, name) for name in body.model_fields_set})
     return _shown(model)
@@ -151,7 +151,7 @@ def stop_language_model(request: HttpRequest, slug: str, id: int) -> LanguageMod
 
 @router.get(f"{_ONE}/estimate", response=CostEstimate)
 def estimate_language_model(request: HttpRequest, slug: str, id: int) -> CostEstimate:
-    """What a start would cost from here on, and the prompt that it would use."""
+    """Estimate what the rest of a run would cost, and show the prompt that it would use."""
     model = _model(request, slug, id)
     return CostEstimate(
         **reports.estimate(model)._asdict(),

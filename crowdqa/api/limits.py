@@ -38,7 +38,10 @@ def body_limit(content_type: str) -> int:
 
 
 def check_length(request: HttpRequest) -> None:
-    """Django would write a file of any size to disk, and take a chunked body to be empty."""
+    """Refuse a body that is too long, or that doesn't state its length.
+
+    Django would write a file of any size to disk, and would take a chunked body to be empty.
+    """
     length = str(request.META.get("CONTENT_LENGTH", ""))
     if not length and "Transfer-Encoding" in request.headers:
         raise HttpError(411, "This server takes no chunked body. Send a Content-Length.")

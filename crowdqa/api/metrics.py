@@ -10,7 +10,7 @@ router = Router(tags=["site"])
 
 @router.get("/metrics")
 def get_metrics(request: HttpRequest) -> HttpResponse:
-    """For Prometheus, of every project on the site."""
+    """Get the metrics of every project on the site, in the format that Prometheus reads."""
     if token_of(request).project_id:
         raise HttpError(403, "This token is limited to one project.")
     if not requester(request).has_perm("crowdqa.view_metrics"):

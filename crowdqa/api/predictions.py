@@ -78,7 +78,10 @@ class ModelChange(Input):
 
 @router.post("/projects/{slug}/predictions", response={201: PredictionsAdded})
 def add_predictions(request: HttpRequest, slug: str, body: Body[BatchOf[PredictionSpec]]) -> Status:
-    """All or none. A model's earlier prediction for the same task and question is replaced."""
+    """Add all of these predictions, or none.
+
+    A model's earlier prediction for the same task and question is replaced.
+    """
     records = [PredictionRecord(**row.model_dump()) for row in body]
     added = imports.add(project=project_of(request, slug), predicted=records)
     counts = PredictionsAdded(created=added.predictions_created, changed=added.predictions_changed)

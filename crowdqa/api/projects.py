@@ -67,7 +67,7 @@ def get_project(request: HttpRequest, slug: str) -> ProjectSpec:
 
 @router.patch("/projects/{slug}", response=ProjectSpec)
 def change_project(request: HttpRequest, slug: str, body: Changes) -> ProjectSpec:
-    """Only the fields given change. Tasks then close or reopen to suit."""
+    """Change the settings that are given. Tasks then close or reopen to suit them."""
     changed = projects.update(
         project=project_of(request, slug), author=requester(request), **_given(request, body)
     )
@@ -76,8 +76,9 @@ def change_project(request: HttpRequest, slug: str, body: Changes) -> ProjectSpe
 
 @router.get("/projects/{slug}/progress", response=progress.Progress)
 def get_progress(request: HttpRequest, slug: str) -> dict[str, Any]:
-    """`lag_seconds` is 0 once the model has seen every change, and no refit is due.
+    """Get the project's counts, cost and status.
 
+    `lag_seconds` is 0 once the model has seen every change, and no refit is due.
     `closed` counts tasks by reason, and `stuck` those that every available worker has seen.
     """
     return asdict(progress.of(project_of(request, slug)))
@@ -91,6 +92,6 @@ def finish_project(request: HttpRequest, slug: str) -> dict[str, int]:
 
 @router.delete("/projects/{slug}/finish", response={204: None})
 def undo_finish(request: HttpRequest, slug: str) -> Status:
-    """Open those tasks again, and hand out work."""
+    """Reopen the tasks that finishing the project closed, and hand out work again."""
     ending.undo_finish(project=project_of(request, slug))
     return Status(204, None)

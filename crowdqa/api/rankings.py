@@ -39,7 +39,10 @@ class Standing(BaseModel):
 
 @router.post("/projects/{slug}/outputs", response={201: OutputsAdded})
 def add_outputs(request: HttpRequest, slug: str, body: Body[BatchOf[NewOutput]]) -> Status:
-    """All or none. The project pairs them up as tasks, those that teach most first."""
+    """Add all of these outputs, or none.
+
+    The project pairs them up as tasks, beginning with the most informative pairs.
+    """
     records = [OutputRecord(row.item, row.output, row.prompt) for row in body]
     created = outputs.add(project=project_of(request, slug), records=records)
     return Status(201, OutputsAdded(created=created))
@@ -47,7 +50,7 @@ def add_outputs(request: HttpRequest, slug: str, body: Body[BatchOf[NewOutput]])
 
 @router.get("/projects/{slug}/leaderboard", response=list[Standing])
 def get_leaderboard(request: HttpRequest, slug: str) -> list[dict[str, Any]]:
-    """For each pair question, the best item first."""
+    """List the items that each pair question ranks, with the best first."""
     project = project_of(request, slug)
     refuse_other_parameters(request)
     table = exports.leaderboard(project, exports.Filters())

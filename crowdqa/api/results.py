@@ -55,12 +55,12 @@ class Result(BaseModel):
     updated_at: datetime
     extra: dict[str, str]
     answers: dict[str, Answer] = Field(description="Every question's result, by its name.")
-    # Only with `content`.
+    # These are present only if `content` was asked for.
     text: str | None = None
     image: str | None = None
     audio: str | None = None
     video: str | None = None
-    # Only in a project with a text model.
+    # These are present only if the main question has a text model.
     text_label: str | None = None
     text_weight: float = Field(0, description="Log odds that the text model gave `text_label`.")
     text_grade: str | None = None
@@ -110,7 +110,7 @@ class ScorePage(Page):
 def get_scores(
     request: HttpRequest, slug: str, paging: Query[Paging], worker: str | None = None
 ) -> dict[str, Any]:
-    """Of a test: everyone's, or those of the one `worker` named."""
+    """List everyone's scores in a test, or only those of one `worker`."""
     project = project_of(request, slug)
     refuse_other_parameters(request, *Paging.model_fields, "worker")
     people = scores.people(project).filter(pk__gt=paging.cursor).order_by("pk")
@@ -125,7 +125,7 @@ def get_scores(
 
 @router.get("/projects/{slug}/archive.zip")
 def export_archive(request: HttpRequest, slug: str) -> StreamingHttpResponse:
-    """The whole project, for `crowdqa restore`."""
+    """Download the whole project as an archive, which `crowdqa restore` opens."""
     project = project_of(request, slug)
     refuse_other_parameters(request)
     return downloads.archive(project)
@@ -133,7 +133,7 @@ def export_archive(request: HttpRequest, slug: str) -> StreamingHttpResponse:
 
 @router.get("/projects/{slug}/files/{name}")
 def get_project_file(request: HttpRequest, slug: str, name: str) -> HttpResponseBase:
-    """An uploaded image, audio or video, by the URL that an export with `content` gives."""
+    """Download an uploaded file, by the URL that an export with `content` gives for it."""
     if not (task := media.task_with(project_of(request, slug), name)):
         raise HttpError(404, f"name: the project has no file {name[:100]!r}.")
     return downloads.task_file(request, task)
@@ -160,7 +160,7 @@ def export(
     extension: Literal["csv", "jsonl", "xlsx", "parquet"],
     filters: Query[Filters],
 ) -> StreamingHttpResponse:
-    """A whole table, streamed: `consensus.csv`, `labels.jsonl`, `workers.xlsx` and so on."""
+    """Download a whole table, such as `consensus.csv`, `labels.jsonl` or `workers.xlsx`."""
     project = project_of(request, slug)
     refuse_other_parameters(request, *Filters.model_fields)
     return downloads.table(project, table, extension, _filters(request, project, filters))

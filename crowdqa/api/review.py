@@ -89,7 +89,7 @@ def _in_doubt(
 def list_review(
     request: HttpRequest, slug: str, paging: Query[Paging], reason: str = ""
 ) -> dict[str, Any]:
-    """The review queue, or those in it for one `reason`, in the order of the tasks."""
+    """List the review queue in the order of the tasks, perhaps for only one `reason`."""
     project = project_of(request, slug)
     if reason and reason not in queue.REASONS:
         raise InvalidError("reason", not_a_choice(reason, list(queue.REASONS)))
@@ -115,7 +115,7 @@ def list_flags(
 
 @router.post("/projects/{slug}/decisions", response={201: DecisionMade})
 def decide(request: HttpRequest, slug: str, body: NewDecision) -> Status:
-    """As a reviewer does, under the name of the token's user."""
+    """Decide a task's answers as a reviewer does, under the name of the token's user."""
     task, user = task_of(project_of(request, slug), body.task, "task"), requester(request)
     given = shorthand.answers(task.project.form, body.label, body.answers)
     if not body.model_fields_set & {"label", "answers"}:
@@ -130,7 +130,7 @@ def decide(request: HttpRequest, slug: str, body: NewDecision) -> Status:
 
 @router.delete("/projects/{slug}/decisions/{id}", response={204: None})
 def undo_decision(request: HttpRequest, slug: str, id: int) -> Status:
-    """One of the user's own. The gold and the flags come back as they were."""
+    """Undo one of your own decisions. The gold and the flags come back as they were."""
     own = decisions.undoable(project_of(request, slug), requester(request))
     if not decisions.undo(decision=row_of(own, id, "decision of yours")):
         raise ConflictError("This task's gold has been changed since, so it stays as it is.")

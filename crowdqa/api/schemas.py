@@ -23,14 +23,14 @@ def _chat_as_text(value: object) -> object:
     return as_json(value) if messages_of(value) else value
 
 
-# What workers read. A chat is stored, and comes back, as its JSON text.
+# This is text that workers read. A chat is stored, and comes back, as its JSON text.
 Content = Annotated[
     str, BeforeValidator(_chat_as_text, json_schema_input_type=str | list[dict[str, Any]])
 ]
 
 
 class Input(BaseModel):
-    """A misspelt field is refused, not ignored: it may be the budget."""
+    """The base of request bodies. It refuses unknown fields, which may be misspelt settings."""
 
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
 
@@ -63,7 +63,7 @@ class Page(BaseModel):
 
 
 def page(request: HttpRequest, paging: Paging, rows: list[tuple[int, Any]]) -> dict[str, Any]:
-    """From up to `limit + 1` rows, each with its position."""
+    """Build a page from up to `limit + 1` rows, each of which comes with its position."""
     cursor = url = None
     if len(rows) > paging.limit:
         query = request.GET.copy()

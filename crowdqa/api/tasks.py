@@ -63,7 +63,7 @@ class Search(Schema):
 
 
 class TaskChange(Input):
-    """Only the fields given change."""
+    """An edit of a task. Only the fields that are given change."""
 
     gold: Value = Field(None, description="Null leaves the task to the crowd again.")
     gold_answers: Answers = {}
@@ -151,7 +151,7 @@ def list_tasks(
 
 @router.get("/projects/{slug}/tasks/{path:id}", response=TaskDetails)
 def get_task(request: HttpRequest, slug: str, id: str) -> TaskDetails:
-    """All that is known of one task."""
+    """Get everything that is known about one task."""
     task = task_of(project_of(request, slug), id)
     known = explanations.of(task)
     form = task.form
@@ -196,7 +196,7 @@ def _vote(form: Form, label: Label | FormerLabel, share: float | None) -> Vote:
 
 @router.patch("/projects/{slug}/tasks/{path:id}", response=TaskSpec, summary="Change Task")
 def set_gold(request: HttpRequest, slug: str, id: str, body: TaskChange) -> TaskSpec:
-    """Set or clear its gold, or edit it."""
+    """Edit a task, or set or clear its gold."""
     task = task_of(project_of(request, slug), id)
     form = task.project.form
     given = body.model_dump(exclude_unset=True, exclude={"on_edit", "gold", "gold_answers"})
@@ -210,7 +210,7 @@ def set_gold(request: HttpRequest, slug: str, id: str, body: TaskChange) -> Task
 
 @router.delete("/projects/{slug}/tasks/{path:id}", response={204: None})
 def delete_task(request: HttpRequest, slug: str, id: str) -> Status:
-    """Its labels go with it. What they cost stays spent."""
+    """Delete a task with its labels. What they cost stays spent."""
     task = task_of(project_of(request, slug), id)
     selections.delete(tasks=Task.objects.filter(pk=task.pk))
     return Status(204, None)

@@ -42,7 +42,7 @@ class DeliveryPage(Page):
 
 @router.post("/projects/{slug}/webhooks", response={201: WebhookRecord})
 def add_webhook(request: HttpRequest, slug: str, body: NewWebhook) -> Status:
-    """It gets the events `tasks.closed` and `project.finished`."""
+    """Add a webhook, which gets the events `tasks.closed` and `project.finished`."""
     return Status(201, webhooks.add(project=project_of(request, slug), url=body.url))
 
 

@@ -57,21 +57,24 @@ class Merged(WorkerRecord):
 
 @router.post("/projects/{slug}/worker-links", response={201: Link})
 def issue_link(request: HttpRequest, slug: str, body: Named) -> Status:
-    """A personal link, which works on any device. Any that the worker had stops working."""
+    """Make a personal link, which works on any device. The worker's earlier link stops working."""
     secret = recruiting.personal_link(project=project_of(request, slug), name=body.worker)[1]
     return Status(201, Link(url=join_urls.personal(request, secret)))
 
 
 @router.delete("/projects/{slug}/worker-links/{path:name}", response={204: None})
 def revoke_link(request: HttpRequest, slug: str, name: str) -> Status:
-    """No link, browser or login opens the worker's pages, until they get a new link."""
+    """Revoke a worker's access. No browser or login opens their pages until they get a new link."""
     moderation.revoke(workers=_worker(request, slug, name).alone())
     return Status(204, None)
 
 
 @router.post("/projects/{slug}/worker-merges", response=Merged)
 def merge_workers(request: HttpRequest, slug: str, body: Merge) -> dict[str, Any]:
-    """Where both labelled a task, the label of `into` counts. Both names then mean that worker."""
+    """Merge one worker into another, so that both names mean the same worker.
+
+    Where both labelled a task, the label of `into` counts.
+    """
     worker, into = (
         _worker(request, slug, getattr(body, field), field) for field in ("worker", "into")
     )
@@ -88,7 +91,7 @@ def list_workers(request: HttpRequest, slug: str, paging: Query[Paging]) -> dict
 
 @router.patch("/projects/{slug}/workers/{path:name}", response=WorkerRecord)
 def change_worker(request: HttpRequest, slug: str, name: str, body: WorkerChange) -> dict[str, Any]:
-    """An excluded worker is paused, and their labels stop counting."""
+    """Resume, pause or exclude a worker. An excluded worker's labels stop counting."""
     worker = _worker(request, slug, name)
     if body.status == "active":
         moderation.check_not_erased(worker.pk)

@@ -10,7 +10,7 @@ from ..services.errors import ConflictError, InvalidError
 
 
 class SiteCommand(BaseCommand):
-    """Turns the errors that a person can mend into plain messages."""
+    """A command that shows a plain message for any error that its user can mend."""
 
     def execute(self, *args: Any, **options: Any) -> Any:
         if not has_table(Project._meta.db_table):

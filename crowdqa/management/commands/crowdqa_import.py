@@ -21,7 +21,10 @@ from ..base import SiteCommand, find_project
 def _project(
     found: Project | None, slug: str, dataset: Dataset, *, test: bool, keep: bool
 ) -> Iterator[Project]:
-    """One that is made here is deleted again, unless it is to be kept and the import gets in."""
+    """Yield the project to import into, creating it if there is none.
+
+    A project that was created here is deleted again after a dry run or a failed import.
+    """
     kind, choices = Kind.TEST if test else Kind.LABELLING, imports.shared_choices(dataset)
     project = found or projects.create(slug=slug, name=slug, choices=choices, kind=kind)
     imported = False
