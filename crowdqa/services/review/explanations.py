@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from inference.kinds.protocol import StoredTask, StoredWorker
 
-from ...kinds import Question
+from ...kinds import Form, Question
 from ...models import (
     Consensus,
     Decision,
@@ -94,6 +94,18 @@ class Explanation(NamedTuple):
     @property
     def is_behind(self) -> bool:
         return any(one.is_behind for one in self.questions)
+
+    @property
+    def decided(self) -> list[tuple[Decision, Question | None]]:
+        """Each decision with its question. One that only dismissed flags has none."""
+        asked = {one.result.question.id: one.result.question for one in self.questions}
+        return [(row, asked[row.question] if row.choice else None) for row in self.decisions]
+
+    @property
+    def set_aside(self) -> list[tuple[FormerLabel, str]]:
+        """Each former label with its answers as they are shown."""
+        form = Form([one.result.question for one in self.questions])
+        return [(label, form.describe(label.cells)) for label in self.former]
 
     @property
     def flagged(self) -> bool:
