@@ -18,7 +18,7 @@ from .validation import validate_line, validate_storable
 def _money(name: str, help_text: str) -> Any:
     return MoneyField(
         name,
-        max_digits=15,  # all that SQLite keeps
+        max_digits=15,  # SQLite keeps no more digits than this.
         decimal_places=PLACES,
         validators=[MinValueValidator(Decimal(0))],
         help_text=help_text,
@@ -31,7 +31,7 @@ def _between(least: int, most: int) -> list[Any]:
 
 class LanguageModels(models.QuerySet):
     def leading(self) -> "LanguageModels":
-        """Return the models that are answering now, and so are worth waiting for."""
+        """Filter to the models that are answering now, and so are worth waiting for."""
         return self.filter(state=LanguageModel.State.RUNNING, leads_until__gt=timezone.now())
 
 
@@ -44,7 +44,7 @@ class LanguageModel(models.Model):
         FAILED = "failed", "Stopped by a fault"
 
     AT_WORK = (State.TRYING, State.RUNNING)
-    # What a requester sets, besides the key.
+    # These are the fields that a requester sets, besides the key.
     SETTINGS = (
         *("name", "endpoint", "model", "input_price", "output_price", "limit", "prompt"),
         *("every_task", "goes_first", "max_tokens", "concurrency", "timeout_seconds"),
@@ -63,7 +63,8 @@ class LanguageModel(models.Model):
     model = models.CharField(
         max_length=180, validators=[validate_line], help_text="As the server names it."
     )
-    sealed_key = models.TextField(blank=True, editable=False)  # see services/language_models/keys
+    # The encrypted API key. See services/language_models/keys.py.
+    sealed_key = models.TextField(blank=True, editable=False)
     input_price = _money("price of input", "For a million tokens, in the currency of your labels.")
     output_price = _money("price of output", "For a million tokens.")
     limit = _money("limit", "The most that it may cost in all, with its trials.")
@@ -96,25 +97,30 @@ class LanguageModel(models.Model):
     )
 
     state = models.CharField(max_length=7, choices=State, default=State.STOPPED)
-    problem = models.TextField(blank=True)  # why it stopped, or is waiting
-    # In units: what its calls have cost, the worst case of those in flight, and the part of the
-    # first that has been added to its sources' costs.
+    problem = models.TextField(blank=True)  # Why it has stopped, or why it is waiting.
+    # These three are in the units of db/amounts.py. `spent` is what its calls have cost, `reserved`
+    # is the worst case of the calls in flight, and `charged` is the part of `spent` that has been
+    # added to its sources' costs.
     spent = models.BigIntegerField(default=0)
     reserved = models.BigIntegerField(default=0)
     charged = models.BigIntegerField(default=0)
-    # The number of each version that has been tried or run, by its fingerprint. And the latest.
+    # `versions` has the number of each version that has been tried or run, by its fingerprint.
+    # `version` is the latest of them.
     versions = models.JSONField(default=dict)
     version = models.PositiveIntegerField(default=0)
     # The earlier forms that it was asked in. See services/forms/wordings.py.
     wordings = models.JSONField(default=list)
-    # The parts of the protocol that its server refuses. None until a call of this run succeeds.
+    # The features of the protocol that its server refuses. It is None until a call of this run
+    # succeeds.
     unsupported = models.JSONField(null=True)
-    failures = models.PositiveIntegerField(default=0)  # in a row
-    unusable = models.PositiveIntegerField(default=0)  # replies in a row
-    rests_until = models.DateTimeField(null=True)  # no call is made before this
-    leads_until = models.DateTimeField(null=True)  # each reply puts it off
-    # When a job may take it up. Doing so raises the fence, as does any change by a requester, and
-    # a job that holds an older number can start no call.
+    # The number of calls in a row that have failed.
+    failures = models.PositiveIntegerField(default=0)
+    unusable = models.PositiveIntegerField(default=0)  # The number of unusable replies in a row.
+    rests_until = models.DateTimeField(null=True)  # No call is made before this time.
+    # People wait for its answers until this time, which each reply puts back.
+    leads_until = models.DateTimeField(null=True)
+    # A job may claim the model from `due_at` on. A claim raises the fencing token, as does any
+    # change by a requester, and a job that holds an older token can start no call.
     due_at = models.DateTimeField(null=True)
     fence = models.PositiveBigIntegerField(default=0)
 
@@ -147,7 +153,10 @@ class LanguageModel(models.Model):
 
 
 class Call(models.Model):
-    """One task, put to one version of a language model. It outlives the task, as it was paid."""
+    """One task put to one version of a language model.
+
+    The row outlives the task, because the call was paid for.
+    """
 
     class State(models.TextChoices):
         QUEUED = "queued", "To be asked"
@@ -160,10 +169,10 @@ class Call(models.Model):
         UNSENDABLE = "unsendable", "Can't be sent"
         PASSED = "passed", "Not worth its price"
 
-    # A reply came, and would come again.
+    # In these states a reply came, and asking again would bring the same one.
     REPLIED = (State.VALID, State.INVALID, State.CUT_OFF, State.REFUSED)
     UNDONE = (State.QUEUED, State.PENDING)
-    # Nothing more is to come of it.
+    # This matches the calls that need no further work.
     DONE = ~Q(state__in=UNDONE) & ~Q(state=State.VALID, published=False)
     FAULTY = (State.INVALID, State.CUT_OFF, State.REFUSED, State.FAILED, State.UNSENDABLE)
 
@@ -172,21 +181,25 @@ class Call(models.Model):
     task = models.ForeignKey(Task, models.SET_NULL, "calls", null=True)
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
     trial = models.BooleanField(default=False)
-    published = models.BooleanField(default=False)  # its answers have become predictions
-    digest = models.CharField(max_length=32, blank=True)  # of all that was asked
-    size = models.PositiveIntegerField(default=0)  # of the same, in bytes
-    wording = models.PositiveIntegerField(default=0)  # a position in its model's `wordings`
+    published = models.BooleanField(default=False)  # Whether its answers have become predictions.
+    digest = models.CharField(max_length=32, blank=True)  # A hash of the whole prompt.
+    size = models.PositiveIntegerField(default=0)  # The size of the prompt in bytes.
+    wording = models.PositiveIntegerField(default=0)  # A position in its model's `wordings`.
     attempts = models.PositiveIntegerField(default=0)
-    faults = models.PositiveSmallIntegerField(default=0)  # attempts that its task may have spoilt
-    expires_at = models.DateTimeField(null=True)  # of the attempt in flight
-    # In units: held for the attempt in flight, and paid for those that ended.
+    # The number of failed attempts that the task itself may have caused.
+    faults = models.PositiveSmallIntegerField(default=0)
+    expires_at = models.DateTimeField(null=True)  # When the attempt in flight is given up as lost.
+    # These are the amount held for the attempt in flight and the amount paid for those that ended,
+    # in the units of db/amounts.py.
     reserved = models.BigIntegerField(default=0)
     cost = models.BigIntegerField(default=0)
     input_tokens = models.PositiveIntegerField(null=True)
     output_tokens = models.PositiveIntegerField(null=True)
-    cache_write_tokens = models.PositiveIntegerField(default=0)  # a part of the input
+    # These are counted in `input_tokens` too.
+    cache_write_tokens = models.PositiveIntegerField(default=0)
     reply = models.TextField(blank=True)
-    # From the log probabilities: by question, the chance of each answer that it could have given.
+    # The probability of each answer that it could have given, by question. These come from the
+    # reply's log probabilities.
     chances = models.JSONField(default=dict)
     problem = models.TextField(blank=True)
 

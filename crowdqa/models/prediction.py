@@ -1,4 +1,7 @@
-"""What models have said of a project's tasks. Like labels, these are a record and no cache."""
+"""Models' predictions for a project's tasks.
+
+Like labels, they are a record that can't be rebuilt. Only the text model's are a cache.
+"""
 
 from decimal import Decimal
 
@@ -17,11 +20,13 @@ class Source(models.Model):
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="sources", db_index=False)
     name = models.CharField(max_length=MAX_NAME_LENGTH)
-    retired = models.BooleanField(default=False)  # its predictions stay, and count for nothing
+    # A retired source's predictions are kept, but count for nothing.
+    retired = models.BooleanField(default=False)
     simulated = models.BooleanField(default=False)
-    # The project's own text model, whose predictions are made again whenever it is trained.
+    # Whether it is the project's own text model, whose predictions are made again whenever it is
+    # trained.
     is_text_model = models.BooleanField(db_default=False)
-    # In all, so deleting a task changes nothing.
+    # The total cost of its predictions. Deleting a task does not lower it.
     cost = MoneyField(max_digits=15, decimal_places=PLACES, default=Decimal(0))
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -37,7 +42,10 @@ class Source(models.Model):
 
 class PredictionQuerySet(models.QuerySet["Prediction"]):
     def counted(self) -> "PredictionQuerySet":
-        """Keep the predictions that a consensus rests on: all but those of retired sources."""
+        """Filter to the predictions that results rest on.
+
+        That leaves out those of retired sources, and those that have only notes.
+        """
         retired = Source.objects.filter(retired=True).values("pk")
         return self.exclude(source__in=retired).exclude(cell="")
 
@@ -49,7 +57,8 @@ class PredictionQuerySet(models.QuerySet["Prediction"]):
 class Prediction(models.Model):
     """One source's answer to one question of one task."""
 
-    # Its task's constraint covers this one, whose check would slow every insert.
+    # The task's foreign key already guarantees this one, and a second check would slow every
+    # insert.
     project = models.ForeignKey(
         Project, models.CASCADE, related_name="predictions", db_index=False, db_constraint=False
     )
@@ -57,8 +66,8 @@ class Prediction(models.Model):
     task = models.ForeignKey(Task, models.CASCADE, related_name="predictions", db_index=False)
     question = models.PositiveIntegerField()
     cell = models.CharField(blank=True)  # It is blank if the source has only `notes` to give.
-    confidence = models.FloatField(null=True)  # the source's own, that `cell` is right
-    # By choice. It may leave out choices, which then share what is left.
+    confidence = models.FloatField(null=True)  # The source's own probability that `cell` is right.
+    # The probability of each choice. Any choices that are left out share the remainder.
     probabilities = models.JSONField(null=True)
     # Anything else that the source says. A text model gives the fields of results.TextNotes.
     notes = models.JSONField(null=True)

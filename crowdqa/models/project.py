@@ -53,7 +53,8 @@ class Project(AptitudeSettings):
     instructions = models.TextField(
         blank=True, validators=[validate_storable], help_text="For workers, in Markdown."
     )
-    # Read it through `form`. It is no table, so that a request needs no further query for it.
+    # Read this through `form`. The questions are not a table of their own, so that a request needs
+    # no further query for them.
     questions = models.JSONField(default=_first_form, editable=False)
     # No id is used twice, or an old page could answer a question that it never showed.
     last_question_id = models.PositiveIntegerField(default=0, editable=False)
@@ -194,11 +195,13 @@ class Project(AptitudeSettings):
         related_name="crowdqa_reviewed_projects",
         help_text="Who can see its progress and tasks, review and audit, but change nothing else.",
     )
-    # For pages that were open at the time: edits of choices, as [when, renames, question].
+    # The latest edits of choices, each as [when, renames, question]. They are needed to read
+    # answers from pages that were open at the time.
     choice_edits = models.JSONField(default=list, editable=False)
     former_slugs = models.JSONField(default=list, editable=False)
     guidelines_version = models.PositiveIntegerField(default=1, editable=False)
-    finished_at = models.DateTimeField(null=True, editable=False)  # when a requester finished it
+    # When a requester finished the project.
+    finished_at = models.DateTimeField(null=True, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -240,17 +243,19 @@ class Project(AptitudeSettings):
 
 
 class Ledger(models.Model):
-    """A project's counters, apart from its settings so that saving a form can't turn them back.
+    """A project's counters.
 
-    Whoever changes any counter locks this row first, which rules out deadlocks.
+    They are kept apart from its settings, so that saving a form can't turn them back. Whoever
+    changes any counter locks this row first, which rules out deadlocks.
     """
 
     project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="ledger")
     tasks = models.PositiveIntegerField(default=0)
-    # Of all its tasks, so that an export can start at once.
+    # The names of all its tasks' extra columns, kept here so that an export can start at once.
     extra_columns = models.JSONField(default=list)
     # Whether any task was ever given a priority. Until then, routing needn't look for one.
     prioritised = models.BooleanField(default=False)
-    # The same for a language model that people may have to wait for.
+    # Whether a language model has ever been started. Until then, routing needn't check whether
+    # people must wait for one.
     uses_language_models = models.BooleanField(db_default=False)
     spent = models.PositiveIntegerField(default=0, help_text="Labels bought, plus live leases.")

@@ -26,7 +26,8 @@ class Invitation(models.Model):
     )
     expires_at = models.DateTimeField("ends at", null=True, blank=True)
     revoked = models.BooleanField(default=False)
-    # With these three, it is the link of a study on Prolific.
+    # An invitation that has both of the first two codes and a quota is the link of a study on
+    # Prolific.
     completion_code = models.CharField(max_length=40, blank=True, validators=[_CODE])
     screen_out_code = models.CharField(
         "screen-out code", max_length=40, blank=True, validators=[_CODE]
@@ -73,12 +74,15 @@ class Visit(models.Model):
     participant = models.CharField(max_length=64)
     study = models.CharField(max_length=64)
     session = models.CharField(max_length=64)
-    browser = models.CharField(max_length=64, blank=True)  # a hash of a secret that it holds
-    spent_before = models.PositiveIntegerField()  # the worker's
+    # A hash of a secret that the participant's browser holds.
+    browser = models.CharField(max_length=64, blank=True)
+    spent_before = models.PositiveIntegerField()  # The worker's `spent` when the visit began.
     outcome = models.CharField(max_length=12, choices=Outcome, blank=True)
-    labels = models.PositiveIntegerField(null=True)  # once it has an outcome
-    earned = MoneyField(max_digits=24, decimal_places=PLACES, null=True)  # the same
-    paused = models.BooleanField(default=False)  # whether the worker was, when it ended
+    # This and `earned` are set once the visit has an outcome.
+    labels = models.PositiveIntegerField(null=True)
+    earned = MoneyField(max_digits=24, decimal_places=PLACES, null=True)
+    # Whether the worker was paused when the visit ended.
+    paused = models.BooleanField(default=False)
     started_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

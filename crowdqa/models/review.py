@@ -13,7 +13,7 @@ MAX_NOTE_LENGTH = 500
 
 
 class Flag(models.Model):
-    """A worker's word that something is wrong with a task."""
+    """A worker's report that something is wrong with a task."""
 
     class Reason(models.TextChoices):
         BROKEN = "broken", _("It does not load, or can't be read")
@@ -36,18 +36,21 @@ class Flag(models.Model):
 
 
 class Decision(models.Model):
-    """A reviewer's answer to one question, which became gold. With none, it only dismissed flags.
+    """A reviewer's answer to one question, which became gold.
 
-    Those that were made together have the same time, and are undone together.
+    A decision with no answer only dismissed flags. Decisions that were made together have the same
+    time, and are undone together.
     """
 
     task = models.ForeignKey(Task, models.CASCADE, related_name="decisions")
     question = models.PositiveIntegerField(default=0)
-    # A name, not a key: the record must outlast the account, and travel in archives.
+    # This is a name and not a foreign key, because the record must outlast the account and travel
+    # in archives.
     reviewer = models.CharField(max_length=320)
     choice = models.CharField(blank=True)
     replaced = models.CharField(blank=True)
-    # Where it was made, for as long as it can be undone there, and what undoing it brings back.
+    # `undoable_in` names the screen on which it was made, for as long as it can be undone there.
+    # The next two fields hold the gold that undoing it brings back.
     undoable_in = models.CharField(max_length=9, choices=Gold.Source, blank=True)
     gold_before = models.CharField(blank=True)
     source_before = models.CharField(max_length=9, choices=Gold.Source, blank=True)
@@ -68,8 +71,9 @@ class Audit(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="audits")
     question = models.PositiveIntegerField(default=0)
     population = models.PositiveIntegerField()
-    claimed = models.FloatField()  # the population's mean confidence
-    gold = models.PositiveIntegerField()  # closed too, but right by definition
+    claimed = models.FloatField()  # The population's mean confidence.
+    # The number of tasks that were left out because gold makes them right by definition.
+    gold = models.PositiveIntegerField()
     finished = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -89,7 +93,7 @@ class BlindAnswer(models.Model):
 
     label = models.CharField()
     answered = models.BooleanField(default=False)
-    answer = models.CharField(blank=True)  # blank: could not tell
+    answer = models.CharField(blank=True)  # It is blank if the reviewer could not tell.
     auditor = models.CharField(max_length=320, blank=True)
 
     class Meta:
@@ -97,8 +101,12 @@ class BlindAnswer(models.Model):
 
 
 class AuditItem(BlindAnswer):
-    """Their ids are in random order, so any first few are a random sample too."""
+    """One task in an audit.
+
+    The items' ids are in random order, so the first few are always a random sample too.
+    """
 
     audit = models.ForeignKey(Audit, models.CASCADE, related_name="items")
-    # Deleting the tasks that were found wrong must not improve the result.
+    # The item outlives its task, since deleting the tasks that were found wrong must not improve
+    # the result.
     task = models.ForeignKey(Task, models.SET_NULL, null=True, related_name="+")

@@ -6,8 +6,8 @@ from typing import NamedTuple
 class Group(NamedTuple):
     title: str | None
     names: tuple[str, ...]
-    needs: str = ""  # the trait without which these have no effect
-    folded: bool = False  # in the admin's form
+    needs: str = ""  # The project trait without which these settings have no effect.
+    folded: bool = False  # Whether the group starts collapsed in the admin's form.
 
 
 GROUPS = (
@@ -42,7 +42,7 @@ GROUPS = (
     ),
 )
 SETTINGS = tuple(name for group in GROUPS for name in group.names)
-# These settings are no fields of the project. Each is shorthand for this setting of the main
+# These settings are not fields of the project. Each is shorthand for a setting of the main
 # question. See services/forms/shorthand.py.
 SHORTHAND = {
     "choices": "choices",
@@ -51,5 +51,5 @@ SHORTHAND = {
     "choice_examples": "examples",
     "text_model": "text_model",
 }
-# Who has access is no setting: it is left out of the API and of archives.
+# Sharing is not counted among the settings, so it is left out of the API and of archives.
 SHARING = Group("Sharing", ("requesters", "reviewers"), folded=True)

@@ -1,4 +1,4 @@
-"""What the job has learned of a project's sources, as of the last full fit. These are caches."""
+"""What the last full fit learned about a project's sources. These tables are caches."""
 
 from django.db import models
 
@@ -7,15 +7,18 @@ from .project import Project
 
 
 class Performance(models.Model):
-    """Estimates, since the truth is unknown. They are None until people or gold have a say."""
+    """An estimate of accuracy on one question.
+
+    The figures are None until there are labels or gold to compare with.
+    """
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
     question = models.PositiveIntegerField()
     accuracy = models.FloatField(null=True)
-    # A 90% interval.
+    # These are the ends of a 90% interval.
     low = models.FloatField(null=True)
     high = models.FloatField(null=True)
-    # The commonest mistakes, each as the truth, what was said, and its share of all answers.
+    # The commonest mistakes, each as the truth, the answer given, and its share of all answers.
     confusions = models.JSONField(default=list)
 
     class Meta:
@@ -23,20 +26,23 @@ class Performance(models.Model):
 
 
 class SourceSkill(Performance):
-    """Of one source on one question."""
+    """One source's estimated performance on one question."""
 
     source = models.ForeignKey(Source, models.CASCADE, related_name="skills")
-    weight = models.FloatField()  # its share of all the sources' say, from 0 to 1
-    useful = models.BooleanField()  # False once it has shown itself no better than luck
-    copies = models.FloatField()  # about how many sources give its answers, itself included
-    checked = models.PositiveIntegerField()  # its tasks that have labels or gold
+    weight = models.FloatField()  # Its share of the total weight of the sources, from 0 to 1.
+    useful = models.BooleanField()  # It is False once the source has proved no better than chance.
+    copies = models.FloatField()  # About how many sources give the same answers, counting this one.
+    checked = models.PositiveIntegerField()  # The number of its tasks that have labels or gold.
 
     class Meta:
         indexes = [models.Index("project", "question", name="crowdqa_source_skill_order")]
 
 
 class SourceSummary(Performance):
-    """Of one question that has predictions. The accuracy is that of one label from a person."""
+    """What is known about the sources of one question, taken together.
+
+    The accuracy here is that of one label from a person.
+    """
 
     class Support(models.TextChoices):
         NONE = "none", "The models are sure of no task yet"
@@ -45,13 +51,14 @@ class SourceSummary(Performance):
         REFUTED = "refuted", "The models are wrong too often for tasks to close on them alone"
 
     support = models.CharField(max_length=10, choices=Support)
-    # Of the random tasks that the models were sure of: how many have been answered, and the
-    # models' estimated accuracy there.
+    # These two are about the random checks that the models were sure of. They give how many have
+    # been answered, and the models' estimated accuracy on them.
     checks = models.PositiveIntegerField()
     check_accuracy = models.FloatField(null=True)
-    # People and models disagree in a way that only gold can decide.
+    # Whether people and models disagree in a way that only gold can decide.
     disagree = models.BooleanField()
-    leaning = models.CharField(blank=True)  # a choice that people give more often, if that is how
+    # The choice that people give more often than the results do, if that is how they disagree.
+    leaning = models.CharField(blank=True)
     state = models.BinaryField()
 
     class Meta:

@@ -58,7 +58,7 @@ class Task(models.Model):
     explanation = models.TextField(
         blank=True, help_text="Why the gold is right, in Markdown. It is shown after practice."
     )
-    # Places taken under the project's maximum: labels that count, plus live leases.
+    # The number of places taken under the project's maximum: labels that count, plus live leases.
     taken = models.PositiveIntegerField(default=0, editable=False)
 
     objects = TaskQuerySet.as_manager()
@@ -114,7 +114,8 @@ class Gold(models.Model):
         AUDIT = "audit", "Decided in an audit"
         CERTIFY = "certify", "Decided in a certification"
 
-    # This gold is mixed into workers' tasks. Reviewed tasks are hard, so would be unfair checks.
+    # Gold from these sources is mixed into workers' tasks. Reviewed tasks are hard, so they would
+    # be unfair checks.
     CHECKING = (Source.GIVEN, Source.CONSENSUS)
     # This gold calibrates confidence. The rest was picked because the crowd looked right or wrong.
     CALIBRATING = (Source.GIVEN, Source.AUDIT)
@@ -132,7 +133,7 @@ class Gold(models.Model):
 
 
 class Output(models.Model):
-    """What one item, such as a model, made of one prompt. The job pairs these up as tasks."""
+    """The response of one item, such as a model, to one prompt. The job pairs these up as tasks."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="outputs", db_index=False)
     item = models.CharField(max_length=MAX_NAME_LENGTH)

@@ -6,13 +6,16 @@ from .project import Project
 
 
 class Training(models.Model):
-    """The latest one. Deleting it stops any job that is training, and makes another due."""
+    """The latest training of a project's text model.
+
+    Deleting the row stops any job that is training, and makes another training due.
+    """
 
     project = models.OneToOneField(Project, models.CASCADE, related_name="training")
     fence = models.PositiveBigIntegerField(default=0)
     locked_until = models.DateTimeField(null=True)
     trained_at = models.DateTimeField(null=True)
-    # The project's size at the time.
+    # These two give the project's size when it was trained.
     labels = models.PositiveIntegerField(default=0)
     tasks = models.PositiveIntegerField(default=0)
     # For each question, by its id, this holds the model's `quality` (an inference.text Quality),

@@ -10,7 +10,7 @@ def _path(upload: "Upload", name: str) -> str:
 
 
 class Upload(models.Model):
-    """An import on its way into a project. Its file is deleted once it is in, or refused."""
+    """A file that is being imported. The file is deleted once it is imported or refused."""
 
     class State(models.TextChoices):
         PREVIEW = "preview"
@@ -25,7 +25,7 @@ class Upload(models.Model):
     state = models.CharField(max_length=8, choices=State, default=State.PREVIEW, db_index=True)
     message = models.TextField(blank=True)
     notes = models.JSONField(default=list)
-    # See services/transfer/staging.py for these.
+    # See services/transfer/staging.py for the next five fields.
     attempts = models.PositiveSmallIntegerField(default=0)
     locked_until = models.DateTimeField(null=True)
     committed = models.BooleanField(default=False)
@@ -38,5 +38,6 @@ class StagedBatch(models.Model):
     """A part of a large import, checked and ready to be added."""
 
     upload = models.ForeignKey(Upload, models.CASCADE, related_name="batches")
-    rows = models.JSONField()  # "tasks" or "labels"
-    files = models.JSONField(default=list)  # the stored pictures and sounds that its tasks name
+    rows = models.JSONField()  # Its rows, under the key "tasks" or "labels".
+    # The stored pictures and sounds that its tasks refer to.
+    files = models.JSONField(default=list)

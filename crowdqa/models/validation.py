@@ -1,4 +1,4 @@
-"""What users' text must be like to be stored."""
+"""Limits and validators for the text that users give."""
 
 from django.core.exceptions import ValidationError
 

@@ -26,14 +26,18 @@ class Webhook(models.Model):
 
 
 class Delivery(models.Model):
-    """One event for one webhook: written with the change that it reports, then kept as a log."""
+    """One event for one webhook.
+
+    It is written together with the change that it reports, and then kept as a log.
+    """
 
     webhook = models.ForeignKey(Webhook, models.CASCADE, related_name="deliveries")
     message_id = models.UUIDField(default=uuid4, db_column="key")
     event = models.CharField(max_length=30)
     body = models.TextField()
     attempts = models.PositiveSmallIntegerField(default=0)
-    due_at = models.DateTimeField(null=True, default=timezone.now)  # None once sent or given up
+    # It is None once the event has been sent or given up.
+    due_at = models.DateTimeField(null=True, default=timezone.now)
     delivered = models.BooleanField(default=False)
     outcome = models.CharField("last outcome", max_length=300, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)

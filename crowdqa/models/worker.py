@@ -23,7 +23,7 @@ class Worker(models.Model):
     )
     # No browser, link or login opens a revoked worker's pages.
     revoked = models.BooleanField(default=False, editable=False)
-    # Once they have been, the browser that they joined in stays shut out.
+    # Once a worker has been revoked, the browser that they joined in stays shut out.
     ever_revoked = models.BooleanField(default=False, editable=False)
     # When the invitation that let them in ends. They can't work after that.
     invited_until = models.DateTimeField(null=True, editable=False)
@@ -35,7 +35,7 @@ class Worker(models.Model):
     )
     excluded = models.BooleanField(default=False, help_text="Labels are kept but not counted.")
     erased = models.BooleanField(default=False, editable=False)
-    # Labels bought, plus live leases.
+    # The number of labels bought from the worker, plus their live leases.
     spent = models.PositiveIntegerField(default=0, editable=False)
     # For a worker from Prolific, what `spent` may rise to in this visit.
     allowance = models.PositiveIntegerField(null=True, editable=False)
@@ -47,15 +47,16 @@ class Worker(models.Model):
     tested_ability_sd = models.FloatField(null=True, editable=False)
     # The version of the guidelines that the worker has read.
     guidelines_read = models.PositiveIntegerField(null=True, editable=False)
-    # After a miss on hidden gold: the `spent` at which a practice task is due.
+    # After a wrong answer on hidden gold, this is the `spent` at which a practice task is due.
     practice_due = models.PositiveIntegerField(null=True, editable=False)
     # What is owed for labels that were set aside, or deleted with their tasks.
     owed_for_deleted = MoneyField(max_digits=24, decimal_places=PLACES, default=0, editable=False)
-    # The worth of the last task found for the worker, which rivals are compared with.
+    # The value of the last task found for the worker. Selective routing compares workers by it.
     offer = models.FloatField(default=0.0, editable=False)
     last_seen = models.DateTimeField(null=True, editable=False)
     consented_at = models.DateTimeField(null=True, editable=False)
-    changed_at = models.DateTimeField(null=True, editable=False)  # its name or status
+    # When the worker's name or status last changed.
+    changed_at = models.DateTimeField(null=True, editable=False)
     joined_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -73,7 +74,7 @@ class Worker(models.Model):
         return self.name
 
     def alone(self) -> models.QuerySet["Worker"]:
-        """As a query set, for the services that take any number of workers."""
+        """Return a query set of just this worker, for services that take any number of them."""
         return Worker.objects.filter(pk=self.pk)
 
 
@@ -83,7 +84,8 @@ class Alias(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="aliases", db_index=False)
     worker = models.ForeignKey(Worker, models.CASCADE, related_name="aliases")
     name = models.CharField(max_length=MAX_NAME_LENGTH)
-    former_id = models.IntegerField(null=True, db_index=True)  # None in a restored project
+    # It is None in a project that was restored from an archive.
+    former_id = models.IntegerField(null=True, db_index=True)
 
     class Meta:
         constraints = [models.UniqueConstraint("project", "name", name="crowdqa_alias_name")]

@@ -1,1 +1,4 @@
-"""Every change of state. The entry points (admin, views, API, commands, jobs) call these."""
+"""The services, which make every change of state.
+
+The admin, the views, the API, the commands and the jobs all call them.
+"""

@@ -1,4 +1,4 @@
-"""The refusals that services raise, which every entry point turns into a message."""
+"""The errors that services raise, which every entry point turns into a message."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,7 +7,10 @@ from django.core.exceptions import ValidationError
 
 
 class InvalidError(ValueError):
-    """Bad input. `field` names it, and `index` its place in a batch."""
+    """The input is invalid.
+
+    `field` names the part at fault, and `index` is its place in a batch.
+    """
 
     def __init__(self, field: str, message: str, index: int | None = None) -> None:
         super().__init__(f"{field}: {message}")
@@ -23,7 +26,7 @@ class QuestionError(InvalidError):
 
 
 class AnswersError(InvalidError):
-    """`problems` has what is wrong with each question's answer, by the question's name."""
+    """Some answers are invalid. `problems` says what is wrong with each, by question name."""
 
     def __init__(self, problems: dict[str, str], index: int | None = None) -> None:
         super().__init__(*next(iter(problems.items())), index)
@@ -31,15 +34,15 @@ class AnswersError(InvalidError):
 
 
 class ConflictError(Exception):
-    """Good input that the present state can't take."""
+    """The input is valid, but the present state does not allow it."""
 
 
 class StorageError(OSError):
-    """The storage of files is failing. The same may work later."""
+    """The file storage is failing. The same request may work later."""
 
 
 class ThrottledError(Exception):
-    """Tried too often. It may be tried again in `wait` seconds."""
+    """Something was tried too often. It may be tried again in `wait` seconds."""
 
     def __init__(self, what: str, wait: int) -> None:
         super().__init__(f"Too many {what}. Try again in {wait} s.")
@@ -48,7 +51,7 @@ class ThrottledError(Exception):
 
 @contextmanager
 def checking(field: str, index: int | None = None) -> Iterator[None]:
-    """Pin a validator's or a question's complaint on a field."""
+    """Turn a ValidationError or ValueError in the block into an InvalidError about a field."""
     try:
         yield
     except ValidationError as error:

@@ -11,9 +11,9 @@ from .tokens import digest_of
 
 @transaction.atomic
 def issue(*, worker: Worker, replace: bool = True) -> str:
-    """Make a requester's link for the worker, and return its secret, which can't be had again.
+    """Make a personal link on a requester's behalf, and return its secret, which isn't stored.
 
-    It will `replace` all the links that the worker had, those of their own making too.
+    With `replace`, all the worker's other links stop working, including any that they made.
     """
     worker.alone().update(revoked=False)
     if replace:
@@ -23,7 +23,7 @@ def issue(*, worker: Worker, replace: bool = True) -> str:
 
 @transaction.atomic
 def issue_own(*, workers: Sequence[Worker]) -> str:
-    """Make one link for all the workers that a person has proved to be, in place of their last."""
+    """Make one link for all of a person's workers, in place of the last that they made."""
     PersonalLink.objects.filter(worker__in=workers, own=True).delete()
     return _create(workers, own=True)
 

@@ -1,4 +1,7 @@
-"""The one statement of who may do what. It comes from a project's sharing, not from permissions."""
+"""The one statement of who may do what.
+
+Rights come from a project's sharing, and not from Django's permissions.
+"""
 
 from collections.abc import Collection
 from enum import Enum
@@ -15,9 +18,9 @@ from ...models.consensus import with_queue
 class Role(Enum):
     """Each value names the lists of a project's users who have the role."""
 
-    # May see the overview, tasks and scores, and review and audit.
+    # A reviewer may see the overview, tasks and scores, and may review and audit.
     REVIEWER = ("requesters", "reviewers")
-    # May do anything to the project, in the admin and by the API.
+    # A requester may do anything to the project, in the admin and through the API.
     REQUESTER = ("requesters",)
 
 
@@ -28,7 +31,7 @@ def projects(user: Any, role: Role) -> QuerySet[Project]:
 
 
 def has_role(user: Any, role: Role, project_id: int) -> bool:
-    """As `projects`, for one, and quick enough for every label."""
+    """Return whether the user has the role in one project, quickly enough for every label."""
     if not _is_staff(user) or user.is_superuser:
         return _is_staff(user)
     return any(
@@ -51,9 +54,10 @@ def token_opens(token: Token, project_id: int) -> bool:
 
 
 def workers(user: Any, joined: Collection[int], digests: Collection[str]) -> list[Worker]:
-    """The workers whose pages a browser may open, oldest first.
+    """Return the workers whose pages a browser may open, oldest first.
 
-    It may have a signed-in `user`, have `joined` by invitations, and have opened personal links.
+    `user` is whoever is signed in, `joined` has the ids of the workers that the browser joined as
+    by invitation, and `digests` has the hashes of the personal links that it has opened.
     """
     user_id = user.pk if user.is_authenticated and user.is_active else None
     key = Worker._meta.get_field("user").get_db_prep_value(user_id, connection)
@@ -73,11 +77,14 @@ def workers(user: Any, joined: Collection[int], digests: Collection[str]) -> lis
 
 
 def _is_admitted(worker: Worker, user: Any, digests: Collection[str]) -> bool:
-    """`user` is None unless the worker's own is signed in."""
+    """Return whether the project's rule of access lets this worker in.
+
+    `user` is None unless the worker's own account is signed in.
+    """
     access = worker.project.access
     if access != Project.Access.LINKS:
         return access == Project.Access.ANYONE or user is not None
-    # A link of their own making counts only beside one that a requester gave them.
+    # A link that the worker made counts only if a requester has given them one too.
     links = dict(worker.links.values_list("digest", "own"))
     invited = not all(links.values())
     if invited and (user is not None or links.keys() & set(digests)):

@@ -34,10 +34,11 @@ def failed_token(*, address: str) -> None:
 
 @contextmanager
 def login(*, address: str, username: str) -> Iterator[None]:
-    """Around a check of a password, which raises if it is wrong.
+    """Throttle a block that checks a password, and that raises if the password is wrong.
 
-    Counted first and forgiven after, so that parallel guesses can't all get in under the limit.
-    Never by the name alone, or anybody could lock its owner out.
+    The attempt is counted first and taken back on success, so that parallel guesses can't all get
+    in under the limit. Attempts are never counted by user name alone, or anybody could lock the
+    name's owner out.
     """
     what, limit = "failed logins", config().LOGIN_FAILURES_PER_HOUR
     limits = {address: limit * _USERS_AN_ADDRESS, f"{address} {username}": limit}
@@ -62,7 +63,11 @@ _pacing = threading.Lock()
 
 
 def api_request(*, token: Token) -> None:
-    """A write for each request would slow labelling, so they are counted by 1% of the limit."""
+    """Count a request towards its token's limit, and raise ThrottledError beyond that.
+
+    A write for each request would slow labelling, so the shared counter is updated in steps of 1%
+    of the limit.
+    """
     if not (limit := config().API_REQUESTS_PER_MINUTE):
         return
     what, now, step = "requests with this token", timezone.now(), max(limit // 100, 1)
@@ -97,7 +102,8 @@ def _spend(what: str, who: str, limit: int, period: timedelta, amount: int = 1) 
 
 
 def _counter_name(what: str, who: str) -> str:
-    # Addresses are personal, and a mistyped name is often a password.
+    # The name is hashed, because addresses are personal and a mistyped user name is often a
+    # password.
     return salted_hmac(what, who.encode(errors="replace"), algorithm="sha256").hexdigest()
 
 

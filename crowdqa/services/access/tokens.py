@@ -16,7 +16,7 @@ from . import rights
 def issue(
     *, user: Any, note: str = "", project: Project | None = None, read_only: bool = False
 ) -> tuple[Token, str]:
-    """A new token and its secret, which can't be had again."""
+    """Make a token, and return it with its secret, which is not stored."""
     if project and not rights.has_role(user, rights.Role.REQUESTER, project.pk):
         raise InvalidError("project", f"{user} is not a requester of {project.slug!r}.")
     secret = f"cq_{secrets.token_urlsafe(32)}"
@@ -26,12 +26,12 @@ def issue(
 
 
 def revoke(*, tokens: QuerySet[Token]) -> int:
-    """For good. The rows stay, as a record."""
+    """Revoke tokens permanently, and return how many. Their rows stay as a record."""
     return tokens.filter(revoked_at=None).update(revoked_at=timezone.now())
 
 
 def named(*, user: Any, name: str) -> QuerySet[Token]:
-    """The user's tokens that have `name` as their secret or their prefix."""
+    """Return the user's tokens that have `name` as their secret or their prefix."""
     found = Token.objects.filter(Q(digest=digest_of(name)) | Q(prefix=name), user=user)
     if not found.exists():
         raise InvalidError("token", f"{user} has no such token. Give all of it, or its prefix.")

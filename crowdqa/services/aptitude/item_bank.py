@@ -1,4 +1,4 @@
-"""A test's questions and people's scores, from stored rows. Nothing here fits a model.
+"""Reading a test's questions and people's answers from stored rows, without fitting a model.
 
 Each task of a test is one of its questions, and the test's form is a single choice.
 """

@@ -44,6 +44,6 @@ def is_suspected(sitting: Sitting, applicant: Worker) -> bool:
 
 
 def _digest(sitting: Sitting, text: str) -> str:
-    """Hash with the site's secret and the test, so that nobody can be followed between tests."""
+    """Hash a text with the site's secret and the test, so nobody can be tracked across tests."""
     salt = f"crowdqa.retakes.{sitting.worker.project_id}"
     return salted_hmac(salt, text, algorithm="sha256").hexdigest()

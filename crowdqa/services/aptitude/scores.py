@@ -1,4 +1,7 @@
-"""A test's results. They follow the present key and calibration, but a verdict is final."""
+"""A test's results.
+
+Scores follow the present answer key and calibration, but a verdict is final.
+"""
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
@@ -19,7 +22,7 @@ _PAGE = 200
 
 
 def people(project: Project, since: datetime | None = None) -> QuerySet[Worker]:
-    """Those who have begun the test, or whose answers were imported."""
+    """Return the workers who have begun the test, or whose answers were imported."""
     _check(project)
     labels = Label.objects.filter(worker=OuterRef("pk"))
     if since:

@@ -33,7 +33,10 @@ def has_begun(*, worker: Worker, test: Project) -> bool:
 
 
 def length(*, worker: Worker, test: Project) -> int:
-    """The most questions that can be asked. A visit's quota counts only in its own project."""
+    """Return the most questions that this worker can be asked in the test.
+
+    A Prolific visit's quota counts only in its own project.
+    """
     cap = caps.worker_limit(worker) if worker.project_id == test.pk else caps.limit(test.worker_cap)
     return max(min(test.most_questions, cap), 1)
 
@@ -45,7 +48,10 @@ def start_clock(*, sitting: Sitting) -> None:
 
 
 def next_question(*, sitting: Sitting) -> int | None:
-    """The id of the task to ask. None once the test is over, which this may be the moment of."""
+    """Return the id of the next task to ask, or None if the test is over.
+
+    This also ends the sitting if it is time to stop.
+    """
     if sitting.ended:
         return None
     worker, test = sitting.worker, sitting.worker.project
@@ -89,7 +95,10 @@ def overdue() -> QuerySet[Sitting]:
 
 
 def check_answer(*, assignment: Assignment, cells: Cells) -> None:
-    """There is no going back, though the same answer may be sent again."""
+    """Refuse an answer that changes an earlier one, or that comes after the test is over.
+
+    The same answer may be sent again.
+    """
     given = assignment.task.labels.filter(worker=assignment.worker_id).first()
     if given and given.cells != cells:
         raise ConflictError("An answer in a test can't be changed.")
@@ -103,7 +112,7 @@ def check_answer(*, assignment: Assignment, cells: Cells) -> None:
 
 @transaction.atomic
 def candidate(*, applicant: Worker, test: Project) -> Worker:
-    """The worker of the test who stands for this worker of a project that requires it."""
+    """Get or create the test's worker for an applicant to a project that requires the test."""
     caps.lock(project_id=test.pk)
     if not (worker := test.workers.filter(sitting__applicant=applicant).first()):
         worker = workers.create(project=test, name=applicant.name)

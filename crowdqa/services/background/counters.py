@@ -10,14 +10,17 @@ from ...models import Counter
 
 
 def add(*, name: str, amount: int = 1, lasting: timedelta | None = None) -> int:
-    """Returns the new count. It starts again once `lasting` has passed since it began."""
+    """Add to a counter, and return its new value.
+
+    The count starts again once `lasting` has passed since it began.
+    """
     now = timezone.now()
     ends_at = now + lasting if lasting else None
     return int(queries.rows("count", name=name, amount=amount, ends_at=ends_at, now=now)[0][0])
 
 
 def first_in(period: timedelta, name: str) -> bool:
-    """True for one caller in each period, among all processes."""
+    """Return True to just one caller in each period, among all processes."""
     running = Counter.objects.filter(name=name, ends_at__gt=timezone.now())
     return not running.exists() and add(name=name, lasting=period) == 1
 

@@ -29,12 +29,15 @@ def start(job: Callable[[], object]) -> None:
 
 
 def is_ending() -> bool:
-    """Whether the process is on its way out. A job should then finish what it has begun."""
+    """Return whether the process is exiting. A job should then finish what it has begun."""
     return _ending.is_set() or not threading.main_thread().is_alive()
 
 
 def finish() -> None:
-    """For a process that would exit without waiting for its threads, as Celery's children do."""
+    """Tell the detached jobs to end, and wait for them.
+
+    Call this in a process that would exit without waiting for its threads, as Celery's children do.
+    """
     _ending.set()
     for thread in threading.enumerate():
         if thread.name == _NAME:

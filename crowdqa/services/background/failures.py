@@ -19,7 +19,7 @@ def counted(job: Job) -> Iterator[None]:
     except Exception:
         # The database itself may be the cause, and the job's own error is the one to report.
         with suppress(Error):
-            if transaction.get_autocommit():  # so no caller's transaction is open
+            if transaction.get_autocommit():  # This means that no caller's transaction is open.
                 close_old_connections()
             note(job)
         raise

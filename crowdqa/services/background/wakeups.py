@@ -17,7 +17,7 @@ from ...conf import config
 
 logger = logging.getLogger("crowdqa.jobs")
 
-# By name, so that services never import the wrappers that import them.
+# Jobs are named by their paths, so that services never import the Celery tasks that import them.
 RUN_JOB, SWEEP = "crowdqa.tasks.run_job", "crowdqa.tasks.sweep"
 RUN_IMPORT, DELIVER = "crowdqa.tasks.run_import", "crowdqa.tasks.deliver"
 TRAIN, ASK = "crowdqa.tasks.train", "crowdqa.tasks.ask_model"

@@ -8,7 +8,10 @@ from . import signals, webhooks
 
 
 def tasks_closed(*, project: Project, task_ids: list[int]) -> None:
-    """Call it in the transaction that closes them, once their results are stored."""
+    """Announce that tasks have closed.
+
+    Call it in the transaction that closes them, once their results are stored.
+    """
     if not task_ids:
         return
     hooked = project.webhooks.filter(disabled=False).exists()
@@ -23,7 +26,8 @@ def tasks_closed(*, project: Project, task_ids: list[int]) -> None:
 
 
 def _record(row: dict[str, Any], found: list[results.QuestionResult]) -> dict[str, Any]:
-    main = next(result for result in found if result.question.main)  # For the shorthand.
+    # The top-level fields are shorthand for this one.
+    main = next(result for result in found if result.question.main)
     return {
         "task": row["task__key"],
         "label": main.value,

@@ -1,4 +1,4 @@
-"""Posting to an address that a requester gave, which must not be a way into our own network."""
+"""Posting to an address that a requester gave, without letting it reach our own network."""
 
 import socket
 import threading
@@ -15,7 +15,7 @@ from urllib3.util import Retry, Url, parse_url
 from ...conf import config
 
 _SECONDS = 10
-# IPv6 ranges that carry an IPv4 address in their last 32 bits.
+# These IPv6 ranges carry an IPv4 address in their last 32 bits.
 _CARRIERS = [ip_network(text) for text in ("::ffff:0:0/96", "64:ff9b::/96", "::/96")]
 _KEY_IN_THE_CLEAR = (
     "A key is not sent over plain HTTP to a public address, since others could read it on the "
@@ -32,8 +32,8 @@ class UnreachableError(OSError):
 
 
 class Purpose(NamedTuple):
-    name: str  # in the plural
-    setting: str  # the one that allows it private addresses
+    name: str  # What the requests are called in messages, in the plural.
+    setting: str  # The setting that lets them go to private addresses.
 
 
 WEBHOOKS = Purpose("webhooks", "ALLOW_PRIVATE_WEBHOOKS")
@@ -82,7 +82,7 @@ def _check_addresses(url: Url, addresses: list[str], purpose: Purpose, with_key:
 
 class Reply(NamedTuple):
     status: int
-    retry_after: float  # in seconds; 0 if none was asked for
+    retry_after: float  # The wait that the server asked for, in seconds, or 0.
     body: bytes = b""
 
 
@@ -122,7 +122,8 @@ def _connect(url: Url, purpose: Purpose, with_key: bool) -> HTTPConnection:
         found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
         addresses = [str(entry[4][0]) for entry in found]
         _check_addresses(url, addresses, purpose, with_key)
-        # To an address that was checked, IPv4 if there is one: a second lookup could give another.
+        # Connect to an address that was checked, since a second lookup could give another. IPv4 is
+        # preferred.
         address = min(addresses, key=lambda candidate: ":" in candidate)
         connection = (
             HTTPSConnection(
@@ -139,7 +140,10 @@ def _connect(url: Url, purpose: Purpose, with_key: bool) -> HTTPConnection:
 
 @contextmanager
 def _deadline(connection: HTTPConnection, started: float, seconds: float) -> Iterator[None]:
-    """A socket's time-out is for each read, so a receiver that drips bytes never meets it."""
+    """Cut the connection if the block has not ended in time.
+
+    A socket's own time-out applies to each read, so a receiver that drips bytes never meets it.
+    """
     # The connection forgets its socket once a response says that it will be closed.
     late, sock = threading.Event(), connection.sock
 

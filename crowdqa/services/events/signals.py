@@ -17,7 +17,8 @@ task_closed = Signal()
 class Result:
     """A task's consensus. `label` and `confidence` are None until it has a label or gold.
 
-    They are of the first question. `answers` has every question's, by name, as the API gives them.
+    Those two are about the project's main question. `answers` has every question's result, by name,
+    as the API gives them.
     """
 
     task: str

@@ -52,7 +52,7 @@ def tasks_closed(*, project: Project, records: list[dict[str, Any]]) -> None:
     tasks: list[dict[str, Any]] = []
     size = 0
     for record in records:
-        # Without the probabilities of up to a thousand choices, which would pass the size limit.
+        # Posteriors are left out, since with many choices they would pass the size limit.
         brief = {
             name: {key: value for key, value in answer.items() if key != "posterior"}
             for name, answer in record["answers"].items()
@@ -89,9 +89,13 @@ def due() -> QuerySet[Delivery]:
 
 
 def deliver(*, webhook_id: int) -> None:
-    """Send what is due, oldest first, for a few seconds at most. The sweep brings the rest."""
+    """Send a webhook's due events, oldest first, for a few seconds at most.
+
+    The sweep starts another run for the rest.
+    """
     deadline, waiting = time.monotonic() + _RUN_SECONDS, Delivery.objects.filter(webhook=webhook_id)
-    # Only ever the oldest, so that events come in order and a dead receiver is tried once a wait.
+    # Only the oldest is ever sent, so that events come in order and a dead receiver is tried only
+    # once after each wait.
     while time.monotonic() < deadline and (
         delivery := waiting.exclude(due_at=None).order_by("pk").first()
     ):

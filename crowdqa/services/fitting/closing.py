@@ -29,9 +29,9 @@ _WEAKEST_FIRST = [
 
 
 class Outcome(NamedTuple):
-    """As much of one question's result as decides whether its task closes."""
+    """The part of one question's result that decides whether its task closes."""
 
-    label: str  # As a cell.
+    label: str  # The result, as a cell.
     labels: int
     closed: str  # Why the question is settled, if it is.
 
@@ -40,11 +40,11 @@ class TaskStatus(NamedTuple):
     closed: str
     applying: set[int]  # The questions that the results of earlier ones don't rule out.
     needed: list[Question]  # Those that must be settled for the task to close.
-    stuck: bool = False  # It needs a label that nobody is left to give.
+    stuck: bool = False  # Whether it needs a label that nobody is left to give.
 
 
 def reason(project: Project, closure: Closure, *, has_gold: bool) -> str:
-    """Return why one question is settled, or an empty text if it is not."""
+    """Return why one question is settled, or an empty string if it is not."""
     if has_gold:
         return Closed.GOLD.value
     return _REASONS[closure] if project.traits.closes_tasks else ""

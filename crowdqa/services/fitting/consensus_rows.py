@@ -56,10 +56,10 @@ class EstimateRow(NamedTuple):
 
 
 class TaskRows(NamedTuple):
-    """One task's rows. Those that are read from the database lack the estimates that it lacks."""
+    """One task's rows. When they are read from the database, some estimates may be missing."""
 
     consensus: ConsensusRow
-    estimates: dict[int, EstimateRow]  # By question.
+    estimates: dict[int, EstimateRow]  # The keys are the questions' ids.
 
 
 def build(
@@ -118,7 +118,7 @@ def build(
 
 
 def is_same_answer(question: Question, old: str, new: str) -> bool:
-    """Return whether two cells are the same answer. A score that has barely moved is."""
+    """Return whether two cells are the same answer, allowing a score to move slightly."""
     return old == new or bool(old and new and question.agrees(old, new))
 
 

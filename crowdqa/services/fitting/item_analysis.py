@@ -22,7 +22,7 @@ def of(workspace: Workspace, task_ids: list[int]) -> dict[int, Item]:
 
 
 def referrals(workspace: Workspace, items: Mapping[int, Item]) -> dict[int, Referral]:
-    """Refer the keys that the ablest people contradict."""
+    """Refer to a reviewer the answer keys that the ablest candidates contradict."""
     [(question, model)] = workspace.models.items()
     return {
         pk: Referral(Consensus.ReviewReason.GOLD.value, model.tasks[pk].choices[item.suggested])

@@ -1,4 +1,4 @@
-"""One run of a project's job: absorb what changed, or now and then fit afresh."""
+"""One run of a project's job, which absorbs recent changes or now and then fits from scratch."""
 
 import logging
 import time
@@ -33,17 +33,17 @@ from .workspace import Workspace
 
 logger = logging.getLogger("crowdqa.jobs")
 
-# Seconds of rest for each change just absorbed, and at most.
+# A job rests for this many seconds for each change that it absorbed, up to the second figure.
 _REST_EACH, _MOST_REST = 0.025, 0.6
-# The most changes that are absorbed at once, and the number from which a job takes no rest.
+# At most `_MOST_CHANGES` are absorbed at once. A job takes no rest if `_BUSY` or more are waiting.
 _MOST_CHANGES, _BUSY = 3000, 200
 
 
 def run(*, project_id: int, paced: bool = False) -> bool:
-    """Do a bounded share of what is due, unless another job is at it. Returns whether more is due.
+    """Do a bounded part of the work that is due, and return whether more is due.
 
-    With `paced`, a busy project then rests, so that its labels are absorbed in batches, and the job
-    wakes itself if it has more to do.
+    Nothing is done if another job holds the project. With `paced`, a busy project then rests, so
+    that its labels are absorbed in batches, and the job wakes itself if it has more to do.
     """
     warm_up()
     if not (lock := JobLock.claim(project_id)):
@@ -59,8 +59,8 @@ def run(*, project_id: int, paced: bool = False) -> bool:
     finally:
         lock.release(rest)
     more = due.exists()
-    # A wake-up during the rest does nothing, so one must follow it. At the back of the queue, it
-    # lets other projects have their turn.
+    # A wake-up during the rest does nothing, so one must follow it. It joins the back of the queue,
+    # which lets other projects have their turn.
     if paced and (more or rest):
         wakeups.wake(project_id, after=rest)
     return more
@@ -81,7 +81,7 @@ def _work(lock: JobLock, waiting: int, paced: bool) -> None:
     if project.traits.closes_tasks:
         milestones.check_finished(lock, project)
         waited = state.wait_ends_at is not None and state.wait_ends_at <= timezone.now()
-        if refit or waited:  # one or the other follows every lull
+        if refit or waited:  # One or the other follows every lull.
             milestones.check_team(lock, project)
         fill_queues(lock, project)
 
@@ -93,7 +93,7 @@ def _reload(lock: JobLock) -> Project:
 
 
 def _absorb_stored(lock: JobLock, touched: set[int] | None = None) -> bool:
-    """Absorb changes into the stored state. False if that is damaged."""
+    """Absorb changes into the stored state, and return False if that state is damaged."""
     try:
         task_ids = _absorb(lock, Workspace.restored(_reload(lock)))
     except snapshot.CorruptError as error:
@@ -139,8 +139,12 @@ def _absorb(lock: JobLock, workspace: Workspace) -> list[int]:
 
 
 def _refit(lock: JobLock) -> None:
-    """Fit from the labels alone. Its cost is spread over the changes since the last one."""
-    # Read before the settings and labels, so that every note deleted below has been seen to.
+    """Fit the model from scratch, and store all its results.
+
+    The cost is spread over the changes since the last refit.
+    """
+    # Read the changes before the settings and labels, so that this fit includes every change that
+    # is deleted below.
     notes = list(Change.objects.filter(project=lock.project_id).values_list("pk", flat=True))
     project, started = _reload(lock), time.monotonic()
     touched: set[int] = set()
@@ -191,7 +195,7 @@ def _refit(lock: JobLock) -> None:
 
 
 def _keeping_up(lock: JobLock, absorb: Callable[[], object]) -> Callable[[], None]:
-    """A heartbeat for a long refit, so that the consensus and the queues don't wait for its end."""
+    """Return a heartbeat that keeps results and queues up to date during a long refit."""
 
     def keep_up() -> None:
         absorb()
@@ -202,7 +206,7 @@ def _keeping_up(lock: JobLock, absorb: Callable[[], object]) -> Callable[[], Non
 
 
 def catch_up(*, project_id: int) -> None:
-    """Fit afresh here and now, waiting for any other job to end."""
+    """Refit a project in this process, after waiting for any other job to end."""
     changes.everything_changed(project_id=project_id)
     _wait_for_refit(project_id)
     if text_training.run(project_id=project_id):

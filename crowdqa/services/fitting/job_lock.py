@@ -1,4 +1,4 @@
-"""One job of each kind at a time for each project."""
+"""The lock that lets only one job of each kind run at a time for each project."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -29,7 +29,7 @@ class JobLock:
     def claim(
         cls, project_id: int, table: type[ModelState | Training] = ModelState
     ) -> "JobLock | None":
-        """None if another job has it, or the project rests or is gone."""
+        """Take the lock, or return None if it is held, or if the project is resting or gone."""
         row = (
             table.objects.only("project", "fence", "locked_until")
             .filter(project=project_id)
@@ -45,12 +45,15 @@ class JobLock:
         return cls(row) if as_read.update(fence=row.fence + 1, locked_until=_deadline()) else None
 
     def renew(self, **fields: object) -> None:
-        """Keep the lock, and store these fields of its row."""
+        """Extend the lock and store these fields of its row, or raise LostLockError."""
         if not self._row.update(locked_until=_deadline(), **fields):
             raise LostLockError
 
     def heartbeat(self, action: Callable[[], object] = lambda: None) -> Callable[[], None]:
-        """A function for long work to call often. Now and then it renews, and calls `action`."""
+        """Return a function for long work to call often.
+
+        Every so often it renews the lock and calls `action`.
+        """
         last = time.monotonic()
 
         def beat() -> None:
@@ -64,7 +67,7 @@ class JobLock:
 
     @contextmanager
     def writing(self) -> Iterator[None]:
-        """A transaction that commits only while this job holds the lock."""
+        """Open a transaction that commits only while this job holds the lock."""
         with transactions.writing():
             if connection.vendor == "postgresql":
                 # A job that freezes must not keep its rows locked from its successor.
@@ -75,7 +78,7 @@ class JobLock:
             yield
 
     def release(self, rest: float = 0.0) -> None:
-        """No job can start for `rest` seconds."""
+        """Release the lock, and keep any other job from starting for `rest` seconds."""
         self._row.update(locked_until=timezone.now() + timedelta(seconds=rest) if rest else None)
 
 

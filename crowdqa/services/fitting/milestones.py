@@ -17,13 +17,14 @@ def check_finished(lock: JobLock, project: Project) -> None:
         with lock.writing():
             lock.renew(finished=finished)
             if finished and project.model_state.changes_since_fit:
-                lock.renew(refit_at=schedule.lull_ends_at(project))  # the last word is a full fit's
+                # The final results should come from a full fit.
+                lock.renew(refit_at=schedule.lull_ends_at(project))
             if finished:
                 webhooks.project_finished(project=project)
 
 
 def check_team(lock: JobLock, project: Project) -> None:
-    """Take the team to be complete once the wait for newcomers is over, or come back then."""
+    """Mark the team as complete if the wait for newcomers is over, or schedule another look."""
     due = None if project.model_state.team_complete else ending.team_complete_at(project)
     # Those who stay may have seen every task once an invitation has ended, so look again then.
     next_look = min(filter(None, (due, ending.next_departure(project))), default=None)

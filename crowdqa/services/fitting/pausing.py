@@ -10,7 +10,10 @@ from .workspace import Workspace
 
 
 def pause_useless(workspace: Workspace) -> None:
-    """Someone who is no use on one question stays, if their other answers make up for it."""
+    """Pause the workers whose answers are no better than chance.
+
+    Someone who is no use on one question stays if their other answers make up for it.
+    """
     project = workspace.project
     adaptive = project.traits.closes_tasks and project.routing != Project.Routing.FIXED
     if not (adaptive and project.auto_pause):

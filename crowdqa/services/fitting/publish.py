@@ -41,7 +41,10 @@ class Update:
 
 
 def prepare(workspace: Workspace, task_ids: list[int], *, only_moved: bool = False) -> Update:
-    """Work out these tasks' results. With `only_moved`, those much as stored are skipped."""
+    """Work out these tasks' results.
+
+    With `only_moved`, rows that have barely changed are not written again.
+    """
     in_test, stored = workspace.project.traits.scores_people, _stored(task_ids)
     items = item_analysis.of(workspace, task_ids) if in_test else {}
     update = Update(consensus_rows.build(workspace, task_ids, stored, items), items)
@@ -112,7 +115,8 @@ def _was_announced(workspace: Workspace, old: TaskRows, new: TaskRows) -> bool:
     was, now = old.consensus, new.consensus
     if not was.closed:
         return False
-    # Without beliefs, its results came from an upgrade or a restore. Refitting them is no news.
+    # Without beliefs, its results came from an upgrade or a restore, so refitting them is not
+    # announced.
     if not was.beliefs and (was.closed, was.labels) == (now.closed, now.labels):
         return True
     return all(
@@ -132,7 +136,10 @@ def _has_begun(row: ConsensusRow | None) -> bool:
 
 
 def _estimate_moved(old: EstimateRow | None, new: EstimateRow, judge: Estimator | None) -> bool:
-    """Return whether a row needs writing. With a `judge` of its state, a small move doesn't."""
+    """Return whether an estimate needs to be written.
+
+    If an estimator is given as `judge` to compare the states, a small change is ignored.
+    """
     if old is None:
         return bool(new.labels or new.label or not new.applies)
     if judge is None:

@@ -18,10 +18,10 @@ from ...models import Label, Output, Project
 from ..tasks import made_pairs, tasks
 from .job_lock import JobLock
 
-# Unlabelled pairs are kept in stock: at least so many, and this share of all those made. Fewer
-# would be better chosen, but each batch takes a pass over every comparison.
+# A stock of unlabelled pairs is kept. It has at least `_LEAST_STOCK` pairs, or this share of all
+# tasks. Fewer would be better chosen, but each batch takes a pass over every comparison.
 _LEAST_STOCK, _STOCK_SHARE = 30, 0.05
-# An item may meet this many of those ranked next below it.
+# An item may be paired with this many of the items ranked just below it.
 _NEIGHBOURS = 50
 # Unless the question says otherwise, n items get at most this many times n·log₂n pairs.
 _PAIRS_FACTOR = 10
@@ -42,7 +42,7 @@ def keep_up(lock: JobLock, project: Project, *, refitted: bool) -> None:
 
 
 def _rank(lock: JobLock, project: Project, question: Pair) -> Ranking | None:
-    """None if there are more items than a ranking holds."""
+    """Rank a question's items, or return None if there are none, or too many to rank."""
     heartbeat = lock.heartbeat()
     items = {pk: question.items(extra) for pk, extra in paged(project.tasks.all(), ("id", "extra"))}
     labels = Label.objects.counted().filter(project=project).annotate(cell=Label.cell_of(question))
@@ -66,7 +66,7 @@ def _rank(lock: JobLock, project: Project, question: Pair) -> Ranking | None:
 
 
 def _is_clear(standings: list[Standing]) -> bool:
-    """Whether every item's rank is known."""
+    """Return whether every item's rank is known."""
     return bool(standings) and all(one.rank_low == one.rank_high for one in standings)
 
 
@@ -90,7 +90,7 @@ def _pairs_wanted(project: Project, question: Pair) -> int:
 
 
 def _new_pairs(project: Project, question: Pair, ranking: Ranking, count: int) -> list[TaskRecord]:
-    """Each compares two items' outputs for a prompt on which they have not met."""
+    """Make tasks that each compare two items on a prompt on which they haven't been compared."""
     outputs: dict[str, dict[str, int]] = defaultdict(dict)
     for pk, item, prompt in project.outputs.values_list("pk", "item", "prompt_digest"):
         outputs[item][prompt] = pk

@@ -1,4 +1,7 @@
-"""When a project is fitted afresh. A refit costs by all the labels, so changes must pay for it."""
+"""Deciding when a project is fitted from scratch.
+
+The cost of a refit grows with all the labels, so it waits until enough has changed.
+"""
 
 from datetime import datetime, timedelta
 
@@ -8,18 +11,18 @@ from inference.routing.policy import REFIT_GROWTH
 
 from ...models import ModelState, Project
 
-# A lull brings a refit once the changes reach this share of the labels. With fewer, the results
-# are as near to a fresh fit as a refit leaves them. So many labels cost too little
-# to count.
+# A lull brings a refit once the changes reach this share of the labels. With fewer changes, the
+# results are as near to a fresh fit as a refit leaves them. The first `_FREE_LABELS` labels cost
+# too little to count.
 _LULL_SHARE, _FREE_LABELS = 0.002, 10_000
 # New gold recalibrates every confidence, so it counts as this many changes.
 GOLD_WEIGHT = 100
-# While labels pour in, a refit is followed by this many times its length without one.
+# While labels pour in, the next refit waits for this many times as long as the last one took.
 _REST = 4
 
 
 def is_due(state: ModelState, waiting: int, *, paced: bool) -> bool:
-    """`waiting` is the number of changes that have yet to be absorbed."""
+    """Return whether to refit now. `waiting` counts the changes that are not yet absorbed."""
     now = timezone.now()
     grown = state.changes_since_fit + waiting > REFIT_GROWTH * state.fitted_labels
     resting = paced and state.rested_at is not None and state.rested_at > now
@@ -27,14 +30,17 @@ def is_due(state: ModelState, waiting: int, *, paced: bool) -> bool:
 
 
 def after_absorbing(project: Project, changes: int) -> dict[str, datetime]:
-    """The fields of its ModelState that bring the job back once the project is quiet."""
+    """Return the ModelState fields that bring the job back once the project is quiet."""
     state = project.model_state
     enough = state.changes_since_fit + changes >= _LULL_SHARE * (state.fitted_labels - _FREE_LABELS)
     return {"refit_at" if enough or state.refit_at else "wait_ends_at": lull_ends_at(project)}
 
 
 def lull_ends_at(project: Project) -> datetime:
-    """The longer a refit takes, the longer the lull that it waits for."""
+    """Return when the project will count as quiet.
+
+    A larger project waits longer, because its refit takes longer.
+    """
     return timezone.now() + timedelta(seconds=2 + project.model_state.fitted_labels / 10_000)
 
 

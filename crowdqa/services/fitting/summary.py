@@ -1,4 +1,4 @@
-"""The overview's figures that take a pass over every label, made while a full fit has them all."""
+"""The overview's figures that need a pass over every label, worked out during a full fit."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -20,7 +20,8 @@ class Tally:
         self._workspace, ids = workspace, workspace.models.keys()
         self._confidence: dict[int, list[float]] = {key: [] for key in ids}
         self._difficulty: dict[int, list[float]] = {key: [] for key in ids}
-        self._labels: dict[int, dict[int, str]] = {key: {} for key in ids}  # Then by task.
+        # Each result, by question and then by task.
+        self._labels: dict[int, dict[int, str]] = {key: {} for key in ids}
 
     def add(self, tasks: Iterable[TaskRows]) -> None:
         for row in (row for task in tasks for row in task.estimates.values() if row.label):

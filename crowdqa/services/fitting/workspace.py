@@ -25,7 +25,7 @@ from ..tasks import gold
 from . import stored_sources
 
 _PAGE = 3000
-# What is to be fitted or absorbed, by question and then by task.
+# The tasks that are waiting to be fitted or absorbed, by question and then by task.
 _Waiting = dict[int, dict[int, protocol.Task]]
 
 
@@ -35,13 +35,13 @@ class TaskFacts(NamedTuple):
     labels: int
     complete_labels: int
     practice: bool
-    gold: Mapping[int, gold.Known]  # By question.
+    gold: Mapping[int, gold.Known]  # The keys are the questions' ids.
     content: TaskContent | None  # It is None if the task's questions don't depend on it.
 
 
 class Workspace:
     def __init__(self, project: Project) -> None:
-        """Use `restored` or `cold` instead."""
+        """Make an empty workspace. Callers should use `restored` or `cold` instead."""
         self.project = project
         self.tasks: dict[int, TaskFacts] = {}
         self._waiting: _Waiting = {question.id: {} for question in project.form}
@@ -61,7 +61,7 @@ class Workspace:
 
     @classmethod
     def restored(cls, project: Project) -> "Workspace":
-        """Return one that reads stored state as `sync` needs it. Raises CorruptError."""
+        """Return a workspace that reads stored state as it is needed, or raise CorruptError."""
         workspace = cls(project)
         crowds = dict(project.summaries.values_list("question", "crowd"))
         for question, model in workspace.models.items():
@@ -75,9 +75,10 @@ class Workspace:
 
     @classmethod
     def cold(cls, project: Project, heartbeat: Callable[[], None]) -> "Workspace":
-        """Return an unfitted one with every label. `heartbeat` is called between short reads.
+        """Return an unfitted workspace that holds every label.
 
-        Except in a test, it leaves out the tasks of which there is nothing to say.
+        `heartbeat` is called between short reads. Except in a test, tasks that have no labels, gold
+        or predictions are left out.
         """
         workspace, last, rows = cls(project), 0, project.tasks.order_by("pk")
         if not project.traits.scores_people:
@@ -110,9 +111,9 @@ class Workspace:
         return [pk for page in pages for pk in self._read(page)]
 
     def absorb(self) -> set[int]:
-        """Take in the tasks that `sync` has read.
+        """Update the models with the tasks that `sync` has read.
 
-        Returns the workers who moved so far that their recent tasks need another visit.
+        Returns the workers whose estimates moved so far that their recent tasks need another visit.
         """
         moved = (model.absorb(self._take_waiting(pk)) for pk, model in self.models.items())
         return set().union(*moved)

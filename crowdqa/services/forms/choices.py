@@ -27,7 +27,7 @@ _EDITS_KEPT = 50
 _HELD = ("questions", "choice_edits")
 # These settings don't change what a question's answers mean.
 _LOOKS = {"name", "prompt", "help", "descriptions", "examples", "text_model", "main"}
-# Those that can't make a stored answer invalid, or are checked by themselves.
+# These settings can't make a stored answer invalid, or have checks of their own.
 _HARMLESS = {*Question.model_fields, *_LOOKS, "choices", "retired_choices"}
 
 
@@ -62,10 +62,11 @@ def present_cell(
     *,
     retired_too: bool = False,
 ) -> str:
-    """An answer from an older page, with the names that its choices have now. Call `hold` first.
+    """Convert an answer from an older page to a cell that has its choices' present names.
 
-    Without `shown_at`, a name that is still a choice is taken as it stands, and none is retired.
-    A reviewer may give one that is `retired_too`. Raises ValueError.
+    Call `hold` first. Without `shown_at`, a name that is still a choice is taken as it stands, even
+    if it is retired. With `retired_too`, as for a reviewer, retired choices are always allowed. An
+    answer that is not allowed raises ValueError.
     """
     edits = [] if str(question.id) in task.choices else task.project.choice_edits
 
@@ -88,7 +89,7 @@ def present_cell(
 
 
 def renamed_since(project: Project, question: Question, cell: str, since: datetime) -> str:
-    """A cell of that time, with the names that its choices have now."""
+    """Apply to a cell the renames that were made after `since`."""
     for when, renames, question_id in project.choice_edits:
         if question_id == question.id and datetime.fromisoformat(when) > since:
             cell = question.renamed(cell, partial(_new_name, renames))
@@ -100,12 +101,12 @@ def _new_name(renames: Mapping[str, str], name: str) -> str:
 
 
 def meaning(form: Form) -> dict[int, tuple[str, dict[str, Any]]]:
-    """All of a form that the model depends on."""
+    """Return all the settings of a form that the model depends on."""
     return {q.id: (q.kind, q.model_dump(exclude=_LOOKS)) for q in form}
 
 
 def follow(*, project: Project, stored: Form | None, renames: Renames) -> None:
-    """Put the choices' new names in the form's lists: of choices, retired ones and conditions."""
+    """Apply renames to the form's choices, retired choices, guidelines and conditions."""
     followed: dict[int, Question] = {}
     for question in project.form:
         old, change = stored.by_id.get(question.id) if stored else None, {}
@@ -146,7 +147,7 @@ def _followed_lists(new: Question, old: Question, renames: Mapping[str, str]) ->
 def _followed_guides(
     new: Question, choices: list[str], old: Question | None, renames: Mapping[str, str]
 ) -> dict[str, Any]:
-    """Give descriptions and examples their choices' new names. A removed choice's go with it."""
+    """Move descriptions and examples to their choices' new names, dropping removed choices."""
     followed = {}
     for setting in ("descriptions", "examples"):
         given, known = vars(new)[setting], (*choices, *new.allowed, *(old.allowed if old else ()))
@@ -154,7 +155,7 @@ def _followed_guides(
             continue  # The check of the question's settings refuses it.
         if strays := [key for key in given if key not in known]:
             raise QuestionError(new.name, setting, not_a_choice(strays[0], choices))
-        # Of merged choices, the one that keeps its name keeps its own.
+        # When choices are merged, the one that keeps its name keeps its description and examples.
         in_order = sorted(given, key=lambda choice: choice not in renames)
         moved = {renames.get(choice, choice): given[choice] for choice in in_order}
         followed[setting] = {choice: moved[choice] for choice in choices if moved.get(choice)}
@@ -162,7 +163,7 @@ def _followed_guides(
 
 
 def check(*, project: Project, stored: Form, renames: Renames) -> None:
-    """Refuse a form that would strand a label or gold."""
+    """Refuse a form that stored labels or gold would no longer fit."""
     form = project.form
     was, now = meaning(stored), meaning(form)
     renamed = [q.name for q in stored] != [q.name for q in form]
@@ -182,7 +183,7 @@ def check(*, project: Project, stored: Form, renames: Renames) -> None:
 
 
 def _check_own_choices(project: Project, new: Question, old: Question | None) -> None:
-    """Refuse a question that would leave a task with no choices, or with some of no use."""
+    """Refuse a question that would leave a task with no choices, or with unusable ones."""
     if new.takes_own_choices:
         is_needed = not (new.allowed or new.retired)
         if is_needed and project.tasks.filter(Task.shares_choices(new)).exists():
@@ -193,7 +194,7 @@ def _check_own_choices(project: Project, new: Question, old: Question | None) ->
 
 
 def _check_certifying(project: Project, old: Question, new: Question | None) -> None:
-    """What counts as right must stay as it was when the results were frozen."""
+    """Refuse to change what counts as right while a question is being certified."""
     same = new and (new.kind, new.tolerance) == (old.kind, old.tolerance)
     under_way = project.certifications.filter(state=Certification.State.UNDER_WAY)
     if not same and under_way.filter(question=old.id).exists():
@@ -240,7 +241,7 @@ def is_importing(project: Project) -> bool:
 
 
 def begin_edit(*, project: Project, stored: Form, renames: Renames) -> None:
-    """Wait for answers being stored, and shut out the job. Lock the project's row first."""
+    """Wait for answers being stored, and stop the job. The caller has locked the project's row."""
     locks.advisory(project.pk, shared=False)
     changes.restart_job(project_id=project.pk)
     now, new = timezone.now().isoformat(), project.form.by_id
@@ -253,15 +254,16 @@ def begin_edit(*, project: Project, stored: Form, renames: Renames) -> None:
 
 
 def carry_over(*, project: Project, stored: Form, renames: Renames) -> None:
-    """Make all that is stored suit the saved form."""
-    caps.lock(project_id=project.pk)  # before any task, as a lease takes them
+    """Update stored answers, gold and results to match the form that has been saved."""
+    # The ledger is locked before any task, in the same order as for a lease.
+    caps.lock(project_id=project.pk)
     _forget_removed(project, stored)
     changes.rebuild(project_id=project.pk)
     moved: set[int] = set()
     for question_id, names in renames.items():
         question = project.form.by_id[question_id]
         moved |= stored_cells.rename(project, question, names)
-        # Until the refit, which has the probabilities under their new names.
+        # Clear the probabilities until the refit stores them under their new names.
         estimates = project.estimates.filter(question=question_id)
         estimates.filter(Task.shares_choices(question, "task__")).update(details={})
     for question in project.form:
@@ -277,7 +279,10 @@ def carry_over(*, project: Project, stored: Form, renames: Renames) -> None:
 
 
 def _forget_removed(project: Project, stored: Form) -> None:
-    """Only a question without answers or gold can be removed."""
+    """Delete what is left of questions that were removed or that changed their kind.
+
+    Only a question without answers or gold can be removed.
+    """
     form = project.form
     gone = [question.id for question in stored if question.id not in form.by_id]
     Decision.objects.filter(task__project=project, question__in=gone).exclude(choice="").delete()

@@ -17,7 +17,7 @@ State = Assignment.State
 
 
 def follow_form(*, project: Project, stored: Form) -> None:
-    """After an edit of the form."""
+    """Work out again which labels are complete, after an edit of the form."""
     if _demands(stored) == _demands(project.form):
         return
     caps.lock(project_id=project.pk)
@@ -38,7 +38,10 @@ def follow_form(*, project: Project, stored: Form) -> None:
 
 
 def end_needless_leases(*, project: Project) -> None:
-    """Nobody need be paid for a label that is there already. This locks the ledger."""
+    """End the leases of workers who already have a complete label on the task.
+
+    Nobody need be paid for a label twice. This locks the ledger.
+    """
     leases = Assignment.objects.filter(_labelled(complete=True), worker__project=project)
     caps.release(project_id=project.pk, leases=leases, state=State.EXPIRED)
 
@@ -53,7 +56,7 @@ def _demands(form: Form) -> dict[int, object]:
 
 
 def _shown(form: Form, question: Question) -> Q:
-    """`Form.shown`, as a condition on labels."""
+    """Return a condition on labels that says, as `Form.shown` does, if the question is shown."""
     if not (condition := question.shown_if):
         return Q()
     parent = form.by_id[condition.question]

@@ -46,7 +46,10 @@ def differ(one: Project, other: Project) -> bool:
 
 
 def _as_read(project: Project) -> tuple[object, ...]:
-    """Leave out line endings and outer spaces, which a browser changes, and questions' names."""
+    """Return the guidelines in a form that can be compared.
+
+    It leaves out questions' names, and the line endings and outer spaces that a browser changes.
+    """
     asked = {
         pk: (own["prompt"].split(), own["help"].split(), own["descriptions"], own["examples"])
         for pk, own in _wording(project).items()
@@ -78,7 +81,8 @@ def record(*, project: Project, author: str) -> None:
 def unread(worker: Worker) -> tuple[Guidelines | None, Guidelines] | None:
     """Return the version that the worker last read, and the present one, if those differ."""
     project = worker.project
-    if worker.guidelines_read is None:  # a newcomer reads them whole
+    # A newcomer reads them in full, so there are no changes to show.
+    if worker.guidelines_read is None:
         mark_read(worker=worker, version=project.guidelines_version)
     elif worker.guidelines_read < project.guidelines_version:
         wanted = (worker.guidelines_read, project.guidelines_version)
@@ -95,7 +99,7 @@ def mark_read(*, worker: Worker, version: int) -> None:
 def version_at(project: Project, moment: datetime) -> int:
     if project.guidelines_version == 1:
         return 1
-    if "_versions" not in vars(project):  # once for a whole batch
+    if "_versions" not in vars(project):  # They are read only once for a whole batch of labels.
         vars(project)["_versions"] = list(project.guidelines.values_list("version", "created_at"))
     return max(
         (number for number, since in vars(project)["_versions"] if since <= moment), default=1

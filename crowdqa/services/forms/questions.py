@@ -31,7 +31,7 @@ MOST_QUESTIONS, _LONGEST_NAME = 50, 100
 
 
 def specs_of(form: Form) -> list[dict[str, Any]]:
-    """As `revise` takes them."""
+    """Return a form's questions as the specs that `revise` takes."""
     specs = [{"kind": question.kind, **question.model_dump()} for question in form]
     for condition in filter(None, (spec["shown_if"] for spec in specs)):
         condition["question"] = form.by_id[condition["question"]].name
@@ -39,10 +39,11 @@ def specs_of(form: Form) -> list[dict[str, Any]]:
 
 
 def revise(*, project: Project, specs: Sequence[Spec]) -> dict[int, Mapping[str, str]]:
-    """Give the project these questions, without saving it. Returns their `rename_choices`.
+    """Give the project these questions without saving it, and return their `rename_choices`.
 
-    A spec is the stored question of its `id`, or else of its name. Without a `kind` it changes only
-    what it gives. A stored question that is left out is retired if it has answers, or else removed.
+    A spec refers to the stored question that has its `id`, or else its name. A spec without a
+    `kind` changes only the settings that it gives. A stored question that is left out is retired if
+    it has answers, and is otherwise removed.
     """
     if not 1 <= len(specs) <= MOST_QUESTIONS:
         raise InvalidError("questions", f"Give from 1 to {MOST_QUESTIONS} questions.")
@@ -130,7 +131,7 @@ def _validated(settings: Spec) -> Question:
 
 
 def check(*, project: Project) -> None:
-    """Also give each setting its usual shape."""
+    """Refuse a form that could not work, and normalise the settings of one that could."""
     form = Form(
         [_validated({"kind": q.kind, **q.model_dump(warnings=False)}) for q in project.form]
     )

@@ -27,8 +27,9 @@ from ...models import (
 
 class _Place(NamedTuple):
     rows: QuerySet
-    cell: Any  # the expression that reads it
-    change: Callable[[str], Mapping[str, object]]  # what an update takes
+    cell: Any  # The expression that reads the cell.
+    # Given a new cell, this returns the arguments for an `update` that stores it.
+    change: Callable[[str], Mapping[str, object]]
 
     def cells(self) -> QuerySet:
         found: QuerySet = self.rows.annotate(stored_cell=self.cell)
@@ -36,7 +37,7 @@ class _Place(NamedTuple):
 
 
 def has_any(project: Project, question: Question | None = None) -> bool:
-    """Whether anything has been said, or is known, about this question or any."""
+    """Return whether there are labels, gold or predictions for this question, or for any."""
     if project.pk is None:
         return False
     if question is None:
@@ -100,7 +101,10 @@ def follow_probabilities(project: Project, question: Question, renames: Mapping[
 def _move(
     place: _Place, *, question: Question, renames: Mapping[str, str], known_by: str = "pk"
 ) -> set[int]:
-    """All are read before any is written, so that two choices can swap names."""
+    """Rename the choices in one place's cells, and return `known_by` of each changed row.
+
+    All are read before any is written, so that two choices can swap names.
+    """
     stored = place.cells().values_list("stored_cell", flat=True).distinct()
     new = {cell: question.renamed(cell, lambda name: renames.get(name, name)) for cell in stored}
     changing = OneOf(F("stored_cell"), [cell for cell in new if new[cell] != cell])

@@ -1,4 +1,4 @@
-"""From the values that a program gives for a task's questions, to their cells."""
+"""Converting the values that a program gives for a task's questions into cells."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -8,7 +8,7 @@ from ..errors import checking
 
 
 def main_cell(form: Form, value: Any, field: str, index: int | None = None) -> str:
-    """Empty for no value."""
+    """Convert a value of the main question to a cell, which is empty if there is no value."""
     with checking(field, index):
         return "" if value in (None, "") else form.main.cell(value)
 
@@ -16,7 +16,10 @@ def main_cell(form: Form, value: Any, field: str, index: int | None = None) -> s
 def cells(
     form: Form, named: Mapping[str, Any], field: str, index: int | None = None
 ) -> dict[str, str]:
-    """By name, less those with no value. Only their shapes are checked."""
+    """Convert values to cells, by question name, leaving out the empty ones.
+
+    Only their shapes are checked.
+    """
     found = {}
     for name, value in named.items():
         with checking(f"{field}.{name[:100]}", index):

@@ -27,8 +27,9 @@ _NAMES_AND_NOTES = {
 
 
 class Wording(BaseModel):
-    stored_form: list[dict[str, Any]]  # as `Form.dump` gives it
-    renames: dict[int, dict[str, str]] = {}  # by question, from its names then to those now
+    stored_form: list[dict[str, Any]]  # The form as `Form.dump` returns it.
+    # For each question, a map from its choices' names at the time to their names now.
+    renames: dict[int, dict[str, str]] = {}
 
     @classmethod
     def of(cls, model: LanguageModel, position: int) -> Self:
@@ -48,7 +49,7 @@ class Wording(BaseModel):
         return task
 
     def name_now(self, task: Task, question: Question, choice: str) -> str:
-        is_own = str(question.id) in task.choices  # a task's own choices are never renamed
+        is_own = str(question.id) in task.choices  # A task's own choices are never renamed.
         return choice if is_own else self.renames.get(question.id, {}).get(choice, choice)
 
     def cells_now(self, task: Task, cells: Cells) -> Cells:
@@ -83,7 +84,7 @@ def keep(*, project: Project, stored: Form, renames: Renames) -> None:
     """Keep the stored form for the calls that were made in it. The project's row is locked."""
     if not renames and stored.dump() == project.form.dump():
         return
-    caps.lock(project_id=project.pk)  # no call begins meanwhile
+    caps.lock(project_id=project.pk)  # This keeps any call from beginning meanwhile.
     for model in LanguageModel.objects.filter(project=project):
         kept = [Wording.model_validate(wording) for wording in model.wordings]
         if model.calls.filter(wording=len(kept)).exists():

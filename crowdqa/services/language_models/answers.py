@@ -12,8 +12,8 @@ from . import prompts, replies
 
 class Answers(NamedTuple):
     cells: Cells
-    chances: dict[int, dict[str, float]]  # by question, then by choice
-    is_current: bool  # whether the task and its questions are still those that were asked
+    chances: dict[int, dict[str, float]]  # The probabilities, by question and then by choice.
+    is_current: bool  # Whether the task and its questions are still those that were asked.
 
 
 def of(model: LanguageModel, call: Call) -> Answers:
@@ -44,6 +44,7 @@ def _read(model: LanguageModel, call: Call, task: Task) -> Answers:
         for caption, chance in call.chances.get(question.name, {}).items():
             name = wording.name_now(task, question, choices.get(caption, caption))
             own = chances.setdefault(pk, {})
-            own[name] = own.get(name, 0) + chance  # choices may have been merged
+            # Several choices may have been merged into this one.
+            own[name] = own.get(name, 0) + chance
     is_current = prompt.digest == call.digest and wording.asks_the_same_as(model.project.form)
     return Answers(cells, chances, is_current)

@@ -31,11 +31,11 @@ _COPIED = ("digest", "state", "reply", "chances", "problem")
 
 
 class NoCall(Enum):
-    NEEDLESS = auto()  # a stored reply served, or the task is done or gone
-    TWIN = auto()  # the same prompt is in flight for another task
-    BUSY = auto()  # as many calls as are allowed are in flight
+    NEEDLESS = auto()  # A stored reply was reused, or the task is done or gone.
+    TWIN = auto()  # The same prompt is in flight for another task.
+    BUSY = auto()  # As many calls as are allowed are in flight.
     NO_MONEY = auto()
-    OVERTAKEN = auto()  # the job no longer holds the language model
+    OVERTAKEN = auto()  # The job no longer holds the language model.
 
 
 def begin(model: LanguageModel, task: Task, prompt: Prompt) -> Call | NoCall:
@@ -86,7 +86,8 @@ def end(model: LanguageModel, call: Call, outcome: Reply | Failure) -> int:
         cost = prices.cost(model, outcome.usage) if outcome.usage else cost
         faults = call.faults + (outcome.blame is Blame.UNKNOWN)
         if outcome.blame is Blame.RATE:
-            faults = max(faults, 1)  # it goes last, in case it is too large for any wait to help
+            # The task goes last, in case it is too large for any wait to help.
+            faults = max(faults, 1)
         given_up = outcome.blame is Blame.TASK or faults >= MOST_FAULTS
         fields |= {"state": State.FAILED if given_up else State.QUEUED, "faults": faults}
     row = LanguageModel.objects.filter(pk=model.pk)
@@ -99,7 +100,8 @@ def end(model: LanguageModel, call: Call, outcome: Reply | Failure) -> int:
             row.update(
                 spent=F("spent") + _units(cost), reserved=F("reserved") - _units(call.reserved)
             )
-        elif isinstance(outcome, Reply):  # it was taken for lost, and paid for as such
+        # The call was taken to be lost, and its worst case has been paid.
+        elif isinstance(outcome, Reply):
             attempt.filter(state__in=(State.QUEUED, State.FAILED)).update(**fields)
     return cost
 
@@ -111,7 +113,8 @@ def end_overdue() -> None:
     for call in overdue.select_related("language_model"):
         end(call.language_model, call, lost)
         idle = LanguageModel.objects.filter(pk=call.language_model_id, due_at=None)
-        idle.update(due_at=timezone.now())  # to pass the cost on
+        # This wakes a job, which passes the cost on to the source.
+        idle.update(due_at=timezone.now())
 
 
 def leave_out(model: LanguageModel, task_ids: Sequence[int], state: State, why: str = "") -> None:
@@ -133,12 +136,15 @@ def add(model: LanguageModel, task_ids: Sequence[int], **fields: Any) -> None:
 
 
 def _units(amount: int) -> Value:
-    """A plain number would be sent to PostgreSQL in 32 bits, which hold no more than 21.47."""
+    """Wrap an amount as a 64-bit value for a query.
+
+    A plain number would be sent to PostgreSQL in 32 bits, which hold no more than 21.47 in money.
+    """
     return Value(amount, BigIntegerField())
 
 
 def _lock(model: LanguageModel) -> bool:
-    caps.lock(project_id=model.project_id)  # no task is deleted meanwhile
+    caps.lock(project_id=model.project_id)  # This keeps any task from being deleted meanwhile.
     row = LanguageModel.objects.filter(pk=model.pk, fence=model.fence)
     return bool(row.update(fence=F("fence")))
 

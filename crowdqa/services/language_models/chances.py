@@ -1,7 +1,7 @@
-"""The chance of each choice, from the log probabilities of a reply's tokens.
+"""Working out each choice's probability from the log probabilities of a reply's tokens.
 
-A server lists the likeliest few tokens at each place of the reply that it gave. Where another of
-them would have begun a different choice, that choice gets the chance of turning off there.
+A server lists the likeliest few tokens at each position of its reply. Where one of the other tokens
+would have begun a different choice, that choice gets the probability of branching there.
 """
 
 import json
@@ -27,7 +27,7 @@ class Token(BaseModel):
 
 
 def of(prompt: Prompt, reply: str, tokens: Sequence[Token]) -> dict[str, dict[str, float]]:
-    """By question, then by caption, for the questions that take one choice."""
+    """Return probabilities by question and caption, for the questions that take one choice."""
     written = b"".join(token.content for token in tokens)
     # The tokens may include reasoning that the server has taken out of the reply.
     if (shift := written.rfind(reply.strip().encode())) < 0:
@@ -39,7 +39,7 @@ def of(prompt: Prompt, reply: str, tokens: Sequence[Token]) -> dict[str, dict[st
         if said and question.offered and isinstance(said.value, str) and said.value in captions:
             quoted = reply[said.start] == '"'
             spelt = {c: (json.dumps(c, ensure_ascii=False) if quoted else c) for c in captions}
-            # Its own spelling may have escapes.
+            # The chosen answer is taken as the reply spells it, which may be with escapes.
             spelt[said.value] = reply[said.start : said.end] if quoted else said.value
             start = shift + len(reply[: said.start].encode())
             spellings = {caption: text.encode() for caption, text in spelt.items()}
@@ -52,7 +52,7 @@ def _shares(
     tokens: Sequence[Token], written: bytes, start: int, spellings: dict[str, bytes], chosen: str
 ) -> dict[str, float]:
     mass, rivals = dict.fromkeys(spellings, 0.0), set(spellings) - {chosen}
-    path, at = 1.0, 0  # the chance of the reply so far, and its length
+    path, at = 1.0, 0  # These are the probability of the reply so far, and its length.
     for token in tokens:
         before, at = written[start:at], at + len(token.content)
         if at <= start:

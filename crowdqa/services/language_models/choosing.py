@@ -17,19 +17,19 @@ _WEIGHING = 100
 # Until the cheaper models have been checked on this many tasks, nobody knows where they are
 # enough. A dearer one is then asked about no more than it takes to weigh it.
 CHECKED = 30
-_LEAST_GAIN = 0.001  # in nats, however cheap it is
+_LEAST_GAIN = 0.001  # A call must be expected to teach this much, in nats, however cheap it is.
 _GOLD = Q(gold_count__gt=0)
 KNOWN = _GOLD | Q(labels__gt=0)
 
 
 class Chosen(NamedTuple):
     tasks: list[Task]
-    more: bool = False  # there is more to choose from at once
-    waiting: bool = False  # on a cheaper model, or on the fit
+    more: bool = False  # Whether there are more tasks to choose from at once.
+    waiting: bool = False  # Whether other tasks are waiting for a cheaper model, or for the fit.
 
 
 def next_tasks(model: LanguageModel) -> Chosen:
-    """Those that it isn't worth asking about are noted as passed."""
+    """Choose the next tasks to ask about, and mark those not worth their price as passed."""
     project, own = model.project, model.present_calls.filter(task=OuterRef("task"))
     rows = project.consensuses.order_by("-priority", "-need")
     queued = own.filter(state=State.QUEUED)
@@ -65,7 +65,7 @@ def next_tasks(model: LanguageModel) -> Chosen:
 
 
 def awaits_checks(model: LanguageModel) -> bool:
-    """Whether it holds back until people or gold have shown where a cheaper model is enough."""
+    """Return whether the model is waiting for checks on where a cheaper model is enough."""
     names = {other.source_name() for other in model_order.cheaper_than(model)}
     if model.every_task or not names:
         return False
@@ -75,12 +75,15 @@ def awaits_checks(model: LanguageModel) -> bool:
 
 
 def scrambled(rows: QuerySet[Consensus]) -> QuerySet[Consensus]:
-    """In an order that looks random and is always the same."""
+    """Sort the rows in an order that looks random and is always the same."""
     return rows.order_by(F("task_id") * 1_327_217_885 % (2**31 - 1))
 
 
 def for_trial(project: Project) -> list[int]:
-    """Up to half have gold. They stay the same, so that prompts can be compared on them."""
+    """Choose the tasks for a trial, preferring gold for half of them.
+
+    They stay the same, so that prompts can be compared on them.
+    """
     rows = scrambled(project.consensuses.all()).values_list("task", flat=True)
     gold = rows.filter(task__gold_count__gt=0)[: TRIAL // 2]
     return list(dict.fromkeys([*gold, *rows[:TRIAL]]))[:TRIAL]
@@ -101,12 +104,12 @@ def _to_weigh_it(model: LanguageModel, unasked: QuerySet[Consensus]) -> list[Tas
 
 
 def _worth_asking(model: LanguageModel, tasks: list[Task]) -> list[Task]:
-    """Those on which it is expected to teach as much for the money as a person would."""
+    """Return the tasks on which the model should teach as much for the money as a person."""
     if not tasks:
         return []
     project, ids = model.project, [task.pk for task in tasks]
     gains, persons = (source_gains.gains(project, asked, ids) for asked in (model.source, None))
-    sure: set[int] = set()  # these only await the checks that let a cheaper model close them
+    sure: set[int] = set()  # These tasks only await the checks that let a cheaper model close them.
     if model_order.cheaper_than(model):
         rows = project.consensuses.filter(task__in=ids, confidence__gte=project.confidence)
         sure.update(rows.values_list("task", flat=True))
@@ -116,7 +119,7 @@ def _worth_asking(model: LanguageModel, tasks: list[Task]) -> list[Task]:
         try:
             cost = float(as_money(rates.expected(model, prompts.of(model, task))))
         except prompts.UnsendableError:
-            return True  # so that it is noted as such
+            return True  # It is kept so that the job records it as unsendable.
         # People whose labels have no price count as the dearest.
         is_better = not price or gain * price >= persons_gain * cost
         return gain >= _LEAST_GAIN and is_better and task.pk not in sure

@@ -23,8 +23,8 @@ from .outcomes import Blame, Failure, Reply, Usage
 from .prompts import Prompt
 from .refusals import Refusal
 
-_SIDE = 1024  # the most pixels that a picture is sent with, each way
-_OLLAMA = "fp_ollama"  # the system fingerprint of all its replies
+_SIDE = 1024  # A picture is sent with at most this many pixels on each side.
+_OLLAMA = "fp_ollama"  # All of Ollama's replies have this system fingerprint.
 _PAST_THE_CONTEXT = (
     "The task and the reply don't fit in the server's context, so the model saw only a part of "
     "them. Raise Ollama's context length (OLLAMA_CONTEXT_LENGTH), then stop and start the model."
@@ -53,7 +53,7 @@ def ask(model: LanguageModel, key: SecretStr, prompt: Prompt) -> Reply | Failure
         if outcome.system_fingerprint != _OLLAMA or not (usage := reply.usage):
             return reply
         if reply.state == Call.State.CUT_OFF and usage.output_tokens >= model.max_tokens:
-            return reply  # it is of no use either way
+            return reply  # The reply is of no use, whether or not the prompt was cut.
         room = min(max(usage.output_tokens, 1), model.max_tokens)
         messages = _messages(prompt.system, prompt.user + " a" * room, picture)
         probe = _send(client, model, messages, features.longest_reply(1))

@@ -48,7 +48,10 @@ def add(*, project: Project, key: SecretStr, **settings: Any) -> LanguageModel:
 
 @sensitive_variables()
 def change(model: LanguageModel, /, *, key: SecretStr | None = None, **settings: Any) -> None:
-    """Change its settings. Another endpoint, model or prompt stops it, and is a new version."""
+    """Change a language model's settings.
+
+    A new endpoint, model or prompt stops it, and makes a new version.
+    """
     with _changing(model):
         was = {name: getattr(model, name) for name in LanguageModel.SETTINGS}
         for name, value in settings.items():
@@ -73,7 +76,10 @@ def change(model: LanguageModel, /, *, key: SecretStr | None = None, **settings:
 
 
 def try_out(*, model: LanguageModel) -> None:
-    """Ask about ten tasks. The replies become predictions only if this version is started."""
+    """Try the model on ten tasks.
+
+    The replies become predictions only if this version is started.
+    """
     with _changing(model):
         if model.state == State.RUNNING:
             raise ConflictError("It is running. Stop it to try it.")
@@ -109,7 +115,7 @@ def stop(*, model: LanguageModel) -> None:
 
 
 def remove(*, model: LanguageModel) -> None:
-    """Remove it, with its key and its stored replies. Its predictions and its cost stay."""
+    """Remove a language model, with its key and replies. Its predictions and their cost stay."""
     with transaction.atomic():
         choices.hold_for_import(project=model.project)
         caps.lock(project_id=model.project_id)
@@ -141,7 +147,7 @@ def next_version(model: LanguageModel) -> int:
 
 @contextmanager
 def _changing(model: LanguageModel) -> Iterator[None]:
-    """Read it afresh under a lock. Then save it, shut out its job, and wake another."""
+    """Lock and reload a model for the block, then save it, stop its job and wake another."""
     with transaction.atomic():
         choices.hold_for_import(project=model.project)
         caps.lock(project_id=model.project_id)

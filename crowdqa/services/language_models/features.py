@@ -7,7 +7,8 @@ from ...models import LanguageModel
 from .prompts import Prompt
 from .refusals import REJECTIONS, Refusal
 
-# Each feature has the words that a server would complain in. The first are given up first.
+# These are the words with which a server would complain of each feature. Features are given up in
+# this order.
 _WORDS = {
     "logprobs": ("logprob",),
     "json_schema": ("response_format", "schema", "structured output", "grammar"),
@@ -28,8 +29,9 @@ class Features:
 
     def __init__(self, model: LanguageModel, prompt: Prompt) -> None:
         self._model, self._prompt = model, prompt
-        self.unsupported = list(model.unsupported or ())  # for later calls
-        self._dropped = set(self.unsupported)  # for this call
+        # These features are left out of later calls.
+        self.unsupported = list(model.unsupported or ())
+        self._dropped = set(self.unsupported)  # These are left out of this call.
         self._has_crashed = False
 
     def options(self) -> dict[str, Any]:
@@ -47,7 +49,10 @@ class Features:
         return options
 
     def longest_reply(self, tokens: int) -> dict[str, Any]:
-        """Use the older name if possible. A server that doesn't know the newer would ignore it."""
+        """Return the option that limits the length of the reply.
+
+        Its older name is preferred, since a server that doesn't know the newer would ignore it.
+        """
         return {"max_completion_tokens" if "max_tokens" in self._dropped else "max_tokens": tokens}
 
     def adapt_to(self, refusal: Refusal) -> bool:
@@ -55,7 +60,7 @@ class Features:
         if refusal.known_cause() or not (feature := self._at_fault(refusal)):
             return False
         if refusal.status == _CRASH and not self._has_crashed:
-            self._has_crashed = True  # the same request gets one more chance
+            self._has_crashed = True  # The same request gets one more chance.
             return True
         self._dropped.add(feature)
         if self._model.unsupported is None and refusal.status != _CRASH:
@@ -68,6 +73,7 @@ class Features:
         left = [name for name in _WORDS if name not in self._dropped]
         if named := [name for name in left if refusal.mentions(_WORDS[name])]:
             return named[0]
-        # Not every server says what it lacks, so each is tried until it has answered a call.
+        # Not every server says what it lacks. Until it has answered a call, each feature is dropped
+        # in turn.
         guessing = self._model.unsupported is None and refusal.status in REJECTIONS
         return next((name for name in left if guessing and name != "max_tokens"), "")

@@ -26,12 +26,13 @@ logger = logging.getLogger("crowdqa.jobs")
 State = LanguageModel.State
 # People wait for a model for this long after its start, or its latest reply.
 LEAD = timedelta(seconds=60)
-# It stops after this many failures in a row, which takes about four minutes, or unusable replies.
+# A model stops after this many failures in a row (about four minutes' worth), this many in a trial,
+# or this many unusable replies in a row.
 MOST_FAILURES, MOST_TRIAL_FAILURES, MOST_UNUSABLE = 8, 3, 20
 # A rate limit is waited out for over a day, since a quota may be a daily one.
 MOST_RATE_LIMITS = 400
 _LONGEST_BACK_OFF, _LONGEST_RETRY_AFTER = 300, 86_400
-# In seconds: between renewals of the claim, before chosen tasks are chosen afresh, and between
+# These are the seconds between renewals of the claim, before tasks are chosen afresh, and between
 # looks for work when there is none.
 _BEAT, _STALE, _IDLE = 0.5, 10, 5
 
@@ -58,8 +59,9 @@ class _Job:
         self.flying: dict[Future[Reply | Failure], tuple[Call, int]] = {}
         self.tasks: deque[Task] = deque()
         self.chosen_at = self.beaten_at = 0.0
-        self.holds = True  # until another job, or a requester's change, raises the fence
-        self.waiting = False  # there is work, which can't begin yet
+        # It becomes False when another job, or a requester's change, raises the fencing token.
+        self.holds = True
+        self.waiting = False  # Whether there is work that can't begin yet.
         self.choosing_took = 0.0
 
     def run(self) -> None:
@@ -129,7 +131,8 @@ class _Job:
         return progress
 
     def _begin_call(self, task: Task) -> NoCall | None:
-        from . import client  # only a process that makes calls spends a second on loading it
+        # It takes a second to import, so only a process that makes calls does so.
+        from . import client
 
         model = self.model
         task.project = model.project
@@ -147,7 +150,7 @@ class _Job:
         try:
             assert self.key is not None
             future = self.pool.submit(client.ask, model, self.key, prompt)
-        except RuntimeError:  # Python is exiting
+        except RuntimeError:  # Python is exiting.
             calls.end(model, call, Failure(Blame.SERVER, ""))
             self.holds = False
             return NoCall.OVERTAKEN
@@ -173,7 +176,8 @@ class _Job:
         elif outcome.blame is Blame.SETTINGS:
             self._stop(State.FAILED, outcome.problem)
         else:
-            # Calls that fail together are one failure. A task that fails again is its own cause.
+            # Calls that fail together count as one failure. If a task fails a second time, the task
+            # is taken to be the cause.
             again = outcome.blame is Blame.UNKNOWN and call.faults > 0
             self._back_off(outcome, max(self.model.failures, failures_then + (not again)))
 
@@ -187,7 +191,8 @@ class _Job:
 
     def _back_off(self, failure: Failure, failures: int) -> None:
         trying = self.model.state == State.TRYING
-        if trying and failure.retry_after > _LONGEST_BACK_OFF:  # somebody is watching a trial
+        # Somebody is watching a trial, so it must not wait long.
+        if trying and failure.retry_after > _LONGEST_BACK_OFF:
             wait = f"The server asks for a wait of {failure.retry_after / 60:,.0f} minutes."
             self._stop(State.FAILED, f"{wait} {failure.problem}")
         seconds = min(2 ** min(failures, 10), _LONGEST_BACK_OFF) * random.uniform(0.75, 1)
@@ -214,7 +219,10 @@ class _Job:
             self._set(due_at=_after(max(_IDLE, 20 * self.choosing_took)), leads_until=None)
 
     def _lead_while_waiting(self) -> datetime | None:
-        """It keeps its place before people for as long as a model that it waits for does."""
+        """Return until when people should wait for this model.
+
+        That is for as long as they wait for it or for any cheaper model that it is waiting for.
+        """
         in_line = [self.model, *model_order.cheaper_than(self.model)]
         return max(filter(None, (model.leads_until for model in in_line)), default=None)
 

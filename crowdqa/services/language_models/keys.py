@@ -1,4 +1,4 @@
-"""A language model's key. It is stored encrypted, so a copy of the database doesn't give it up."""
+"""Encrypting a language model's API key, so that a copy of the database doesn't reveal it."""
 
 from base64 import urlsafe_b64encode
 
@@ -16,7 +16,10 @@ _LONGEST = 4000
 
 @sensitive_variables()
 def seal(key: SecretStr, endpoint: str) -> str:
-    """It opens only for this endpoint. A server that takes no key has an empty one."""
+    """Encrypt a key so that it can be decrypted only for this endpoint.
+
+    An empty key, for a server that needs none, stays empty.
+    """
     text = key.get_secret_value().strip()
     if len(text) > _LONGEST or not (text.isascii() and text.isprintable()):
         raise InvalidError("key", f"A key is one line of up to {_LONGEST:,} ASCII characters.")
@@ -25,7 +28,7 @@ def seal(key: SecretStr, endpoint: str) -> str:
 
 @sensitive_variables()
 def unseal(model: LanguageModel) -> SecretStr | None:
-    """None if it can't be opened, as after a change of the site's secret key."""
+    """Decrypt a model's key, or return None if that fails, as after a change of SECRET_KEY."""
     try:
         sealed = model.sealed_key
         return SecretStr(sealed and _cipher(model.endpoint).decrypt(sealed).decode())

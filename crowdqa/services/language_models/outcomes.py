@@ -11,7 +11,7 @@ class Usage(NamedTuple):
 
     input_tokens: int
     output_tokens: int
-    cache_write_tokens: int = 0  # the part of the input that it wrote to its cache
+    cache_write_tokens: int = 0  # The part of the input that the server wrote to its cache.
 
     def plus(self, other: "Usage") -> "Usage":
         return Usage(*map(sum, zip(self, other, strict=True)))
@@ -22,16 +22,16 @@ class Reply(NamedTuple):
     text: str
     problem: str
     chances: dict[str, dict[str, float]]
-    usage: Usage | None  # None if the server doesn't say
-    unsupported: list[str]  # the features that later calls should do without
+    usage: Usage | None  # It is None if the server doesn't say.
+    unsupported: list[str]  # The features that later calls should do without.
 
 
 class Blame(Enum):
-    SETTINGS = auto()  # nothing will work until the requester acts
-    RATE = auto()  # the server asks for fewer calls
-    SERVER = auto()  # the server is away, whatever the task
-    UNKNOWN = auto()  # either the server or the task is at fault
-    TASK = auto()  # the server won't take this task
+    SETTINGS = auto()  # Nothing will work until the requester acts.
+    RATE = auto()  # The server asks for fewer calls.
+    SERVER = auto()  # The server is unavailable, whatever the task.
+    UNKNOWN = auto()  # Either the server or the task is at fault.
+    TASK = auto()  # The server won't take this task.
 
 
 class Failure(NamedTuple):
@@ -39,4 +39,4 @@ class Failure(NamedTuple):
     problem: str
     maybe_billed: bool = False
     retry_after: float = 0.0
-    usage: Usage | None = None  # set if it is known what the failed call was billed for
+    usage: Usage | None = None  # What the failed call was billed for, if that is known.

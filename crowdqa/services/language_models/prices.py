@@ -1,4 +1,4 @@
-"""What a call costs, in whole units of money: at worst, as expected, and in the end."""
+"""The worst-case, expected and actual cost of a call, in the units of db/amounts.py."""
 
 from fractions import Fraction
 from math import ceil
@@ -40,14 +40,14 @@ def at_worst(model: LanguageModel, prompt: Prompt) -> int:
 
 
 def weight(prompt: Prompt) -> int:
-    """Return its size in bytes, with a picture counted as the text that usually costs as much."""
+    """Return a prompt's size in bytes, counting a picture as text that costs about as much."""
     return prompt.size + round(_PICTURE_TOKENS / _TOKENS_A_BYTE) * prompt.has_image
 
 
 class Rates(NamedTuple):
     """How many tokens a version's calls take."""
 
-    calls: int  # that this was measured on
+    calls: int  # The number of calls that this was measured on.
     input_a_byte: float
     output: float
     cache_writes_a_byte: float = 0.0

@@ -34,10 +34,10 @@ class Prompt:
     system: str
     user: str
     image_url: str
-    image_file: str  # its name in the storage
+    image_file: str  # The picture's name in the file storage.
     form: Form
-    swapped: bool  # side A is the task's second
-    digest: str  # equal prompts to the same model share it, and so share one reply
+    swapped: bool  # Whether side A shows the task's second column.
+    digest: str  # Equal prompts to the same model have the same digest, and so share one reply.
 
     @cached_property
     def schema(self) -> dict[str, Any]:
@@ -52,7 +52,7 @@ class Prompt:
 
     @property
     def size(self) -> int:
-        """In bytes. Some servers put the schema before the model too."""
+        """The size in bytes, including the schema, which some servers show to the model."""
         return len(f"{self.system}{self.user}{_json(self.schema)}".encode())
 
 

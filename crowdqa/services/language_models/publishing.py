@@ -20,7 +20,10 @@ _BATCH = 100
 
 
 def publish(*, model_id: int) -> None:
-    """Make predictions of a model's new replies. A trial's wait until their version is started."""
+    """Make predictions from a model's new replies.
+
+    Replies from a trial wait until their version is started.
+    """
     while _publish_some(model_id):
         pass
 
@@ -37,10 +40,12 @@ def _publish_some(model_id: int) -> bool:
         caps.lock(project_id=model.project_id)
         if not row.filter(version=model.version).update(fence=F("fence")):
             return False
-        model = row.get()  # with the questions and the money as they are under these locks
+        # Read it again, since its questions and money may have changed before the locks were taken.
+        model = row.get()
         sources.charge(source=source, amount=as_money(model.spent - model.charged))
         row.update(charged=model.spent)
-        # Replies to a prompt that has been edited since keep until it is started again.
+        # If the prompt has been edited since, the replies wait until their version is started
+        # again.
         if (
             model.versions.get(prompts.fingerprint(model)) != model.version
             and model.state not in model.AT_WORK
