@@ -12,7 +12,10 @@ SWEEP_SECONDS = 2
 
 
 def _verified(url: str) -> str:
-    """kombu accepts any certificate unless it is told otherwise. The URL's own options win."""
+    """Make a Redis URL verify the server's certificate, unless its own options say otherwise.
+
+    By default, kombu accepts any certificate.
+    """
     parts = urlsplit(url)
     if parts.scheme != "rediss":
         return url

@@ -81,7 +81,10 @@ def _set(project: Project, settings: dict[str, Any]) -> dict[int, Mapping[str, s
 
 
 def _with_implied(settings: dict[str, Any]) -> dict[str, Any]:
-    """Whoever names a confidence or a minimum, and no more, wants no task to close short of it."""
+    """Add the settings that others imply.
+
+    Whoever gives a confidence or a minimum, and says no more, wants no task to close short of it.
+    """
     implied: dict[str, Any] = {}
     if "confidence" in settings:
         implied["stopping"] = Project.Stopping.CONFIDENCE
@@ -143,7 +146,8 @@ def _follow_up(project: Project, stored: Project, renames: Renames) -> None:
     if "qualification_id" in changed:
         qualification.test_changed(project=project)
     if _asks_for_more(project, stored):
-        changes.restart_job(project_id=project.pk)  # or it could write the marks back
+        # Otherwise a running job could write `keep_closed` back.
+        changes.restart_job(project_id=project.pk)
         project.consensuses.filter(keep_closed=True).update(keep_closed=False)
     if "wait_minutes" in changed:
         ending.wait_again(project=project)
@@ -153,7 +157,7 @@ def _follow_up(project: Project, stored: Project, renames: Renames) -> None:
 
 
 def _asks_for_more(project: Project, stored: Project) -> bool:
-    """Whether the new settings could want more labels on a task that met the old."""
+    """Return whether the new settings could want more labels on a task that met the old."""
     stricter = project.confidence > stored.confidence or project.min_labels > stored.min_labels
     surer = stored_model.policy(project).price < stored_model.policy(stored).price
     return stricter or surer or project.routing != stored.routing
@@ -162,7 +166,7 @@ def _asks_for_more(project: Project, stored: Project) -> bool:
 def prepare(
     *, project: Project, stored: Project | None, renames: Renames, restored: bool = False
 ) -> None:
-    """Give the project's lists the choices' new names, and refuse what could not be saved."""
+    """Apply renames to the project's form, and refuse a project that could not be saved."""
     try:
         choices.follow(project=project, stored=stored.form if stored else None, renames=renames)
         _check_fields(project)

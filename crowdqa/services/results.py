@@ -35,7 +35,7 @@ class QuestionResult(NamedTuple):
     """The stored result of one question of one task."""
 
     question: Question
-    label: str = ""  # as a cell
+    label: str = ""  # The answer, as a cell.
     confidence: float | None = None
     labels: int = 0
     closed: str = ""
@@ -43,7 +43,7 @@ class QuestionResult(NamedTuple):
     suggested: str = ""
     details: Mapping[str, Any] = {}
     applies: bool = True
-    rests_on: str = ""  # a Consensus.Basis, once it has a label
+    rests_on: str = ""  # A Consensus.Basis, once it has a label.
 
     @property
     def value(self) -> Any:
@@ -124,7 +124,7 @@ def _estimates(task_ids: list[int]) -> dict[tuple[int, int], dict[str, Any]]:
 
 
 def _texts(project: Project, task_ids: list[int]) -> dict[tuple[int, int], list[dict[str, str]]]:
-    """Each worker's answers to the questions that are not inferred."""
+    """Return workers' answers to the questions that are not inferred, by task and question."""
     texts = defaultdict(list)
     labels = Label.objects.counted().filter(OneOf(F("task"), task_ids)).order_by("pk")
     for question in (question for question in project.form if not question.inferred):
@@ -135,7 +135,7 @@ def _texts(project: Project, task_ids: list[int]) -> dict[tuple[int, int], list[
 
 
 def leaderboards(project: Project) -> list[tuple[Question, list[Standing]]]:
-    """One for each pair question, the best item first. It is as of the last full fit."""
+    """Return each pair question's standings as of the last full fit, the best item first."""
     stored = dict(project.summaries.values_list("question", "standings"))
     return [(q, [Standing(*row) for row in stored.get(q.id, ())]) for q in project.form.ranking]
 

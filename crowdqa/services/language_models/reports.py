@@ -20,9 +20,11 @@ _LONG_WAIT = timedelta(minutes=1)
 
 
 class Estimate(NamedTuple):
-    tasks: int  # that it has yet to be asked about
-    cost: Decimal  # if it is asked about them all
-    measured_on: int  # calls; with none, tokens are guessed from the length of the texts
+    tasks: int  # The number of tasks that it has yet to be asked about.
+    cost: Decimal  # The cost of asking about them all.
+    # The number of calls that this rests on. With none, tokens are guessed from the length of the
+    # texts.
+    measured_on: int
 
 
 def estimate(model: LanguageModel) -> Estimate:

@@ -1,4 +1,4 @@
-"""The OpenAI client's connection. It keeps the rule on private addresses, and alone has the key."""
+"""The OpenAI client's connection, which adds the key and enforces the rule on private addresses."""
 
 import json
 import time
@@ -16,9 +16,9 @@ _SECRET_FROM = 12
 
 
 def client(endpoint: str, key: SecretStr, seconds: float) -> OpenAI:
-    """Return a client for one call, whose requests have `seconds` between them.
+    """Return a client for one call, whose requests may take `seconds` in all.
 
-    It never tries again by itself, since every attempt must first be reserved.
+    It never retries by itself, since the cost of every attempt must first be reserved.
     """
     http = httpx2.Client(transport=_Transport(key, seconds), trust_env=False)
     return OpenAI(base_url=endpoint, api_key="unused", max_retries=0, http_client=http)

@@ -34,7 +34,7 @@ def is_budget_spent(project: Project) -> bool:
 
 
 def worker_limit(worker: Worker) -> int:
-    """The project's cap for each worker, or the end of a visit's quota if that comes first."""
+    """Return the most labels that a worker may give, under the cap and any visit's quota."""
     return min(limit(worker.project.worker_cap), limit(worker.allowance))
 
 
@@ -51,12 +51,12 @@ def available_workers(project_id: int, cap: int) -> QuerySet[Worker]:
 
 
 def lock(*, project_id: int) -> int:
-    """Returns the places that are taken under the budget."""
+    """Lock the project's ledger, and return the number of places taken under the budget."""
     return next((spent for (spent,) in queries.rows("lock_ledger", project=project_id)), 0)
 
 
 def take(*, project: Project, task_ids: list[int], worker_id: int, offer: float) -> None:
-    """Take a place under each cap for each task, on the conditions of the functions above."""
+    """Take a place under each cap for each task, or raise FullError."""
     count = len(task_ids)
     wanted = {"budget": 1, "task": count, "worker": 1}
     changed = queries.update_in_turn(
@@ -80,7 +80,8 @@ def release(*, project_id: int, leases: QuerySet[Assignment], state: Assignment.
     """End those of the assignments that are still leased, and give their places back."""
     lock(project_id=project_id)
     released = 0
-    leased = leases.filter(state=Assignment.State.LEASED).order_by("pk")  # as answers lock them
+    # Answers lock assignments in this same order.
+    leased = leases.filter(state=Assignment.State.LEASED).order_by("pk")
     for pk, task_id, worker_id in list(leased.values_list("pk", "task_id", "worker_id")):
         # An answer takes no lock on the ledger, so it may have got in first.
         if Assignment.objects.filter(pk=pk, state=Assignment.State.LEASED).update(state=state):
@@ -101,7 +102,7 @@ def take_back(*, worker: Worker) -> None:
 
 
 def recount(*, task_ids: Iterable[int]) -> None:
-    """Set the tasks' `taken` from their rows. The ledger must be locked."""
+    """Set the tasks' `taken` from their labels and leases. The ledger must be locked."""
     labels = Label.objects.counted().filter(task=OuterRef("pk"), complete=True)
     leases = Assignment.objects.filter(task=OuterRef("pk"), state=Assignment.State.LEASED)
     for batch in batched(task_ids, WIDE_BATCH):
@@ -109,7 +110,7 @@ def recount(*, task_ids: Iterable[int]) -> None:
 
 
 def count_in(*, labels: Mapping[int, int]) -> None:
-    """Add so many new labels that count to each task's `taken`. The ledger must be locked."""
+    """Add each task's number of new labels to its `taken`. The ledger must be locked."""
     by_number = defaultdict(list)
     for task_id, number in labels.items():
         by_number[number].append(task_id)

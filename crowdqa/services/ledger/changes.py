@@ -28,13 +28,13 @@ def everything_changed(*, project_id: int) -> None:
 
 
 def restart_job(*, project_id: int) -> None:
-    """Shut out any job that began before this change, and ask for a refit that will see it."""
+    """Stop any job that began before this change, and ask for a refit that will see it."""
     ModelState.objects.filter(pk=project_id).update(fence=F("fence") + 1, locked_until=None)
     everything_changed(project_id=project_id)
 
 
 def rebuild(*, project_id: int) -> None:
-    """As `restart_job`, after a change that leaves the model's stored state of no use."""
+    """Restart the job and discard the model's stored state, which a change has invalidated."""
     ModelState.objects.filter(pk=project_id).update(consistent=False)
     restart_job(project_id=project_id)
 

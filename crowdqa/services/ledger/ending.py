@@ -21,20 +21,23 @@ from ..errors import ConflictError
 from ..events import announcements
 from . import caps, changes, seen
 
-# With more workers than this free to work, some are left for every task.
+# With more available workers than this, it is assumed that some are left for every task.
 _LARGEST_TEAM = 30
 
 
 class Finished(NamedTuple):
-    closed: int  # tasks that the finish closed at their best answer
-    unlabelled: int  # tasks left with no answer
+    closed: int  # The number of tasks that the finish closed at their best answer.
+    unlabelled: int  # The number of tasks left with no answer.
 
 
 def is_finished(project: Project) -> bool:
-    """Whether a requester finished it, or it has tasks and none is open. A test never finishes."""
+    """Return whether a requester finished the project, or it has tasks and none is open.
+
+    A test never finishes.
+    """
     if not (project.traits.closes_tasks and project.ledger.tasks):
         return False
-    # Ordered, so that it comes from the index of open tasks and not from a scan.
+    # The ordering makes the database use the index of open tasks, and not a scan.
     still_open = project.consensuses.filter(closed="").order_by("-priority", "-need")
     return project.finished_at is not None or not still_open.values_list("pk")[:1]
 
@@ -61,7 +64,7 @@ def next_departure(project: Project) -> datetime | None:
 
 
 def team(project: Project) -> list[int] | None:
-    """The ids of the workers able to work, or None if they are a crowd."""
+    """Return the ids of the workers able to work, or None if they are too many to be a team."""
     # Those known only from an import will never come. Those whom a requester let in are expected.
     invited = PersonalLink.objects.filter(worker=OuterRef("pk"), own=False)
     expected = Q(last_seen__isnull=False) | Q(user__isnull=False) | Q(Exists(invited))
@@ -72,14 +75,14 @@ def team(project: Project) -> list[int] | None:
 
 
 def stuck_among(project: Project, task_ids: list[int]) -> set[int]:
-    """Those of the tasks that all of the team have answered or skipped."""
+    """Return those of the tasks that everyone in the team has answered or skipped."""
     if not task_ids or not (members := team(project)):
         return set()
     return _seen_by_all(members, task_ids, in_hand=False)
 
 
 def stuck_count(project: Project, open_tasks: int) -> int:
-    """How many open tasks all of the team have answered, skipped or have in hand."""
+    """Count the open tasks that everyone in the team has answered, skipped or leased."""
     members = team(project)
     if not members:
         return 0 if members is None else open_tasks
@@ -101,11 +104,11 @@ def _seen_by_all(members: list[int], task_ids: list[int], *, in_hand: bool) -> s
 
 
 def wait_ends_at(project: Project) -> datetime | None:
-    """When the team will count as complete, if every open task is stuck and stays so."""
+    """Return when the team will count as complete, if every open task is stuck and stays so."""
     if project.wait_minutes is None or not project.running or not team(project):
         return None
     if any(invitation.is_open for invitation in project.invitations.exclude(quota=None)):
-        return None  # a study on Prolific sends more people
+        return None  # A study on Prolific will send more people.
     latest = project.labels.order_by("-pk").values_list("updated_at", flat=True).first()
     if latest is None:
         return None
@@ -114,7 +117,7 @@ def wait_ends_at(project: Project) -> datetime | None:
 
 
 def team_complete_at(project: Project) -> datetime | None:
-    """None while anyone still has a task to do."""
+    """Return when the team counts as complete, or None while anyone still has a task to do."""
     if (ends_at := wait_ends_at(project)) is None:
         return None
     open_tasks = project.consensuses.filter(closed="").count()
@@ -123,7 +126,7 @@ def team_complete_at(project: Project) -> datetime | None:
 
 @transaction.atomic
 def wait_again(*, project: Project) -> None:
-    """Stop taking the team to be complete, and open what closed for want of workers."""
+    """Stop counting the team as complete, and reopen the tasks that ran out of workers."""
     if ModelState.objects.filter(pk=project.pk, team_complete=True).update(team_complete=False):
         changes.restart_job(project_id=project.pk)
         _reopen(project, Consensus.Closed.EXHAUSTED)
@@ -135,7 +138,7 @@ def finish(*, project: Project) -> Finished:
     if not project.traits.closes_tasks:
         raise ConflictError("A test has no end of its own. Untick `running` to stop it.")
     Project.objects.filter(pk=project.pk, finished_at=None).update(finished_at=timezone.now())
-    locks.advisory(project.pk, shared=False)  # waits for the answers that are being stored
+    locks.advisory(project.pk, shared=False)  # This waits for the answers that are being stored.
     Sitting.objects.held_in(project.pk).stop_clocks()
     changes.restart_job(project_id=project.pk)
     in_hand = Assignment.objects.filter(worker__project=project)

@@ -35,12 +35,12 @@ def _leases(**whose: OuterRef) -> Subquery:
 
 
 def with_bought(projects: QuerySet[Project]) -> QuerySet[Any]:
-    """Adds `bought`: the places taken under the budget, less those of tasks still in hand."""
+    """Annotate projects with `bought`: the places taken under the budget, minus live leases."""
     return projects.annotate(bought=F("ledger__spent") - _leases(worker__project=OuterRef("pk")))
 
 
 def with_earnings(workers: QuerySet[Worker]) -> QuerySet[Any]:
-    """Adds each worker's `bought`, and the Decimal `owed`."""
+    """Annotate workers with `bought`, a number of labels, and `owed`, a Decimal."""
     labels = Label.objects.filter(worker=OuterRef("pk")).values("worker")
     prices = Coalesce(Subquery(labels.annotate(sum=Sum(_units("price"))).values("sum")), 0)
     return workers.annotate(
@@ -50,7 +50,7 @@ def with_earnings(workers: QuerySet[Worker]) -> QuerySet[Any]:
 
 
 def earnings(worker: Worker) -> tuple[int, Decimal]:
-    """The same for one worker, quickly enough for every label."""
+    """Return one worker's labels bought and amount owed, quickly enough for every label."""
     [(count, units)] = queries.rows("earnings", worker=worker.pk) or [(0, 0)]
     return count, as_money(units)
 
@@ -68,7 +68,7 @@ def paid_for(labels: QuerySet[Label]) -> Decimal:
 
 
 def keep_owed(*, labels: QuerySet[Label]) -> None:
-    """Call it before deleting these labels."""
+    """Move what is owed for these labels onto their workers. Call it before deleting them."""
     sums = labels.exclude(price=None).values_list("worker")
     for pk, owed in list(sums.annotate(owed=Sum(_units("price"), output_field=_Amount()))):
         Worker.objects.filter(pk=pk).update(

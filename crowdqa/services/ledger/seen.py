@@ -1,4 +1,4 @@
-"""Whether a worker has seen a task: by labelling it, skipping it or having it in hand.
+"""Finding out whether a worker has seen a task, by labelling, skipping or leasing it.
 
 A lease that ran out doesn't count, so a worker who comes back can take the task up again. Nor
 does a label that lacks a required answer.
@@ -21,7 +21,10 @@ def _tables(*, in_hand: bool = True) -> tuple[QuerySet, QuerySet]:
 
 
 def never(*pair: Q | Exact) -> Q:
-    """A condition for a query. `pair` names the worker and the task, by outer references."""
+    """Return the condition that a worker has never seen a task.
+
+    `pair` has the conditions that identify the two, which may use outer references.
+    """
     return Q(*(~Exists(rows.filter(*pair)) for rows in _tables()))
 
 
@@ -32,7 +35,7 @@ def not_by(worker_id: int, tasks: QuerySet[Task]) -> QuerySet[Task]:
 def pairs(
     task_ids: Collection[int], worker_ids: Collection[int], *, in_hand: bool = True
 ) -> set[tuple[int, int]]:
-    """Which of these tasks these workers have seen, as (task, worker)."""
+    """Return a (task, worker) pair for each of these tasks that one of these workers has seen."""
     among = OneOf(F("task"), list(task_ids)), OneOf(unindexed("worker"), list(worker_ids))
     found = (rows.filter(*among).values_list("task", "worker") for rows in _tables(in_hand=in_hand))
     return {pair for rows in found for pair in rows}
@@ -45,6 +48,6 @@ class Unseen(NamedTuple):
 
 
 def unseen_among(worker_id: int, task_ids: list[int]) -> dict[int, Unseen]:
-    """Those of the tasks that the worker has not seen, by id, quickly enough for every label."""
+    """Return the tasks that the worker has not seen, by id, quickly enough for every label."""
     rows = queries.rows("unseen", worker=worker_id, tasks=task_ids) if task_ids else []
     return {pk: Unseen(taken, priority, bool(is_open)) for pk, taken, priority, is_open in rows}

@@ -1,4 +1,4 @@
-"""The periodic safety net: it finds what is due from the database alone."""
+"""The periodic sweep, which finds any work that is due from the database alone."""
 
 from datetime import timedelta
 

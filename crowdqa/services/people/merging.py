@@ -9,17 +9,17 @@ from ..errors import ConflictError, InvalidError
 from ..ledger import caps, changes
 from ..tasks import relabelling, tasks
 
-# What the remaining worker takes from the other, if they lack it.
+# The remaining worker takes these fields from the other, where its own are empty.
 _FILLED = ("user_id", "guidelines_read", "last_seen", "paused")
 _TESTED = ("tested_by", "tested_ability", "tested_ability_sd")
 
 
 @transaction.atomic
 def merge(*, worker: Worker, into: Worker) -> int:
-    """`into` takes all that `worker` had, and is owed for all of it.
+    """Move everything of `worker`, including what is owed, to `into`, and delete `worker`.
 
-    Where both labelled a task, the label of `into` counts, unless only the other is complete, and
-    the one left over is set aside. Returns the number of those.
+    Where both labelled a task, the label of `into` counts, unless only the other is complete. The
+    label that is left over is set aside. Returns the number that were set aside.
     """
     project = into.project
     tasks.lock(project=project)
@@ -70,7 +70,8 @@ def _move_rows(worker: Worker, into: Worker) -> None:
         getattr(worker, name).exclude(task__in=getattr(into, name).values("task")).update(
             worker=into
         )
-    # A visit counts its labels from where `spent` stood, and that now takes in the other's.
+    # A visit counts its labels from where `spent` stood, and `spent` now includes the other
+    # worker's labels.
     into.visits.update(spent_before=F("spent_before") + worker.spent)
     worker.visits.update(worker=into, spent_before=F("spent_before") + into.spent)
     worker.labels.update(worker=into, updated_at=timezone.now())

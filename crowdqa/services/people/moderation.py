@@ -17,7 +17,10 @@ Workers = QuerySet[Worker]
 
 
 def pause(*, workers: Workers, reason: str = "A requester chose to.") -> None:
-    """Give them no more work. They can answer a task in hand, but change no earlier answer."""
+    """Give these workers no more work.
+
+    They can still answer a task that they hold, but can't change an earlier answer.
+    """
 
     def apply(project_id: int, rows: Workers) -> None:
         rows.filter(paused="").update(paused=reason, offer=0.0, changed_at=timezone.now())
@@ -37,13 +40,13 @@ def resume(*, workers: Workers) -> None:
             paused="", excluded=False, trusted=True, changed_at=timezone.now()
         )
         caps.recount(task_ids=task_ids)
-        changes.everything_changed(project_id=project_id)  # fewer tasks may now be stuck
+        changes.everything_changed(project_id=project_id)  # Fewer tasks may now be stuck.
 
     _each_batch(workers.filter(erased=False), apply)
 
 
 def exclude(*, workers: Workers) -> None:
-    """Pause them and stop counting their labels, which frees their places on tasks."""
+    """Pause these workers and stop counting their labels, which frees their places on tasks."""
 
     def apply(project_id: int, rows: Workers) -> None:
         _take_back(project_id, rows)
@@ -55,22 +58,22 @@ def exclude(*, workers: Workers) -> None:
 
 
 def revoke(*, workers: Workers) -> None:
-    """Shut out every link, browser and login of theirs, until a requester lets them in again."""
+    """Shut out these workers' links, browsers and logins, until a requester lets them in again."""
 
     def apply(project_id: int, rows: Workers) -> None:
         _take_back(project_id, rows)
         rows.update(revoked=True, ever_revoked=True)
         Alias.objects.filter(worker__in=rows).update(former_id=None)
         PersonalLink.objects.filter(worker__in=rows).delete()
-        changes.everything_changed(project_id=project_id)  # more tasks may now be stuck
+        changes.everything_changed(project_id=project_id)  # More tasks may now be stuck.
 
     _each_batch(workers, apply)
 
 
 def erase(*, workers: Workers) -> None:
-    """Forget who they were. Their labels, ability and what they are owed stay.
+    """Delete these workers' personal details, keeping their labels, skills and earnings.
 
-    One person is a worker of a project and of each test sat for it, and all of those are erased.
+    One person has a worker in a project and in each test sat for it, and all of those are erased.
     """
     ids = workers.values("pk")
     applicants = Sitting.objects.filter(worker__in=ids).exclude(applicant=None).values("applicant")
@@ -112,7 +115,7 @@ def _erase(project_id: int, rows: Workers) -> None:
 
 
 def _forget_in_uploads(project_id: int, names: Collection[str]) -> None:
-    """An import's notes may name a worker, as when answers conflict."""
+    """Remove the notes and messages of imports that name any of these workers."""
     for upload in Upload.objects.filter(project=project_id):
         upload.notes = [note for note in upload.notes if not any(name in note for name in names)]
         if upload.state == Upload.State.FAILED and any(name in upload.message for name in names):

@@ -15,7 +15,8 @@ RETAKEN = (
     "Passed the qualification test after someone with the same browser, network address or "
     "account had failed it. Resume them if this is another person, or may have another try."
 )
-# The sittings that keep their applicants from work, by the reason that is given for the pause.
+# These conditions match the sittings that keep their applicants from work. Each key is the reason
+# that is given for the pause.
 _BARRED = {
     FAILED: Q(passed=False, doubt=""),
     LUCKY: Q(doubt=Sitting.Doubt.GUESSING),
@@ -28,7 +29,7 @@ _ROOM_FOR_SLIPS = 3
 
 
 def fault(test: Project) -> str:
-    """Return why this test can't qualify anyone, or an empty text if it can."""
+    """Return why this test can't qualify anyone, or an empty string if it can."""
     if not (keys := _keys(test)):
         return f"{test.slug!r} has no answer key. Give it gold first."
     if (needed := questions_needed(keys)) is None:
@@ -45,7 +46,7 @@ def fault(test: Project) -> str:
 
 
 def warnings(project: Project) -> list[str]:
-    """Return what is allowed in the settings, but is unlikely to be meant."""
+    """Return warnings about a test's settings that are allowed, but unlikely to be meant."""
     if test := project.qualification:
         return _as_qualification(test)
     if not (project.traits.scores_people and project.pass_mark):
@@ -98,7 +99,10 @@ def apply_verdict(*, applicant: Worker, test: Project) -> None:
 
 
 def test_changed(*, project: Project) -> None:
-    """Apply a change of test. Only a sitting of the present one keeps anyone from work."""
+    """Update who is paused after a project's qualification test has been changed.
+
+    Only a sitting of the present test keeps anyone from work.
+    """
     Sitting.objects.filter(applicant__project=project).stop_clocks()
     barred = project.workers.filter(paused__in=list(_BARRED), erased=False)
     barred.update(paused="", changed_at=timezone.now())

@@ -39,7 +39,10 @@ def invite(*, project: Project, **terms: Any) -> Invitation:
 
 
 def revoke(*, invitation: Invitation) -> None:
-    """Let nobody else join by it. Those who have joined go on until its end, if it has one."""
+    """Let nobody else join by this invitation.
+
+    Those who have joined go on until its end, if it has one.
+    """
     Invitation.objects.filter(pk=invitation.pk).update(revoked=True)
 
 
@@ -65,7 +68,7 @@ def join(*, invitation: Invitation, name: str, consents: bool = False, browser: 
         "consented_at": timezone.now() if project.consent_since else None,
         "invited_until": invitation.expires_at,
     }
-    if invitation.is_study:  # the name is an id from Prolific, which `visits.begin` has checked
+    if invitation.is_study:  # The name is an id from Prolific, which `visits.begin` has checked.
         return workers.create(project=project, name=name, **details)
     worker, is_new = workers.namesake(project=project, name=name), False
     if worker is None:
@@ -86,7 +89,7 @@ def join(*, invitation: Invitation, name: str, consents: bool = False, browser: 
 
 
 def extend(*, worker: Worker, until: datetime | None) -> None:
-    """Let a worker whose invitation has an end go on until a later one, or with None for good."""
+    """Let a worker go on past the end of their invitation, until a later time or indefinitely."""
     ending_sooner = Q(invited_until__lt=until) if until else Q(invited_until__isnull=False)
     with transaction.atomic():
         if worker.alone().filter(ending_sooner).update(invited_until=until):
@@ -118,9 +121,9 @@ def consent(*, worker: Worker) -> None:
 
 @transaction.atomic
 def personal_link(*, project: Project, name: str, replace: bool = True) -> tuple[Worker, str]:
-    """Return the worker of this name, new or not, and the secret of a new link for them.
+    """Get or create the worker of this name, and return them with the secret of a new link.
 
-    It will `replace` the links that they had, which signs out every device that came in by one.
+    With `replace`, their other links stop working, which signs out every device that used one.
     """
     if project.access == Access.USERS:
         raise ConflictError(
@@ -141,7 +144,7 @@ def worker_of(
     If they have none yet, it is the worker whom they have `already` proved to be, or else a new one
     who may work `until` the given time.
     """
-    caps.lock(project_id=project.pk)  # so that two tabs take turns
+    caps.lock(project_id=project.pk)  # This makes two tabs take turns.
     if own := project.workers.filter(user=user).first():
         return own
     if not (already and already.alone().filter(user=None).exists()):

@@ -25,15 +25,15 @@ _SHARED_BY = 4
 
 
 class VisitRecord(NamedTuple):
-    gold_seen: int  # answers to questions that have gold
+    gold_seen: int  # The number of answers to questions that have gold.
     gold_right: int
     # On questions without gold, the share of other people's and models' answers that agree.
     agreement: float | None
-    seconds: float | None  # the median for a task
+    seconds: float | None  # The median time for a task.
     paused: bool
     verdict: diligence.Verdict
     earned: Decimal
-    chance: float  # the probability of doing as well without looking at the tasks
+    chance: float  # The probability of doing as well without looking at the tasks.
     reason: str
 
     @property
@@ -59,9 +59,10 @@ class _Bought(NamedTuple):
 class _Checks(NamedTuple):
     """What the answers to one task can be checked against."""
 
-    choices: dict[str, list[str]]  # The task's own, by question.
+    choices: dict[str, list[str]]  # The task's own choices, by question.
     gold: Cells
-    others: list[tuple[int | None, Cells]]  # each with its worker's id, or None for a model
+    # Other answers to the task, each with its worker's id, or None for a model.
+    others: list[tuple[int | None, Cells]]
 
 
 def of(project: Project, visits: Sequence[Visit]) -> list[VisitRecord]:
@@ -99,7 +100,10 @@ def of(project: Project, visits: Sequence[Visit]) -> list[VisitRecord]:
 def _labels_of(
     visits: Sequence[Visit], table: type[Label | FormerLabel]
 ) -> dict[int, list[_Bought]]:
-    """Sort bought labels by visit. Each belongs to its worker's latest that had begun by then."""
+    """Group bought labels by visit.
+
+    A label belongs to the latest of its worker's visits that had begun by then.
+    """
     worker_ids = list({visit.worker_id for visit in visits})
     begun: dict[int, list[tuple[datetime, int]]] = defaultdict(list)
     theirs = Visit.objects.filter(OneOf(F("worker"), worker_ids)).order_by("-started_at")
@@ -182,7 +186,7 @@ def _by_place(answer: diligence.Answer, choices: list[str]) -> diligence.Answer:
 
 
 def _matches(form: Form, responses: list[diligence.Response]) -> tuple[list[bool], list[float]]:
-    """Return whether each answer on gold is right, and how far each of the rest is agreed with."""
+    """Return whether each answer on gold is right, and how far others agree with the rest."""
     on_gold, agreed = [], []
     for response in responses:
         for question in form.inferred:

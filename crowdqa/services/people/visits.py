@@ -38,17 +38,18 @@ def begin(
     browser: str = "",
     consents: bool = False,
 ) -> Worker:
-    """`worker` is the one whom this browser has proved to be.
+    """Begin or resume a visit, and return its worker.
 
-    One participant is one worker, and the ids alone open nobody's work. So a participant who is
-    known already is refused in any other browser.
+    `worker` is the one whom this browser has proved to be, if any. One participant is one worker,
+    and Prolific's ids alone open nobody's work. So a participant who is known already is refused in
+    any other browser.
     """
     recruiting.check_open(invitation)
     if not submission.is_well_formed() or invitation.quota is None:
         raise InvalidError("PROLIFIC_PID", "This link must be opened from Prolific.")
     if worker and worker.visits.filter(participant=submission.participant).exists():
         recruiting.extend(worker=worker, until=invitation.expires_at)
-    caps.lock(project_id=invitation.project_id)  # so that two browsers take turns
+    caps.lock(project_id=invitation.project_id)  # This makes two browsers take turns.
     known = Visit.objects.filter(
         participant=submission.participant, worker__project=invitation.project_id
     )
@@ -74,7 +75,10 @@ def begin(
 
 
 def begun_in(*, invitation: Invitation, submission: Submission, browser: str) -> Worker | None:
-    """For a browser that never got the answer to its first request, as after a double click."""
+    """Return the worker of a visit that this browser began, if there is one.
+
+    The browser may never have got the response to its first request, as after a double click.
+    """
     visits = invitation.visits.filter(browser=browser, **submission._asdict()).exclude(browser="")
     return next((visit.worker for visit in visits), None)
 

@@ -1,4 +1,4 @@
-"""Checking and storing models' predictions. Every way in ends here."""
+"""Checking and storing models' predictions, whichever way they come in."""
 
 import json
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -43,7 +43,7 @@ class Diff(NamedTuple):
     question: int = 0
     old: Content | None = None
     new: Content | None = None
-    task_id: int = 0  # 0 for one that is yet to be added
+    task_id: int = 0  # It is 0 for a task that has yet to be added.
     error: InvalidError | None = None
 
 
@@ -52,14 +52,16 @@ class Added:
     created: int = 0
     updated: int = 0
     unchanged: int = 0
-    retired: list[str] = field(default_factory=list)  # its sources that count for nothing
+    # The names of any retired sources among those that were used.
+    retired: list[str] = field(default_factory=list)
 
 
 def add(*, project: Project, records: Sequence[PredictionRecord], noting: bool = True) -> Added:
-    """All or none. One that a source gave before is replaced, and a new name is a new source.
+    """Store all of the predictions, or none.
 
-    It locks the project's row, so a transaction must take no other lock before it. Without
-    `noting`, the caller must tell the job of the change.
+    A source's earlier prediction is replaced, and a new name makes a new source. This locks the
+    project's row, so a transaction must take no other lock before it. Without `noting`, the caller
+    must tell the job of the change.
     """
     with transaction.atomic(), unprepared():
         choices.hold_for_import(project=project)
@@ -81,8 +83,8 @@ def add(*, project: Project, records: Sequence[PredictionRecord], noting: bool =
 
 
 def forget(*, project: Project, task_ids: Collection[int]) -> None:
-    """For tasks that were edited, since their predictions answer what they were."""
-    if task_ids:  # a language model asks again, and its old replies stay stored
+    """Delete the predictions of edited tasks, since they answer the tasks as they were."""
+    if task_ids:  # A language model will ask again, and its old replies stay stored.
         Call.objects.filter(OneOf(F("task"), list(task_ids))).update(task=None)
     if task_ids and Prediction.objects.filter(OneOf(F("task"), list(task_ids))).delete()[0]:
         changes.tasks_changed(project_id=project.pk, task_ids=task_ids)
@@ -94,7 +96,7 @@ def compare(
     records: Sequence[PredictionRecord],
     coming: Mapping[str, TaskContent] | None = None,
 ) -> Iterator[Diff]:
-    """A diff for each record, with nothing stored.
+    """Yield what each record would change, without storing anything.
 
     `coming` has the content of the tasks that will have been added or edited by then, by key.
     """
@@ -139,7 +141,7 @@ def compare(
 def clean(
     form: Form, record: PredictionRecord, index: int | None = None
 ) -> tuple[Question, Content]:
-    """A record as it would be stored for a task with this form, or InvalidError."""
+    """Return a record's question and its content as it is stored, or raise InvalidError."""
     with checking("question", index):
         question = shorthand.question(form, record.question)
         if not question.inferred:

@@ -12,14 +12,14 @@ from ..errors import ConflictError, InvalidError, checking
 from ..forms import choices
 from ..ledger import changes
 
-# Learning how far they err together takes time by the square of this.
+# The time taken to learn how far sources err together grows with the square of this.
 MOST_SOURCES = 100
 _MOST_COST = Decimal(10**7)
 
 
 @transaction.atomic
 def named(*, project: Project, name: str, simulated: bool = False) -> Source:
-    """The source of this name, which is made if there is none."""
+    """Get or create the project's source of this name."""
     check_name(name)
     check_takes_predictions(project)
     choices.hold_for_import(project=project)
@@ -61,7 +61,7 @@ def update(
     simulated: bool | None = None,
     cost: Decimal | None = None,
 ) -> None:
-    """Change only what is given."""
+    """Change those of a source's settings that are given."""
     if retired is not None:
         set_retired(source=source, retired=retired)
     if simulated is not None:
@@ -73,7 +73,10 @@ def update(
 
 @transaction.atomic
 def set_retired(*, source: Source, retired: bool) -> None:
-    """A retired source keeps its predictions and its cost, and counts for nothing."""
+    """Retire a source, or put it back in use.
+
+    A retired source keeps its predictions and its cost, but counts for nothing.
+    """
     choices.hold_for_import(project=source.project)
     changing = Source.objects.filter(pk=source.pk).exclude(retired=retired)
     if changing.exists():
@@ -84,7 +87,7 @@ def set_retired(*, source: Source, retired: bool) -> None:
 
 
 def set_cost(*, source: Source, cost: Decimal) -> None:
-    """What it has cost in all."""
+    """Set what a source has cost in all."""
     if not (cost.is_finite() and 0 <= cost < _MOST_COST):
         raise InvalidError("cost", f"Give an amount from 0 to under {_MOST_COST:,}.")
     source.cost = trimmed(cost)
@@ -93,7 +96,7 @@ def set_cost(*, source: Source, cost: Decimal) -> None:
 
 @transaction.atomic
 def charge(*, source: Source, amount: Decimal) -> None:
-    """Add to its cost. The sum is made here, since SQLite would make it in floats."""
+    """Add to a source's cost. The sum is made in Python, since SQLite would use floats."""
     stored = Source.objects.select_for_update(no_key=True).values_list("cost", flat=True)
     set_cost(source=source, cost=min(stored.get(pk=source.pk) + amount, _MOST_COST - 1))
 

@@ -21,7 +21,7 @@ MOST_TASKS = 2000
 
 
 class AuditSummary(NamedTuple):
-    """Shares are of all closed tasks, with gold counted as right."""
+    """The outcome of an audit. Its shares are of all closed tasks, with gold counted as right."""
 
     audit: Audit
     question: Question
@@ -76,7 +76,10 @@ def unanswered(audit: Audit) -> QuerySet[AuditItem]:
 
 @transaction.atomic
 def answer(*, item: AuditItem, choice: Any, user: Any, shown_at: datetime | None = None) -> None:
-    """An answer becomes gold. "" says that the auditor can't tell, and takes any answer back."""
+    """Record an auditor's answer, which becomes gold.
+
+    An empty `choice` says that the auditor can't tell, and takes any earlier answer back.
+    """
     name, audit = user.get_username(), Audit.objects.select_for_update().filter(pk=item.audit_id)
     stored = AuditItem.objects.filter(
         pk=item.pk, audit=audit.filter(finished=False).first()
@@ -101,7 +104,7 @@ def answer(*, item: AuditItem, choice: Any, user: Any, shown_at: datetime | None
 
 @transaction.atomic
 def finish(*, audit: Audit) -> None:
-    """Tasks not yet reached are dropped, which leaves a smaller random sample."""
+    """End an audit. Tasks not yet reached are dropped, which leaves a smaller random sample."""
     row = Audit.objects.select_for_update().filter(pk=audit.pk, finished=False)
     if not row.first():
         return
@@ -113,7 +116,7 @@ def finish(*, audit: Audit) -> None:
 
 
 def results(project: Project, most: int = 10) -> list[AuditSummary]:
-    """The newest first."""
+    """Return the summaries of the project's finished audits, the newest first."""
     return [
         result_of(audit) for audit in project.audits.filter(finished=True).order_by("-pk")[:most]
     ]

@@ -14,7 +14,7 @@ Item = TypeVar("Item", AuditItem, FrozenResult)
 
 
 def question_of(project: Project, question: Question | None) -> Question:
-    """The one given, or else the main one, or else the first that is inferred."""
+    """Return the question to check: the one given, the main one, or the first inferred one."""
     form = project.form
     question = question or (
         form.main if form.main.inferred else next(iter(form.inferred), form.main)
@@ -25,7 +25,7 @@ def question_of(project: Project, question: Question | None) -> Question:
 
 
 def take_first(items: Iterable[Item], project: Project, user: Any) -> Item | None:
-    """Claim the first whose task no colleague has."""
+    """Claim and return the first item whose task no colleague has."""
     for item in items:
         if item.task_id and claims.take(project, item.task_id, user):
             return item
@@ -49,9 +49,10 @@ def record(
     source: Gold.Source,
     shown_at: datetime | None,
 ) -> None:
-    """An answer becomes gold, unless someone has given the task gold since it was drawn.
+    """Record a blind answer.
 
-    "" says that the reviewer can't tell, and takes any answer back.
+    It becomes gold, unless someone has given the task gold since it was drawn. An empty `choice`
+    says that the reviewer can't tell, and takes any earlier answer back.
     """
     if choice != "":
         known = decisions.lock(task).get(question, gold.Known())

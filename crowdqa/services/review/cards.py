@@ -11,7 +11,7 @@ from ..ledger import money
 from ..predictions import sources
 
 _MARKUP = re.compile(r"([\\`*_\[\]<>|#&~!])")
-# The bracket before a link's target, unless that is on the web.
+# This matches the bracket before a link's target, unless the target is on the web.
 _OTHER_LINK = re.compile(r"\](?=[(:](?! *https?://))")
 _MOST_CHOICES = 50
 

@@ -16,7 +16,7 @@ from .. import snapshots
 from ..errors import ConflictError
 from . import cards, certifications, frozen
 
-# Their content types, by their names.
+# The content type of each file, by its name.
 FILES = {
     "certificate.json": "application/json",
     "certified.csv": "text/csv; charset=utf-8",

@@ -23,11 +23,12 @@ from . import blind, claims, frozen
 
 State = Certification.State
 USUAL_ACCURACIES = (0.9, 0.95, 0.99)
-_SEED_BITS = 48  # exact in any reader of JSON
+_SEED_BITS = 48  # A number of this many bits is exact in any reader of JSON.
 _SECONDS_IF_UNKNOWN = 15.0
-_FASTEST_PERSON = 1  # in seconds. A quicker label is taken to be a program's
+_FASTEST_PERSON = 1  # A label that took fewer seconds than this is taken to be a program's.
 _TIMED_LABELS = 500
-_FEW_CHANGES = 0.05  # as a share of the tasks
+# Results count as up to date while no more than this share of the tasks have changes waiting.
+_FEW_CHANGES = 0.05
 _RUNS_KEPT = 4
 _ON_OFFER = 200
 
@@ -47,7 +48,10 @@ class Outlook(NamedTuple):
 
 
 def outlook(project: Project, question: Question, *, accuracy: float, risk: float) -> Outlook:
-    """What it would take if the confidence is right: for this accuracy, and the usual ones."""
+    """Forecast the checks needed for this accuracy and the usual ones.
+
+    The forecast assumes that the results' confidence is right.
+    """
     _check_claim(accuracy, risk)
     results, left_out = frozen.results_now(project, question)
     each = seconds_each(project)
@@ -60,13 +64,13 @@ def outlook(project: Project, question: Question, *, accuracy: float, risk: floa
 
 
 def seconds_each(project: Project) -> float:
-    """What a worker takes for a task, as a guess at what a reviewer will."""
+    """Return workers' median time for a task, as a guess at how long a reviewer will take."""
     timed = project.labels.filter(seconds__gte=_FASTEST_PERSON).values_list("seconds", flat=True)
     return median([s for s in timed[:_TIMED_LABELS] if s] or [_SECONDS_IF_UNKNOWN])
 
 
 def is_behind(project: Project) -> bool:
-    """Whether the results lack more than the few labels that a busy project always has waiting."""
+    """Return whether the results lack more than the few labels that are always waiting."""
     few = int(_FEW_CHANGES * project.tasks.count())
     waiting = project.changes.values_list("task_id", flat=True).distinct()[: few + 1]
     refitting = ModelState.objects.filter(pk=project.pk, consistent=False)
@@ -84,7 +88,7 @@ def _check_claim(accuracy: float, risk: float) -> None:
 def start(
     *, project: Project, accuracy: float, risk: float, question: Question | None = None
 ) -> Certification:
-    """Of one question, by default the main one."""
+    """Start certifying one question, by default the main one."""
     _check_claim(accuracy, risk)
     choices.hold(project=project)
     if is_behind(project):
@@ -123,7 +127,7 @@ def latest_issued(project: Project) -> Certification | None:
 
 
 def lock(certification: Certification) -> None:
-    """Against other answers, its end, and edits of the form."""
+    """Lock a certification against other answers, against ending, and against form edits."""
     choices.hold(project=certification.project)
     rows = Certification.objects.select_for_update(no_key=True)
     if not rows.filter(pk=certification.pk, state=State.UNDER_WAY).values("pk").first():
@@ -132,7 +136,7 @@ def lock(certification: Certification) -> None:
 
 @transaction.atomic
 def abandon(*, certification: Certification) -> None:
-    """The reviewers' answers stay, as gold."""
+    """End a certification without a certificate. The reviewers' answers stay, as gold."""
     lock(certification)
     certification.items.all().delete()
     certification.state = State.ABANDONED
@@ -145,11 +149,11 @@ class Progress(NamedTuple):
     unclear: int
     allowance: int
     expected_left: int
-    wanted: list[int]  # the rows to check next, the first first
+    wanted: list[int]  # The ids of the rows to check next, in the order that they are needed.
 
 
 def progress(certification: Certification) -> Progress:
-    """Of one that is under way."""
+    """Return the progress of a certification that is under way."""
     with _replayed(certification) as (run, ids, _):
         unclear = sum(run.outcomes[number] is Outcome.UNCLEAR for number in run.used)
         wanted = [ids[number] for number in run.wanted[:_ON_OFFER]]
@@ -158,7 +162,10 @@ def progress(certification: Certification) -> Progress:
 
 
 def take_next(certification: Certification, state: Progress, user: Any) -> FrozenResult | None:
-    """The first that no colleague has. If they have all, the one that holds the others up."""
+    """Claim the first wanted task that no colleague has.
+
+    If colleagues have them all, return the one that holds the others up.
+    """
     items = wanted(certification, state)
     held = set(claims.of_others(user).values_list("task", flat=True))
     free = (item for item in items if item.task_id not in held)
@@ -177,7 +184,11 @@ def answered_by(certification: Certification, user: Any) -> QuerySet[FrozenResul
 
 @transaction.atomic
 def answer(*, item: FrozenResult, choice: Any, user: Any, shown_at: datetime | None = None) -> None:
-    """In any order: the test takes each answer when its task's turn comes. "" is "can't tell"."""
+    """Record a reviewer's answer.
+
+    Answers may come in any order, as the statistical test takes each when its task's turn comes. An
+    empty `choice` says that the reviewer can't tell.
+    """
     certification = item.certification
     lock(certification)
     item.refresh_from_db()
@@ -201,7 +212,7 @@ def answer(*, item: FrozenResult, choice: Any, user: Any, shown_at: datetime | N
 
 
 def close_deleted(*, certification: Certification) -> Run:
-    """Record the deleted tasks that were drawn as unclear, and give the run. Call `lock` first."""
+    """Mark drawn tasks that were deleted as unclear, and return the run. Call `lock` first."""
     with _replayed(certification, keep=False) as (run, ids, _):
         gone = set(certification.items.filter(task=None).values_list("pk", flat=True))
         for number in run.used:
@@ -222,7 +233,7 @@ def _run(rows: list[tuple[str, float]], of: Certification) -> Run:
 
 class _Replay(NamedTuple):
     run: Run
-    ids: list[int]  # of the rows, by their numbers in the run
+    ids: list[int]  # The ids of the frozen rows, by their numbers in the run.
     numbers: dict[int, int]
 
 
@@ -239,7 +250,7 @@ def _replayed(certification: Certification, *, keep: bool = True) -> Iterator[_R
     replay = _replays.pop(key, None) or _fresh(certification)
     rows = _settled(certification).filter(gold=False).values_list("pk", "label", "answer")
     now = {replay.numbers[pk]: outcome(label, said, tolerance) for pk, label, said in rows}
-    if not replay.run.outcomes.items() <= now.items():  # an answer was changed
+    if not replay.run.outcomes.items() <= now.items():  # An answer was changed.
         replay = _fresh(certification)
     for number in now.keys() - replay.run.outcomes.keys():
         replay.run.tell(number, now[number])
@@ -252,7 +263,7 @@ def _replayed(certification: Certification, *, keep: bool = True) -> Iterator[_R
 
 def _fresh(certification: Certification) -> _Replay:
     found = certification.items.filter(gold=False).values_list("key", "pk", "label", "confidence")
-    rows = sorted(found)  # here, since databases order texts each in their own way
+    rows = sorted(found)  # Python sorts them, since each database orders text in its own way.
     ids = [row[1] for row in rows]
     run = _run([row[2:] for row in rows], certification)
     return _Replay(run, ids, {pk: number for number, pk in enumerate(ids)})

@@ -13,13 +13,13 @@ _LASTS = timedelta(minutes=10)
 
 
 def of_others(user: Any) -> QuerySet:
-    """The ids of the tasks that other reviewers have before them."""
+    """Return the ids of the tasks that other reviewers have claimed."""
     held = Claim.objects.filter(until__gt=timezone.now()).exclude(reviewer=user.get_username())
     return held.values("task")
 
 
 def take(project: Project, task_id: int, user: Any) -> bool:
-    """In place of the user's last claim in the project. False if a colleague got in first."""
+    """Claim a task in place of the user's last, and return False if a colleague got in first."""
     name, now = user.get_username(), timezone.now()
     try:
         with transaction.atomic():

@@ -55,7 +55,7 @@ def decide(
             made = {"question": pk, "choice": cell, "replaced": old.cell or labels.get(pk, "")}
             decision = _record(task, user, source, old, created_at=now, **made)
             tasks.set_gold(task=task, question_id=pk, cell=cell, source=source)
-    if source == Source.REVIEW:  # an auditor is not shown the flags
+    if source == Source.REVIEW:  # An auditor is not shown the flags.
         _shown_flags(task, shown_at).update(resolved=True, resolved_by=decision)
     return decision
 
@@ -68,7 +68,7 @@ def _has_decided(task: Task, user: Any, question_id: int, cell: str) -> bool:
 
 
 def mark(cell: str) -> str:
-    """Return a short stand-in for gold, which a page's address can carry."""
+    """Return a short hash of a gold cell, which a page's address can carry."""
     return cell and sha256(cell.encode()).hexdigest()[:8]
 
 
@@ -122,7 +122,7 @@ def undo(*, decision: Decision) -> bool:
     task = decision.task
     known = lock(task)
     if not task.decisions.filter(pk=decision.pk).exists():
-        return True  # by a double click
+        return True  # It was undone already, as by a double click.
     together = task.decisions.filter(reviewer=decision.reviewer, created_at=decision.created_at)
     later = task.decisions.filter(pk__gt=decision.pk).exclude(pk__in=together).order_by("pk")
     successors = {
@@ -157,7 +157,7 @@ def _restore_gold(task: Task, stored: Decision) -> None:
     cell = stored.gold_before
     try:
         task.form.by_id[stored.question].check(cell)
-    except ValueError:  # there was none, or its choice has been removed
+    except ValueError:  # There was no gold, or its choice has been removed.
         cell = ""
     tasks.set_gold(task=task, question_id=stored.question, cell=cell, source=stored.source_before)
 

@@ -14,7 +14,7 @@ from ..work import assignments, eligibility
 
 @transaction.atomic
 def add(*, assignment: Assignment, reason: str, note: str = "") -> None:
-    """Tell the reviewers. Unless it is answered, the task is skipped too."""
+    """Flag a task for the reviewers. Unless it has been answered, it is skipped too."""
     if reason not in Flag.Reason.values:
         raise InvalidError("reason", not_a_choice(reason, Flag.Reason.values))
     if len(note) > MAX_NOTE_LENGTH:

@@ -15,7 +15,8 @@ from ...models import Certification, FrozenResult, Gold, Project
 from .. import snapshots
 from ..forms import choices
 
-_DIGITS = 4  # of a confidence: few enough to survive a spreadsheet
+# A confidence is frozen with this many decimals, which is few enough to survive a spreadsheet.
+_DIGITS = 4
 
 
 class FrozenAnswer(NamedTuple):
@@ -66,12 +67,12 @@ def export_rows(certification: Certification, tolerance: float | None) -> Iterat
 
 
 class Changes(NamedTuple):
-    """Numbers of tasks."""
+    """The numbers of tasks that have changed in each way since a certificate was issued."""
 
-    answers: int  # whose answer is no longer the certified one
+    answers: int  # These tasks' answers are no longer the certified ones.
     edited: int
     deleted: int
-    added: int  # beyond those that were left out for want of an answer
+    added: int  # This does not count the tasks that were left out for want of an answer.
 
 
 def changes_since(certification: Certification) -> Changes:

@@ -11,19 +11,19 @@ from ..tasks import gold
 from . import claims
 
 FLAGGED = "flagged"
-# In the order of the queue.
+# These are in the order of the queue.
 REASONS = {FLAGGED: "Flagged by a worker", **dict(Consensus.ReviewReason.choices)}
 
 
 def counts(project: Project) -> dict[str, int]:
-    """A flagged task that the model doubts too is counted under both."""
+    """Count the queue's tasks by reason. A flagged task may be counted under a second one too."""
     doubted = dict(_doubted(project).values_list("review_reason").annotate(count=Count("*")))
     flagged = project.flags.filter(resolved=False).values("task").distinct().count()
     return {reason: flagged if reason == FLAGGED else doubted.get(reason, 0) for reason in REASONS}
 
 
 def waiting(project: Project, reason: str = "") -> QuerySet[Consensus]:
-    """All that are in the queue, or those that are for one reason."""
+    """Return all the tasks in the queue, or those that are there for one reason."""
     queues = (
         Q(pk__in=_queue(project, name).order_by()) for name in ([reason] if reason else REASONS)
     )
@@ -31,7 +31,7 @@ def waiting(project: Project, reason: str = "") -> QuerySet[Consensus]:
 
 
 def take_next(project: Project, user: Any, reason: str = "", *, skipped: int = 0) -> Task | None:
-    """Claim the task to review next, passing over so many. The least sure come first."""
+    """Claim the next task to review, after passing over `skipped`. The least sure come first."""
     passed: set[int] = set()
     for name in [reason] if reason else REASONS:
         for pk in _queue(project, name).exclude(task__in=claims.of_others(user))[: skipped + 10]:

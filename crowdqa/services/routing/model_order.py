@@ -1,7 +1,7 @@
-"""Who waits for whom: a cheap language model goes first, then a dear one, then people.
+"""The order of work on a task: cheaper language models, then dearer ones, then people.
 
-People wait only for models that are *leading*, which lapses soon after a model's latest reply. So
-nothing need happen for a dead one to let them go.
+People wait only for models that are *leading*, which lapses soon after a model's latest reply. So a
+model that has died holds nobody up, and nothing has to notice that it died.
 """
 
 from collections.abc import Iterable
@@ -12,17 +12,21 @@ from ...models import Call, Change, LanguageModel, Project
 
 
 def cheaper_than(model: LanguageModel) -> list[LanguageModel]:
-    """The project's running models that are asked before this one."""
+    """Return the project's running models that are asked before this one."""
 
     def place(one: LanguageModel) -> tuple[object, ...]:
-        return one.input_price, one.output_price, one.pk  # prompts are far longer than replies
+        # The price of input comes first, since prompts are far longer than replies.
+        return one.input_price, one.output_price, one.pk
 
     running = model.project.language_models.filter(state=LanguageModel.State.RUNNING)
     return [other for other in running.exclude(pk=model.pk) if place(other) < place(model)]
 
 
 def ready_for_people(project: Project) -> Q:
-    """As `done_by`. It is empty if people may have any task."""
+    """Return the condition on a Consensus that people may have its task.
+
+    It is empty if they may have any task.
+    """
     if not project.ledger.uses_language_models:
         return Q()
     leading = list(project.language_models.leading().filter(goes_first=True))
@@ -30,7 +34,10 @@ def ready_for_people(project: Project) -> Q:
 
 
 def done_by(project: Project, models: Iterable[LanguageModel]) -> Q:
-    """Of a Consensus: these models are done with its task, and the fit has taken that in."""
+    """Return the condition on a Consensus that these models are done with its task.
+
+    The job must also have taken in their answers.
+    """
     behind = Change.objects.filter(project=project, task_id__isnull=False).values("task_id")
     done = ~Q(task__in=behind)
     for model in models:

@@ -17,19 +17,19 @@ from ...db.lookups import OneOf
 from ...kinds import Question
 from ...models import Consensus, Estimate, Prediction, Project, Source, SourceSummary
 
-# What is hoped of a model, and assumed of a person, before anything is known.
+# This accuracy is assumed of a model or a person before anything is known.
 _HOPED_ACCURACY = 0.85
 # Until it has been checked on this many tasks, a model gets the benefit of the doubt.
 _FEW_CHECKS = 30
-# The share of a model's answer that is taken to be new, until it is known how alike it is to those
-# that have answered.
+# This share of a model's answer is taken to be new, until it is known how much the model resembles
+# those that have answered.
 _UNKNOWN_NOVELTY = 0.5
 
 
 def gains(project: Project, source: Source | None, task_ids: Sequence[int]) -> Floats:
-    """For each task, the nats that the source's answers are expected to teach, over all questions.
+    """Return the nats that a source is expected to teach on each task, over all questions.
 
-    With no source, it is those of a typical person. A settled question has nothing to gain.
+    With no source, return those of a typical person. A settled question has nothing to gain.
     """
     total = np.zeros(len(task_ids))
     summaries = {row.question: row for row in SourceSummary.objects.filter(project=project)}
@@ -78,7 +78,7 @@ def _novelty(
     summary: SourceSummary | None,
     task_ids: Sequence[int],
 ) -> Floats:
-    """For each task, the share of the source's answer that others have not given already."""
+    """Return, for each task, the share of the source's evidence that others haven't given."""
     novelty: dict[int, float] = defaultdict(lambda: _UNKNOWN_NOVELTY)
     with suppress(CorruptError):
         blend = storage.restore(summary.state if summary else b"", scale)

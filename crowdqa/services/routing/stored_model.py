@@ -23,8 +23,8 @@ from ...models import Consensus, ModelState, Project, QuestionSkill
 class ShortlistedTask(NamedTuple):
     task_id: int
     taken: int
-    choices: Mapping[str, list[str]]  # Its own, by question.
-    labels: int  # the complete ones
+    choices: Mapping[str, list[str]]  # The task's own choices, by question.
+    labels: int  # The number of its complete labels.
     beliefs: snapshot.Blob
     priority: int = 0
 
@@ -35,7 +35,10 @@ BY_PRIORITY = "-priority"
 def shortlist_rows(
     rows: QuerySet[Consensus], priority: int, *, order: str, limit: int
 ) -> QuerySet[Consensus, Any]:
-    """The fields of a ShortlistedTask. They are of one priority, unless ordered by that."""
+    """Select the fields of ShortlistedTask.
+
+    The rows all have the given priority, unless they are ordered by priority.
+    """
     columns = (
         "task_id",
         "task__taken",

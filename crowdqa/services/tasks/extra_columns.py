@@ -13,13 +13,16 @@ from ..errors import InvalidError
 
 
 def value_of(column: str, prefix: str = "") -> Coalesce:
-    """Empty where a task lacks the column. `prefix` leads from the query's table to the task."""
+    """Return an expression for an extra column, which is empty where a task lacks it.
+
+    `prefix` leads from the query's table to the task.
+    """
     text = JsonText(f"{prefix}extra", column)
     return Coalesce(text, Value(""), output_field=text.output_field)
 
 
 def having(project: Project, conditions: Iterable[str], prefix: str = "") -> Q:
-    """Each condition is COLUMN=VALUE, and all must hold."""
+    """Return the condition that a task meets all these conditions, each a COLUMN=VALUE."""
     found = Q()
     for condition in conditions:
         columns = project.ledger.extra_columns
@@ -36,7 +39,7 @@ def having(project: Project, conditions: Iterable[str], prefix: str = "") -> Q:
 
 
 def containing(text: str, prefix: str = "") -> Q:
-    """In a task's id, its text or any extra column, in any letter case."""
+    """Return the condition that a task's id, text or extra columns contain this, in any case."""
     if not is_storable(text):
         return Q(pk=None)
     own = (Q(**{f"{prefix}{name}__icontains": text}) for name in ("key", "text"))

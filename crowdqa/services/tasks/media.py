@@ -16,7 +16,7 @@ from ...models import Project, Task
 from ..errors import InvalidError
 from . import storage
 
-# No SVG or HTML, which could run scripts as this site.
+# SVG and HTML are left out, because they could run scripts as this site.
 TYPES = {
     ".png": "image/png",
     ".jpg": "image/jpeg",
@@ -47,7 +47,7 @@ def content_type(name: str, index: int | None = None) -> str:
 
 
 def check(*, file: File) -> None:
-    """For one file that is uploaded by hand."""
+    """Refuse an uploaded file that is of the wrong type, too large or damaged."""
     content_type(file.name or "")
     if file.size > MAX_MEDIA_BYTES:
         raise InvalidError(
@@ -58,18 +58,18 @@ def check(*, file: File) -> None:
 
 
 def kind(name: str) -> str:
-    """One of `Task.URLS`."""
+    """Return "image", "audio" or "video", going by the file's name."""
     return content_type(name).partition("/")[0]
 
 
 def task_with(project: Project, name: str) -> Task | None:
-    """By the last part of its file's stored name."""
+    """Find a task by the last part of its file's stored name."""
     rows = project.tasks.exclude(file="").only("file", "project")
     return matching(rows, file=f"crowdqa/{project.pk}/{name}").first()
 
 
 def read(name: str) -> bytes:
-    """A stored file's content, which is empty if the file has been lost."""
+    """Return a stored file's content, which is empty if the file has been lost."""
     with suppress(FileNotFoundError), storage.opened(name) as file:
         return bytes(file.read())
     return b""
@@ -80,7 +80,7 @@ def is_same(name: str, file: Media) -> bool:
 
 
 def store(*, project: Project, file: Media) -> str:
-    """Put it in the site's storage, and return its name there."""
+    """Put a file in the site's storage, and return its name there."""
     stored = Task(project=project).file
     storage.save(field=stored, name=file.name, content=ContentFile(file.read()))
     return stored.name or ""
@@ -94,7 +94,10 @@ def discard(*, names: list[str]) -> None:
 
 @contextmanager
 def undone_on_failure() -> Iterator[list[str]]:
-    """A list for the names of files stored in the block, which no rollback would delete."""
+    """Yield a list for the names of new files, and delete those files if the block fails.
+
+    A rollback of the database would not delete them.
+    """
     names: list[str] = []
     try:
         yield names

@@ -14,7 +14,7 @@ from ..forms import choices
 from ..ledger import changes
 from . import made_pairs
 
-# Choosing pairs takes memory by the square of this.
+# The memory needed to choose pairs grows with the square of this.
 MOST_ITEMS = 2000
 
 
@@ -22,7 +22,8 @@ MOST_ITEMS = 2000
 def add(*, project: Project, records: Sequence[OutputRecord]) -> int:
     """Store all of the outputs or none, and return how many were new.
 
-    One that is sent again with another text serves for later pairs, and for deleted ones.
+    If an output is sent again with another text, later pairs use the new text, and its deleted
+    pairs may be made again.
     """
     choices.hold_for_import(project=project)
     if all(question.retired for question in project.form.ranking):

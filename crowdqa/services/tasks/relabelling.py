@@ -25,13 +25,20 @@ _COPIED = (
 
 
 def older_than(version: int) -> Q:
-    """The labels given under earlier guidelines. Of imported ones, that is not known."""
-    unrecorded = Q(guidelines=None, price__isnull=False)  # bought before there were versions
+    """Return the condition that a label was given under guidelines older than this version.
+
+    Imported labels never match, since their version is not known.
+    """
+    # These were bought before there were versions.
+    unrecorded = Q(guidelines=None, price__isnull=False)
     return Q(guidelines__lt=version) | unrecorded if version > 1 else Q(pk=None)
 
 
 def set_aside(*, labels: QuerySet[Label], reason: FormerLabel.Reason) -> int:
-    """The caller holds the ledger, and recounts the tasks afterwards."""
+    """Turn labels into former labels, and return how many.
+
+    The caller holds the ledger's lock, and recounts the tasks afterwards.
+    """
     money.keep_owed(labels=labels)
     for batch in batched(list(labels.values(*_COPIED))):
         FormerLabel.objects.bulk_create(FormerLabel(reason=reason, **row) for row in batch)
@@ -39,7 +46,7 @@ def set_aside(*, labels: QuerySet[Label], reason: FormerLabel.Reason) -> int:
 
 
 def withdraw(*, project: Project, task_ids: Collection[int]) -> None:
-    """Take the tasks from workers' hands, and forget all skips. Call `tasks.lock` first."""
+    """End the leases of these tasks, and forget all skips. Call `tasks.lock` first."""
     assignments = Assignment.objects.filter(task__in=task_ids)
     # This waits for answers that are being stored, so it must come before their labels are read.
     caps.release(project_id=project.pk, leases=assignments, state=Assignment.State.EXPIRED)
@@ -47,9 +54,10 @@ def withdraw(*, project: Project, task_ids: Collection[int]) -> None:
 
 
 def start_over(*, project: Project, task_ids: Collection[int], before: int | None = None) -> int:
-    """Set the tasks' labels aside, or only those from `before` a version of the guidelines.
+    """Set the tasks' labels aside, and return how many there were.
 
-    Whoever gave one may be given the task again. Call `tasks.lock` first. Returns their number.
+    With `before`, only labels from before that version of the guidelines are set aside. Whoever
+    gave one may be given the task again. Call `tasks.lock` first.
     """
     labels = Label.objects.filter(task__in=task_ids)
     if before is None:

@@ -61,7 +61,10 @@ def _set_all(tasks: QuerySet[Task], only: Q, **fields: object) -> int:
 
 
 def set_practice(*, tasks: QuerySet[Task], practice: bool) -> int:
-    """Only gold tasks of a labelling project can be practice. Returns how many changed."""
+    """Mark or unmark tasks as practice, and return how many changed.
+
+    Only gold tasks of a labelling project can be practice.
+    """
     able = gold.on_any() & Q(project__kind=Kind.LABELLING) if practice else Q()
     return _set_all(tasks, able & ~Q(practice=practice), practice=practice)
 
@@ -78,7 +81,7 @@ def set_priority(*, tasks: QuerySet[Task], priority: int) -> int:
 
 
 def relabel(*, tasks: QuerySet[Task], before: int | None = None) -> int:
-    """Have them labelled again, as `relabelling.start_over` does."""
+    """Have tasks labelled again, and return how many labels were set aside."""
     if before is not None:
         old = Label.objects.filter(relabelling.older_than(before), task=OuterRef("pk"))
         tasks = tasks.filter(Exists(old))
@@ -91,10 +94,11 @@ def relabel(*, tasks: QuerySet[Task], before: int | None = None) -> int:
 
 
 def delete(*, tasks: QuerySet[Task]) -> None:
-    """Delete tasks with their labels. What those cost stays spent, and owed."""
+    """Delete tasks with their labels. What those labels cost stays spent and owed."""
     for project, batch in _in_batches(tasks):
         with turn(), unprepared():
-            choices.hold_for_import(project=project)  # so that no prediction arrives meanwhile
+            # This keeps any prediction from arriving meanwhile.
+            choices.hold_for_import(project=project)
             # A job that is writing these tasks' results must not go on.
             changes.restart_job(project_id=project.pk)
             leases = Assignment.objects.filter(task__in=batch)
@@ -108,7 +112,10 @@ def delete(*, tasks: QuerySet[Task]) -> None:
 
 
 def _in_batches(tasks: QuerySet[Task]) -> Iterator[tuple[Project, list[int]]]:
-    """Each gets a transaction of its own, so that a huge selection holds up nobody."""
+    """Yield the tasks' ids in batches, each with its project.
+
+    Callers give each batch its own transaction, so that a huge selection holds up nobody.
+    """
     for project in Project.objects.filter(pk__in=tasks.values("project")):
         ids = list(tasks.filter(project=project).values_list("pk", flat=True))
         for batch in batched(ids):

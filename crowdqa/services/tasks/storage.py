@@ -22,7 +22,7 @@ _DELETES_AT_ONCE = 8
 
 
 def save(*, field: FieldFile, name: str, content: File) -> None:
-    """Store it and name it in the field. The field's row is not saved."""
+    """Store a file and put its name in the field, without saving the field's row."""
     try:
         field.save(name, content, save=False)
     except Exception as error:
@@ -30,7 +30,7 @@ def save(*, field: FieldFile, name: str, content: File) -> None:
 
 
 def opened(name: str) -> File:
-    """The caller closes it."""
+    """Open a stored file, which the caller must close."""
     with _reading(name), ExitStack() as on_failure:
         file: File = on_failure.enter_context(default_storage.open(name))
         # A remote storage fetches the file when it is first used. Let that fail here.
@@ -45,7 +45,7 @@ def size(name: str) -> int:
 
 
 def part(name: str, first: int, last: int) -> bytes:
-    """The bytes from `first` to `last`, both included."""
+    """Return a file's bytes from `first` to `last`, both included."""
     with _reading(name), default_storage.open(name) as file:
         if _is_s3() and not file.obj.content_encoding:  # type: ignore[attr-defined]
             return _part_from_s3(file, first, last)
@@ -57,9 +57,12 @@ def part(name: str, first: int, last: int) -> bytes:
 
 
 def delete(*, names: Sequence[str]) -> None:
-    """It never raises, since a file that is left over harms nothing. The log names such files."""
+    """Delete stored files.
+
+    This never raises, since a file that is left over harms nothing. The log names such files.
+    """
     try:
-        if _is_s3():  # where each file costs a round trip
+        if _is_s3():  # On S3, each file costs a round trip.
             with ThreadPoolExecutor(_DELETES_AT_ONCE) as threads:
                 list(threads.map(default_storage.delete, names))
         else:
@@ -75,7 +78,9 @@ def _is_s3() -> bool:
 
 
 def _part_from_s3(file: Any, first: int, last: int) -> bytes:
-    """django-storages would download a whole video for each part of it."""
+    """Fetch a range of bytes from S3. django-storages would download a whole video for each part of
+    it.
+    """
     from boto3.s3.transfer import S3Transfer
 
     given = default_storage.get_object_parameters(file.name)  # type: ignore[attr-defined]

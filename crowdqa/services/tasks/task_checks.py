@@ -1,4 +1,4 @@
-"""What a task must be like to be stored."""
+"""The checks that a task must pass to be stored."""
 
 from collections.abc import Iterable, Sequence
 from urllib.parse import urlsplit
@@ -76,7 +76,7 @@ def check_gold(*, task: Task, cells: Cells, index: int | None = None) -> None:
 
 
 def check_labels_fit(*, task: Task, labels: Iterable[Cells], index: int | None = None) -> None:
-    """Refuse to keep labels that are no answers to the task as it has been edited."""
+    """Refuse to keep labels that are not valid answers to the edited task."""
     form = task.form
     for question_id, cell in sorted({pair for cells in labels for pair in cells.items()}):
         question = form.by_id[question_id]

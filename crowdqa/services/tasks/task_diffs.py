@@ -1,4 +1,4 @@
-"""What a record would do to the task of its id. Previews and imports both ask here."""
+"""Working out what a record would change in its task, for previews and imports alike."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -18,20 +18,22 @@ from . import gold, media, task_checks
 # What becomes of a task's labels when what workers see of it is edited.
 OnEdit = Literal["keep", "relabel"]
 _CONTENT = ("text", *Task.URLS)
-EXTRA = "extra."  # in front of an extra column's name
+EXTRA = "extra."  # This prefix marks the name of an extra column.
 ASK_ON_EDIT = "This task has labels or predictions, and what workers see of it would change."
 
 
 class Rules(NamedTuple):
     """What an import was told that it may do."""
 
-    overwrite: bool = False  # reviewers' decisions, and answers given on this site
+    # Whether to overwrite reviewers' decisions, and answers given on this site.
+    overwrite: bool = False
     on_edit: OnEdit | None = None
     skip_refused: bool = False
     may_edit: bool = True
 
 
-# For tasks that a program sends. Sending one again neither edits it nor overrules a reviewer.
+# These rules apply to tasks that a program sends. Sending one again neither edits it nor overrules
+# a reviewer.
 SENT = Rules(may_edit=False)
 
 
@@ -39,15 +41,17 @@ SENT = Rules(may_edit=False)
 class TaskDiff:
     index: int
     record: TaskRecord
-    task: Task  # unsaved if it is new
-    # Each field's old and new value: those that change, and those that are kept from changing.
+    task: Task  # It is unsaved if it is new.
+    # These two hold each field's old and new value. `changes` has the fields that change, and
+    # `kept` has those that the rules keep from changing.
     changes: dict[str, tuple[Any, Any]] = field(default_factory=dict)
     kept: dict[str, tuple[Any, Any]] = field(default_factory=dict)
     # The gold that changes, by its question's id. An empty cell removes it.
     gold: Cells = field(default_factory=dict)
     other_choices: bool = False  # Whether its own choices change.
-    edited: bool = False  # what workers have seen of it changes
-    labelled: bool = False  # known only if it is edited
+    edited: bool = False  # Whether something that workers have seen of it changes.
+    # Whether it has labels or predictions. This is worked out only if it is edited.
+    labelled: bool = False
     relabel: bool = False
     error: InvalidError | None = None
 
@@ -62,9 +66,10 @@ class TaskDiff:
 def compare(
     *, project: Project, records: Sequence[TaskRecord], rules: Rules, places: Sequence[int] = ()
 ) -> Iterator[TaskDiff]:
-    """Each diff's task has the new values, and nothing is saved. An empty value changes nothing.
+    """Yield what each record would change, without saving anything.
 
-    `places` are the records' own, where they are only some of a file's.
+    Each diff's task has the new values. An empty value changes nothing. If the records are only
+    some of a file's, `places` gives their positions in it.
     """
     for batch in batched(zip(places or range(len(records)), records, strict=True), WIDE_BATCH):
         named = OneOf(F("key"), [record.key for _, record in batch])
@@ -91,7 +96,8 @@ def compare(
 
 def _diff(index: int, record: TaskRecord, task: Task, rules: Rules) -> TaskDiff:
     given = {name: getattr(record, name) for name in _CONTENT}
-    if task.text and record.text == record.key:  # a sheet of answers knows tasks only by name
+    # A sheet of answers knows its tasks only by name, and uses that as their text.
+    if task.text and record.text == record.key:
         given["text"] = ""
     pairs = {name: (getattr(task, name), value) for name, value in given.items() if value}
     if record.priority is not None:

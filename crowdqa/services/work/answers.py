@@ -41,10 +41,11 @@ class Submission(NamedTuple):
     assignment: Assignment
     answers: Mapping[int, Any]  # Each answer's value, by its question's id.
     swapped: bool = False
-    seconds: float | None = None  # where the worker's own front end has timed it
+    seconds: float | None = None  # The time taken, if the worker's own front end has measured it.
     # A page without scripts shows every question, even one that is not to be asked.
     drop_hidden: bool = False
-    version_read: int | None = None  # of the guidelines, where that is known
+    # The version of the guidelines that the worker read, if that is known.
+    version_read: int | None = None
     # Whether a model's suggestion was in view. By default, whether one was sent with the lease.
     assisted: bool | None = None
     # A token of the earlier answers that the page showed, from `submissions.seal`. Only those may
@@ -62,7 +63,7 @@ Outcome = Cells | InvalidError | ConflictError
 
 
 def store(*, assignment: Assignment, **given: Any) -> Cells:
-    """One submission. `given` has its other fields."""
+    """Store one submission and return its cells. `given` has the submission's other fields."""
     [outcome] = store_all([Submission(assignment, **given)])
     if isinstance(outcome, Exception):
         raise outcome
@@ -70,10 +71,11 @@ def store(*, assignment: Assignment, **given: Any) -> Cells:
 
 
 def store_all(given: Sequence[Submission]) -> list[Outcome]:
-    """For each, its answers under their choices' present names, or why they were not stored.
+    """Store submissions, and return for each either its cells or the error that refused it.
 
-    Sent again, answers change nothing, and others replace them for free. A task that was skipped
-    can be answered too, if its places are still free.
+    The cells have their choices' present names. Sending the same answers again changes nothing, and
+    different answers replace the old ones for free. A task that was skipped can be answered too, if
+    its places are still free.
     """
     outcomes: dict[int, Outcome] = {}
     by_worker: dict[int, dict[int, Submission]] = defaultdict(dict)
@@ -90,9 +92,10 @@ def store_all(given: Sequence[Submission]) -> list[Outcome]:
 
 
 def _store_together(given: dict[int, Submission]) -> dict[int, Outcome]:
-    """One worker's first answers in time, and those sent again, in a few statements for them all.
+    """Store one worker's ordinary submissions with a few statements for them all.
 
-    The rest need the ledger's lock, which must come before any assignment's, and are left out.
+    These are first answers on live leases, and answers that are sent again. Any others are left
+    out, because they need the ledger's lock, which must be taken before any assignment's.
     """
     first = next(iter(given.values())).assignment
     project, outcomes = first.task.project, dict[int, Outcome]()
@@ -102,7 +105,7 @@ def _store_together(given: dict[int, Submission]) -> dict[int, Outcome]:
     with writing():
         choices.hold(project=project)
         if eligibility.obstacle_to(first, Act.ANSWER):
-            return outcomes  # each is then refused by itself, unless it is stored already
+            return outcomes  # Each is then refused by itself, unless it is stored already.
         # Only with several questions can a worker be given a task that they have labelled.
         resent = [
             one.assignment
@@ -171,12 +174,12 @@ def _check_was_shown(one: Submission, old: Cells, new: Cells) -> None:
 
 
 def _shown_at(assignment: Assignment) -> datetime:
-    """Showing a task renews its lease."""
+    """Return when the task was last shown, which is when its lease was last renewed."""
     return assignment.expires_at - timedelta(seconds=assignment.task.project.lease_seconds)
 
 
 def _is_earlier(assignment: Assignment) -> bool:
-    """Such a task may have been on show at any time."""
+    """Return whether the task was answered or skipped before, so its time on show is unknown."""
     return assignment.state in (State.ANSWERED, State.SKIPPED)
 
 
@@ -194,7 +197,7 @@ def _version(one: Submission) -> int:
 
 
 def _mark_answered(assignments: list[Assignment]) -> set[int]:
-    """Returns the ids of those that were still leased. They are one worker's."""
+    """Mark one worker's assignments as answered, and return the ids of those still leased."""
     if not (ids := [one.pk for one in assignments if one.state == State.LEASED]):
         return set()
     rows = queries.rows(
@@ -204,7 +207,10 @@ def _mark_answered(assignments: list[Assignment]) -> set[int]:
 
 
 def _insert(given: list[tuple[Submission, Cells]]) -> None:
-    """Answers that come together share the time since their worker could begin on them."""
+    """Insert new labels.
+
+    Those that come together share the time since their worker could begin on them.
+    """
     if not given:
         return
     now, project, rows = timezone.now(), given[0][0].assignment.task.project, []
@@ -236,22 +242,23 @@ def _label(assignment: Assignment) -> QuerySet[Label]:
 
 
 def _answered_late(one: Submission) -> bool:
-    """Take an ended lease's places again, if they are still free. False if already answered.
+    """Take an ended lease's places again, or raise ConflictError if they are gone.
 
-    The ledger must be locked.
+    Returns False if the task is already answered. The ledger must be locked.
     """
     assignment = one.assignment
     project, row = assignment.task.project, Assignment.objects.filter(pk=assignment.pk)
     if not (stored := row.select_related("worker__project__ledger").first()):
         raise ConflictError(_("The task was edited or deleted, so this answer was not stored."))
-    assignment.worker = stored.worker  # who may have been merged into another
+    assignment.worker = stored.worker  # The worker may have been merged into another.
     if _label(assignment).filter(complete=True).exists():
         return False
     if row.filter(state=State.LEASED).update(state=State.ANSWERED):
         return True
     eligibility.check(assignment, Act.ANSWER_LATE)
     if (one.ends_leases or stored.state == State.SKIPPED) and leases.capped(stored.worker):
-        caps.take_back(worker=stored.worker)  # the task in hand may hold the last place
+        # The task that the worker holds may have the last place.
+        caps.take_back(worker=stored.worker)
     try:
         caps.take(
             project=project,

@@ -30,7 +30,7 @@ def assign(
     ready: bool = True,
     sees_upcoming: bool = False,
 ) -> Assignment | NoWork:
-    """The worker's present assignment, or a new one."""
+    """Return the worker's present assignment, or a new one, or the reason why there is none."""
     found = assign_many(
         worker=worker, count=1, among=among, ready=ready, sees_upcoming=sees_upcoming
     )
@@ -45,7 +45,7 @@ def assign_many(
     ready: bool = True,
     sees_upcoming: bool = False,
 ) -> list[Assignment] | NoWork:
-    """Up to `count` assignments: those that the worker holds, and then new ones.
+    """Return up to `count` assignments: those that the worker holds, and then new ones.
 
     `among` limits new ones to these task ids. A test gives one question at a time, and unless the
     worker is `ready`, no test begins. A worker who already `sees_upcoming`, the task that was sent
@@ -83,7 +83,7 @@ def standing_obstacle(worker: Worker) -> NoWork | None:
 
 
 def _qualify(worker: Worker, ready: bool) -> Assignment | NoWork | None:
-    """A question of the required test, or None once the worker may go on to the project's tasks."""
+    """Return a question of the required test, or None once the worker may go on to work."""
     project, test = worker.project, worker.project.qualification
     if test is None:
         return None
@@ -179,7 +179,7 @@ def _lease_best(
     held: list[Assignment],
     sees_upcoming: bool,
 ) -> list[Assignment] | NoWork:
-    """The worker's `held` leases, and as many more as make `count`."""
+    """Return the worker's `held` leases, with enough new ones to make `count`."""
     if refusal := leases.capped(worker):
         return leases.held(worker, count) or refusal
     offers = routing.offers(worker=worker, among=among, count=count, sees_upcoming=sees_upcoming)
@@ -201,7 +201,7 @@ def _lease_best(
             if full.cap != "task":
                 return leases.held(worker, count) or leases.CAPS[full.cap]
         except IntegrityError:
-            held = leases.held(worker, count)  # another request by the same worker got in first
+            held = leases.held(worker, count)  # Another request by the same worker got in first.
         if len(held) >= count or (count > 1 and len(held := leases.held(worker, count)) >= count):
             return held
     return held or leases.held(worker, count) or NoWork.WAITING

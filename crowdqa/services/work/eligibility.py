@@ -1,8 +1,8 @@
-"""Whether a worker may work now, and if not, why not.
+"""Deciding whether a worker may work now, and if not, why not.
 
 Everything that gives a worker a task or stores their answer asks here first, so a rule applies from
 the moment that it is set. The budget and the caps are the exception. They hold by conditional
-updates in `projects/caps.py`, since requests race for their last places.
+updates in `ledger/caps.py`, since requests race for their last places.
 """
 
 from collections.abc import Iterator

@@ -18,7 +18,7 @@ _TO_DRAW_FROM = 40
 
 
 def draw(*, worker: Worker, among: Sequence[str] | None = None, count: int = 1) -> list[int]:
-    """Gold for as many of the worker's next `count` tasks as it is time for."""
+    """Draw the gold tasks, if any, to put among the worker's next `count` tasks."""
     project, policy = worker.project, stored_model.policy(worker.project)
     early = _early_chance(worker) if project.gold_share else 0.0
     drawn = [random.random() for _ in range(count)]
@@ -32,7 +32,10 @@ def draw(*, worker: Worker, among: Sequence[str] | None = None, count: int = 1) 
 
 
 def _early_chance(worker: Worker) -> float:
-    """A visit from Prolific is too short for the usual share of gold to tell anything."""
+    """Return the raised chance of gold for a visitor from Prolific, or 0 for anyone else.
+
+    A visit is too short for the usual share of gold to tell anything.
+    """
     visit = visits.latest(worker)
     if not (visit and visit.invitation and visit.invitation.quota):
         return 0.0
@@ -51,6 +54,6 @@ def _unseen(worker: Worker, most: int) -> list[tuple[int, str]]:
     if not queries.rows("any_gold", project=project.pk):
         return []
     rows = project.tasks.filter(gold.hidden(project.form))
-    # It may once have been practice.
+    # The task may once have been a practice task, whose answer the worker was told.
     told = PracticeAnswer.objects.filter(task=OuterRef("pk"), worker=worker.pk)
     return list(seen.not_by(worker.pk, rows.filter(~Exists(told))).values_list("pk", "key")[:most])

@@ -12,13 +12,13 @@ _CHANGEABLE, _SHORT, _SEARCHED = 10, 70, 1000
 
 
 class EarlierAnswer(NamedTuple):
-    pk: int  # the assignment's
+    pk: int  # The assignment's id.
     excerpt: str
-    said: str | None  # None if it was skipped
+    said: str | None  # The answer as it is shown, or None if the task was skipped.
 
 
 def changeable(worker: Worker) -> list[EarlierAnswer]:
-    """The answers and skips that a worker's own page lets them change, the latest first."""
+    """Return the answers and skips that a worker's own page lets them change, latest first."""
     if worker.project.traits.final_answers:
         return []
     form = worker.project.form
@@ -42,7 +42,7 @@ def _short(text: str) -> str:
 
 
 def given_before(assignments: list[Assignment]) -> dict[int, Cells]:
-    """What one worker has already answered on these assignments' tasks, by the task's id."""
+    """Return what one worker has already answered on these assignments' tasks, by task id."""
     if not assignments:
         return {}
     task_ids = [one.task_id for one in assignments]

@@ -26,7 +26,10 @@ def capped(worker: Worker) -> NoWork | None:
 
 
 def held(worker: Worker, most: int = 1) -> list[Assignment]:
-    """The worker's leases, so that a reload, a second tab or a resent batch gets the same tasks."""
+    """Renew and return the worker's leases.
+
+    A reload, a second tab or a resent batch therefore gets the same tasks.
+    """
     found = _with_tasks(worker, queries.objects("leases", worker=worker.pk))
     if not (leases := _in_order(found)[:most]):
         return []
@@ -42,7 +45,7 @@ def held(worker: Worker, most: int = 1) -> list[Assignment]:
 
 
 def own(worker: Worker, ids: Iterable[int]) -> dict[int, Assignment]:
-    """Those of the assignments that are the worker's, or of their qualification test, by id."""
+    """Return, by id, those of the assignments that are the worker's or their test's."""
     wanted = [pk for pk in ids if 0 < pk < 2**63]
     rows = queries.objects("own_assignments", worker=worker.pk, ids=wanted) if wanted else []
     return {assignment.pk: assignment for assignment in _with_tasks(worker, rows)}
@@ -57,7 +60,7 @@ def _with_tasks(worker: Worker, rows: list[list[Any]]) -> list[Assignment]:
 
 
 def _in_order(leases: list[Assignment]) -> list[Assignment]:
-    """The oldest first. Those of one batch are scrambled, so that no order gives gold away."""
+    """Sort leases by age, scrambling each batch so that the order doesn't give gold away."""
     return sorted(leases, key=lambda one: (one.leased_at, crc32(str(one.pk).encode())))
 
 
@@ -69,7 +72,8 @@ def grant(*, worker: Worker, offers: Sequence[routing.Offer], most: int = 1) -> 
     project, now = worker.project, timezone.now()
     expires_at = now + timedelta(seconds=project.lease_seconds)
     with writing():
-        # One task either gets its places or doesn't. Of many, some may, so those are found first.
+        # A single task either gets its places or doesn't. In a batch only some tasks may, so those
+        # are found first.
         task_ids = _with_room(worker, offers, most) if most > 1 else [offers[0].task_id]
         if not task_ids:
             return []
@@ -100,13 +104,16 @@ def send_ahead(*, worker: Worker, task_id: int) -> Assignment | None:
                 "send_ahead", project=worker.project_id, worker=worker.pk, task=task_id, **times
             )
     except IntegrityError:
-        return None  # the task or the worker has just been deleted
+        return None  # The task or the worker has just been deleted.
     # The task is read last. If it is edited after that, the edit withdraws this assignment.
     return next(iter(own(worker, [pk for (pk,) in made]).values()), None)
 
 
 def _with_room(worker: Worker, offers: Sequence[routing.Offer], most: int) -> list[int]:
-    """It locks the ledger, so that what it finds stays so."""
+    """Return the ids of the offered tasks that there is room to lease.
+
+    This locks the ledger, so that the room is still there afterwards.
+    """
     project = worker.project
     project.ledger.spent = caps.lock(project_id=project.pk)
     [(worker.spent, worker.allowance, paused, holding)] = queries.rows(
@@ -131,5 +138,8 @@ def _with_room(worker: Worker, offers: Sequence[routing.Offer], most: int) -> li
 
 
 def restart_clock(*, worker_id: int) -> None:
-    """Time spent on guidelines, practice or a skipped task is not time on the tasks in hand."""
+    """Start timing the worker's leased tasks afresh.
+
+    Time spent on guidelines, practice or a skipped task should not count towards them.
+    """
     queries.rows("mark_answered", worker=worker_id, ids=[], now=timezone.now())

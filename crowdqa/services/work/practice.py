@@ -17,7 +17,8 @@ from ..tasks import gold
 from . import leases, submissions
 
 BEFORE_WORK = 10
-# A refresher comes this many tasks after a miss, so that it doesn't point at the hidden gold.
+# A refresher comes from 2 to 5 tasks after a wrong answer, so that it doesn't reveal which task was
+# hidden gold.
 _AFTER_A_MISS = (2, 5)
 
 
@@ -26,7 +27,7 @@ def tasks_of(project: Project) -> QuerySet[Task]:
 
 
 def next_task(worker: Worker) -> Task | None:
-    """The one that the worker must try before going on."""
+    """Return the practice task that the worker must try before going on, if there is one."""
     if not queries.rows("any_practice", project=worker.project_id):
         return None
     tried_at = worker.practice_answers.filter(task=OuterRef("pk")).values("answered_at")
@@ -44,7 +45,10 @@ def next_task(worker: Worker) -> Task | None:
 
 @transaction.atomic
 def answer(*, worker: Worker, task: Task, answers: Mapping[int, Any] | None) -> Cells:
-    """Returns them under their choices' present names. None passes over a task that didn't load."""
+    """Store the answers to a practice task, and return them as cells.
+
+    `answers` is None for a task that didn't load, which is then passed over.
+    """
     choices.hold(project=task.project)
     cells = {} if answers is None else submissions.checked(task, answers, None, drop_hidden=True)
     said = {"answers": cells_as_json(cells), "answered_at": timezone.now()}
@@ -55,7 +59,7 @@ def answer(*, worker: Worker, task: Task, answers: Mapping[int, Any] | None) -> 
 
 
 def note_label(*, worker: Worker, task: Task, cells: Cells) -> None:
-    """After a miss on hidden gold, have a practice task come soon."""
+    """Schedule a practice task if this label got hidden gold wrong."""
     if worker.project.practice_after_miss and any(
         key in cells and not task.form.by_id[key].agrees(cells[key], known.cell)
         for key, known in gold.of(task).items()

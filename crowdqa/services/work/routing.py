@@ -25,16 +25,18 @@ from ..tasks import gold
 ACTIVE = timedelta(seconds=90)
 # A batch is chosen from a shortlist of this many times its size.
 _CHOICE = 3
-# It takes the last three arguments of `stored_model.shortlist_rows`.
+# A function that reads a shortlist. It takes the last three arguments of
+# `stored_model.shortlist_rows`.
 Reader = Callable[..., Iterable[Any]]
 
 
 class Offer(NamedTuple):
     task_id: int
     value: float
-    taken: int = 0  # the task's, when it was chosen
+    taken: int = 0  # The task's `taken` when it was chosen.
     priority: int = 0
-    is_check: bool = False  # hidden gold, which needs no room
+    # Whether it is hidden gold, which needs no room under the task's maximum.
+    is_check: bool = False
 
 
 def offers(
@@ -44,10 +46,11 @@ def offers(
     count: int = 1,
     sees_upcoming: bool = False,
 ) -> Iterator[Offer]:
-    """The queue, then a fresh shortlist. Later ones are looked up only if asked for.
+    """Yield tasks for the worker, best first, from their queue and then a fresh shortlist.
 
-    `count` is about how many will be taken. If the worker already `sees_upcoming`, the task that
-    was sent ahead, no more urgent task goes before it.
+    Later tasks are looked up only if they are asked for. `count` is about how many will be taken.
+    If the worker already `sees_upcoming`, the task that was sent ahead, no more urgent task goes
+    before it.
     """
     project, size = worker.project, max(NEEDIEST, _CHOICE * count)
     who = (project.pk, project.max_labels, worker.pk)
@@ -64,7 +67,7 @@ def offers(
         yield from _upcoming(worker, priority, is_seen=sees_upcoming)
         yield from () if ready else _queued(worker, priority)
     yield from _scored(worker, shortlist(read, priority, size))
-    # Only then tasks with labels on their way, which may well close them.
+    # Tasks that have labels on their way come last, since those labels may well close them.
     tried: list[int] = []
     read = partial(_untried, *who, tried, ready)
     while busy := shortlist(read, top_priority(project, read), size):
@@ -73,7 +76,7 @@ def offers(
 
 
 def top_priority(project: Project, read: Reader) -> int:
-    """The highest that any of the tasks has."""
+    """Return the highest priority among the tasks that `read` finds."""
     if not project.ledger.prioritised:
         return 0
     first = map(
@@ -83,26 +86,26 @@ def top_priority(project: Project, read: Reader) -> int:
 
 
 def _surely_needed(project: Project) -> int:
-    """An urgent task doesn't wait for labels on their way until it has this many."""
+    """Return how many labels an urgent task gets without waiting for those on their way."""
     if not project.ledger.prioritised:
         return 0
     return project.max_labels if project.routing == Project.Routing.FIXED else project.min_labels
 
 
 def has_seen_all(worker: Worker) -> bool:
-    """Whether the worker has answered or skipped every open task."""
+    """Return whether the worker has answered or skipped every open task."""
     still_open = Consensus.objects.filter(project=worker.project_id, closed="")
     return not _unseen_rows(still_open, worker.pk, 0, order=stored_model.BY_PRIORITY, limit=1)
 
 
 def count_waiting(worker: Worker, most: int) -> int:
-    """How many open tasks the worker could still be given, up to `most`."""
+    """Count the open tasks that the worker could still be given, up to `most`."""
     rows = _open_tasks(worker.project_id, worker.project.max_labels)
     return _unseen_rows(rows, worker.pk, 0, order=stored_model.BY_PRIORITY, limit=most).count()
 
 
 def free_tasks(project_id: int, max_labels: int, needed: int = 0) -> QuerySet[Consensus]:
-    """Open, and either with no label on its way, or sure to need more than it has coming."""
+    """Return the open tasks that have no label on its way, or fewer than `needed` in all."""
     free = Q(task__taken__lte=Consensus.COMPLETE_LABELS) | Q(task__taken__lt=needed)
     return _open_tasks(project_id, max_labels).filter(free)
 
@@ -169,7 +172,7 @@ def _named(
 def _unseen_rows(
     rows: QuerySet[Consensus], worker_id: int, priority: int, **ranking: Any
 ) -> QuerySet:
-    # An open task has few labels, and a worker may have very many.
+    # Labels are looked up by task, since an open task has few and a worker may have very many.
     unseen = seen.never(Exact(unindexed("worker"), worker_id), Q(task=OuterRef("task")))
     return stored_model.shortlist_rows(rows.filter(unseen), priority, **ranking)
 
@@ -177,7 +180,7 @@ def _unseen_rows(
 def shortlist(
     read: Reader, priority: int, size: int = NEEDIEST
 ) -> list[stored_model.ShortlistedTask]:
-    """The neediest tasks of a priority, and a few of the surest, which check a worker best."""
+    """Return the neediest tasks of a priority, and a few of the surest for checking workers."""
     found: dict[int, stored_model.ShortlistedTask] = {}
     for order, wanted in (("-need", size), ("need", size * SUREST // NEEDIEST)):
         rows = list(

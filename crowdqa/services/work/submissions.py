@@ -19,9 +19,11 @@ _SEAL = "crowdqa.replaces"
 def checked(
     task: Task, given: Mapping[int, Any], shown_at: datetime | None, *, drop_hidden: bool = False
 ) -> Cells:
-    """`given` has values by their questions' ids. Call `choices.hold` first.
+    """Check a worker's values and return them as cells, or raise AnswersError.
 
-    A page without scripts shows every question, so it can `drop_hidden` answers.
+    `given` has the values by their questions' ids. Call `choices.hold` first. A page without
+    scripts shows every question, so with `drop_hidden` answers to questions that should not have
+    been asked are dropped instead of refused.
     """
     form, cells, problems = task.form, {}, {}
     for question in form:
@@ -93,7 +95,7 @@ def _digest(text: str) -> str:
 
 
 def is_swapped(worker_id: int, task: Task) -> bool:
-    """Whether the worker is shown the sides the other way round. It is the same on every reload."""
+    """Return whether the worker sees a pair's sides swapped. It is the same on every reload."""
     swaps = [
         question.may_swap(task.extra) for question in task.project.form.asked if question.sides
     ]
