@@ -23,7 +23,7 @@ def cells_from_json(stored: Mapping[str, str]) -> Cells:
 
 
 def cells_as_json(cells: Cells) -> dict[str, str]:
-    """Return answers as they are stored. JSON allows only texts as keys."""
+    """Return answers as they are stored. JSON allows only strings as keys."""
     return {str(key): cells[key] for key in sorted(cells)}
 
 
@@ -44,7 +44,7 @@ class Form:
 
     @property
     def is_plain(self) -> bool:
-        """Whether it is one question that takes one choice, so that shorthand says all there is."""
+        """Whether the form is a single one-choice question, which shorthand describes fully."""
         return len(self) == 1 and self.main.takes_own_choices
 
     @property

@@ -28,7 +28,7 @@ class InvalidReplyError(ValueError):
 
 class GivenAnswer(NamedTuple):
     value: Any
-    start: int  # where it stands in the reply
+    start: int  # `start` and `end` give the answer's position in the reply.
     end: int
 
 
