@@ -17,7 +17,7 @@ from .amounts import MoneyField, trimmed
 from .lookups import adapted
 
 # These fields are long and seldom needed. Like any deferred field, each is read when it is used.
-_DEFERRED = {"instructions", "consent", "choice_examples", "extra_columns"}
+_DEFERRED = {"instructions", "consent", "extra_columns"}
 # The user model belongs to the host. Only its primary key and these fields are read at once.
 _USER_FLAGS = {"is_active", "is_staff", "is_superuser"}
 _COLUMNS = re.compile(r"\b([A-Z]\w+)\.\*")
@@ -81,19 +81,19 @@ def _run(sql: str, values: dict[str, object]) -> tuple[list[tuple[Any, ...]], in
 
 
 @cache
-def _sources() -> dict[str, str]:
+def _statements() -> dict[str, str]:
     text = files(__package__).joinpath("queries.sql").read_text("utf-8")
     parts = re.split(r"^-- name: (\w+)$", text, flags=re.MULTILINE)[1:]
-    sources: dict[str, str] = {}
+    named: dict[str, str] = {}
     for name, sql in zip(parts[::2], parts[1::2], strict=True):
-        whole = re.sub(r"{(\w+)}", lambda part: sources[part[1]], re.sub("--.*", "", sql))
-        sources[name] = " ".join(whole.split())
-    return sources
+        whole = re.sub(r"{(\w+)}", lambda part: named[part[1]], re.sub("--.*", "", sql))
+        named[name] = " ".join(whole.split())
+    return named
 
 
 @cache
 def _statement(query: str, vendor: str) -> tuple[str, list[_Table]]:
-    sql, postgres = _sources()[query].replace("%", "%%"), vendor == "postgresql"
+    sql, postgres = _statements()[query].replace("%", "%%"), vendor == "postgresql"
     quoted, user, tables = connection.ops.quote_name, get_user_model(), []
     sql = sql.replace("<users>", quoted(user._meta.db_table))
     sql = sql.replace("Account.pk", f"Account.{quoted(str(user._meta.pk.column))}")

@@ -1,5 +1,6 @@
--- The statements that every label takes. The ORM spends several times longer building one than the
--- database spends running it. Each is written so that SQLite and PostgreSQL both take it.
+-- These statements run for every label. They are written by hand because the ORM spends several
+-- times longer building one than the database spends running it. Each works on both SQLite and
+-- PostgreSQL, and may use this notation:
 --
 --   :name        a parameter            IN :name     a list, sent as one parameter
 --   Task.*       a model's columns      FOR UPDATE   left out on SQLite, which has one writer
@@ -59,7 +60,7 @@ JOIN crowdqa_project Project ON Project.id = Task.project_id
 WHERE Assignment.id = :id
 
 -- name: own_assignments
--- With those of the worker's qualification tests.
+-- This includes the assignments of the worker's qualification tests.
 SELECT Assignment.*, Task.* FROM crowdqa_assignment Assignment
 JOIN crowdqa_task Task ON Task.id = Assignment.task_id
 WHERE Assignment.id IN :ids AND (
@@ -92,7 +93,7 @@ SELECT Task.* FROM crowdqa_task Task WHERE Task.id IN :ids
 ) = 0
 
 -- name: not_seen
--- The rule of services/ledger/seen.py.
+-- This is the same rule as in services/ledger/seen.py.
 (
     SELECT count(*) FROM crowdqa_assignment
     WHERE task_id = task.id AND worker_id + 0 = :worker AND state <> 'expired'
@@ -110,14 +111,16 @@ WHERE task.id IN :tasks
 AND {not_seen}
 
 -- name: free_for_worker
--- The rows of routing.free_tasks that the worker has not seen, as ShortlistedTask has them.
+-- This selects the rows of routing.free_tasks that the worker has not seen, with the fields of
+-- ShortlistedTask.
 SELECT task.id, task.taken, task.choices, result.labels - result.incomplete_labels,
     result.beliefs, result.priority
 FROM crowdqa_consensus result JOIN crowdqa_task task ON task.id = result.task_id
 WHERE result.project_id = :project AND result.closed = '' AND result.priority = :priority
 AND task.gold_count <= result.gold_count AND task.taken < :max_labels
 AND (task.taken <= result.labels - result.incomplete_labels OR task.taken < :needed)
--- As `not_seen`, in the form that PostgreSQL expects most tasks to pass, so that it stops early.
+-- The rest means the same as `not_seen`. In this form PostgreSQL expects most tasks to pass, so it
+-- chooses a plan that stops early.
 AND NOT EXISTS (
     SELECT 1 FROM crowdqa_assignment
     WHERE task_id = result.task_id AND worker_id + 0 = :worker AND state <> 'expired'
@@ -133,14 +136,15 @@ AND NOT EXISTS (
 {free_for_worker} ORDER BY result.need LIMIT :most
 
 -- name: routing_state
--- Each question's crowd, as a worker with the id 0, and these workers' skills on each question.
+-- This selects these workers' skills on each question. Each question's crowd comes with them, as if
+-- it were a worker with the id 0.
 SELECT question, 0, crowd, 0, 0.0 FROM crowdqa_questionsummary WHERE project_id = :project
 UNION ALL
 SELECT question, worker_id, state, labels, merit FROM crowdqa_questionskill
 WHERE worker_id IN :workers
 
 -- name: lock_ledger
--- An UPDATE, since SQLite has no FOR UPDATE.
+-- This takes the lock with an UPDATE, since SQLite has no FOR UPDATE.
 UPDATE crowdqa_ledger SET spent = spent WHERE project_id = :project RETURNING spent
 
 -- name: room_of_worker
@@ -217,7 +221,8 @@ LEFT JOIN crowdqa_label label ON label.task_id = recent.task_id AND label.worker
 ORDER BY recent.leased_at DESC
 
 -- name: earnings
--- As services/ledger/money.py has them: labels bought, and what is owed in the units of amounts.py.
+-- This gives the number of labels bought, and what is owed in the units of amounts.py. It must
+-- agree with services/ledger/money.py.
 SELECT spent - (
     SELECT count(*) FROM crowdqa_assignment WHERE worker_id = :worker AND state = 'leased'
 ), CAST(round(owed_for_deleted * 100000000) AS bigint) + (
@@ -233,7 +238,7 @@ SELECT id FROM crowdqa_task WHERE project_id = :project AND gold_count > 0 ORDER
 SELECT id FROM crowdqa_task WHERE project_id = :project AND practice ORDER BY id LIMIT 1
 
 -- name: count
--- One statement, so that racing requests each get a count of their own.
+-- It is one statement, so that racing requests each get a count of their own.
 INSERT INTO crowdqa_counter AS old (name, count, ends_at) VALUES (:name, :amount, :ends_at)
 ON CONFLICT (name) DO UPDATE
 SET count = EXCLUDED.count + CASE WHEN old.ends_at <= :now THEN 0 ELSE old.count END,

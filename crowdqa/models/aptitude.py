@@ -66,8 +66,7 @@ class SittingQuerySet(models.QuerySet["Sitting"]):
         return self.filter(Q(worker__project=project_id) | Q(applicant__project=project_id))
 
     def stop_clocks(self) -> None:
-        """Clear the running deadlines, so that nobody runs out of time while the site holds them
-        up.
+        """Clear the deadlines, so that nobody runs out of time while the site holds them up.
 
         Each candidate then gets the full time again.
         """

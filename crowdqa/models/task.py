@@ -24,8 +24,8 @@ class TaskQuerySet(models.QuerySet["Task"]):
         """Yield each task's key, id and content. The text is read only if the form needs it."""
         text = F("text") if form.reads_text else Value("")
         blank = TaskContent()  # Most tasks can share this one, which saves memory in an import.
-        for key, pk, own, said in self.values_list("key", "pk", "choices", text):
-            yield key, pk, TaskContent(said, own) if own or said else blank
+        for key, pk, own, task_text in self.values_list("key", "pk", "choices", text):
+            yield key, pk, TaskContent(task_text, own) if own or task_text else blank
 
 
 class Task(models.Model):

@@ -27,7 +27,7 @@ class TaskResult:
     discrimination_sd: float | None = None
 
 
-class Answers(NamedTuple):
+class InferredAnswers(NamedTuple):
     choice: Ints
     posterior: Floats
     traits: Floats  # The last fields of a TaskResult, if the model estimates them.
@@ -105,7 +105,7 @@ class Aggregator(ABC):
         return Results(self._data, self._answers)
 
     @abstractmethod
-    def _infer(self, data: Encoded) -> Answers: ...
+    def _infer(self, data: Encoded) -> InferredAnswers: ...
 
 
 class Results(Mapping[Any, TaskResult]):
@@ -114,7 +114,7 @@ class Results(Mapping[Any, TaskResult]):
     Results are built on demand, so that a million tasks need not all be objects at once.
     """
 
-    def __init__(self, data: Encoded, answers: Answers) -> None:
+    def __init__(self, data: Encoded, answers: InferredAnswers) -> None:
         self._data, self._answers = data, answers
         self._counts = np.bincount(data.task, minlength=len(data.tasks))
 

@@ -12,7 +12,7 @@ from ..engine.ep import MAX_SWEEPS, TOLERANCE
 from ..engine.model import PAPER
 from ..kinds.choice import Choice
 from ..routing.beliefs import TaskBeliefs, WorkerBeliefs, predict_responses
-from .base import Aggregator, Answers
+from .base import Aggregator, InferredAnswers
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +44,7 @@ class DARE(Aggregator):
         if not 0 < self.tol < 1 or self.max_iter < 1:
             raise ValueError("tol must be between 0 and 1, and max_iter at least 1.")
 
-    def _infer(self, data: Encoded) -> Answers:
+    def _infer(self, data: Encoded) -> InferredAnswers:
         self._estimator = Choice.for_data(data, PAPER if self.model == "paper" else None)
         self.converged_, self.n_iter_ = self._estimator.fit_encoded(
             data, tol=self.tol, max_sweeps=self.max_iter, on_sweep=self._report
@@ -60,7 +60,7 @@ class DARE(Aggregator):
         choice, posterior = engine.consensus()[0], engine.posterior()
         for task in np.flatnonzero(choice >= data.named).tolist():
             choice[task] = posterior[task, : data.named[task]].argmax()
-        return Answers(choice, posterior, np.stack(traits, axis=1))
+        return InferredAnswers(choice, posterior, np.stack(traits, axis=1))
 
     def _report(self, change: float) -> None:
         # Changes shrink geometrically, so their logarithm moves at a steady pace.

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import NONE
 from ..engine.encoding import Encoded
-from .base import Aggregator, Answers
+from .base import Aggregator, InferredAnswers
 
 
 @dataclass(kw_only=True)
@@ -20,14 +20,14 @@ class MajorityVote(Aggregator):
 
     quiz: bool = False
 
-    def _infer(self, data: Encoded) -> Answers:
+    def _infer(self, data: Encoded) -> InferredAnswers:
         sizes = np.where(data.sizes, data.sizes, len(data.classes))[:, None]
         columns = np.arange(sizes.max(initial=2))
         votes = (columns < sizes) / sizes
         np.add.at(votes, (data.task, data.choice), 1)
         gold = data.gold != NONE
         votes[gold] = columns == data.gold[gold, None]
-        return Answers(
+        return InferredAnswers(
             votes.argmax(axis=1),
             votes / votes.sum(axis=1, keepdims=True),
             np.empty((len(votes), 0)),

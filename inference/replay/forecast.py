@@ -29,12 +29,12 @@ _WALKS, _LONGEST_WALK = 4000, 50
 _TYPICAL_ABILITY = (0.0, 1.0)  # The mean and the variance.
 
 
-class Likely(NamedTuple):
+class PolicyForecast(NamedTuple):
     labels: float  # The mean number of labels per task.
     accuracy: float
 
 
-def likely(engine: Engine, policy: Policy, choices: int) -> Likely:
+def likely(engine: Engine, policy: Policy, choices: int) -> PolicyForecast:
     """Estimate the policy's cost and accuracy with this crowd, quickly enough to show in a form.
 
     Imaginary tasks get labels from the stopping rule's representative workers until they close. The
@@ -53,7 +53,7 @@ def likely(engine: Engine, policy: Policy, choices: int) -> Likely:
         rows["margin"] = np.abs(lead)
         confidence = engine.confidence(rows["margin"], rows["count"])
         still_open &= policy.closures_at(engine, rows, confidence) == Closure.OPEN
-    return Likely(float(rows["count"].mean()), float(confidence.mean()))
+    return PolicyForecast(float(rows["count"].mean()), float(confidence.mean()))
 
 
 def typical_engine() -> Engine:
@@ -98,7 +98,7 @@ class Assumptions:
     misleading: float  # The share of tasks on which the crowd is drawn to one wrong answer.
 
 
-class Outcome(NamedTuple):
+class BudgetForecast(NamedTuple):
     """What one budget achieves, averaged over the simulated projects."""
 
     budget: float  # This and `bought` are in labels per task.
@@ -121,7 +121,7 @@ def abilities_for(accuracy: float, spread: float, guessers: float, classes: int)
     return np.concatenate([np.full(100 - honest, -np.inf), ability])
 
 
-def simulate(assumed: Assumptions, policy: Policy, budgets: list[float]) -> list[Outcome]:
+def simulate(assumed: Assumptions, policy: Policy, budgets: list[float]) -> list[BudgetForecast]:
     """Simulate the policy, and return its outcome at each budget.
 
     Budgets are in labels per task, in rising order, and at most MOST_LABELS_A_TASK.
@@ -133,7 +133,7 @@ def simulate(assumed: Assumptions, policy: Policy, budgets: list[float]) -> list
         spent += runs[-1][-1][0] * min(assumed.tasks, _MOST_TASKS)
     bought, accuracy, closed, majority = np.array(runs).T
     columns = (bought.mean(1), accuracy.mean(1), accuracy.std(1), closed.mean(1), majority.mean(1))
-    return list(map(Outcome, budgets, *(column.tolist() for column in columns)))
+    return list(map(BudgetForecast, budgets, *(column.tolist() for column in columns)))
 
 
 def _run(

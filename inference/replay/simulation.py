@@ -67,7 +67,7 @@ class SimulatedCrowd:
         """Return the same as `labels`, as the tasks that an estimator takes."""
         task, worker, choice = (column.reshape(-1, overlap) for column in self.labels(overlap))
         rows = zip(task[:, 0].tolist(), worker.tolist(), choice.tolist(), strict=True)
-        return {key: Task(dict(zip(who, said, strict=True))) for key, who, said in rows}
+        return {key: Task(dict(zip(who, given, strict=True))) for key, who, given in rows}
 
     def share_right(self, estimates: Sequence[Result]) -> float:
         return float(np.mean(np.array([one.label for one in estimates]) == self.truth))

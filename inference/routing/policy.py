@@ -179,10 +179,10 @@ DEFAULTS = Policy(
 def typical_gain(crowd: Crowd, tasks: TaskBeliefs) -> Floats:
     """Return what a newcomer's label would teach about each task's answer."""
     gain = gains(WorkerBeliefs.newcomers(crowd, hopeful=True), tasks)[0][0]
-    return np.asarray(gain * _news(tasks))
+    return np.asarray(gain * _shared_error_discount(tasks))
 
 
-def _news(tasks: TaskBeliefs) -> Floats:
+def _shared_error_discount(tasks: TaskBeliefs) -> Floats:
     """Return the factor by which each task's gain is discounted.
 
     People who disagree with the models may share an error, so each further label tells less.
@@ -199,7 +199,8 @@ def expected_gains(workers: WorkerBeliefs, tasks: TaskBeliefs) -> ExpectedGains:
     # The engine judges a worker against other people, and never against a model.
     counted = np.where(tasks.aided, AIDED_LEARNING * (tasks.labels > 0), 1.0)
     return ExpectedGains(
-        about_answer * _news(tasks), counted * (LEARNING_VALUE * about_ability + check)
+        about_answer * _shared_error_discount(tasks),
+        counted * (LEARNING_VALUE * about_ability + check),
     )
 
 

@@ -103,7 +103,7 @@ def pack_tasks(engine: Engine, tasks: Ints, worker_ids: Ints) -> list[bytes]:
 
 
 def unpack_task(blob: Blob) -> tuple[Floats, Records]:
-    """Return a task's posterior and its labels, whose workers have the ids they were packed with."""
+    """Return a task's posterior and its labels, which name workers by their packed ids."""
     body, head = unseal(blob), 8 * len(_POSTERIOR)
     return np.frombuffer(body[:head], "<f8"), np.frombuffer(body[head:], LABEL).copy()
 

@@ -16,7 +16,7 @@ from ..routing.policy import Closure, Policy
 from ..routing.stopping import Walk, worth_buying
 from . import checks
 from .checks import Checks, Support
-from .model import Joint
+from .model import JointModel
 from .panel import Panel
 from .table import Table
 
@@ -35,7 +35,7 @@ _ENOUGH_COMPARED = 1 / 3
 _CHECK_LABELS = 2
 # An estimator's calibration leaves about this much weight to each label after the first.
 _NOVELTY = 0.15
-_STAND_INS = (np.arange(7) + 0.5) / 7
+_SKILL_QUANTILES = (np.arange(7) + 0.5) / 7
 _TINY = 1e-6
 
 
@@ -50,7 +50,7 @@ class Blended(NamedTuple):
 @dataclass(frozen=True)
 class Blend:
     sources: list[int]
-    joint: Joint
+    joint: JointModel
     usual: Floats  # The mean of the sources' priors, by group and level.
     reach: float  # The joint model's weight in a result, from 0 to 1.
     checks: Checks
@@ -73,7 +73,7 @@ class Blend:
         share = checks.first_share(tasks or len(table))
         drawn, known = (table.take(rows) for rows in sample(table))
         table = table.take(np.union1d(*sample(table)))
-        joint = Joint.fit(known, Panel.of(table, table.lots < share), heartbeat)
+        joint = JointModel.fit(known, Panel.of(table, table.lots < share), heartbeat)
 
         prior = joint.read(drawn)[0]
         usual = np.zeros((table.scale.units + 1, table.width))
@@ -86,7 +86,7 @@ class Blend:
         # The estimator can judge workers only on tasks that have several labels, or gold.
         compared = known.counts[(known.counts > 1) | known.has_gold].sum()
         reach = 1 - (1 - reach) * min(compared / max(_ENOUGH_COMPARED * known.counts.sum(), 1), 1)
-        verdict = _checked(joint, drawn, share, target, supported)
+        verdict = _judge_checks(joint, drawn, share, target, supported)
         return cls(table.sources, joint, usual[:, : table.scale.size], reach, verdict)
 
     def combine(self, table: Table, people: Floats) -> Blended:
@@ -115,7 +115,7 @@ class Blend:
         aided = (
             heard | echoed.reshape(len(table), table.scale.units).any(axis=1)
         ) & ~table.has_gold
-        posterior = table.by_task(_hedged(table, softmax(logs, axis=1)))
+        posterior = table.by_task(_smoothed(table, softmax(logs, axis=1)))
         posterior = np.where(aided[:, None, None], posterior, table.by_task(people))
         return Blended(posterior, aided, heard & (table.lots < self.checks.share))
 
@@ -164,7 +164,7 @@ class Blend:
         return 1.0 if self.sources == [TEXT_MODEL] else 1 / (1 + max(self.joint.slope, 0))
 
     def _walk(self, table: Table) -> Walk:
-        knows = self.joint.knowing(_STAND_INS)[:, None]
+        knows = self.joint.knowing(_SKILL_QUANTILES)[:, None]
         rest = (1 - knows) * np.array([1, 1, max(table.scale.size - 2, 0)]) / table.scale.size
         return Walk.between(rest + knows * [1, 0, 0], rest + knows * [0, 1, 0])
 
@@ -191,12 +191,14 @@ def _overruled(table: Table, blended: Blended) -> Bools:
     return np.asarray((table.counts == 1) & (table.by_task(given).min(axis=1) < 0.5))
 
 
-def _hedged(table: Table, posterior: Floats) -> Floats:
+def _smoothed(table: Table, posterior: Floats) -> Floats:
     share = _AMBIGUITY / table.scale.units
     return np.asarray((1 - share) * posterior + share * table.even)
 
 
-def _checked(joint: Joint, table: Table, share: float, target: float, supported: bool) -> Checks:
+def _judge_checks(
+    joint: JointModel, table: Table, share: float, target: float, supported: bool
+) -> Checks:
     """Judge the models by the random checks.
 
     Only gold, and labels given without a suggestion, count as evidence. Where people agree against
@@ -205,11 +207,11 @@ def _checked(joint: Joint, table: Table, share: float, target: float, supported:
     table = replace(table, labels=table.labels.where(~table.labels.assisted))
     prior, likelihood = joint.without_shared_errors().read(table)
     likelihood = np.where(table.gold[:, None] == NONE, likelihood, table.one_hot(table.gold))
-    prior = _hedged(table, prior)
+    prior = _smoothed(table, prior)
     posterior = prior * likelihood / (prior * likelihood).sum(axis=1, keepdims=True)
-    said = np.arange(len(prior)), table.scale.agreement(prior).argmax(axis=1)
+    predicted = np.arange(len(prior)), table.scale.agreement(prior).argmax(axis=1)
     before, after = (
-        table.by_task(table.scale.agreement(shares)[said]).prod(axis=1).clip(_TINY, 1 - _TINY)
+        table.by_task(table.scale.agreement(shares)[predicted]).prod(axis=1).clip(_TINY, 1 - _TINY)
         for shares in (prior, posterior)
     )
     sure = (before >= target) & joint.panel.heard(table)

@@ -4,9 +4,10 @@
     people's view z  = y, or with probability e a draw from their bias
     a label          = z with probability k, or else a draw from their habit
 
-k rises with the worker's skill, with the sources' accord on the unit, and with a hidden ease of its
-own. The shared error e is a share of a typical worker's 1 − k: people err together most on the
-tasks that they also disagree on. A label given with a suggestion in view may only echo it.
+k rises with the worker's skill, with the sources' agreement on the unit, and with the unit's
+hidden ease. The shared error e is a share of a typical worker's 1 − k, because people err together
+most on the tasks that they also disagree on. A label given with a suggestion in view may be an
+*echo*, which merely repeats the suggestion.
 
 The fit is the posterior's mode, by L-BFGS.
 """
@@ -68,7 +69,7 @@ class Parameters(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Joint:
+class JointModel:
     """The fitted model."""
 
     panel: Panel
@@ -76,7 +77,7 @@ class Joint:
     workers: Ints  # The workers' ids, sorted. `parameters.skill` is in the same order.
 
     @classmethod
-    def fit(cls, table: Table, panel: Panel, heartbeat: Callable[[], None]) -> "Joint":
+    def fit(cls, table: Table, panel: Panel, heartbeat: Callable[[], None]) -> "JointModel":
         """Fit the model to a table of the tasks that have labels or gold."""
         from scipy.optimize import minimize  # It is slow to import, and only a fit needs it.
 
@@ -115,7 +116,7 @@ class Joint:
         """How strongly the sources' agreement predicts that people know the answer."""
         return float(self.parameters.people[3])
 
-    def without_shared_errors(self) -> "Joint":
+    def without_shared_errors(self) -> "JointModel":
         people = self.parameters.people.copy()
         people[1] = -np.inf
         return replace(self, parameters=self.parameters._replace(people=people))
@@ -126,7 +127,7 @@ class Joint:
         return np.asarray(expit(self.parameters.people[0] + skill))
 
 
-class _People(NamedTuple):
+class _LabelTerms(NamedTuple):
     """The terms of the labels' likelihood. The last axis of most is the hidden ease."""
 
     habit: Floats  # This and `bias` are indexed by unit and level.
@@ -148,7 +149,7 @@ class _Problem:
 
     def __init__(self, table: Table, panel: Panel, workers: Ints) -> None:
         self.table, labels, near = table, table.labels, table.scale.near
-        self.features, self.accord = panel.features(table), panel.ease(table)
+        self.features, self.agreement = panel.features(table), panel.ease(table)
         self.barred = np.where(table.allowed, 0.0, -np.inf)
         self.basis = _basis(table)
         known = np.isin(labels.worker, workers)
@@ -160,20 +161,20 @@ class _Problem:
         else:
             views, self.says = np.arange(table.width), near.T[labels.level, :, None]
         self.cells = labels.unit[:, None] * table.width + views
-        self.to_cells = _adder(self.cells.ravel(), table.allowed.size)
-        self.to_units = _adder(labels.unit, len(table.sizes))
-        self.to_groups = _adder(table.group, table.scale.units + 1)
+        self.to_cells = _summing_matrix(self.cells.ravel(), table.allowed.size)
+        self.to_units = _summing_matrix(labels.unit, len(table.sizes))
+        self.to_groups = _summing_matrix(table.group, table.scale.units + 1)
         self.possible = np.where(table.gold[:, None] == NONE, 1.0, table.one_hot(table.gold))
 
     def prior(self, given: Parameters) -> Floats:
         lift = (self.features @ given.weight).reshape(self.barred.shape)
         return np.asarray(softmax(lift + self._by_unit(given.lean), axis=1))
 
-    def people(self, given: Parameters) -> _People:
+    def people(self, given: Parameters) -> _LabelTerms:
         labels, (knowing, sharing, echoing, slope) = self.table.labels, given.people
         habit = softmax(self._by_unit(given.habit), axis=1)
         bias = softmax(self._by_unit(given.bias), axis=1)
-        ease = knowing + slope * self.accord[:, None] + _EASE
+        ease = knowing + slope * self.agreement[:, None] + _EASE
         knows = expit(
             (ease[labels.unit] + np.append(given.skill, 0)[self.worker, None]).clip(-9, 9)
         )
@@ -189,7 +190,7 @@ class _Problem:
         error = (expit(sharing + _SHARED_BY_SLOPE * slope) * (1 - typical))[:, None]
         own, shared = (1 - error) * of_view, error * of_view * bias[:, :, None]
         of_truth = own.sum(axis=2) + shared.sum(axis=(1, 2))[:, None] + _TINY
-        return _People(
+        return _LabelTerms(
             habit,
             bias,
             typical,
@@ -230,7 +231,7 @@ class _Problem:
         of_ease = (self.to_units @ of_skill - of_error * people.typical).sum(axis=1)
 
         of_sharing = of_error.sum() * (1 - share)
-        of_slope = of_ease @ self.accord + _SHARED_BY_SLOPE * of_sharing
+        of_slope = of_ease @ self.agreement + _SHARED_BY_SLOPE * of_sharing
         of_echo = echoed.sum() - echo * labels.assisted.sum()
         of_habit = guessed - people.habit * guessed.sum(axis=1, keepdims=True)
         return float(np.log(total).sum()) + people.log_scale, Parameters(
@@ -319,6 +320,6 @@ def _basis(table: Table) -> Floats | None:
     return np.array([place, 2 * place**2])
 
 
-def _adder(into: Ints, rows: int) -> csr_array:
+def _summing_matrix(into: Ints, rows: int) -> csr_array:
     """Return a matrix that sums the rows of another into the rows that `into` names."""
     return csr_array((np.ones(len(into)), (into, np.arange(len(into)))), shape=(rows, len(into)))

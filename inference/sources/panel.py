@@ -30,7 +30,7 @@ class Panel:
     useful: Floats  # Each source's probability of being useful, or 0 for one that is left out.
     alike: Floats  # The agreement beyond chance of each two sources, from 0 to 1.
     usual: Floats  # The mean of each source's stated log odds.
-    accord: Floats  # The mean and the standard deviation of `_accord`.
+    agreement_stats: Floats  # The mean and the standard deviation of `_agreement`.
 
     @classmethod
     def of(cls, table: Table, random: Bools) -> "Panel":
@@ -40,11 +40,11 @@ class Panel:
         picked, count = table.picks[stated.row, source] == level, len(table.sources)
         usual = np.bincount(source[picked], stated.data[picked], count)
         usual = usual / np.bincount(source[picked], minlength=count).clip(1)
-        useful, alike = _usefulness(table, random), _likeness(table)
-        accord = cls(useful, alike, usual, np.zeros(2))._accord(table)
-        accord = accord[accord > 0] if accord.any() else np.zeros(1)
-        spread = max(accord.std(), _LEAST_SPREAD)
-        return cls(useful, alike, usual, np.array([accord.mean(), spread]))
+        useful, alike = _usefulness(table, random), _kappas(table)
+        agreement = cls(useful, alike, usual, np.zeros(2))._agreement(table)
+        agreement = agreement[agreement > 0] if agreement.any() else np.zeros(1)
+        spread = max(agreement.std(), _LEAST_SPREAD)
+        return cls(useful, alike, usual, np.array([agreement.mean(), spread]))
 
     @property
     def copies(self) -> Floats:
@@ -58,15 +58,15 @@ class Panel:
 
     def heard(self, table: Table) -> Bools:
         """Return a mask of the tasks for which a useful source has a prediction."""
-        return np.asarray(self._voices(table)[:: table.scale.units].any(axis=1))
+        return np.asarray(self._vote_weights(table)[:: table.scale.units].any(axis=1))
 
     def features(self, table: Table) -> csr_array:
         """Return the feature matrix, which has a row for each unit and level.
 
         The columns are every source's pick, and then every source's confidence.
         """
-        count, width, voices = len(table.sources), table.width, self._voices(table)
-        unit, source = voices.nonzero()
+        count, width, weights = len(table.sources), table.width, self._vote_weights(table)
+        unit, source = weights.nonzero()
         pick = table.picks[unit, source]
         if (near := table.scale.near) is None:
             blocks = [(unit, source, pick, np.log(2.0 * table.sizes[unit]))]
@@ -79,39 +79,41 @@ class Panel:
         surer = stated.data - self.usual[of_source] * (table.picks[stated.row, of_source] == level)
         blocks.append((stated.row, count + of_source, level, surer))
         unit, column, level, value = map(np.concatenate, zip(*blocks, strict=True))
-        value = value * voices[unit, column % max(count, 1)]
+        value = value * weights[unit, column % max(count, 1)]
         return csr_array((value, (unit * width + level, column)), (table.allowed.size, 2 * count))
 
     def ease(self, table: Table) -> Floats:
         """Return how far the sources agree on each unit, in standard deviations from the mean."""
-        accord = self._accord(table)
-        return np.where(accord > 0, (accord - self.accord[0]) / self.accord[1], 0.0).clip(-3, 3)
+        agreement = self._agreement(table)
+        return np.where(
+            agreement > 0, (agreement - self.agreement_stats[0]) / self.agreement_stats[1], 0.0
+        ).clip(-3, 3)
 
-    def _voices(self, table: Table) -> Floats:
+    def _vote_weights(self, table: Table) -> Floats:
         """Return the weight of each source's vote on each unit. Copies share one vote."""
         present = (table.picks != NONE) * (self.useful > 0)
         return np.asarray(present * self.useful / (present @ self.alike**_COPY_POWER).clip(1))
 
-    def _accord(self, table: Table) -> Floats:
+    def _agreement(self, table: Table) -> Floats:
         """Return the leading level's share of each unit's votes, or 0 where there are none.
 
         Each vote is weighted by its source's stated confidence.
         """
-        voices, width = self._voices(table) * self.novelty, table.width
+        weights, width = self._vote_weights(table) * self.novelty, table.width
         stated = table.stated.tocoo()
         source, level = np.divmod(stated.col, width)
-        odds, total = np.expm1(stated.data), np.zeros(voices.shape)
+        odds, total = np.expm1(stated.data), np.zeros(weights.shape)
         np.add.at(total, (stated.row, source), odds)
-        picked, sure = table.picks[stated.row, source] == level, np.ones(voices.shape)
+        picked, sure = table.picks[stated.row, source] == level, np.ones(weights.shape)
         at = stated.row[picked], source[picked]
         sure[at] = (odds[picked] + 1) / (total[at] + table.sizes[at[0]])
         votes = np.zeros(table.allowed.shape)
-        unit, source = voices.nonzero()
-        np.add.at(votes, (unit, table.picks[unit, source]), (voices * sure)[unit, source])
-        return np.asarray(table.scale.agreement(votes).max(axis=1) / voices.sum(axis=1).clip(1e-9))
+        unit, source = weights.nonzero()
+        np.add.at(votes, (unit, table.picks[unit, source]), (weights * sure)[unit, source])
+        return np.asarray(table.scale.agreement(votes).max(axis=1) / weights.sum(axis=1).clip(1e-9))
 
 
-def _likeness(table: Table) -> Floats:
+def _kappas(table: Table) -> Floats:
     """Return Cohen's kappa for each two sources, on the units that both predict."""
     count, groups = len(table.sources), table.scale.units + 1
     alike = np.eye(count)
@@ -135,24 +137,24 @@ def _usefulness(table: Table, random: Bools) -> Floats:
     People are mostly asked where the sources are unsure, and there even a good source agrees
     little. So the random tasks alone may also show that a source is useful.
     """
-    said = table.votes(table.labels.where(~table.labels.assisted))
-    said = np.where(table.gold[:, None] == NONE, said, table.one_hot(table.gold))
+    given = table.votes(table.labels.where(~table.labels.assisted))
+    given = np.where(table.gold[:, None] == NONE, given, table.one_hot(table.gold))
     by_lot, odds = random.repeat(table.scale.units), np.zeros(len(table.sources))
     for source, picks in enumerate(table.picks.T):
-        known = (picks != NONE) & said.any(axis=1)
-        odds[source] = _evidence_of_use(table, said, picks, known)
-        if (vouched := _evidence_of_use(table, said, picks, known & by_lot)) > 0:
+        known = (picks != NONE) & given.any(axis=1)
+        odds[source] = _evidence_of_use(table, given, picks, known)
+        if (vouched := _evidence_of_use(table, given, picks, known & by_lot)) > 0:
             odds[source] = max(odds[source], vouched)
     useful = expit(odds + _USEFUL_LOG_ODDS)
     return np.where((useful < _LEAST_USEFUL) | (table.picks == NONE).all(axis=0), 0.0, useful)
 
 
-def _evidence_of_use(table: Table, said: Floats, picks: np.ndarray, units: Bools) -> float:
+def _evidence_of_use(table: Table, given: Floats, picks: np.ndarray, units: Bools) -> float:
     """Return the log of the Bayes factor for a source being useful, on these units."""
     at = np.flatnonzero(units), picks[units]
-    agrees = table.scale.agreement(said)[at].clip(0, 1)
+    agrees = table.scale.agreement(given)[at].clip(0, 1)
     # Adding a uniform row keeps a few units from looking like a question with only one answer.
-    usual = table.group_means(said * units[:, None] + table.allowed / table.allowed.size)
+    usual = table.group_means(given * units[:, None] + table.allowed / table.allowed.size)
     luck = table.scale.agreement(usual)[at].clip(1e-6, 1 - 1e-6)
     chance = luck + np.append(0, _USEFUL_AGREEMENTS)[:, None] * (1 - luck)
     likelihood = (xlogy(agrees, chance) + xlogy(1 - agrees, 1 - chance)).sum(axis=1)

@@ -79,7 +79,7 @@ def _truth(blend: Blend, table: Table) -> Floats:
 
 
 def _performance(
-    table: Table, truth: Floats, units: Ints, said: Ints, labelled: int, gold: int
+    table: Table, truth: Floats, units: Ints, answers: Ints, labelled: int, gold: int
 ) -> Performance:
     """Estimate the accuracy of some answers, with an interval and the commonest confusions.
 
@@ -87,20 +87,20 @@ def _performance(
     """
     if not (labelled + gold and len(units)):
         return Performance()
-    accuracy = float(table.scale.agreement(truth)[units, said].mean().clip(0, 1))
+    accuracy = float(table.scale.agreement(truth)[units, answers].mean().clip(0, 1))
     worth = gold + labelled * _LABELS_WORTH / (labelled + 2 * _LABELS_WORTH)
     low, high = betaincinv(accuracy * worth + 0.5, (1 - accuracy) * worth + 0.5, INTERVAL).tolist()
-    confusions = _confusions(table, truth, units, said)
+    confusions = _confusions(table, truth, units, answers)
     return Performance(accuracy, min(low, accuracy), max(high, accuracy), confusions)
 
 
 def _confusions(
-    table: Table, truth: Floats, units: Ints, said: Ints
+    table: Table, truth: Floats, units: Ints, answers: Ints
 ) -> list[tuple[str, str, float]]:
     scale, shared = table.scale, table.is_shared[units]
     # The counts are indexed by group, answer and truth.
     counts = np.zeros((scale.units, table.width, table.width))
-    np.add.at(counts, (table.group[units[shared]], said[shared]), truth[units[shared]])
+    np.add.at(counts, (table.group[units[shared]], answers[shared]), truth[units[shared]])
     counts *= (1 - scale.agreement(np.eye(table.width))) * scale.units / len(units)
     worst = np.argsort(-counts, axis=None, kind="stable")[:_MOST_CONFUSIONS]
     return [

@@ -8,7 +8,7 @@ from ..kinds.scales import Scale
 from ..routing.snapshot import Blob, CorruptError, seal, unseal
 from .blend import Blend
 from .checks import Checks, Support
-from .model import Joint, Parameters
+from .model import JointModel, Parameters
 from .panel import Panel
 
 
@@ -37,5 +37,5 @@ def restore(blob: Blob, scale: Scale) -> Blend:
     if usual.shape != (scale.units + 1, scale.size):
         raise CorruptError("The model's state was stored for other choices.")
     split, (reach, share) = -len(Parameters._fields), numbers.tolist()
-    joint = Joint(Panel(*learned[:split]), Parameters(*learned[split:]), workers)
+    joint = JointModel(Panel(*learned[:split]), Parameters(*learned[split:]), workers)
     return Blend(sources.tolist(), joint, usual, reach, Checks(share, Support(str(support))))

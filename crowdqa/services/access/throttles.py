@@ -50,7 +50,7 @@ def login(*, address: str, username: str) -> Iterator[None]:
 
 
 @dataclass
-class _Pace:
+class _TokenUsage:
     """What this process knows of one token."""
 
     ends_at: datetime
@@ -58,8 +58,8 @@ class _Pace:
     refused: bool = False
 
 
-_paces: dict[str, _Pace] = {}
-_pacing = threading.Lock()
+_usages: dict[str, _TokenUsage] = {}
+_usage_lock = threading.Lock()
 
 
 def api_request(*, token: Token) -> None:
@@ -71,19 +71,19 @@ def api_request(*, token: Token) -> None:
     if not (limit := config().API_REQUESTS_PER_MINUTE):
         return
     what, now, step = "requests with this token", timezone.now(), max(limit // 100, 1)
-    with _pacing:
-        pace = _paces.get(token.digest)
-        if pace is None or pace.ends_at <= now:
-            pace = _paces[token.digest] = _Pace(now + _MINUTE)
-        if pace.refused:
-            raise ThrottledError(what, _seconds_until(pace.ends_at))
-        pace.uncounted = (pace.uncounted + 1) % step
-        if pace.uncounted:
+    with _usage_lock:
+        usage = _usages.get(token.digest)
+        if usage is None or usage.ends_at <= now:
+            usage = _usages[token.digest] = _TokenUsage(now + _MINUTE)
+        if usage.refused:
+            raise ThrottledError(what, _seconds_until(usage.ends_at))
+        usage.uncounted = (usage.uncounted + 1) % step
+        if usage.uncounted:
             return
     try:
         _spend(what, token.digest, limit, _MINUTE, amount=step)
     except ThrottledError as error:
-        _paces[token.digest] = _Pace(now + timedelta(seconds=error.wait), refused=True)
+        _usages[token.digest] = _TokenUsage(now + timedelta(seconds=error.wait), refused=True)
         raise
 
 

@@ -28,7 +28,7 @@ _WEAKEST_FIRST = [
 ]
 
 
-class Outcome(NamedTuple):
+class QuestionStatus(NamedTuple):
     """The part of one question's result that decides whether its task closes."""
 
     label: str  # The result, as a cell.
@@ -53,7 +53,7 @@ def reason(project: Project, closure: Closure, *, has_gold: bool) -> str:
 def statuses(
     project: Project,
     tasks: Mapping[int, TaskFacts],
-    outcomes: Mapping[int, Mapping[int, Outcome]],
+    outcomes: Mapping[int, Mapping[int, QuestionStatus]],
 ) -> dict[int, TaskStatus]:
     """Decide where each task stands. `outcomes` are by task and then by question."""
     found, waiting = {}, []
@@ -77,7 +77,7 @@ def statuses(
     return found
 
 
-def _wanted(form: Form, outcomes: Mapping[int, Outcome]) -> tuple[set[int], list[Question]]:
+def _wanted(form: Form, outcomes: Mapping[int, QuestionStatus]) -> tuple[set[int], list[Question]]:
     """Return the ids of the questions that apply to a task, and the questions that it needs."""
     labels = {pk: outcome.label for pk, outcome in outcomes.items() if outcome.label}
     ruled_out: set[int] = set()
@@ -90,7 +90,7 @@ def _wanted(form: Form, outcomes: Mapping[int, Outcome]) -> tuple[set[int], list
 
 
 def _closed(
-    project: Project, labels: int, needed: list[Question], outcomes: Mapping[int, Outcome]
+    project: Project, labels: int, needed: list[Question], outcomes: Mapping[int, QuestionStatus]
 ) -> str:
     if not project.traits.closes_tasks:  # A test's question is closed only by having a key.
         return next(iter(outcomes.values())).closed

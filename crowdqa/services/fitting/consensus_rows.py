@@ -12,7 +12,7 @@ from ...kinds import Question
 from ...models import Consensus
 from ..routing import beliefs
 from . import closing, item_analysis, review_reasons
-from .closing import Outcome, TaskStatus
+from .closing import QuestionStatus, TaskStatus
 from .review_reasons import Case, Referral
 from .workspace import Workspace
 
@@ -72,7 +72,7 @@ def build(
     form = workspace.project.form
     # The next three are by task and then by question.
     findings: dict[int, dict[int, Finding]] = {pk: {} for pk in task_ids}
-    outcomes: dict[int, dict[int, Outcome]] = {pk: {} for pk in task_ids}
+    outcomes: dict[int, dict[int, QuestionStatus]] = {pk: {} for pk in task_ids}
     referrals: dict[int, dict[int, Referral]] = {pk: {} for pk in task_ids}
     for question in form:
         for pk, finding in zip(
@@ -122,17 +122,19 @@ def is_same_answer(question: Question, old: str, new: str) -> bool:
     return old == new or bool(old and new and question.agrees(old, new))
 
 
-def _outcome(workspace: Workspace, question: Question, pk: int, finding: Finding) -> Outcome:
+def _outcome(workspace: Workspace, question: Question, pk: int, finding: Finding) -> QuestionStatus:
     label, labels = finding.estimate.label, finding.estimate.labels
     has_gold = workspace.models[question.id].tasks[pk].gold is not None
-    return Outcome(
+    return QuestionStatus(
         "" if label is None else workspace.asked(question, pk).cell(label),
         labels,
         closing.reason(workspace.project, finding.closure, has_gold=has_gold),
     )
 
 
-def _stays_closed(workspace: Workspace, old: TaskRows, outcomes: Mapping[int, Outcome]) -> bool:
+def _stays_closed(
+    workspace: Workspace, old: TaskRows, outcomes: Mapping[int, QuestionStatus]
+) -> bool:
     """Return whether a task is kept closed. That ends if it loses a label or an answer changes."""
     was = old.consensus
     if not (was.keep_closed and was.closed in _JUDGED):
@@ -152,7 +154,7 @@ def _stays_closed(workspace: Workspace, old: TaskRows, outcomes: Mapping[int, Ou
     )
 
 
-def _case(finding: Finding, outcome: Outcome, task: TaskStatus) -> Case:
+def _case(finding: Finding, outcome: QuestionStatus, task: TaskStatus) -> Case:
     has_ended = task.closed or outcome.closed == Closed.GOLD
     ended = (outcome.closed or task.closed) if has_ended else ""
     return Case(finding, ended, stuck=task.stuck and not outcome.closed)
@@ -162,7 +164,7 @@ def _estimate(
     pk: int,
     question: int,
     finding: Finding,
-    outcome: Outcome,
+    outcome: QuestionStatus,
     status: TaskStatus,
     referrals: Mapping[int, Referral],
 ) -> EstimateRow:

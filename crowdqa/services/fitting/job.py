@@ -109,10 +109,10 @@ def _absorb(lock: JobLock, workspace: Workspace) -> list[int]:
     """Revisit the oldest changed tasks, and return their ids."""
     project = workspace.project
     due = project.changes.exclude(task_id=None).order_by("pk")
-    notes = dict(due.values_list("pk", "task_id")[:_MOST_CHANGES])
-    if not notes:
+    pending = dict(due.values_list("pk", "task_id")[:_MOST_CHANGES])
+    if not pending:
         return []
-    task_ids = workspace.sync({pk for pk in notes.values() if pk is not None})
+    task_ids = workspace.sync({pk for pk in pending.values() if pk is not None})
     moved = workspace.absorb()
     recent = Label.objects.order_by("-pk").values_list("task", flat=True)
     affected = {task for worker in moved for task in recent.filter(worker=worker)[:RECENT_TASKS]}
@@ -121,11 +121,11 @@ def _absorb(lock: JobLock, workspace: Workspace) -> list[int]:
         workspace.absorb()
     update = publish.prepare(workspace, task_ids)
     needs_refit = stored_sources.are_behind(workspace.models, task_ids)
-    changed = len(notes) + schedule.GOLD_WEIGHT * update.gold
+    changed = len(pending) + schedule.GOLD_WEIGHT * update.gold
     with lock.writing():
         publish.write(lock, project, update)
         publish.skills(workspace)
-        Change.objects.filter(OneOf(F("id"), list(notes))).delete()
+        Change.objects.filter(OneOf(F("id"), list(pending))).delete()
         lock.renew(
             changes_since_fit=F("changes_since_fit") + changed,
             updated_at=timezone.now(),
@@ -145,7 +145,7 @@ def _refit(lock: JobLock) -> None:
     """
     # Read the changes before the settings and labels, so that this fit includes every change that
     # is deleted below.
-    notes = list(Change.objects.filter(project=lock.project_id).values_list("pk", flat=True))
+    pending = list(Change.objects.filter(project=lock.project_id).values_list("pk", flat=True))
     project, started = _reload(lock), time.monotonic()
     touched: set[int] = set()
     keep_up = project.model_state.consistent
@@ -162,7 +162,7 @@ def _refit(lock: JobLock) -> None:
 
     # From here until the end, the stored tasks and workers come from different fits.
     lock.renew(consistent=False, changes_since_fit=0, refit_at=None, updated_at=timezone.now())
-    for batch in batched(notes, WIDE_BATCH):
+    for batch in batched(pending, WIDE_BATCH):
         with lock.writing():
             Change.objects.filter(OneOf(F("id"), batch)).delete()
     heartbeat = _keeping_up(lock, lambda: _absorb(lock, workspace))

@@ -52,23 +52,25 @@ class Tally:
         row.difficulty = _binned(self._difficulty[question.id], row.DIFFICULTY_EDGES)
         # Where the question has choices, answers from a task's own can't be compared with the rest.
         shared_only = question.allowed and self._workspace.project.traits.closes_tasks
-        said = {
+        answers = {
             pk: list(map(question.cell, task.answers.values()))
             for pk, task in (model.tasks.items() if question.inferred else ())
             if task.answers and not (shared_only and task.choices)
         }
-        task = np.repeat(np.arange(len(said)), [len(cells) for cells in said.values()])
-        cells = [cell for own in said.values() for cell in own]
+        task = np.repeat(np.arange(len(answers)), [len(cells) for cells in answers.values()])
+        cells = [cell for own in answers.values() for cell in own]
         row.alpha = question.alpha(task, cells) if cells else None
         is_listed = shared_only and set(cells) <= set(question.allowed)
-        row.confusion = _confusion(question, self._labels[question.id], said) if is_listed else {}
+        row.confusion = (
+            _confusion(question, self._labels[question.id], answers) if is_listed else {}
+        )
 
 
 def _confusion(
-    question: Question, results: Mapping[int, str], said: Mapping[int, list[str]]
+    question: Question, results: Mapping[int, str], answers: Mapping[int, list[str]]
 ) -> dict[str, object]:
     """Count labels by their task's result and by what they said, for the commonest choices."""
-    counts = Counter((results.get(pk), cell) for pk, cells in said.items() for cell in cells)
+    counts = Counter((results.get(pk), cell) for pk, cells in answers.items() for cell in cells)
     used: Counter[str | None] = Counter()
     for pair, count in counts.items():
         for choice in pair:

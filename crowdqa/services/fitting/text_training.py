@@ -121,9 +121,9 @@ def _store(
             "oddities": oddity_names(int(hints.oddities[at])),
         }
         if any(notes.values()):
-            said = (hint.label, hint.confidence) if hint else ("", None)
+            predicted = (hint.label, hint.confidence) if hint else ("", None)
             rows.append(
-                (pk, question.id, source.pk, source.project_id, *said, json.dumps(notes), now)
+                (pk, question.id, source.pk, source.project_id, *predicted, json.dumps(notes), now)
             )
         else:
             silent.append(pk)

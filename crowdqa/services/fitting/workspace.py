@@ -146,8 +146,11 @@ class Workspace:
         counted = Label.objects.counted().filter(OneOf(F("task"), ids))
         for label in counted.values_list(*_LABEL_FIELDS, *map(Label.cell_of, form)) if ids else ():
             labels[label[0]].append(label)
-        for pk, practice, _, choices, said in rows:
-            own, content = labels[pk], TaskContent(said, choices) if choices or said else None
+        for pk, practice, _, choices, task_text in rows:
+            own, content = (
+                labels[pk],
+                TaskContent(task_text, choices) if choices or task_text else None,
+            )
             complete = sum(label[_COMPLETE] for label in own)
             self.tasks[pk] = TaskFacts(
                 len(own), complete, practice, known.get(pk, _NO_GOLD), content

@@ -10,19 +10,19 @@ from ..forms.wordings import Wording
 from . import prompts, replies
 
 
-class Answers(NamedTuple):
+class ParsedReply(NamedTuple):
     cells: Cells
     chances: dict[int, dict[str, float]]  # The probabilities, by question and then by choice.
     is_current: bool  # Whether the task and its questions are still those that were asked.
 
 
-def of(model: LanguageModel, call: Call) -> Answers:
+def of(model: LanguageModel, call: Call) -> ParsedReply:
     """Read a call's reply. The answers are empty unless it is valid."""
     if call.state == Call.State.VALID and (task := call.task):
         task.project = model.project
         with suppress(prompts.UnsendableError, replies.InvalidReplyError):
             return _read(model, call, task)
-    return Answers({}, {}, is_current=False)
+    return ParsedReply({}, {}, is_current=False)
 
 
 def digests(model: LanguageModel, task: Task) -> Iterator[tuple[str, int]]:
@@ -33,7 +33,7 @@ def digests(model: LanguageModel, task: Task) -> Iterator[tuple[str, int]]:
             yield prompts.of(model, wording.as_it_was(task)).digest, position
 
 
-def _read(model: LanguageModel, call: Call, task: Task) -> Answers:
+def _read(model: LanguageModel, call: Call, task: Task) -> ParsedReply:
     wording = Wording.of(model, call.wording)
     prompt = prompts.of(model, wording.as_it_was(task))
     cells = wording.cells_now(task, replies.cells(prompt, call.reply))
@@ -47,4 +47,4 @@ def _read(model: LanguageModel, call: Call, task: Task) -> Answers:
             # Several choices may have been merged into this one.
             own[name] = own.get(name, 0) + chance
     is_current = prompt.digest == call.digest and wording.asks_the_same_as(model.project.form)
-    return Answers(cells, chances, is_current)
+    return ParsedReply(cells, chances, is_current)

@@ -50,7 +50,7 @@ def begin(model: LanguageModel, task: Task, prompt: Prompt) -> Call | NoCall:
         )
         if call.state not in (State.QUEUED, State.PASSED) or not _present([task.pk]):
             return NoCall.NEEDLESS
-        call.digest, call.size, call.problem = prompt.digest, prices.weight(prompt), ""
+        call.digest, call.size, call.problem = prompt.digest, prices.equivalent_size(prompt), ""
         call.wording = len(model.wordings)
         wordings = {**dict(answers.digests(model, task)), prompt.digest: call.wording}
         if stored := _same_prompt(model, wordings):

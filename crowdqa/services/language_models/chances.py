@@ -33,17 +33,22 @@ def of(prompt: Prompt, reply: str, tokens: Sequence[Token]) -> dict[str, dict[st
     if (shift := written.rfind(reply.strip().encode())) < 0:
         return {}
     shift -= len(reply.removesuffix(reply.lstrip()).encode())
-    given, found = replies.said(prompt, reply), {}
+    given, found = replies.given_answers(prompt, reply), {}
     for question in prompts.questions(prompt.form):
-        said, captions = given.get(question.name), prompts.captions(question)
-        if said and question.offered and isinstance(said.value, str) and said.value in captions:
-            quoted = reply[said.start] == '"'
+        answer, captions = given.get(question.name), prompts.captions(question)
+        if (
+            answer
+            and question.offered
+            and isinstance(answer.value, str)
+            and answer.value in captions
+        ):
+            quoted = reply[answer.start] == '"'
             spelt = {c: (json.dumps(c, ensure_ascii=False) if quoted else c) for c in captions}
             # The chosen answer is taken as the reply spells it, which may be with escapes.
-            spelt[said.value] = reply[said.start : said.end] if quoted else said.value
-            start = shift + len(reply[: said.start].encode())
+            spelt[answer.value] = reply[answer.start : answer.end] if quoted else answer.value
+            start = shift + len(reply[: answer.start].encode())
             spellings = {caption: text.encode() for caption, text in spelt.items()}
-            if shares := _shares(tokens, written, start, spellings, said.value):
+            if shares := _shares(tokens, written, start, spellings, answer.value):
                 found[question.name] = shares
     return found
 

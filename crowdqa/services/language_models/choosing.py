@@ -22,46 +22,46 @@ _GOLD = Q(gold_count__gt=0)
 KNOWN = _GOLD | Q(labels__gt=0)
 
 
-class Chosen(NamedTuple):
+class ChosenTasks(NamedTuple):
     tasks: list[Task]
     more: bool = False  # Whether there are more tasks to choose from at once.
     waiting: bool = False  # Whether other tasks are waiting for a cheaper model, or for the fit.
 
 
-def next_tasks(model: LanguageModel) -> Chosen:
+def next_tasks(model: LanguageModel) -> ChosenTasks:
     """Choose the next tasks to ask about, and mark those not worth their price as passed."""
     project, own = model.project, model.present_calls.filter(task=OuterRef("task"))
     rows = project.consensuses.order_by("-priority", "-need")
     queued = own.filter(state=State.QUEUED)
     if model.state == LanguageModel.State.TRYING:
         trial = model.present_calls.filter(trial=True, state=State.QUEUED, task__isnull=False)
-        return Chosen(_tasks(project, trial.order_by("attempts", "pk")))
+        return ChosenTasks(_tasks(project, trial.order_by("attempts", "pk")))
     # Tasks whose calls have failed go last, and take turns, so that none holds up the others.
     in_turn = Subquery(queued.values("attempts")).asc(nulls_first=True)
     fresh = ~Exists(own.exclude(state=State.QUEUED, faults=0))
     still_open, passed = rows.filter(closed=""), Exists(own.filter(state=State.PASSED))
     if model.every_task:
-        return Chosen(
+        return ChosenTasks(
             _tasks(project, still_open.filter(fresh))
             or _tasks(project, rows.filter(fresh | passed).order_by("task"))
             or _tasks(project, rows.filter(Exists(queued)).order_by(in_turn, "task"))
         )
     if not still_open.exists():
-        return Chosen([])
+        return ChosenTasks([])
     if tasks := _to_weigh_it(model, rows.filter(fresh | passed)):
-        return Chosen(tasks)
+        return ChosenTasks(tasks)
     if awaits_checks(model):
-        return Chosen([])
+        return ChosenTasks([])
     ready = still_open.filter(model_order.done_by(project, model_order.cheaper_than(model)))
     if tasks := _tasks(project, ready.filter(fresh)) or _tasks(
         project, ready.filter(Exists(queued)).order_by(in_turn, "task")
     ):
         worth = _worth_asking(model, tasks)
         calls.leave_out(model, [task.pk for task in tasks if task not in worth], State.PASSED)
-        return Chosen(worth, more=True)
+        return ChosenTasks(worth, more=True)
     # What is learned of the models changes their worth, so look again at what people get next.
     again = _worth_asking(model, _tasks(project, ready.filter(passed)))
-    return Chosen(again, waiting=still_open.filter(fresh).exists())
+    return ChosenTasks(again, waiting=still_open.filter(fresh).exists())
 
 
 def awaits_checks(model: LanguageModel) -> bool:

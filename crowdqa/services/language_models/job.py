@@ -56,7 +56,7 @@ class _Job:
         self.row = LanguageModel.objects.filter(pk=model.pk, fence=model.fence)
         self.pool = ThreadPoolExecutor(model.concurrency, "crowdqa-call")
         # Each call in flight, with the count of failures when it began.
-        self.flying: dict[Future[Reply | Failure], tuple[Call, int]] = {}
+        self.in_flight: dict[Future[Reply | Failure], tuple[Call, int]] = {}
         self.tasks: deque[Task] = deque()
         self.chosen_at = self.beaten_at = 0.0
         # It becomes False when another job, or a requester's change, raises the fencing token.
@@ -69,16 +69,16 @@ class _Job:
             while True:
                 self._beat()
                 progress = self._may_call() and self._begin_calls()
-                if not (progress or self.flying):
+                if not (progress or self.in_flight):
                     break
-                for future in wait(self.flying, 0 if progress else _BEAT, FIRST_COMPLETED).done:
+                for future in wait(self.in_flight, 0 if progress else _BEAT, FIRST_COMPLETED).done:
                     self._end_call(future)
         finally:
             # Whatever went wrong, replies that are on their way have been paid for.
             self.pool.shutdown()
-            if self.flying and transaction.get_autocommit():
+            if self.in_flight and transaction.get_autocommit():
                 close_old_connections()
-            for future in list(self.flying):
+            for future in list(self.in_flight):
                 self._end_call(future)
         publishing.publish(model_id=self.model.pk)
         self._release()
@@ -112,7 +112,7 @@ class _Job:
         model = self.model
         # One at a time until the server is known to answer, so a wrong setting wastes one call.
         width = 1 if model.failures or model.unsupported is None else model.concurrency
-        if len(self.flying) >= width:
+        if len(self.in_flight) >= width:
             return False
         progress = False
         if not self.tasks or time.monotonic() - self.chosen_at > _STALE:
@@ -120,7 +120,7 @@ class _Job:
             self.tasks, self.chosen_at = deque(chosen.tasks), time.monotonic()
             self.waiting, self.choosing_took = chosen.waiting, self.chosen_at - started
             progress = chosen.more and not chosen.tasks
-        while self.tasks and len(self.flying) < width:
+        while self.tasks and len(self.in_flight) < width:
             step = self._begin_call(task := self.tasks.popleft())
             if step in (NoCall.BUSY, NoCall.NO_MONEY, NoCall.OVERTAKEN):
                 self.tasks.appendleft(task)
@@ -154,18 +154,18 @@ class _Job:
             calls.end(model, call, Failure(Blame.SERVER, ""))
             self.holds = False
             return NoCall.OVERTAKEN
-        self.flying[future] = call, model.failures
+        self.in_flight[future] = call, model.failures
         return None
 
     def _end_call(self, future: Future[Reply | Failure]) -> None:
-        call, failures_then = self.flying[future]
+        call, failures_then = self.in_flight[future]
         try:
             outcome = future.result()
         except Exception:
             logger.exception("A call to a language model failed.")
             outcome = Failure(Blame.UNKNOWN, "The call failed. The site's log says why.", True)
         cost = calls.end(self.model, call, outcome)
-        del self.flying[future]
+        del self.in_flight[future]
         if cost > call.reserved:
             cause = "The server counted more tokens than the prompt and the longest reply can have"
             self._stop(State.FAILED, f"{cause}, so the limit could not be kept.")

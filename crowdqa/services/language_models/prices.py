@@ -39,7 +39,7 @@ def at_worst(model: LanguageModel, prompt: Prompt) -> int:
     return cost(model, Usage(text + picture, model.max_tokens, picture))
 
 
-def weight(prompt: Prompt) -> int:
+def equivalent_size(prompt: Prompt) -> int:
     """Return a prompt's size in bytes, counting a picture as text that costs about as much."""
     return prompt.size + round(_PICTURE_TOKENS / _TOKENS_A_BYTE) * prompt.has_image
 
@@ -62,6 +62,6 @@ class Rates(NamedTuple):
         return cls(len(rows), read / max(size, 1), written / len(rows), cached / max(size, 1))
 
     def expected(self, model: LanguageModel, prompt: Prompt) -> int:
-        size = weight(prompt)
+        size = equivalent_size(prompt)
         tokens = self.input_a_byte * size, self.output, self.cache_writes_a_byte * size
         return cost(model, Usage(*map(round, tokens)))

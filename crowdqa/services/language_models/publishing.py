@@ -64,7 +64,7 @@ def _publish_some(model_id: int) -> bool:
     return len(batch) == _BATCH
 
 
-def _records(source: str, task: Task, given: answers.Answers) -> Iterator[PredictionRecord]:
+def _records(source: str, task: Task, given: answers.ParsedReply) -> Iterator[PredictionRecord]:
     for pk, cell in given.cells.items():
         question = task.form.by_id[pk]
         yield PredictionRecord(

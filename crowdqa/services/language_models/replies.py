@@ -32,7 +32,7 @@ class GivenAnswer(NamedTuple):
     end: int
 
 
-def said(prompt: Prompt, reply: str) -> dict[str, GivenAnswer]:
+def given_answers(prompt: Prompt, reply: str) -> dict[str, GivenAnswer]:
     """Return what the reply gives for each question, by the question's name."""
     start, end = _body(reply)
     start, end = _object_among_prose(prompt, reply, start, end) or (start, end)
@@ -53,7 +53,7 @@ def said(prompt: Prompt, reply: str) -> dict[str, GivenAnswer]:
 
 
 def cells(prompt: Prompt, reply: str) -> Cells:
-    given, found = said(prompt, reply), Cells()
+    given, found = given_answers(prompt, reply), Cells()
     for question in prompts.questions(prompt.form):
         if not prompt.form.is_met(question.shown_if, found):
             continue

@@ -19,7 +19,7 @@ _SAMPLE = 100
 _LONG_WAIT = timedelta(minutes=1)
 
 
-class Estimate(NamedTuple):
+class CostEstimate(NamedTuple):
     tasks: int  # The number of tasks that it has yet to be asked about.
     cost: Decimal  # The cost of asking about them all.
     # The number of calls that this rests on. With none, tokens are guessed from the length of the
@@ -27,7 +27,7 @@ class Estimate(NamedTuple):
     measured_on: int
 
 
-def estimate(model: LanguageModel) -> Estimate:
+def estimate(model: LanguageModel) -> CostEstimate:
     project, version = model.project, controls.next_version(model)
     asked = model.calls.filter(version=version, task=OuterRef("task"))
     left = project.consensuses.exclude(
@@ -45,7 +45,7 @@ def estimate(model: LanguageModel) -> Estimate:
     for task in project.tasks.filter(pk__in=sample):
         with suppress(prompts.UnsendableError):
             total += rates.expected(model, prompts.of(model, task))
-    return Estimate(count, as_money(total * count // max(len(sample), 1)), rates.calls)
+    return CostEstimate(count, as_money(total * count // max(len(sample), 1)), rates.calls)
 
 
 def calls_of(model: LanguageModel) -> QuerySet[Call]:

@@ -13,18 +13,18 @@ from ...models import Change, ModelState
 from ..background import wakeups
 
 # Beyond this many tasks, fitting afresh is quicker than revisiting each.
-_MOST_NOTES = 5000
+_MOST_TASKS = 5000
 
 
 def tasks_changed(*, project_id: int, task_ids: Collection[int]) -> None:
-    if len(task_ids) > _MOST_NOTES:
+    if len(task_ids) > _MOST_TASKS:
         everything_changed(project_id=project_id)
     elif task_ids:
-        _note(project_id, task_ids)
+        _record(project_id, task_ids)
 
 
 def everything_changed(*, project_id: int) -> None:
-    _note(project_id, [None])
+    _record(project_id, [None])
 
 
 def restart_job(*, project_id: int) -> None:
@@ -44,7 +44,7 @@ def hold_job(*, project_id: int) -> None:
     ModelState.objects.filter(pk=project_id).update(fence=F("fence"))
 
 
-def _note(project_id: int, task_ids: Iterable[int | None]) -> None:
+def _record(project_id: int, task_ids: Iterable[int | None]) -> None:
     now = adapted(timezone.now())
     insert(Change, ("project", "task_id", "created_at"), [(project_id, pk, now) for pk in task_ids])
 

@@ -25,7 +25,7 @@ from . import caps, changes, seen
 _LARGEST_TEAM = 30
 
 
-class Finished(NamedTuple):
+class FinishCounts(NamedTuple):
     closed: int  # The number of tasks that the finish closed at their best answer.
     unlabelled: int  # The number of tasks left with no answer.
 
@@ -133,7 +133,7 @@ def wait_again(*, project: Project) -> None:
 
 
 @transaction.atomic
-def finish(*, project: Project) -> Finished:
+def finish(*, project: Project) -> FinishCounts:
     """Take no more answers, and close every labelled task at its best answer."""
     if not project.traits.closes_tasks:
         raise ConflictError("A test has no end of its own. Untick `running` to stop it.")
@@ -152,7 +152,7 @@ def finish(*, project: Project) -> Finished:
         announcements.tasks_closed(project=project, task_ids=batch)
     counted = Label.objects.counted().filter(task=OuterRef("pk"))
     undecided = still_open.filter(task__gold_count=0)
-    return Finished(
+    return FinishCounts(
         closed=project.consensuses.filter(closed=reason).count()
         + undecided.filter(Exists(counted)).count(),
         unlabelled=undecided.filter(~Exists(counted)).count(),

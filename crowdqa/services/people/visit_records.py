@@ -45,7 +45,7 @@ class VisitRecord(NamedTuple):
         return self.verdict == "honest" and not self.paused
 
 
-class _Bought(NamedTuple):
+class _PaidLabel(NamedTuple):
     """A label that a visitor was paid for."""
 
     task: int
@@ -56,7 +56,7 @@ class _Bought(NamedTuple):
     price: Decimal
 
 
-class _Checks(NamedTuple):
+class _References(NamedTuple):
     """What the answers to one task can be checked against."""
 
     choices: dict[str, list[str]]  # The task's own choices, by question.
@@ -69,12 +69,12 @@ def of(project: Project, visits: Sequence[Visit]) -> list[VisitRecord]:
     """Return the records of a page of visits. A verdict can change as more labels come."""
     form = project.form
     by_visit, set_aside = (_labels_of(visits, table) for table in (Label, FormerLabel))
-    checks = _checks({label.task for visit in visits for label in by_visit[visit.pk]})
+    references = _references({label.task for visit in visits for label in by_visit[visit.pk]})
     similarity = {question.id: cache(question.similarity) for question in form.inferred}
     records = []
     for visit in visits:
-        labels = [label for label in by_visit[visit.pk] if label.task in checks]
-        responses = _responses(form, visit.worker_id, labels, checks)
+        labels = [label for label in by_visit[visit.pk] if label.task in references]
+        responses = _responses(form, visit.worker_id, labels, references)
         # Accepting a model's suggestion unread beats chance too, so those labels show nothing.
         unaided = [one for one, label in zip(responses, labels, strict=True) if not label.assisted]
         judgement = diligence.judge(unaided, similarity)
@@ -99,7 +99,7 @@ def of(project: Project, visits: Sequence[Visit]) -> list[VisitRecord]:
 
 def _labels_of(
     visits: Sequence[Visit], table: type[Label | FormerLabel]
-) -> dict[int, list[_Bought]]:
+) -> dict[int, list[_PaidLabel]]:
     """Group bought labels by visit.
 
     A label belongs to the latest of its worker's visits that had begun by then.
@@ -114,20 +114,20 @@ def _labels_of(
     )
     labels = table.objects.filter(OneOf(F("worker"), worker_ids)).exclude(price=None)
     dated = labels.annotate(at=Coalesce(Subquery(leased.values("leased_at")), "updated_at"))
-    columns = ("worker", "at", "task", "answers", *_Bought._fields[2:])
+    columns = ("worker", "at", "task", "answers", *_PaidLabel._fields[2:])
     found = defaultdict(list)
     for worker, at, task, answers, *rest in dated.order_by("pk").values_list(*columns):
         visit = next((pk for start, pk in begun[worker] if start <= at), 0)
-        found[visit].append(_Bought(task, cells_from_json(answers), *rest))
+        found[visit].append(_PaidLabel(task, cells_from_json(answers), *rest))
     return found
 
 
-def _checks(task_ids: Collection[int]) -> dict[int, _Checks]:
+def _references(task_ids: Collection[int]) -> dict[int, _References]:
     """Load these tasks' gold, predictions, and labels by people who are not paused."""
     known, found = gold.of_tasks(task_ids), {}
     tasks = Task.objects.filter(OneOf(F("pk"), list(task_ids)))
     for pk, choices in tasks.values_list("pk", "choices"):
-        found[pk] = _Checks(choices, {key: one.cell for key, one in known[pk].items()}, [])
+        found[pk] = _References(choices, {key: one.cell for key, one in known[pk].items()}, [])
     on_them = OneOf(F("task"), list(found))
     labels = Label.objects.filter(on_them, worker__paused="").annotate(
         place=Window(RowNumber(), partition_by="task", order_by="pk")
@@ -142,7 +142,7 @@ def _checks(task_ids: Collection[int]) -> dict[int, _Checks]:
 
 
 def _responses(
-    form: Form, worker_id: int, labels: list[_Bought], checks: dict[int, _Checks]
+    form: Form, worker_id: int, labels: list[_PaidLabel], references: dict[int, _References]
 ) -> list[diligence.Response]:
     """Put each label beside its checks, with a layout that says how its task was shown.
 
@@ -150,11 +150,13 @@ def _responses(
     swapped, or as the choices change, so only tasks that were shown alike can be compared.
     """
     sharing = Counter(
-        (key, frozenset(own)) for label in labels for key, own in checks[label.task].choices.items()
+        (key, frozenset(own))
+        for label in labels
+        for key, own in references[label.task].choices.items()
     )
     responses = []
     for label in labels:
-        own, known, others = checks[label.task]
+        own, known, others = references[label.task]
         answers = {
             question.id: diligence.Answer(
                 label.cells.get(question.id),

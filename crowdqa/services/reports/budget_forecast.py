@@ -49,7 +49,7 @@ def usual_choices(project: Project) -> int:
     return min(_choice_counts(project).values(), default=2)
 
 
-def likely_results(project: Project) -> tuple[str, dict[str, forecast.Likely]]:
+def likely_results(project: Project) -> tuple[str, dict[str, forecast.PolicyForecast]]:
     """Return which crowd was simulated, and what each way to stop buying would give with it.
 
     A task takes as many labels as its neediest question. The accuracy is the questions' mean.
@@ -60,7 +60,7 @@ def likely_results(project: Project) -> tuple[str, dict[str, forecast.Likely]]:
         policy = replace(stored_model.policy(project), price=PRICES.get(name, 0.0))
         each = [forecast.likely(engine, policy, choices) for engine, choices in crowds]
         accuracy = fmean(one.accuracy for one in each)
-        likely[name] = forecast.Likely(max(one.labels for one in each), accuracy)
+        likely[name] = forecast.PolicyForecast(max(one.labels for one in each), accuracy)
     return "this project's workers" if measured else "a typical paid crowd", likely
 
 
@@ -75,7 +75,7 @@ def _measured_crowds(project: Project) -> list[tuple[Engine, int]]:
 
 def simulate(
     project: Project, assumed: forecast.Assumptions, budget: int
-) -> list[forecast.Outcome]:
+) -> list[forecast.BudgetForecast]:
     """For the budget, and for each whole number of labels a task that the project allows."""
     most = min(project.max_labels, assumed.workers, forecast.MOST_LABELS_A_TASK)
     policy = replace(

@@ -39,7 +39,7 @@ class Forecast(NamedTuple):
     seconds: float
 
 
-class Outlook(NamedTuple):
+class CertificationOutlook(NamedTuple):
     tasks: int
     gold: int
     left_out: int
@@ -47,7 +47,9 @@ class Outlook(NamedTuple):
     forecasts: list[Forecast]
 
 
-def outlook(project: Project, question: Question, *, accuracy: float, risk: float) -> Outlook:
+def outlook(
+    project: Project, question: Question, *, accuracy: float, risk: float
+) -> CertificationOutlook:
     """Forecast the checks needed for this accuracy and the usual ones.
 
     The forecast assumes that the results' confidence is right.
@@ -60,7 +62,7 @@ def outlook(project: Project, question: Question, *, accuracy: float, risk: floa
     for target in sorted({*USUAL_ACCURACIES, accuracy}):
         checks = _run(rows, Certification(accuracy=target, risk=risk, seed=0, size=len(results)))
         forecasts.append(Forecast(target, checks.expected_left, checks.expected_left * each))
-    return Outlook(len(results), len(results) - len(rows), left_out, each, forecasts)
+    return CertificationOutlook(len(results), len(results) - len(rows), left_out, each, forecasts)
 
 
 def seconds_each(project: Project) -> float:
@@ -249,7 +251,10 @@ def _replayed(certification: Certification, *, keep: bool = True) -> Iterator[_R
     # While it is in use, it is not in the cache for another thread to find.
     replay = _replays.pop(key, None) or _fresh(certification)
     rows = _settled(certification).filter(gold=False).values_list("pk", "label", "answer")
-    now = {replay.numbers[pk]: outcome(label, said, tolerance) for pk, label, said in rows}
+    now = {
+        replay.numbers[pk]: outcome(label, answer_given, tolerance)
+        for pk, label, answer_given in rows
+    }
     if not replay.run.outcomes.items() <= now.items():  # An answer was changed.
         replay = _fresh(certification)
     for number in now.keys() - replay.run.outcomes.keys():

@@ -25,6 +25,6 @@ def add(*, assignment: Assignment, reason: str, note: str = "") -> None:
     eligibility.check(assignment, eligibility.Act.ANSWER)
     if assignment.state != Assignment.State.ANSWERED:
         assignments.skip(assignment=assignment)
-    said = {"reason": reason, "note": note, "resolved": False, "created_at": timezone.now()}
+    values = {"reason": reason, "note": note, "resolved": False, "created_at": timezone.now()}
     flags = assignment.task.project.flags
-    flags.update_or_create(task=assignment.task, worker_id=assignment.worker_id, defaults=said)
+    flags.update_or_create(task=assignment.task, worker_id=assignment.worker_id, defaults=values)

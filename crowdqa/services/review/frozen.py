@@ -66,7 +66,7 @@ def export_rows(certification: Certification, tolerance: float | None) -> Iterat
         yield Row(key, answer or label, status, label, confidence)
 
 
-class Changes(NamedTuple):
+class ChangeCounts(NamedTuple):
     """The numbers of tasks that have changed in each way since a certificate was issued."""
 
     answers: int  # These tasks' answers are no longer the certified ones.
@@ -75,13 +75,13 @@ class Changes(NamedTuple):
     added: int  # This does not count the tasks that were left out for want of an answer.
 
 
-def changes_since(certification: Certification) -> Changes:
+def changes_since(certification: Certification) -> ChangeCounts:
     """Count the tasks that differ between an issued certificate and the project as it is now."""
     with snapshots.reading(certification.project) as project:
         return _changes(certification, project)
 
 
-def _changes(certification: Certification, project: Project) -> Changes:
+def _changes(certification: Certification, project: Project) -> ChangeCounts:
     question = project.form.by_id.get(certification.question)
     now = {row.task: row.label for row in results_now(project, question)[0]} if question else {}
     answers = edited = present = 0
@@ -99,4 +99,4 @@ def _changes(certification: Certification, project: Project) -> Changes:
         keeps_names = str(certification.question) in own_choices
         answers += now.get(task) != ((answer or label) if keeps_names else renamed(answer or label))
     added = max(project.tasks.count() - present - certification.left_out, 0)
-    return Changes(answers, edited, certification.size - present, added)
+    return ChangeCounts(answers, edited, certification.size - present, added)

@@ -78,9 +78,7 @@ def _is_s3() -> bool:
 
 
 def _part_from_s3(file: Any, first: int, last: int) -> bytes:
-    """Fetch a range of bytes from S3. django-storages would download a whole video for each part of
-    it.
-    """
+    """Fetch a range of bytes from S3, where django-storages would download the whole file."""
     from boto3.s3.transfer import S3Transfer
 
     given = default_storage.get_object_parameters(file.name)  # type: ignore[attr-defined]

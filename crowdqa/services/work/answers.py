@@ -219,13 +219,13 @@ def _insert(given: list[tuple[Submission, Cells]]) -> None:
         lease, seconds = one.assignment, one.seconds
         if seconds is None and not _is_earlier(lease):
             seconds = (now - (lease.started_at or lease.leased_at)).total_seconds() / len(given)
-        said = (json.dumps(cells_as_json(cells)), one.swapped, one.is_assisted)
+        values = (json.dumps(cells_as_json(cells)), one.swapped, one.is_assisted)
         rows.append(
             (
                 project.pk,
                 lease.task_id,
                 lease.worker_id,
-                *said,
+                *values,
                 price,
                 seconds,
                 _version(one),

@@ -191,7 +191,7 @@ def _lease_best(
         return leases.held(worker, count) or _idle_reason(worker.project)
     wanted, drawn_already = count - len(held), best.task_id == worker.upcoming
     gold = [] if drawn_already else hidden_gold.draw(worker=worker, among=among, count=wanted)
-    checks = (routing.Offer(pk, best.value, is_check=True) for pk in gold)
+    checks = (routing.Offer(pk, best.value, is_hidden_gold=True) for pk in gold)
     # A batch has tasks to spare, since others may take some first.
     for some in batched(chain(checks, [best], offers), 1 if count == 1 else 2 * wanted):
         try:

@@ -130,10 +130,10 @@ def _with_room(worker: Worker, offers: Sequence[routing.Offer], most: int) -> li
         offer
         for offer in offers
         if (task := now.get(offer.task_id))
-        and (offer.is_check or (task.is_open and task.taken < project.max_labels))
+        and (offer.is_hidden_gold or (task.is_open and task.taken < project.max_labels))
     ]
     # A task that another worker has taken since it was chosen is worth less than it was.
-    free.sort(key=lambda offer: not offer.is_check and now[offer.task_id].taken > offer.taken)
+    free.sort(key=lambda offer: not offer.is_hidden_gold and now[offer.task_id].taken > offer.taken)
     return [offer.task_id for offer in free[: max(min(most - holding, *room.values()), 0)]]
 
 

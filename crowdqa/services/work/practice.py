@@ -51,8 +51,8 @@ def answer(*, worker: Worker, task: Task, answers: Mapping[int, Any] | None) -> 
     """
     choices.hold(project=task.project)
     cells = {} if answers is None else submissions.checked(task, answers, None, drop_hidden=True)
-    said = {"answers": cells_as_json(cells), "answered_at": timezone.now()}
-    worker.practice_answers.update_or_create(task=task, defaults=said)
+    values = {"answers": cells_as_json(cells), "answered_at": timezone.now()}
+    worker.practice_answers.update_or_create(task=task, defaults=values)
     worker.alone().update(practice_due=None)
     leases.restart_clock(worker_id=worker.pk)
     return cells

@@ -36,7 +36,7 @@ class Offer(NamedTuple):
     taken: int = 0  # The task's `taken` when it was chosen.
     priority: int = 0
     # Whether it is hidden gold, which needs no room under the task's maximum.
-    is_check: bool = False
+    is_hidden_gold: bool = False
 
 
 def offers(

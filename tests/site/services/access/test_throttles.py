@@ -109,7 +109,7 @@ def test_the_default_rate_lets_200_labels_a_second_through_and_is_shared(owner, 
     token, _ = tokens.issue(user=owner)
 
     def a_minutes_labels_in_a_new_process():
-        monkeypatch.setattr(throttles, "_paces", {})
+        monkeypatch.setattr(throttles, "_usages", {})
         for _ in range(200 * 2 * 60):
             throttles.api_request(token=token)
 
