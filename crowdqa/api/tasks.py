@@ -85,7 +85,9 @@ class Vote(BaseModel):
     label: Value
     answers: Answers
     guidelines: int | None
-    share: float | None = Field(None, description="Of the evidence. Null if it doesn't count.")
+    share: float | None = Field(
+        None, description="Of the evidence on the main question. Null if it doesn't count."
+    )
 
 
 class Decided(BaseModel):
@@ -155,7 +157,9 @@ def get_task(request: HttpRequest, slug: str, id: str) -> TaskDetails:
     task = task_of(project_of(request, slug), id)
     known = explanations.of(task)
     form = task.form
-    main = next(one.result for one in known.questions if one.result.question.main)
+    main, votes = next((q.result, q.votes) for q in known.questions if q.result.question.main)
+    shares = {vote.label: vote.share for vote in votes}
+    weightiest = sorted(known.labels, key=lambda label: -(shares.get(label) or 0))
     return TaskDetails(
         **dict(_shown(task)),
         file=downloads.file_url(request, task) or None,
@@ -166,7 +170,7 @@ def get_task(request: HttpRequest, slug: str, id: str) -> TaskDetails:
         confidence=main.confidence,
         closed=known.consensus.closed or None,
         review_reason=known.consensus.review_reason or None,
-        labels=[_vote(form, vote.label, vote.share) for vote in known.votes],
+        labels=[_vote(form, label, shares.get(label)) for label in weightiest],
         former_labels=[_vote(form, label, None) for label in known.former],
         flags=list(map(flag_record, known.flags)),
         decisions=[_decided(form, row) for row in known.decisions],

@@ -1,4 +1,4 @@
-"""The questions that a file answers, beside those that a project asks."""
+"""Matching the questions that a file answers with those that a project asks."""
 
 from collections import Counter
 from copy import copy
@@ -13,7 +13,7 @@ from ..forms import questions, stored_cells
 
 
 def asked(project: Project) -> list[QuestionRecord]:
-    """As the reader takes them, the main one first."""
+    """Return the project's questions as the file reader takes them, with the main one first."""
     return [
         QuestionRecord(
             question.name,
@@ -26,13 +26,14 @@ def asked(project: Project) -> list[QuestionRecord]:
 
 
 def specs_with(project: Project, dataset: Dataset) -> list[dict[str, Any]] | None:
-    """The project's questions with those that the file adds, or None if it adds none.
+    """Return the project's questions with those that the file adds, or None if it adds none.
 
-    A blank project takes the file's. Any other gets them as optional, so that no task opens again.
+    A blank project takes the file's questions as its own. Any other project gets them as optional
+    questions, so that no closed task opens again.
     """
     form = project.form
     new = [one for one in dataset.questions if one.name not in (question.name for question in form)]
-    blank = form.is_plain and not project.choices and not stored_cells.has_any(project)
+    blank = form.is_plain and not form.main.allowed and not stored_cells.has_any(project)
     if dataset.questions and blank and not project.tasks.exists():
         answered = Counter(name for answers in dataset.labels.answers for name in answers)
         usual = len(dataset.labels) / 2
@@ -43,7 +44,7 @@ def specs_with(project: Project, dataset: Dataset) -> list[dict[str, Any]] | Non
 
 
 def revised(project: Project, specs: list[dict[str, Any]]) -> Project:
-    """An unsaved copy with these questions."""
+    """Return an unsaved copy of the project that has these questions."""
     changed = copy(project)
     questions.revise(project=changed, specs=specs)
     projects.prepare(project=changed, stored=project, renames={})
@@ -52,6 +53,6 @@ def revised(project: Project, specs: list[dict[str, Any]]) -> Project:
 
 def _spec(record: QuestionRecord, *, required: bool) -> dict[str, Any]:
     spec = {name: value for name, value in asdict(record).items() if value not in (None, ())}
-    if len(record.choices) == 1:  # nothing to choose from, but the answers must not be lost
+    if len(record.choices) == 1:  # There is nothing to choose, but the answers must be kept.
         spec = {"name": record.name, "kind": "text"}
     return spec | {"required": required and kind_of(spec).inferred}

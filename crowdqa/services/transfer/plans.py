@@ -1,16 +1,17 @@
-"""What importing a file would do to a project, row by row, found without writing anything."""
+"""Working out what importing a file would do to a project, without writing anything."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from hashlib import sha256
 
 from django.db.models import Q
 
-from ...formats import Dataset, Labels, TaskRecord, match_choice
-from ...kinds import Form
+from ...formats import Dataset, TaskRecord
+from ...kinds import Form, TaskContent
 from ...models import Project, Task
 from ..errors import InvalidError
+from ..forms import shorthand
 from ..people import workers
 from ..predictions import predictions
 from ..tasks import task_diffs
@@ -30,13 +31,14 @@ class Plan:
         self.new_questions = [q for q in project.form if specs and q.name not in stored_names]
         self.project, self.dataset, self.rules = project, dataset, rules
         self.task_ids, stored = label_import.find_tasks(project, dataset.tasks)
-        choices = {
-            key: task.choices or stored.get(key, project.choices)
-            for key, task in dataset.tasks.items()
+        form, blank = project.form, TaskContent()
+        self.contents = {
+            key: _content_after(form, record, stored.get(key, blank))
+            for key, record in dataset.tasks.items()
         }
-        spelled = _spelled(project.form, dataset, choices, rules)
+        spelled = _spelled(form, dataset, self.contents, rules)
         self.rows = replace(spelled, questions=specs, predictions=dataset.predictions)
-        # Of stored tasks, only those that differ. A new one is all in its record.
+        # Only stored tasks that differ have a diff. A new task's record says all about it.
         self.diffs: dict[int, TaskDiff] = {}
         self.task_errors = dict(self._empty_tasks())
         # A file of labels only names its tasks, which changes none that is stored.
@@ -54,11 +56,11 @@ class Plan:
                 self.diffs[diff.index] = diff
             if diff.error:
                 self.task_errors.setdefault(diff.index, diff.error)
-        self.label_errors = self._label_errors(choices)
+        self.label_errors = self._label_errors()
         self.prediction_diffs = self._prediction_diffs()
 
     def problems(self) -> Iterator[InvalidError]:
-        """Why rows are refused. A refused task stands for its labels too."""
+        """Yield the reasons for which rows are refused, without the labels of refused tasks."""
         for index, error in sorted(self.task_errors.items()):
             yield _at_row(error, self.rows.records[index].row)
         for index, error in self.label_errors.items():
@@ -107,7 +109,7 @@ class Plan:
 
     @cached_property
     def fingerprint(self) -> str:
-        """It changes if the import would do anything else, but not with other work that goes on."""
+        """A digest of what the import would do. Unrelated work in the project leaves it alone."""
         digest = sha256(ascii(self.rows.questions).encode())
         for index, outcome in self.task_outcomes():
             diff = self.diffs.get(index)
@@ -120,9 +122,9 @@ class Plan:
         return digest.hexdigest()[:32]
 
     def _empty_tasks(self) -> Iterator[tuple[int, InvalidError]]:
-        """New tasks that would give workers nothing to look at.
+        """Yield an error for each new task that would give workers nothing to look at.
 
-        Where no task has any content, the id is the content.
+        In a project where no task has any content, a task's id serves as its content.
         """
         records, shown = self.rows.records, self.project.seen_columns
         role = next((name for name in ("text", *Task.URLS) if name in self.dataset.mapping), "")
@@ -159,40 +161,49 @@ class Plan:
         if not (said := self.rows.predictions):
             return []
         refused, records = self._refused_keys(), self.rows.records
-        coming = {r.key: r.choices for r in records if r.key not in self.task_ids}
+        new = [record.key for record in records if record.key not in self.task_ids]
         # These lose the predictions that they had.
-        edited = (d.task for d in self.diffs.values() if d.relabel or "choices" in d.changes)
-        coming |= {task.key: task.choices for task in edited}
+        edited = [d.task.key for d in self.diffs.values() if d.relabel or d.other_choices]
+        coming = {key: self.contents[key] for key in (*new, *edited)}
         diffs = predictions.compare(project=self.project, records=said, coming=coming)
         no_task = predictions.Diff(error=InvalidError("task", "Its task is refused."))
         return [no_task if r.task in refused else d for r, d in zip(said, diffs, strict=True)]
 
-    def _label_errors(self, choices: dict[str, Sequence[str]]) -> dict[int, InvalidError]:
+    def _label_errors(self) -> dict[int, InvalidError]:
         refused = self._refused_keys()
-        allowed = {key: own for key, own in choices.items() if key not in refused}
+        allowed = {key: own for key, own in self.contents.items() if key not in refused}
         errors: dict[int, InvalidError] = {}
         for error in label_import.problems(self.project, self.rows.labels, allowed):
             errors.setdefault(error.index or 0, error)
         return errors
 
 
-def _spelled(form: Form, dataset: Dataset, choices: dict[str, Sequence[str]], rules: Rules) -> Rows:
-    """With gold and labels spelled as each task's questions have them."""
+def _content_after(form: Form, record: TaskRecord, stored: TaskContent) -> TaskContent:
+    """Return the content that a task will have once its record is imported."""
+    # A sheet of answers knows its tasks only by name, and has that as their text.
+    has_text = form.reads_text and record.text and not (stored.text and record.text == record.key)
+    if not (has_text or record.choices or record.question_choices):
+        return stored
+    named = shorthand.choices_of(form, record)
+    own = {str(question.id): named[question.name] for question in form if named.get(question.name)}
+    return TaskContent(record.text if has_text else stored.text, {**stored.choices, **own})
+
+
+def _spelled(
+    form: Form, dataset: Dataset, contents: Mapping[str, TaskContent], rules: Rules
+) -> Rows:
+    """Return the rows, with gold and labels spelled as each task's questions spell them."""
     readers = {question.name: cache(question.read) for question in form}
 
-    def main(task: str, text: str) -> str:
-        if not form.main.takes_own_choices:
-            return text and readers[form.main.name](text)
-        if not text or text in choices[task]:
-            return text
-        return match_choice(text, choices[task]) or text
+    def read(name: str, task: str, text: str) -> str:
+        if (content := contents[task]).text or content.choices:
+            return text and form.named(name).for_task(content).read(text)
+        return text and readers[name](text)
 
     def named(task: str, texts: dict[str, str]) -> dict[str, str]:
-        return {
-            name: main(task, text) if name == form.main.name else readers[name](text)
-            for name, text in texts.items()
-        }
+        return {name: read(name, task, text) for name, text in texts.items()}
 
+    main = partial(read, form.main.name)
     records = [
         replace(task, gold=main(key, task.gold), gold_answers=named(key, task.gold_answers))
         if task.gold or task.gold_answers
@@ -200,19 +211,16 @@ def _spelled(form: Form, dataset: Dataset, choices: dict[str, Sequence[str]], ru
         for key, task in dataset.tasks.items()
     ]
     given = dataset.labels
-    if form.is_plain and not given.answers and _all_spelled(given, choices):
-        return Rows(records, given, rules)
     label, answers = map(main, given.task, given.label), map(named, given.task, given.answers)
     return Rows(records, replace(given, label=list(label), answers=list(answers)), rules)
 
 
-def _all_spelled(labels: Labels, choices: dict[str, Sequence[str]]) -> bool:
-    said = set(labels.label)
-    return all(said.issubset(own) for own in {id(own): own for own in choices.values()}.values())
-
-
 def _has_content(record: TaskRecord, shown: list[str], *, has_column: bool) -> bool:
-    """With no column of content, a text is a wide sheet's header. One word there is only a name."""
+    """Return whether a record has anything to show to workers.
+
+    If the file has no column of content, the text is a header of a wide sheet, and a header of one
+    word is only a name.
+    """
     urls = (getattr(record, name) for name in Task.URLS)
     has_text = len(record.text.split(maxsplit=1)) > (0 if has_column else 1)
     return bool(has_text or record.media or any(urls) or any(map(record.extra.get, shown)))
