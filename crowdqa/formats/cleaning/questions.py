@@ -67,7 +67,7 @@ def _draft_for_question(draft: Draft, name: str, is_main: bool) -> Draft:
                 f"{quoted(name)}. Correct one, or give --no-gold.",
                 {"It is not gold": {"no_gold": "true"}},
             )
-        choices = task.choices if is_main else ()
+        choices = task.question_choices.get(name, task.choices if is_main else ())
         part.tasks[key] = TaskRecord(key, "", "", "", choices, gold, task.extra, row=task.row)
     return part
 

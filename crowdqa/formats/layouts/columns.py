@@ -40,6 +40,8 @@ class Columns:
     answers: dict[str, int] = field(default_factory=dict)
     golds: dict[str, int] = field(default_factory=dict)
     hints: dict[str, str] = field(default_factory=dict)
+    # For each of a project's questions, the column that gives tasks their own choices for it.
+    choices: dict[str, int] = field(default_factory=dict)
     further: list[int] = field(default_factory=list)  # Other columns that may hold answers.
     paired: bool = False  # Whether each row's lists of workers and labels were split into rows.
 
@@ -53,7 +55,8 @@ class Columns:
         self.others = {name: at for name, at in self.others.items() if at not in gone}
 
     def taken(self) -> set[int]:
-        return {*self.roles.values(), *self.answers.values(), *self.golds.values()}
+        by_name = (self.roles, self.answers, self.golds, self.choices)
+        return {position for columns in by_name for position in columns.values()}
 
     def holds_chats(self, position: int) -> bool:
         return any(is_chat(parse_json(cell)) for cell in self.table.sample(position))
@@ -154,6 +157,7 @@ class Columns:
         derived = {"task": " + ".join(headers[at] for at in self.identity)} if self.identity else {}
         positions = self.roles | {f"answers.{name}": at for name, at in self.answers.items()}
         positions |= {f"gold.{name}": at for name, at in self.golds.items()}
+        positions |= {f"choices.{name}": at for name, at in self.choices.items()}
         return derived | {role: headers[at] for role, at in positions.items()} | self.spread
 
 
@@ -182,7 +186,21 @@ def named_columns(table: Table, options: Options, tool: str = "") -> Columns:
     answers = [columns.roles[role] for role in ("task", "worker", "label") if role in named]
     if len(set(answers)) < len(answers):
         raise table.refusal("--task-column, --worker-column and --label-column must differ.")
+    _take_question_choices(columns)
     return columns
+
+
+def _take_question_choices(columns: Columns) -> None:
+    """Assign the columns headed "choices.NAME", where NAME is one of the project's questions.
+
+    A project of one question takes plain "choices". Some public sets have a "choices.label" that
+    holds only the options' letters, which must not be mistaken for the choices of its "label".
+    """
+    asked = columns.table.asked or ()
+    for question in asked if len(asked) > 1 else ():
+        if (position := columns.others.get(f"choices.{question.name}")) is not None:
+            columns.choices[question.name] = position
+    columns.set_aside(columns.choices.values())
 
 
 def _duplicate_suffix(position: int) -> str:

@@ -101,4 +101,7 @@ class Draft:
             extra={name: cells[at] for name, at in columns.others.items() if cells[at].strip()},
             row=row,
             gold_answers=filled(columns.golds, cells),
+            question_choices={
+                name: parse_choices(cell) for name, cell in filled(columns.choices, cells).items()
+            },
         )

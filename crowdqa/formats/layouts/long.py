@@ -213,6 +213,10 @@ def merge_details(task: TaskRecord, new: TaskRecord, draft: Draft) -> None:
                     {"It is not gold": {"no_gold": "true"}},
                 )
             draft.notes.add("differing tasks", f"{clash} The first was kept.")
+    for name, choices in new.question_choices.items():
+        if task.question_choices.setdefault(name, choices) != choices:
+            clash = f"Row {new.row} gives task {quoted(task.key)} other choices than a row above."
+            draft.notes.add("differing tasks", f"{clash} The first were kept.")
     for name, gold in new.gold_answers.items():
         known = task.gold_answers.setdefault(name, gold)
         if known in MISSING_MARKS:

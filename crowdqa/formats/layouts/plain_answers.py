@@ -16,14 +16,14 @@ from .question_names import find_entry, has_default_question, match_name, name_a
 
 # In crowdqa's own export of labels, these columns are neither answers nor details of the task.
 OWN_COLUMNS = ("price", "excluded", "guidelines", "assisted")
-_OBJECTS = {"answers": "answers", "gold_answers": "gold"}
+_OBJECTS = {"answers": "answers", "gold_answers": "gold", "question_choices": "choices"}
 # Workers may well agree this many times in a row by chance, but hardly ever on a whole sentence.
 _CHANCE_AGREEMENTS = 10
 _SENTENCE_CHARS = 40
 
 
 def expand_objects(table: Table, notes: Notes) -> None:
-    """Give each key of an "answers" or "gold_answers" object a column, such as "answers.spam"."""
+    """Give each key of an object that is keyed by question a column, such as "answers.spam"."""
     for header, prefix in _OBJECTS.items():
         if table.asked is None or header not in table.headers:
             continue

@@ -1,6 +1,7 @@
 """Read tables that have one task, or one known answer, in each row."""
 
 from dataclasses import replace
+from itertools import chain
 from sys import intern
 
 from ..errors import listed, quoted
@@ -93,14 +94,16 @@ def _read_rows(columns: Columns, draft: Draft) -> None:
             continue
         if "task" not in columns.roles and _differ(earlier, task):
             # The same wording may be asked about different things, so the key must tell them apart.
-            task.key = intern(content_key([task.key, *task.choices, *task.extra.values()]))
+            choices = chain(task.choices, *task.question_choices.values())
+            task.key = intern(content_key([task.key, *choices, *task.extra.values()]))
             earlier = draft.tasks.setdefault(task.key, task)
         if earlier is not task:
             _merge_repeat(columns, draft, earlier, task)
 
 
 def _differ(earlier: TaskRecord, task: TaskRecord) -> bool:
-    return (earlier.choices, earlier.extra) != (task.choices, task.extra)
+    details = ("choices", "question_choices", "extra")
+    return any(getattr(earlier, name) != getattr(task, name) for name in details)
 
 
 def _content(task: TaskRecord) -> TaskRecord:

@@ -5,6 +5,7 @@ import io
 import json
 
 import pytest
+from django.core.files.base import ContentFile
 
 from crowdqa import host
 from crowdqa.models import Prediction, Project
@@ -41,6 +42,27 @@ def test_a_task_has_its_own_choices_for_a_second_question(api, project, monkeypa
     run_jobs(project)
     result = api.get("/projects/p/consensus").json()["results"][0]["answers"]["animal"]
     assert (result["label"], list(result["posterior"])) == ("emu", OWN["animal"])
+
+
+BIRD = {"id": "bird", "text": "Hoot", "question_choices": OWN, "gold_answers": {"animal": "emu"}}
+FILES = {
+    "tasks.csv": "id,text,choices.animal,gold.animal\nbird,Hoot,owl|emu|hen,Emu\npet,Woof,,dog\n",
+    "tasks.jsonl": json.dumps(BIRD) + '\n{"id": "pet", "text": "Woof"}\n',
+    "labels.csv": "task,worker,answers.spam,answers.animal,choices.animal,gold.animal\n"
+    "bird,a,no,EMU,owl|emu|hen,emu\nbird,b,no,emu,owl|emu|hen,emu\npet,a,no,dog,,\n",
+}
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_a_file_gives_own_choices_to_a_second_question(api, project, name):
+    for _ in range(2):
+        file = ContentFile(FILES[name].encode(), name)
+        response = api.client.post("/api/v1/projects/p/imports", {"file": file})
+        assert response.status_code == 201, response.text
+    assert response.json()["message"].startswith("0 tasks added and 0 updated; 0 labels")
+    bird, pet = api.get("/projects/p/tasks").json()["results"]
+    assert (bird["question_choices"], bird["gold_answers"]) == (OWN, {"animal": "emu"})
+    assert (pet["question_choices"], bird["extra"]) == ({}, {})
 
 
 def test_own_choices_come_from_a_host_and_travel_in_an_archive(project, tmp_path):
