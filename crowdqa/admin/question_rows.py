@@ -6,7 +6,7 @@ are made from the kinds' own settings.
 
 from collections.abc import Mapping, Sequence
 from secrets import token_hex
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias, get_args, get_origin
 
 from django import forms
 from django.http import QueryDict
@@ -15,7 +15,7 @@ from ..kinds import KINDS, Form, Question, kind_of
 from ..services.errors import QuestionError
 from ..services.forms import questions
 from . import question_order
-from .forms import parse_renames
+from .forms import by_choice_lines, parse_by_choice, parse_renames
 
 Row: TypeAlias = dict[str, str]
 Rows: TypeAlias = dict[str, Row]
@@ -60,6 +60,8 @@ def rows_of(form: Form) -> Rows:
 
 
 def _typed(value: object) -> str:
+    if isinstance(value, dict):
+        value = by_choice_lines(value)
     if isinstance(value, list):
         return "\n".join(value)
     if isinstance(value, float):
@@ -105,7 +107,21 @@ def _spec(key: str, rows: Rows, stored: Form) -> dict[str, Any]:
         )
     except ValueError as error:
         raise QuestionError(row["name"], "rename_choices", str(error)) from None
-    return spec
+    return spec | _by_choice(spec, row, old)
+
+
+def _by_choice(spec: Mapping[str, Any], row: Row, old: Question | None) -> dict[str, Any]:
+    """Read the settings that have texts for each choice, under its old name or its new one."""
+    old_names = old.allowed if old else []
+    choices, found = {*spec.get("choices", ()), *spec["rename_choices"].values(), *old_names}, {}
+    for name in (name for name in _OWN if name in spec and get_origin(_TYPES[name]) is dict):
+        try:
+            lists = parse_by_choice(_lines(row[name]), choices)
+        except ValueError as error:
+            raise QuestionError(row["name"], name, str(error)) from None
+        is_one_text = _TYPES[name] == dict[str, str]
+        found[name] = {key: " ".join(own) if is_one_text else own for key, own in lists.items()}
+    return found
 
 
 def _lines(text: str) -> list[str]:
@@ -123,7 +139,8 @@ def merge(mine: Rows, shown: Rows, now: Rows) -> tuple[Rows, dict[tuple[str, str
             merged |= {new_key(): row} if row != shown[key] else {}
             continue
         merged[key] = dict(row)
-        for name, was in shown.get(key, {}).items():
+        for name in row if key in shown else ():
+            was = shown[key].get(name, "")  # A page from an older release lacks newer settings.
             if row[name] == was:
                 merged[key][name] = now[key][name]
             elif now[key][name] not in (was, row[name]):
@@ -199,4 +216,10 @@ def _field(name: str, about: str) -> forms.Field:
         return forms.CharField(
             widget=forms.Textarea({"rows": 3}), help_text=f"{about} One to a line."
         )
+    if get_origin(_TYPES[name]) is dict:
+        how = "One to a line, as: choice: text."
+        return forms.CharField(widget=forms.Textarea({"rows": 3}), help_text=f"{about} {how}")
+    if get_origin(_TYPES[name]) is Literal:
+        options = {option: option.capitalize() for option in get_args(_TYPES[name])}
+        return forms.ChoiceField(choices=options, help_text=about)
     return forms.CharField(help_text=about)

@@ -4,9 +4,6 @@ from math import floor
 from django import template
 from django.template.defaultfilters import floatformat
 
-from ..kinds import Form
-from ..models.label import Answers
-
 register = template.Library()
 
 
@@ -37,8 +34,3 @@ def amount(money: Decimal | str) -> str:
 def plain_amount(money: Decimal) -> str:
     """Exact, for an input."""
     return f"{money.normalize():f}"
-
-
-@register.filter
-def described(label: Answers, form: Form) -> str:
-    return form.describe(label.cells(form))

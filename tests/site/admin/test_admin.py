@@ -49,11 +49,11 @@ def test_gold_can_be_typed_or_taken_from_the_consensus(staff, project):
 def test_lists_show_consensus_difficulty_and_ability(staff, project):
     add_labels(project, [(0, "ann", "yes"), (0, "bo", "yes")])
     run_jobs(project)
-    row, skill = results(project)["0"], project.workers.get(name="ann").skill
+    row, skill = results(project)["0"], project.workers.get(name="ann").skills.get()
     page = staff.get(f"{ADMIN}/task/?project__id__exact={project.pk}&state={row.closed}").text
     assert f"{int(1000 * row.confidence) / 10}%" in page
     assert f"{row.difficulty:+.2f}" in page
-    assert f"{skill.ability:+.2f}" in staff.get(f"{ADMIN}/worker/{skill.pk}/change/").text
+    assert f"{skill.ability:+.2f}" in staff.get(f"{ADMIN}/worker/{skill.worker_id}/change/").text
 
 
 def test_a_projects_list_holds_only_its_tasks(staff, project, owner):
@@ -75,7 +75,7 @@ def test_worker_actions(staff, project, action, paused, excluded):
     run_jobs(project)
     worker = project.workers.get()
     assert (bool(worker.paused), worker.excluded) == (paused, excluded)
-    assert project.consensuses.exclude(label="").exists() != excluded
+    assert project.estimates.exclude(label="").exists() != excluded
 
 
 def test_the_overview_warns_of_a_stale_model(staff, project):
@@ -117,7 +117,7 @@ def test_deleting_tasks_keeps_the_counters_true(staff, project):
     assert (
         fresh(project).ledger.tasks,
         fresh(project).ledger.spent,
-        project.workers.get().skill.labels,
+        project.workers.get().skills.get().labels,
     ) == (3, 1, 0)
 
 

@@ -12,8 +12,17 @@ from crowdqa.models import SourceSummary
 from crowdqa.services.fitting import job
 from crowdqa.services.predictions import predictions, sources
 from crowdqa.services.review import audits
-from crowdqa.services.tasks import tasks
-from tests.site.helpers import ADMIN, add_labels, content, fresh, new_project, page, run_jobs
+from tests.site.helpers import (
+    ADMIN,
+    add_labels,
+    choices_of,
+    content,
+    fresh,
+    new_project,
+    page,
+    run_jobs,
+    set_gold,
+)
 
 SIZE = 400
 
@@ -28,7 +37,7 @@ def predicted(owner):
     project, random = new_project(size=SIZE, requester=owner), Random(0)
     sources.named(project=project, name="<good>", simulated=True)
     said = [Said(str(n), "<good>", truth(n), 0.99) for n in range(SIZE)]
-    said += [Said(str(n), "coin", random.choice(project.choices)) for n in range(SIZE)]
+    said += [Said(str(n), "coin", random.choice(choices_of(project))) for n in range(SIZE)]
     predictions.add(project=project, records=said)
     run_jobs(project)
     return project
@@ -76,7 +85,7 @@ def test_the_pages_and_the_api_put_models_beside_people(staff, api, predicted):
 def test_every_result_says_what_it_rests_on(api, staff, predicted):
     checked = check(predicted)
     alone, gold = predicted.tasks.filter(consensus__closed="models")[:2]
-    tasks.set_gold(task=gold, cell=truth(int(gold.key)))
+    set_gold(gold, truth(int(gold.key)))
     api.post("/projects/p/tasks", [{"id": "new", "text": "Unpredicted"}])
     add_labels(predicted, [("new", "a", "no")])
     run_jobs(predicted)

@@ -3,21 +3,24 @@
 import pytest
 from django.test import Client
 
-from crowdqa.models import Assignment, Audit, Label, Project
+from crowdqa.models import Assignment, Audit, Estimate, Label, Project
 from crowdqa.services import projects
 from crowdqa.services.events import webhooks
 from crowdqa.services.review import audits, decisions, flags
-from crowdqa.services.tasks import tasks
+from crowdqa.services.tasks import gold
 from tests.site.helpers import (
     ADMIN,
     Forms,
     act,
     add_labels,
     ask,
+    choices_of,
     fresh,
+    gold_of,
     new_project,
     page,
     run_jobs,
+    set_gold,
     work,
 )
 
@@ -53,7 +56,12 @@ def test_old_settings_save_only_what_was_changed(staff, colleague, project):
     project.webhooks.update(disabled=True)
     assert staff.post(settings_url(project), {**old, "name": "Mine"}).status_code == 302
     now = fresh(project)
-    assert (now.name, now.budget, now.running, now.choices) == ("Mine", 3, False, ["nay", "yes"])
+    assert (now.name, now.budget, now.running, choices_of(now)) == (
+        "Mine",
+        3,
+        False,
+        ["nay", "yes"],
+    )
     assert (now.stopping, now.requesters.count()) == ("balanced", 1)
     assert list(now.webhooks.values_list("pk", "disabled")) == [(kept.pk, True)]
 
@@ -72,10 +80,10 @@ def test_a_real_conflict_shows_both_values_keeps_the_typing_and_can_be_overruled
 def test_a_tasks_old_form_keeps_the_gold_that_a_reviewer_has_set(staff, owner, project):
     task = project.tasks.get(key="0")
     old = Forms(staff.get(f"{ADMIN}/task/{task.pk}/change/").text).data
-    decisions.decide(task=task, choice="yes", user=owner)
+    decisions.decide(task=task, answers={0: "yes"}, user=owner)
     staff.post(f"{ADMIN}/task/{task.pk}/change/", {**old, "text": "Edited"})
     task.refresh_from_db()
-    assert (task.text, task.gold, task.gold_source) == ("Edited", "yes", "review")
+    assert (task.text, gold_of(task), task.gold.get().source) == ("Edited", "yes", "review")
 
 
 def test_two_reviewers_get_different_tasks_and_the_second_cannot_overwrite(
@@ -87,27 +95,25 @@ def test_two_reviewers_get_different_tasks_and_the_second_cannot_overwrite(
     staff.post(mine["action"], {"label": "no"})
     refused = colleague.post(late, {"label": "yes"}, follow=True)
     assert "was not saved" in refused.text
-    assert disputed.tasks.get(pk=mine["task"].pk).gold == "no"
+    assert gold_of(mine["task"]) == "no"
     colleague.post(refused.context["action"], {"label": "yes"})
-    assert disputed.tasks.get(pk=mine["task"].pk).gold == "yes"
+    assert gold_of(mine["task"]) == "yes"
     undone = staff.post(page(staff, disputed, "review/").context["undo"], follow=True)
     assert "changed since" in undone.text
-    assert disputed.tasks.get(pk=mine["task"].pk).gold == "yes"
+    assert gold_of(mine["task"]) == "yes"
 
 
 def test_undo_goes_several_steps_back_and_brings_back_gold_and_flags(staff, disputed):
     first = disputed.tasks.get(key="0")
-    tasks.set_gold(task=first, cell="yes")
+    set_gold(first, "yes")
     first.flags.create(project=disputed, worker=disputed.workers.first(), reason="other")
     for _ in range(3):
         staff.post(page(staff, disputed, "review/").context["action"], {"label": "no"})
-    assert disputed.tasks.filter(gold="no").count() == 3
+    assert disputed.gold.filter(cell="no").count() == 3
     for _ in range(3):
         undo = page(staff, disputed, "review/").context["undo"]
         staff.post(undo), staff.post(undo)  # a double click is one step
-    assert list(disputed.tasks.exclude(gold="").values_list("key", "gold", "gold_source")) == [
-        ("0", "yes", "")
-    ]
+    assert list(disputed.gold.values_list("task__key", "cell", "source")) == [("0", "yes", "")]
     assert not first.flags.get().resolved
     assert "undo" not in page(staff, disputed, "review/").context
 
@@ -130,9 +136,9 @@ def test_two_auditors_get_different_tasks_and_an_answer_can_be_taken_back(
     assert mine != theirs
     colleague.post(theirs, {"label": "no"}), staff.post(mine, {"label": "no"})
     assert "answered this task first" in staff.post(theirs, {"label": "yes"}, follow=True).text
-    assert disputed.tasks.filter(gold="no").count() == 2
+    assert disputed.gold.filter(cell="no").count() == 2
     staff.post(mine, {"label": "yes"}), staff.post(mine, {"label": ""})
-    assert list(disputed.tasks.exclude(gold="").values_list("gold")) == [("no",)]
+    assert list(disputed.gold.values_list("cell")) == [("no",)]
     assert Audit.objects.get().items.filter(answered=True, answer="").count() == 1
 
 
@@ -169,8 +175,8 @@ def test_select_all_asks_once_with_the_cost_and_sends_no_list_of_ids(staff, owne
 @pytest.mark.parametrize(
     ("model", "action", "done"),
     [
-        ("task", "make_gold", {"gold": "no"}),
-        ("task", "clear_gold", {"gold": ""}),
+        ("task", "make_gold", {"gold__cell": "no"}),
+        ("task", "clear_gold", {"gold": None, "gold_count": 0}),
         ("worker", "pause", {"paused__gt": ""}),
         ("worker", "exclude_labels", {"excluded": True}),
         ("worker", "erase", {"erased": True}),
@@ -179,8 +185,11 @@ def test_select_all_asks_once_with_the_cost_and_sends_no_list_of_ids(staff, owne
 def test_every_action_takes_a_selection_of_many_batches(staff, owner, model, action, done):
     project = new_project(size=1000, requester=owner)
     add_labels(project, [(n, f"w{n}", "no") for n in range(1000)])
-    project.consensuses.update(label="no", confidence=0.8, labels=1)
-    project.tasks.update(gold="yes" if action == "clear_gold" else "")
+    ids = list(project.tasks.values_list("pk", flat=True))
+    result = {"question": 0, "label": "no", "confidence": 0.8, "labels": 1, "basis": "people"}
+    Estimate.objects.bulk_create(Estimate(project=project, task_id=pk, **result) for pk in ids)
+    if action == "clear_gold":
+        gold.put(project, {(pk, 0): gold.Known("yes") for pk in ids})
     rows = getattr(project, f"{model}s")
     asked = act(staff, model, action, rows.all()[:1], select_across=1).text
     assert "1,000" in asked

@@ -7,18 +7,19 @@ from django.test.utils import CaptureQueriesContext
 from crowdqa.services import projects
 from crowdqa.services.people import moderation
 from crowdqa.services.reports import progress, worker_stats
-from crowdqa.services.tasks import tasks
-from crowdqa.services.work import answers, assignments
+from crowdqa.services.work import assignments
 from inference.replay.simulation import SimulatedCrowd
 from tests.site.helpers import (
     ADMIN,
     add_labels,
     add_simulated,
+    answer,
     ask,
     fresh,
     new_project,
     page,
     run_jobs,
+    set_gold,
     work,
 )
 
@@ -50,11 +51,11 @@ def test_each_cell_of_the_confusion_matrix_opens_its_tasks(staff, project):
     run_jobs(project)
     shown = page(staff, project, "overview/").context
     opened = {
-        (answer, cell.said, cell.labels): sorted(
+        (result, cell.said, cell.labels): sorted(
             task.key
             for task in staff.get(f"{shown['tasks_url']}&{cell.query}").context["cl"].result_list
         )
-        for answer, row in shown["confusion"]
+        for result, row in shown["charts"][0].confusion
         for cell in row
     }
     assert opened == {
@@ -64,7 +65,7 @@ def test_each_cell_of_the_confusion_matrix_opens_its_tasks(staff, project):
         ("yes", "yes", 5): ["0", "1"],
     }
     # 12 labels, half of each: 1 − (4/12) ÷ (72/132).
-    assert shown["summary"].alpha == pytest.approx(7 / 18)
+    assert shown["charts"][0].alpha == pytest.approx(7 / 18)
 
 
 @pytest.mark.parametrize(
@@ -85,13 +86,13 @@ def test_a_workers_row_has_their_gold_record_leaning_and_pay(staff, owner):
         work(project, "yeasayer", "yes")
     add_labels(project, [(t, w, ["no", "yes"][t % 2]) for t in range(12) for w in "abc"])
     for key, gold in (("0", "no"), ("1", "yes"), ("2", "no")):
-        tasks.set_gold(task=project.tasks.get(key=key), cell=gold)
+        set_gold(project.tasks.get(key=key), gold)
     project.labels.filter(worker__name="yeasayer").update(seconds=4)
     run_jobs(project)
     rows = list(project.workers.order_by("name"))
     fair, *_, leaning = worker_stats.of(rows).values()
     assert (fair.leaning, fair.owed, fair.gold_right, fair.seconds) == (None, 0, 3, None)
-    assert leaning.leaning == ("yes", 1, 30 / 48)
+    assert leaning.leaning[1:] == ("yes", 1, 30 / 48)
     text = staff.get(f"{ADMIN}/worker/{rows[-1].pk}/change/").text
     assert all(figure in text for figure in ("1 of 3", "4.0 s", "3.00", "yes: 100%"))
 
@@ -136,7 +137,7 @@ def test_a_task_is_stuck_once_every_available_worker_has_labelled_or_skipped_it(
     project = new_project(min_labels=4)
     for name, labelled, skipped in (("ann", "012", ""), ("bo", "0", "13"), ("gone", "3", "")):
         for key in labelled:
-            answers.store(assignment=ask(project, name, among=[key]), choice="no")
+            answer(ask(project, name, among=[key]), "no")
         for key in skipped:
             assignments.skip(assignment=ask(project, name, among=[key]))
     run_jobs(project)

@@ -95,4 +95,4 @@ def test_it_asks_before_labelled_tasks_open_again_and_loses_no_answer(api, staff
     assert ("stars", "rating") not in asked(four)
     assert "no answer is lost: harm" in builder.press("save")
     form = fresh(four).form
-    assert form.values(four.labels.first().cells(form)) == {**USUAL, "topics": ["cost", "support"]}
+    assert form.values(four.labels.first().cells) == {**USUAL, "topics": ["cost", "support"]}

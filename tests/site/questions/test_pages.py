@@ -33,7 +33,7 @@ def test_what_is_missing_is_marked_and_nothing_typed_is_lost(four):
     assert (form.actions[0], form.data["q0"], form.data["q3"]) == (url, "yes", "\r\nMy <note>")
     assert not Label.objects.exists()
     client.post(url, {**POSTED, "q1": "", "q3": "One\r\nTwo"})
-    assert four.form.values(Label.objects.get().cells(four.form)) == {
+    assert four.form.values(Label.objects.get().cells) == {
         **USUAL,
         "topics": [],
         "why": "One\nTwo",
@@ -56,7 +56,7 @@ def test_without_scripts_an_answer_to_a_hidden_question_is_dropped(make):
         make([FOUR[0], {**FOUR[2], "shown_if": {"question": "spam", "answers": ["yes"]}}])
     )
     client.post(present_task(client), {"q0": "no", "q1": "bad"})
-    assert Label.objects.values_list("choice", "other_answers").get() == ("no", None)
+    assert Label.objects.get().cells == {0: "no"}
 
 
 def test_practice_gives_feedback_on_each_question_with_gold(api, four):
@@ -129,7 +129,7 @@ def test_review_shows_only_the_questions_in_doubt_and_undoes_them_together(api, 
         "why": None,
     }
     staff.post(next(url for url in Forms(emptied).actions if "/undo/" in url))
-    assert not doubted.other_gold.exists()
+    assert not doubted.gold.exists()
 
 
 def test_a_task_stays_in_review_for_what_is_undecided(api, staff, doubted):
@@ -140,7 +140,7 @@ def test_a_task_stays_in_review_for_what_is_undecided(api, staff, doubted):
     assert asked(page(staff, doubted, "review/").text) == ["q1"]
     old_page = staff.post(action, {"q1": "price", "q2": "bad"}, follow=True)
     assert "was not saved" in old_page.text
-    assert list(doubted.other_gold.values_list("cell", flat=True)) == ["none"]
+    assert list(doubted.gold.values_list("cell", flat=True)) == ["none"]
 
 
 def test_an_audit_measures_one_question_and_a_near_miss_on_a_slider_is_right(api, make, staff):
@@ -157,7 +157,7 @@ def test_an_audit_measures_one_question_and_a_near_miss_on_a_slider_is_right(api
     [audit] = api.get("/projects/p/audits").json()["results"]
     done = api.post(f"/projects/p/audits/{audit['id']}/finish", {}).json()
     assert (done["question"], done["accuracy"]) == ("score", pytest.approx(2 / 3))
-    assert (project.other_gold.count(), project.tasks.exclude(gold="").count()) == (3, 0)
+    assert list(project.gold.values_list("question", flat=True)) == [1, 1, 1]
 
 
 def test_the_overview_and_the_workers_go_by_question(api, staff, doubted):
@@ -186,4 +186,4 @@ def test_gold_by_question_in_the_tasks_form_and_in_bulk(api, staff, doubted):
     selections.relabel(tasks=doubted.tasks.filter(key="2"))
     assert labels_of(consensus(api, doubted)["2"]) == dict.fromkeys([*USUAL, "why"])
     act(staff, "task", "clear_gold", [task])
-    assert not doubted.other_gold.exists()
+    assert not doubted.gold.exists()

@@ -40,7 +40,7 @@ def reason_of(response):
 
 
 def stored(project):
-    return dict(project.labels.values_list("task__text", "choice"))
+    return {label.task.text: label.cells[0] for label in project.labels.all()}
 
 
 def test_an_old_tab_does_not_replace_a_newer_answer(project):

@@ -93,7 +93,7 @@ def test_a_shared_browser_labels_as_whoever_opened_a_link_last(api, project):
     client.get(bo)
     answer(client)
     client.post(old_tab, {"label": "no"})
-    assert sorted(project.labels.values_list("worker__name", "choice")) == [
+    assert sorted((label.worker.name, label.cells[0]) for label in project.labels.all()) == [
         ("ann", "no"),
         ("bo", "yes"),
     ]

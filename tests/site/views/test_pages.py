@@ -51,7 +51,7 @@ def test_gold_and_votes_leave_no_trace_in_what_a_worker_gets(api, owner):
             ]
             | {"id": ""}
         )
-    assert Assignment.objects.filter(task__gold="yes").count() == 2
+    assert Assignment.objects.filter(task__gold__cell="yes").count() == 2
     assert pages[0] == pages[1]
     assert bodies[0] == bodies[1]
 
@@ -128,7 +128,7 @@ def test_only_the_last_ten_answers_can_be_changed():
         409,
         302,
     ]
-    assert project.labels.filter(choice="yes").count() == 1
+    assert project.labels.filter(answers={"0": "yes"}).count() == 1
 
 
 def test_answers_need_the_csrf_token(project):
@@ -262,9 +262,9 @@ def test_a_task_sent_ahead_is_not_drawn_again_and_is_timed_by_the_page(project):
     assert ahead_of(html)[1] != text
     for _ in range(2):
         client.post(action, {"label": "yes", "milliseconds": "1500"}, headers=SCRIPT)
-    assert list(project.labels.filter(choice="yes").values_list("task__text", "seconds")) == [
-        (text, 1.5)
-    ]
+    assert list(
+        project.labels.filter(answers={"0": "yes"}).values_list("task__text", "seconds")
+    ) == [(text, 1.5)]
 
 
 @pytest.mark.parametrize("edit", ["text", "choices"])
@@ -274,7 +274,9 @@ def test_a_task_sent_ahead_is_drawn_again_after_an_edit(project, edit):
     if edit == "text":
         project.tasks.filter(text=text).update(text="maybe")
     else:
-        Project.objects.update(choices=[*project.choices, "maybe"])
+        Project.objects.update(
+            questions=[{**project.questions[0], "choices": ["no", "yes", "maybe"]}]
+        )
     showing = {**SCRIPT, "Crowdqa-Showing": edition}
     html = client.post(present_task(client), {"label": "no"}, headers=showing).text
     assert "maybe" in html.partition("<template>")[0]
