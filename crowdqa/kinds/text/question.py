@@ -5,6 +5,8 @@ from typing import Any
 from django.utils.translation import gettext as _
 from pydantic import Field
 
+from inference.kinds.text import Texts
+
 from ...formats.values import storable
 from ..base import Question
 
@@ -44,6 +46,9 @@ class Text(Question):
     def posted(self, inputs: list[str]) -> str | None:
         text = super().posted(inputs)
         return text and str(text.replace("\r\n", "\n"))
+
+    def estimator(self) -> Texts:
+        return Texts()
 
 
 def _check_length(text: str, limit: int) -> None:
