@@ -9,7 +9,10 @@ from ..services.access.rights import Role
 
 
 def has_role(request: HttpRequest, role: Role, project_id: int | None = None) -> bool:
-    """In the project. Without one, in any project, or by being able to create one."""
+    """Return whether the user has this role in the project.
+
+    Without a project, it is enough to have the role in any, or to be able to create one.
+    """
     known, user = vars(request).setdefault("crowdqa_roles", {}), request.user
     if (role, project_id) not in known:
         known[role, project_id] = (
@@ -25,6 +28,6 @@ def managed(request: HttpRequest) -> QuerySet[Project]:
 
 
 def within_reach(request: HttpRequest) -> QuerySet[Project]:
-    """For the stock pages that reviewers may read. Whatever they post there finds no rows."""
+    """Return the projects that a stock admin page may use. Reviewers may read, but not post."""
     reading = request.method in ("GET", "HEAD")
     return rights.projects(request.user, Role.REVIEWER if reading else Role.REQUESTER)

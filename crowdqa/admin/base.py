@@ -14,7 +14,7 @@ from . import access
 
 
 class RequesterAdmin(admin.ModelAdmin):
-    """Rights over a row come from `get_queryset`, not from per-model permissions."""
+    """An admin whose rights over a row come from `get_queryset`, not from model permissions."""
 
     actions: Any = ("delete_selected",)
     show_full_result_count = False
@@ -39,7 +39,7 @@ class RequesterAdmin(admin.ModelAdmin):
         return self.has_change_permission(request, obj)
 
     def get_object(self, request: HttpRequest, object_id: str, from_field: Any = None) -> Any:
-        """A form's row is locked from before it is read, so that two saves take turns."""
+        """Lock a form's row before reading it, so that two saves take turns."""
         found = super().get_object(request, object_id, from_field)
         if found and request.method == "POST":
             self.lock(found)
@@ -56,7 +56,7 @@ class RequesterAdmin(admin.ModelAdmin):
         return []
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
-        """For the page that deletes one row. The stock one would list every label."""
+        """Summarise what deleting one row would remove. The stock page would list every label."""
         rows = self.model._default_manager.filter(pk__in=[row.pk for row in objs])
         return list(map(str, objs)), self.deletion_cost(rows), set(), self.deletion_obstacles(rows)
 
@@ -89,7 +89,7 @@ def confirmation(
     cost: dict[str, Any],
     form: forms.Form | None = None,
 ) -> HttpResponse | None:
-    """A page that says what an action will cost, or None once the user has agreed to that cost.
+    """Return a page that says what an action will cost, or None once the user has agreed.
 
     It posts the selection as it came, so "select all" never becomes a list of ids. A `form`
     asks for whatever else the action needs.

@@ -1,3 +1,5 @@
+"""The list of webhooks' deliveries."""
+
 from django.contrib import admin
 
 from ..models import Delivery

@@ -39,10 +39,10 @@ class LinesField(forms.CharField):
 
 
 class StaffField(LinesField):
-    """Staff users by their login names. A list to pick from would show everyone's."""
+    """A list of staff users, typed by login name. A list to pick from would reveal everyone's."""
 
     widget = forms.Textarea({"rows": 3, "cols": 40})
-    listed: Collection[Any] = ()  # these may stay, though they are no longer staff
+    listed: Collection[Any] = ()  # These users may stay, even if they are no longer staff.
 
     def prepare_value(self, value: Any) -> Any:
         names = [user.get_username() for user in value] if isinstance(value, list) else value
@@ -102,7 +102,7 @@ def has_shorthand(project: Project | None, posted: Mapping[str, Any]) -> bool:
 
 
 def parse_renames(lines: list[str], choices: list[str]) -> dict[str, str]:
-    """Each line is: old name -> new name."""
+    """Read lines of the form "old name -> new name". Raises ValueError."""
     renames = {}
     for line in lines:
         # A name may itself hold an arrow, so the old one is found among the choices.

@@ -1,3 +1,5 @@
+"""The list of labels, which can only be read."""
+
 from django.contrib import admin
 
 from ..models import Label

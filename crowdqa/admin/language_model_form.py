@@ -15,14 +15,14 @@ _MORE = ("every_task", "goes_first", "max_tokens", "concurrency", "timeout_secon
 
 
 class _Lines(forms.CharField):
-    """A browser's line ends are no edit."""
+    """A text field that normalises line endings, so that a browser's don't count as an edit."""
 
     def to_python(self, value: Any) -> str:
         return (super().to_python(value) or "").replace("\r\n", "\n")
 
 
 class LanguageModelForm(forms.Form):
-    """A plain form, since the service checks and saves. It never holds a stored key."""
+    """A language model's settings, which the service checks. It never holds a stored key."""
 
     key = forms.CharField(
         required=False,
@@ -45,7 +45,7 @@ class LanguageModelForm(forms.Form):
             return
         self.initial |= {name: plain_amount(self.initial[name]) for name in _MONEY}
         self.initial["prompt"] = model.prompt or prompts.made_from(model.project)
-        for name in names:  # so that an old page saves only what was edited on it
+        for name in names:  # This lets an old page save only what was edited on it.
             self.fields[name].show_hidden_initial = True
         if model.sealed_key:
             self.fields["key"].help_text = "One is stored. A new endpoint needs it again."
@@ -65,7 +65,7 @@ class LanguageModelForm(forms.Form):
         return any(field.errors for field in self.more)
 
     def settings(self) -> dict[str, Any]:
-        """For a new model all of them, and otherwise those that were edited."""
+        """Return all the settings of a new model, or the edited settings of a stored one."""
         given, is_new = self.cleaned_data, "name" in self.fields
         names = [name for name in LanguageModel.SETTINGS if name in given]
         found = {name: given[name] for name in names if is_new or name in self.changed_data}

@@ -36,7 +36,8 @@ class MergingForm(forms.ModelForm):
         if self.is_bound:
             data: Any = self.data
             self.data = data = data.copy()
-            with suppress(ValueError, TypeError, KeyError):  # not from our page, so it is all meant
+            # If the request did not come from our page, every value in it counts as an edit.
+            with suppress(ValueError, TypeError, KeyError):
                 self._merge(data, json.loads(data[self.add_prefix("shown")]), stored)
             data[self.add_prefix("shown")] = self.initial["shown"]
 
@@ -66,14 +67,14 @@ def _as_posted(field: forms.Field, value: Any) -> str:
 
 
 def _same(field: forms.Field, one: str, other: str) -> bool:
-    """Browsers change line endings and outer spaces, and 0.5 is 0.50."""
+    """Compare two typed values, ignoring outer spaces and differences such as 0.5 and 0.50."""
     with suppress(forms.ValidationError):
         return one.strip() == other.strip() or field.to_python(one) == field.to_python(other)
     return False
 
 
 class MergingFormSet(forms.BaseInlineFormSet):
-    """A row that somebody deleted while the page was open stays deleted."""
+    """A formset in which a row that somebody deleted while the page was open stays deleted."""
 
     def __init__(self, data: Any = None, *args: Any, **kwargs: Any) -> None:
         super().__init__(data, *args, **kwargs)

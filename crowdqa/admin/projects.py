@@ -1,3 +1,5 @@
+"""The list of projects, and a project's settings."""
+
 from typing import Any
 
 from django.contrib import admin
@@ -35,7 +37,7 @@ class WebhookInline(admin.TabularInline):
     max_num = webhooks.MOST_WEBHOOKS
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        """Whoever can open the project's settings may change these."""
+        """Let whoever can open the project's settings change its webhooks."""
         return True
 
     has_view_permission = has_add_permission = has_delete_permission = has_change_permission
@@ -60,7 +62,7 @@ class ProjectAdmin(RequesterAdmin):
     change_list_template = "admin/crowdqa/projects.html"
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
-        """A new project shows the settings of both kinds."""
+        """Return the groups of settings that apply. A new project gets those of both kinds."""
         sets: list[Any] = []
         for group in (*GROUPS, SHARING):
             names = group.names if group.title else (*group.names, "shown")
@@ -140,7 +142,7 @@ class ProjectAdmin(RequesterAdmin):
     def _to_overview(self, request: HttpRequest, project: Project) -> HttpResponse:
         if rights.has_role(request.user, Role.REVIEWER, project.pk):
             return redirect(frame.url("overview", project))
-        return redirect("admin:index")  # they have just left the project
+        return redirect("admin:index")  # The user has just left the project.
 
     def deletion_cost(self, rows: QuerySet) -> dict[str, int]:
         return {

@@ -14,7 +14,7 @@ def merge(mine: Sequence[str], shown: Sequence[str], theirs: Sequence[str]) -> l
     for first, second in combinations(shared, 2):
         traded = any(own.index(first) > own.index(second) for own in (mine, theirs))
         place[first if traded else second] += 1
-    if len(set(place.values())) < len(shared):  # a before b, b before c, and c before a
+    if len(set(place.values())) < len(shared):  # The moves form a cycle.
         return None
     return with_additions(with_additions(sorted(shared, key=place.__getitem__), theirs), mine)
 

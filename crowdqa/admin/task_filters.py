@@ -1,3 +1,5 @@
+"""The filters of the task list."""
+
 from contextlib import suppress
 from typing import Any
 
@@ -30,7 +32,7 @@ class StateFilter(admin.SimpleListFilter):
 
 
 class QuestionFilter(admin.SimpleListFilter):
-    """Names the question that the next two filters are about. It is shown only once it is set."""
+    """The question that the next two filters are about. It is shown only once it is set."""
 
     title = parameter_name = "question"
 
@@ -89,7 +91,7 @@ class SaidFilter(ChoiceFilter):
 
 
 class ExtraFilter(admin.SimpleListFilter):
-    """In one project's list. It offers the extra columns, and then the chosen one's values."""
+    """A filter that offers one project's extra columns, and then the chosen column's values."""
 
     title, parameter_name = "extra column", "extra"
 

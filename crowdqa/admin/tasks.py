@@ -1,3 +1,5 @@
+"""The list of tasks with its actions, and a task's own page."""
+
 from typing import Any
 
 from django import forms

@@ -1,3 +1,5 @@
+"""The pages where users make and revoke API tokens."""
+
 from typing import Any
 
 from django.contrib import admin

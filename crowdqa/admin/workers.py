@@ -1,3 +1,5 @@
+"""The list of workers with its actions, and a worker's own page."""
+
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -30,8 +32,8 @@ _STATUSES: dict[NoWork | None, str] = {
 }
 
 
-class _Together(QuerySet):
-    """Each worker knows those who were read with it, so that a page's figures are found at once."""
+class _PageAwareQuerySet(QuerySet):
+    """A queryset that tells each worker who was read with it, so a page is measured at once."""
 
     def __iter__(self) -> Iterator[Any]:
         rows = list(super().__iter__())
@@ -81,7 +83,7 @@ class WorkerAdmin(InProjectAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         issued = PersonalLink.objects.filter(worker=OuterRef("pk"), own=False)
-        own: QuerySet = _Together(Worker).filter(project__in=self.projects(request))
+        own: QuerySet = _PageAwareQuerySet(Worker).filter(project__in=self.projects(request))
         rows: QuerySet = own.annotate(has_link=Exists(issued)).order_by(*self.ordering)
         return rows.prefetch_related("project")
 
@@ -103,7 +105,7 @@ class WorkerAdmin(InProjectAdmin):
         verb: str,
         warning: str = "",
     ) -> HttpResponse | None:
-        """With a warning, or for more workers than the page showed, it asks first."""
+        """Run a service on the workers. Ask first if there is a warning, or for "select all"."""
         count = queryset.count()
         if warning or request.POST.get("select_across") == "1":
             labels = Label.objects.filter(worker__in=queryset.values("pk")).count()

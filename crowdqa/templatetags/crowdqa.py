@@ -1,3 +1,5 @@
+"""Template filters and tags for crowdqa's pages."""
+
 from decimal import Decimal
 from math import floor
 
@@ -9,7 +11,7 @@ register = template.Library()
 
 @register.filter
 def percent_down(share: float | None, decimals: int = 0) -> str:
-    """Rounded down, so that a confidence short of a target is never shown as reaching it."""
+    """Format a share as a percentage. It rounds down, so that no target seems reached early."""
     if share is None:
         return ""
     scale = 10**decimals
@@ -18,13 +20,13 @@ def percent_down(share: float | None, decimals: int = 0) -> str:
 
 @register.filter
 def percent_exact(share: float) -> str:
-    """For a setting, which is shown as it was typed."""
+    """Format a share as a percentage without rounding, as a setting was typed."""
     return f"{100 * share:.10g}%"
 
 
 @register.filter
 def amount(money: Decimal | str) -> str:
-    """With two decimals, or as many more as its first two digits take. Empty for nothing."""
+    """Format money with two decimals, or enough to show two digits. Zero is left empty."""
     if not isinstance(money, Decimal) or not money:
         return ""
     return floatformat(money, f"{min(max(2, 1 - money.adjusted()), 8)}g")
@@ -32,5 +34,5 @@ def amount(money: Decimal | str) -> str:
 
 @register.filter
 def plain_amount(money: Decimal) -> str:
-    """Exact, for an input."""
+    """Format money exactly, for an input."""
     return f"{money.normalize():f}"

@@ -1,3 +1,5 @@
+"""The pages that monitoring reads."""
+
 from django.contrib.auth.decorators import login_not_required
 from django.db.transaction import non_atomic_requests
 from django.http import HttpRequest, JsonResponse

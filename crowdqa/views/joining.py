@@ -110,7 +110,7 @@ def _join(request: HttpRequest, invitation: Invitation, given: dict[str, Any]) -
 
 
 def _browser(request: HttpRequest) -> str:
-    """The cookie that guards against CSRF is the only secret a browser has before it joins."""
+    """Return a digest of the CSRF cookie, the only secret a browser has before it joins."""
     name = settings.SESSION_COOKIE_NAME if settings.CSRF_USE_SESSIONS else settings.CSRF_COOKIE_NAME
     secret = request.COOKIES.get(name, "")
     return sha256(secret.encode()).hexdigest() if secret else ""

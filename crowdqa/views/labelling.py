@@ -44,7 +44,7 @@ def session(request: HttpRequest, slug: str) -> HttpResponse:
 def assignment(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     """Answer, skip or flag a task, or show an earlier answer so that it can be changed."""
     worker, edition = present_worker(request, slug, pk), request.POST.get("edition", "")
-    slug = worker.project.slug  # which may have changed since the page was opened
+    slug = worker.project.slug  # It may have changed since the page was opened.
     if not (held := leases.own(worker, [pk]).get(pk) or history.by_edition(worker, edition)):
         return screen.gone(request, worker)
     in_hand, answered = (held.state == state for state in (State.LEASED, State.ANSWERED))
@@ -73,7 +73,8 @@ def assignment(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
         problem = _("The last task did not load, so it was reported and you were moved on.")
         return screen.next_task(request, present_worker(request, slug), problem)
     if in_hand and by_script(request) and not request.POST.keys() & {"flag", "skip"}:
-        return screen.next_task(request, worker)  # an answer in time changes none of its counts
+        # An answer in time changes none of the worker's counters, so they need not be read again.
+        return screen.next_task(request, worker)
     return _show_next(request, slug)
 
 
@@ -98,7 +99,7 @@ def _apply_form(
             assignment=held,
             answers=answer_form.posted(held.task.form, given),
             swapped="swapped" in given,
-            assisted="assisted" in given,  # only the page knows what it showed
+            assisted="assisted" in given,  # Only the page knows what it showed.
             seconds=_timed(given.get("milliseconds", "")),
             drop_hidden=True,
             version_read=read,
@@ -141,7 +142,8 @@ def agree(request: HttpRequest, slug: str) -> HttpResponse:
     worker, version = present_worker(request, slug), request.POST.get("version", "")
     if "consents" in request.POST:
         edition = recruiting.consent_edition(worker.project)
-        if request.POST.get("consent_edition", edition) == edition:  # or it has changed again
+        # The text may have changed again while the page was open.
+        if request.POST.get("consent_edition", edition) == edition:
             recruiting.consent(worker=worker)
             leases.restart_clock(worker_id=worker.pk)
     elif version.isdecimal() and not teaching.needs_consent(worker):

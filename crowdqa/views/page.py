@@ -56,7 +56,7 @@ def with_outcome(response: HttpResponse) -> HttpResponse:
 
 
 def shut_out(request: HttpRequest, project: Project | None) -> HttpResponse:
-    """What to do for someone who may not label."""
+    """Tell someone who may not label how to get in, or send them to sign in."""
     access = project.access if project else Project.Access.ANYONE
     help_text = _("Open the link that you were sent, in this browser.")
     if access == Project.Access.LINKS:

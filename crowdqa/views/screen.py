@@ -179,7 +179,7 @@ def _card_context(worker: Worker, task: Task, before: Cells | None = None) -> di
     return {
         "edition": submissions.edition(task),
         "replaces": submissions.seal(task.project, before or {}),
-        "suggestion": next(iter(suggested.values()), ""),  # a plain form's only one
+        "suggestion": next(iter(suggested.values()), ""),  # A row of buttons has only one.
         "subject": _subject(worker, task, swapped=swapped),
         "answer_form": answer_form.of(task, values, swapped=swapped, suggested=suggested),
     }
@@ -222,7 +222,7 @@ def _render(
 
 
 def _own_progress(worker: Worker, visit: Visit | None) -> dict[str, Any]:
-    """The worker's own progress, towards a visit's quota or the cap if there is one."""
+    """Return the worker's progress towards a visit's quota, or towards the cap if there is one."""
     (done, earned), goal = money.earnings(worker), worker.project.worker_cap
     if visit and visit.invitation:
         done, goal = max(done - visit.spent_before, 0), visit.invitation.quota

@@ -17,7 +17,7 @@ Shown = Project.Shown
 
 
 def terms(worker: Worker) -> dict[str, Any]:
-    """What to know before the clock starts."""
+    """Return what a candidate is told before the clock starts."""
     test = worker.project.qualification or worker.project
     qualifying = test != worker.project
     return {
@@ -56,7 +56,7 @@ def progress(held: Assignment) -> dict[str, Any]:
 
 
 def outcome(worker: Worker) -> dict[str, Any]:
-    """As much of a finished test's result as its requester lets the candidate see."""
+    """Return as much of a finished test's result as its requester lets the candidate see."""
     test = worker.project
     if not test.traits.scores_people:
         if worker.paused == qualification.RETAKEN:

@@ -8,7 +8,7 @@ from ..conf import config
 
 
 def client_address(request: HttpRequest) -> str:
-    """The client's IPv4 address or IPv6 network, or "" if the server can't tell."""
+    """Return the client's IPv4 address or IPv6 network, or "" if the server can't tell."""
     peer = request.META.get("REMOTE_ADDR", "")
     # Each proxy appends whom it heard from. Anything further left is the client's own claim.
     hops = [*request.META.get("HTTP_X_FORWARDED_FOR", "").split(","), peer]

@@ -13,7 +13,7 @@ WORKER_HEADER = "Crowdqa-Worker"
 
 
 def remember(request: HttpRequest, worker: Worker) -> None:
-    """The worker has just joined in this browser."""
+    """Record in the session that the worker has just joined in this browser."""
     request.session[_JOINED] = sorted({*request.session.get(_JOINED, []), worker.pk})
     enter(request, worker)
 
@@ -24,7 +24,7 @@ def remember_link(request: HttpRequest, digest: str) -> None:
 
 
 def enter(request: HttpRequest, worker: Worker) -> None:
-    """A browser that may be several workers of a project is now this one. It proves nothing."""
+    """Choose which of a project's workers this browser acts as. This grants no access."""
     request.session.cycle_key()
     _append(request, _ENTERED, worker.pk)
 
@@ -35,7 +35,7 @@ def _append(request: HttpRequest, key: str, value: object) -> None:
 
 
 def _all(request: HttpRequest) -> list[Worker]:
-    """Those entered as last come last."""
+    """Return all the workers that this browser may act as, the most recently chosen last."""
     session = request.session
     places = {pk: place for place, pk in enumerate(session.get(_ENTERED, []))}
     own = rights.workers(request.user, session.get(_JOINED, []), session.get(_LINKS, []))
@@ -43,7 +43,7 @@ def _all(request: HttpRequest) -> list[Worker]:
 
 
 def workers(request: HttpRequest) -> list[Worker]:
-    """One for each project."""
+    """Return the worker that this browser acts as in each of its projects."""
     return list({worker.project_id: worker for worker in _all(request)}.values())
 
 
@@ -60,7 +60,7 @@ def present_worker(request: HttpRequest, slug: str, assignment: int | None = Non
 
 
 def find_worker(request: HttpRequest, slug: str, assignment: int | None = None) -> Worker | None:
-    """A page that was open while its project was given another slug still works."""
+    """Return this browser's worker in a project, which may be named by a former slug."""
     own = _all(request)
     moved = [worker for worker in own if slug in worker.project.former_slugs]
     found = moved + [worker for worker in own if worker.project.slug == slug]

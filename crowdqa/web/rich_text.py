@@ -32,7 +32,7 @@ class Message(NamedTuple):
 
 
 def messages_of(value: object) -> list[Message]:
-    """Empty unless it is a list of objects, each with a `role` and a `content`."""
+    """Return a chat's messages. A chat is a JSON list of objects with `role` and `content`."""
     if not isinstance(value, list) or not all(
         isinstance(one, dict) and isinstance(one.get("role"), str) and "content" in one
         for one in value
@@ -42,7 +42,7 @@ def messages_of(value: object) -> list[Message]:
 
 
 def _content(message: dict[str, Any]) -> str:
-    """Parts that are not text, and calls of tools, are shown as the JSON that they are."""
+    """Return a message's text. Other parts, and calls of tools, are shown as JSON."""
     content = message["content"]
     parts = [*(content if isinstance(content, list) else [content]), message.get("tool_calls")]
     texts = (part.get("text", part) if isinstance(part, dict) else part for part in parts if part)
@@ -55,7 +55,7 @@ def _content(message: dict[str, Any]) -> str:
 
 
 def as_html(text: str, text_format: str) -> SafeString | None:
-    """None where it is plain text."""
+    """Render a text as HTML, or return None if it is plain text."""
     if text_format == Format.PLAIN or len(text) > _LONGEST_MARKDOWN:
         return None
     if text.lstrip().startswith("["):
@@ -71,6 +71,6 @@ def as_html(text: str, text_format: str) -> SafeString | None:
 def _markdown(text: str) -> SafeString:
     tokens = _MARKDOWN.parse(text)
     for token in (part for block in tokens for part in (block, *(block.children or ()))):
-        token.attrs.pop("style", None)  # the pages' security policy allows none
+        token.attrs.pop("style", None)  # The pages' security policy forbids inline styles.
         token.attrs.update(_ATTRIBUTES.get(token.type, {}))
     return SafeString(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}))

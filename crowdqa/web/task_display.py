@@ -17,11 +17,11 @@ _SEARCH_FROM = 13
 class Block(NamedTuple):
     name: str
     text: str
-    html: SafeString | None  # None where the text is plain
+    html: SafeString | None  # It is None if the text is plain.
 
 
 class TaskDisplay(NamedTuple):
-    """Templates get this and not the task, so that no override can leak gold or votes."""
+    """What templates get in place of a task, so that no override can leak gold or votes."""
 
     text: str
     fields: dict[str, str]
@@ -33,7 +33,7 @@ class TaskDisplay(NamedTuple):
     descriptions: dict[str, str]
     prompt: str
     help: str
-    sides: list[str]  # those of the fields that are compared, as they stand on the screen
+    sides: list[str]  # These fields are compared, in this order on the screen.
     text_format: str
 
     @property
@@ -56,7 +56,7 @@ class TaskDisplay(NamedTuple):
 
     @property
     def side_blocks(self) -> list[Block]:
-        """Under letters, since a column's name would give a side away."""
+        """The compared sides. They are titled A and B, as a column's name could bias the answer."""
         return list(map(self._block, "AB", self.sides))
 
     def _block(self, title: str, name: str) -> Block:
@@ -69,7 +69,7 @@ class TaskDisplay(NamedTuple):
 
 
 def of(task: Task, file_url: str, *, swapped: bool = False) -> TaskDisplay:
-    """`file_url` serves the task's uploaded file, if it has one."""
+    """Return the task as it is shown. `file_url` serves its uploaded file, if it has one."""
     project, sources = task.project, {name: getattr(task, name) for name in Task.URLS}
     if task.file:
         sources[media.kind(task.file.name or "")] = file_url
@@ -90,7 +90,7 @@ def of(task: Task, file_url: str, *, swapped: bool = False) -> TaskDisplay:
 
 
 def for_page(task: Task, file_url: str, *, swapped: bool = False) -> TaskDisplay:
-    """A task with nothing else to show is known by its id."""
+    """Return the same as `of`, with the task's id as its text if it has nothing else to show."""
     subject = of(task, file_url, swapped=swapped)
     bare = not (subject.text or subject.fields or subject.has_media)
     return subject._replace(text=task.key) if bare else subject

@@ -13,7 +13,7 @@ from . import frame
 def page(
     request: HttpRequest, task: Task, question_id: int, answer: str, *, of: str, **context: Any
 ) -> HttpResponse:
-    """`of` is the page that it belongs to, whose template OF_item extends the screen."""
+    """Render the screen for one task. It uses the template `{of}_item`, such as `audit_item`."""
     question = task.form.by_id[question_id]
     values = answer_form.values_of(task.form, {question.id: answer})
     context |= {
@@ -26,6 +26,6 @@ def page(
 
 
 def posted(request: HttpRequest, project: Project, question_id: int) -> Any:
-    """An empty text for "I can't tell", and None for a form that was sent blank."""
+    """Return the posted answer. It is "" for "I can't tell", and None if the form was blank."""
     typed = answer_form.posted(project.form, request.POST).get(question_id)
     return request.POST.get("label", typed)

@@ -49,7 +49,7 @@ def build(request: HttpRequest, project: Project) -> HttpResponse:
 
 
 def _rearranged(rows: Rows, action: str, key: str) -> tuple[Rows, str]:
-    """Also the key of the row to go on with."""
+    """Add, move or remove a row. Return the new rows, and the key of the row to focus."""
     if action == "add":
         key = question_rows.new_key()
         return {**rows, key: question_rows.row_of({})}, key
@@ -67,7 +67,8 @@ def _save(
 ) -> HttpResponse:
     project = Project.objects.select_for_update(no_key=True).get(pk=project.pk)
     now, conflicts = question_rows.rows_of(project.form), dict[tuple[str, str], str]()
-    with suppress(ValueError, TypeError, KeyError, AttributeError):  # not from our page
+    # A request that did not come from our page has nothing to merge with.
+    with suppress(ValueError, TypeError, KeyError, AttributeError):
         rows, conflicts = question_rows.merge(rows, json.loads(carried["shown"]), now)
     again = {**carried, "shown": json.dumps(now), "unsaved": True}
     if conflicts:
@@ -100,7 +101,7 @@ def _save(
 
 
 def _tasks_reopened(project: Project, specs: list[dict[str, Any]]) -> int:
-    """How many labelled tasks would need more labels, for a question that is newly required."""
+    """Count the labelled tasks that would need more labels for a newly required question."""
     revised = copy(project)
     renames = questions.revise(project=revised, specs=specs)
     choices.follow(project=revised, stored=project.form, renames=renames)
@@ -114,7 +115,7 @@ def _tasks_reopened(project: Project, specs: list[dict[str, Any]]) -> int:
 
 
 def _with_ready(project: Project, name: str) -> dict[str, Any]:
-    """A ready form's settings, where the project's are as they began."""
+    """Return those of a ready form's settings that the project still has at their defaults."""
     settings: dict[str, Any] = {}
     if ready := READY_FORMS.get(name):
         if ready.text_format and project.text_format == Project.TextFormat.AUTO:
@@ -159,7 +160,7 @@ def preview(request: HttpRequest, project: Project) -> HttpResponse:
 
 
 def _previewed(project: Project, rows: Rows, ready: str) -> dict[str, Any]:
-    """The worker's screen as it would be, on the first task or else a made-up one."""
+    """Return the context of the worker's screen, with the first task or else a made-up one."""
     draft = copy(project)
     vars(draft).update(_with_ready(project, ready))
     try:

@@ -9,13 +9,13 @@ REVIEWER, REQUESTER = Role.REVIEWER, Role.REQUESTER
 
 
 class Page(NamedTuple):
-    name: str  # its URL is named crowdqa_project_NAME, or for a stock list, after that model
+    name: str  # Its URL is named crowdqa_project_NAME. A stock list has its model's name.
     role: Role
     tab: str = ""
-    route: str = ""  # empty for the stock admin's own pages
-    view: str = ""  # the module and function in this package
-    needs: str = ""  # the trait without which a project has no such page
-    needs_in_form: str = ""  # the same, of its form
+    route: str = ""  # It is empty for the stock admin's own pages.
+    view: str = ""  # This names a module and a function in this package.
+    needs: str = ""  # A project has this page only if it has this trait.
+    needs_in_form: str = ""  # Its form must have this attribute too.
 
     def is_in(self, project: Project) -> bool:
         needs = ((project.traits, self.needs), (project.form, self.needs_in_form))

@@ -105,7 +105,7 @@ def end(request: HttpRequest, project: Project, certification_id: int) -> HttpRe
     with _telling(request):
         if "abandon" in request.POST:
             certifications.abandon(certification=certification)
-        elif certification.state != State.ISSUED:  # as it is after a double click
+        elif certification.state != State.ISSUED:  # A double click has issued it already.
             certificates.issue(certification=certification)
     if certification.state == State.ISSUED:
         return redirect("admin:crowdqa_project_certificate", project.pk, certification.pk)
@@ -114,7 +114,7 @@ def end(request: HttpRequest, project: Project, certification_id: int) -> HttpRe
 
 @require_safe
 def check(request: HttpRequest, project: Project) -> HttpResponse:
-    """The reviewer's next task."""
+    """Show the reviewer their next task."""
     if present := certifications.under_way(project):
         state = certifications.progress(present)
         if item := certifications.take_next(present, state, request.user):
@@ -124,7 +124,7 @@ def check(request: HttpRequest, project: Project) -> HttpResponse:
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def check_item(request: HttpRequest, project: Project, item_id: int) -> HttpResponse:
-    """Takes an answer, or shows one's own again."""
+    """Store an answer, or show the reviewer one of their own answers again."""
     present = certifications.under_way(project)
     item = present.items.filter(pk=item_id).first() if present else None
     if not (present and item):

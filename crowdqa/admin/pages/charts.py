@@ -18,8 +18,8 @@ class Bar(NamedTuple):
 
 
 class Lines(NamedTuple):
-    series: list[str]  # the points of each polyline
-    x_ticks: list[tuple[str, str]]  # place and text
+    series: list[str]  # Each text has the points of one polyline.
+    x_ticks: list[tuple[str, str]]  # Each tick has a position and a text.
     y_ticks: list[tuple[str, str]]
 
 
@@ -39,7 +39,7 @@ def lines(
     y_range: tuple[float, float],
     y_text: Callable[[float], str],
 ) -> Lines:
-    """The x axis starts at 0, and counts labels."""
+    """Lay out a line chart whose x axis counts labels from 0."""
     x_most = max((x for points in series for x, _ in points), default=0) or 1
     low, high = y_range
 

@@ -1,3 +1,5 @@
+"""The Export tab, and the download of a project's archive."""
+
 from typing import Any
 
 from django import forms

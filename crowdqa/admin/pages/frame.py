@@ -70,7 +70,7 @@ def project_page(
 
 
 def shown_at(request: HttpRequest) -> datetime | None:
-    """When the page that sent this form was made, if its address says so."""
+    """Return when the page that sent this form was rendered, if its address says so."""
     try:
         return datetime.fromtimestamp(float(request.GET["at"]), UTC)
     except (KeyError, ValueError, OverflowError, OSError):

@@ -19,7 +19,7 @@ from .frame import project_page
 
 
 class OptionsForm(forms.Form):
-    """How to read a file, and what its import may do. Nothing is required."""
+    """The options for reading a file, and for what its import may do. None is required."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -62,7 +62,10 @@ def upload(request: HttpRequest, project: Project) -> HttpResponse:
 
 
 def preview(request: HttpRequest, project: Project, upload_id: int) -> HttpResponse:
-    """The options are in the query string, so that what is imported is what was previewed."""
+    """Preview an upload, start its import, or show its progress.
+
+    The options are in the query string, so that what is imported is what was previewed.
+    """
     received, form = get_object_or_404(project.uploads, pk=upload_id), OptionsForm(request.GET)
     context: dict[str, Any] = {"upload": received, "form": form}
     if "cancel" in request.POST:
@@ -121,7 +124,7 @@ def _previewed(request: HttpRequest, received: Upload, options: dict[str, Any]) 
 
 
 def _ways(request: HttpRequest, ways: Mapping[str, Mapping[str, str]]) -> list[tuple[str, str]]:
-    """A link for each answer to the reader's question."""
+    """Return a link for each way to read a file that the reader found ambiguous."""
     return [
         (caption, f"?{urlencode(with_way(request.GET.dict(), way))}")
         for caption, way in ways.items()

@@ -1,3 +1,5 @@
+"""The Invite tab, where invitation links are made and revoked."""
+
 from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect

@@ -58,7 +58,8 @@ def watch(request: HttpRequest, project: Project, model_id: int) -> HttpResponse
         messages.error(request, str(error))
     if request.method == "POST" and not form.errors:
         return redirect(request.path)
-    model = get_object_or_404(project.language_models, pk=model_id)  # without refused settings
+    # Read it again, since the first copy may hold settings that were refused.
+    model = get_object_or_404(project.language_models, pk=model_id)
     context = {**_money(model), **_progress(model), **_calls(request, model), "form": form}
     return frame.project_page(request, project, "language_model", _TAB, context)
 

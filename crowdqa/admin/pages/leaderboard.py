@@ -39,7 +39,7 @@ def leaderboard(request: HttpRequest, project: Project) -> HttpResponse:
 
 
 def _drawn(standings: list[Standing]) -> list[tuple[Standing, list[str]]]:
-    """Each with the places of its interval's ends and its score, in a drawing 90 wide."""
+    """Add the x positions of each standing's interval and score, in a drawing 90 units wide."""
     reach = max((max(-one.low, one.high) for one in standings), default=0) or 1
     return [
         (one, [f"{45 + 41 * value / reach:.1f}" for value in (one.low, one.high, one.score)])

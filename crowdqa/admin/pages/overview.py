@@ -32,7 +32,7 @@ _DIFFICULTY = ("easiest", "", "", "average", "", "", "hardest")
 class Cell(NamedTuple):
     said: str
     labels: int
-    shade: int  # from 0 to 4, by its share of the row
+    shade: int  # This runs from 0 to 4, with the cell's share of its row.
     query: str
 
 
@@ -127,7 +127,7 @@ def _latest(project: Project) -> list[dict[str, Any]]:
 
 
 def _next_step(project: Project, state: progress.Progress) -> dict[str, Any]:
-    """The facts behind "What next", at the top of the page."""
+    """Return the facts behind "What next", at the top of the page."""
     counts, team, now = queue.counts(project), ending.team(project), timezone.now()
     facts: dict[str, Any] = {
         "to_review": sum(counts.values()),

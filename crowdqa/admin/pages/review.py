@@ -73,7 +73,7 @@ def decide(request: HttpRequest, project: Project, task_id: int) -> HttpResponse
 
 
 def _shown(request: HttpRequest) -> dict[str, Any]:
-    """What the reviewer's page had on it, which its form's address says."""
+    """Return when the reviewer's page was rendered and what gold it had, from the address."""
     with suppress(KeyError, ValueError):
         pairs = (part.split("-") for part in request.GET["gold"].split())
         gold_shown = {int(pk): mark for pk, mark in pairs}
@@ -86,7 +86,7 @@ def undo(request: HttpRequest, project: Project, decision_id: int) -> HttpRespon
     place = _place(request)
     task_id = place.pop("decided", None)
     decision = decisions.undoable(project, request.user).filter(pk=decision_id).first()
-    if decision is None:  # by a double click, or in another tab
+    if decision is None:  # It was undone by a double click, or in another tab.
         if not project.tasks.filter(pk=task_id).exists():
             return redirect(_queue_url(project, place))
         messages.info(request, "Undo was used on that decision already. This is its task.")
@@ -150,7 +150,7 @@ def _page(
 
 
 def _to_decide(request: HttpRequest, task: Task, explanation: Explanation) -> list[Answered]:
-    """The questions in doubt, or if none is, all. Workers' texts go with them."""
+    """Return the questions in doubt with any free-text ones, or all if none is in doubt."""
     asked = [one for one in explanation.questions if not one.result.question.retired]
     doubted = queue.in_doubt({task.pk: [one.result for one in asked]})[task.pk]
     if "all" in request.GET or not doubted:

@@ -76,7 +76,7 @@ def _measured_crowds(project: Project) -> list[tuple[Engine, int]]:
 def simulate(
     project: Project, assumed: forecast.Assumptions, budget: int
 ) -> list[forecast.BudgetForecast]:
-    """For the budget, and for each whole number of labels a task that the project allows."""
+    """Simulate this budget, and each whole number of labels a task that the project allows."""
     most = min(project.max_labels, assumed.workers, forecast.MOST_LABELS_A_TASK)
     policy = replace(
         stored_model.policy(project), min_labels=min(project.min_labels, most), max_labels=most

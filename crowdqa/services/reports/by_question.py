@@ -15,7 +15,7 @@ _COMMONEST = 3
 class Figures:
     question: Question
     alpha: float | None = None
-    answered: int = 0  # tasks, as are the next two
+    answered: int = 0  # This and the next two count tasks.
     settled: int = 0
     in_doubt: int = 0
     answers: int = 0
@@ -30,7 +30,7 @@ class Figures:
 
     @property
     def commonest(self) -> list[tuple[str, float]]:
-        """Of the consensus, each with its share of the answered tasks."""
+        """The commonest results, each with its share of the answered tasks."""
         return [(name, n / self.answered) for name, n in self._labels.most_common(_COMMONEST)]
 
 

@@ -33,14 +33,14 @@ class Progress:
     tasks: int
     open: int
     closed: dict[str, int]
-    stuck: int  # open tasks that every available worker has already seen
+    stuck: int  # This counts the open tasks that every available worker has already seen.
     labels: int
     bought: int
     leased: int
     cost: Decimal
     workers: int
     model_updated_at: datetime | None
-    lag_seconds: float  # 0 once no result will change until something else does
+    lag_seconds: float  # It is 0 once the results have caught up with every change.
     stale: bool
 
 
@@ -92,7 +92,7 @@ def lag(project: Project) -> timedelta:
 
 
 def _until_refit(project: Project) -> timedelta:
-    """How long the latest changes, though absorbed, have waited for the full fit that follows."""
+    """Return how long the latest changes, already absorbed, have waited for a full fit."""
     due = ModelState.objects.filter(Q(refit_at__isnull=False) | Q(consistent=False))
     since = due.filter(pk=project.pk).values_list("updated_at", flat=True).first()
     return max(timezone.now() - since, timedelta(milliseconds=1)) if since else timedelta(0)

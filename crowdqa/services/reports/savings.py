@@ -21,13 +21,13 @@ _LEAST_CLOSED = 10
 
 
 class Savings(NamedTuple):
-    overlap: int  # the labels a task that savings are counted from
+    overlap: int  # Savings are counted against this many labels a task.
     labels_saved: int
     money_saved: Decimal
     labels_needed: int | None
     money_needed: Decimal | None
     time_needed: timedelta | None
-    over_budget: int  # labels that the budget is likely to fall short by
+    over_budget: int  # The budget is likely to fall short by this many labels.
 
 
 def of(project: Project) -> Savings:
@@ -58,7 +58,7 @@ def of(project: Project) -> Savings:
 
 
 def _savings(project: Project) -> tuple[int, int]:
-    """The overlap that could have been bought, and how many fewer labels were.
+    """Return the overlap that could have been bought, and how many fewer labels were bought.
 
     Only a task that the crowd or the models closed has saved anything, whether or not it was then
     audited or made gold. Any task can cost extra, and checks on given gold are all extra.
@@ -84,7 +84,7 @@ def _all_gold_from(*sources: str) -> Q:
 
 
 def _pace(project: Project) -> timedelta | None:
-    """The time from one bought label to the next."""
+    """Return the mean time between recently bought labels, if there are enough of them."""
     now, latest = timezone.now(), project.labels.order_by("-pk").values_list("price", "updated_at")
     times = [
         at for price, at in latest[:_PACE_LABELS] if price is not None and now - at < _PACE_TIME

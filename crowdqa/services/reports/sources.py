@@ -17,11 +17,11 @@ class Row(NamedTuple):
 
 
 class Comparison(NamedTuple):
-    """On one question, as of the last full fit."""
+    """How the models and the people do on one question, as of the last full fit."""
 
     question: Question
     people: SourceSummary
-    models: list[Row]  # the most accurate first
+    models: list[Row]  # The most accurate comes first.
 
 
 class Spending(NamedTuple):
@@ -34,7 +34,7 @@ class Spending(NamedTuple):
 
 
 def comparisons(project: Project) -> list[Comparison]:
-    """One for each question that has predictions, once the job has seen them."""
+    """Return a comparison for each question whose predictions the job has seen."""
     summaries = SourceSummary.objects.filter(project=project).defer("state")
     people = {summary.question: summary for summary in summaries}
     if not people:

@@ -117,7 +117,7 @@ def test_deleting_tasks_keeps_the_counters_true(staff, project):
     assert (
         fresh(project).ledger.tasks,
         fresh(project).ledger.spent,
-        project.workers.get().skills.get().labels,
+        sum(skill.labels for skill in project.workers.get().skills.all()),
     ) == (3, 1, 0)
 
 
