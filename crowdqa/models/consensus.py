@@ -111,7 +111,14 @@ class Estimate(models.Model):
     state = models.BinaryField(default=b"")
 
     class Meta:
-        constraints = [models.UniqueConstraint("task", "question", name="crowdqa_estimate_once")]
+        constraints = [
+            models.UniqueConstraint("task", "question", name="crowdqa_estimate_once"),
+            models.CheckConstraint(
+                name="crowdqa_estimate_has_grounds",
+                condition=Q(label="", confidence=None)
+                | (~Q(label="") & Q(confidence__isnull=False, confidence__range=(0, 1))),
+            ),
+        ]
         indexes = [models.Index("project", "question", "closed", name="crowdqa_estimate_tally")]
 
 

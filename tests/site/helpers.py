@@ -5,17 +5,20 @@ from html.parser import HTMLParser
 from django.test import Client
 from PIL import Image
 
+from crowdqa.db.lookups import JsonText
 from crowdqa.formats import Labels, TaskRecord
 from crowdqa.models import Project
 from crowdqa.services import projects
 from crowdqa.services.fitting import job
 from crowdqa.services.people import recruiting, workers
+from crowdqa.services.results import fields, of_rows, of_task
 from crowdqa.services.tasks import gold, tasks
-from crowdqa.services.results import of_task, of_rows, fields
 from crowdqa.services.transfer import label_import
 from crowdqa.services.work import answers, assignments
 
 ADMIN = "/admin/crowdqa"
+# In a query of labels, this is the answer to the question that the project began with.
+FIRST_CELL = JsonText("answers", "0")
 
 
 class Api:
@@ -65,6 +68,12 @@ def gold_of(task):
 
 def set_gold(task, cell, **options):
     tasks.set_gold(task=task, question_id=task.project.form.main.id, cell=cell, **options)
+
+
+def give_gold(some_tasks, cell):
+    """Give these tasks the same gold for their main question, without telling the job."""
+    project = some_tasks[0].project
+    gold.put(project, {(task.pk, project.form.main.id): gold.Known(cell) for task in some_tasks})
 
 
 def result_of(task):

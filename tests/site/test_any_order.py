@@ -27,9 +27,18 @@ from crowdqa.services.people import merging, moderation, workers
 from crowdqa.services.review import decisions
 from crowdqa.services.tasks import selections, tasks
 from crowdqa.services.transfer import archives
-from crowdqa.services.work import answers, assignments
+from crowdqa.services.work import assignments
 from tests.site.furnished import unpacked
-from tests.site.helpers import ask, fresh, new_project, results, run_jobs
+from tests.site.helpers import (
+    FIRST_CELL,
+    answer,
+    ask,
+    choices_of,
+    fresh,
+    new_project,
+    results,
+    run_jobs,
+)
 
 NAMES, CHOICES = st.sampled_from("abcd"), st.sampled_from(["no", "yes"])
 RECENT = st.integers(0, 9)
@@ -69,7 +78,9 @@ class Labelling(RuleBasedStateMachine):
             worker_cap=2,
             auto_pause=False,
         )
-        self.names = {choice: choice for choice in self.project.choices}  # from first to present
+        self.names = {
+            choice: choice for choice in choices_of(self.project)
+        }  # from first to present
         self.paid_for_deleted = Counter()
         self.leases, self.acknowledged, self.skipped, self.excluded = [], {}, set(), set()
 
@@ -118,7 +129,7 @@ class Labelling(RuleBasedStateMachine):
         """In time, late, again, or changed, which is what undo does."""
         lease = self.lease(back)
         try:
-            choice = answers.store(assignment=lease, choice=self.names[choice])[0]
+            choice = answer(lease, self.names[choice])[0]
         except ConflictError:
             assert lease.state in ("expired", "skipped")
             return
@@ -155,7 +166,7 @@ class Labelling(RuleBasedStateMachine):
 
     @rule(old=st.sampled_from(["no", "yes", "maybe"]), merge=st.booleans())
     def rename_or_merge(self, old, merge):
-        others = [name for name in fresh(self.project).choices if name != self.names[old]]
+        others = [name for name in choices_of(fresh(self.project)) if name != self.names[old]]
         renames = {
             self.names[old]: others[0]
             if merge and len(others) > 1
@@ -216,17 +227,18 @@ class Labelling(RuleBasedStateMachine):
     def review_then_undo(self, choice, undo):
         """Gold has no maximum, so it never stays for long."""
         task, user = self.project.tasks.first(), User(username="reviewer")
-        decisions.decide(task=task, choice=self.names[choice], user=user)
+        decisions.decide(task=task, answers={0: self.names[choice]}, user=user)
         self.the_archive_restores_to_the_same_project()
         if undo:
             assert decisions.undo(decision=task.decisions.latest("pk"))
         else:
             selections.clear_gold(tasks=self.project.tasks.all())
-        assert not self.project.tasks.exclude(gold="").exists()
+        assert not self.project.gold.exists()
+        assert not self.project.tasks.exclude(gold_count=0).exists()
 
     @rule(slug=st.sampled_from("pq"), retire=st.booleans())
     def change_the_slug_and_retire(self, slug, retire):
-        unused = {*fresh(self.project).choices} - {self.names["no"], self.names["yes"]}
+        unused = {*choices_of(fresh(self.project))} - {self.names["no"], self.names["yes"]}
         retired = sorted(unused) if retire and self.names["no"] != self.names["yes"] else []
         projects.update(project=self.project, slug=slug, retired_choices=retired)
 
@@ -248,7 +260,7 @@ class Labelling(RuleBasedStateMachine):
 
     @invariant()
     def counters_equal_rows(self):
-        labels = list(self.project.labels.values_list("task", "worker", "choice"))
+        labels = list(self.project.labels.values_list("task", "worker", FIRST_CELL))
         assert sorted(labels) == sorted((*pair, c) for pair, c in self.acknowledged.items())
         leased = Assignment.objects.filter(state="leased").values_list("task", "worker")
         places = [*self.acknowledged, *leased]

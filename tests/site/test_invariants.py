@@ -2,7 +2,7 @@ import pytest
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
-from crowdqa.models import Assignment, Consensus, Label, Project
+from crowdqa.models import Assignment, Label, Project
 from tests.site.helpers import work
 
 NOW = {"leased_at": timezone.now(), "expires_at": timezone.now()}
@@ -11,7 +11,9 @@ NOW = {"leased_at": timezone.now(), "expires_at": timezone.now()}
 @pytest.mark.parametrize(
     "violation",
     [
-        lambda p, a: Label.objects.create(project=p, task=a.task, worker=a.worker, choice="no"),
+        lambda p, a: Label.objects.create(
+            project=p, task=a.task, worker=a.worker, answers={"0": "no"}
+        ),
         lambda p, a: Assignment.objects.create(
             task=a.task, worker=a.worker, state="skipped", **NOW
         ),
@@ -20,9 +22,9 @@ NOW = {"leased_at": timezone.now(), "expires_at": timezone.now()}
         lambda p, a: p.workers.update(excluded=True),
         lambda p, a: Project.objects.update(min_labels=9),
         lambda p, a: Project.objects.update(confidence=1.5),
-        lambda p, a: Consensus.objects.update(confidence=0.5),
-        lambda p, a: Consensus.objects.update(label="yes", labels=1),
-        lambda p, a: Label.objects.update(choice=""),
+        lambda p, a: p.estimates.create(task=a.task, question=0, labels=1, confidence=0.5),
+        lambda p, a: p.estimates.create(task=a.task, question=0, labels=1, label="yes"),
+        lambda p, a: Label.objects.update(answers={}),
     ],
 )
 def test_the_database_itself_refuses(project, violation):

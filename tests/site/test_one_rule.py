@@ -3,14 +3,23 @@
 from decimal import Decimal
 
 from crowdqa.models import Project
-from crowdqa.models.setting_groups import SETTINGS, SHARING
+from crowdqa.models.setting_groups import SETTINGS, SHARING, SHORTHAND
 from crowdqa.services.events import webhooks
 from crowdqa.services.operations import metrics
 from crowdqa.services.people import moderation
 from crowdqa.services.review import explanations
-from crowdqa.services.tasks import selections, tasks
+from crowdqa.services.tasks import selections
 from crowdqa.services.work.leases import NoWork
-from tests.site.helpers import ADMIN, add_labels, ask, new_project, results, run_jobs, work
+from tests.site.helpers import (
+    ADMIN,
+    add_labels,
+    ask,
+    new_project,
+    results,
+    run_jobs,
+    set_gold,
+    work,
+)
 
 
 def test_labels_bought_leave_out_tasks_in_hand_and_keep_deleted_ones(staff, api, owner):
@@ -36,7 +45,7 @@ def test_a_project_is_finished_for_workers_the_api_and_webhooks_alike(api, owner
         project = new_project(slug, size, requester=owner, kind=kind)
         webhook = webhooks.add(project=project, url="https://example.invalid/")
         for task in project.tasks.all():
-            tasks.set_gold(task=task, cell="no")
+            set_gold(task, "no")
         run_jobs(project)
         assert [
             ask(project, "ann") is NoWork.FINISHED,
@@ -57,4 +66,4 @@ def test_an_excluded_workers_label_counts_nowhere(staff, project):
 
 def test_the_list_of_settings_is_whole():
     editable = {field.name for field in Project._meta.get_fields() if field.editable}
-    assert sorted(editable - {"id"}) == sorted([*SETTINGS, *SHARING.names])
+    assert sorted([*editable - {"id"}, *SHORTHAND]) == sorted([*SETTINGS, *SHARING.names])

@@ -50,7 +50,7 @@ def of(workspace: Workspace, question: Question, cases: Mapping[int, Case]) -> d
             is_sure = confidence >= SURE_AGAINST_GOLD and known.source in Gold.CHECKING
             is_wrong = is_sure and not asked.agrees(asked.cell(label), known.cell)
             referral = Referral(Reason.GOLD.value, asked.cell(label)) if is_wrong else Referral()
-        elif case.ended and dissent is not None:
+        elif case.ended not in ("", Closed.GOLD) and dissent is not None:
             referral = Referral(Reason.DISSENT.value, asked.cell(dissent))
         else:
             cells = [asked.cell(answer) for answer in model.tasks[pk].answers.values()]

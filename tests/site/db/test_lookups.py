@@ -5,7 +5,7 @@ from crowdqa.models import Assignment
 from crowdqa.services.tasks import tasks
 from crowdqa.services.transfer import label_import
 from crowdqa.services.work.leases import NoWork
-from tests.site.helpers import add_labels, ask, fresh, new_project, results, run_jobs
+from tests.site.helpers import FIRST_CELL, add_labels, ask, fresh, new_project, results, run_jobs
 
 ODD = ["NULL", "null", "{a,b}", '"', "back\\slash", "it's", "100%s", "007", "7", "a b", "猫😀"]
 
@@ -14,7 +14,7 @@ def test_imported_labels_and_their_results_keep_any_text_and_any_time():
     project = new_project(size=len(ODD), choices=ODD)
     keys, seconds = list(map(str, range(len(ODD)))), [1, 2.5, *[None] * (len(ODD) - 2)]
     label_import.add(project=project, labels=Labels(keys, ["ann"] * len(ODD), ODD, seconds=seconds))
-    stored = project.labels.order_by("task").values_list("choice", "seconds")
+    stored = project.labels.order_by("task").values_list(FIRST_CELL, "seconds")
     assert list(stored) == list(zip(ODD, seconds, strict=True))
     run_jobs(project)
     assert [results(project)[key].label for key in keys] == ODD

@@ -15,7 +15,7 @@ from crowdqa import migrations
 from crowdqa.models import Project
 from crowdqa.services.transfer import staging
 from crowdqa.services.work import routing
-from tests.site.helpers import ADMIN, content, page, run_jobs
+from tests.site.helpers import ADMIN, FIRST_CELL, content, page, run_jobs
 from tests.site.questions.forms import answer, consensus, give, lease, revise
 from tests.site.questions.test_pairs import PAIR, pair
 
@@ -68,7 +68,9 @@ def test_an_upgrade_mends_the_stored_counts(api, make):
 
 def shown_as(slug):
     labels = Project.objects.get(slug=slug).labels
-    return sorted(labels.values_list("task__key", "worker__name", "choice", "swapped", "assisted"))
+    return sorted(
+        labels.values_list("task__key", "worker__name", FIRST_CELL, "swapped", "assisted")
+    )
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from collections import Counter
 from math import exp
 from random import Random
 
-from tests.site.helpers import joined, page, present_task, run_jobs
+from tests.site.helpers import FIRST_CELL, joined, page, present_task, run_jobs
 from tests.site.questions.forms import answer, lease
 
 PAIR = [{"name": "better", "kind": "pair"}]
@@ -55,7 +55,7 @@ def test_sides_are_shuffled_and_an_answer_is_stored_in_the_tasks_order(api, make
         client.post(present_task(client), {"q0": buttons[order.index("yy")], **swapped})
         firsts[order[0]] += 1
     assert set(firsts) == {"xx", "yy"}
-    assert set(project.labels.values_list("choice", flat=True)) == {"right"}
+    assert set(project.labels.values_list(FIRST_CELL, flat=True)) == {"right"}
     assert project.labels.filter(swapped=True).count() == firsts["yy"]
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.site.helpers import ADMIN, Forms, add_labels, fresh
+from tests.site.helpers import ADMIN, Forms, add_labels, choices_of, fresh
 from tests.site.questions.forms import USUAL, give, revise
 from tests.site.questions.test_builder import Builder
 
@@ -23,9 +23,9 @@ def test_a_rename_and_a_new_choice_in_one_save_of_the_settings(staff, project, l
     }
     assert staff.post(url, Forms(staff.get(url).text).data | typed).status_code == 302
     saved = fresh(project)
-    assert saved.choices == ["no", "sure", "maybe"]
-    assert saved.choice_descriptions == {"sure": "It is."}
-    assert [label.choice for label in project.labels.all()] == ["sure"] * labelled
+    assert choices_of(saved) == ["no", "sure", "maybe"]
+    assert saved.form.main.descriptions == {"sure": "It is."}
+    assert [label.cells[0] for label in project.labels.all()] == ["sure"] * labelled
 
 
 @pytest.mark.parametrize(
@@ -49,7 +49,7 @@ def test_an_edited_list_may_use_the_old_names_or_the_new(api, make, choices, ren
     give(api, [(0, "ann", {"q": "a"})])
     saved = api.patch("/projects/p", {"choices": choices.split(), "rename_choices": renames})
     assert saved.json().get("choices") == expected.split(), saved.json()
-    assert project.labels.get().choice == renames["a"]
+    assert project.labels.get().cells[0] == renames["a"]
 
 
 @pytest.mark.parametrize("name", ["price", "cost"])
@@ -64,7 +64,7 @@ def test_the_builder_renames_adds_retires_and_branches_in_one_save(api, staff, f
     form = fresh(four).form
     assert form.named("topics").offered == ["cost", "support", "fit"]
     assert form.named("why").shown_if.answers == ["cost"]
-    assert form.values(four.labels.get().cells(form))["topics"] == ["cost", "support"]
+    assert form.values(four.labels.get().cells)["topics"] == ["cost", "support"]
 
 
 @pytest.mark.parametrize(

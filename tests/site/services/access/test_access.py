@@ -30,7 +30,7 @@ from crowdqa.services.review import audits, certificates, certifications
 from crowdqa.services.tasks import outputs, tasks
 from crowdqa.services.transfer import uploads
 from crowdqa.services.work import assignments
-from tests.site.helpers import add_labels, ask, joined, new_project, run_jobs
+from tests.site.helpers import add_labels, ask, joined, new_project, run_jobs, set_gold
 
 ROLES = ("anonymous", "worker", "other worker", "reviewer", "other requester", "owner")
 EVERYONE, WORKER, OWNER = set(ROLES), {"worker"}, {"owner"}
@@ -317,14 +317,14 @@ def world(owner, make_requester, django_user_model):
     pairs.reviewers.add(reviewer)
     outputs.add(project=pairs, records=[OutputRecord(SECRET, "a"), OutputRecord("other", "b")])
     run_jobs(pairs)
-    tasks.set_gold(task=pairs.tasks.first(), cell="left")
+    set_gold(pairs.tasks.first(), "left")
     run_jobs(pairs)
     for own in (project, test):
         own.reviewers.add(reviewer)
         add_labels(own, [(0, SECRET, SECRET), (1, "paused", "no")])
     source = sources.named(project=project, name=SECRET)
     gold = project.tasks.get(key="1")
-    tasks.set_gold(task=gold, cell="no")
+    set_gold(gold, "no")
     moderation.pause(workers=project.workers.get(name="paused").alone())
     task = Task(
         project=project, key="picture", text=SECRET, file=ContentFile(SECRET.encode(), "x.png")
@@ -334,11 +334,10 @@ def world(owner, make_requester, django_user_model):
         project=project,
         key="lesson",
         text=SECRET,
-        gold="no",
         practice=True,
         extra={"batch": SECRET},
     )
-    tasks.save(task=lesson)
+    tasks.save(task=lesson, new_gold={0: "no"})
     project.labels.filter(task__key="1").update(guidelines=1)
     project.flags.create(task=gold, worker=project.workers.get(name=SECRET), reason="other")
     projects.update(project=project, instructions=SECRET)
@@ -373,7 +372,7 @@ def world(owner, make_requester, django_user_model):
         "settled": project.tasks.get(key="0"),
         "worker": project.workers.get(name=SECRET),
         "paused": project.workers.get(name="paused"),
-        "label": project.labels.get(choice=SECRET),
+        "label": project.labels.get(answers={"0": SECRET}),
         "lease": ask(project, "ann", among=["picture"]),
         "item": audits.unanswered(audits.under_way(project)).first(),
         "invitation": project.invitations.get(),

@@ -1,7 +1,7 @@
 """Access ends when it is taken away."""
 
 from crowdqa.models import Worker
-from tests.site.helpers import ADMIN, Forms, add_labels, new_project, work
+from tests.site.helpers import ADMIN, Forms, add_labels, give_gold, new_project, work
 
 
 def test_a_token_opens_nothing_once_its_user_is_not_staff(api, owner, project, admin_client):
@@ -29,13 +29,13 @@ def test_an_erased_worker_can_neither_come_back_nor_change_anything(api, project
         api.post("/projects/p/labels", [{**label, "label": "no"}]).status_code,
         api.post("/projects/p/labels", [{**label, "label": "yes"}]).status_code,
     ] == [409, 409, 409, 422, 201]
-    assert (project.labels.get().choice, project.flags.count()) == ("yes", 0)
+    assert (project.labels.get().cells[0], project.flags.count()) == ("yes", 0)
 
 
 def test_erasing_a_candidate_erases_the_worker_whom_the_test_qualified(api, owner):
     test = new_project("t", 8, kind="test", requester=owner, pass_mark=0.5)
-    test.tasks.update(gold="yes")
-    test.tasks.filter(key__in=list("0246")).update(gold="no")
+    give_gold(test.tasks.all(), "yes")
+    give_gold(test.tasks.filter(key__in=list("0246")), "no")
     project = new_project(requester=owner, qualification=test)
     add_labels(project, [(0, "bo", "no")])
     work(project, "ann")

@@ -16,16 +16,17 @@ from crowdqa.services.access import tokens
 from crowdqa.services.fitting import job
 from crowdqa.services.operations import sweep
 from crowdqa.services.people import moderation
-from crowdqa.services.routing import stored_model
 from crowdqa.services.tasks import tasks
-from crowdqa.services.work import answers, assignments
+from crowdqa.services.work import assignments
 from tests.site.helpers import (
     ADMIN,
     Api,
     add_labels,
+    answer,
     ask,
     content,
     fresh,
+    give_gold,
     joined,
     new_project,
     page,
@@ -62,7 +63,7 @@ def sit(project, name, right):
         and held.task.project.traits.scores_people
     ):
         asked.append(int(held.task.key))
-        answers.store(assignment=held, choice=(KEY if right else WRONG)[asked[-1]])
+        answer(held, (KEY if right else WRONG)[asked[-1]])
     return asked, held
 
 
@@ -96,7 +97,7 @@ def test_a_new_bank_calibrates_itself_as_people_sit_it(owner, api):
     for name in "abcd":
         while isinstance(held := ask(test, name), Assignment):
             number = int(held.task.key)
-            answers.store(assignment=held, choice=(KEY if number < 12 else WRONG)[number])
+            answer(held, (KEY if number < 12 else WRONG)[number])
         run_jobs(test)
     difficulty = [float(row["difficulty"]) for row in table(api, "questions")]
     assert max(difficulty[:12]) < min(difficulty[12:])
@@ -114,7 +115,7 @@ def test_there_is_no_going_back_skipping_or_waiting_out_a_question(owner, api):
     assert ask(test, "ann").task_id == first.task_id
     sent = [api.put(f"/assignments/{first.pk}/label", {"label": label}) for label in "AAB"]
     assert [response.status_code for response in sent] == [200, 200, 409]
-    assert test.labels.get().choice == "A"
+    assert test.labels.get().cells[0] == "A"
 
 
 def test_time_runs_out_even_for_one_who_never_returns(owner):
@@ -141,7 +142,7 @@ def test_the_page_is_the_same_whatever_the_key(owner):
     client.post(present_task(client, "t"), {"label": "A"})
     pages = []
     for key in "AB":
-        test.tasks.update(gold=key)
+        give_gold(test.tasks.all(), key)
         pages.append(re.sub(r'"\w{64}"', "", client.get("/work/t/").text))
     assert pages[0] == pages[1]
     assert "Question 2 of at most 20" in pages[0]
@@ -174,8 +175,7 @@ def test_a_qualification_stops_when_clear_and_gives_a_head_start(owner, api):
     assert fresh(project).ledger.spent == 1
 
     def ability():
-        able = project.workers.get(name="able")
-        return stored_model.of_workers(fresh(project), [stored_model.skill(able)]).ability[0]
+        return project.workers.get(name="able").skills.get().ability
 
     at_once = ability()
     job.catch_up(project_id=project.pk)

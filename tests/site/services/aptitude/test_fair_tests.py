@@ -6,9 +6,8 @@ from crowdqa.models import Assignment, Sitting
 from crowdqa.services import projects
 from crowdqa.services.ledger import ending
 from crowdqa.services.people import moderation
-from crowdqa.services.work import answers
 from crowdqa.services.work.leases import NoWork
-from tests.site.helpers import ask, new_project, page
+from tests.site.helpers import answer, ask, give_gold, gold_of, new_project, page
 
 
 def keyed_test(owner, most=8, **settings):
@@ -18,16 +17,14 @@ def keyed_test(owner, most=8, **settings):
 
 
 def give_key(test):
-    test.tasks.update(gold="yes")
-    test.tasks.filter(key__in=map(str, range(0, 40, 2))).update(gold="no")
+    give_gold(test.tasks.all(), "yes")
+    give_gold(test.tasks.filter(key__in=map(str, range(0, 40, 2))), "no")
 
 
 def sit(project, name, right):
     """Returns what comes after the test."""
     while isinstance(step := ask(project, name), Assignment) and step.task.project.slug == "t":
-        answers.store(
-            assignment=step, choice="yes" if (step.task.gold == "yes") == (right > 0) else "no"
-        )
+        answer(step, "yes" if (gold_of(step.task) == "yes") == (right > 0) else "no")
         right -= 1
     return step
 
@@ -53,11 +50,11 @@ def test_a_mark_that_the_questions_cannot_decide_is_said_to_be_so(api, staff, ow
 
 def test_a_test_with_no_key_is_no_qualification(api, owner, project):
     test = keyed_test(owner, pass_mark=0.5)
-    test.tasks.update(gold="")
+    give_gold(test.tasks.all(), "")
     assert "no answer key" in api.patch("/projects/p", {"qualification": "t"}).text
     give_key(test)
     api.patch("/projects/p", {"qualification": "t"})
-    test.tasks.update(gold="")
+    give_gold(test.tasks.all(), "")
     assert ask(project, "ann") is NoWork.STOPPED
 
 

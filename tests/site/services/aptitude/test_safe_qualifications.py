@@ -10,9 +10,8 @@ from crowdqa.models import Assignment, Sitting
 from crowdqa.services import projects
 from crowdqa.services.people import moderation, recruiting
 from crowdqa.services.tasks import tasks
-from crowdqa.services.work import answers
 from crowdqa.services.work.leases import NoWork
-from tests.site.helpers import ask, new_project, page
+from tests.site.helpers import answer, ask, gold_of, new_project, page
 
 BALANCED, LOPSIDED = "ABCD" * 3, "AAAAAABC" * 2
 HOME, ELSEWHERE = "203.0.113.5", "203.0.113.6"
@@ -36,7 +35,7 @@ def sit(project, name, say):
     """Answer with `say(the question's key, its place in the sitting)`, and return what follows."""
     place = 0
     while isinstance(step := ask(project, name), Assignment) and step.task.project.slug == "t":
-        answers.store(assignment=step, choice=say(step.task.gold, place))
+        answer(step, say(gold_of(step.task), place))
         place += 1
     return step
 

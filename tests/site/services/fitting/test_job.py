@@ -7,7 +7,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from crowdqa.formats import TaskRecord
-from crowdqa.models import Change, Consensus, ModelState, Skill
+from crowdqa.models import Change, Consensus, Estimate, ModelState, QuestionSkill, QuestionSummary
 from crowdqa.services import projects
 from crowdqa.services.background import wakeups
 from crowdqa.services.fitting import job, schedule
@@ -21,12 +21,14 @@ from inference.arrays import WORKER
 from inference.replay.simulation import SimulatedCrowd
 from inference.routing import snapshot
 from tests.site.helpers import (
+    FIRST_CELL,
     add_labels,
     add_simulated,
     fresh,
     new_project,
     results,
     run_jobs,
+    set_gold,
     work,
 )
 
@@ -40,7 +42,7 @@ def fitted_project(size=300, overlap=3, slug="p", **settings):
 
 def assert_as_cold_fit(project, tolerance):
     rows = project.labels.filter(worker__excluded=False).values_list(
-        "task__key", "worker__name", "choice"
+        "task__key", "worker__name", FIRST_CELL
     )
     cold = DARE().fit(tuple(zip(*rows, strict=True))).tasks_
     stored = {key: row for key, row in results(project).items() if row.label}
@@ -63,13 +65,11 @@ def test_small_changes_are_absorbed_without_a_refit_and_stay_near_one():
         run_jobs(project)
     assert fresh(project).model_state.fitted_labels == 900
     assert_as_cold_fit(project, 0.2)
-    labels = np.concatenate(
-        [snapshot.unpack_task(row.state)[1] for row in results(project).values()]
-    )
-    for skill in Skill.objects.all():
+    labels = np.concatenate([snapshot.unpack_task(row.state)[1] for row in project.estimates.all()])
+    for skill in QuestionSkill.objects.all():
         totals = np.frombuffer(skill.state, WORKER, 1, offset=4)
         assert totals["shift"] == pytest.approx(
-            labels["shift"][labels["worker"] == skill.pk].sum(), abs=1e-3
+            labels["shift"][labels["worker"] == skill.worker_id].sum(), abs=1e-3
         )
 
 
@@ -124,11 +124,13 @@ def test_labels_that_arrive_during_a_refit_are_absorbed_at_once_and_not_lost(mon
 @pytest.mark.parametrize(
     "damage",
     [
-        lambda: Consensus.objects.update(state=b"junk"),
+        lambda: Estimate.objects.update(state=b"junk"),
+        lambda: Estimate.objects.all().delete(),
         lambda: Consensus.objects.all().delete(),
-        lambda: Skill.objects.all().delete(),
-        lambda: Skill.objects.update(state=b""),
-        lambda: ModelState.objects.update(crowd=b"\0" * 52),
+        lambda: QuestionSkill.objects.all().delete(),
+        lambda: QuestionSkill.objects.update(state=b""),
+        lambda: QuestionSummary.objects.update(crowd=b"\0" * 52),
+        lambda: QuestionSummary.objects.all().delete(),
         lambda: ModelState.objects.all().delete(),
     ],
 )
@@ -259,7 +261,7 @@ def test_the_model_reads_as_behind_until_a_refit_has_written_everything(project,
 
 
 def test_unlabelled_gold_follows_a_reordering_of_the_choices(project):
-    tasks.set_gold(task=project.tasks.get(key="0"), cell="no")
+    set_gold(project.tasks.get(key="0"), "no")
     run_jobs(project)
     projects.update(project=project, choices=["yes", "no"])
     run_jobs(project)
@@ -269,7 +271,7 @@ def test_unlabelled_gold_follows_a_reordering_of_the_choices(project):
 def test_a_refit_leaves_out_tasks_of_which_there_is_nothing_to_say():
     project = new_project(size=50)
     add_labels(project, [(0, "ann", "no"), (1, "bo", "no")])
-    tasks.set_gold(task=project.tasks.get(key="2"), cell="no")
+    set_gold(project.tasks.get(key="2"), "no")
     run_jobs(project)
     project.labels.filter(task__key="1").delete()
     assert len(job.Workspace.cold(fresh(project), lambda: None).tasks) == 3
@@ -286,6 +288,6 @@ def test_a_lull_brings_a_refit_only_once_the_changes_pay_for_it(monkeypatch):
         run_jobs(project)
     assert fresh(project).model_state.refit_at
     job.catch_up(project_id=project.pk)
-    tasks.set_gold(task=project.tasks.get(key="9"), cell="no")
+    set_gold(project.tasks.get(key="9"), "no")
     run_jobs(project)
     assert fresh(project).model_state.refit_at

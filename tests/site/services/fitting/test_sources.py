@@ -2,14 +2,22 @@ import numpy as np
 import pytest
 
 from crowdqa.formats import PredictionRecord, TaskRecord
-from crowdqa.models import Consensus, Label, SourceSkill, SourceSummary
+from crowdqa.models import Label, SourceSkill, SourceSummary
 from crowdqa.services import projects
 from crowdqa.services.fitting import job
 from crowdqa.services.predictions import predictions, sources
 from crowdqa.services.routing import source_gains
 from crowdqa.services.tasks import tasks
-from crowdqa.services.work import answers
-from tests.site.helpers import add_labels, ask, fresh, new_project, results, run_jobs
+from tests.site.helpers import (
+    add_labels,
+    answer,
+    ask,
+    fresh,
+    new_project,
+    result_of,
+    results,
+    run_jobs,
+)
 
 SIZE = 200
 TRUTH = np.random.default_rng(0).integers(2, size=SIZE)
@@ -89,7 +97,7 @@ def test_one_label_and_one_prediction_are_absorbed_from_stored_state(project, mo
     monkeypatch.setattr(job, "_refit", None)
     lease = ask(project, "a")
     before = results(project)[lease.task.key]
-    answers.store(assignment=lease, choice=before.label)
+    answer(lease, before.label)
     key = project.consensuses.filter(closed="models")[0].task.key
     other = NAMES[1 - TRUTH[int(key)]]
     predictions.add(project=fresh(project), records=[PredictionRecord(key, "m", other, 0.6)])
@@ -148,7 +156,7 @@ def test_every_kind_of_question_takes_predictions(owner):
     assert [(row.label, row.basis) for row in rows] == [
         (cell, "models") for cell in ("a|c", "yes", "2", "50")
     ]
-    assert Consensus.objects.get(task__key="1").label == ""
+    assert result_of(project.tasks.get(key="1")).label == ""
     ids = list(project.tasks.order_by("pk").values_list("pk", flat=True))
     known, fresh_task, _ = source_gains.gains(fresh(project), None, ids)
     assert 0 < known < fresh_task

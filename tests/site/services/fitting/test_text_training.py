@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from crowdqa.formats import TaskRecord
-from crowdqa.models import Hint, SourceSkill, Training
+from crowdqa.models import Prediction, SourceSkill, Training
 from crowdqa.services import projects
 from crowdqa.services.fitting import job, text_training
 from crowdqa.services.tasks import tasks
@@ -60,7 +60,7 @@ def learned(owner, truth):
 
 def test_it_is_off_by_default(owner, truth, api):
     text_project(owner, simulated_texts(truth), truth)
-    assert (Hint.objects.count(), text_training.due()) == (0, [])
+    assert (Prediction.objects.count(), text_training.due()) == (0, [])
     assert "text_weight" not in exported(api)[0]
     assert "text_weight" not in api.get("/projects/p/consensus").json()["results"][0]
 
@@ -77,13 +77,12 @@ def test_hints_are_weighed_as_any_source_is(learned, truth, api, staff):
         > 0.85
     )
     assert all(row["label"] == row["text_label"] for row in rest if row["closed"] == "models")
-    assert SourceSkill.objects.get(source=None).accuracy > 0.85
-    surest = learned.tasks.filter(consensus__labels=0).order_by("-hint__weight")[:2]
-    agreed, opposed = surest
+    assert SourceSkill.objects.get(source__is_text_model=True).accuracy > 0.85
+    unlabelled = learned.predictions.filter(task__consensus__labels=0).exclude(cell="")
+    first, second = unlabelled.order_by("-confidence")[:2]
+    agreed, opposed = first.task, second.task
     other = {"no": "yes", "yes": "no"}
-    add_labels(
-        learned, [(agreed.key, 0, agreed.hint.choice), (opposed.key, 0, other[opposed.hint.choice])]
-    )
+    add_labels(learned, [(agreed.key, 0, first.cell), (opposed.key, 0, other[second.cell])])
     run_jobs(learned)
     assert results(learned)[agreed.key].confidence > results(learned)[opposed.key].confidence
     assert not results(learned)[opposed.key].closed
@@ -101,39 +100,42 @@ def test_routing_sends_people_where_the_model_is_unsure(owner, truth, among):
 
 
 def test_it_learns_from_people_and_never_from_its_own_hints(learned):
-    before = dict(Hint.objects.values_list("task", "choice"))
-    Hint.objects.update(choice="yes", weight=15)
+    before = dict(Prediction.objects.values_list("task", "cell"))
+    Prediction.objects.update(cell="yes", confidence=1)
     Training.objects.all().delete()
     job.catch_up(project_id=learned.pk)
-    assert dict(Hint.objects.values_list("task", "choice")) == before
+    assert dict(Prediction.objects.values_list("task", "cell")) == before
 
 
 def test_workers_see_the_same_page_whatever_it_says(learned):
+    projects.update(project=learned, show_suggestions=True, gold_share=0)
+    learned.consensuses.update(is_check=False)
     client, pages = joined(learned), []
     for choice in ("no", "yes"):
-        Hint.objects.update(choice=choice, grade=choice)
+        Prediction.objects.update(cell=choice, notes={"weight": 1, "grade": choice})
         pages.append(re.sub(r'"\w{64}"', "", client.get("/work/p/").text))
     assert pages[0] == pages[1]
 
 
 def test_a_useless_model_counts_for_nothing(owner, truth, staff):
     project = text_project(owner, simulated_texts(truth, signal=0), truth, text_model="classifier")
-    assert set(Hint.objects.values_list("weight", flat=True)) == {0}
+    assert Training.objects.get().trained_at
+    assert not Prediction.objects.counted().exists()
     assert "counts for nothing" in page(staff, project, "overview/").text
 
 
 def test_switching_it_off_undoes_its_part_even_in_mid_training(learned, monkeypatch):
-    aided, make_hints = results(learned), text_training.make_hints
+    aided, learn_from = results(learned), text_training.learn_from
 
     def switch_off_meanwhile(*args, **kwargs):
         projects.update(project=learned, text_model="off")
-        return make_hints(*args, **kwargs)
+        return learn_from(*args, **kwargs)
 
     Training.objects.all().delete()
-    monkeypatch.setattr(text_training, "make_hints", switch_off_meanwhile)
+    monkeypatch.setattr(text_training, "learn_from", switch_off_meanwhile)
     assert not text_training.run(project_id=learned.pk)
     run_jobs(learned)
-    assert not Hint.objects.exists()
+    assert not Prediction.objects.exists()
     assert results(learned)["0"].confidence != aided["0"].confidence
 
 
@@ -179,7 +181,7 @@ def test_too_few_texts_or_no_shared_choices_are_explained(project, api, staff):
 def test_an_edited_text_loses_its_hint(learned):
     task = learned.tasks.get(key="0")
     tasks.save(task=task)
-    assert Hint.objects.filter(task=task).exists()
+    assert Prediction.objects.filter(task=task).exists()
     task.text = "Something else"
     tasks.save(task=task, on_edit="keep")
-    assert not Hint.objects.filter(task=task).exists()
+    assert not Prediction.objects.filter(task=task).exists()

@@ -13,20 +13,23 @@ from crowdqa.services import projects
 from crowdqa.services.errors import InvalidError
 from crowdqa.services.events import webhooks
 from crowdqa.services.review import audits, decisions
-from crowdqa.services.tasks import tasks
 from crowdqa.services.transfer import archives
-from crowdqa.services.work import answers
 from tests.site.helpers import (
     ADMIN,
+    FIRST_CELL,
     Forms,
     add_labels,
+    answer,
     ask,
+    choices_of,
     fresh,
+    gold_of,
     joined,
     new_project,
     present_task,
     results,
     run_jobs,
+    set_gold,
     work,
 )
 
@@ -39,14 +42,14 @@ def pets(owner):
 
 
 def said(project):
-    return list(project.labels.order_by("pk").values_list("choice", flat=True))
+    return list(project.labels.order_by("pk").values_list(FIRST_CELL, flat=True))
 
 
 def test_renaming_carries_labels_gold_decisions_audits_and_tasks_in_hand(api, owner, pets):
     projects.update(project=pets, max_labels=2)
     run_jobs(pets)
     audits.start(project=pets, size=2)
-    decisions.decide(task=pets.tasks.get(key="2"), choice="cta", user=owner)
+    decisions.decide(task=pets.tasks.get(key="2"), answers={0: "cta"}, user=owner)
     run_jobs(pets)
     webhooks.add(project=pets, url="https://example.invalid/")
     lease = api.post("/projects/p/assignments", {"worker": "c"}).json()
@@ -57,7 +60,7 @@ def test_renaming_carries_labels_gold_decisions_audits_and_tasks_in_hand(api, ow
     run_jobs(pets)
     assert said(pets) == ["cat", "cat", "dog", "dog", "cat"]
     task = pets.tasks.get(key="2")
-    assert (task.gold, task.decisions.get().choice) == ("cat", "cat")
+    assert (gold_of(task), task.decisions.get().choice) == ("cat", "cat")
     assert sorted(pets.audits.get().items.values_list("label", flat=True)) == ["cat", "dog"]
     announced = json.loads(Delivery.objects.earliest("pk").body)["data"]["tasks"]
     assert (announced[0]["task"], announced[0]["label"]) == ("0", "cat")
@@ -66,7 +69,7 @@ def test_renaming_carries_labels_gold_decisions_audits_and_tasks_in_hand(api, ow
 def test_two_choices_can_swap_names_even_under_a_task_in_hand(pets):
     lease = ask(pets, "c")
     projects.update(project=pets, rename_choices={"cta": "dog", "dog": "cta"})
-    assert answers.store(assignment=lease, choice="cta") == {0: "dog"}
+    assert answer(lease, "cta") == {0: "dog"}
     work(pets, "d", "cta")
     assert said(pets) == ["dog", "dog", "pup", "cta", "dog", "cta"]
 
@@ -84,7 +87,7 @@ def test_two_choices_can_swap_names_even_under_a_task_in_hand(pets):
 )
 def test_a_bad_edit_is_refused_and_changes_nothing(api, pets, change, field):
     assert api.patch("/projects/p", change).json()["detail"][0]["loc"] == ["body", field]
-    assert (fresh(pets).choices, said(pets)[0]) == (["cta", "dog", "pup"], "cta")
+    assert (choices_of(fresh(pets)), said(pets)[0]) == (["cta", "dog", "pup"], "cta")
 
 
 def test_the_form_renames_and_retires(staff, pets):
@@ -92,17 +95,17 @@ def test_the_form_renames_and_retires(staff, pets):
     form = Forms(staff.get(url).text).data
     assert "is not: a choice" in staff.post(url, {**form, "rename_choices": "cow -> ox"}).text
     staff.post(url, {**form, "rename_choices": "cta -> cat -> ok", "retired_choices": "pup"})
-    assert (fresh(pets).retired_choices, said(pets)[0]) == (["pup"], "cat -> ok")
+    assert (fresh(pets).form.main.retired_choices, said(pets)[0]) == (["pup"], "cat -> ok")
 
 
 def test_a_retired_choice_is_not_offered_but_its_labels_count(api, pets):
     held = ask(pets, "c")
-    tasks.set_gold(task=pets.tasks.exclude(pk=held.task_id).last(), cell="pup")
+    set_gold(pets.tasks.exclude(pk=held.task_id).last(), "pup")
     api.patch("/projects/p", {"retired_choices": ["pup"], "gold_share": 1})
-    answers.store(assignment=held, choice="pup")
+    answer(held, "pup")
     lease = api.post("/projects/p/assignments", {"worker": "d"}).json()
     assert lease["task"]["choices"] == ["cta", "dog"]
-    assert not Assignment.objects.get(pk=lease["id"]).task.gold
+    assert not Assignment.objects.get(pk=lease["id"]).task.gold.exists()
     assert api.put(f"/assignments/{lease['id']}/label", {"label": "pup"}).status_code == 422
     run_jobs(pets)
     assert sum(row.labels for row in results(pets).values()) == 5
@@ -113,18 +116,18 @@ def test_an_answer_that_races_the_removal_of_its_choice_is_refused(owner):
     lease = ask(project, "ann")
     projects.update(project=project, choices=["a", "b"])
     with pytest.raises(InvalidError, match="not one of the choices"):
-        answers.store(assignment=lease, choice="c")
+        answer(lease, "c")
     assert not project.labels.exists()
 
 
 def test_a_stray_label_from_the_first_release_brings_its_choice_back_retired(pets, tmp_path):
-    pets.labels.filter(choice="pup").update(choice="gone")
+    pets.labels.filter(answers={"0": "pup"}).update(answers={"0": "gone"})
     (tmp_path / "p.zip").write_bytes(b"".join(archives.chunks(fresh(pets))))
     copy = archives.restore(path=tmp_path / "p.zip", slug="copy")
     migration = import_module("crowdqa.migrations.0005_refit_and_stray_labels")
     migration.mend(apps, SimpleNamespace(connection=connection))
     for project in map(fresh, (pets, copy)):
-        assert (project.choices[-1], project.retired_choices) == ("gone", ["gone"])
+        assert (choices_of(project)[-1], project.form.main.retired_choices) == ("gone", ["gone"])
         assert "gone" in said(project)
 
 

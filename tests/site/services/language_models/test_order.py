@@ -9,7 +9,7 @@ from crowdqa.services import projects
 from crowdqa.services.language_models import controls, reports
 from crowdqa.services.tasks import tasks
 from crowdqa.services.work.leases import NoWork
-from tests.site.helpers import add_labels, ask, fresh, new_project, run_jobs
+from tests.site.helpers import add_labels, ask, fresh, new_project, run_jobs, set_gold
 from tests.site.language_models import counts, run, run_once, written
 from tests.stack.chat_server import completion, error, task_of
 
@@ -69,7 +69,7 @@ def test_closed_tasks_are_asked_only_to_weigh_it_unless_all_are_wanted(server, a
     monkeypatch.setattr("crowdqa.services.language_models.choosing._WEIGHING", 3)
     project = new_project("big", 8, min_labels=1, max_labels=1)
     add_labels(project, [(n, "ann", "yes") for n in range(5)])
-    tasks.set_gold(task=project.tasks.get(key="5"), cell="yes")
+    set_gold(project.tasks.get(key="5"), "yes")
     run_jobs(project)
     model = add(project, concurrency=1)
     assert reports.estimate(model).tasks == 5

@@ -16,13 +16,15 @@ from crowdqa.services.people import recruiting
 from crowdqa.services.reports import progress, savings
 from crowdqa.services.review import queue
 from crowdqa.services.tasks import tasks
-from crowdqa.services.work import answers, assignments
+from crowdqa.services.work import assignments
 from crowdqa.services.work.leases import NoWork
 from crowdqa.templatetags.crowdqa import percent_down
 from tests.site.helpers import (
     ADMIN,
     add_labels,
+    answer,
     ask,
+    choices_of,
     fresh,
     new_project,
     page,
@@ -41,8 +43,8 @@ def label_all(project, names, seed=0):
         busy = False
         for name in names:
             if isinstance(lease := ask(project, name), Assignment):
-                choice = project.choices[(int(lease.task.key) + (rng.random() < 0.1)) % 2]
-                answers.store(assignment=lease, choice=choice)
+                choice = choices_of(project)[(int(lease.task.key) + (rng.random() < 0.1)) % 2]
+                answer(lease, choice)
                 said.setdefault(lease.task.key, []).append(choice)
                 busy = True
         run_jobs(project)
@@ -185,7 +187,7 @@ def test_finishing_closes_labelled_tasks_counts_the_rest_and_can_be_undone(api, 
 
 def test_an_answer_from_just_before_the_finish_closes_its_task(api, project):
     lease = ask(project, "ann")
-    answers.store(assignment=lease, choice="no")
+    answer(lease, "no")
     api.post("/projects/p/finish", {})
     run_jobs(project)
     assert results(project)[lease.task.key].closed == "finished"

@@ -3,10 +3,10 @@ import pytest
 from crowdqa.services import projects
 from crowdqa.services.ledger import money
 from crowdqa.services.people import moderation
-from crowdqa.services.work import answers
 from tests.site.helpers import (
     act,
     add_labels,
+    answer,
     ask,
     fresh,
     joined,
@@ -19,7 +19,7 @@ from tests.site.helpers import (
 
 
 def label(project, name, key, choice="yes"):
-    answers.store(assignment=ask(project, name, among=[key]), choice=choice)
+    answer(ask(project, name, among=[key]), choice)
 
 
 def merge(api, worker, into, slug="p"):
@@ -44,7 +44,7 @@ def test_one_label_counts_and_all_that_was_owed_is_kept(api, project):
     first = results(project)["0"]
     assert (first.label, first.labels, first.closed, first.task.taken) == ("no", 1, "", 1)
     assert (
-        project.former_labels.get().choice,
+        project.former_labels.get().cells[0],
         money.cost(project),
         fresh(project).ledger.spent,
     ) == ("yes", 0.75, 3)

@@ -123,7 +123,7 @@ def test_short_visits_are_checked_early_and_listed_for_prolific(api, staff, owne
             )
         assert f"cc={code}" in shown.text
         first = project.labels.filter(worker__name=name).order_by("pk")[:14]
-        assert sum(bool(label.task.gold) for label in first) == 7
+        assert sum(label.task.gold.exists() for label in first) == 7
     rows = csv.DictReader(io.StringIO(content(api.get("/projects/p/visits.csv")).decode()))
     assert [(r["gold_seen"], r["gold_right"], r["verdict"], r["earned"]) for r in rows] == [
         ("7", "7", "honest", "0.25"),

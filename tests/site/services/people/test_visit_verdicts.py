@@ -6,6 +6,7 @@ import random
 
 import pytest
 
+from crowdqa.kinds import cells_as_json
 from crowdqa.models import Label, Project
 from crowdqa.services.people import recruiting, visits
 from crowdqa.services.work import answers
@@ -59,8 +60,7 @@ def visit(study, name, say, size=SIZE):
     rows = []
     for task in project.tasks.order_by("pk")[:size]:
         cells = {q.id: q.cell(say(q.name, int(task.key))) for q in project.form}
-        main, others = project.form.columns(cells)
-        said = {"choice": main, "other_answers": others, "price": project.price}
+        said = {"answers": cells_as_json(cells), "price": project.price}
         rows.append(Label(project=project, task=task, worker=worker, **said))
     Label.objects.bulk_create(rows)
     worker.alone().update(spent=size)
@@ -133,7 +133,7 @@ def test_gold_that_has_only_one_answer_is_warned_of(api):
 
 def test_always_pressing_the_first_side_of_a_pair_is_not_approved(api, staff):
     made = visit(new_study(api, ["pair"], gold=["pair"]), "first", truth)
-    made.worker.labels.filter(choice="right").update(swapped=True)
+    made.worker.labels.filter(answers={"0": "right"}).update(swapped=True)
     assert lists(staff)[0] == ""
 
 

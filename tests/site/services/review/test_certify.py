@@ -15,7 +15,18 @@ from crowdqa.services.predictions import predictions
 from crowdqa.services.review import certificates, certifications
 from crowdqa.services.tasks import selections, tasks
 from crowdqa.services.transfer import archives
-from tests.site.helpers import ADMIN, Forms, add_labels, content, fresh, new_project, page, run_jobs
+from tests.site.helpers import (
+    ADMIN,
+    Forms,
+    add_labels,
+    content,
+    fresh,
+    gold_of,
+    new_project,
+    page,
+    run_jobs,
+    set_gold,
+)
 from tests.site.questions.forms import give
 
 SIZE = 40
@@ -92,12 +103,14 @@ def test_from_the_forecast_to_a_certificate_that_outlasts_changes(api, labelled,
     assert 0 < certificate.counts.corrected < certificate.counts.checked < SIZE
     assert rows[-1] == ("=gold", "no", "gold", "no", 1)
     corrected = {row.task for row in rows if row.status == "corrected"}
-    assert corrected == {t.key for t in labelled.tasks.filter(gold="no", gold_source="certify")}
+    assert corrected == {
+        t.key for t in labelled.tasks.filter(gold__cell="no", gold__source="certify")
+    }
     card = content(api.get(f"{url}/files/card.md")).decode()
     assert all(text in card for text in ("> Be **fair**", "| Workers | 4 |", "| Models | 0 |"))
 
     assert api.post(f"{url}/answers", {"task": "2", "label": "no"}).status_code == 409
-    tasks.set_gold(task=labelled.tasks.get(key="=gold"), cell="yes")
+    set_gold(labelled.tasks.get(key="=gold"), "yes")
     tasks.update(task=labelled.tasks.get(key="3"), text="Other", on_edit="keep")
     selections.delete(tasks=labelled.tasks.filter(key__in=["4", "5"]))
     tasks.add(project=labelled, records=[TaskRecord("newer", "?")])
@@ -281,7 +294,7 @@ def test_a_check_counts_but_leaves_newer_gold_alone(api, labelled):
     key = ok(api.get(url))["next"][0]["id"]
     ok(api.patch(f"/projects/p/tasks/{key}", {"gold": "no"}))
     ok(api.post(f"{url}/answers", {"task": key, "label": "yes"}))
-    assert labelled.tasks.get(key=key).gold == "no"
+    assert gold_of(labelled.tasks.get(key=key)) == "no"
     assert Certification.objects.get().items.get(key=key).answer == "yes"
 
 
@@ -291,7 +304,7 @@ def test_an_old_tab_follows_a_swap_of_names(api, staff, labelled):
     ok(api.patch("/projects/p", {"rename_choices": {"yes": "no", "no": "yes"}}))
     staff.post(action, {"label": "yes"})
     item = Certification.objects.get().items.get(answered=True)
-    assert item.answer == item.label == item.task.gold == "no"
+    assert item.answer == item.label == gold_of(item.task) == "no"
 
 
 def test_a_later_renaming_changes_no_certified_answer(api, labelled):

@@ -15,6 +15,7 @@ from tests.site.helpers import (
     act,
     add_labels,
     add_simulated,
+    choices_of,
     fresh,
     joined,
     new_project,
@@ -22,6 +23,7 @@ from tests.site.helpers import (
     present_task,
     results,
     run_jobs,
+    set_gold,
     work,
 )
 
@@ -41,9 +43,9 @@ def contested(owner):
         (42, name, said) for name, said in zip("abcde", ["no", "yes"] * 2 + ["no"], strict=True)
     ]
     add_labels(project, rows)
-    tasks.set_gold(task=project.tasks.get(key="41"), cell="no")
+    set_gold(project.tasks.get(key="41"), "no")
     for task in project.tasks.filter(key__in=map(str, range(0, 40, 2))):
-        tasks.set_gold(task=task, cell="no")
+        set_gold(task, "no")
     run_jobs(project)
     return fresh(project)
 
@@ -63,14 +65,14 @@ def test_a_decision_becomes_gold_feeds_the_model_and_names_the_reviewer(
     reviewer = django_user_model.objects.create_user("rita", is_staff=True)
     contested.reviewers.add(reviewer)
     client.force_login(reviewer)
-    before = contested.workers.get(name="best").skill.ability
+    before = contested.workers.get(name="best").skills.get().ability
     shown = page(client, contested, "review/?reason=dissent").context
     assert shown["task"].key == "40"
     assert "Nothing to review" in client.post(shown["action"], {"label": "yes"}, follow=True).text
     run_jobs(contested)
     decided = results(contested)["40"]
     assert (decided.label, decided.closed, decided.review_reason) == ("yes", "gold", "")
-    assert contested.workers.get(name="best").skill.ability > before
+    assert contested.workers.get(name="best").skills.get().ability > before
     assert list(decided.task.decisions.values_list("reviewer", "choice", "replaced")) == [
         ("rita", "yes", "no")
     ]
@@ -78,7 +80,7 @@ def test_a_decision_becomes_gold_feeds_the_model_and_names_the_reviewer(
 
 
 def test_confirmed_gold_leaves_the_queue_for_good(contested, owner):
-    decisions.decide(task=contested.tasks.get(key="41"), choice="no", user=owner)
+    decisions.decide(task=contested.tasks.get(key="41"), answers={0: "no"}, user=owner)
     run_jobs(contested)
     assert results(contested)["41"].review_reason == ""
 
@@ -100,7 +102,7 @@ def test_a_flag_skips_the_task_and_waits_for_a_reviewer(project, staff, api):
     assert "It is a recipe" in shown.text
     staff.post(shown.context["action"], {"dismiss": "1"})
     assert not any(queue.counts(project).values())
-    assert not project.tasks.exclude(gold="").exists()
+    assert not project.gold.exists()
     lease = api.post("/projects/p/assignments", {"worker": "bo"}).json()["id"]
     assert api.post(f"/assignments/{lease}/flag", {"reason": "why"}).status_code == 422
     assert api.post(f"/assignments/{lease}/flag", {"reason": "broken"}).status_code == 204
@@ -123,7 +125,7 @@ def misled(owner):
     crowd.ability = np.full(8, 2.0)
     add_simulated(project, crowd, 4)
     run_jobs(project)
-    truth = {str(t): project.choices[(y + (t % 4 == 0)) % 2] for t, y in enumerate(crowd.truth)}
+    truth = {str(t): choices_of(project)[(y + (t % 4 == 0)) % 2] for t, y in enumerate(crowd.truth)}
     return fresh(project), truth
 
 
@@ -188,5 +190,5 @@ def test_an_audit_keeps_flags_savings_and_its_own_gold(owner, staff):
     )
     run_jobs(project)
     act(staff, "task", "make_gold", project.tasks.filter(key="0"))
-    assert project.tasks.get(key="0").gold_source == "audit"
+    assert project.tasks.get(key="0").gold.get().source == "audit"
     assert (queue.counts(project)["flagged"], savings.of(fresh(project)).labels_saved) == (1, 3)

@@ -36,7 +36,7 @@ def undo(client, shown):
 
 
 def golds(project):
-    return dict(project.tasks.exclude(gold="").values_list("key", "gold"))
+    return dict(project.gold.filter(question=0).values_list("task__key", "cell"))
 
 
 def reviewers():
@@ -66,7 +66,7 @@ def test_sending_a_task_again_keeps_what_a_reviewer_decided(
 
 
 def test_a_host_that_sends_a_task_again_keeps_the_decision_too(project, owner):
-    decisions.decide(task=project.tasks.get(key="0"), user=owner, choice="yes")
+    decisions.decide(task=project.tasks.get(key="0"), user=owner, answers={0: "yes"})
     host.post_tasks("p", [host.NewTask(id="0", text="Task 0", gold="no")])
     assert golds(project) == {"0": "yes"}
 

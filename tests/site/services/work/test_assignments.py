@@ -11,11 +11,21 @@ from crowdqa.services import projects
 from crowdqa.services.errors import ConflictError
 from crowdqa.services.people import moderation
 from crowdqa.services.reports import progress
-from crowdqa.services.tasks import tasks
-from crowdqa.services.work import answers, assignments, hidden_gold
+from crowdqa.services.work import assignments, hidden_gold
 from crowdqa.services.work.leases import NoWork
 from inference.replay.simulation import SimulatedCrowd
-from tests.site.helpers import add_labels, add_simulated, ask, fresh, new_project, run_jobs, work
+from tests.site.helpers import (
+    FIRST_CELL,
+    add_labels,
+    add_simulated,
+    answer,
+    ask,
+    fresh,
+    new_project,
+    run_jobs,
+    set_gold,
+    work,
+)
 
 
 def run_out(lease):
@@ -31,15 +41,15 @@ def test_a_skip_costs_nothing_and_frees_the_task_for_others_only():
     with pytest.raises(ConflictError, match="already answered"):
         assignments.skip(assignment=work(project, "bo"))
     with pytest.raises(ConflictError, match="skipped and the budget has since been spent"):
-        answers.store(assignment=lease, choice="yes")
+        answer(lease, "yes")
 
 
 def test_a_changed_answer_is_charged_once_at_the_price_of_its_time():
     project = new_project(price="0.10")
     lease = work(project, "ann", "yes")
     projects.update(project=project, price="0.50")
-    answers.store(assignment=Assignment.objects.get(pk=lease.pk), choice="no")
-    assert list(project.labels.values_list("choice", "price")) == [("no", Decimal("0.10"))]
+    answer(Assignment.objects.get(pk=lease.pk), "no")
+    assert list(project.labels.values_list(FIRST_CELL, "price")) == [("no", Decimal("0.10"))]
     assert fresh(project).ledger.spent == 1
 
 
@@ -48,7 +58,7 @@ def test_a_late_answer_counts_while_its_place_is_free():
     lease = ask(project, "ann")
     run_out(lease)
     assert assignments.expire(project_id=project.pk) == 1
-    answers.store(assignment=lease, choice="yes")
+    answer(lease, "yes")
     assert (project.labels.count(), fresh(project).ledger.spent, ask(project, "bo")) == (
         1,
         1,
@@ -99,7 +109,7 @@ def test_a_task_that_everyone_has_seen_waits_for_another_worker():
 
 def test_gold_is_mixed_in_past_the_cap_but_never_keeps_a_project_going():
     project = new_project(size=3, max_labels=1, gold_share=1)
-    tasks.set_gold(task=project.tasks.get(key="0"), cell="no")
+    set_gold(project.tasks.get(key="0"), "no")
     assert [work(project, name).task.key for name in ("ann", "bo")] == ["0", "0"]
     assert {work(project, "ann").task.key for _ in range(2)} == {"1", "2"}
     assert ask(project, "cy") == NoWork.WAITING
@@ -109,7 +119,7 @@ def test_fixed_overlap_buys_exactly_the_maximum_whatever_the_confidence():
     project = new_project(size=5, routing="fixed", max_labels=4, confidence=0.5)
     for name in "abcdef":
         while isinstance(lease := ask(project, name), Assignment):
-            answers.store(assignment=lease, choice="yes")
+            answer(lease, "yes")
             run_jobs(project)
     assert list(project.consensuses.values_list("labels", "closed").distinct()) == [
         (4, "max_labels")

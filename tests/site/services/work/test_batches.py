@@ -10,7 +10,7 @@ from django.utils import timezone
 from crowdqa.models import Assignment
 from crowdqa.services.ledger import money, seen
 from crowdqa.services.work import assignments
-from tests.site.helpers import add_labels, ask, fresh, new_project, run_jobs, work
+from tests.site.helpers import add_labels, ask, fresh, give_gold, new_project, run_jobs, work
 
 
 def batch(api, count, answers=(), worker="ann", slug="p"):
@@ -60,9 +60,7 @@ def test_each_answer_has_its_own_result(api, owner):
     results = batch(api, 0, sent)["results"]
     assert [row["status"] for row in results] == [200, 422, 422, 409, 404, 404, 200]
     assert "'maybe' is not one of the choices" in results[1]["detail"]
-    assert list(project.labels.filter(worker__name="ann").values_list("choice", flat=True)) == [
-        "no"
-    ]
+    assert project.labels.get(worker__name="ann").cells == {0: "no"}
 
 
 @pytest.mark.parametrize(
@@ -101,7 +99,7 @@ def test_statements_do_not_grow_with_a_batch(api, owner, questions, monkeypatch)
 
 def test_a_batch_has_its_share_of_hidden_gold(api, owner):
     project = new_project(size=400, requester=owner, gold_share=0.125)
-    project.tasks.filter(pk__in=project.tasks.order_by("pk")[:200].values("pk")).update(gold="no")
+    give_gold(project.tasks.order_by("pk")[:200], "no")
     run_jobs(project)
     gold = sum(int(lease["task"]["id"]) < 200 for lease in batch(api, 200)["assignments"])
     assert 60 < gold < 140  # half, for a newcomer

@@ -16,10 +16,10 @@ from crowdqa.services.errors import ConflictError
 from crowdqa.services.ledger import ending, money
 from crowdqa.services.people import merging, moderation, recruiting
 from crowdqa.services.transfer import archives
-from crowdqa.services.work import answers
 from tests.site.helpers import (
     ADMIN,
     Forms,
+    answer,
     ask,
     fresh,
     joined,
@@ -105,7 +105,7 @@ def test_a_rule_applies_at_once_to_every_way_of_answering(api, project, wait, ru
     for name in urls:
         status, said = send(name, "no")
         assert status == 200 if name in allowed else (status, words in said) == (409, True), name
-    assert project.labels.filter(choice="no").count() == len(allowed)
+    assert project.labels.filter(answers={"0": "no"}).count() == len(allowed)
     assert money.cost(project) == (1 if "held" in allowed else 0.5)
     if rule != "test_ahead":
         asked = api.post("/projects/p/assignments", {"worker": "ann"})
@@ -119,10 +119,10 @@ def test_a_finish_stops_an_answer_that_was_on_its_way_and_reopening_lets_it_in(p
     lease = ask(project, "ann")  # its copy of the project is from before the finish
     ending.finish(project=project)
     with pytest.raises(ConflictError, match="finished"):
-        answers.store(assignment=lease, choice="no")
+        answer(lease, "no")
     assert fresh(project).ledger.spent == 0
     ending.undo_finish(project=project)
-    answers.store(assignment=lease, choice="no")
+    answer(lease, "no")
     assert (fresh(project).ledger.spent, project.labels.count()) == (1, 1)
 
 

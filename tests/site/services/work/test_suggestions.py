@@ -6,9 +6,8 @@ from crowdqa.formats import PredictionRecord as Said
 from crowdqa.models import SourceSkill
 from crowdqa.services import projects
 from crowdqa.services.predictions import predictions, sources
-from crowdqa.services.tasks import tasks
 from crowdqa.services.work import suggestions
-from tests.site.helpers import Forms, fresh, joined, new_project, present_task
+from tests.site.helpers import Forms, fresh, joined, new_project, present_task, set_gold
 
 
 def predict(project, model="m", label="yes", **more):
@@ -96,7 +95,7 @@ def test_the_weightiest_answer_is_suggested_except_on_checks(project):
     for model, label in (("copy 1", "no"), ("copy 2", "no"), ("good", "yes"), ("old", "no")):
         predict(project, model, label)
     sources.set_retired(source=project.sources.get(name="old"), retired=True)
-    tasks.set_gold(task=project.tasks.get(key="0"), cell="no")
+    set_gold(project.tasks.get(key="0"), "no")
     show(project)
     project.consensuses.filter(task__key="1").update(is_check=True)
     SourceSkill.objects.all().delete()
