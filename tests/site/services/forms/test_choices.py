@@ -4,6 +4,8 @@ import json
 from importlib import import_module
 from types import SimpleNamespace
 
+from pathlib import Path
+from zipfile import ZipFile
 import pytest
 from django.apps import apps
 from django.db import connection
@@ -120,15 +122,15 @@ def test_an_answer_that_races_the_removal_of_its_choice_is_refused(owner):
     assert not project.labels.exists()
 
 
-def test_a_stray_label_from_the_first_release_brings_its_choice_back_retired(pets, tmp_path):
-    pets.labels.filter(answers={"0": "pup"}).update(answers={"0": "gone"})
-    (tmp_path / "p.zip").write_bytes(b"".join(archives.chunks(fresh(pets))))
-    copy = archives.restore(path=tmp_path / "p.zip", slug="copy")
-    migration = import_module("crowdqa.migrations.0005_refit_and_stray_labels")
-    migration.mend(apps, SimpleNamespace(connection=connection))
-    for project in map(fresh, (pets, copy)):
-        assert (choices_of(project)[-1], project.form.main.retired_choices) == ("gone", ["gone"])
-        assert "gone" in said(project)
+def test_a_stray_label_from_the_first_release_brings_its_choice_back_retired(tmp_path):
+    released = Path(__file__).parents[2] / "archive-format-1.zip"
+    with ZipFile(released) as old, ZipFile(tmp_path / "p.zip", "w") as new:
+        for name in old.namelist():
+            times = int(name == "labels.jsonl")
+            new.writestr(name, old.read(name).replace(b'"no"', b'"gone"', times))
+    project = fresh(archives.restore(path=tmp_path / "p.zip"))
+    assert (choices_of(project)[-1], project.form.main.retired_choices) == ("gone", ["gone"])
+    assert "gone" in said(project)
 
 
 @pytest.mark.parametrize("taken_over", [False, True])

@@ -1,0 +1,30 @@
+"""The first release could store a label just as its choice was removed."""
+
+import json
+import os
+import sqlite3
+import subprocess
+from contextlib import closing
+from pathlib import Path
+
+from tests.stack.site import program
+
+
+def test_an_upgrade_brings_the_choice_back_retired(tmp_path):
+    dump = Path(__file__).with_name("database-1.sql").read_text("utf-8")
+    environment = {
+        **os.environ,
+        "DJANGO_SETTINGS_MODULE": "crowdqa.standalone.settings",
+        "CROWDQA_DATA_DIR": str(tmp_path),
+        "DATABASE_URL": "",
+    }
+    with closing(sqlite3.connect(tmp_path / "crowdqa.sqlite3")) as database:
+        database.executescript(dump + "UPDATE crowdqa_label SET choice = 'gone' WHERE id = 1;")
+        subprocess.run([program("crowdqa"), "migrate"], env=environment, check=True)
+        [(answers, questions)] = database.execute(
+            "SELECT answers, questions FROM crowdqa_label label "
+            "JOIN crowdqa_project project ON project.id = project_id WHERE label.id = 1"
+        )
+    [question] = json.loads(questions)
+    assert (question["choices"][-1], question["retired_choices"]) == ("gone", ["gone"])
+    assert json.loads(answers) == {"0": "gone"}
