@@ -59,7 +59,7 @@ class TaskForm(MergingForm):
             task.choices = self.instance.choices = self._own_choices(task.project.form)
         self.new_gold = self._changed_gold(task)
         try:
-            tasks.check_edit(task=task, new_gold=self.new_gold)
+            tasks.check_edit(task=task, new_gold=self.new_gold, on_edit=given.get("on_edit"))
             if "file" in self.changed_data and given["file"]:
                 media.check(file=given["file"])
                 task.file = given["file"].name

@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Mapping
 from functools import cache, partial
 from typing import Any, NamedTuple
 
-from django.db.models import F, OuterRef, Q, QuerySet, Value
+from django.db.models import F, FilteredRelation, OuterRef, Q, QuerySet, Value
 from django.db.models.lookups import GreaterThan
 
 from inference.fitting import QuestionModel
@@ -19,8 +19,8 @@ from inference.routing.snapshot import Blob
 from ...db.bulk import batched
 from ...db.lookups import OneOf, count_of
 from ...kinds import Question, TaskContent
-from ...models import Estimate, Gold, Label, Prediction, Project, QuestionSkill, Task
-from ..routing import stored_model
+from ...models import Gold, Label, Prediction, Project, QuestionSkill, Task
+from ..routing import beliefs, stored_model
 from ..tasks import gold
 from . import stored_sources
 
@@ -196,8 +196,19 @@ def _value_of(question: Question, cell: str) -> Any:
 
 
 def _task_states(question_id: int, ids: Collection[int]) -> dict[int, Blob]:
-    rows = Estimate.objects.filter(OneOf(F("task"), list(ids)), question=question_id, labels__gt=0)
-    return dict(rows.values_list("task", "state"))
+    """Return the state of each task that had answers. If that is lost, it is an empty blob.
+
+    The estimator refuses an empty blob, and so the project is fitted afresh from its labels.
+    """
+    own = FilteredRelation("estimates", condition=Q(estimates__question=question_id))
+    tasks: QuerySet = Task.objects.filter(OneOf(F("id"), list(ids))).annotate(own=own)
+    found = {}
+    for pk, state, packed in tasks.values_list("pk", "own__state", "consensus__beliefs"):
+        if packed is None:  # Every task should have a Consensus.
+            found[pk] = b""
+        elif state or beliefs.unpack(packed).get(question_id, beliefs.Belief()).labels:
+            found[pk] = state or b""
+    return found
 
 
 def _worker_states(question_id: int, ids: Collection[int]) -> dict[int, Blob]:

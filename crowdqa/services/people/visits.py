@@ -135,7 +135,7 @@ def warnings(invitation: Invitation) -> list[str]:
     if not (invitation.quota and project.traits.closes_tasks):
         return []
     wanted = checks_wanted(invitation.quota)
-    hidden = project.tasks.filter(gold.hidden(project.form))
+    hidden = project.tasks.filter(gold.hidden(project))
     found = gold.of_tasks(list(hidden.values_list("pk", flat=True)[:_GOLD_LOOKED_AT]))
     if wanted and not project.gold_share:
         return ["The gold share is 0, so visits are judged by agreement alone, which tells little."]

@@ -8,7 +8,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from ...db.bulk import WIDE_BATCH, batched, upsert
 from ...db.lookups import OneOf, count_of
-from ...kinds import Form, Question
+from ...kinds import Question
 from ...models import Gold, Project, Task
 
 
@@ -81,22 +81,25 @@ def on_any(sources: Collection[str] | None = None) -> Q:
     return Q(gold_count__gt=0) if sources is None else _having(Q(source__in=sources))
 
 
-def answerable(form: Form, sources: Collection[str] = Gold.Source.values) -> Q:
+def answerable(project: Project, sources: Collection[str] = Gold.Source.values) -> Q:
     """Return the condition that a task has gold which a worker could get right today.
 
-    Its question must still be asked, and none of its gold may be a choice that is retired.
+    Its question must still be asked, and none of its gold may name a choice that is retired.
     """
+    form = project.form
     found = _having(Q(source__in=sources, question__in=[question.id for question in form.asked]))
     for question in form.asked:
-        if retired := sorted(set(question.allowed) - set(question.offered)):
-            unreachable = _having(Q(question=question.id, cell__in=retired))
+        if retired := set(question.allowed) - set(question.offered):
+            cells = project.gold.filter(question=question.id).values_list("cell", flat=True)
+            naming = [cell for cell in cells.distinct() if retired & set(question.names(cell))]
+            unreachable = _having(Q(OneOf(F("cell"), naming), question=question.id))
             found &= ~(unreachable & Task.shares_choices(question))
     return found
 
 
-def hidden(form: Form) -> Q:
+def hidden(project: Project) -> Q:
     """Return the condition that a task is mixed into workers' own tasks, to check them."""
-    return answerable(form, Gold.CHECKING) & Q(practice=False)
+    return answerable(project, Gold.CHECKING) & Q(practice=False)
 
 
 def _having(condition: Q) -> Q:

@@ -199,7 +199,7 @@ def save(*, task: Task, on_edit: OnEdit | None = None, new_gold: Cells | None = 
     """
     project, is_new, new_gold = task.project, task.pk is None, new_gold or {}
     lock(project=project, task_ids=[] if is_new else [task.pk])
-    check_edit(task=task, new_gold=new_gold)
+    check_edit(task=task, new_gold=new_gold, on_edit=on_edit)
     known, practice = gold.of(task), task.practice
     if is_new:
         task.save()
@@ -215,11 +215,18 @@ def save(*, task: Task, on_edit: OnEdit | None = None, new_gold: Cells | None = 
     changes.tasks_changed(project_id=project.pk, task_ids=[task.pk])
 
 
-def check_edit(*, task: Task, new_gold: Cells) -> None:
+def check_edit(*, task: Task, new_gold: Cells, on_edit: OnEdit | None) -> None:
     """Refuse what `save` would refuse."""
     task_checks.check(task=task)
     cells = _gold_after(task, new_gold)
-    task_checks.check_gold(task=task, cells=cells)
+    lasting = cells
+    if on_edit == "relabel" and task.pk and is_answered(task):
+        # Relabelling removes all gold but the requester's, so the rest need not fit the new text.
+        given = {
+            pk: one.cell for pk, one in gold.of(task).items() if one.source == Gold.Source.GIVEN
+        }
+        lasting = given | new_gold
+    task_checks.check_gold(task=task, cells=lasting)
     if task.practice and not any(cells.values()):
         raise InvalidError("practice", "A practice task needs gold.")
     if task.practice and not task.project.traits.closes_tasks:

@@ -53,7 +53,7 @@ def _unseen(worker: Worker, most: int) -> list[tuple[int, str]]:
     project = worker.project
     if not queries.rows("any_gold", project=project.pk):
         return []
-    rows = project.tasks.filter(gold.hidden(project.form))
+    rows = project.tasks.filter(gold.hidden(project))
     # The task may once have been a practice task, whose answer the worker was told.
     told = PracticeAnswer.objects.filter(task=OuterRef("pk"), worker=worker.pk)
     return list(seen.not_by(worker.pk, rows.filter(~Exists(told))).values_list("pk", "key")[:most])

@@ -23,7 +23,7 @@ _AFTER_A_MISS = (2, 5)
 
 
 def tasks_of(project: Project) -> QuerySet[Task]:
-    return project.tasks.filter(gold.answerable(project.form), practice=True)
+    return project.tasks.filter(gold.answerable(project), practice=True)
 
 
 def next_task(worker: Worker) -> Task | None:

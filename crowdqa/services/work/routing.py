@@ -194,12 +194,11 @@ def shortlist(
 
 def _upcoming(worker: Worker, priority: int, *, is_seen: bool) -> Iterator[Offer]:
     """Yield the task that was sent ahead, if it is still wanted and no others now go first."""
-    hidden = gold.hidden(worker.project.form)
     for pk, task in seen.unseen_among(
         worker.pk, [worker.upcoming] if worker.upcoming else []
     ).items():
         if (task.is_open and (is_seen or task.priority >= priority)) or Task.objects.filter(
-            hidden, pk=pk
+            gold.hidden(worker.project), pk=pk
         ).exists():
             yield Offer(pk, worker.offer, task.taken, priority)
 

@@ -1,14 +1,10 @@
 """Renaming, merging, retiring and removing choices, and changing the slug, while people work."""
 
 import json
-from importlib import import_module
-from types import SimpleNamespace
-
 from pathlib import Path
 from zipfile import ZipFile
+
 import pytest
-from django.apps import apps
-from django.db import connection
 
 from crowdqa.models import Assignment, Delivery
 from crowdqa.services import projects
