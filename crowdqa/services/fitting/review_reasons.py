@@ -24,11 +24,11 @@ class Referral(NamedTuple):
 
 
 class Case(NamedTuple):
-    """One question of one task, as far as its review depends on it."""
+    """What is needed to decide whether one question of one task goes to review."""
 
     finding: Finding
     ended: str  # Why it gets no more answers. Until its task closes, it may get more.
-    stuck: bool  # It needs an answer that nobody is left to give.
+    stuck: bool  # Whether it needs an answer that nobody is left to give.
 
 
 def of(workspace: Workspace, question: Question, cases: Mapping[int, Case]) -> dict[int, Referral]:
@@ -84,7 +84,10 @@ def _from_text_model(
 def _unsettled(
     project: Project, case: Case, confidence: float, asked: Question, cells: Sequence[str]
 ) -> Referral:
-    """Where stopping short of the target is the plan, only disagreements need a reviewer."""
+    """Refer an answer that is disputed or unsure.
+
+    If the project means to stop short of its target confidence, only disagreements are referred.
+    """
     if case.stuck and asked.disputed(cells):
         return Referral(Reason.DISPUTED.value)
     unsure = case.ended not in ("", Closed.GOLD) and confidence < project.confidence

@@ -57,7 +57,7 @@ def remove(rows: QuerySet[Gold]) -> int:
 
 
 def recount(task_ids: Collection[int]) -> None:
-    """Set the tasks' `gold_count` from their rows. A task that has none left is no practice."""
+    """Set the tasks' `gold_count`. A task that has no gold left stops being a practice task."""
     for batch in batched(task_ids, WIDE_BATCH):
         tasks = Task.objects.filter(OneOf(F("id"), batch))
         tasks.update(gold_count=count_of(Gold.objects.filter(task=OuterRef("pk"))))

@@ -46,9 +46,10 @@ def add(*, project: Project, records: Sequence[TaskRecord]) -> Added:
 def adding(
     *, project: Project, records: Sequence[TaskRecord], rules: Rules = SENT, noting: bool = True
 ) -> Iterator[Added]:
-    """As `add`, with the block in the same transaction. If it fails, stored files go too.
+    """Add tasks as `add` does, and run the block in the same transaction.
 
-    Without `noting`, the caller must tell the job of the change.
+    If anything fails, the files that were stored are deleted. Without `noting`, the caller must
+    tell the job of the change.
     """
     added = Added()
     task_checks.check_keys(records)
@@ -66,14 +67,14 @@ def adding(
         statistics.refresh(Task, Consensus, Gold)
         _unfinish(project, added.created)
         yield added
-        # Last, so that a long import holds up nobody's work.
+        # The ledger is updated last, so that a long import holds up nobody's work.
         _update_ledger(project, [diff.task for diff in diffs], added.created)
         keyed = [diff.task.pk for diff in diffs if diff.gold]
         changes.tasks_changed(project_id=project.pk, task_ids=keyed if noting else [])
 
 
 def lock(*, project: Project, task_ids: Sequence[int] = ()) -> None:
-    """For an edit. These are taken in the order that the job, leases and reviewers take them."""
+    """Take the locks for an edit, in the order that the job, leases and reviewers take them."""
     choices.hold(project=project)
     changes.hold_job(project_id=project.pk)
     caps.lock(project_id=project.pk)
@@ -125,7 +126,7 @@ def _add_batch(
 
 
 def _create(project: Project, new: list[Task]) -> None:
-    """And give each its id."""
+    """Insert new tasks, and give each its id."""
     if not new:
         return
     plain = ("key", "text", *Task.URLS, "gold_count", "priority", "practice", "explanation")
@@ -161,7 +162,7 @@ def _take_file(diff: TaskDiff, files: list[str]) -> None:
 
 
 def _touch(task: Task) -> None:
-    """So that routing and exports of what has changed both see an edit."""
+    """Update a task's Consensus, so that routing and exports of recent changes see an edit."""
     Consensus.objects.filter(pk=task.pk).update(priority=task.priority, updated_at=timezone.now())
 
 
@@ -185,7 +186,10 @@ def _after_edits(project: Project, edits: Mapping[int, OnEdit | None]) -> int:
 
 
 def _create_consensus_rows(tasks: Sequence[Task]) -> None:
-    """Give each task its empty Consensus, which the ORM would make the bulk of an import."""
+    """Give each task an empty Consensus.
+
+    Through the ORM, this would take most of an import's time.
+    """
     if tasks:
         ids = [task.pk for task in tasks]
         queries.rows("create_consensus", tasks=ids, nothing=b"", now=timezone.now())
@@ -208,7 +212,8 @@ def save(*, task: Task, on_edit: OnEdit | None = None, new_gold: Cells | None = 
         _save_edit(task, on_edit)
     changed = {pk: cell for pk, cell in new_gold.items() if cell or pk in known}
     gold.put(project, {(task.pk, pk): gold.Known(cell) for pk, cell in changed.items()})
-    if practice and changed:  # Relabelling may have taken its old gold, and this mark with it.
+    # Relabelling may have removed its old gold, and with it the mark of a practice task.
+    if practice and changed:
         Task.objects.filter(pk=task.pk, gold_count__gt=0).update(practice=True)
     _unfinish(project, int(is_new))
     _update_ledger(project, [task], int(is_new))
@@ -255,12 +260,15 @@ def update(
 
 
 def is_edited(old: Task, new: Task) -> bool:
-    """Whether something that workers have seen is changed. Filling a gap is no edit."""
+    """Return whether something that workers have seen has changed.
+
+    Filling in an empty field does not count.
+    """
     return any(was and was != now for was, now in zip(_seen(old), _seen(new), strict=True))
 
 
 def is_answered(task: Task) -> bool:
-    """Whether an edit must say what becomes of its labels and predictions."""
+    """Return whether the task has labels or predictions, whose fate an edit must decide."""
     return task.labels.exists() or task.predictions.given().exists()
 
 
@@ -278,7 +286,7 @@ def _save_edit(task: Task, on_edit: OnEdit | None) -> None:
         raise InvalidError("on_edit", f"{task_diffs.ASK_ON_EDIT} {advice}")
     if labelled and on_edit == "keep" and task.project.form.reads_text:
         task_checks.check_labels_fit(task=task, labels=(row.cells for row in task.labels.all()))
-    if task.key != old.key:  # the labels' export names the task by it
+    if task.key != old.key:  # The export of labels names the task by its key.
         task.labels.update(updated_at=timezone.now())
     task.save(update_fields=_EDITABLE)
     _touch(task)

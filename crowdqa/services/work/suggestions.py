@@ -45,7 +45,10 @@ def of(tasks: Sequence[Task]) -> dict[int, Cells]:
 
 
 def send(leases: Sequence[Assignment]) -> dict[int, Cells]:
-    """As `of`, for a program. Unless it says otherwise, it is then taken to have shown them."""
+    """Return the suggestions to send to a program, and mark those leases as assisted.
+
+    Unless the program says otherwise, it is taken to have shown them.
+    """
     found = of([lease.task for lease in leases])
     if ids := [lease.pk for lease in leases if lease.task_id in found and not lease.assisted]:
         Assignment.objects.filter(OneOf(F("pk"), ids)).update(assisted=True)
