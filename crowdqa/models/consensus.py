@@ -163,9 +163,11 @@ class QuestionSummary(models.Model):
     @property
     def label_shares(self) -> dict[str, float]:
         """The share of all labels that gave each of the commonest choices."""
-        said = [sum(column) for column in zip(*self.confusion.get("counts", []), strict=True)]
+        totals = [sum(column) for column in zip(*self.confusion.get("counts", []), strict=True)]
         names = self.confusion.get("choices", [])
-        return {name: count / max(sum(said), 1) for name, count in zip(names, said, strict=True)}
+        return {
+            name: count / max(sum(totals), 1) for name, count in zip(names, totals, strict=True)
+        }
 
 
 class Queue(models.Model):

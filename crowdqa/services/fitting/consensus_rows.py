@@ -13,7 +13,7 @@ from ...models import Consensus
 from ..routing import beliefs
 from . import closing, item_analysis, review_reasons
 from .closing import QuestionStatus, TaskStatus
-from .review_reasons import Case, Referral
+from .review_reasons import Referral, ReviewCase
 from .workspace import Workspace
 
 Closed, Basis = Consensus.Closed, Consensus.Basis
@@ -154,10 +154,10 @@ def _stays_closed(
     )
 
 
-def _case(finding: Finding, outcome: QuestionStatus, task: TaskStatus) -> Case:
+def _case(finding: Finding, outcome: QuestionStatus, task: TaskStatus) -> ReviewCase:
     has_ended = task.closed or outcome.closed == Closed.GOLD
     ended = (outcome.closed or task.closed) if has_ended else ""
-    return Case(finding, ended, stuck=task.stuck and not outcome.closed)
+    return ReviewCase(finding, ended, stuck=task.stuck and not outcome.closed)
 
 
 def _estimate(

@@ -23,7 +23,7 @@ class Referral(NamedTuple):
     suggested: str = ""
 
 
-class Case(NamedTuple):
+class ReviewCase(NamedTuple):
     """What is needed to decide whether one question of one task goes to review."""
 
     finding: Finding
@@ -31,7 +31,9 @@ class Case(NamedTuple):
     stuck: bool  # Whether it needs an answer that nobody is left to give.
 
 
-def of(workspace: Workspace, question: Question, cases: Mapping[int, Case]) -> dict[int, Referral]:
+def of(
+    workspace: Workspace, question: Question, cases: Mapping[int, ReviewCase]
+) -> dict[int, Referral]:
     """Return the referrals of one question, for those of these tasks that need any."""
     if not question.inferred:
         return {}
@@ -61,7 +63,7 @@ def of(workspace: Workspace, question: Question, cases: Mapping[int, Case]) -> d
 
 
 def _from_text_model(
-    workspace: Workspace, question: Question, cases: Mapping[int, Case]
+    workspace: Workspace, question: Question, cases: Mapping[int, ReviewCase]
 ) -> dict[int, Referral]:
     """Refer the texts that look gamed, and those that a second marker grades far from people."""
     training, found = getattr(workspace.project, "training", None), {}
@@ -82,7 +84,7 @@ def _from_text_model(
 
 
 def _unsettled(
-    project: Project, case: Case, confidence: float, asked: Question, cells: Sequence[str]
+    project: Project, case: ReviewCase, confidence: float, asked: Question, cells: Sequence[str]
 ) -> Referral:
     """Refer an answer that is disputed or unsure.
 

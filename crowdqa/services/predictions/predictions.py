@@ -56,12 +56,12 @@ class Added:
     retired: list[str] = field(default_factory=list)
 
 
-def add(*, project: Project, records: Sequence[PredictionRecord], noting: bool = True) -> Added:
+def add(*, project: Project, records: Sequence[PredictionRecord], notify_job: bool = True) -> Added:
     """Store all of the predictions, or none.
 
     A source's earlier prediction is replaced, and a new name makes a new source. This locks the
-    project's row, so a transaction must take no other lock before it. Without `noting`, the caller
-    must tell the job of the change.
+    project's row, so a transaction must take no other lock before it. Without `notify_job`, the
+    caller must tell the job of the change.
     """
     with transaction.atomic(), unprepared():
         choices.hold_for_import(project=project)
@@ -76,7 +76,7 @@ def add(*, project: Project, records: Sequence[PredictionRecord], noting: bool =
         changing = [(used[record.model], diff) for record, diff in pairs if diff.old != diff.new]
         _store(project, changing)
         counted = {diff.task_id for source, diff in changing if not source.retired}
-        changes.tasks_changed(project_id=project.pk, task_ids=counted if noting else [])
+        changes.tasks_changed(project_id=project.pk, task_ids=counted if notify_job else [])
     created = sum(diff.old is None for diff in diffs)
     retired = [name for name, source in used.items() if source.retired]
     return Added(created, len(changing) - created, len(diffs) - len(changing), retired)

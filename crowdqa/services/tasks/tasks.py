@@ -44,11 +44,11 @@ def add(*, project: Project, records: Sequence[TaskRecord]) -> Added:
 
 @contextmanager
 def adding(
-    *, project: Project, records: Sequence[TaskRecord], rules: Rules = SENT, noting: bool = True
+    *, project: Project, records: Sequence[TaskRecord], rules: Rules = SENT, notify_job: bool = True
 ) -> Iterator[Added]:
     """Add tasks as `add` does, and run the block in the same transaction.
 
-    If anything fails, the files that were stored are deleted. Without `noting`, the caller must
+    If anything fails, the files that were stored are deleted. Without `notify_job`, the caller must
     tell the job of the change.
     """
     added = Added()
@@ -70,7 +70,7 @@ def adding(
         # The ledger is updated last, so that a long import holds up nobody's work.
         _update_ledger(project, [diff.task for diff in diffs], added.created)
         keyed = [diff.task.pk for diff in diffs if diff.gold]
-        changes.tasks_changed(project_id=project.pk, task_ids=keyed if noting else [])
+        changes.tasks_changed(project_id=project.pk, task_ids=keyed if notify_job else [])
 
 
 def lock(*, project: Project, task_ids: Sequence[int] = ()) -> None:

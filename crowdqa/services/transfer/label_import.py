@@ -39,11 +39,11 @@ class Imported(NamedTuple):
 @transaction.atomic
 @unprepared()
 def add(
-    *, project: Project, labels: Labels, overwrite: bool = True, noting: bool = True
+    *, project: Project, labels: Labels, overwrite: bool = True, notify_job: bool = True
 ) -> Imported:
     """Store the labels in one transaction. They cost no budget, and no cap refuses them.
 
-    Without `noting`, the caller must tell the job of the change.
+    Without `notify_job`, the caller must tell the job of the change.
     """
     check_keys(labels)
     hold_for_import(project=project)
@@ -82,7 +82,7 @@ def add(
     excluded = set(project.workers.filter(excluded=True).values_list("pk", flat=True))
     caps.count_in(labels=Counter(row[0] for row in fresh if row[3] and row[1] not in excluded))
     caps.recount(task_ids={row[0] for row in changed})
-    changes.tasks_changed(project_id=project.pk, task_ids=touched if noting else [])
+    changes.tasks_changed(project_id=project.pk, task_ids=touched if notify_job else [])
     return Imported(counts[Outcome.NEW], counts[Outcome.CHANGED], counts[Outcome.KEPT])
 
 

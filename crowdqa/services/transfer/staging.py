@@ -127,17 +127,22 @@ def _as_checked(form: Form) -> object:
     return choices.meaning(form), {question.name: question.id for question in form}, form.main.id
 
 
-def add_at_once(project: Project, rows: Rows, *, noting: bool = True) -> Summary:
+def add_at_once(project: Project, rows: Rows, *, notify_job: bool = True) -> Summary:
     stored, predicted = label_import.Imported(0, 0, 0), predictions.Added()
     with tasks.adding(
-        project=project, records=rows.records, rules=rows.rules, noting=noting
+        project=project, records=rows.records, rules=rows.rules, notify_job=notify_job
     ) as added:
         if rows.labels:
             stored = label_import.add(
-                project=project, labels=rows.labels, overwrite=rows.rules.overwrite, noting=noting
+                project=project,
+                labels=rows.labels,
+                overwrite=rows.rules.overwrite,
+                notify_job=notify_job,
             )
         if rows.predictions:
-            predicted = predictions.add(project=project, records=rows.predictions, noting=noting)
+            predicted = predictions.add(
+                project=project, records=rows.predictions, notify_job=notify_job
+            )
     return Summary(
         *(added.created, added.updated, stored.created, stored.changed),
         *(added.kept + stored.kept, added.set_aside, rows.left_out),
@@ -332,7 +337,7 @@ def _add_batch(project: Project, staged: dict[str, Any]) -> Summary:
     predicted = [PredictionRecord(*fields) for fields in staged.get("predictions", ())]
     rows = Rows(records, labels, Rules(*staged["rules"]), predictions=predicted)
     with suppress(InvalidError):
-        return add_at_once(project, rows, noting=False)
+        return add_at_once(project, rows, notify_job=False)
     # A task was edited or deleted since the check. The rows that no longer fit are left out, as if
     # that change had come just after the import.
     diffs = task_diffs.compare(project=project, records=records, rules=rows.rules)
@@ -341,7 +346,7 @@ def _add_batch(project: Project, staged: dict[str, Any]) -> Summary:
     said = predictions.compare(project=project, records=predicted)
     refused = {at for at, diff in enumerate(said) if diff.error}
     rows = rows.without({diff.index for diff in diffs if diff.error}, gone, refused)
-    return add_at_once(project, rows, noting=False)
+    return add_at_once(project, rows, notify_job=False)
 
 
 def _deadline() -> datetime:

@@ -12,7 +12,7 @@ from ..tasks import gold
 
 
 def of(tasks: Sequence[Task]) -> dict[int, Cells]:
-    """By task, for those of one project that have any: the answers that the models favour.
+    """Return the answers that the models favour, by task id, for tasks of one project.
 
     It is never the consensus, which would tell a worker what the others said. Tasks that check
     the models or the workers get none. The text model suggests nothing, since it would then learn
@@ -27,8 +27,10 @@ def of(tasks: Sequence[Task]) -> dict[int, Cells]:
     weights = {(source, question): (useful, weight) for source, question, useful, weight in known}
     # For each task, question and answer: its models' weight, their number and their confidence.
     support: dict[tuple[int, int], dict[str, tuple[float, ...]]] = defaultdict(dict)
-    said = Prediction.objects.counted().given().filter(task__in=free.values("pk")).order_by("pk")
-    for row in said.defer("probabilities"):
+    predictions = (
+        Prediction.objects.counted().given().filter(task__in=free.values("pk")).order_by("pk")
+    )
+    for row in predictions.defer("probabilities"):
         useful, weight = weights.get((row.source_id, row.question), (True, 0.0))
         if useful:
             answers = support[row.task_id, row.question]
