@@ -33,7 +33,7 @@ def _consensus(task: Task) -> Consensus:
 
 @admin.register(Task)
 class TaskAdmin(InProjectAdmin):
-    list_display = (
+    list_display: Any = (
         "key",
         "excerpt",
         task_columns.answers,

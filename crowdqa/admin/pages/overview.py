@@ -153,7 +153,7 @@ def _next_step(project: Project, state: progress.Progress) -> dict[str, Any]:
 
 def _confusion(question: Question, table: dict[str, Any]) -> list[tuple[str, list[Cell]]]:
     def cell(answer: str, said: str, count: int, total: int) -> Cell:
-        query = urlencode({"question": question.id, "answer": answer, "said": said})
+        query = urlencode({"question": str(question.id), "answer": answer, "said": said})
         return Cell(said, count, ceil(4 * (count / max(total, 1)) ** 0.7), query)
 
     names = table.get("choices", [])

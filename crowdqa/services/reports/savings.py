@@ -80,7 +80,7 @@ def _savings(project: Project) -> tuple[int, int]:
 def _all_gold_from(*sources: str) -> Q:
     """Return the condition that a task is closed as gold, and has none from any other source."""
     other = Gold.objects.filter(task=OuterRef("pk")).exclude(source__in=sources)
-    return Q(closed=Closed.GOLD) & ~Exists(other)
+    return Q(~Exists(other), closed=Closed.GOLD)
 
 
 def _pace(project: Project) -> timedelta | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from math import exp, hypot
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import Avg, Count, F, FloatField, OuterRef, Q, QuerySet, Subquery, Sum
 from django.db.models.functions import Ln
@@ -97,7 +97,7 @@ def of(workers: Sequence[Worker]) -> dict[int, WorkerStats]:
     return found
 
 
-def _answers(by_worker: dict[int, Question]) -> QuerySet[Label]:
+def _answers(by_worker: dict[int, Question]) -> QuerySet[Any]:
     """Return these workers' labels, with their answers to questions of one id as `cell`."""
     cell = Label.cell_of(next(iter(by_worker.values())))
     return Label.objects.filter(worker__in=by_worker).annotate(cell=cell).exclude(cell=None)
