@@ -60,7 +60,7 @@ def test_an_excluded_workers_label_counts_nowhere(staff, project):
     run_jobs(project)
     task = project.tasks.get(key="0")
     assert (task.taken, results(project)["0"].labels) == (1, 1)
-    assert [vote.share for vote in explanations.of(task).votes] == [1, None]
+    assert [vote.share for vote in explanations.of(task).questions[0].votes] == [1, None]
     assert not staff.get(f"{ADMIN}/task/?said=yes").context["cl"].result_list
 
 

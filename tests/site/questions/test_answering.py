@@ -270,7 +270,7 @@ def test_a_project_from_before_there_were_questions_has_one_named_label(api, pro
     assert answer(api, "ann", 0, {"label": "yes"}).json()["label"] == "yes"
     result = consensus(api, project)["0"]
     assert result["answers"]["label"]["posterior"] == result["posterior"]
-    assert not project.estimates.exists()
+    assert project.estimates.get().label == "yes"
 
 
 def test_gold_leaves_a_required_text_to_be_written_and_an_edit_of_it_is_a_change(api, make):

@@ -39,7 +39,8 @@ def running(api, four):
         ([{"kind": "text"}], "name"),
         ([{"name": " ", "kind": "text"}], "blank"),
         ([FOUR[3], {**FOUR[3], "name": "WHY"}], "Another question has this name"),
-        ([FOUR[0], {"name": "b", "kind": "choice"}], "at least two"),
+        ([FOUR[0], {"name": "b", "kind": "multi"}], "at least two"),
+        ([FOUR[0], {"name": "b", "kind": "choice", "choices": ["a"]}], "at least two"),
         ([{**FOUR[1], "choices": ["a|b", "c"]}], "join picks"),
         ([{**FOUR[1], "least": 3}], "Nobody could"),
         ([{**FOUR[3], "choices": ["a", "b"]}], "no such setting"),
@@ -187,7 +188,7 @@ def test_taking_a_new_question_back_closes_the_tasks_and_pays_nobody_twice(api, 
     assert api.put(f"/assignments/{held['id']}/label", {"label": "no"}).status_code == 200
     assert consensus(api, project)["0"]["closed"]
     assert (money.cost(fresh(project)), fresh(project).ledger.spent) == (1, 2)
-    assert not project.estimates.exists()
+    assert project.estimates.get().question == 0
 
 
 def test_a_new_follow_up_reopens_only_the_labels_that_lead_to_it(api, make):

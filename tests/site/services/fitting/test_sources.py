@@ -88,7 +88,8 @@ def test_retiring_the_model_takes_back_all_that_rested_on_it(project):
     run_jobs(project)
     rows = results(project).values()
     assert {(row.label, row.closed) for row in rows if not row.labels} == {("", "")}
-    assert {(row.basis, row.is_check) for row in rows} == {("", False)}
+    assert {(row.basis, row.is_check) for row in rows if row.labels} == {("people", False)}
+    assert {(row.basis, row.is_check) for row in rows if not row.labels} == {("", False)}
     assert not SourceSummary.objects.exists()
 
 

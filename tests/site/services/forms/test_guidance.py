@@ -1,5 +1,9 @@
 """Questions' wording is part of the guidelines, and long guidelines stay cheap."""
 
+import json
+from pathlib import Path
+from zipfile import ZipFile
+
 import pytest
 from markdown_it import MarkdownIt
 
@@ -48,15 +52,23 @@ def test_a_questions_name_or_line_endings_make_no_version(api, project, tmp_path
     reword(api, 0, help="Read it.\nAll.")
     reword(api, 0, name="spam", help="Read it.\r\nAll.")
     restored(project, tmp_path, owner)
+    no_guides = {"descriptions": {}, "examples": {}}
     assert [row["questions"] for row in versions(api, "copy")] == [
         {},
-        {"0": {"name": "label", "prompt": "", "help": "Read it.\nAll."}},
+        {"0": {"name": "label", "prompt": "", "help": "Read it.\nAll.", **no_guides}},
     ]
 
 
-def test_help_that_an_older_release_did_not_record_is_not_shown_as_new(api, project):
-    reword(api, 0, prompt="Is it spam?", help="Jokes are spam")
-    project.guidelines.update(questions=None)
+def test_help_that_an_older_release_did_not_record_is_not_shown_as_new(api, owner, tmp_path):
+    released = Path(__file__).parents[2] / "archive-format-2.zip"
+    with ZipFile(released) as old, ZipFile(tmp_path / "p.zip", "w") as new:
+        head = json.loads(old.read("project.json"))
+        head["questions"][0] |= {"name": "label", "prompt": "Is it spam?", "help": "Jokes are spam"}
+        head["settings"] |= {"consent": ""}
+        for name in old.namelist():
+            new.writestr(name, json.dumps(head) if name == "project.json" else old.read(name))
+    project = archives.restore(path=tmp_path / "p.zip", slug="p", requester=owner)
+    project.tasks.update(practice=False)
     present_task(client := joined(project))
     reword(api, 0, help="Jokes are fine")
     assert client.get("/work/p/").context["changes"] == (

@@ -111,7 +111,7 @@ def test_a_flag_skips_the_task_and_waits_for_a_reviewer(project, staff, api):
 
 def test_a_tasks_page_says_how_much_each_label_counted(contested, staff):
     task = contested.tasks.get(key="40")
-    votes = explanations.of(task).votes
+    votes = explanations.of(task).questions[0].votes
     assert {vote.label.worker.name for vote in votes[:2]} == {"best", "good"}
     assert sum(vote.share for vote in votes) == pytest.approx(1)
     assert "Closed: it" in staff.get(f"{ADMIN}/task/{task.pk}/change/").text
