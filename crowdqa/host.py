@@ -112,7 +112,7 @@ def create_project(
     """Create a project. Raises ConflictError if the slug is taken."""
     if unknown := sorted(settings.keys() - _Settings.__optional_keys__):
         raise TypeError(f"create_project() has no setting {unknown[0]!r}.")
-    given = {"slug": slug, "name": slug, "choices": _listed(choices), **settings}
+    given: dict[str, Any] = {"slug": slug, "name": slug, "choices": _listed(choices), **settings}
     projects.create(requester=requester, **given)
 
 

@@ -50,7 +50,7 @@ class TasksAdded(BaseModel):
     created: int
     updated: int
     kept: int = Field(description="Tasks where a reviewer's decision stays in place of your gold.")
-    warnings: list[str] = Field([], description="Present if the project is finished.")
+    warnings: list[str] = Field(default=[], description="Present if the project is finished.")
 
 
 class Search(Schema):

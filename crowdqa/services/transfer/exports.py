@@ -282,10 +282,10 @@ def worker_record(worker: Worker) -> dict[str, Any]:
     main, totals = worker.project.form.main, vars(worker)
     skill = next((one for one in worker.skills.all() if one.question == main.id), None)
     estimate: tuple[float | None, ...] = (None,) * 5
-    if skill and skill.labels and skill.ability is None:
+    if skill and skill.labels:
         estimate = (*estimate[:-1], rounded(skill.accuracy))
-    elif skill and skill.labels:
-        estimate = worker_estimate(skill.ability, skill.ability_sd, skill.accuracy)
+        if skill.ability is not None and skill.ability_sd is not None:
+            estimate = worker_estimate(skill.ability, skill.ability_sd, skill.accuracy)
     return {
         **dict(zip(WORKER_COLUMNS, (worker.name, totals["label_count"], *estimate), strict=True)),
         "bought": totals["bought"],
