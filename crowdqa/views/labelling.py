@@ -124,6 +124,8 @@ def practise(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     task = due if due and due.pk == pk else tried.first()
     if reason := eligibility.obstacle(worker, Act.ANSWER, on_pages=True):
         return screen.next_task(request, worker, str(NotAllowedError(reason)), 409)
+    if task is None and not worker.project.tasks.filter(pk=pk).exists():
+        return screen.gone(request, worker)
     if task is None:
         return screen.next_task(request, worker, _("That practice task is no longer due."), 409)
     typed = answer_form.posted(task.form, request.POST)

@@ -201,7 +201,8 @@ def test_a_worker_is_paused_for_a_question_unless_the_others_make_up_for_it(api,
     run_jobs(project)
     paused = dict(project.workers.exclude(paused="").values_list("name", "paused"))
     assert list(paused) == ["random"]
-    assert paused["random"].startswith("On “spam”")
+    worst = project.workers.get(name="random").skills.earliest("merit").question
+    assert paused["random"].startswith(f"On “{FOUR[worst]['name']}”")
     rows = map(json.loads, b"".join(api.get("/projects/p/skills.jsonl")).splitlines())
     partly = {row["question"]: row["accuracy"] for row in rows if row["worker"] == "partly"}
     assert partly["harm"] < 0.5 < 0.8 < partly["spam"]

@@ -40,7 +40,7 @@ def running(api, four):
         ([{"name": " ", "kind": "text"}], "blank"),
         ([FOUR[3], {**FOUR[3], "name": "WHY"}], "Another question has this name"),
         ([FOUR[0], {"name": "b", "kind": "multi"}], "at least two"),
-        ([FOUR[0], {"name": "b", "kind": "choice", "choices": ["a"]}], "at least two"),
+        ([FOUR[0], {"name": "b", "kind": "choice", "choices": ["a"]}], "from 2 to"),
         ([{**FOUR[1], "choices": ["a|b", "c"]}], "join picks"),
         ([{**FOUR[1], "least": 3}], "Nobody could"),
         ([{**FOUR[3], "choices": ["a", "b"]}], "no such setting"),

@@ -96,7 +96,7 @@ TABLE = [
     Row("GET", "/join/{code}/", EVERYONE - WORKER),
     Row("POST", "/join/{code}/", EVERYONE - WORKER, {"name": "new"}),
     Row("GET", "/work/p/", WORKER),
-    Row("GET", "/work/p/session/", WORKER),
+    Row("GET", "/work/p/session/", WORKER, shows=""),
     Row("POST", "/work/p/{lease}/", WORKER, {"label": "no"}),
     Row("POST", "/work/p/{lease}/", WORKER, {"flag": "other"}),
     Row("GET", "/work/p/files/{file}", WORKER),
