@@ -197,8 +197,9 @@ def _take_question_choices(columns: Columns) -> None:
     holds only the options' letters, which must not be mistaken for the choices of its "label".
     """
     asked = columns.table.asked or ()
+    headers = {header.casefold(): at for header, at in columns.others.items()}
     for question in asked if len(asked) > 1 else ():
-        if (position := columns.others.get(f"choices.{question.name}")) is not None:
+        if (position := headers.get(f"choices.{question.name}".casefold())) is not None:
             columns.choices[question.name] = position
     columns.set_aside(columns.choices.values())
 

@@ -46,7 +46,7 @@ def test_a_task_has_its_own_choices_for_a_second_question(api, project, monkeypa
 
 BIRD = {"id": "bird", "text": "Hoot", "question_choices": OWN, "gold_answers": {"animal": "emu"}}
 FILES = {
-    "tasks.csv": "id,text,choices.animal,gold.animal\nbird,Hoot,owl|emu|hen,Emu\npet,Woof,,dog\n",
+    "tasks.csv": "id,text,Choices.Animal,gold.animal\nbird,Hoot,owl|emu|hen,Emu\npet,Woof,,dog\n",
     "tasks.jsonl": json.dumps(BIRD) + '\n{"id": "pet", "text": "Woof"}\n',
     "labels.csv": "task,worker,answers.spam,answers.animal,choices.animal,gold.animal\n"
     "bird,a,no,EMU,owl|emu|hen,emu\nbird,b,no,emu,owl|emu|hen,emu\npet,a,no,dog,,\n",
