@@ -202,7 +202,7 @@ def _task_states(question_id: int, ids: Collection[int]) -> dict[int, Blob]:
     """
     own = FilteredRelation("estimates", condition=Q(estimates__question=question_id))
     tasks: QuerySet = Task.objects.filter(OneOf(F("id"), list(ids))).annotate(own=own)
-    found = {}
+    found: dict[int, Blob] = {}
     for pk, state, packed in tasks.values_list("pk", "own__state", "consensus__beliefs"):
         if packed is None:  # Every task should have a Consensus.
             found[pk] = b""
