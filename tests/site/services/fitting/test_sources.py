@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
+from django.core.management.color import no_style
+from django.db import connection
 
 from crowdqa.formats import PredictionRecord, TaskRecord
-from crowdqa.models import Label, SourceSkill, SourceSummary
+from crowdqa.models import Label, SourceSkill, SourceSummary, Task
 from crowdqa.services import projects
 from crowdqa.services.fitting import job
 from crowdqa.services.predictions import predictions, sources
@@ -45,6 +47,10 @@ def answer_checks(project, truth=TRUTH):
 
 @pytest.fixture
 def project(owner):
+    # Checks are drawn by tasks' ids, which PostgreSQL doesn't take back after an earlier test.
+    with connection.cursor() as cursor:
+        for statement in connection.ops.sequence_reset_sql(no_style(), [Task]):
+            cursor.execute(statement)
     project = new_project(size=SIZE, requester=owner, auto_pause=False)
     predict(project, "m", confidence=np.where(np.arange(SIZE) < 190, 0.99, 0.55))
     return project
