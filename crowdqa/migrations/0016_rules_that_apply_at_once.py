@@ -14,6 +14,11 @@ def date_consent(apps: Any, schema_editor: Any) -> None:
         if project.consent.strip():
             first = project.workers.aggregate(at=models.Min("consented_at"))["at"]
             projects.filter(pk=project.pk).update(consent_since=first or project.created_at)
+            # Having read guidelines is what marks a worker as one who uses the site's pages, but
+            # an earlier migration gave that mark to workers whom only a program speaks for, too.
+            project.workers.filter(consented_at=None, guidelines_read=1).update(
+                guidelines_read=None
+            )
 
 
 class Migration(migrations.Migration):
