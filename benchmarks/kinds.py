@@ -1,4 +1,4 @@
-"""Multi-selects, ratings and rankings through the commands themselves, beside the peers."""
+"""Measure multi-selects, ratings and rankings through the commands, beside the peers."""
 
 import io
 import json
@@ -17,11 +17,15 @@ from crowdqa.cli import aggregate, rank
 from crowdqa.cli.common import write_table
 from crowdqa.formats import Options
 from crowdqa.formats.comparisons import read_comparisons
+from inference import DARE
+from inference.kinds.picks import Picks
+from inference.kinds.protocol import Task
 from inference.kinds.ranking import Comparison
+from inference.kinds.two_coin import TwoCoin
 
 from . import kinds_simulated
 from .data import rows
-from .kinds_pairs import RANDOM_COUNTS, in_order, savings
+from .kinds_pairs import RANDOM_COUNTS, in_order, savings, share_of_wins
 from .peers import run_peer
 from .report import table
 
@@ -43,11 +47,15 @@ def run(data: Path) -> None:
         map(_multi, sorted((more / "multi").iterdir())),
     )
     table(
+        ["few able workers, micro F1", "crowdqa", "vote", "two-coin alone", "DARE alone"],
+        _outnumbered(data / "crowd" / "web"),
+    )
+    table(
         ["rating, percent right", "crowdqa", "vote", "crowd-kit Dawid-Skene"],
         [_ordered(data / "crowd" / "web")],
     )
     table(
-        ["rating, correlation", "crowdqa", "as a slider", "mean", "truth in the interval"],
+        ["rating, correlation", "crowdqa", "mean", "truth in the interval"],
         _correlations([data / "crowd" / "web"], sorted((more / "ratings").iterdir())),
     )
     table(
@@ -87,32 +95,91 @@ def _by_task(labels: Rows) -> dict[str, list[str]]:
     return given
 
 
-def _multi(folder: Path) -> list[str]:
-    """The baselines take each option of each task as a yes or no. A tied vote is a no."""
-    labels = rows(folder / "labels.csv")
-    options = sorted({pick for row in labels for pick in row["label"].split("|")} - {""})
+def _ticks(given: Rows, options: Sequence[str]) -> Iterable[tuple[dict[str, str], str, bool]]:
+    """Yield each row once for each option, with a name for that unit and whether it is ticked."""
+    for row in given:
+        for option in options:
+            yield row, f"{row['task']}|{option}", option in row["label"].split("|")
 
-    def ticks(given: Rows) -> Iterable[tuple[dict[str, str], str, bool]]:
-        for row in given:
-            for option in options:
-                yield row, f"{row['task']}|{option}", option in row["label"].split("|")
 
+def _units(given: Rows, options: Sequence[str]) -> dict[str, bool]:
+    return {unit: ticked for _, unit, ticked in _ticks(given, options)}
+
+
+def _options(labels: Rows) -> list[str]:
+    return sorted({pick for row in labels for pick in row["label"].split("|")} - {""})
+
+
+def _true_units(folder: Path, options: Sequence[str]) -> dict[str, bool]:
     if (some := folder / "truth_partial.csv").exists():
-        truth = {f"{row['task']}|{row['choice']}": row["present"] == "1" for row in rows(some)}
-    else:
-        truth = {unit: ticked for _, unit, ticked in ticks(rows(folder / "truth.csv"))}
-    found = _command(aggregate.main, folder / "labels.csv", "--kind", "multi")
-    ours = {unit: ticked for _, unit, ticked in ticks(found)}
+        return {f"{row['task']}|{row['choice']}": row["present"] == "1" for row in rows(some)}
+    return _units(rows(folder / "truth.csv"), options)
+
+
+def _picked(labels: Rows) -> dict[str, bool]:
+    return _units(_command(aggregate.main, labels, "--kind", "multi"), _options(labels))
+
+
+def _voted(labels: Rows) -> dict[str, bool]:
+    """Take each option of each task as a yes or no. A tied vote is a no."""
+    lead: Counter[str] = Counter()
+    for _, unit, ticked in _ticks(labels, _options(labels)):
+        lead[unit] += 1 if ticked else -1
+    return {unit: margin > 0 for unit, margin in lead.items()}
+
+
+def multi_f1(folder: Path) -> float:
+    """Return the micro F1 of `crowdqa aggregate --kind multi` on one set."""
+    labels = rows(folder / "labels.csv")
+    return _f1(_picked(labels), _true_units(folder, _options(labels)))
+
+
+def _multi(folder: Path) -> list[str]:
+    labels = rows(folder / "labels.csv")
+    options = _options(labels)
     units = [
         {"task": unit, "worker": row["worker"], "label": int(ticked)}
-        for row, unit, ticked in ticks(labels)
+        for row, unit, ticked in _ticks(labels, options)
     ]
-    lead: Counter[str] = Counter()
-    for _, unit, ticked in ticks(labels):
-        lead[unit] += 1 if ticked else -1
-    vote = {unit: margin > 0 for unit, margin in lead.items()}
-    methods = (ours, vote, _peer("DawidSkene", units))
-    return [folder.name, *(f"{_f1(picked, truth):.1f}" for picked in methods)]
+    methods = (_picked(labels), _voted(labels), _peer("DawidSkene", units))
+    return [folder.name, *(f"{_f1(one, _true_units(folder, options)):.1f}" for one in methods)]
+
+
+def _outnumbered(web: Path) -> Iterable[list[str]]:
+    """Yield a row for web, with each level as an option, and one for each simulated crowd."""
+    labels = rows(web / "labels.csv")
+    scores = {"web, read as picks": _beside_forms(labels, _true_units(web, _options(labels)))}
+    for shape in ((15, 80, 80), (200, 12, 24), (400, 5, 32)):
+        name = "{} tasks, {} labels each, {} workers".format(*shape)
+        runs = [simulated_f1(seed, *shape) for seed in range(_SEEDS)]
+        scores[name] = list(map(fmean, zip(*runs, strict=True)))
+    return ([name, *(f"{f1:.1f}" for f1 in own)] for name, own in scores.items())
+
+
+def simulated_f1(seed: int, tasks: int, labels: int, workers: int) -> list[float]:
+    """Return the F1 of crowdqa, the vote and each form alone, where few workers are able."""
+    truth, said = kinds_simulated.picks(seed, tasks, labels, workers)
+    given = [
+        {"task": f"t{task}", "worker": f"w{worker}", "label": "|".join(f"o{o}" for o in picked)}
+        for task, worker, picked in said
+    ]
+    return _beside_forms(given, {f"t{t}|o{o}": true for (t, o), true in np.ndenumerate(truth)})
+
+
+def _beside_forms(labels: Rows, truth: Mapping[str, bool]) -> list[float]:
+    options = _options(labels)
+    workers = {name: number for number, name in enumerate({row["worker"]: 0 for row in labels})}
+    answers: dict[str, dict[int, list[str]]] = defaultdict(dict)
+    for row in labels:
+        answers[row["task"]][workers[row["worker"]]] = list(filter(None, row["label"].split("|")))
+    two_coin = TwoCoin(Picks(options))
+    two_coin.fit(dict(enumerate(map(Task, answers.values()))))
+    found = zip(answers, two_coin.results(range(len(answers))), strict=True)
+    plain = _units([{"task": task, "label": "|".join(one.label)} for task, one in found], options)
+    units = [(unit, row["worker"], ticked) for row, unit, ticked in _ticks(labels, options)]
+    fitted = DARE().fit(tuple(zip(*units, strict=True))).tasks_
+    dare = {str(unit): bool(one.label) for unit, one in fitted.items()}
+    return [_f1(one, truth) for one in (_picked(labels), _voted(labels), plain, dare)]
 
 
 def _f1(picked: Mapping[str, bool], truth: Mapping[str, bool]) -> float:
@@ -120,39 +187,52 @@ def _f1(picked: Mapping[str, bool], truth: Mapping[str, bool]) -> float:
     return float(200 * (said & true).sum() / (said.sum() + true.sum()))
 
 
+def _percent_right(best: Mapping[str, list[str]], folder: Path) -> float:
+    """Score each task's best labels. If k of them tie and one is true, the task scores 1/k."""
+    truth = rows(folder / "truth.csv")
+    return 100 * fmean(best[r["task"]].count(r["label"]) / len(best[r["task"]]) for r in truth)
+
+
+def rating_percent_right(folder: Path) -> float:
+    """Return how often `crowdqa aggregate --kind rating` gives the true level."""
+    found = _rate(folder / "labels.csv")
+    return _percent_right({row["task"]: [row["label"]] for row in found}, folder)
+
+
 def _ordered(folder: Path) -> list[str]:
-    """A vote that ties k ways, and holds the truth, scores 1/k."""
     labels = rows(folder / "labels.csv")
-    truth = {row["task"]: row["label"] for row in rows(folder / "truth.csv")}
-    ours = {row["task"]: [row["label"]] for row in _rate(folder / "labels.csv")}
     vote = {task: multimode(given) for task, given in _by_task(labels).items()}
     theirs = {task: [label] for task, label in _peer("DawidSkene", labels).items()}
-    right = (
-        np.mean([best[task].count(answer) / len(best[task]) for task, answer in truth.items()])
-        for best in (ours, vote, theirs)
-    )
-    return [folder.name, *(f"{100 * share:.1f}" for share in right)]
+    right = (rating_percent_right(folder), *(_percent_right(one, folder) for one in (vote, theirs)))
+    return [folder.name, *(f"{percent:.1f}" for percent in right)]
 
 
 def _correlations(ordered: list[Path], sliders: list[Path]) -> Iterable[list[str]]:
     for folder in (*ordered, *sliders):
-        labels = rows(folder / "labels.csv")
-        truth = {row["task"]: float(row["label"]) for row in rows(folder / "truth.csv")}
-        yield [folder.name, *_scores_against(labels, truth)]
-        if folder in sliders:
-            values = np.array([float(row["label"]) for row in labels])
-            points = np.rint(4 * (values - values.min()) / np.ptp(values)).astype(int)
-            cut = [row | {"label": str(point)} for row, point in zip(labels, points, strict=True)]
-            yield [f"{folder.name}, rounded to 5 points", *_scores_against(cut, truth)[:-1], ""]
+        for points in (None, 3, 5, 7) if folder in sliders else (None,):
+            ours, mean, covered = rating_correlations(folder, points)
+            name = f"{folder.name}, rounded to {points} points" if points else folder.name
+            yield [name, f"{ours:.3f}", f"{mean:.3f}", f"{covered:.0%}"]
 
 
-def _scores_against(labels: Rows, truth: Mapping[str, float]) -> list[str]:
-    values = [float(row["label"]) for row in labels]
-    found, slid = _rate(labels), _rate(labels, "--scale", str(min(values)), str(max(values)))
-    methods = [{row["task"]: float(row["score"]) for row in one} for one in (found, slid)]
-    methods.append({task: fmean(map(float, given)) for task, given in _by_task(labels).items()})
-    fits = (correlation([one[task] for task in truth], list(truth.values())) for one in methods)
-    return [*(f"{fit:.3f}" for fit in fits), f"{_covered(found, 'task', truth):.0%}"]
+def rating_correlations(folder: Path, points: int | None = None) -> tuple[float, float, float]:
+    """Return how our scores and the means correlate with the truth, and our intervals' coverage.
+
+    With `points`, the ratings are first rounded to a scale of that many.
+    """
+    labels = rows(folder / "labels.csv")
+    truth = {row["task"]: float(row["label"]) for row in rows(folder / "truth.csv")}
+    if points:
+        values = np.array([float(row["label"]) for row in labels])
+        low, step = values.min(), np.ptp(values) / (points - 1)
+        levels = np.rint((values - low) / step).astype(int)
+        labels = [row | {"label": str(level)} for row, level in zip(labels, levels, strict=True)]
+        truth = {task: (true - low) / step for task, true in truth.items()}
+    found = _rate(labels)
+    scores = {row["task"]: float(row["score"]) for row in found}
+    means = {task: fmean(map(float, given)) for task, given in _by_task(labels).items()}
+    ours, mean = (correlation([of[t] for t in truth], [*truth.values()]) for of in (scores, means))
+    return ours, mean, _covered(found, "task", truth)
 
 
 def _covered(found: Rows, key: str, truth: Mapping[str, float], prefix: str = "") -> float:
@@ -168,14 +248,23 @@ def _item_truth(folder: Path) -> dict[str, float]:
     return {row["item"]: float(row["score"]) for row in rows(path)} if path.exists() else {}
 
 
+def percent_in_order(folder: Path, *, best_first: bool = False) -> tuple[float, float]:
+    """Return the percent of pairs that `crowdqa rank` and the share of wins put in order.
+
+    With `best_first`, each row of the file first has its truly better item moved to the left.
+    """
+    given, truth = rows(path := folder / "comparisons.csv"), _item_truth(folder)
+    for row in given if best_first else ():
+        row["left"], row["right"] = sorted((row["left"], row["right"]), key=lambda i: -truth[i])
+    ours = {row["item"]: float(row["score"]) for row in _command(rank.main, given)}
+    wins = share_of_wins(Comparison(*row) for row in read_comparisons(path, Options()).rows)
+    return in_order(ours, truth), in_order(wins, truth)
+
+
 def _ranking(folder: Path) -> list[str]:
-    given = rows(path := folder / "comparisons.csv")
-    ours = {row["item"]: float(row["score"]) for row in _command(rank.main, path)}
-    wins = Counter(row["label"] for row in given)
-    played = Counter(row[side] for row in given for side in ("left", "right"))
-    peers = (_peer(method, given) for method in _RANKERS.values())
-    methods = (ours, {item: wins[item] / count for item, count in played.items()}, *peers)
-    return [folder.name, *(f"{in_order(scores, _item_truth(folder)):.1f}" for scores in methods)]
+    given, truth = rows(folder / "comparisons.csv"), _item_truth(folder)
+    peers = (in_order(_peer(method, given), truth) for method in _RANKERS.values())
+    return [folder.name, *(f"{percent:.1f}" for percent in (*percent_in_order(folder), *peers))]
 
 
 def _chosen_pairs(folder: Path) -> list[str]:
@@ -194,7 +283,7 @@ def _coverage() -> Iterable[list[str]]:
 
 
 def _rating_cover(top: int, seed: int, labels: int) -> float:
-    """Ratings are rounded to whole numbers from 0 to `top`. The truth is not."""
+    """Return the coverage when ratings, but not the truth, are whole numbers from 0 to `top`."""
     truth, said = kinds_simulated.ratings(seed, 500, labels)
     given = [{"task": f"t{t}", "worker": f"w{w}", "label": str(round(top * r))} for t, w, r in said]
     return _covered(_rate(given), "task", {f"t{t}": top * true for t, true in enumerate(truth)})

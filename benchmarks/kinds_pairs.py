@@ -1,4 +1,4 @@
-"""How many chosen comparisons rank as well as a number of random ones, by replay."""
+"""Find by replay how many chosen comparisons rank as well as a number of random ones."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -13,7 +13,7 @@ RANDOM_COUNTS = (1000, 2000, 4000)
 
 
 def in_order(scores: Mapping[str, float], truth: Mapping[str, float]) -> float:
-    """The percent of pairs that the truth orders and the scores order alike. A tie counts half."""
+    """Return the percent of unequal pairs that the scores put in order. A tie counts half."""
     ours, true = np.array([(scores.get(item, 0.0), truth[item]) for item in truth]).T
     return float(50 + 50 * np.sign(ours[:, None] - ours)[true[:, None] > true].mean())
 
@@ -31,7 +31,7 @@ def share_of_wins(comparisons: Iterable[Comparison]) -> dict[str, float]:
 
 
 def savings(recorded: list[Comparison], truth: Mapping[str, float] | None) -> list[str]:
-    """A cell for each of RANDOM_COUNTS. Without a truth, all the comparisons' ranking is used."""
+    """Return a cell for each of RANDOM_COUNTS. Without a truth, the full ranking serves as one."""
     truth = truth or _scores(rank(recorded))
     random, chosen = [], []
     for seed in range(_SEEDS):
@@ -49,7 +49,7 @@ def savings(recorded: list[Comparison], truth: Mapping[str, float] | None) -> li
 
 
 def _buy(recorded: list[Comparison], items: list[str], seed: int) -> Iterator[Ranking]:
-    """The ranking after each batch. An answer is seen only once bought, and is bought only once."""
+    """Yield the ranking after each batch. No answer is seen before it is bought."""
     left: dict[tuple[str, str], list[Comparison]] = defaultdict(list)
     for one in recorded:
         left[one.left, one.right].append(one)

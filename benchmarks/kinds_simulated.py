@@ -1,15 +1,18 @@
-"""Simulated crowds for ratings and rankings. They follow rules of their own, not our models'."""
+"""Simulated crowds for each kind of question. They follow rules that differ from our models'."""
 
 import numpy as np
 
-from inference.arrays import Floats
+from inference.arrays import Bools, Floats
 
 WORKERS = 40
-_CARELESS = 0.15  # the share of workers who answer at random
+_CARELESS = 0.15  # This share of the workers answers at random.
 
 
 def ratings(seed: int, tasks: int, labels: int) -> tuple[Floats, list[tuple[int, int, float]]]:
-    """True scores from 0 to 1, and rows of task, worker and rating, with a bias and noise each."""
+    """Return true scores from 0 to 1, and rows of task, worker and rating.
+
+    Each worker has a bias and a noise of their own.
+    """
     rng = np.random.default_rng(seed)
     truth = rng.beta(2, 2, tasks)
     bias, noise = rng.normal(0, 0.05, WORKERS), rng.uniform(0.06, 0.2, WORKERS)
@@ -20,10 +23,32 @@ def ratings(seed: int, tasks: int, labels: int) -> tuple[Floats, list[tuple[int,
     return truth, list(zip(task.tolist(), worker.tolist(), said.tolist(), strict=True))
 
 
+def picks(
+    seed: int, tasks: int, labels: int, workers: int
+) -> tuple[Bools, list[tuple[int, int, list[int]]]]:
+    """Return which two of five options apply to each task, and rows of task, worker and picks.
+
+    The first eighth of the workers are able, and the rest know about a third of the answers. Those
+    who don't know are drawn to the same options, and each has their own readiness to tick.
+    """
+    rng, shape = np.random.default_rng(seed), (tasks, 5)
+    truth = rng.random(shape).argsort(axis=1) < 2
+    able = np.arange(workers) < workers / 8
+    ability = np.where(able, rng.normal(2.5, 0.5, workers), rng.normal(-0.7, 0.7, workers))
+    difficulty, appeal = rng.normal(0, 0.8, shape), rng.normal(0, 1.1, shape)
+    readiness = rng.normal(-0.5, 0.5, workers)
+    task = np.arange(tasks).repeat(labels)
+    worker = rng.random((tasks, workers)).argsort(axis=1)[:, :labels].ravel()
+    knows = rng.normal(ability[worker, None] - difficulty[task]) > 0
+    ticks = np.where(knows, truth[task], rng.normal(readiness[worker, None] + appeal[task]) > 0)
+    picked = [np.flatnonzero(row).tolist() for row in ticks]
+    return truth, list(zip(task.tolist(), worker.tolist(), picked, strict=True))
+
+
 def comparisons(
     seed: int, items: int, count: int
 ) -> tuple[Floats, list[tuple[int, int, int, str]]]:
-    """True scores, and rows of worker, left item, right item and answer.
+    """Return true scores, and rows of worker, left item, right item and answer.
 
     Each worker has a keenness of eye and a liking for one side, and calls close contests a tie.
     """

@@ -29,7 +29,8 @@ def needs_programs():
 @pytest.fixture(scope="session")
 def shared_data():
     if not SHARED_DATA.is_dir():
-        pytest.skip("The public data sets are not in ../shared/data.")
+        stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        stop("The public data sets are not in ../shared/data.")
     return SHARED_DATA
 
 

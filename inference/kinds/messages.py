@@ -11,66 +11,132 @@ import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from copy import copy
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import csc_array
 
 from ..arrays import Bools, Floats, Ints, Records
+from ..engine.calibration import Calibration
 from ..engine.ep import MAX_SWEEPS
 from ..engine.kernels import USEFUL
+from ..engine.model import CROWD
 from ..routing.policy import Closure, Policy
 from ..routing.snapshot import Blob, CorruptError, seal, unseal, unseal_floats
 from . import blobs
 from .protocol import Estimator, OnSweep, Reader, Result, Skill, State, Task
 
+# This is how far raw beliefs are trusted until gold says otherwise.
+CALIBRATION = Calibration(ambiguity=0.02, novelty=0.85)
+# It takes this many answers for a worker's own habits to outweigh the crowd's, as it does in DARE.
+HABIT_STRENGTH = CROWD.habit_strength
 _DAMPING = 0.7
 _TOLERANCE = 3e-4
 _ABSORB_SWEEPS = 3
 # A worker's recent tasks are revisited once the expected accuracy has moved this far.
 _REVISIT_AFTER = 0.05
-# In looking ahead, the crowd is stood in for by workers at these quantiles of skill.
+# When looking ahead, the workers at these quantiles of skill stand in for the crowd.
 _STAND_INS = (np.arange(7) + 0.5) / 7
 # A worker's totals are the kind's own statistics, and then these.
 _MERIT, _LABELS, _REVISITED_AT = -3, -2, -1
 
 
 class Batch(NamedTuple):
-    """Some tasks' answers, as numbers. Tasks are numbered from 0, and in order."""
+    """The answers to some tasks, as numbers. The tasks are numbered from 0, and are in order."""
 
-    task: Ints  # of each answer, as are the next two
+    # These four have a row for each answer. The workers are numbered from 0 too.
+    task: Ints
+    worker: Ints
     value: Floats
     swapped: Bools
-    counts: Ints  # of each task, as is the next
-    gold: Floats  # NaN where there is none
+    # These two have a row for each task. The gold is NaN where there is none.
+    counts: Ints
+    gold: Floats
+
+    @property
+    def checked(self) -> Bools:
+        """Whether gold or another answer to its task can check each answer."""
+        return np.asarray(((self.counts > 1) | _is_known(self.gold))[self.task])
+
+    def extremes(self) -> tuple[Floats, Floats]:
+        """Return each task's lowest and highest answer, or 0 and 1 if it has no answers."""
+        lowest, highest = np.zeros_like(self.gold), np.ones_like(self.gold)
+        answered = self.counts > 0
+        starts = (self.counts.cumsum() - self.counts)[answered]
+        lowest[answered] = np.minimum.reduceat(self.value, starts)
+        highest[answered] = np.maximum.reduceat(self.value, starts)
+        return lowest, highest
 
     def by_task(self, columns: Floats) -> Floats:
         return sums(self.task, columns, len(self.counts))
 
 
 class Visit(NamedTuple):
-    belief: Floats  # a row for each task, gold aside
-    statistics: Floats  # a row for each answer, to add to its worker's totals
-    # The log of how much likelier each answer is from one who knows than as a guess. Only the
-    # last sweep needs it.
+    """What one sweep infers. The two functions are called only after the last sweep."""
+
+    belief: Floats  # This has a row for each task, and ignores the task's gold.
+    statistics: Floats  # This has a row for each answer, which is added to its worker's totals.
+    # This returns the log of how much likelier each answer is from one who knows than as a guess.
     support: Callable[[], Floats]
+    # This returns a row for each answer, with what gold or the other answers lead one to expect.
+    left_out: Callable[[], Floats]
+
+
+class LeftOut(NamedTuple):
+    """The outcome of a fit, with a row for each answer in the order of tasks and then workers."""
+
+    converged: bool
+    task: Ints
+    worker: Ints
+    value: Floats
+    checked: Bools  # Whether there is gold or another answer from which to predict this one.
+    predict: Callable[[], Floats]  # Each form says what its predictions are.
 
 
 class Beliefs(NamedTuple):
+    """What is known about some tasks, with a row for each."""
+
     belief: Floats
     counts: Ints
     gold: Floats
+    lowest: Floats  # These are the least and the greatest of the task's encoded answers.
+    highest: Floats
 
     @property
     def has_gold(self) -> Bools:
-        return np.asarray(~np.isnan(self.gold).any(axis=tuple(range(1, self.gold.ndim))))
+        return _is_known(self.gold)
+
+    def without_gold(self) -> "Beliefs":
+        return self._replace(gold=np.full_like(self.gold, np.nan))
 
 
 class _Held(NamedTuple):
     messages: Records
     belief: Floats
     gold: ArrayLike
+    lowest: ArrayLike
+    highest: ArrayLike
+
+
+def _is_known(gold: Floats) -> Bools:
+    return np.asarray(~np.isnan(gold).any(axis=tuple(range(1, gold.ndim))))
+
+
+def as_results(
+    tasks: Beliefs, labels: list[Any], confidence: Floats, details: list[dict[str, Any]]
+) -> list[Result]:
+    """Return a result for each task, which is empty if the task has neither answers nor gold."""
+    results = map(Result, labels, confidence.tolist(), tasks.counts.tolist(), details)
+    return [
+        result if result.labels or gold else Result(None, None, 0, {})
+        for result, gold in zip(results, tasks.has_gold, strict=True)
+    ]
+
+
+def stamp(settings: object) -> Floats:
+    """Return a checksum of a question's settings, which is stored with its state."""
+    return np.array([zlib.crc32(repr(settings).encode())], "<f8")
 
 
 def sums(group: Ints, columns: Floats, groups: int) -> Floats:
@@ -81,36 +147,38 @@ def sums(group: Ints, columns: Floats, groups: int) -> Floats:
 
 
 def record(**fields: ArrayLike) -> Records:
-    """Named floats and arrays of floats, in one piece that can be stored as it is."""
+    """Return named floats and arrays of floats in one record, which can be stored as it is."""
     layout = [(name, "<f8", np.shape(value)) for name, value in fields.items()]
     return np.array(tuple(fields.values()), layout)
 
 
 def stand_ins(workers: Floats, skill: Floats) -> Floats:
-    """A few of these rows, spread evenly from the least skilled to the most."""
+    """Return a few of these rows, spread evenly from the least skilled to the most."""
     places = (_STAND_INS * len(workers)).astype(np.int64)
     return np.asarray(workers[np.argsort(skill, kind="stable")[places]])
 
 
 class MessageEstimator(Estimator, ABC):
-    """A kind keeps what it learns of the crowd in `_crowd`, a `record`."""
+    """Fits, updates and stores a kind. The kind keeps what it learns of the crowd in `_crowd`."""
 
     def __init__(self, *, settings: object, statistics: int, shape: tuple[int, ...] = ()) -> None:
         """State stored under other `settings` is refused. `shape` is that of an encoded answer."""
-        self._stamp = np.array([zlib.crc32(repr(settings).encode())], "<f8")
+        self._stamp = stamp(settings)
         self._statistics, self._shape = statistics, shape
         self._message = np.dtype([("worker", "<i8"), ("sent", "<f4", statistics + 1)])
         self._reset()
 
     @abstractmethod
-    def _unknown_crowd(self) -> Records: ...
+    def _unknown_crowd(self) -> Records:
+        """Return the `record` that describes a crowd before any answers."""
 
     @abstractmethod
-    def _encode(self, answer: Any) -> ArrayLike: ...
+    def _encode(self, answer: Any) -> ArrayLike:
+        """Return the answer as numbers from 0 to 1, or raise ValueError if it is not allowed."""
 
     @abstractmethod
     def _prior(self) -> Floats:
-        """The belief about a task with no answers."""
+        """Return the belief about a task with no answers."""
 
     @abstractmethod
     def _visit(self, batch: Batch, others: Floats, labels: Floats, *, learn: bool) -> Visit:
@@ -126,20 +194,23 @@ class MessageEstimator(Estimator, ABC):
 
     @abstractmethod
     def _answers(self, tasks: Beliefs) -> tuple[list[Any], Floats, list[dict[str, Any]]]:
-        """Each task's label, confidence and details."""
+        """Return each task's label, confidence and details."""
 
     @abstractmethod
     def _take_as_given(self, posterior: Floats) -> Floats:
         """Drop the crowd's calibration, and return the beliefs that these posteriors amount to."""
 
     @abstractmethod
-    def _worth_buying(self, tasks: Beliefs, price: float, labels_left: Ints) -> Bools: ...
+    def _worth_buying(self, tasks: Beliefs, price: float, labels_left: Ints) -> Bools:
+        """Return whether more answers to each task are worth their price."""
 
     @abstractmethod
-    def _accuracy_and_bias(self, statistics: Floats, labels: Floats) -> tuple[Floats, Floats]: ...
+    def _accuracy_and_bias(self, statistics: Floats, labels: Floats) -> tuple[Floats, Floats]:
+        """Return the expected accuracy and bias of the workers who have these totals."""
 
     @abstractmethod
-    def _gains(self, statistics: Floats, labels: Floats, belief: Floats) -> Floats: ...
+    def _gains(self, statistics: Floats, labels: Floats, belief: Floats) -> Floats:
+        """Return the nats that each of these workers would teach about each of these beliefs."""
 
     def _reset(self) -> None:
         self._crowd = self._unknown_crowd()
@@ -149,15 +220,19 @@ class MessageEstimator(Estimator, ABC):
         self._read_workers: Reader = blobs.nothing_stored
 
     def fit(self, tasks: Mapping[int, Task], on_sweep: OnSweep = None) -> bool:
+        return self.fit_leaving_out(tasks, on_sweep).converged
+
+    def fit_leaving_out(self, tasks: Mapping[int, Task], on_sweep: OnSweep) -> LeftOut:
+        """Learn from scratch, and return what each answer would be expected to be without it."""
         self._reset()
         batch, worker_ids = self._batch(tasks)
         self._add_workers(set(worker_ids.tolist()))
         ids = sorted(tasks)
-        converged = self._sweep(ids, batch, worker_ids, on_sweep, learn=True)
+        left_out = self._sweep(ids, batch, worker_ids, on_sweep, learn=True)
         keyed = (key for key in ids if tasks[key].gold is not None)
-        self._calibrate(self._beliefs([k for k in keyed if tasks[k].fair and tasks[k].answers]))
+        self._calibrate(self.beliefs([k for k in keyed if tasks[k].fair and tasks[k].answers]))
         self._moved(list(self._totals), beyond=-1.0)
-        return converged
+        return left_out
 
     def restore(self, crowd: Blob, read_tasks: Reader, read_workers: Reader) -> None:
         self._reset()
@@ -180,31 +255,47 @@ class MessageEstimator(Estimator, ABC):
         self._sweep(sorted(tasks), batch, worker_ids, None, learn=False)
         return self._moved(sorted(workers), beyond=_REVISIT_AFTER)
 
+    def beliefs(self, ids: Sequence[int]) -> Beliefs:
+        held = [self._tasks[key] for key in ids]
+        return Beliefs(
+            np.array([task.belief for task in held]).reshape(-1, len(self._prior())),
+            np.array([len(task.messages) for task in held], np.int64),
+            self._array([task.gold for task in held]),
+            self._array([task.lowest for task in held]),
+            self._array([task.highest for task in held]),
+        )
+
     def results(self, ids: Sequence[int]) -> list[Result]:
-        tasks = self._beliefs(ids)
-        label, confidence, details = self._answers(tasks)
-        results = map(Result, label, confidence.tolist(), tasks.counts.tolist(), details)
-        return [
-            result if result.labels or gold else Result(None, None, 0, {})
-            for result, gold in zip(results, tasks.has_gold, strict=True)
-        ]
+        tasks = self.beliefs(ids)
+        return as_results(tasks, *self._answers(tasks))
 
     def restate(self, ids: Sequence[int], posterior: Floats) -> tuple[list[Result], list[bytes]]:
-        plain = copy(self)
-        plain._crowd = self._crowd.copy()
-        tasks = self._beliefs(ids)._replace(belief=plain._take_as_given(posterior))
+        plain, tasks = self._detached(), self.beliefs(ids)
+        # A model may give an answer that no person gave, so the label may lie anywhere.
+        tasks = tasks._replace(
+            belief=plain._take_as_given(posterior),
+            lowest=np.zeros_like(tasks.gold),
+            highest=np.ones_like(tasks.gold),
+        )
         label, confidence, details = plain._answers(tasks)
         results = map(Result, label, confidence.tolist(), tasks.counts.tolist(), details)
-        return list(results), [seal(belief.astype("<f8")) for belief in tasks.belief]
+        return list(results), self.beliefs_given(ids, posterior)
+
+    def beliefs_given(self, ids: Sequence[int], posterior: Floats) -> list[bytes]:
+        """Return the beliefs that routing should go by, if the tasks had these posteriors."""
+        return [seal(belief.astype("<f8")) for belief in self._detached()._take_as_given(posterior)]
 
     def unaided(self, ids: Sequence[int]) -> list[tuple[Any, float]]:
-        tasks = self._beliefs(ids)
-        label, confidence, _ = self._answers(tasks._replace(gold=np.full_like(tasks.gold, np.nan)))
+        label, confidence, _ = self._answers(self.beliefs(ids).without_gold())
         return list(zip(label, confidence.tolist(), strict=True))
 
+    def stable(self, ids: Sequence[int], policy: Policy) -> Bools:
+        """Return whether more answers to each task would teach too little for their price."""
+        tasks = self.beliefs(ids)
+        return ~self._worth_buying(tasks, policy.price, policy.max_labels - tasks.counts)
+
     def closures(self, ids: Sequence[int], policy: Policy) -> list[Closure]:
-        tasks = self._beliefs(ids)
-        stable = ~self._worth_buying(tasks, policy.price, policy.max_labels - tasks.counts)
+        tasks, stable = self.beliefs(ids), self.stable(ids, policy)
         confidence = self._answers(tasks)[1]
         return list(map(Closure, policy.closures_given(tasks.counts, confidence, stable)))
 
@@ -236,27 +327,35 @@ class MessageEstimator(Estimator, ABC):
         belief = blobs.rows_or_prior(beliefs, blank._prior())
         return blank._gains(totals[:, :_MERIT], totals[:, _LABELS], belief)
 
+    def _detached(self) -> Self:
+        """Return a copy whose crowd can be changed without changing this one's."""
+        other = copy(self)
+        other._crowd = self._crowd.copy()
+        return other
+
     def _batch(self, tasks: Mapping[int, Task]) -> tuple[Batch, Ints]:
-        """Also each answer's worker. Both are sorted, so the caller's order changes no result."""
+        """Return the answers and the workers' ids, sorted so that the given order is irrelevant."""
         given = [tasks[key] for key in sorted(tasks)]
         said = [(task, worker) for task in given for worker in sorted(task.answers)]
         count = np.array([len(task.answers) for task in given], np.int64)
         no_gold = np.full(self._shape, np.nan)
+        ids = np.array([worker for _, worker in said], np.int64)
+        worker_ids, numbers = np.unique(ids, return_inverse=True)
         batch = Batch(
             task=np.repeat(np.arange(len(given)), count),
+            worker=numbers,
             value=self._array([self._encode(task.answers[worker]) for task, worker in said]),
             swapped=np.array([worker in task.swapped for task, worker in said], np.bool_),
             counts=count,
             gold=self._array([no_gold if t.gold is None else self._encode(t.gold) for t in given]),
         )
-        return batch, np.array([worker for _, worker in said], np.int64)
+        return batch, worker_ids
 
     def _sweep(
-        self, ids: list[int], batch: Batch, worker_ids: Ints, on_sweep: OnSweep, *, learn: bool
-    ) -> bool:
-        """Infer tasks whose messages are not in the totals, and add them. True if they settled."""
-        workers, worker = np.unique(worker_ids, return_inverse=True)
-        totals = self._totals_of(workers.tolist())
+        self, ids: list[int], batch: Batch, workers: Ints, on_sweep: OnSweep, *, learn: bool
+    ) -> LeftOut:
+        """Infer tasks whose messages are not in the workers' totals, and add those messages."""
+        worker, totals = batch.worker, self._totals_of(workers.tolist())
         elsewhere, labels = totals[worker, :_MERIT], totals[worker, _LABELS]
         here = np.bincount(worker, minlength=len(workers))
         sent, belief = np.zeros_like(elsewhere), self._prior()
@@ -274,37 +373,29 @@ class MessageEstimator(Estimator, ABC):
             if sweep and change < _TOLERANCE:
                 break
 
-        # A lone answer says nothing about its worker's use.
-        checked = ((batch.counts > 1) | Beliefs(belief, batch.counts, batch.gold).has_gold)[
-            batch.task
-        ]
+        # A lone answer says nothing about whether its worker is useful.
+        checked = batch.checked
         merit = checked * np.logaddexp(np.log(1 - USEFUL), np.log(USEFUL) + visit.support())
         messages = np.zeros(len(worker), self._message)
-        messages["worker"], messages["sent"] = worker_ids, np.column_stack([sent, merit])
+        messages["worker"], messages["sent"] = workers[worker], np.column_stack([sent, merit])
         # Add them as they are stored, so that taking them back leaves nothing behind.
         totals[:, :_LABELS] += sums(worker, messages["sent"], len(workers))
         totals[:, _LABELS] += here
         self._totals.update(zip(workers.tolist(), totals, strict=True))
         of_task = np.split(messages, np.cumsum(batch.counts))
-        self._tasks.update(zip(ids, map(_Held, of_task, belief, batch.gold), strict=True))
-        return change < _TOLERANCE
+        held = map(_Held, of_task, belief, batch.gold, *batch.extremes())
+        self._tasks.update(zip(ids, held, strict=True))
+        converged = change < _TOLERANCE
+        return LeftOut(converged, batch.task, worker, batch.value, checked, visit.left_out)
 
     def _moved(self, workers: list[int], *, beyond: float) -> list[int]:
-        """The workers whose accuracy has moved so far since they were last returned."""
+        """Return the workers whose accuracy has moved this far since they were last returned."""
         totals = self._totals_of(workers)
         accuracy = self._accuracy_and_bias(totals[:, :_MERIT], totals[:, _LABELS])[0]
         far = np.flatnonzero(np.abs(accuracy - totals[:, _REVISITED_AT]) > beyond)
         for row in far:
             self._totals[workers[row]][_REVISITED_AT] = accuracy[row]
         return [workers[row] for row in far]
-
-    def _beliefs(self, ids: Sequence[int]) -> Beliefs:
-        held = [self._tasks[key] for key in ids]
-        return Beliefs(
-            np.array([task.belief for task in held]).reshape(-1, len(self._prior())),
-            np.array([len(task.messages) for task in held], np.int64),
-            self._array([task.gold for task in held]),
-        )
 
     def _array(self, answers: list[ArrayLike]) -> Floats:
         return np.array(answers, float).reshape(-1, *self._shape)
@@ -329,8 +420,8 @@ class MessageEstimator(Estimator, ABC):
         self._crowd = records.reshape(()).copy()
 
     def _unpack(self, blob: Blob, dtype: np.dtype[Any] | None = None) -> Records:
-        """Records of this type, or else a task's messages."""
-        dtype, stamp, body = dtype or self._message, self._stamp.tobytes(), unseal(blob)
-        if not body.startswith(stamp) or (len(body) - len(stamp)) % dtype.itemsize:
+        """Return the records in a blob, which are a task's messages unless a type is given."""
+        dtype, head, body = dtype or self._message, self._stamp.tobytes(), unseal(blob)
+        if not body.startswith(head) or (len(body) - len(head)) % dtype.itemsize:
             raise CorruptError("The model's state was stored for other settings.")
-        return np.frombuffer(body, dtype, offset=len(stamp))
+        return np.frombuffer(body, dtype, offset=len(head))

@@ -31,6 +31,6 @@ class Pair(Ordinal):
         return batch.swapped
 
     def _gains(self, statistics: Floats, labels: Floats, belief: Floats) -> Floats:
-        """The next worker is as likely to be shown one way round as the other."""
+        """Average over both ways round, since the next worker is as likely to see either."""
         both = super()._gains(statistics, labels, np.concatenate([belief, belief[:, ::-1]]))
         return (both[:, : len(belief)] + both[:, len(belief) :]) / 2

@@ -20,18 +20,18 @@ from scipy.special import ndtr, ndtri
 
 from ..arrays import Bools, Floats, Ints, Records
 from ..routing.stopping import HORIZON
-from .messages import Batch, Beliefs, MessageEstimator, Visit, record
+from .messages import HABIT_STRENGTH, Batch, Beliefs, MessageEstimator, Visit, record
 from .protocol import INTERVAL
 from .scales import Range
 
-# A score counts as right within this share of the scale: about half a step of a five-point one.
+# A score counts as right within this share of the scale, or about half a step in five points.
 NEAR_ENOUGH = 0.1
-# How many labels it takes for a worker's own record to outweigh the crowd's.
-_BIAS_STRENGTH, _NOISE_STRENGTH, _HABIT_STRENGTH = 20.0, 40.0, 7.0
+# It takes this many labels for a worker's own record to outweigh the crowd's.
+_STRENGTH = 30.0
 _SLOPE_VARIANCE = 0.05
-# The crowd before any answers, which counts as this many tasks or labels.
-_MEAN, _SPREAD, _NOISE, _CROWD_STRENGTH = 0.5, 0.25**2, 0.15**2, 2.0
-
+# Before any answers, scores are taken to be spread evenly, and answers to have this variance.
+_MEAN, _SPREAD, _NOISE = 1 / 2, 1 / 12, 0.15**2
+# A posterior is raised to this power to find the centre of its peak.
 _SHARPENING = 16
 
 
@@ -52,11 +52,14 @@ class _Workers(NamedTuple):
 
 
 class Slider(MessageEstimator):
-    """An answer is a number from `low` to `high`. A label is the score, rounded to any `step`.
+    """An answer is a number from `low` to `high`. A belief is the score's mean and variance.
 
-    Details have the expected `score`, and a 90% interval from `low` to `high`. A belief is the
-    mean and the variance. Confidence and accuracy are chances of being `NEAR_ENOUGH`.
+    The details give the expected `score`, with a 90% interval from `low` to `high`. The label is
+    the score, rounded to any `step` and kept between the lowest and highest of the task's answers.
+    Confidence and accuracy are the chances of being `NEAR_ENOUGH` to the true score.
     """
+
+    _near_enough = NEAR_ENOUGH
 
     def __init__(self, low: float, high: float, step: float | None = None) -> None:
         if not (isfinite(high - low) and low < high and (step is None or step > 0)):
@@ -70,8 +73,8 @@ class Slider(MessageEstimator):
             mean=_MEAN,
             spread=_SPREAD,
             noise=_NOISE,
-            precision=1 / _NOISE,  # of a typical answer
-            shared=0.0,  # the variance of the error that all workers share, which only gold shows
+            precision=1 / _NOISE,  # This is the precision of a typical answer.
+            shared=0.0,  # Only gold can show this variance of the error that all workers share.
         )
 
     def _encode(self, answer: Any) -> float:
@@ -84,15 +87,15 @@ class Slider(MessageEstimator):
         return np.array([self._crowd["mean"], self._crowd["spread"]])
 
     def _workers(self, statistics: Floats, labels: Floats) -> _Workers:
-        """A ridge regression of each worker's answers on the truth."""
+        """Fit a ridge regression of each worker's answers on the truth."""
         sums, noise = _Sums(*statistics.T), self._crowd["noise"]
-        slope_strength, size = noise / _SLOPE_VARIANCE, labels + _BIAS_STRENGTH
+        slope_strength, size = noise / _SLOPE_VARIANCE, labels + _STRENGTH
         covariance = sums.ry - sums.r * sums.y / size + slope_strength
         slope = covariance / (sums.yy - sums.y**2 / size + slope_strength)
         bias = (sums.r - slope * sums.y) / size
         squares = sums.rr - 2 * (slope * sums.ry + bias * sums.r) + slope**2 * sums.yy
         squares += 2 * slope * bias * sums.y + labels * bias**2
-        own = (squares.clip(0) + _NOISE_STRENGTH * noise) / (labels + _NOISE_STRENGTH)
+        own = (squares.clip(0) + _STRENGTH * noise) / (labels + _STRENGTH)
         return _Workers(bias, slope, own)
 
     def _visit(self, batch: Batch, others: Floats, labels: Floats, *, learn: bool) -> Visit:
@@ -107,11 +110,20 @@ class Slider(MessageEstimator):
         y, doubt = mean[task] - centre, variance[task]
         statistics = np.column_stack(_Sums(r, y, r * r, r * y, y * y + doubt))
 
-        def support() -> Floats:
-            # What gold, or else the task's other answers, would have led one to expect.
+        def without_each() -> tuple[Floats, Floats]:
+            """Return each answer's task's mean and variance, by gold or the other answers."""
             free = np.isnan(batch.gold[task])
             rest_doubt = free / (precision[task] - evidence[:, 0])
-            rest = np.where(free, (shift[task] - evidence[:, 1]) * rest_doubt, y)
+            return np.where(free, (shift[task] - evidence[:, 1]) * rest_doubt, y), rest_doubt
+
+        def left_out() -> Floats:
+            """Return the mean and standard deviation of what the worker might have answered."""
+            (bias, slope, noise), (rest, rest_doubt) = workers, without_each()
+            sd = np.sqrt(noise + slope**2 * rest_doubt)
+            return np.column_stack([centre + bias + slope * rest, sd])
+
+        def support() -> Floats:
+            rest, rest_doubt = without_each()
             variance = rest_doubt + self._crowd["noise"]
             usual, scatter = self._habit(others, labels)
             # No habit is taken to be sharper than knowing, or unanimity would pass for guessing.
@@ -125,12 +137,12 @@ class Slider(MessageEstimator):
             self._crowd["spread"] = _average((mean - centre) ** 2 + variance, _SPREAD)
             self._crowd["noise"] = _average(squares, _NOISE)
             self._crowd["precision"] = _average(evidence[:, 0], 1 / _NOISE)
-        return Visit(belief, statistics, support)
+        return Visit(belief, statistics, support, left_out)
 
     def _habit(self, statistics: Floats, labels: Floats) -> tuple[Floats, Floats]:
-        """The mean and variance of each worker's answers, whatever the task."""
-        sums, size = _Sums(*statistics.T), labels + _HABIT_STRENGTH
-        usual = _HABIT_STRENGTH * (self._crowd["spread"] + self._crowd["noise"])
+        """Return the mean and variance of each worker's answers, whatever the task."""
+        sums, size = _Sums(*statistics.T), labels + HABIT_STRENGTH
+        usual = HABIT_STRENGTH * (self._crowd["spread"] + self._crowd["noise"])
         mean = sums.r / size
         return mean, (sums.rr + usual) / size - mean**2
 
@@ -141,35 +153,36 @@ class Slider(MessageEstimator):
     def _take_as_given(self, posterior: Floats) -> Floats:
         self._crowd["shared"] = 0.0
         points = np.linspace(0, 1, self.scale.size)
-        # Around the peak. The plain mean would be drawn to the middle by the chance of a wild miss.
+        # The plain mean would be drawn to the middle by the chance of a wild miss, so use the peak.
         peak = (posterior[:, 0] / posterior[:, 0].max(axis=1, keepdims=True)) ** _SHARPENING
         centre = peak @ points / peak.sum(axis=1)
         return np.column_stack(
             [centre, (posterior[:, 0] * (points - centre[:, None]) ** 2).sum(axis=1)]
         )
 
-    def _confidence(self, variance: Floats) -> Floats:
-        return np.asarray(2 * ndtr(NEAR_ENOUGH / np.sqrt(variance + self._crowd["shared"])) - 1)
+    def _confidence(self, variance: Floats, offset: Floats | float = 0.0) -> Floats:
+        """Return the chance that a label this far from the mean is near enough to the score."""
+        sd, near = np.sqrt(variance + self._crowd["shared"]), self._near_enough
+        return np.asarray(ndtr((near - offset) / sd) - ndtr((-near - offset) / sd))
 
     def _answers(self, tasks: Beliefs) -> tuple[list[Any], Floats, list[dict[str, Any]]]:
         gold = tasks.has_gold
         mean, variance = _with_gold(tasks.belief, tasks.gold)
         sd = np.where(gold, 0.0, np.sqrt(variance + self._crowd["shared"]))
         shares = (mean[:, None] + sd[:, None] * ndtri([0.5, *INTERVAL])).clip(0, 1)
-        rows = (self._low + shares * (self._high - self._low)).tolist()
-        details = [dict(zip(("score", "low", "high"), row, strict=True)) for row in rows]
-        labels = [self._rounded(row[0], exact) for row, exact in zip(rows, gold, strict=True)]
-        return labels, np.where(gold, 1.0, self._confidence(tasks.belief[:, 1])), details
-
-    def _rounded(self, score: float, exact: bool) -> float:
-        if self._step and not exact:
-            score = min(
-                self._low + round((score - self._low) / self._step) * self._step, self._high
-            )
-        return tidy(score)
+        span = self._high - self._low
+        rows = self._low + span * shares
+        details = [dict(zip(("score", "low", "high"), row, strict=True)) for row in rows.tolist()]
+        score = label = rows[:, 0]
+        if self._step:
+            label = self._low + np.rint((score - self._low) / self._step) * self._step
+        label = label.clip(self._low + span * tasks.lowest, self._low + span * tasks.highest)
+        offset = shares[:, 0].clip(tasks.lowest, tasks.highest) - shares[:, 0]
+        confidence = np.where(gold, 1.0, self._confidence(tasks.belief[:, 1], offset))
+        return list(map(tidy, np.where(gold, score, label).tolist())), confidence, details
 
     def _worth_buying(self, tasks: Beliefs, price: float, labels_left: Ints) -> Bools:
-        """Answers narrow a normal by a known amount, whatever they say. Try each number of them."""
+        """Try each number of further answers, which narrow the normal whatever they say."""
         variance, more = tasks.belief[:, 1:], np.arange(1, HORIZON + 1)
         after = self._confidence(1 / (1 / variance + more * self._crowd["precision"]))
         pays = after - self._confidence(variance) > price * more
@@ -178,7 +191,7 @@ class Slider(MessageEstimator):
     def _accuracy_and_bias(self, statistics: Floats, labels: Floats) -> tuple[Floats, Floats]:
         bias, slope, noise = self._workers(statistics, labels)
         sd = np.sqrt(noise + (slope - 1) ** 2 * self._crowd["spread"])
-        accuracy = ndtr((NEAR_ENOUGH - bias) / sd) - ndtr((-NEAR_ENOUGH - bias) / sd)
+        accuracy = ndtr((self._near_enough - bias) / sd) - ndtr((-self._near_enough - bias) / sd)
         return accuracy, bias * (self._high - self._low)
 
     def _gains(self, statistics: Floats, labels: Floats, belief: Floats) -> Floats:
@@ -187,21 +200,22 @@ class Slider(MessageEstimator):
 
 
 def tidy(number: float) -> float:
-    """The number without the noise of floating point, and as an integer if it is whole."""
+    """Return the number without the noise of floating point, and as an integer if it is whole."""
     number = float(f"{number:.12g}")
     return int(number) if number.is_integer() else number
 
 
 def _with_gold(belief: Floats, gold: Floats) -> tuple[Floats, Floats]:
-    """Means and variances."""
+    """Return the means and variances, with gold taken as certain."""
     free = np.isnan(gold)
     return np.where(free, belief[:, 0], gold), np.where(free, belief[:, 1], 0.0)
 
 
 def _average(values: Floats, prior: float) -> float:
-    return float((values.sum() + _CROWD_STRENGTH * prior) / (len(values) + _CROWD_STRENGTH))
+    """Return the mean of the values, with the prior counted as one more of them."""
+    return float((values.sum() + prior) / (len(values) + 1))
 
 
 def _log_density(error: Floats, variance: Floats) -> Floats:
-    """Of a normal, less a constant."""
+    """Return the log density of a normal, less a constant."""
     return -(error**2 / variance + np.log(variance)) / 2

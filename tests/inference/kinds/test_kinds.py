@@ -9,6 +9,7 @@ from benchmarks import kinds_simulated
 from inference import DARE
 from inference.kinds.multi import Multi
 from inference.kinds.pair import Pair
+from inference.kinds.picks import Picks
 from inference.kinds.protocol import Task
 from inference.kinds.rating import Rating
 from inference.kinds.slider import Slider
@@ -56,7 +57,7 @@ def test_limits_on_picks_are_exact_conditioning(least, most):
     )
     weight = np.where(sets, free[:, None], 1 - free[:, None]).prod(axis=2)
     estimator = Multi(NAMES, least=least, most=most)
-    chance, allowed = estimator._given_size(free)
+    chance, allowed = Picks(NAMES, least, most).within_limits(free)
     assert allowed == pytest.approx(weight.sum(axis=1))
     assert chance == pytest.approx(weight @ sets / allowed[:, None])
     tasks = simulate(KINDS["multi"], tasks=30)[1]
@@ -78,7 +79,9 @@ def test_a_harsh_rater_is_learned_and_allowed_for():
         tasks[key].answers[1] = NAMES[max(NAMES.index(true) - 1, 0)]
     estimator = fitted(Rating(NAMES), tasks | {0: Task({1: "c"})})
     assert estimator.skills()[1].bias < -0.5
-    assert estimator.results([0])[0].label == "d"
+    [result] = estimator.results([0])
+    assert result.details["score"] > 3.5
+    assert (result.label, result.confidence) == ("c", result.details["posterior"]["c"])
 
 
 def rated(top, seed):
