@@ -1,12 +1,14 @@
 """The options of a multi-select, and the limits on how many of them may be picked."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from ..arrays import Bools, Floats
+from ..engine.calibration import Calibration
 from .names import Names
 
 _TINY = 1e-9
@@ -32,6 +34,10 @@ class Picks:
         for name in answer:
             ticks[self.names.position(name)] = True
         return ticks
+
+    def for_one_option(self, calibration: Calibration) -> Calibration:
+        """Spread the calibration's chance that a task is ambiguous over the task's options."""
+        return replace(calibration, ambiguity=calibration.ambiguity / self.size)
 
     def break_limits(self, ticks: Floats) -> Bools:
         """Return whether each row has too few or too many ticks."""

@@ -13,7 +13,6 @@ is how far workers' errors on one option of one task are correlated (Kish's desi
 A least and a most number of picks condition the options' joint distribution on its size.
 """
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -51,8 +50,7 @@ class TwoCoin(MessageEstimator):
 
     def __init__(self, picks: Picks) -> None:
         self._picks, self._size = picks, picks.size
-        # A task's chance of being ambiguous is spread over its options.
-        self._first_calibration = replace(CALIBRATION, ambiguity=CALIBRATION.ambiguity / picks.size)
+        self._first_calibration = picks.for_one_option(CALIBRATION)
         super().__init__(
             settings=picks.names.listed, statistics=_EACH.start + self._size, shape=(self._size,)
         )

@@ -12,6 +12,7 @@ from itertools import chain
 import numpy as np
 
 from ..arrays import Bools, Floats
+from ..engine.model import CROWD
 from ..routing.policy import Closure, Policy
 from ..routing.snapshot import Blob
 from . import blobs
@@ -25,7 +26,9 @@ class YesNoUnits:
     """A task's blob joins the blobs of its units. `two_forms.Form` describes the methods."""
 
     def __init__(self, picks: Picks) -> None:
-        self._picks, self._size, self._dare = picks, picks.size, Choice([False, True])
+        self._picks, self._size = picks, picks.size
+        calibration = CROWD.calibration and picks.for_one_option(CROWD.calibration)
+        self._dare = Choice([False, True], replace(CROWD, calibration=calibration))
 
     def fit_leaving_out(self, tasks: Mapping[int, Task], on_sweep: OnSweep) -> LeftOut:
         """Fit the units. An answer's prediction is the probability that each option applies."""

@@ -12,6 +12,7 @@ from inference.kinds.pair import Pair
 from inference.kinds.protocol import Task
 from inference.kinds.rating import Rating
 from inference.kinds.slider import Slider
+from inference.replay.buyer import replay
 from inference.routing.policy import DEFAULTS, Closure
 from inference.routing.snapshot import CorruptError
 from tests.inference.kinds.crowds import IDS, KINDS, fitted, restored, simulate
@@ -86,6 +87,12 @@ def test_picks_are_likelier_than_not_when_every_task_has_one_answer():
     tasks = as_tasks(kinds_simulated.picks(0, tasks=300, labels=1, workers=24)[1])
     results = fitted(Multi(range(8)), tasks).results(list(tasks))
     assert min(one.details["posterior"][str(pick)] for one in results for pick in one.label) > 0.5
+
+
+def test_a_default_project_does_not_learn_from_its_first_answers_that_nothing_applies():
+    truth, said = kinds_simulated.picks(1, tasks=50, labels=16, workers=16)
+    results = replay(PICKS.new(), as_tasks(said), DEFAULTS).estimates()
+    assert share_right(results, truth) > 0.8
 
 
 def test_able_workers_still_prevail_in_updates_from_stored_state(outnumbered):

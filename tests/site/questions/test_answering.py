@@ -220,7 +220,8 @@ def test_absorbing_new_labels_comes_close_to_a_fresh_fit(api, make):
         assert labels_of(absorbed[key]) == labels_of(fitted)
         for name in USUAL:
             was, now = (row["answers"][name]["confidence"] for row in (absorbed[key], fitted))
-            assert was == pytest.approx(now, abs=0.05)
+            # A fresh fit also weighs anew the two forms of a multi-select and of a rating.
+            assert was == pytest.approx(now, abs=0.05 if name == "spam" else 0.1)
 
 
 def test_damaged_state_of_a_question_is_rebuilt(api, four):
