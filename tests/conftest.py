@@ -41,3 +41,13 @@ def read_rows():
             return list(csv.DictReader(file))
 
     return read
+
+
+@pytest.fixture
+def words_kind():
+    """Register the toy kind in tests/words_kind for one test."""
+    from crowdqa.kinds import KINDS, register
+    from tests.words_kind.question import Words
+
+    yield register(Words)
+    del KINDS[Words.key()]

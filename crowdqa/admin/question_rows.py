@@ -6,10 +6,11 @@ are made from the kinds' own settings.
 
 from collections.abc import Mapping, Sequence
 from secrets import token_hex
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, get_origin
 
 from django import forms
 from django.http import QueryDict
+from pydantic.fields import FieldInfo
 
 from ..kinds import KINDS, Form, Question, kind_of
 from ..services.errors import QuestionError
@@ -19,20 +20,28 @@ from .forms import parse_renames
 
 Row: TypeAlias = dict[str, str]
 Rows: TypeAlias = dict[str, Row]
-# Each kind's own settings, and the kinds that have each.
-_OWN = {
-    name: [key for key, kind in KINDS.items() if name in kind.model_fields]
-    for kind in KINDS.values()
-    for name in kind.model_fields
-    if name not in Question.model_fields
-}
-_SETTINGS = {name: KINDS[keys[0]].model_fields[name] for name, keys in _OWN.items()}
-_TYPES = {name: field.annotation for name, field in (Question.model_fields | _SETTINGS).items()}
 _SHARED = ("name", "prompt", "help", "required", "retired")
-_NAMES = ("kind", *_SHARED, "after", "shown_if", "rename_choices", *_OWN)
 # These are in view, and the rest under "More".
 _FIRST = ("name", "kind", "prompt", "choices", "low", "high", "required")
 ORDER = ("", "order")
+
+
+def _own_settings() -> dict[str, list[str]]:
+    """Return the name of each setting that only some kinds have, with the keys of those kinds."""
+    found: dict[str, list[str]] = {}
+    for key, kind in KINDS.items():
+        for name in kind.model_fields:
+            if name not in Question.model_fields:
+                found.setdefault(name, []).append(key)
+    return found
+
+
+def _input_names() -> tuple[str, ...]:
+    return ("kind", *_SHARED, "after", "shown_if", "rename_choices", *_own_settings())
+
+
+def _kind_choices() -> dict[str, str]:
+    return {key: kind.caption for key, kind in KINDS.items()}
 
 
 def new_key() -> str:
@@ -40,14 +49,13 @@ def new_key() -> str:
 
 
 def row_of(spec: Mapping[str, Any]) -> Row:
-    kind = kind_of(spec)
-    defaults = {name: field.default for name, field in _SETTINGS.items()} | {"required": True}
-    defaults |= {
-        name: kind.model_fields[name].default for name in _OWN if name in kind.model_fields
-    }
-    values = {**defaults, **spec}
-    row = {name: _typed(values.get(name)) for name in (*_SHARED, *_OWN)}
-    return {**dict.fromkeys(_NAMES, ""), **row, "kind": next(k for k in KINDS if KINDS[k] is kind)}
+    kind, row = kind_of(spec), dict.fromkeys(_input_names(), "")
+    # Other kinds' settings get their defaults too, in case the row is switched to one of those.
+    owners = {name: KINDS[keys[0]] for name, keys in _own_settings().items()}
+    for name in (*_SHARED, *owners):
+        setting = (kind if name in kind.model_fields else owners[name]).model_fields[name]
+        row[name] = _typed(spec.get(name, None if setting.is_required() else setting.default))
+    return {**row, "kind": kind.key()}
 
 
 def rows_of(form: Form) -> Rows:
@@ -61,7 +69,7 @@ def rows_of(form: Form) -> Rows:
 
 def _typed(value: object) -> str:
     if isinstance(value, list):
-        return "\n".join(value)
+        return "\n".join(map(_typed, value))
     if isinstance(value, float):
         return f"{value:.12g}"
     return "on" if value is True else "" if value is None or value is False else str(value)
@@ -69,10 +77,9 @@ def _typed(value: object) -> str:
 
 def posted(data: QueryDict) -> Rows:
     keys = [key for key in data.getlist("row") if key.isalnum()][: questions.MOST_QUESTIONS + 1]
+    names = _input_names()
     return {
-        key: {
-            name: "\n".join(data.get(f"{key}-{name}", "").strip().splitlines()) for name in _NAMES
-        }
+        key: {name: "\n".join(data.get(f"{key}-{name}", "").strip().splitlines()) for name in names}
         for key in keys
     }
 
@@ -85,12 +92,13 @@ def _spec(key: str, rows: Rows, stored: Form) -> dict[str, Any]:
     row, kind = rows[key], KINDS.get(rows[key]["kind"], KINDS["choice"])
     old = next((question for question in stored if str(question.id) == key), None)
     spec: dict[str, Any] = {"kind": kind.kind, "id": old and old.id, "name": row["name"]}
-    for name in (name for name in (*_SHARED, *_OWN) if name in kind.model_fields):
-        if _TYPES[name] is bool:
+    for name in (name for name in (*_SHARED, *_own_settings()) if name in kind.model_fields):
+        annotation = kind.model_fields[name].annotation
+        if annotation is bool:
             spec[name] = bool(row[name])
         elif row[name]:
-            spec[name] = _lines(row[name]) if _TYPES[name] == list[str] else row[name]
-        elif name != "name":
+            spec[name] = _lines(row[name]) if get_origin(annotation) is list else row[name]
+        elif not kind.model_fields[name].is_required():
             spec[name] = kind.model_fields[name].default
     if row["after"]:
         if row["after"] not in rows:
@@ -148,7 +156,7 @@ class RowForm(forms.Form):
     """Only for showing a row."""
 
     name = forms.CharField(help_text="Short, for exports and the API.")
-    kind = forms.ChoiceField(choices={key: kind.caption for key, kind in KINDS.items()})
+    kind = forms.ChoiceField(choices=_kind_choices)
     prompt = forms.CharField(label="Question", help_text="What workers are asked.")
     help = forms.CharField(widget=forms.Textarea({"rows": 2}))
     required = forms.BooleanField(help_text="A task stays open until this is settled.")
@@ -157,7 +165,7 @@ class RowForm(forms.Form):
         label="with the answer", widget=forms.Textarea({"rows": 2}), help_text="One to a line."
     )
     rename_choices = forms.CharField(
-        widget=forms.Textarea({"rows": 2, "data-kinds": " ".join(_OWN["choices"])}),
+        widget=forms.Textarea({"rows": 2}),
         help_text="One to a line, as: old name -> new name. Answers follow.",
     )
     retired = forms.BooleanField(help_text="No longer asked. Its answers are kept.")
@@ -172,15 +180,17 @@ class RowForm(forms.Form):
         after: Any = self.fields["after"]
         others = ((other, row["name"]) for other, row in rows.items() if other != key)
         after.choices = [("", "Always show it"), *others]
-        for name, setting in _SETTINGS.items():
-            field = self.fields[name] = _field(name, setting.description or "")
-            field.widget.attrs["data-kinds"] = " ".join(_OWN[name])
+        own = _own_settings()
+        for name, keys in own.items():
+            field = self.fields[name] = _field(KINDS[keys[0]].model_fields[name])
+            field.widget.attrs["data-kinds"] = " ".join(keys)
+        self.fields["rename_choices"].widget.attrs["data-kinds"] = " ".join(own["choices"])
 
     def first(self) -> list[tuple[forms.BoundField, str]]:
         return self._with_problems(_FIRST)
 
     def more(self) -> list[tuple[forms.BoundField, str]]:
-        own = [name for name in _OWN if name not in _FIRST]
+        own = [name for name in _own_settings() if name not in _FIRST]
         return self._with_problems(["help", "after", "shown_if", *own, "rename_choices", "retired"])
 
     def has_more_to_say(self) -> bool:
@@ -192,10 +202,11 @@ class RowForm(forms.Form):
         return [(self[name], self.problems.get(name, "")) for name in names]
 
 
-def _field(name: str, about: str) -> forms.Field:
-    if _TYPES[name] is bool:
+def _field(setting: FieldInfo) -> forms.Field:
+    about = setting.description or ""
+    if setting.annotation is bool:
         return forms.BooleanField(help_text=about)
-    if _TYPES[name] == list[str]:
+    if get_origin(setting.annotation) is list:
         return forms.CharField(
             widget=forms.Textarea({"rows": 3}), help_text=f"{about} One to a line."
         )

@@ -1,9 +1,12 @@
 """Questions and answers as schemas. A question's settings are those of every kind together."""
 
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from functools import cache
+from types import NoneType
+from typing import Annotated, Any, Literal
 
 from ninja import Field
-from pydantic import BaseModel, ConfigDict, create_model
+from pydantic import BaseModel, ConfigDict, GetJsonSchemaHandler, create_model
+from pydantic_core import CoreSchema, core_schema
 
 from ..kinds import KINDS, Question
 from .schemas import Input
@@ -24,7 +27,7 @@ class ShownIf(Input):
 
 class _Shared(Input):
     name: str | None = Field(None, description="In the API and in exports.")
-    kind: Literal[tuple({kind.kind: 0 for kind in KINDS.values()})] | None = Field(  # type: ignore[valid-type]
+    kind: str | None = Field(
         None, description="Without it, a stored question changes only in what is given."
     )
     id: int | None = Field(None, description="Give a stored question's to rename it.")
@@ -37,19 +40,40 @@ class _Shared(Input):
     rename_choices: dict[str, str] | None = Field(None, description="From old names to new.")
 
 
-if TYPE_CHECKING:
-    QuestionSpec = _Shared
-else:
-    QuestionSpec = create_model(
-        "QuestionSpec",
-        __base__=_Shared,
-        **{
-            name: (field.annotation | None, Field(None, description=field.description))
-            for kind in reversed(KINDS.values())
-            for name, field in kind.model_fields.items()
-            if name not in Question.model_fields
-        },
-    )
+@cache
+def _spec_of(kinds: tuple[type[Question], ...]) -> type[_Shared]:
+    """Return the schema of a question that may be of any of these kinds."""
+    types: dict[str, Any] = {}
+    descriptions = {}
+    for kind in reversed(kinds):
+        for name, field in kind.model_fields.items():
+            if name not in Question.model_fields:
+                types[name] = field.annotation | types.get(name, NoneType)
+                descriptions[name] = field.description
+    names: Any = tuple(dict.fromkeys(kind.kind for kind in kinds))
+    types["kind"] = Literal[names] | None
+    descriptions["kind"] = _Shared.model_fields["kind"].description
+    fields: dict[str, Any] = {
+        name: (types[name], Field(None, description=descriptions[name])) for name in types
+    }
+    return create_model("QuestionSpec", __base__=_Shared, **fields)
+
+
+class _OfRegisteredKinds:
+    """Looks the kinds up on each use, since one may be registered after the routes are built."""
+
+    def __get_pydantic_core_schema__(self, source: Any, build: Any) -> CoreSchema:
+        return core_schema.no_info_plain_validator_function(
+            lambda given: _spec_of(tuple(KINDS.values())).model_validate(given)
+        )
+
+    def __get_pydantic_json_schema__(self, _: CoreSchema, build: GetJsonSchemaHandler) -> Any:
+        # Inside another schema, the model is listed once by its name, and not written out in place.
+        model = _spec_of(tuple(KINDS.values())).__pydantic_core_schema__
+        return build(core_schema.chain_schema([model]))
+
+
+QuestionSpec = Annotated[_Shared, _OfRegisteredKinds()]
 
 
 class Answer(BaseModel):

@@ -1,31 +1,28 @@
-"""`crowdqa aggregate`: the consensus of a file of labels."""
+"""`crowdqa aggregate` writes the consensus of a file of labels."""
 
-from argparse import Action, ArgumentParser, Namespace
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import numpy as np
+from inference.fitting import QuestionModel
+from inference.kinds.protocol import Estimator, Result
+from inference.sources.predictions import HeldPredictions
 
-from inference import DARE, MajorityVote
-from inference.arrays import NONE
-from inference.engine.encoding import Encoded, encode
-from inference.estimators.base import Results
-from inference.kinds.choice import tasks_of
-
-from ..formats.cleaning.gold import doubt_about, votes_on
-from ..formats.write.tables import CONSENSUS_COLUMNS, WORKER_COLUMNS, worker_estimate
+from ..formats.write.tables import rounded
+from ..kinds import KINDS, Question
+from ..kinds.choice.question import Choice
 from . import files, predictions
+from .aggregate_choices import aggregate_choices
 from .common import add_reading_options, progress_bar, write_table
-from .consensus_rows import consensus_rows
-from .kinds import multi, rating
-from .predictions import Predicted
-from .second_file import add_file_options, load_with_answers
+from .kind_options import add_kind_options, check_kind_options, inferred_kinds
+from .labelled_file import load_with_gold
+from .second_file import add_file_options
 
-# Each has `add_options(parser)` and `aggregate(given)`.
-_OTHER_KINDS = {"multi": multi, "rating": rating}
+_COLUMNS = ("task", "label", "confidence", "labels")
+_WORKER_COLUMNS = ("worker", "labels", "accuracy", "bias", "adds_nothing")
 
 
-def _parser() -> tuple[ArgumentParser, dict[str, list[Action]]]:
-    """Also the options that only one kind takes, by kind."""
+def _parser() -> ArgumentParser:
     parser = ArgumentParser(
         "crowdqa aggregate", description="Write the consensus of a file of labels as CSV."
     )
@@ -34,135 +31,103 @@ def _parser() -> tuple[ArgumentParser, dict[str, list[Action]]]:
         type=Path,
         help="task,worker,label rows, or another tool's export; - for standard input",
     )
+    add_kind_options(parser)
+    parser.add_argument("--model", choices=("crowd", "paper", "majority"), default="crowd")
     parser.add_argument(
-        "--kind",
-        choices=("choice", *_OTHER_KINDS),
-        default="choice",
-        help="whether a label is one choice, any number of picks, or a place on a scale",
-    )
-    model = parser.add_argument("--model", choices=("crowd", "paper", "majority"), default="crowd")
-    quiz = parser.add_argument(
         "--quiz", action="store_true", help="each task has options of its own, not shared classes"
     )
     parser.add_argument(
         "--gold", type=Path, metavar="FILE", help="task,label rows with known answers"
     )
     add_file_options(parser, "gold")
+    if any(kind.reads_text for kind in inferred_kinds().values()):
+        about = "task,text rows, for a kind whose answers refer to the text"
+        parser.add_argument("--texts", type=Path, metavar="FILE", help=about)
+        add_file_options(parser, "texts")
     predictions.add_options(parser)
     files.add_output(parser)
     parser.add_argument(
         "--workers", type=Path, metavar="FILE", help="also write each worker's ability here"
     )
-    own_options = {name: kind.add_options(parser) for name, kind in _OTHER_KINDS.items()}
     add_reading_options(parser)
-    return parser, {"choice": [model, quiz], **own_options}
+    return parser
 
 
-def _parse(arguments: list[str]) -> Namespace:
-    parser, own_options = _parser()
+def main(arguments: list[str]) -> None:
+    parser = _parser()
     given = parser.parse_args(arguments)
-    del own_options[given.kind]
-    for kind, options in own_options.items():
-        for option in options:
-            if getattr(given, option.dest) != option.default:
-                parser.error(f"{option.option_strings[0]} needs --kind {kind}")
+    check_kind_options(parser, given, "model", "quiz")
+    if getattr(given, "texts", None) and not KINDS[given.kind].reads_text:
+        parser.error(f"--kind {given.kind} makes no use of --texts")
     if given.workers and given.model == "majority":
         parser.error("--workers needs a model that learns abilities, which majority does not")
     if given.predictions and given.model != "crowd":
         parser.error(f"--predictions needs --model crowd, and not {given.model}")
-    return given
-
-
-def main(arguments: list[str]) -> None:
-    given = _parse(arguments)
-    if kind := _OTHER_KINDS.get(given.kind):
-        with files.plain_errors("aggregate"):
-            kind.aggregate(given)
-        return
     with files.plain_errors("aggregate"):
-        with progress_bar() as bar:
-            step = bar.add_task("Reading", total=None)
-            labels, keys, extras, predicted = load(given)
-            bar.update(step, description=f"Fitting {len(labels.task):,} labels")
-            model = (
-                MajorityVote(quiz=given.quiz)
-                if given.model == "majority"
-                else DARE(
-                    given.model,
-                    quiz=given.quiz,
-                    on_sweep=lambda done: bar.update(step, total=1, completed=done),
-                )
-            )
-            model.fit(labels)
-        if isinstance(model, DARE) and not model.converged_:
+        # Single choices come in the largest files, so they stay in arrays from end to end.
+        (aggregate_choices if KINDS[given.kind] is Choice else _aggregate)(given)
+
+
+def _aggregate(given: Namespace) -> None:
+    """Fit the labels with their question's estimator, and write the results."""
+    labelled = load_with_gold(given.file, given)
+    question, records, predicted = labelled.question, labelled.dataset.tasks, labelled.predicted
+    # Tasks are numbered by name, so that the order of the rows changes no result.
+    keys = sorted(records)
+    tasks = labelled.tasks(keys, with_gold=True)
+    held = HeldPredictions.by_key(keys, labelled.predictions) if predicted else None
+    model = QuestionModel(question.estimator(), predictions=held)
+    with progress_bar() as bar:
+        bar.add_task(f"Fitting {len(labelled.dataset.labels):,} labels", total=None)
+        if not model.fit(tasks):
             files.note("The fit had not converged when it stopped, so confidences are approximate.")
-        names = [f"extra.{name}" if name in CONSENSUS_COLUMNS else name for name in extras]
-        results, more = model.tasks_, list(extras.values())
-        if predicted and isinstance(model, DARE):
-            results, bases = _with_predictions(model, labels, keys, predicted)
-            names = ["rests_on", *(f"extra.{n}" if n == "rests_on" else n for n in names)]
-            more.insert(0, bases)
-        rows = consensus_rows(results, keys, more)
-        write_table(given.output, [*CONSENSUS_COLUMNS, *names], rows)
-        if given.workers and isinstance(model, DARE):
-            workers = (
-                (name, one.labels, *worker_estimate(one.ability, one.ability_sd, one.accuracy))
-                for name, one in model.workers_.items()
-            )
-            write_table(given.workers, WORKER_COLUMNS, workers)
-
-
-def _with_predictions(
-    model: DARE, labels: Encoded, keys: list[str], predicted: Predicted
-) -> tuple[Results, list[str | None]]:
-    """The results, and what the one for each key rests on."""
-    # These are slow to load, and most runs have no predictions.
-    from inference.fitting import QuestionModel
-    from inference.sources.predictions import HeldPredictions
-
-    held = HeldPredictions.by_key(labels.tasks, predicted.by_task())
-    blended = QuestionModel(model._estimator, predictions=held)
-    blended.tasks = tasks_of(labels)
-    blended.fit_sources()
-    if report := blended.report():
+    details, ids = _detail_columns(question), list(tasks)
+    if predicted and (report := model.report()):
         predicted.tell(report)
-    posterior, helped = blended.posteriors(range(len(labels.tasks)))
-    aided = np.isin(np.arange(len(labels.tasks)), list(helped))
-    named = np.arange(posterior.shape[2]) < labels.named[:, None]
-    choice = np.where(aided, (posterior[:, 0] * named).argmax(axis=1), model._answers.choice)
-    results = Results(labels, model._answers._replace(choice=choice, posterior=posterior[:, 0]))
-    columns = (aided, np.bincount(labels.task, minlength=len(aided)), labels.gold != NONE)
-    bases = dict(zip(labels.tasks, map(predictions.rests_on, *columns), strict=True))
-    return results, [bases.get(key) for key in keys]
+        results = []
+        for finding, task in zip(model.findings(ids), tasks.values(), strict=True):
+            result, has_gold = finding.estimate, task.gold is not None
+            basis = predictions.rests_on(finding.aided, result.labels, has_gold)
+            results.append(result._replace(details={**result.details, "rests_on": basis}))
+        details.append("rests_on")
+    else:
+        results = model.estimator.results(ids)
+    found = dict(zip(keys, results, strict=True))
+    extras = list({name: None for task in records.values() for name in task.extra})
+    columns = [*_COLUMNS, *details]
+    columns += [f"extra.{name}" if name in columns else name for name in extras]
+    rows = (
+        (key, *_result_cells(question, found[key], details), *map(task.extra.get, extras))
+        for key, task in records.items()
+    )
+    write_table(given.output, columns, rows)
+    if given.workers:
+        write_table(given.workers, _WORKER_COLUMNS, _worker_rows(model.estimator, labelled.workers))
 
 
-def load(
-    given: Namespace,
-) -> tuple[Encoded, list[str], dict[str, list[str | None]], Predicted | None]:
-    """The labels, the tasks' keys, their extra columns and any predictions.
+def _detail_columns(question: Question) -> list[str]:
+    """Return the details of all the kind's variants, so that no column depends on the data."""
+    variants = [kind for kind in KINDS.values() if kind.kind == question.kind]
+    return list({name: None for kind in variants for name in kind.columns})
 
-    The rest is freed before the fit.
-    """
-    dataset, answers = load_with_answers(given.file, given, "gold")
-    labels, tasks = dataset.labels, dataset.tasks.values()
-    votes = votes_on(answers, labels) if answers else {}
-    if votes and (doubt := doubt_about(answers, votes, set(labels.label))):
-        files.report(given.gold, [f"It is used as gold, but {doubt}"])
-    detailed = [task for task in tasks if task.gold or task.choices or task.extra]
-    gold = {task.key: task.gold for task in detailed if task.gold} | answers
-    own = {task.key: task.choices for task in detailed if task.choices}
-    names = {name: None for task in detailed for name in task.extra}
-    extras = {name: [task.extra.get(name) for task in tasks] for name in names}
-    keys, columns = list(dataset.tasks), (labels.task, labels.worker, labels.label)
-    predicted, possible = None, []
-    if given.predictions:
-        choices = {*labels.label, *gold.values(), *(name for one in own.values() for name in one)}
-        predicted = Predicted.load(given, "choice", choices, dataset.tasks)
-        possible = predictions.choices_named(said := predicted.by_task())
-        predicted.check_choices({name for _, name in possible}, choices)
-        new = [key for key in said if key not in dataset.tasks]
-        keys += new
-        extras = {name: cells + [None] * len(new) for name, cells in extras.items()}
-    del dataset, labels, tasks, detailed
-    encoded = encode(columns, quiz=given.quiz, gold=gold, choices=own, possible=possible)
-    return encoded, keys, extras, predicted
+
+def _result_cells(question: Question, result: Result, details: Sequence[str]) -> list[object]:
+    label = None if result.label is None else question.cell_format.written(question, result.label)
+    own = [_rounded(result.details.get(name)) for name in details]
+    return [label, rounded(result.confidence), result.labels, *own]
+
+
+def _rounded(detail: object) -> object:
+    """Round every number in a detail, which may be any JSON value."""
+    if isinstance(detail, dict):
+        return {name: _rounded(part) for name, part in detail.items()}
+    if isinstance(detail, list):
+        return list(map(_rounded, detail))
+    return rounded(detail) if isinstance(detail, float) else detail
+
+
+def _worker_rows(estimator: Estimator, workers: Sequence[str]) -> Iterator[tuple[object, ...]]:
+    skills = estimator.skills()
+    for number, name in enumerate(workers):
+        skill = skills[number]
+        yield name, skill.labels, rounded(skill.accuracy), rounded(skill.bias), skill.adds_nothing

@@ -6,6 +6,7 @@ import numpy as np
 
 from inference.arrays import NONE, Bools, Floats, Ints
 from inference.estimators.base import Results
+from inference.kinds.names import MOST_LISTED, worth_listing
 
 from ..formats.write.columns import ByColumn, Column, NumbersByName
 from ..formats.write.tables import CONSENSUS_COLUMNS, all_rounded
@@ -48,6 +49,12 @@ def _result_columns(results: Results, tasks: Ints) -> list[Column]:
 
 
 def _posteriors(choices: list[list[str]], shares: Floats) -> Column:
+    """Return each task's probabilities by name. Of many choices, only likely ones are kept."""
+    if shares.shape[1] > MOST_LISTED:
+        return [
+            {names[at]: float(row[at]) for at in worth_listing(row[: len(names)])}
+            for names, row in zip(choices, shares, strict=True)
+        ]
     first = choices[0] if choices else []
     if choices.count(first) == len(choices) and len(set(first)) == len(first):
         return NumbersByName(first, shares[:, : len(first)])

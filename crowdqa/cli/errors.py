@@ -1,4 +1,4 @@
-"""`crowdqa errors`: a data set's labels, with those first that are likeliest to be wrong."""
+"""`crowdqa errors` lists a data set's labels, starting with the likeliest to be wrong."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -20,7 +20,7 @@ _COLUMNS = ("task", "worker", "label", "suggested", "chance_wrong", "likely_wron
 
 def _parser() -> ArgumentParser:
     parser = ArgumentParser(
-        "crowdqa errors", description=(__doc__ or "").partition(": ")[2].capitalize()
+        "crowdqa errors", description="List labels, starting with the likeliest to be wrong."
     )
     parser.add_argument("file", type=Path, help="task,label rows, with or without a worker")
     predictions.add_options(parser, required=True)
@@ -36,7 +36,7 @@ def main(arguments: list[str]) -> None:
         with progress_bar() as bar:
             bar.add_task("Weighing the labels", total=None)
             tasks, workers, labels = _labels(given)
-            predicted = Predicted.load(given, "choice", set(labels), set(tasks))
+            predicted = Predicted.load(given, set(labels), set(tasks))
             predicted.keep(set(tasks))
             possible = predictions.choices_named(said := predicted.by_task())
             predicted.check_choices({name for _, name in possible}, set(labels))
@@ -67,7 +67,7 @@ def main(arguments: list[str]) -> None:
 
 
 def _labels(given: Namespace) -> tuple[list[str], list[str], list[str]]:
-    """Each one's task, worker and choice. Without workers, the file is laid out as gold is."""
+    """Return each label's task, worker and choice. A file without workers is read as gold is."""
     source, options = files.opener(given.file), Options.among(vars(given))
     try:
         dataset = read(source(), expect="labels", options=options)

@@ -7,9 +7,8 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Literal
 
-from ..formats import Dataset, FormatError, Options, TaskRecord, read
+from ..formats import FormatError, Options, TaskRecord, read
 
 Opener = Callable[[], Path | io.BytesIO]
 
@@ -41,14 +40,6 @@ def report(path: Path, notes: Iterable[str]) -> None:
 def opener(path: Path) -> Opener:
     """Return a function that gives the source afresh on each call. "-" is standard input."""
     return partial(io.BytesIO, sys.stdin.buffer.read()) if str(path) == "-" else lambda: path
-
-
-def load(
-    path: Path, expect: Literal["labels", "tasks", "gold"], options: Options, separator: str = ""
-) -> Dataset:
-    dataset = read(opener(path)(), expect=expect, options=options, separator=separator)
-    report(path, dataset.notes)
-    return dataset
 
 
 def load_texts(path: Path, options: Options | None = None) -> list[TaskRecord]:

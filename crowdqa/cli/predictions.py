@@ -1,20 +1,24 @@
-"""The option --predictions: reading what models said, and telling how good they were."""
+"""Read what models said from the --predictions file, and report how good they were."""
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from inference.kinds.scales import Prediction
+from inference.sources.report import Report
 
 from ..formats import PredictionRecord, QuestionRecord, read_predictions
 from ..formats.errors import listed, quoted
+from ..formats.values import as_text
 from ..formats.write.tables import rounded
+from ..kinds import Question
+from ..kinds.multi.cells import picks_of
+from ..kinds.spelling import match_choice
 from . import files
 from .second_file import add_file_options, advice_for, options_for
-
-if TYPE_CHECKING:
-    from inference.kinds.scales import Prediction
-    from inference.sources.report import Report
 
 _MOST_MODELS = 100
 # Rounded probabilities may add up to this much.
@@ -39,9 +43,9 @@ class Predicted:
 
     @classmethod
     def load(
-        cls, given: Namespace, kind: str, choices: Collection[str], keys: Collection[str]
+        cls, given: Namespace, choices: Collection[str], keys: Collection[str], kind: str = "choice"
     ) -> "Predicted":
-        """Labels and tasks are spelled as `choices` and `keys` are."""
+        """Read the file, and give its labels and tasks the spellings in `choices` and `keys`."""
         path, asked = given.predictions, [QuestionRecord("label", kind, tuple(sorted(choices)))]
         with advice_for("predictions", path):
             options = options_for("predictions", given)
@@ -64,10 +68,11 @@ class Predicted:
 
     @property
     def models(self) -> list[str]:
-        """A source's number is its place here."""
+        """The models' names. Each model's number as a source is its place here."""
         return sorted({record.model for record in self.records})
 
     def keep(self, keys: Collection[str]) -> None:
+        """Drop the predictions for all but these tasks, with a note."""
         if unknown := {record.task for record in self.records}.difference(keys):
             left_out = f"{len(unknown):,} of its tasks have no labels, and were left out."
             files.report(self.path, [left_out])
@@ -75,13 +80,12 @@ class Predicted:
 
     def by_task(
         self, answer_of: Callable[[str], Any] = str, *, picks: bool = False
-    ) -> dict[str, dict[int, "Prediction"]]:
-        """`answer_of` turns a choice into the estimator's, or raises ValueError.
+    ) -> dict[str, dict[int, Prediction]]:
+        """Return the predictions by their task's key, and then by their model's number.
 
-        With `picks`, a label is a list, and each option has a probability of its own.
+        `answer_of` turns a name into the estimator's answer, or raises ValueError. With `picks`, a
+        label is a list of names, and each of those has a probability of its own.
         """
-        from inference.kinds.scales import Prediction
-
         numbers = {name: number for number, name in enumerate(self.models)}
         found: dict[str, dict[int, Prediction]] = {}
         for record in self.records:
@@ -93,8 +97,17 @@ class Predicted:
             found.setdefault(record.task, {})[numbers[record.model]] = prediction
         return found
 
+    def as_answers_to(self, question: Question) -> dict[str, dict[int, Prediction]]:
+        """Return the same as `by_task`, with each label as one of the question's values."""
+        cells = question.cell_format
+        if cells.has_picks:
+            return self.by_task(
+                lambda name: match_choice(name, question.allowed) or name, picks=True
+            )
+        return self.by_task(cache(lambda text: question.value(cells.predicted(question, text))))
+
     def check_choices(self, said: Collection[str], choices: Collection[str]) -> None:
-        """`said` are the predictions' choices, and `choices` the labels'."""
+        """Refuse predictions that name none of the labels' `choices`, and note any new names."""
         if said and not any(name in choices for name in said):
             raise ValueError(
                 f"{self.path.name} predicts {listed(sorted(said))}, but the labels are "
@@ -103,8 +116,8 @@ class Predicted:
         if new := set(said).difference(choices):
             files.report(self.path, [f"No person gave {listed(sorted(new))}."])
 
-    def described(self, report: "Report") -> list[dict[str, Any]]:
-        """Each model, as JSON."""
+    def described(self, report: Report) -> list[dict[str, Any]]:
+        """Return what was learned about each model, as JSON values."""
         return [
             {
                 "model": name,
@@ -120,7 +133,7 @@ class Predicted:
             for one in [report.sources[number]]
         ]
 
-    def tell(self, report: "Report") -> None:
+    def tell(self, report: Report) -> None:
         for line in _lines(self.models, report):
             files.note(line)
 
@@ -133,17 +146,19 @@ def _answer(
     if picks:
         if label is None:
             return [name for name, share in shares.items() if share > 0.5], shares
-        names = label.split("|") if isinstance(label, str) else label
+        names = picks_of(label) if isinstance(label, str) else label
         return [answer_of(name.strip()) for name in names if name.strip()], shares
     if (total := sum(shares.values())) > _MOST_TOTAL:
         raise ValueError(f"The probabilities add up to {total:.3g}, which is more than 1.")
     if label is None and not total:
         raise ValueError("The probabilities are all 0.")
-    return max(shares, key=shares.__getitem__) if label is None else answer_of(label), shares
+    return max(shares, key=shares.__getitem__) if label is None else answer_of(
+        as_text(label)
+    ), shares
 
 
-def choices_named(predictions: Mapping[str, Mapping[int, "Prediction"]]) -> list[tuple[str, Any]]:
-    """Each task with each of the choices that its predictions name."""
+def choices_named(predictions: Mapping[str, Mapping[int, Prediction]]) -> list[tuple[str, Any]]:
+    """Return each task's key paired with each of the choices that its predictions name."""
     return [
         (key, name)
         for key, given in predictions.items()
@@ -152,6 +167,7 @@ def choices_named(predictions: Mapping[str, Mapping[int, "Prediction"]]) -> list
 
 
 def rests_on(aided: bool, labels: int, gold: bool) -> str | None:
+    """Return what a result rests on, given whether predictions had a part in it."""
     if gold:
         return "gold"
     if aided:
@@ -159,7 +175,7 @@ def rests_on(aided: bool, labels: int, gold: bool) -> str | None:
     return "people" if labels else None
 
 
-def _lines(models: Sequence[str], report: "Report") -> Iterator[str]:
+def _lines(models: Sequence[str], report: Report) -> Iterator[str]:
     right = "{0.accuracy:.0%} right ({0.low:.0%} to {0.high:.0%})".format
     for number, name in enumerate(models):
         one = report.sources[number]

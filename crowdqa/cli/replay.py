@@ -1,34 +1,51 @@
-"""`crowdqa replay`: what routing would have bought from a recorded crowd, and how right it was."""
+"""`crowdqa replay` shows what routing would have bought from a recorded crowd, and how well."""
 
 import json
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from itertools import chain
+from math import isclose
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from inference.engine.encoding import Encoded, encode
+from inference.engine.encoding import encode
 from inference.kinds.choice import Choice, tasks_of
-from inference.kinds.protocol import Task
+from inference.kinds.protocol import Estimator, Result, Task
 from inference.replay.buyer import replay, spending
 from inference.routing.policy import DEFAULT_STOPPING, DEFAULTS, Closure, Policy
 from inference.routing.stopping import PRICES
 from inference.sources.predictions import HeldPredictions
 
+from ..kinds import Comparison
 from . import files, predictions
 from .common import add_reading_options, progress_bar
-from .predictions import Predicted
-from .second_file import add_file_options, advice_for, load_with_answers, options_for
+from .kind_options import add_kind_options, check_kind_options
+from .labelled_file import LabelledFile, load_with_truth, texts_of
+from .second_file import add_file_options
 
 _BUDGET = 3
-_PLOTTED = 6  # budgets on each curve
+_PLOTTED = 6  # This many budgets are tried for each curve.
+
+
+class _Recording(NamedTuple):
+    """What is replayed. A task's id is its place in `keys`."""
+
+    labelled: LabelledFile
+    keys: list[str]
+    tasks: dict[int, Task]
+    new_estimator: Callable[[], Estimator]
+    truth: dict[str, str]  # Each scored task's true answer, as a cell.
+    texts: list[str] | None  # What a text model learns from, if there is to be one.
 
 
 def _parser() -> ArgumentParser:
     parser = ArgumentParser(
-        "crowdqa replay", description=(__doc__ or "").partition(": ")[2].capitalize()
+        "crowdqa replay",
+        description="Show what routing would have bought from a recorded crowd, and its accuracy.",
     )
     parser.add_argument(
         "labels", type=Path, help="task,worker,label rows, or another tool's export"
@@ -40,6 +57,7 @@ def _parser() -> ArgumentParser:
         metavar="FILE",
         help="task,label rows, used only to score",
     )
+    add_kind_options(parser)
     parser.add_argument(
         "--policy",
         choices=("entropy", "fixed", "project"),
@@ -67,7 +85,10 @@ def _parser() -> ArgumentParser:
     )
     parser.add_argument("--quiz", action="store_true", help="each task has options of its own")
     parser.add_argument(
-        "--texts", type=Path, metavar="FILE", help="task,text rows, for a text model to learn from"
+        "--texts",
+        type=Path,
+        metavar="FILE",
+        help="task,text rows, for a text model to learn from, or for a kind that reads them",
     )
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     parser.add_argument(
@@ -83,6 +104,7 @@ def _parser() -> ArgumentParser:
 def main(arguments: list[str]) -> None:
     parser = _parser()
     given = parser.parse_args(arguments)
+    check_kind_options(parser, given, "quiz")
     if given.labels_per_task is not None and not 0 < given.labels_per_task <= 10_000:
         parser.error("--labels-per-task must be above 0 and at most 10000")
     if not 0 <= (given.selectivity or 0) < 1 or given.seed < 0:
@@ -90,54 +112,64 @@ def main(arguments: list[str]) -> None:
     if given.stopping and given.policy != "project":
         parser.error("--stopping needs --policy project, since the others spend their whole budget")
     with files.plain_errors("replay"), progress_bar() as bar:
-        dataset, truth = load_with_answers(given.labels, given, "truth")
-        labels, predicted, possible = dataset.labels, None, []
-        if given.predictions:
-            predicted = Predicted.load(given, "choice", set(labels.label), dataset.tasks)
-            predicted.keep(set(labels.task))
-            possible = predictions.choices_named(predicted.by_task())
-            predicted.check_choices({name for _, name in possible}, set(labels.label))
-        data = encode(
-            (labels.task, labels.worker, labels.label), quiz=given.quiz, possible=possible
-        )
-        texts = _texts(given, data) if given.texts else None
+        recording = _load(given)
         step = bar.add_task("Buying labels")
 
         def run(policy: str, per_task: float | None) -> dict[str, Any]:
-            bar.reset(step, total=(per_task or _BUDGET + 1) * len(data.tasks))
-            return _run(
-                data, texts, predicted, truth, given, policy, per_task, lambda: bar.advance(step)
-            )
+            bar.reset(step, total=(per_task or _BUDGET + 1) * len(recording.keys))
+            return _run(recording, given, policy, per_task, lambda: bar.advance(step))
 
         if given.plot:
             _plot(given.plot, run, given.labels_per_task or _BUDGET)
         result = run(given.policy, given.labels_per_task)
-    if given.json:
-        print(json.dumps(result))
+    print(json.dumps(result) if given.json else _summary(result))
+
+
+def _summary(result: dict[str, Any]) -> str:
+    line = "{accuracy:.1%} right from {labels:,} labels, {labels_per_task:.2f} a task."
+    if not isclose(result["f1"], result["accuracy"]):
+        line += " Counted part by part, F1 is {f1:.1%}."
+    return line.format(**result)
+
+
+def _load(given: Namespace) -> _Recording:
+    labelled = load_with_truth(given.labels, given)
+    labels, question = labelled.dataset.labels, labelled.question
+    new_estimator: Callable[[], Estimator] = question.estimator
+    if given.quiz:
+        # Each task has choices of its own, which `encode` works out from the labels.
+        possible = predictions.choices_named(labelled.predictions)
+        data = encode((labels.task, labels.worker, labels.label), quiz=True, possible=possible)
+        keys, tasks, new_estimator = data.tasks, tasks_of(data), partial(Choice.for_data, data)
     else:
-        print(
-            "{accuracy:.1%} right from {labels:,} labels, {labels_per_task:.2f} a task.".format(
-                **result
-            )
-        )
+        keys = sorted(set(labels.task))
+        tasks = labelled.tasks(keys, with_gold=False)
+    truth = {key: labelled.known_cell(key) for key in labelled.known}
+    teaches = given.texts and not question.reads_text
+    texts = list(texts_of(given, keys).values()) if teaches else None
+    return _Recording(labelled, keys, tasks, new_estimator, truth, texts)
 
 
-def _texts(given: Namespace, data: Encoded) -> list[str]:
-    with advice_for("texts", path := given.texts):
-        tasks = files.load_texts(path, options_for("texts", given))
-    known = {task.key: task.text for task in tasks}
-    texts = [known.get(key, "") for key in data.tasks]
-    if not any(texts):
-        raise ValueError(f"{path.name} has no text for any labelled task. Are the ids the same?")
-    if missing := texts.count(""):
-        files.note(f"{path.name}: {missing:,} of the labelled tasks have no text.")
-    return texts
+def _scores(recording: _Recording, estimates: list[Result]) -> dict[str, float]:
+    """Score the results by their kind's comparison. An unlabelled task misses all of its truth."""
+    labels = {key: one.label for key, one in zip(recording.keys, estimates, strict=True)}
+    right, comparisons = 0, []
+    for key, truth in recording.truth.items():
+        question, label = recording.labelled.asked(key), labels.get(key)
+        # In a quiz, a choice that nobody picked has a tuple for its name.
+        if label is None or isinstance(label, tuple):
+            comparisons.append(Comparison(missed=tuple(question.parts(truth))))
+        else:
+            comparisons.append(question.compare(question.cell(label), truth))
+            right += not comparisons[-1].mistakes
+    pooled = Comparison(*(tuple(chain(*parts)) for parts in zip(*comparisons, strict=True)))
+    return {"accuracy": right / len(comparisons), "f1": pooled.f1}
 
 
 def _rules(
     recorded: dict[int, Task], given: Namespace, policy: str, per_task: float | None
 ) -> tuple[Policy, int | None]:
-    """The policy and the budget."""
+    """Return the policy and the budget."""
     if policy != "project":
         # With predictions, too few tasks get two labels to tell which workers to turn away.
         selectivity = (given.selectivity or 0.0) if given.predictions else given.selectivity
@@ -150,39 +182,36 @@ def _rules(
 
 
 def _run(
-    data: Encoded,
-    texts: list[str] | None,
-    predicted: Predicted | None,
-    truth: dict[str, str],
+    recording: _Recording,
     given: Namespace,
     policy: str,
     per_task: float | None,
     on_label: Callable[[], None],
 ) -> dict[str, Any]:
-    recorded, held = tasks_of(data), None
+    recorded, predicted, held = recording.tasks, recording.labelled.predicted, None
     rules, budget = _rules(recorded, given, policy, per_task)
     if predicted:
-        held = HeldPredictions.by_key(data.tasks, predicted.by_task(), seed=given.seed)
+        said = recording.labelled.predictions
+        held = HeldPredictions.by_key(recording.keys, said, seed=given.seed)
     buyer = replay(
-        Choice.for_data(data),
+        recording.new_estimator(),
         recorded,
         rules,
         budget,
         seed=given.seed,
         on_label=on_label,
-        texts=texts,
+        texts=recording.texts,
         predictions=held,
     )
     estimates = buyer.estimates()
-    said = {key: one.label for key, one in zip(data.tasks, estimates, strict=True)}
     result: dict[str, Any] = {
-        "accuracy": float(np.mean([said.get(key) == answer for key, answer in truth.items()])),
+        **_scores(recording, estimates),
         "confidence": float(np.mean([one.confidence or 0.0 for one in estimates])),
         "closed": int(np.count_nonzero(buyer.closures != Closure.OPEN)),
         "labels": buyer.spent,
-        "labels_per_task": buyer.spent / len(data.tasks),
-        "tasks": len(data.tasks),
-        "scored": len(truth),
+        "labels_per_task": buyer.spent / len(recorded),
+        "tasks": len(recorded),
+        "scored": len(recording.truth),
         "policy": policy,
         "selectivity": buyer.policy.selectivity,
         "turned_away": buyer.turned_away,

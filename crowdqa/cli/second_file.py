@@ -13,7 +13,7 @@ from ..formats import Dataset, FormatError, Options, read
 from ..formats.cleaning.gold import gaps_in, votes_on
 from ..formats.errors import UnknownColumnError, listed
 from ..formats.options import flag_of, is_position
-from ..formats.picks import picks_of
+from ..kinds.multi.cells import picks_of
 from . import files
 from .common import SITE_OPTIONS
 
@@ -51,31 +51,34 @@ def options_for(name: str, given: Namespace) -> Options:
 
 
 def load_with_answers(
-    path: Path, given: Namespace, name: str, separator: str = ""
+    path: Path, given: Namespace, name: str, separator: str = "", *, verbatim: bool = False
 ) -> tuple[Dataset, dict[str, str]]:
     """Return the labels, and the second file's answers to their tasks, spelled as the labels are.
 
     The reading options apply to the labels, except that --gold-column applies to whichever file has
-    that column. With a `separator`, labels and answers are sets of picks.
+    that column. With a `separator`, labels and answers are sets of picks. With `verbatim`, they
+    are kept exactly as they are written.
     """
     options, second = Options.among(vars(given)), getattr(given, name)
+    read_cells = partial(_read, separator=separator, verbatim=verbatim)
+    read_labels = partial(read_cells, files.opener(path), expect="labels")
     if not second:
-        return files.load(path, "labels", options, separator), {}
+        dataset = read_labels(options)
+        files.report(path, dataset.notes)
+        return dataset, {}
     column, own = options.gold_column, options_for(name, given)
     if column and is_position(column):  # A number would match a column in either file.
         options = replace(options, gold_column=None)
-    read_labels = partial(_read, files.opener(path), expect="labels", separator=separator)
     dataset, column_found = _read_with(read_labels, options)
     choices = set(dataset.labels.label)
     if separator:
         choices = {pick for label in choices for pick in picks_of(label)}
     files.report(path, dataset.notes)
     read_answers = partial(
-        _read,
+        read_cells,
         files.opener(second),
         expect="gold",
         choices=sorted(choices),
-        separator=separator,
         questions=list(dataset.tasks),
     )
     with advice_for(name, second):

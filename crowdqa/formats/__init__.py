@@ -12,6 +12,5 @@ from .outputs import OutputRecord, read_outputs
 from .predictions import read_predictions
 from .reader import read
 from .records import Dataset, Labels, PredictionRecord, QuestionRecord, TaskRecord
-from .spelling import match_choice
 from .write.writers import WRITERS, csv_chunks, jsonl_chunks
 from .write.xlsx import xlsx_chunks

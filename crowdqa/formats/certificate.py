@@ -16,9 +16,9 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from inference.certification.run import METHOD, Outcome, Run, Verdict
 
+from ..kinds.tolerance import agrees
 from .batches import in_lists
 from .formulas import escape, unescape
-from .tolerance import agrees
 
 ASSUMPTIONS = (
     "Right means right by the reviewers, and gold that a person had already set is taken as right.",

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
+from ..kinds.pair.cells import SIDES, TIES
+from ..kinds.spelling import folded, match_choice, normalise, plain, spelling_groups, trim
 from .errors import FormatError, Notes, listed, quoted
 from .layouts.columns import Columns, named_columns
 from .options import Options
 from .reader import read_one_table
-from .spelling import folded, match_choice, plain, spelling_groups, trim
-from .vocabulary import SIDES, TIES, normalise
 
 _HEADERS = SIDES | {"label": {"winner", "better", "preferred", "preference"}}
 _TASKS = {"task", "taskid", "pair", "pairid", "prompt", "promptid", "question", "questionid"}

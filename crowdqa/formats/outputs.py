@@ -8,13 +8,13 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
+from ..kinds.spelling import normalise, plain, trim
 from .comparisons import items_by_case
 from .errors import FormatError, Notes, listed, quoted
 from .layouts.columns import Columns, named_columns
 from .options import Options
 from .reader import read_one_table
-from .spelling import plain, trim
-from .vocabulary import VAGUE_IDS, normalise, role_of
+from .vocabulary import VAGUE_IDS, role_of
 
 # The roles are named after the options that set them, such as --task-column for the item. Each
 # role's headers are listed from the best match to the worst.

@@ -5,19 +5,14 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from sys import intern
 
+from ..kinds.multi.cells import SEPARATOR
+from ..kinds.spelling import folded, match_choice, plain, spelling_groups, trim
 from .errors import FormatError, listed, quoted
 from .layouts.cells import parse_list
 from .layouts.draft import Draft
-from .spelling import folded, match_choice, plain, spelling_groups, trim
 
-SEPARATOR = "|"
 # This label means "none apply". It can't be empty, since an empty label means no answer.
 NO_PICKS = SEPARATOR
-
-
-def picks_of(label: str) -> list[str]:
-    """Split a label that `spell_picks` has written into its picks."""
-    return [pick for pick in label.split(SEPARATOR) if pick]
 
 
 def spell_picks(

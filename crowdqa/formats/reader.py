@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from . import limits
+from .cleaning.answers import clean_answers
 from .cleaning.gold import check_gold, take_key_worker
-from .cleaning.kinds import clean_answers
 from .cleaning.merging import merge_answers, merge_names
 from .cleaning.missing import drop_missing
 from .cleaning.picks import sort_picks
@@ -42,6 +42,7 @@ def read(
     shown: Sequence[str] = (),
     questions: Sequence[str] = (),
     separator: str = "",
+    verbatim: bool = False,
     asked: Sequence[QuestionRecord] | None = None,
 ) -> Dataset:
     """Read a file, a zip or a folder into a dataset, or raise FormatError.
@@ -54,6 +55,7 @@ def read(
     - `questions` holds the keys, in order, of the tasks that gold is for. They are needed for an
       answer key that only numbers its answers, or lists them without names.
     - `separator` makes each label a set of picks joined by it. An empty label then has no picks.
+    - `verbatim` keeps each label exactly as it is written, for a kind that reads its own cells.
     - `asked` holds a project's questions, the main one first, and is empty for a new project.
       Unless it is None, the file may answer several questions, which the dataset's `questions` then
       lists.
@@ -61,6 +63,7 @@ def read(
     if asked is None:
         _refuse_answer_columns(options)
     draft = Draft(shown, questions, blank=NO_PICKS if separator else "", asked=asked)
+    draft.is_raw |= verbatim
     with _readable(source, name):
         _read_source(source, name, expect, options, draft)
     align_marks(draft.labels)
@@ -73,9 +76,10 @@ def read(
     if draft.hints:
         merge_names(draft, options.case)
         found = clean_questions(draft, expect, options)
-    elif asked and draft.is_raw:
+    elif draft.is_raw:
         merge_names(draft, options.case)
-        clean_answers(draft, asked[0], options)
+        if asked:
+            clean_answers(draft, asked[0], options)
         draft.labels = without_repeats(draft.labels, draft.notes)
     else:
         choices = choices or (asked[0].choices if asked else ())

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import compress
 from typing import Any, NamedTuple
 
+from ..kinds import CellFormat, kind_of
 from .errors import Ways
-from .kinds import traits_of
 from .media import Media
 
 
@@ -70,16 +71,17 @@ class PredictionRecord(NamedTuple):
 
 @dataclass(frozen=True)
 class QuestionRecord:
-    """A question that a file answers.
-
-    A rating either has `choices`, or is a slider that runs from `low` to `high`.
-    """
+    """A question that a file answers."""
 
     name: str
     kind: str
     choices: tuple[str, ...] = ()
-    low: float | None = None
-    high: float | None = None
+    # The rest of its kind's own settings, such as a slider's `low` and `high`.
+    settings: Mapping[str, Any] = field(default_factory=dict, hash=False)
+
+    @cached_property
+    def cell_format(self) -> CellFormat:
+        return kind_of({**self.settings, "kind": self.kind}).cell_format
 
 
 def is_read_raw(asked: Sequence[QuestionRecord] | None) -> bool:
@@ -87,7 +89,7 @@ def is_read_raw(asked: Sequence[QuestionRecord] | None) -> bool:
 
     That is so when the main question is not a single choice, because its kind cleans it later.
     """
-    return not traits_of(asked[0].kind).is_class if asked else False
+    return not asked[0].cell_format.is_class if asked else False
 
 
 @dataclass

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
 
+from ..kinds.spelling import normalise, trim
 from . import limits
 from .batches import (
     Batch,
@@ -23,8 +24,7 @@ from .errors import FormatError, Notes, Ways, listed, quoted
 from .media import Media
 from .options import Options
 from .records import PredictionRecord, QuestionRecord, is_read_raw
-from .spelling import trim
-from .vocabulary import KEY_NAMES, normalise, role_of
+from .vocabulary import KEY_NAMES, role_of
 
 SAMPLE_ROWS = 50
 # Instead of naming a question's kind, a file may say that a column lists what was ticked, even if

@@ -2,12 +2,10 @@
 
 import json
 import math
-import re
 from datetime import date, time
 
+from ..kinds.spelling import UNSTORABLE
 from .errors import Notes
-
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 def as_text(value: object) -> str:
@@ -27,7 +25,7 @@ def as_cell(value: object, row: int, notes: Notes) -> str:
     if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
         value = int(value)
     text = as_text(value)
-    if not _UNSTORABLE.search(text):
+    if not UNSTORABLE.search(text):
         return text
     notes.add("broken characters", f"Row {row} has a NUL or half a character, now shown as �.")
     return storable(text)
@@ -50,4 +48,4 @@ def _plain(value: object) -> object:
 
 def storable(text: str) -> str:
     """Replace each NUL and lone surrogate with U+FFFD, since PostgreSQL refuses them."""
-    return _UNSTORABLE.sub("\ufffd", text)
+    return UNSTORABLE.sub("\ufffd", text)

@@ -1,11 +1,8 @@
 """The headers that the reader knows. They are compared without case, spaces or punctuation."""
 
 import re
-import unicodedata
 
-
-def normalise(header: str) -> str:
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", header).casefold()))
+from ..kinds.spelling import normalise
 
 
 def _names(words: str, *endings: str) -> frozenset[str]:
@@ -95,15 +92,6 @@ PERSONAL_DETAILS = NAME_PARTS | _names("class section period")
 # Workers write free text in these columns.
 REMARKS = _names("comment note remark", "", "s") | _names("feedback")
 REASONS = _names("why reason rationale explanation justification correction")
-
-# These are the names for the two sides of a pair, and for a tie between them.
-_SIDE_NOUNS = ("", "item", "model", "system", "player", "option", "candidate")
-_SIDE_ENDINGS = {"left": ("left", "a", "1", "first"), "right": ("right", "b", "2", "second")}
-SIDES = {
-    side: {name for noun in _SIDE_NOUNS for end in ends for name in (noun + end, end + noun)}
-    for side, ends in _SIDE_ENDINGS.items()
-}
-TIES = _names("tie tied draw equal same both neither tie_both_bad")
 
 FORM_COLUMNS = _names("timestamp completion_time zeitstempel horodateur marca_temporal")
 # These columns describe the row rather than the task. They are never a worker or a question.

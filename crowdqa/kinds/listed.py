@@ -10,8 +10,8 @@ from pydantic import Field
 from inference.analysis.agreement import krippendorff_alpha
 from inference.arrays import Ints
 
-from ..formats import match_choice
 from .base import Question, not_a_choice
+from .spelling import match_choice
 
 # Rounding may leave probabilities this far from a sum of 1.
 _ROUNDING = 0.05
@@ -26,10 +26,6 @@ class Listed(Question):
     retired_choices: list[str] = Field(
         [], description="No longer offered. Answers that gave them still count."
     )
-
-    @property
-    def template(self) -> str:
-        return "crowdqa/questions/one_of.html"
 
     @property
     def allowed(self) -> list[str]:

@@ -1,7 +1,7 @@
-"""Every kind of question."""
+"""The registry of kinds. The API's schema, the builder, the importer and `--kind` follow it."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 from .base import Question, not_a_choice
 from .choice.question import Choice
@@ -11,15 +11,34 @@ from .rating.question import Rating
 from .slider.question import Slider
 from .text.question import Text
 
-# By the name of each one's module. Where two share a public name, the first that fits is taken.
-KINDS: dict[str, type[Question]] = {
-    kind.__name__.lower(): kind for kind in (Choice, Multi, Slider, Rating, Pair, Text)
-}
+_Kind = TypeVar("_Kind", bound=type[Question])
+
+# Every kind by its `key`, in the order in which the builder offers them.
+KINDS: dict[str, type[Question]] = {}
+
+
+def register(kind: _Kind) -> _Kind:
+    """Make a kind of question available everywhere. This also works as a class decorator."""
+    if KINDS.setdefault(kind.key(), kind) is not kind:
+        raise ValueError(f"Another kind of question is already registered as {kind.key()!r}.")
+    return kind
 
 
 def kind_of(settings: Mapping[str, Any]) -> type[Question]:
-    for kind in KINDS.values():
-        if kind.fits(settings):
-            return kind
-    names = list(dict.fromkeys(kind.kind for kind in KINDS.values()))
-    raise ValueError(not_a_choice(str(settings["kind"]), names, "kinds"))
+    """Return the class of a question with these settings. A variant wins over its plain kind."""
+    if fitting := [kind for kind in KINDS.values() if kind.fits(settings)]:
+        return max(fitting, key=lambda kind: bool(kind.variant))
+    raise ValueError(not_a_choice(str(settings["kind"]), public_names(), "kinds"))
+
+
+def public_names() -> list[str]:
+    """Return the values that a question's `kind` can have."""
+    return list(dict.fromkeys(kind.kind for kind in KINDS.values()))
+
+
+register(Choice)
+register(Multi)
+register(Slider)
+register(Rating)
+register(Pair)
+register(Text)

@@ -3,9 +3,12 @@ from math import floor
 
 from django import template
 from django.template.defaultfilters import floatformat
+from django.templatetags.static import static
+from django.utils.html import format_html_join
 
-from ..kinds import Form
+from ..kinds import Form, Question
 from ..models.label import Answers
+from ..web import widgets
 
 register = template.Library()
 
@@ -42,3 +45,17 @@ def plain_amount(money: Decimal) -> str:
 @register.filter
 def described(label: Answers, form: Form) -> str:
     return form.describe(label.cells(form))
+
+
+@register.simple_tag(takes_context=True)
+def widget(context: template.Context, question: Question) -> str:
+    """Render a question's inputs, with the variables of the template that asks for them."""
+    assert context.template is not None
+    return widgets.compiled(question.template, context.template.engine).render(context)
+
+
+@register.simple_tag
+def widget_scripts() -> str:
+    """Load the script of every kind's widget. This must come before form.js."""
+    urls = ([static(name)] for name in widgets.scripts())
+    return format_html_join("\n", '<script src="{}" defer></script>', urls)

@@ -92,7 +92,7 @@ def test_words_take_their_order_from_an_option(rating):
 @pytest.mark.parametrize(
     ("label", "options", "message"),
     [
-        ("good", [], "Row 3 has the rating 'good', which is not a number.*--order"),
+        ("good", [], "Row 3 has the label 'good', which is not a number.*--order"),
         ("inf", [], "Row 3 .* not a number"),
         ("1e999", [], "Row 3 .* not a number"),
         ("1,500", [], "Row 3 .* thousands or decimals"),

@@ -29,7 +29,8 @@ def test_the_budget_is_spent_and_the_truth_only_scores(replay, policy):
     result, lied_to = replay("truth", *options), replay("lies", *options)
     assert result["labels"] == 180
     assert result["accuracy"] > 0.8
-    assert lied_to == result | {"accuracy": pytest.approx(1 - result["accuracy"])}
+    opposite = pytest.approx(1 - result["accuracy"])
+    assert lied_to == result | {"accuracy": opposite, "f1": opposite}
 
 
 def test_a_budget_beyond_the_recording_buys_no_more_than_there_is(replay):

@@ -13,7 +13,7 @@ SPAM = QuestionRecord("spam", "choice", ("yes", "no"))
 TOPICS = QuestionRecord("topics", "multi", ("art", "law"))
 HARM = QuestionRecord("harm", "rating", ("1", "2", "3"))
 WHY = QuestionRecord("why", "text")
-SLIDER = QuestionRecord("level", "rating", low=-5, high=5)
+SLIDER = QuestionRecord("level", "rating", settings={"low": -5, "high": 5})
 PAIR = QuestionRecord("better", "pair")
 FORM = [SPAM, TOPICS, HARM, WHY]
 REASON = " It sells\nlaw books, N/A "
@@ -155,7 +155,10 @@ def test_each_question_is_cleaned_by_itself():
     [
         (["2", "5", "4.0"], QuestionRecord("q", "rating", ("2", "3", "4", "5"))),
         (["0", "1", "1"], QuestionRecord("q", "choice", ("0", "1"))),
-        (["0,5", "37", "９９.５"], QuestionRecord("q", "rating", low=0, high=100)),
+        (
+            ["0,5", "37", "９９.５"],
+            QuestionRecord("q", "rating", settings={"low": 0, "high": 100, "step": 0.1}),
+        ),
         (["101", "205", "101", "205"], QuestionRecord("q", "choice", ("101", "205"))),
         (["a;b", "a", "b"], QuestionRecord("q", "multi", ("a", "b"))),
         (["['a', 'b']", "['a']"], QuestionRecord("q", "multi", ("a", "b"))),
@@ -217,7 +220,7 @@ def test_answer_columns_overrule_guesses_and_roles():
     assert dataset.questions == [
         QuestionRecord("text", "text"),
         QuestionRecord("a, b", "choice", ("1", "2")),
-        QuestionRecord("rating", "rating", low=2, high=4),
+        QuestionRecord("rating", "rating", settings={"low": 2, "high": 4, "step": 1}),
     ]
 
 

@@ -46,7 +46,6 @@ def commands():
         name: import_module(f"crowdqa.cli.{name.replace('-', '_')}")._parser()
         for name in cli._ON_FILES
     }
-    parsers["aggregate"] = parsers["aggregate"][0]  # it comes with the options of each kind
     for name, app in get_commands().items():
         if app.startswith("crowdqa") and name != "migrate":  # whose options are Django's
             parsers[name.removeprefix("crowdqa_")] = load_command_class(app, name).create_parser(

@@ -6,11 +6,12 @@ Gold overrules every worker, so a column that is wrongly taken for gold would sp
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
+from ...kinds.spelling import normalise
 from ..errors import FormatError, listed, quoted
 from ..layouts.draft import Draft
 from ..options import Expect, Options
 from ..records import Labels
-from ..vocabulary import NO_GOLD_MARKS, normalise
+from ..vocabulary import NO_GOLD_MARKS
 from .missing import marks_among
 
 Votes = Mapping[str, Counter[str]]

@@ -1,18 +1,19 @@
 """Guess the kind of a new question, from what the file says about it or from its answers."""
 
-import math
 import re
 from collections import Counter
 from collections.abc import Collection
 
+from ...kinds import KINDS
+from ...kinds.rating.cells import levels_for
+from ...kinds.spelling import as_number, normalise
 from ..errors import FormatError, listed, quoted
-from ..kinds import traits_of
 from ..layouts.cells import parse_list
 from ..picks import other_separator
 from ..records import QuestionRecord
 from ..table import LISTED, PICKED
-from ..vocabulary import MISSING_MARKS, REASONS, REMARKS, normalise
-from .shapes import as_number, parse_answer
+from ..vocabulary import MISSING_MARKS, REASONS, REMARKS
+from .shapes import parse_answer
 
 # This counts how many times each cell was given.
 Cells = Counter[str]
@@ -64,17 +65,13 @@ def _numbers(values: Collection[str]) -> set[float]:
     return {float(number) for number in spelled if number} if all(spelled) else set()
 
 
-def _is_scale(numbers: set[float]) -> bool:
-    return all(number.is_integer() and abs(number) <= _LARGEST_RATING for number in numbers)
-
-
 def _kind_of_numbers(numbers: set[float], count: int) -> str:
     if len(numbers) < 2 or numbers == {0, 1}:
         return "choice"
-    if _is_scale(numbers):
-        return "rating"
     are_codes = len(numbers) <= min(_FEW_VALUES, count / 2) and all(map(float.is_integer, numbers))
-    return "choice" if are_codes else "slider"
+    if are_codes and max(map(abs, numbers)) > _LARGEST_RATING:
+        return "choice"
+    return "rating" if levels_for(numbers) else "slider"
 
 
 def _kind_of_words(name: str, values: Cells) -> str:
@@ -102,8 +99,9 @@ def new_question(name: str, kind: str, cells: Cells) -> QuestionRecord:
 
     Other kinds get their choices later, once the spellings have been merged.
     """
-    if not traits_of(kind).has_scale:
-        return QuestionRecord(name, kind)
+    cell_format = KINDS[kind].cell_format
+    if not cell_format.has_scale:
+        return described(name, kind, () if cell_format.takes_answers_as_choices else cells)
     found = [parse_answer(cell) or "" for cell in cells]
     values = {part for value in found for part in (value if isinstance(value, list) else [value])}
     values -= {"", *MISSING_MARKS}
@@ -114,9 +112,13 @@ def new_question(name: str, kind: str, cells: Cells) -> QuestionRecord:
             "whose order is not known. Add the question to the project first, or give it another "
             "kind with --answer-columns."
         )
-    low, high = math.floor(min(numbers)), math.ceil(max(numbers))
-    if low == high:
-        low, high = (low, low + 1) if low < 2 else (1, high)
-    if traits_of(kind).is_continuous or not _is_scale(numbers):
-        return QuestionRecord(name, "rating", low=float(low), high=float(high))
-    return QuestionRecord(name, "rating", tuple(map(str, range(low, high + 1))))
+    if len(numbers) == 1:
+        # Workers will need more than the one level that was used, and most scales start at 1.
+        values.add("1" if (only := min(numbers)) >= 2 else f"{only + 1:g}")
+    return described(name, kind, values)
+
+
+def described(name: str, kind: str, cells: Collection[str]) -> QuestionRecord:
+    """Return a question with the settings that its kind works out from these answers."""
+    settings = KINDS[kind].cell_format.settings(cells, {})
+    return QuestionRecord(name, KINDS[kind].kind, tuple(settings.pop("choices", ())), settings)

@@ -2,9 +2,9 @@
 
 from collections import Counter, defaultdict
 
+from ...kinds.spelling import folded, plain, spelling_groups
 from ..errors import FormatError, listed, quoted
 from ..records import Labels
-from ..spelling import folded, plain, spelling_groups
 
 # Typing slips don't reach this much agreement beyond chance, measured as Fleiss's kappa.
 _MEANINGFUL_CASE = 0.3

@@ -6,11 +6,7 @@ from collections.abc import Callable
 from functools import cache
 from sys import intern
 
-from ..errors import listed, quoted
-from ..layouts.draft import Draft
-from ..layouts.long import merge_details
-from ..records import TaskRecord
-from ..spelling import (
+from ...kinds.spelling import (
     any_respelled_as_whole,
     as_whole_number,
     folded,
@@ -18,6 +14,10 @@ from ..spelling import (
     plain,
     spelling_groups,
 )
+from ..errors import listed, quoted
+from ..layouts.draft import Draft
+from ..layouts.long import merge_details
+from ..records import TaskRecord
 from .letter_case import check_label_case, check_worker_case
 
 _FRACTION = re.compile(r"-?[0-9]+[.,][0-9]*[1-9][0-9]*")

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from ...kinds.spelling import trim
 from ..errors import listed, quoted
 from ..layouts.draft import Draft
-from ..spelling import trim
 from ..vocabulary import MISSING_MARKS
 
 

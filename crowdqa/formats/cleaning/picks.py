@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from sys import intern
 
+from ...kinds.spelling import spelling_groups, trim
 from ..errors import listed, quoted
 from ..layouts.draft import Draft
-from ..spelling import spelling_groups, trim
 
 _SEPARATOR = re.compile(r"\s*[|;,]\s*")
 

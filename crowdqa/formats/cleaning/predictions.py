@@ -3,12 +3,11 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
+from ...kinds.spelling import folded, match_choice, spelling_groups, trim
 from ..errors import FormatError, Notes, quoted
-from ..kinds import traits_of
 from ..layouts.cells import parse_list
 from ..options import Options
 from ..records import PredictionRecord, QuestionRecord
-from ..spelling import folded, match_choice, spelling_groups, trim
 from ..vocabulary import MISSING_MARKS
 
 
@@ -27,7 +26,7 @@ def clean_predictions(
 def _question(record: PredictionRecord, asked: Sequence[QuestionRecord]) -> QuestionRecord:
     name = match_choice(record.question, [q.name for q in asked]) if record.question else None
     found = (q for q in asked if q.name == name or not record.question)
-    return next(found, QuestionRecord(record.question, ""))
+    return next(found, QuestionRecord(record.question, "choice"))
 
 
 def _answered(
@@ -39,7 +38,7 @@ def _answered(
     for record in records:
         question, label = _question(record, asked), record.label
         is_mark = str(label) in MISSING_MARKS and question.choices and label not in question.choices
-        if label == "" and traits_of(question.kind).has_picks and not record.probabilities:
+        if label == "" and question.cell_format.has_picks and not record.probabilities:
             record = record._replace(label=[])
         elif isinstance(label, str) and (label in gaps or is_mark):
             record = record._replace(label=None)
@@ -68,7 +67,7 @@ def _respelled(
                 by_spelling = {folded(key): key for key, *twins in groups if not twins}
             task = by_spelling.get(folded(task), task)
         if isinstance(label, str):
-            picks = parse_list(label) if traits_of(question.kind).has_picks else None
+            picks = parse_list(label) if question.cell_format.has_picks else None
             label = _choice(label, question) if picks is None else picks
         shares = record.probabilities
         yield record._replace(

@@ -2,10 +2,9 @@
 
 import re
 
+from ...kinds.spelling import as_whole_number, normalise, trim
 from ..errors import quoted
 from ..layouts.draft import Draft
-from ..spelling import as_whole_number, trim
-from ..vocabulary import normalise
 
 _WHOLE = re.compile("[+-]?[0-9]{1,100}")
 _HIGHEST = 2**31 - 1

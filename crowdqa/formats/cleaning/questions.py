@@ -3,17 +3,17 @@
 from collections import Counter
 from dataclasses import replace
 
+from ...kinds import KINDS
+from ...kinds.multi.cells import NONE_APPLY
+from ...kinds.spelling import folded, trim
 from ..errors import FormatError, prefixed_errors, quoted
-from ..kinds import KINDS, traits_of
 from ..layouts.draft import Draft
 from ..options import Expect, Options
-from ..picks import picks_of
 from ..records import Labels, QuestionRecord, TaskRecord
-from ..spelling import folded, trim
 from ..table import PICKED
+from .answers import clean_answers
 from .gold import check_gold_column, doubt_about, votes_on
-from .guessing import guess_kind, is_ranking, new_question
-from .kinds import NONE_APPLY, clean_answers
+from .guessing import described, guess_kind, is_ranking, new_question
 from .repeats import without_repeats
 from .shapes import parse_answer
 
@@ -36,7 +36,7 @@ def clean_questions(draft: Draft, expect: Expect | None, options: Options) -> li
                 part.labels = without_repeats(part.labels, part.notes)
             # In the other kinds, it is normal for no worker to match the gold exactly, so that is
             # no sign of a wrong column.
-            if question and traits_of(question.kind).is_class:
+            if question and question.cell_format.is_class:
                 _check_gold(draft, part, question, expect, options)
         draft.notes.absorb(part.notes, f"In {quoted(name)}: ")
         _copy_gold_back(draft, part.tasks if question else {}, name, name == main)
@@ -84,9 +84,8 @@ def _question(
         del cells[mark]
     kind = asked.kind if asked else hint if hint in KINDS else ""
     given = dict.fromkeys(part.labels.label) or cells
-    nested = [
-        cell for cell in given if not traits_of(kind).is_verbatim and parse_answer(cell) is None
-    ]
+    is_verbatim = bool(kind) and KINDS[kind].cell_format.is_verbatim
+    nested = [] if is_verbatim else [cell for cell in given if parse_answer(cell) is None]
     if nested and (kind or all(cell.lstrip().startswith(("[", "{")) for cell in cells)):
         why = f"Spans, boxes and rankings such as {quoted(nested[0])} can't be read"
     elif asked:
@@ -106,7 +105,7 @@ def _new(part: Draft, name: str, kind: str, hint: str, cells: Counter[str]) -> Q
     question = new_question(name, kind, cells)
     if hint not in (*KINDS, PICKED):
         ends = question.choices or [
-            f"{end:g}" for end in (question.low, question.high) if end is not None
+            f"{question.settings[end]:g}" for end in ("low", "high") if end in question.settings
         ]
         scale = f", from {ends[0]} to {ends[-1]}" if ends else ""
         advice = "add the question to the project first"
@@ -148,12 +147,10 @@ def _copy_gold_back(draft: Draft, cleaned: dict[str, TaskRecord], name: str, is_
 
 def _with_choices(question: QuestionRecord, part: Draft) -> QuestionRecord:
     """Give a new question the answers in the file as its choices, if its kind works that way."""
-    if not traits_of(question.kind).takes_answers_as_choices:
+    if not question.cell_format.takes_answers_as_choices:
         return question
-    cells = {*part.labels.label, *(task.gold for task in part.tasks.values())} - {"", NONE_APPLY}
-    if traits_of(question.kind).has_picks:
-        cells = {pick for cell in cells for pick in picks_of(cell)}
-    return replace(question, choices=tuple(sorted(cells)))
+    cells = {*part.labels.label, *(task.gold for task in part.tasks.values())} - {""}
+    return described(question.name, question.kind, cells)
 
 
 def _joined(rows: Labels, answered: dict[str, Labels]) -> Labels:

@@ -1,14 +1,8 @@
 """Parse what an answer's cell holds, before its question's kind is taken into account."""
 
-import re
-
+from ...kinds.spelling import trim
 from ..layouts.cells import parse_json
-from ..spelling import plain, trim
 from ..values import as_text, storable
-
-_NUMBER = re.compile(r"[+-]?(?:[0-9]{1,15}(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]{1,2})?")
-# A comma with exactly three digits after it may mark thousands, unless it follows a lone zero.
-_DECIMAL_COMMA = re.compile(r"[+-]?[0-9]+,(?:[0-9]{1,2}|[0-9]{4,})|[+-]?0,[0-9]{3}")
 
 
 def parse_answer(cell: str) -> str | list[str] | None:
@@ -33,10 +27,3 @@ def parse_answer(cell: str) -> str | list[str] | None:
         return None
     picks = [trim(storable(as_text(part))) for part in parts]
     return picks if isinstance(value, list) else picks[0]
-
-
-def as_number(cell: str) -> str | None:
-    """Return a number in its standard spelling, with a decimal point, or None if it isn't one."""
-    cell = plain(cell).replace("−", "-")
-    cell = cell.replace(",", ".") if _DECIMAL_COMMA.fullmatch(cell) else cell
-    return cell if _NUMBER.fullmatch(cell) else None

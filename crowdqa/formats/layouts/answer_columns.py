@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Collection, Iterable, Sequence
 
+from ...kinds import KINDS
 from ..errors import Notes, listed, quoted
 from ..records import QuestionRecord
 from ..table import LISTED, PICKED
@@ -122,7 +123,7 @@ def name_answers(
 
 
 def _may_be(hint: str, question: QuestionRecord) -> bool:
-    return hint.replace("slider", "rating") in ("", LISTED, PICKED, question.kind)
+    return hint in ("", LISTED, PICKED) or (hint in KINDS and KINDS[hint].kind == question.kind)
 
 
 def offer_further(columns: Columns, found: Collection[int], notes: Notes) -> None:

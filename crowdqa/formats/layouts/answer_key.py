@@ -4,11 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from ...kinds.spelling import folded, normalise, trim
 from ..errors import FormatError, listed, quoted
 from ..options import Options
-from ..spelling import folded, trim
 from ..table import Row, Table
-from ..vocabulary import KEY_NAMES, is_bookkeeping, names_a_task, normalise, role_of
+from ..vocabulary import KEY_NAMES, is_bookkeeping, names_a_task, role_of
 from .columns import Columns
 from .draft import Draft
 

@@ -6,8 +6,8 @@ import math
 import re
 from collections.abc import Iterable
 
+from ...kinds.spelling import trim
 from ..errors import FormatError, Notes, quoted
-from ..spelling import trim
 from ..values import as_text, storable
 
 TICKED, UNTICKED = ("true", "1", "1.0", "on", "x", "✓", "✔"), ("false", "0", "0.0", "off")

@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
+from ...kinds.spelling import match_choice
 from ..errors import Notes
-from ..spelling import match_choice
 from ..table import Table
 from .columns import Columns
 from .one_hot import combine_check_boxes, most_ticks

@@ -3,12 +3,13 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
+from ...kinds.spelling import normalise
 from ..chats import is_chat
 from ..errors import Notes, UnknownColumnError, Ways, listed, quoted
 from ..media import SUFFIXES
 from ..options import Options, is_position
 from ..table import Table
-from ..vocabulary import ROLES, VAGUE_IDS, is_bookkeeping, normalise
+from ..vocabulary import ROLES, VAGUE_IDS, is_bookkeeping
 from .cells import parse_json
 
 # An option can name the column for each of these roles. For any other role, the leftmost candidate

@@ -2,19 +2,12 @@
 
 from collections.abc import Callable
 
+from ...kinds.spelling import normalise
 from ..errors import FormatError, Notes, Ways, listed, quoted
 from ..options import Expect, Options
 from ..records import Labels
 from ..table import Table
-from ..vocabulary import (
-    FORM_COLUMNS,
-    NAME_PARTS,
-    ROLES,
-    names_a_task,
-    names_a_worker,
-    normalise,
-    role_of,
-)
+from ..vocabulary import FORM_COLUMNS, NAME_PARTS, ROLES, names_a_task, names_a_worker, role_of
 from .answer_key import is_key_row, is_key_to, is_wide_key, reshape_key
 from .columns import Columns, named_columns
 from .draft import Draft

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from sys import intern
 
+from ...kinds.spelling import trim
 from ..errors import Notes
 from ..media import Media
 from ..records import Labels, PredictionRecord, QuestionRecord, TaskRecord, is_read_raw
-from ..spelling import trim
 from .cells import content_key, parse_choices, unwrap_answer
 from .columns import Columns
 

@@ -3,11 +3,11 @@
 import re
 from statistics import median
 
+from ...kinds.spelling import normalise, trim
 from ..errors import Notes, listed
 from ..options import Expect, Options, is_position
-from ..spelling import trim
 from ..table import Table
-from ..vocabulary import BOOKKEEPING, KEY_NAMES, normalise, role_of
+from ..vocabulary import BOOKKEEPING, KEY_NAMES, role_of
 
 _NUMBER = re.compile(r"-?[0-9]+(?:[.,][0-9]+)?")
 _LINK = re.compile(r"\w+://|.*\.\w{3,4}$")

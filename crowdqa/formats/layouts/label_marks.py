@@ -1,8 +1,8 @@
 """The columns that say how a label's task was shown: `swapped` and `assisted`."""
 
+from ...kinds.spelling import folded
 from ..errors import FormatError, quoted
 from ..records import Labels
-from ..spelling import folded
 from .columns import Columns
 from .question_names import question_for
 
@@ -15,7 +15,7 @@ _OWN_HEADERS = {"task", "worker", "label", "excluded", "guidelines"}
 def recognise_marks(columns: Columns) -> None:
     """Give the marks their roles, in files where such a header can't mean anything else."""
     table, asked = columns.table, columns.table.asked or ()
-    wanted = ["swapped"] if any(question.kind == "pair" for question in asked) else []
+    wanted = ["swapped"] if any(question.cell_format.has_sides for question in asked) else []
     for mark in _MARKS if set(table.headers) >= _OWN_HEADERS else wanted:
         if "worker" in columns.roles and not question_for(mark, asked):
             columns.choose(

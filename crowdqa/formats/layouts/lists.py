@@ -3,9 +3,10 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 
+from ...kinds.spelling import normalise
 from ..errors import Notes, quoted
 from ..table import Row
-from ..vocabulary import LABEL_LISTS, WORKER_LISTS, normalise
+from ..vocabulary import LABEL_LISTS, WORKER_LISTS
 from .cells import parse_list
 from .columns import Columns
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from itertools import repeat
 from operator import itemgetter
 
+from ...kinds.spelling import folded
 from ..batches import Batch, batches_of, column_of, numbers_of
 from ..errors import FormatError, quoted
 from ..records import Labels, TaskRecord
-from ..spelling import folded
 from ..vocabulary import MISSING_MARKS
 from .answer_columns import offer_further
 from .cells import parse_seconds

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from ...kinds.spelling import normalise
 from ..errors import Notes, quoted
 from ..options import Expect
 from ..table import Table
 from ..values import as_cell, storable
-from ..vocabulary import REMARKS, ROLES, normalise, role_of
+from ..vocabulary import REMARKS, ROLES, role_of
 from .answer_columns import name_answers, take_answers
 from .cells import parse_json
 from .columns import Columns

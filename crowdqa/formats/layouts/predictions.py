@@ -10,12 +10,12 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from pathlib import PurePath
 
+from ...kinds.spelling import match_choice, normalise, plain, trim
 from ..errors import FormatError, Notes, Ways, listed, quoted
 from ..options import Options
 from ..records import PredictionRecord, QuestionRecord, TaskRecord
-from ..spelling import match_choice, plain, trim
 from ..table import Table
-from ..vocabulary import MISSING_MARKS, normalise, role_of
+from ..vocabulary import MISSING_MARKS, role_of
 from .cells import parse_json
 from .columns import CONTENT_ROLES, Columns, named_columns
 from .draft import Draft

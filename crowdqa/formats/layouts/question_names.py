@@ -3,13 +3,12 @@
 import re
 from collections.abc import Collection, Sequence
 
+from ...kinds import KINDS
+from ...kinds.spelling import normalise, trim
 from ..errors import listed, quoted
-from ..kinds import KINDS
 from ..options import is_position
 from ..records import QuestionRecord
-from ..spelling import trim
 from ..table import Table
-from ..vocabulary import normalise
 from .columns import Columns
 
 # Tools add a prefix to a question's name, and MTurk's widgets also add a suffix.

@@ -3,9 +3,10 @@
 from dataclasses import replace
 from sys import intern
 
+from ...kinds.spelling import normalise
 from ..errors import listed, quoted
 from ..records import TaskRecord
-from ..vocabulary import normalise, role_of
+from ..vocabulary import role_of
 from .answer_key import find_questions, match_questions
 from .cells import content_key
 from .columns import CONTENT_ROLES, Columns

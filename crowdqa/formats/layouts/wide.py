@@ -2,16 +2,15 @@
 
 from collections import Counter
 
+from ...kinds.spelling import folded, normalise
 from ..errors import listed, quoted
 from ..records import TaskRecord
-from ..spelling import folded
 from ..vocabulary import (
     NAME_PARTS,
     PERSONAL_DETAILS,
     POINTS_NAMES,
     is_bookkeeping,
     names_a_worker,
-    normalise,
     role_of,
 )
 from .answer_key import is_key_row

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
+from ...kinds.spelling import trim
 from ..errors import FormatError, Notes
 from ..options import Options
-from ..spelling import trim
 from ..table import PICKED, Table
 from ..values import as_text, storable
 from . import suggestions

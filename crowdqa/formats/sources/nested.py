@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator
 from sys import intern
 from typing import Any
 
+from ...kinds.spelling import normalise, trim
 from ..chats import as_chat, is_chat
 from ..errors import FormatError, Notes
 from ..options import Options
-from ..spelling import trim
 from ..table import Row, Table, check_cells, check_size
 from ..values import as_cell, storable
-from ..vocabulary import ROLES, normalise, role_of
+from ..vocabulary import ROLES, role_of
 from .json_exports import Item, flatten_export
 
 _WRAPPERS = ("data", "extra")

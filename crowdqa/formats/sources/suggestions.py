@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+from ...kinds.spelling import plain, trim
 from ..records import PredictionRecord
-from ..spelling import plain, trim
 from ..values import as_text, storable
 
 _SCALAR_CONTROLS = {"rating": "rating", "number": "number", "pairwise": "selected"}

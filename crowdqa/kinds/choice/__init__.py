@@ -1,0 +1,1 @@
+"""One of several choices, which have no order."""

@@ -1,0 +1,1 @@
+"""Any number of picks from a list of choices."""

@@ -1,28 +1,26 @@
-"""Any number of picks. A value is a list, and a cell has the picks joined by |."""
+"""A question that takes any number of picks. A value is a list, and a cell joins them by |."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from math import prod
 from typing import Any, Self
 
 import numpy as np
-from django.utils.translation import gettext as _
 from pydantic import Field, model_validator
 
 from inference.analysis.agreement import krippendorff_alpha
 from inference.arrays import Ints
-from inference.kinds.multi import Multi as Estimator
+from inference.kinds.protocol import Estimator
 
-from ...formats import match_choice
-from ...formats.picks import SEPARATOR
 from ..base import not_a_choice
 from ..listed import Listed
-
-# The cell that says "none apply". An empty one would be no answer.
-NONE_APPLY = "[]"
+from ..spelling import match_choice
+from ..translation import gettext as _
+from .cells import NONE_APPLY, SEPARATOR, MultiCells, joined, picks_of
 
 
 class Multi(Listed):
     kind, caption = "multi", "Any number of choices"
+    cell_format = MultiCells()
 
     least: int = Field(0, ge=0, description="The fewest picks. With 0, “None apply” is offered.")
     most: int | None = Field(None, ge=1, description="The most picks.")
@@ -36,10 +34,6 @@ class Multi(Listed):
             raise ValueError(f"Nobody could pick at least {self.least}.")
         return self
 
-    @property
-    def template(self) -> str:
-        return "crowdqa/questions/multi.html"
-
     def cell(self, value: Any) -> str:
         if not isinstance(value, list | tuple):
             raise ValueError("Give a list of choices. An empty one says that none apply.")
@@ -47,7 +41,7 @@ class Multi(Listed):
         for pick in picks:
             if SEPARATOR in pick or pick in ("", NONE_APPLY):
                 raise ValueError(not_a_choice(pick, self.offered))
-        return _joined(picks)
+        return joined(picks)
 
     def value(self, cell: str) -> list[str]:
         place = {choice: number for number, choice in enumerate(self.choices)}
@@ -55,10 +49,10 @@ class Multi(Listed):
 
     def read(self, text: str) -> str:
         picks = (pick.strip() for pick in self.names(text.strip()))
-        return _joined(match_choice(pick, self.choices) or pick for pick in picks if pick)
+        return joined(match_choice(pick, self.choices) or pick for pick in picks if pick)
 
     def check(self, cell: str) -> None:
-        """The limits hold for every stored answer, since results are held to them."""
+        """Check the number of picks too. Results keep to those limits, so every answer must."""
         super().check(cell)
         picks = len(self.names(cell))
         if picks < self.least:
@@ -67,7 +61,7 @@ class Multi(Listed):
             raise ValueError(_("Pick at most %d.") % self.most)
 
     def posted(self, inputs: list[str]) -> list[str] | None:
-        """The box "None apply" sends an empty text."""
+        """Return the ticked choices. The box "None apply" sends an empty text, and is left out."""
         return list(filter(None, inputs)) if inputs else None
 
     def describe(self, cell: str, *, swapped: bool = False) -> str:
@@ -84,24 +78,27 @@ class Multi(Listed):
     def right_means(self) -> str:
         return "A label is right if it has all the picks that a reviewer would make, and no other."
 
+    def parts(self, cell: str) -> list[str]:
+        return self.names(cell)
+
     def similarity(self, cell: str, other: str) -> float:
         """Return the share of the options that both answers pick, or both leave out."""
-        return 1 - len(set(self.names(cell)) ^ set(self.names(other))) / len(self.choices)
+        return 1 - self.compare(cell, other).mistakes / len(self.choices)
 
     def names(self, cell: str) -> list[str]:
-        return [] if cell == NONE_APPLY else cell.split(SEPARATOR)
+        return picks_of(cell)
 
     def renamed(self, cell: str, rename: Callable[[str], str]) -> str:
-        return _joined(map(rename, self.names(cell)))
+        return joined(map(rename, self.names(cell)))
 
     def completed(self, probabilities: dict[str, float]) -> dict[str, float]:
-        """Each is the chance that its option applies, so they have no sum to keep to."""
+        """Return them unchanged. Each is the chance of one option, so they need not add up to 1."""
         return probabilities
 
     def likeliest(self, probabilities: Mapping[str, float]) -> str:
         ranked = sorted(probabilities, key=probabilities.__getitem__, reverse=True)
         likely = sum(share > 0.5 for share in probabilities.values())
-        return _joined(ranked[: max(likely, self.least)][: self.most])
+        return joined(ranked[: max(likely, self.least)][: self.most])
 
     def probability_of(self, cell: str, probabilities: Mapping[str, float]) -> float | None:
         picks = set(self.names(cell))
@@ -113,16 +110,13 @@ class Multi(Listed):
         return max(probabilities)
 
     def estimator(self) -> Estimator:
-        return Estimator(self.choices, least=self.least, most=self.most)
+        from inference.kinds import multi  # It is slow to import, and most commands don't need it.
+
+        return multi.Multi(self.choices, least=self.least, most=self.most)
 
     def alpha(self, task: Ints, cells: Sequence[str]) -> float | None:
-        """With each option of each task as a yes or no."""
+        """Return Krippendorff's alpha, counting each option of each task as a yes or a no."""
         size = len(self.choices)
         ticks = {cell: np.isin(self.choices, self.names(cell)) for cell in set(cells)}
         units = (task[:, None] * size + np.arange(size)).ravel()
         return krippendorff_alpha(units, np.array([ticks[c] for c in cells], np.int64).ravel())
-
-
-def _joined(picks: Iterable[str]) -> str:
-    """Sorted, so that equal answers have equal cells whatever the order of the choices."""
-    return SEPARATOR.join(sorted(set(picks))) or NONE_APPLY

@@ -1,8 +1,7 @@
-"""Which of two is better, or a tie. An answer names a side in the task's own order."""
+"""A question about which of two is better. An answer names a side in the task's own order."""
 
 from collections.abc import Mapping
 
-from django.utils.translation import gettext as _
 from pydantic import Field, field_validator
 
 from inference.kinds.pair import LEFT, RIGHT, TIE
@@ -10,6 +9,8 @@ from inference.kinds.pair import Pair as Estimator
 
 from ..base import Question
 from ..listed import Listed
+from ..translation import gettext as _
+from .cells import PairCells
 
 # Wherever one of these is listed, it is the tie. Otherwise the third name is.
 _TIES = {TIE, "tied", "draw", "same", "equal", "even", "both", "neither"}
@@ -17,6 +18,7 @@ _TIES = {TIE, "tied", "draw", "same", "equal", "even", "both", "neither"}
 
 class Pair(Listed):
     kind, caption = "pair", "The better of two"
+    cell_format = PairCells()
 
     choices: list[str] = Field(
         [LEFT, RIGHT, TIE], description="Names for the first side, the second, and a tie."
@@ -49,7 +51,7 @@ class Pair(Listed):
         return self.left, self.right
 
     def reinterprets(self, old: Question, old_choices: list[str]) -> bool:
-        """A name's place says which side it is."""
+        """Return whether the names have moved, since a name's place says which side it is."""
         return isinstance(old, Pair) and self.choices != old_choices
 
     def may_swap(self, extra: Mapping[str, str]) -> bool:
@@ -74,10 +76,10 @@ class Pair(Listed):
         return Estimator((first, tie, second))
 
     def outcome(self, cell: str, *, swapped: bool) -> str:
-        """An answer as a ranking takes it: by the side of the screen."""
+        """Return the side of the screen that an answer names, which is what a ranking takes."""
         return ((RIGHT, LEFT, TIE) if swapped else (LEFT, RIGHT, TIE))[self.choices.index(cell)]
 
     def items(self, extra: Mapping[str, str]) -> tuple[str, str] | None:
-        """The two that a task compares, if it names them."""
+        """Return the two items that a task compares, if it names them."""
         left, right = extra.get(self.left_item), extra.get(self.right_item)
         return (left, right) if left and right else None

@@ -1,29 +1,37 @@
 """A rating on ordered choices. Where their names are rising numbers, those are their scores."""
 
 from collections.abc import Sequence
-from contextlib import suppress
-from itertools import pairwise
-from math import isfinite
 
 import numpy as np
 from pydantic import Field
 
 from inference.analysis.agreement import ordinal_alpha
 from inference.arrays import Ints
-from inference.kinds.rating import Rating as Estimator
+from inference.kinds.protocol import Estimator
 
 from ..listed import Listed
+from ..spelling import as_number
+from .cells import RatingCells, scores_of
 
 _MOST_LEVELS = 30
 
 
 class Rating(Listed):
     kind, caption = "rating", "Rating on ordered choices"
+    cell_format = RatingCells()
     columns = ("score", "low", "high", "posterior")
 
     choices: list[str] = Field(
         ["1", "2", "3", "4", "5"], max_length=_MOST_LEVELS, description="The lowest first."
     )
+
+    def read(self, text: str) -> str:
+        """Return the level that a text names. A number matches in any spelling, such as 1,50."""
+        cell, number = super().read(text), as_number(text)
+        if cell in self.choices or number is None:
+            return cell
+        levels = dict(zip(scores_of(self.choices), self.choices, strict=False))
+        return levels.get(float(number), cell)
 
     @property
     def right_means(self) -> str:
@@ -35,15 +43,13 @@ class Rating(Listed):
         return 1 - steps / (len(self.choices) - 1)
 
     def disputed(self, cells: Sequence[str]) -> bool:
-        """Neighbours are a near miss, unless they are the whole scale."""
+        """Return whether the answers are two levels apart, or one if the scale has only two."""
         return bool(cells) and bool(np.ptp(self._positions(cells)) >= min(2, len(self.choices) - 1))
 
     def estimator(self) -> Estimator:
-        with suppress(ValueError):
-            scores = list(map(float, self.choices))
-            if isfinite(sum(scores)) and all(one < other for one, other in pairwise(scores)):
-                return Estimator(self.choices, scores)
-        return Estimator(self.choices)
+        from inference.kinds import rating  # It is slow to import, and most commands don't need it.
+
+        return rating.Rating(self.choices, scores_of(self.choices) or None)
 
     def alpha(self, task: Ints, cells: Sequence[str]) -> float | None:
         return ordinal_alpha(task, self._positions(cells))

@@ -1,0 +1,1 @@
+"""A rating anywhere on a scale of numbers."""

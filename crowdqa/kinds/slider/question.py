@@ -1,12 +1,12 @@
-"""A rating between two ends. A value is a number. With few steps, each is a button."""
+"""A rating between two ends, whose value is a number. If it has few steps, each is a button."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from math import isclose
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-from django.utils.translation import gettext as _
 from pydantic import Field, model_validator
 
 from inference.analysis.agreement import interval_alpha
@@ -14,7 +14,9 @@ from inference.arrays import Ints
 from inference.kinds.slider import NEAR_ENOUGH, tidy
 from inference.kinds.slider import Slider as Estimator
 
-from ..base import Question
+from ..base import BUTTONS, Question
+from ..translation import gettext as _
+from .cells import FINEST_STEP, SliderCells
 
 _MOST_BUTTONS = 11
 _LARGEST = 1e9
@@ -24,11 +26,13 @@ _FAR = 0.4
 
 class Slider(Question):
     kind, caption = "rating", "Rating on a scale of numbers"
+    variant = "slider"
+    cell_format = SliderCells()
     columns = ("score", "low", "high")
 
     low: float = Field(0, ge=-_LARGEST, description="The low end of a scale of numbers.")
     high: float = Field(100, le=_LARGEST, description="Its high end.")
-    step: float = Field(1, ge=1 / _LARGEST, description="Between one answer and the next.")
+    step: float = Field(1, ge=FINEST_STEP, description="Between one answer and the next.")
 
     @classmethod
     def fits(cls, settings: Mapping[str, Any]) -> bool:
@@ -41,8 +45,8 @@ class Slider(Question):
         return self
 
     @property
-    def template(self) -> str:
-        return f"crowdqa/questions/{'one_of' if self.options() else 'slider'}.html"
+    def template(self) -> Path:
+        return BUTTONS if self.options() else super().template
 
     @property
     def _span(self) -> float:
@@ -61,7 +65,7 @@ class Slider(Question):
 
     def read(self, text: str) -> str:
         with suppress(ValueError):
-            return self.cell(text)
+            return self.cell(self.cell_format.standardise(text))
         return text
 
     def check(self, cell: str) -> None:

@@ -1,0 +1,1 @@
+"""Free text, from which nothing is inferred."""

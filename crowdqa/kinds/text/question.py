@@ -2,25 +2,23 @@
 
 from typing import Any
 
-from django.utils.translation import gettext as _
 from pydantic import Field
 
-from ...formats.values import storable
 from ..base import Question
+from ..spelling import UNSTORABLE
+from ..translation import gettext as _
+from .cells import TextCells
 
 _LONGEST = 100_000
 
 
 class Text(Question):
     kind, caption = "text", "Free text"
+    cell_format = TextCells()
     columns = ("texts",)
     inferred = False
 
     longest: int = Field(5000, ge=1, le=_LONGEST, description="The most characters of a text.")
-
-    @property
-    def template(self) -> str:
-        return "crowdqa/questions/text.html"
 
     def cell(self, value: Any) -> str:
         if not isinstance(value, str):
@@ -34,7 +32,7 @@ class Text(Question):
         return text
 
     def check(self, cell: str) -> None:
-        if storable(cell) != cell:
+        if UNSTORABLE.search(cell):
             raise ValueError("Null characters and unpaired surrogates are not allowed.")
         _check_length(cell, _LONGEST)
 

@@ -10,8 +10,8 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from ...formats import match_choice
 from ...kinds import Cells, Question, not_a_choice
+from ...kinds.spelling import match_choice
 from . import prompts
 from .prompts import Prompt
 

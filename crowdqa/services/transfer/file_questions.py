@@ -2,11 +2,10 @@
 
 from collections import Counter
 from copy import copy
-from dataclasses import asdict
 from typing import Any
 
 from ...formats import Dataset, QuestionRecord
-from ...kinds import kind_of
+from ...kinds import Question, kind_of
 from ...models import Project
 from .. import projects
 from ..forms import questions, stored_cells
@@ -19,7 +18,7 @@ def asked(project: Project) -> list[QuestionRecord]:
             question.name,
             question.kind,
             tuple(question.allowed),
-            *(getattr(question, end, None) for end in ("low", "high")),
+            question.model_dump(exclude={*Question.model_fields, "choices"}),
         )
         for question in sorted(project.form, key=lambda question: not question.main)
     ]
@@ -51,7 +50,8 @@ def revised(project: Project, specs: list[dict[str, Any]]) -> Project:
 
 
 def _spec(record: QuestionRecord, *, required: bool) -> dict[str, Any]:
-    spec = {name: value for name, value in asdict(record).items() if value not in (None, ())}
+    spec = {"name": record.name, "kind": record.kind, **record.settings}
+    spec |= {"choices": record.choices} if record.choices else {}
     if len(record.choices) == 1:  # nothing to choose from, but the answers must not be lost
         spec = {"name": record.name, "kind": "text"}
     return spec | {"required": required and kind_of(spec).inferred}

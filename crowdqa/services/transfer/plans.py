@@ -7,8 +7,9 @@ from hashlib import sha256
 
 from django.db.models import Q
 
-from ...formats import Dataset, Labels, TaskRecord, match_choice
+from ...formats import Dataset, Labels, TaskRecord
 from ...kinds import Form
+from ...kinds.spelling import match_choice
 from ...models import Project, Task
 from ..errors import InvalidError
 from ..people import workers

@@ -1,5 +1,9 @@
-// A form of several questions, from the keyboard. One question at a time has the keys. Picking its
-// one answer, or Enter, goes on to the next, and Enter on the last one sends the form.
+// Lets a worker fill in a form from the keyboard. One question at a time has the keys. Enter goes on
+// to the next question, and on the last one it sends the form.
+//
+// This script knows no kind of question. Each kind's widget.js is loaded before it, so a widget's
+// listeners run first. A widget hears "cq:begin" from a form that was just shown or refilled, and
+// calls `finishQuestion` once its answer is complete.
 "use strict";
 
 const questionsOf = (form) => [...form.querySelectorAll("fieldset:not([hidden])")];
@@ -45,20 +49,20 @@ function step(question, by) {
 
 const sendForm = (form) => form.querySelector(".cq-send").click();
 
+// Goes on to the next question. A form of only one question is sent at once.
+function finishQuestion(question) {
+  if (question.form.querySelectorAll("fieldset").length === 1) sendForm(question.form);
+  else if (!step(question, 1)) goTo(question);
+}
+
 function begin(form) {
   form.dataset.begun = "yes";
   showWhatApplies(form);
-  for (const number of form.querySelectorAll(".cq-slider [type=number]")) followNumber(number);
+  form.dispatchEvent(new Event("cq:begin", { bubbles: true }));
   const all = questionsOf(form);
   const faulty = all.find((question) => problemOf(question).textContent);
   const isOpen = (question) => "required" in question.dataset && !isAnswered(question);
   goTo(faulty ?? all.find(isOpen) ?? all[0], { scroll: Boolean(faulty) });
-}
-
-function followNumber(number) {
-  const range = number.parentElement.querySelector("[type=range]");
-  range.classList.toggle("cq-unset", !number.value);
-  if (number.value) range.value = number.value;
 }
 
 function beginNewForms() {
@@ -70,44 +74,15 @@ const questionAt = (event) => event.target.closest?.(".cq-answers fieldset");
 document.addEventListener("focusin", (event) => questionAt(event) && giveKeys(questionAt(event)));
 
 document.addEventListener("input", (event) => {
-  const [input, question] = [event.target, questionAt(event)];
+  const question = questionAt(event);
   if (!question) return;
   problemOf(question).textContent = "";
-  // "None apply" has an empty value, and excludes every pick.
-  if (input.matches("[type=checkbox]:checked")) {
-    for (const other of inputsOf(question)) if (!other.value !== !input.value) other.checked = false;
-  }
-  if (input.matches("[type=range]")) inputsOf(question)[0].value = input.value;
-  if (input.matches("[type=range], [type=number]")) followNumber(inputsOf(question)[0]);
   showWhatApplies(question.form);
-});
-
-// A slider that is touched where it already stands fires no input, and yet that is an answer.
-document.addEventListener("pointerup", ({ target }) => {
-  if (target.matches?.(".cq-unset")) target.dispatchEvent(new Event("input", { bubbles: true }));
-});
-
-// Arrow keys click radio buttons too, and only move among them.
-let arrowIsDown = false;
-document.addEventListener("keyup", () => (arrowIsDown = false));
-
-document.addEventListener("click", (event) => {
-  const [input, question] = [event.target, questionAt(event)];
-  if (!question || !input.matches("[type=radio]") || arrowIsDown) return;
-  // Picking an optional answer again takes it back.
-  const again = input.dataset.picked && question.querySelector("legend small");
-  for (const other of inputsOf(question)) other.dataset.picked = other === input && !again ? "yes" : "";
-  if (again) input.checked = false;
-  showWhatApplies(question.form);
-  if (again) return;
-  if (question.form.querySelectorAll("fieldset").length === 1) sendForm(question.form);
-  else if (!step(question, 1)) goTo(question);
 });
 
 document.addEventListener(
   "keydown",
   (event) => {
-    arrowIsDown = event.key.startsWith("Arrow");
     const question = questionAt(event) ?? document.querySelector(".cq-answers .cq-current");
     const elsewhere = !questionAt(event) && event.target.closest("a, button, summary, input, textarea, select");
     if (!question || elsewhere || event.isComposing) return;

@@ -1,6 +1,7 @@
 import pytest
 
-from crowdqa.formats import FormatError, match_choice
+from crowdqa.formats import FormatError
+from crowdqa.kinds.spelling import match_choice
 
 HEADER = "task,worker,label\n"
 

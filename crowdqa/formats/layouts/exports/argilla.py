@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from ....kinds.spelling import normalise
 from ...errors import FormatError, Notes, listed, quoted
 from ...options import Expect, Options
 from ...sources.nested import transposed
 from ...table import Table
 from ...values import as_text, storable
-from ...vocabulary import normalise
 from ..answer_columns import take_answers
 from ..cells import parse_json, parse_list
 from ..columns import Columns, named_columns

@@ -2,10 +2,11 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
+from ....kinds.spelling import normalise
 from ...errors import Notes, quoted
 from ...options import Expect
 from ...table import Row, Table
-from ...vocabulary import is_bookkeeping, normalise
+from ...vocabulary import is_bookkeeping
 from ..answer_columns import take_answers
 from ..columns import Columns
 from ..gold_columns import gold_for, take_golds

@@ -1,7 +1,6 @@
 """Read the reports of CrowdFlower, which became Figure Eight and then Appen."""
 
 from ...errors import Notes, quoted
-from ...kinds import traits_of
 from ...options import Expect, Options
 from ...records import QuestionRecord
 from ...table import Table
@@ -104,7 +103,7 @@ def _drop_gold_with_alternatives(
     columns: Columns, gold: int, label: int | None, question: QuestionRecord | None, notes: Notes
 ) -> None:
     rows = columns.table.load()
-    if question and traits_of(question.kind).may_span_lines:
+    if question and question.cell_format.may_span_lines:
         return
     if label is not None and any("\n" in cells[label].strip() for _, cells in rows):
         return

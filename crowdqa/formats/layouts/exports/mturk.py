@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from ....kinds.spelling import normalise
 from ...errors import Notes, quoted
 from ...options import Expect, Options
 from ...table import Table
 from ...values import as_text, storable
-from ...vocabulary import is_bookkeeping, normalise
+from ...vocabulary import is_bookkeeping
 from ..cells import parse_json
 from ..columns import Columns, named_columns
 from ..numbered import Groups, numbered_groups, split_rows

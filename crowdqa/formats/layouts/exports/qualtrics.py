@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from ....kinds.spelling import normalise
 from ...errors import Notes, listed, quoted
 from ...options import Expect, Options
 from ...table import Row, Table
-from ...vocabulary import names_a_task, normalise, role_of
+from ...vocabulary import names_a_task, role_of
 from ..cells import parse_json
 from ..columns import Columns, named_columns
 from .common import assign, columns_headed, has_headers

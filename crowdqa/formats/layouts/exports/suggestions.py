@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+from ....kinds.choice.cells import ChoiceCells
 from ...errors import listed
-from ...kinds import traits_of
 from ...records import PredictionRecord, QuestionRecord
 from ...sources.suggestions import suggestion
 from ...table import Table
@@ -83,8 +83,8 @@ def matching_suggestions(
 
     The main question comes first in `questions`. Other suggestions are left out with a note.
     """
-    kinds = {question.name: traits_of(question.kind) for question in questions}
-    kinds[""] = traits_of(questions[0].kind if questions else "choice")
+    kinds = {question.name: question.cell_format for question in questions}
+    kinds[""] = questions[0].cell_format if questions else ChoiceCells()
     unread = set()
     for record in draft.suggestions:
         traits, label = kinds.get(record.question), record.label

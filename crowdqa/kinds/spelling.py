@@ -11,6 +11,11 @@ _INVISIBLE = "\ufeff\u200b\u200e\u200f\u2060"
 # NFKC would normalise full-width letters too, but it would also make x² and x2 the same.
 _HALF_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 _WHOLE_NUMBER = re.compile(r"(-?[0-9０-９]+)(?:[.,]0{1,2})?")
+_NUMBER = re.compile(r"[+-]?(?:[0-9]{1,15}(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]{1,2})?")
+# A comma with exactly three digits after it may mark thousands, unless it follows a lone zero.
+_DECIMAL_COMMA = re.compile(r"[+-]?[0-9]+,(?:[0-9]{1,2}|[0-9]{4,})|[+-]?0,[0-9]{3}")
+# PostgreSQL refuses text that has a NUL or half of a surrogate pair.
+UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 def trim(text: str) -> str:
@@ -42,6 +47,18 @@ def plain(text: str) -> str:
 
 def folded(text: str) -> str:
     return plain(text).casefold()
+
+
+def normalise(name: str) -> str:
+    """Reduce a header or a word to its letters and digits, in lower case."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name).casefold()))
+
+
+def as_number(cell: str) -> str | None:
+    """Return a number in its standard spelling, with a decimal point, or None if it isn't one."""
+    cell = plain(cell).replace("−", "-")
+    cell = cell.replace(",", ".") if _DECIMAL_COMMA.fullmatch(cell) else cell
+    return cell if _NUMBER.fullmatch(cell) else None
 
 
 def spelling_groups(names: Iterable[str], form: Callable[[str], str]) -> list[list[str]]:

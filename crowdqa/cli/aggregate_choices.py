@@ -1,0 +1,106 @@
+"""Aggregate single choices. The labels stay in arrays, which is far quicker for a large file."""
+
+from argparse import Namespace
+
+import numpy as np
+
+from inference import DARE, MajorityVote
+from inference.arrays import NONE
+from inference.engine.encoding import Encoded, encode
+from inference.estimators.base import Results
+from inference.fitting import QuestionModel
+from inference.kinds.choice import tasks_of
+from inference.sources.predictions import HeldPredictions
+
+from ..formats.cleaning.gold import doubt_about, votes_on
+from ..formats.write.tables import CONSENSUS_COLUMNS, WORKER_COLUMNS, worker_estimate
+from . import files, predictions
+from .common import progress_bar, write_table
+from .consensus_rows import consensus_rows
+from .predictions import Predicted
+from .second_file import load_with_answers
+
+
+def aggregate_choices(given: Namespace) -> None:
+    with progress_bar() as bar:
+        step = bar.add_task("Reading", total=None)
+        labels, keys, extras, predicted = _load(given)
+        bar.update(step, description=f"Fitting {len(labels.task):,} labels")
+        model = (
+            MajorityVote(quiz=given.quiz)
+            if given.model == "majority"
+            else DARE(
+                given.model,
+                quiz=given.quiz,
+                on_sweep=lambda done: bar.update(step, total=1, completed=done),
+            )
+        )
+        model.fit(labels)
+    if isinstance(model, DARE) and not model.converged_:
+        files.note("The fit had not converged when it stopped, so confidences are approximate.")
+    names = [f"extra.{name}" if name in CONSENSUS_COLUMNS else name for name in extras]
+    results, more = model.tasks_, list(extras.values())
+    if predicted and isinstance(model, DARE):
+        results, bases = _with_predictions(model, labels, keys, predicted)
+        names = ["rests_on", *(f"extra.{n}" if n == "rests_on" else n for n in names)]
+        more.insert(0, bases)
+    rows = consensus_rows(results, keys, more)
+    write_table(given.output, [*CONSENSUS_COLUMNS, *names], rows)
+    if given.workers and isinstance(model, DARE):
+        workers = (
+            (name, one.labels, *worker_estimate(one.ability, one.ability_sd, one.accuracy))
+            for name, one in model.workers_.items()
+        )
+        write_table(given.workers, WORKER_COLUMNS, workers)
+
+
+def _with_predictions(
+    model: DARE, labels: Encoded, keys: list[str], predicted: Predicted
+) -> tuple[Results, list[str | None]]:
+    """Return the results with the predictions blended in, and what each key's result rests on."""
+    held = HeldPredictions.by_key(labels.tasks, predicted.by_task())
+    blended = QuestionModel(model._estimator, predictions=held)
+    blended.tasks = tasks_of(labels)
+    blended.fit_sources()
+    if report := blended.report():
+        predicted.tell(report)
+    posterior, helped = blended.posteriors(range(len(labels.tasks)))
+    aided = np.isin(np.arange(len(labels.tasks)), list(helped))
+    named = np.arange(posterior.shape[2]) < labels.named[:, None]
+    choice = np.where(aided, (posterior[:, 0] * named).argmax(axis=1), model._answers.choice)
+    results = Results(labels, model._answers._replace(choice=choice, posterior=posterior[:, 0]))
+    columns = (aided, np.bincount(labels.task, minlength=len(aided)), labels.gold != NONE)
+    bases = dict(zip(labels.tasks, map(predictions.rests_on, *columns), strict=True))
+    return results, [bases.get(key) for key in keys]
+
+
+def _load(
+    given: Namespace,
+) -> tuple[Encoded, list[str], dict[str, list[str | None]], Predicted | None]:
+    """Return the labels, the tasks' keys, their extra columns and any predictions.
+
+    Everything else that was read is freed before the fit.
+    """
+    dataset, answers = load_with_answers(given.file, given, "gold")
+    labels, tasks = dataset.labels, dataset.tasks.values()
+    votes = votes_on(answers, labels) if answers else {}
+    if votes and (doubt := doubt_about(answers, votes, set(labels.label))):
+        files.report(given.gold, [f"It is used as gold, but {doubt}"])
+    detailed = [task for task in tasks if task.gold or task.choices or task.extra]
+    gold = {task.key: task.gold for task in detailed if task.gold} | answers
+    own = {task.key: task.choices for task in detailed if task.choices}
+    names = {name: None for task in detailed for name in task.extra}
+    extras = {name: [task.extra.get(name) for task in tasks] for name in names}
+    keys, columns = list(dataset.tasks), (labels.task, labels.worker, labels.label)
+    predicted, possible = None, []
+    if given.predictions:
+        choices = {*labels.label, *gold.values(), *(name for one in own.values() for name in one)}
+        predicted = Predicted.load(given, choices, dataset.tasks)
+        possible = predictions.choices_named(said := predicted.by_task())
+        predicted.check_choices({name for _, name in possible}, choices)
+        new = [key for key in said if key not in dataset.tasks]
+        keys += new
+        extras = {name: cells + [None] * len(new) for name, cells in extras.items()}
+    del dataset, labels, tasks, detailed
+    encoded = encode(columns, quiz=given.quiz, gold=gold, choices=own, possible=possible)
+    return encoded, keys, extras, predicted

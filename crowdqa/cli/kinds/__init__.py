@@ -1,1 +1,0 @@
-"""What `crowdqa aggregate` does for each kind of question but the plain choice."""

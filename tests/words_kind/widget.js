@@ -1,0 +1,3 @@
+"use strict";
+
+document.addEventListener("cq:begin", ({ target }) => target.querySelector("[data-words]")?.focus());
