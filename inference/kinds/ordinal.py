@@ -27,8 +27,8 @@ from .scales import Ordered
 
 # The ways of answering are exact, near, low and high. A guess of each level follows those four.
 _GUESSES = 4
-# These are the shares that are expected of a worker before the crowd is known.
-_FIRST_SHARES, _FIRST_GUESSING = (0.35, 0.25, 0.05, 0.05), 0.3
+# Before the crowd is known, these shares of answers are expected to be exact and to be guesses.
+_FIRST_EXACT, _FIRST_GUESSING = 0.4, 0.3
 # These are the centres and widths, in levels, of the bells for near, low and high answers.
 _BELLS = ((0, 0.8), (-1, 0.6), (1, 0.6))
 # It takes this many labels for a worker's own shares to outweigh the average worker's.
@@ -57,7 +57,8 @@ class Ordinal(MessageEstimator):
         bells = [np.exp(-0.5 * ((self._error - centre) / sd) ** 2) for centre, sd in _BELLS]
         tables = np.array([np.eye(size), *bells, *np.eye(size)[:, None].repeat(size, axis=1)])
         self._tables = tables / tables.sum(axis=2, keepdims=True)
-        self._first_shares = np.array([*_FIRST_SHARES, *[_FIRST_GUESSING / size] * size])
+        misses = [(1 - _FIRST_EXACT - _FIRST_GUESSING) / len(bells)] * len(bells)
+        self._first_shares = np.array([_FIRST_EXACT, *misses, *[_FIRST_GUESSING / size] * size])
         super().__init__(settings=list(levels), statistics=_GUESSES + size)
 
     def _unknown_crowd(self) -> Records:

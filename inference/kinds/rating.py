@@ -22,7 +22,7 @@ from .two_forms import TwoForms, lead_of
 # Where it is in doubt, the label rests on the right level, which is like a vote, and the score
 # rests on the opinion, which is like a mean. Each gives the other form half the weight once that
 # form leads by this many standard errors.
-_LABEL_MARGIN, _SCORE_MARGIN = 1.0, 2.0
+_MARGIN = 2.0
 # Being sure of a choice says little about where in its stretch the score lies, so no tail is taken
 # to be thinner than this.
 _LEAST_TAIL = 0.02
@@ -47,7 +47,7 @@ class Rating(TwoForms):
         super().__init__(self._opinion, self._levels, comparisons=2)
 
     def _weight_at(self, leads: Floats) -> float:
-        return float(ndtr(leads[0] + _LABEL_MARGIN))
+        return float(ndtr(leads[0] + _MARGIN))
 
     def _compare(self, plain: LeftOut, rival: LeftOut) -> list[float]:
         """Return one lead that weighs the forms for the label, and another for the score.
@@ -80,7 +80,7 @@ class Rating(TwoForms):
 
         # The ratings' mean still says where in a level's stretch the score lies.
         within = opinion.means_by_choice(mean, sd)
-        share = ndtr(self._leads[1] - _SCORE_MARGIN)
+        share = ndtr(self._leads[1] - _MARGIN)
         score = mean + share * ((by_level * within).sum(axis=1) - mean)
         ends = mean + sd * ndtri(INTERVAL)[:, None]
         ends += weight * (self._interval(by_level) - ends)
