@@ -163,7 +163,8 @@ def simulated_f1(seed: int, tasks: int, labels: int, workers: int) -> list[float
         {"task": f"t{task}", "worker": f"w{worker}", "label": "|".join(f"o{o}" for o in picked)}
         for task, worker, picked in said
     ]
-    return _beside_forms(given, {f"t{t}|o{o}": true for (t, o), true in np.ndenumerate(truth)})
+    units = {f"t{t}|o{o}": bool(true) for (t, o), true in np.ndenumerate(truth)}
+    return _beside_forms(given, units)
 
 
 def _beside_forms(labels: Rows, truth: Mapping[str, bool]) -> list[float]:

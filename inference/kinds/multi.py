@@ -64,7 +64,7 @@ class Multi(TwoForms):
         """
         ticks, predictions = plain.value, (plain.predict(), rival.predict())
         first, second = (applies > 0.5 for applies in predictions)
-        false, true = _tick_rates(plain, first * 1.0, first == second)
+        false, true = _tick_rates(plain, first.astype(float), first == second)
         odds_ratio = (true / (1 - true) * (1 - false) / false)[:, 0]
         scores = []
         for applies in predictions:

@@ -45,7 +45,7 @@ class Opinion(Slider):
 
     def chances(self, mean: Floats, sd: Floats) -> Floats:
         """Return the probability that each of these normals gives to each choice's stretch."""
-        return np.diff(ndtr((self._edges - mean[:, None]) / sd[:, None]), axis=1)
+        return np.asarray(np.diff(ndtr((self._edges - mean[:, None]) / sd[:, None]), axis=1))
 
     def means_by_choice(self, mean: Floats, sd: Floats) -> Floats:
         """Return the mean of each of these normals within each choice's stretch."""

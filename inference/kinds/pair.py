@@ -1,4 +1,4 @@
-"""Which of two is better, or a tie. `ranking` orders the items that such pairs compare.
+"""A question that asks which of two is better. `ranking` orders the items that such pairs compare.
 
 Left, tie and right make an ordered scale, so the model is the one in `ordinal`. It is applied to
 each answer as its worker saw it: where the sides were swapped, so is the scale. A liking for one
@@ -24,7 +24,7 @@ class Pair(Ordinal):
     """
 
     def __init__(self, names: Sequence[str] = (LEFT, TIE, RIGHT)) -> None:
-        """The names are of the left side, of any tie, and of the right side."""
+        """`names` lists the left side, then the tie if there is one, and then the right side."""
         super().__init__(names)
 
     def _reversed(self, batch: Batch) -> Bools:

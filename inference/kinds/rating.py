@@ -128,8 +128,7 @@ def _with_likings(predicted: Floats, given: Bools, group: Ints) -> Floats:
     A liking is how often the group's other answers gave the level, divided by how often they were
     predicted to.
     """
-    seen, expected = (
-        sums(group, rows, group.max() + 1)[group] - rows for rows in (1.0 * given, predicted)
-    )
+    both = (given.astype(float), predicted)
+    seen, expected = (sums(group, rows, group.max() + 1)[group] - rows for rows in both)
     chances = predicted * (seen + 1) / (expected + 1)
     return np.asarray(chances / chances.sum(axis=1, keepdims=True))

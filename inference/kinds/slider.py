@@ -152,7 +152,7 @@ class Slider(MessageEstimator):
 
     def _take_as_given(self, posterior: Floats) -> Floats:
         self._crowd["shared"] = 0.0
-        points = np.linspace(0, 1, self.scale.size)
+        points = np.linspace(0, 1, posterior.shape[2])
         # The plain mean would be drawn to the middle by the chance of a wild miss, so use the peak.
         peak = (posterior[:, 0] / posterior[:, 0].max(axis=1, keepdims=True)) ** _SHARPENING
         centre = peak @ points / peak.sum(axis=1)

@@ -84,7 +84,8 @@ class TwoCoin(MessageEstimator):
         evidence = np.where(ticks, if_ticked, if_blank) / self._design_effect(batch.counts)[task]
         belief = self._prior() + batch.by_task(evidence)
         # Where an answer breaks the limits, its extra picks must not pass for a shared error.
-        free, broken = expit(belief), batch.by_task(1.0 * self._picks.break_limits(ticks)) > 0
+        free, broken = expit(belief), np.zeros(len(belief), np.bool_)
+        broken[task[self._picks.break_limits(ticks)]] = True
         inferred = np.where(broken[:, None], free, self._picks.within_limits(free)[0])
         truth = np.where(np.isnan(batch.gold), inferred, batch.gold)
         hits, apply = (truth[task] * ticks).sum(axis=1), truth.sum(axis=1)[task]
