@@ -1,4 +1,4 @@
-"""`crowdqa grade`: learn from graded texts, and grade others."""
+"""`crowdqa grade` learns from graded texts, and grades others."""
 
 import sys
 from argparse import ArgumentParser, Namespace

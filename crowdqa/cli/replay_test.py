@@ -1,4 +1,4 @@
-"""`crowdqa replay-test`: measure how well a few questions would have replaced a whole test."""
+"""`crowdqa replay-test` measures how well a few questions would have replaced a whole test."""
 
 import json
 from argparse import ArgumentParser

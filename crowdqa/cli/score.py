@@ -1,4 +1,4 @@
-"""`crowdqa score`: compute each person's score on a test, with or without its key."""
+"""`crowdqa score` computes each person's score on a test, with or without its key."""
 
 from argparse import ArgumentParser
 from collections.abc import Sequence

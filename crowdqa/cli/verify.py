@@ -1,4 +1,4 @@
-"""`crowdqa verify`: recompute a certificate from its two files."""
+"""`crowdqa verify` recomputes a certificate from its two files."""
 
 from argparse import ArgumentParser
 from pathlib import Path

@@ -240,7 +240,9 @@ class Question(BaseModel, ABC):
 
     def agrees(self, cell: str, other: str) -> bool:
         """Return whether one answer counts as right where the other is the truth."""
-        return cell == other or not self.compare(cell, other).mistakes
+        if cell == other or not (cell and other):  # An empty cell is no answer, and has no parts.
+            return cell == other
+        return not self.compare(cell, other).mistakes
 
     def similarity(self, cell: str, other: str) -> float:
         """Return how alike two answers are, from 0 to 1. A kind may give credit for a near miss."""

@@ -34,3 +34,7 @@ def test_a_kind_that_only_names_its_parts_gets_partial_credit(words_kind):
     assert asked.similarity("[]", "[]") == 1
     assert asked.disputed([one, other, one])
     assert not asked.disputed([one, one])
+
+
+def test_no_answer_does_not_agree_with_none_apply():
+    assert not question("multi", choices=["a", "b"]).agrees("", "[]")
