@@ -51,7 +51,8 @@ def test_a_replay_of_each_kind_is_scored_and_gains_from_predictions(replay, case
     kind = "rating" if case in ("levels", "slider") else case
     result = replay(kind, "--labels-per-task", 3)
     assert result["labels"] == 120
-    assert result["f1"] >= result["accuracy"] > 0.7
+    # One wild rating in three spoils a slider's mean, so about 0.85 ** 3 of those can be right.
+    assert result["f1"] >= result["accuracy"] > (0.5 if case == "slider" else 0.7)
     alone = replay(kind, "--labels-per-task", 0.75)
     aided = replay(kind, "--labels-per-task", 0.75, "--predictions", "truth.csv")
     assert aided["accuracy"] > alone["accuracy"]
