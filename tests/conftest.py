@@ -29,7 +29,8 @@ def needs_programs():
 @pytest.fixture(scope="session")
 def shared_data():
     if not SHARED_DATA.is_dir():
-        pytest.skip("The public data sets are not in ../shared/data.")
+        stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        stop("The public data sets are not in ../shared/data.")
     return SHARED_DATA
 
 
@@ -40,3 +41,13 @@ def read_rows():
             return list(csv.DictReader(file))
 
     return read
+
+
+@pytest.fixture
+def words_kind():
+    """Register the toy kind in tests/words_kind for one test."""
+    from crowdqa.kinds import KINDS, register
+    from tests.words_kind.question import Words
+
+    yield register(Words)
+    del KINDS[Words.key()]

@@ -10,8 +10,8 @@ from pydantic import Field
 from inference.analysis.agreement import krippendorff_alpha
 from inference.arrays import Ints
 
-from ..formats import match_choice
 from .base import Question, not_a_choice
+from .spelling import match_choice
 
 # Rounding may leave probabilities this far from a sum of 1.
 _ROUNDING = 0.05
@@ -32,10 +32,6 @@ class Listed(Question):
     examples: dict[str, list[str]] = Field(
         {}, description="Examples of each choice. Workers see them with the instructions."
     )
-
-    @property
-    def template(self) -> str:
-        return "crowdqa/questions/one_of.html"
 
     @property
     def allowed(self) -> list[str]:

@@ -1,4 +1,4 @@
-"""Which of two is better, or a tie. `ranking` orders the items that such pairs compare.
+"""A question that asks which of two is better. `ranking` orders the items that such pairs compare.
 
 Left, tie and right make an ordered scale, so the model is the one in `ordinal`. It is applied to
 each answer as its worker saw it: where the sides were swapped, so is the scale. A liking for one
@@ -24,13 +24,13 @@ class Pair(Ordinal):
     """
 
     def __init__(self, names: Sequence[str] = (LEFT, TIE, RIGHT)) -> None:
-        """The names are of the left side, of any tie, and of the right side."""
+        """`names` lists the left side, then the tie if there is one, and then the right side."""
         super().__init__(names)
 
     def _reversed(self, batch: Batch) -> Bools:
         return batch.swapped
 
     def _gains(self, statistics: Floats, labels: Floats, belief: Floats) -> Floats:
-        """The next worker is as likely to be shown one way round as the other."""
+        """Average over both ways round, since the next worker is as likely to see either."""
         both = super()._gains(statistics, labels, np.concatenate([belief, belief[:, ::-1]]))
         return (both[:, : len(belief)] + both[:, len(belief) :]) / 2

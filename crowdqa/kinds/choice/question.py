@@ -12,10 +12,12 @@ from inference.kinds.choice import Choice as Estimator
 
 from ..base import TaskContent
 from ..listed import Listed
+from .cells import ChoiceCells
 
 
 class Choice(Listed):
     kind, caption = "choice", "One choice"
+    cell_format = ChoiceCells()
     takes_own_choices = True
 
     text_model: Literal["off", "classifier", "ranker"] = Field(
