@@ -101,7 +101,9 @@ def text_notes(task_ids: Sequence[int]) -> dict[tuple[int, int], TextNotes]:
     """Return what the text model says of these tasks, by task and question."""
     rows = Prediction.objects.filter(OneOf(F("task"), list(task_ids)), notes__isnull=False)
     found = rows.filter(source__is_text_model=True).values_list("task", "question", "cell", "notes")
-    return {(task, question): TextNotes(cell, **notes) for task, question, cell, notes in found}
+    return {
+        (task, question): TextNotes(cell, **notes) for task, question, cell, notes in found if notes
+    }
 
 
 def _in_order(posterior: dict[str, float] | None, choices: list[str]) -> dict[str, float] | None:

@@ -29,8 +29,9 @@ class Choice(Listed):
     def for_task(self, task: TaskContent) -> Self:
         if not (own := task.choices.get(str(self.id))):
             return self
-        shared_only = {"retired_choices": [], "descriptions": {}, "examples": {}}
-        return self.model_copy(update={"choices": list(own), **shared_only})
+        return self.model_copy(
+            update={"choices": list(own), "retired_choices": [], "descriptions": {}, "examples": {}}
+        )
 
     def estimator(self) -> Estimator:
         return Estimator(self.choices)

@@ -118,7 +118,7 @@ def test_a_task_restored_from_snapshots_updates_exactly_as_in_the_whole_engine()
     snapshot.restore_crowd(part, snapshot.pack_crowd(whole.crowd))
     for p in range(8):
         snapshot.restore_worker(part, p, snapshot.pack_worker(whole, p))
-    blob = snapshot.pack_task(whole, 9, np.arange(8))
+    [blob] = snapshot.pack_tasks(whole, np.array([9]), np.arange(8))
     snapshot.restore_task(part, 0, *snapshot.unpack_task(blob))
     for engine, q in ((whole, 9), (part, 0)):
         engine.set_label(q, 5, 1)
