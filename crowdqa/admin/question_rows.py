@@ -1,7 +1,8 @@
-"""The builder's questions as they are typed: a row of texts for each, by the row's key.
+"""The form builder's questions, held as the texts that were typed into its inputs.
 
-A stored question's key is its id. Nothing is checked here, so no typing is ever lost. The inputs
-are made from the kinds' own settings.
+Each question is a row with a key, which for a stored question is its id. Rows are not validated, so
+that a page with errors can be shown again with all that was typed. The inputs are made from each
+kind's own settings.
 """
 
 from collections.abc import Mapping, Sequence
@@ -21,7 +22,7 @@ from .forms import by_choice_lines, parse_by_choice, parse_renames
 Row: TypeAlias = dict[str, str]
 Rows: TypeAlias = dict[str, Row]
 _SHARED = ("name", "prompt", "help", "required", "retired")
-# These are in view, and the rest under "More".
+# These inputs are always in view. The others are folded away under "More".
 _FIRST = ("name", "kind", "prompt", "choices", "low", "high", "required")
 ORDER = ("", "order")
 
@@ -141,13 +142,14 @@ def _lines(text: str) -> list[str]:
 
 
 def merge(mine: Rows, shown: Rows, now: Rows) -> tuple[Rows, dict[tuple[str, str], str]]:
-    """Keep what others changed since the page was `shown`, and return each real conflict too.
+    """Merge this user's edits with those that others have saved, and return any conflicts too.
 
-    A conflict about the order of the questions is listed under ORDER.
+    `shown` has the rows as the page first showed them, and `now` has them as they are stored. A
+    conflict about the order of the questions is listed under ORDER.
     """
     merged, conflicts = Rows(), {}
     for key, row in mine.items():
-        if key in shown and key not in now:  # removed by somebody else
+        if key in shown and key not in now:  # Somebody else has removed this question.
             merged |= {new_key(): row} if row != shown[key] else {}
             continue
         merged[key] = dict(row)
@@ -174,7 +176,7 @@ def merge(mine: Rows, shown: Rows, now: Rows) -> tuple[Rows, dict[tuple[str, str
 
 
 class RowForm(forms.Form):
-    """Only for showing a row."""
+    """The inputs of one question in the builder. It only draws them, and validates nothing."""
 
     name = forms.CharField(help_text="Short, for exports and the API.")
     kind = forms.ChoiceField(choices=_kind_choices)

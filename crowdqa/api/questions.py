@@ -1,4 +1,7 @@
-"""Questions and answers as schemas. A question's settings are those of every kind together."""
+"""The API's schemas for questions and their results.
+
+One schema serves every kind of question, so it has the settings of all the registered kinds.
+"""
 
 from functools import cache
 from types import NoneType
@@ -11,7 +14,7 @@ from pydantic_core import CoreSchema, core_schema
 from ..kinds import KINDS, Question
 from .schemas import Input
 
-# Shapes are checked by the question itself, so that a refusal can name it.
+# A value of any shape is let through here. Its question checks it, so the error can name that.
 Value = Annotated[Any, Field(description="A choice, a list of picks, a number or a text.")]
 Answers = Annotated[dict[str, Any], Field(description="Each question's value, by its name.")]
 RestsOn = Annotated[
@@ -60,7 +63,10 @@ def _spec_of(kinds: tuple[type[Question], ...]) -> type[_Shared]:
 
 
 class _OfRegisteredKinds:
-    """Looks the kinds up on each use, since one may be registered after the routes are built."""
+    """An annotation that validates a question by the kinds that are registered at that moment.
+
+    A kind may be registered after the routes are built, so the kinds are looked up on each use.
+    """
 
     def __get_pydantic_core_schema__(self, source: Any, build: Any) -> CoreSchema:
         return core_schema.no_info_plain_validator_function(

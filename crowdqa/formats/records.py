@@ -24,8 +24,9 @@ class TaskRecord:
     row: int = 0
     video: str = ""
     priority: int | None = None
-    gold_answers: dict[str, str] = field(default_factory=dict)  # The keys are questions' names.
-    question_choices: dict[str, tuple[str, ...]] = field(default_factory=dict)  # So are these.
+    # The keys of these two are questions' names.
+    gold_answers: dict[str, str] = field(default_factory=dict)
+    question_choices: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
     @property
     def link(self) -> str:

@@ -41,7 +41,7 @@ class TaskContent(NamedTuple):
 
 
 class Condition(BaseModel):
-    """Show a question only after one of these answers to an earlier one."""
+    """The answers to an earlier question after which a follow-up question is shown."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
 
@@ -155,7 +155,7 @@ class Question(BaseModel, ABC):
         """Raise ValueError unless the question can hold this answer."""
 
     def check_limits(self, cell: str) -> None:
-        """Raise ValueError if an answer breaks a limit that binds only what a worker sends."""
+        """Raise ValueError if an answer breaks a limit that applies only to workers' answers."""
 
     def reinterprets(self, old: "Question", old_choices: list[str]) -> bool:
         """Return whether the answers to the `old` question would now mean something else.

@@ -15,7 +15,7 @@ class CellError(ValueError):
     """One cell can't be read. The caller knows where that cell is, and adds that to the message."""
 
     def __init__(self, cell: str, cause: str) -> None:
-        """`cause` continues the sentence, as in "which is not a number."."""
+        """Make the error. `cause` ends the message, as in "which is not a number."."""
         super().__init__(f"The answer is {cell[:100]!r}, {cause}")
         self.cell, self.cause = cell, cause
 

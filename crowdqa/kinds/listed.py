@@ -18,7 +18,7 @@ _ROUNDING = 0.05
 
 
 class Listed(Question):
-    """As it stands, an answer is one of the choices."""
+    """A question whose answer is one of its choices. A subclass may allow several."""
 
     columns: ClassVar[tuple[str, ...]] = ("posterior",)
 
@@ -67,7 +67,11 @@ class Listed(Question):
         return rename(cell)
 
     def completed(self, probabilities: dict[str, float]) -> dict[str, float]:
-        """Choices that are left out share what is left, so a lone one has it all."""
+        """Check a model's probabilities, and return them as they are stored.
+
+        Choices that are left out share the remaining probability, so if only one is left out, it is
+        given all of that. Rounding errors in the total are corrected.
+        """
         total = sum(probabilities.values())
         left_out = [choice for choice in self.offered if choice not in probabilities]
         if len(left_out) == 1 and total <= 1:

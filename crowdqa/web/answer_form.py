@@ -1,6 +1,7 @@
-"""A task's questions as inputs, for workers and reviewers alike, and what a browser sends back.
+"""Describing a task's questions as inputs, and reading the answers that a browser sends back.
 
-A plain form needs none of this: it is a row of buttons, which send `label`.
+Workers' and reviewers' pages both use this. A form of a single one-choice question is instead drawn
+as a row of buttons, which send their answer as `label`.
 """
 
 import json
@@ -29,13 +30,14 @@ class Field(NamedTuple):
     value: Any
     required: bool
     problem: str
-    # If it is shown only after certain answers: that input's name, those as JSON, and its title.
+    # For a follow-up, this has the earlier question's input name, the answers that show the
+    # follow-up as JSON, and the earlier question's title.
     condition: tuple[str, str, str] | None
-    suggestion: str  # a model's answer, as people read it
+    suggestion: str  # A model's suggested answer, as it is shown on the page.
 
     @property
     def none_key(self) -> str:
-        """For one more option, after the question's own."""
+        """The keyboard shortcut for "None apply", which is a key that no option has."""
         keys = [option.key for option in self.options]
         return next((key for key in "0" + SHORTCUTS if key not in keys), "")
 
@@ -59,7 +61,11 @@ def of(
     only: Sequence[Question] | None = None,
     suggested: Mapping[int, str] | None = None,
 ) -> AnswerForm | None:
-    """With `only`, those questions are all shown, and none is required. None for a plain form."""
+    """Return the inputs for a task's questions, or None if a row of buttons is enough.
+
+    If `only` is given, just those questions are shown, whatever their conditions, and none of them
+    is required.
+    """
     form, values, problems = task.form, values or {}, problems or {}
     if form.is_plain:
         return None
@@ -93,7 +99,11 @@ def values_of(form: Form, cells: Cells) -> dict[int, Any]:
 
 
 def posted(form: Form, data: QueryDict) -> dict[int, Any]:
-    """By their questions' ids. A page from before a question was added sends `label`."""
+    """Return the values that a browser sent, by their questions' ids.
+
+    A row of buttons sends `label`. That is accepted even if questions have been added since the
+    page was opened.
+    """
     if "label" in data:
         return {form.main.id: data["label"]}
     found = {question.id: question.posted(data.getlist(_name(question))) for question in form}
@@ -105,7 +115,7 @@ def _name(question: Question) -> str:
 
 
 def _keys(buttons: list[tuple[str, str]]) -> list[str]:
-    """A button whose caption is a digit has that key."""
+    """Return each button's keyboard shortcut. A button whose caption is a digit gets that key."""
     digits = {caption for _, caption in buttons if caption in tuple("0123456789")}
     spare = (key for key in SHORTCUTS if not (digits and key.isdigit()))
     return [caption if caption in digits else next(spare, "") for _, caption in buttons]

@@ -21,7 +21,7 @@ _SURELY_MARKDOWN = re.compile(r"^ {0,3}```|^[ |:]{0,9}-{3,}[ :]{0,9}\|[ :]{0,9}-
 _LONGEST_MARKDOWN = 100_000
 _ATTRIBUTES: dict[str, dict[str, str | int | float]] = {
     "link_open": {"target": "_blank", "rel": "noreferrer"},
-    # So that a keyboard can scroll them.
+    # This lets a keyboard scroll them.
     "table_open": {"tabindex": "0"},
 }
 

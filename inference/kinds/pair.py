@@ -24,7 +24,7 @@ class Pair(Ordinal):
     """
 
     def __init__(self, names: Sequence[str] = (LEFT, TIE, RIGHT)) -> None:
-        """`names` lists the left side, then the tie if there is one, and then the right side."""
+        """Make the estimator. `names` lists the left side, any tie, and then the right side."""
         super().__init__(names)
 
     def _reversed(self, batch: Batch) -> Bools:

@@ -46,7 +46,10 @@ _TINY = 1e-9
 
 
 class TwoCoin(MessageEstimator):
-    """A belief is each option's log odds, before any limits on the number of picks."""
+    """The two-coin estimator of a multi-select.
+
+    A belief is each option's log odds, before any limits on the number of picks.
+    """
 
     def __init__(self, picks: Picks) -> None:
         self._picks, self._size = picks, picks.size
@@ -152,7 +155,7 @@ class TwoCoin(MessageEstimator):
         return self._picks.answers(self.chances(tasks), tasks.gold, agreed_on(tasks))
 
     def _worth_buying(self, tasks: Beliefs, price: float, labels_left: Ints) -> Bools:
-        """A task is worth more answers for as long as its most doubtful option is."""
+        """Return whether each task is worth more answers, judged by its most doubtful option."""
         raw = expit(tasks.belief * self._design_effect(tasks.counts))
         margin = np.abs(logit(self._picks.within_limits(raw)[0])).min(axis=1)
         answers = [np.column_stack([rate, 1 - rate]) for rate in self._crowd["stand_ins"].T]

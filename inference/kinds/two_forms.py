@@ -56,7 +56,7 @@ class TwoForms(Estimator):
     _averaged_skills: tuple[str, ...]
 
     def __init__(self, plain: MessageEstimator, rival: Form, *, comparisons: int = 1) -> None:
-        """A kind may compare the forms in several ways, each of which gives a lead."""
+        """Join two forms. A kind may compare them in several ways, each of which gives a lead."""
         self._plain, self._rival, self._leads = plain, rival, np.zeros(comparisons)
 
     @abstractmethod
@@ -115,7 +115,10 @@ class TwoForms(Estimator):
         return list(zip(label, confidence.tolist(), strict=True))
 
     def closures(self, ids: Sequence[int], policy: Policy) -> list[Closure]:
-        """The form with the greater weight says whether more answers are worth their price."""
+        """Return why each task needs no more answers, or OPEN.
+
+        The form with the greater weight says whether more answers are worth their price.
+        """
         tasks = self._plain.beliefs(ids)
         stable = (self._rival if self.weight > 0.5 else self._plain).stable(ids, policy)
         confidence = self._answers(ids, tasks)[1]

@@ -28,7 +28,7 @@ async function redraw() {
     const response = await fetch(builder.dataset.previewedAt, options);
     if (response.ok && !response.redirected) preview.innerHTML = await response.text();
   } catch {
-    // Overtaken by more typing, or offline: the next change tries again.
+    // More typing cancelled the request, or the browser is offline. The next change tries again.
   }
 }
 

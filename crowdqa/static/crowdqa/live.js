@@ -17,7 +17,7 @@ async function refresh() {
         if (fresh) part.replaceWith(fresh);
       }
     } catch {
-      // The server is away: the next round tries again.
+      // The server can't be reached, so the next refresh tries again.
     }
   }
   // A page that is slow to make is asked for less often.

@@ -2,7 +2,7 @@
 "use strict";
 
 const RETRY_MS = 1000;
-// After so many in a row the fault is more likely the worker's network, so they decide.
+// After this many failures in a row, the worker's network is the likelier cause, so the worker decides what to do.
 const MOST_IN_A_ROW = 3;
 let failedInARow = 0;
 

@@ -1,5 +1,5 @@
-// Keys, zoom and the search of choices, wherever a task is shown. A key is named by the
-// aria-keyshortcuts of what it works, so the page itself is the only list of them.
+// Adds keyboard shortcuts, zoom and a search of the choices wherever a task is shown. Each control
+// names its own key in aria-keyshortcuts, so this script needs no list of keys.
 "use strict";
 
 const TYPED_IN = "input:not([type=radio], [type=checkbox]), textarea, select";
@@ -60,7 +60,7 @@ document.addEventListener("click", (event) => {
   event.preventDefault();
   const frame = link.parentElement;
   const before = link.firstElementChild.getBoundingClientRect();
-  // A click zooms in on its place, and a key on the middle.
+  // A click zooms in on the point that was clicked, and a key zooms in on the middle.
   const x = event.detail ? (event.clientX - before.left) / before.width : 0.5;
   const y = event.detail ? (event.clientY - before.top) / before.height : 0.5;
   frame.classList.toggle("cq-zoomed");
