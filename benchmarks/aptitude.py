@@ -44,7 +44,10 @@ def run(data: Path) -> None:
 
 
 def _errors(data: Encoded, seed: int) -> list[list[float]]:
-    """For each policy and budget. A shorter adaptive test is the start of a longer one."""
+    """Return the error of each policy at each budget.
+
+    A shorter adaptive test is the start of a longer one, so each test is run only once.
+    """
     replay, narrow, most = Replay.split(data, seed), Replay.split(data, seed, QUIZ), max(_BUDGETS)
 
     def shortened(on: Replay, tests: list[list[int]]) -> list[float]:

@@ -47,7 +47,10 @@ def _suggestions(data: Encoded, key: Ints) -> Ints:
 
 
 def _planted(data: Encoded, published: Ints) -> tuple[int, int]:
-    """Each question is miskeyed once, a fifth at a time. Found means the true key is suggested."""
+    """Give each question a wrong key once, a fifth at a time, and count what is flagged.
+
+    A wrong key counts as found only if the true key is suggested.
+    """
     rng = np.random.default_rng(0)
     wrong = (data.gold + rng.integers(1, data.sizes)) % data.sizes
     folds = rng.permutation(len(wrong)) % _FOLDS

@@ -41,7 +41,7 @@ def run() -> None:
 
 
 def _exam(seed: int) -> list[float]:
-    """The bank is learned from one group and tests another, with no aligning of scales."""
+    """Learn a bank from one group and test another on it, without aligning their scales."""
     crowd = SimulatedCrowd.draw(
         tasks=_QUESTIONS,
         workers=2 * _PEOPLE,

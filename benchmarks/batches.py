@@ -44,7 +44,7 @@ class _BatchBuyer(Buyer):
         self._refit()
 
     def _choose_many(self, worker: int, offered: np.ndarray) -> list[int]:
-        """As the site does: first the tasks that have no label on its way."""
+        """Choose a batch as the site does, starting with tasks that have no label on its way."""
         taken = np.array([len(task.answers) for task in self.tasks]) + self._pending
         wanted = (self.closures == Closure.OPEN) & (taken < self.policy.max_labels)
         chosen: list[int] = []

@@ -24,7 +24,7 @@ class Case(NamedTuple):
 
 
 def crowd(folder: Path) -> Case:
-    """Fitted to all the labels. Only tasks with a known truth are certified."""
+    """Fit all of a set's labels, and return a case of the tasks whose truth is known."""
     one = DataSet.load(folder)
     fitted = DARE().fit(one.columns).tasks_
     results = {task: (r.label, r.confidence) for task, r in fitted.items() if task in one.truth}
@@ -39,7 +39,10 @@ def model(folder: Path) -> Case:
 
 
 def worst_cases() -> Iterator[Case]:
-    """Made up. Unless it is flat, confidence rises evenly from 0.5 to 1 with a task's number."""
+    """Yield made-up cases that are hard to certify.
+
+    Unless it is flat, confidence rises evenly from 0.5 to 1 with a task's number.
+    """
 
     def case(name: str, size: int, wrong: Any, flat: float | None = None) -> Case:
         confidence = np.full(size, flat) if flat else np.linspace(0.5, 1, size)
@@ -58,7 +61,7 @@ def worst_cases() -> Iterator[Case]:
 
 
 def measure(case: Case) -> list[float]:
-    """In percent, as _COLUMNS."""
+    """Return the figures that `_COLUMNS` names, in percent."""
 
     def right(labels: dict[Any, Any]) -> float:
         return sum(label == case.truth[task] for task, label in labels.items()) / len(labels)

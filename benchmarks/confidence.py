@@ -14,7 +14,7 @@ _DRAWS = 5
 
 
 def sample(one: DataSet, most: int, seed: int) -> Engine:
-    """Fitted to so many of each task's labels, drawn at random."""
+    """Fit an engine to at most `most` of each task's labels, drawn at random."""
     data = one.encoded
     order = np.lexsort((np.random.default_rng(seed).random(len(data.task)), data.task))
     task = data.task[order]
@@ -26,7 +26,7 @@ def sample(one: DataSet, most: int, seed: int) -> Engine:
 
 
 def _errors(one: DataSet, most: int | None) -> list[float]:
-    """In points: mean confidence less accuracy, and the ECE."""
+    """Return the mean confidence less the accuracy, and the ECE, both in points."""
     fits = [sample(one, most, seed) for seed in range(_DRAWS)] if most else [one.fit(CROWD)]
     errors = []
     for engine in fits:

@@ -59,7 +59,7 @@ def run(data: Path) -> None:
 
 
 def _choose(scores: Floats, seen: Bools) -> tuple[int, int]:
-    """The most accurate model that is well calibrated, with its calibration of least log loss."""
+    """Choose the most accurate well-calibrated model, with its calibration of least log loss."""
     accuracy, log_loss, ece, _, _ = np.moveaxis(scores[:, :, seen].mean(axis=2), -1, 0)
     shortfall = np.maximum(ece - _MOST_ECE, 0)
     best = np.lexsort([key.ravel() for key in (log_loss, -accuracy, shortfall)])[0]

@@ -91,7 +91,10 @@ class Score(NamedTuple):
 
 
 def score(posterior: Floats, truth: Ints) -> Score:
-    """As baselines.csv: a k-way tie that holds the truth scores 1/k, and ECE has 10 equal bins."""
+    """Score posteriors against the truth, by the rules of baselines.csv.
+
+    A k-way tie that holds the truth scores 1/k, and the ECE has 10 equal bins.
+    """
     confidence = posterior.max(axis=1)
     given = np.pad(posterior, ((0, 0), (0, 1)))[np.arange(len(truth)), truth]
     right = (given == confidence) / (posterior == confidence[:, None]).sum(axis=1)
@@ -108,7 +111,7 @@ def score(posterior: Floats, truth: Ints) -> Score:
 
 
 def summary(scores: list[Score]) -> list[str]:
-    """Cells for SUMMARY_COLUMNS, with equal weight for each set."""
+    """Return the cells for SUMMARY_COLUMNS, giving each set equal weight."""
     mean = Score(*np.mean(scores, axis=0))
     precision = f"{mean.sure_and_right / mean.sure:.1%}"
     return [

@@ -18,7 +18,7 @@ _LARGE = 5000
 
 
 def bought(folder: Path, seed: int, stopping: str = DEFAULT_STOPPING) -> tuple[float, float]:
-    """Labels a task, and percent right."""
+    """Return the labels bought for each task, and the percentage of right results."""
     one = DataSet.load(folder)
     buyer = one.replay(replace(DEFAULTS, price=PRICES[stopping]), seed=seed)
     return buyer.spent / len(one.answers), one.percent_right(buyer)

@@ -30,7 +30,7 @@ def run(data: Path) -> None:
 
 
 def _recorded(one: ModelSet) -> Iterator[Problem]:
-    """Each task keeps one person's label, drawn at random."""
+    """Make a problem in which each task keeps one person's label, drawn at random."""
     data = one.people.encoded
     for seed in SEEDS:
         order = np.random.default_rng(seed).permutation(len(data.task))
@@ -39,7 +39,7 @@ def _recorded(one: ModelSet) -> Iterator[Problem]:
 
 
 def _simulated(seed: int, power: float) -> Problem:
-    """Five classes, a tenth of the labels wrong, and a model that is about 80% right."""
+    """Simulate five classes, a tenth of the labels wrong, and a model that is about 80% right."""
     rng, classes, tasks = np.random.default_rng(seed), 5, 2000
     chances = rng.dirichlet(np.full(classes, 0.1), tasks)
     truth = rng.multinomial(1, chances).argmax(axis=1)
@@ -62,7 +62,7 @@ def _compared(problems: list[Problem]) -> list[str]:
 
 
 def _ours(labels: Ints, chances: Floats) -> tuple[Bools, Floats]:
-    """From the same input as cleanlab's: no workers, and one model."""
+    """Find wrong labels from the same input as cleanlab gets: one model, and no workers."""
     tasks, classes = list(range(len(labels))), range(chances.shape[1])
     data = encode((tasks, [""] * len(tasks), labels), possible=[(0, name) for name in classes])
     said = [Prediction(row.argmax(), None, dict(enumerate(row))) for row in chances]

@@ -21,7 +21,7 @@ _WORKERS, _OVERLAP, _RATE, _SECONDS, _CONNECTIONS = 200, 10, 50, 30, 8
 class _Load:
     def __init__(self, site: Site, tasks: int) -> None:
         self.site, self.slug = site, f"load-{tasks}"
-        # Weak enough that most tasks are still open after ten labels.
+        # The crowd is so weak that most tasks are still open after ten labels.
         self._crowd = SimulatedCrowd.draw(tasks=tasks, workers=_WORKERS, ability=(-0.3, 0.4))
         self._idle: SimpleQueue[int] = SimpleQueue()
         self._thread = local()
@@ -43,7 +43,10 @@ class _Load:
         site.wait_for_model(self.slug, 600)
 
     def label(self, due: float | None = None) -> tuple[float, float]:
-        """Milliseconds to get a task, counted from when it was due, and to answer it."""
+        """Get and answer one task, and return the milliseconds that each step took.
+
+        The first step is timed from when it was due.
+        """
         client = self._thread.client = getattr(self._thread, "client", None) or Client(self.site)
         worker, start = self._idle.get(), due or time.perf_counter()
         lease = client.ask(self.slug, worker)
@@ -55,7 +58,7 @@ class _Load:
     def steady(
         self, rate: float, seconds: float, pool: ThreadPoolExecutor
     ) -> list[Future[tuple[float, float]]]:
-        """Arrivals keep their schedule however slow the site is."""
+        """Start labels at a steady rate, which does not drop if the site is slow."""
         start, jobs = time.perf_counter(), []
         for number in range(int(rate * seconds)):
             due = start + number / rate
@@ -64,7 +67,7 @@ class _Load:
         return jobs
 
     def measure(self) -> list[str]:
-        """p95 to get a task, p95 to answer, and the worst lag."""
+        """Return the 95th percentile times to get a task and to answer it, and the worst lag."""
         with ThreadPoolExecutor(2 * _CONNECTIONS) as pool:
             self.steady(_RATE / 2, 1.5 * _WORKERS / (_RATE / 2), pool)[-1].result()
             lag = pool.submit(worst_lag, self.site, self.slug, _SECONDS)
@@ -87,7 +90,7 @@ def run(data: Path) -> None:
     with running_site() as site:
         for tasks in (10_000, 100_000):
             load = _Load(site, tasks)
-            # Or the clean-up after the bulk import would be measured as well.
+            # Otherwise the clean-up after the bulk import would be measured as well.
             site.sql("VACUUM ANALYZE")
             site.sql("CHECKPOINT")
             rows.append(

@@ -59,7 +59,10 @@ def run(data: Path) -> None:
 
 
 def _accuracy(quizzes: list[DataSet], model: Model, people: int, gold_share: float) -> float:
-    """The mean over quizzes and random crowds. One half may be gold, and the other is scored."""
+    """Return the mean accuracy over quizzes and random crowds.
+
+    One half of the questions may be gold, and the other half is scored.
+    """
     results = []
     for quiz in quizzes:
         data = quiz.encoded
@@ -78,7 +81,7 @@ def _accuracy(quizzes: list[DataSet], model: Model, people: int, gold_share: flo
             ).engine(model)
             engine.fit()
             others = order[len(order) // 2 :]
-            # Rounded, so that the question model's ties count as ties.
+            # Round them, so that the question model's ties count as ties.
             results.append(score(engine.posterior(others).round(4), quiz.answers[others]).accuracy)
     return float(np.mean(results))
 

@@ -22,7 +22,7 @@ def _frame(labels: np.ndarray) -> pd.DataFrame:
 
 
 def crowdlab(given: dict[str, Any]) -> dict[str, list[Any]]:
-    """Each round buys one label, at random, for each of the tasks that ActiveLab puts first."""
+    """Run CROWDLAB. Each round buys a random label for the tasks that ActiveLab puts first."""
     chances, rng = np.array(given["chances"]), np.random.default_rng(given["seed"])
     recorded = rng.permutation(given["labels"]).tolist()
     left: list[list[tuple[int, int]]] = [[] for _ in chances]

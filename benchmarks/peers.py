@@ -10,14 +10,14 @@ _PYTHON = _HOME / "bin" / "python"
 
 
 def run_peer(script: str, packages: Sequence[str], *arguments: object, given: str = "") -> str:
-    """The last line that one of this folder's scripts prints, with `given` as its input."""
+    """Run one of this folder's scripts on `given`, and return the last line that it prints."""
     _install(packages)
     command = list(map(str, (_PYTHON, "-P", Path(__file__).with_name(script), *arguments)))
     return subprocess.check_output(command, input=given, text=True).splitlines()[-1]
 
 
 def installed_python(package: str) -> Path | None:
-    """The peers' Python, if an earlier benchmark has installed the package there."""
+    """Return the peers' Python, if an earlier benchmark has installed the package there."""
     return _PYTHON if (_HOME / f"{package}.ready").exists() else None
 
 

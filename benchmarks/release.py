@@ -18,7 +18,10 @@ sys.meta_path[:] = [one for one in sys.meta_path if "__editable__" not in one.__
 
 @contextmanager
 def checked_out() -> Iterator[Path]:
-    """A folder with its source, for PYTHONPATH. It runs on the dependencies that are installed."""
+    """Give a temporary folder with the release's source, to be put on PYTHONPATH.
+
+    The release runs on the dependencies that are installed now.
+    """
     archive = subprocess.run(
         ["git", "archive", COMMIT], cwd=Path(__file__).parents[1], check=True, capture_output=True
     )

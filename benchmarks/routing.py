@@ -26,7 +26,7 @@ _MAJORITY = "fixed overlap, majority vote"
 def replayed(
     folder: Path, budget: int, seed: int, policy: str = next(iter(_POLICIES))
 ) -> tuple[float, float, float]:
-    """Accuracy, accuracy of a majority vote on the same labels, and labels a task."""
+    """Return a replay's accuracy, a majority vote's on the same labels, and the labels a task."""
     one = DataSet.load(folder)
     buyer = one.replay(*spending(one.recorded, budget, **_POLICIES[policy]), seed=seed)
     given = [list(task.answers.values()) for task in buyer.tasks]

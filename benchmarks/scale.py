@@ -17,7 +17,7 @@ TASKS, OVERLAP = 1_000_000, 10
 
 
 def _fill(site: Site) -> None:
-    """Straight into the tables, since an import is measured elsewhere."""
+    """Write labels straight into the tables, since imports are measured elsewhere."""
     settings = {"choices": ["0", "1"], "max_labels": 30, "confidence": 0.95, "auto_pause": False}
     site.post("/projects", {"slug": "p", **settings})
     for number in range(WORKERS):

@@ -41,7 +41,7 @@ class ModelSet:
         return cls(people, models, predictions)
 
     def picks(self) -> Ints:
-        """By task and model."""
+        """Return the class that each model picked, with a row for each task."""
         data = self.people.encoded
         picks = np.full((len(data.tasks), len(self.models)), NONE)
         for task, key in enumerate(data.tasks):
@@ -50,7 +50,7 @@ class ModelSet:
         return picks
 
     def chances(self) -> Floats:
-        """Probabilities for cleanlab: the models' votes, and one more spread evenly."""
+        """Return probabilities for cleanlab: the models' votes, and one more spread evenly."""
         classes = len(self.people.encoded.classes)
         votes = (self.picks()[:, :, None] == np.arange(classes)).sum(axis=1) + 1 / classes
         return np.asarray(votes / votes.sum(axis=1, keepdims=True))
@@ -120,7 +120,7 @@ def cleanlab(what: str, problems: list[dict[str, Any]]) -> Any:
 
 
 def _scores(runs: list[tuple[Ints, Floats]], truth: Ints) -> list[str]:
-    """ECE has 10 equal bins."""
+    """Return the table's cells for these runs. The ECE has 10 equal bins."""
     right = np.array([answer == truth for answer, _ in runs])
     claimed = np.array([confidence for _, confidence in runs])
     bins = np.minimum(10 * claimed, 9).astype(int)

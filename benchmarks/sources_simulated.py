@@ -45,7 +45,10 @@ def _crowds(data: Path) -> Iterator[tuple[str, Encoded, Ints]]:
 
 
 def _accuracies(data: Encoded, truth: Ints) -> list[float]:
-    """A model errs at random, and predicts the tasks whose truth is known."""
+    """Return the consensus's accuracy alone, and with each set of simulated models.
+
+    A model errs at random, and predicts the tasks whose truth is known.
+    """
     model, classes = QuestionModel(Choice.for_data(data)), len(data.classes)
     model.fit(tasks_of(data))
     every, scored = range(len(truth)), np.flatnonzero(truth != NONE)

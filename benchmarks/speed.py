@@ -38,7 +38,7 @@ def run(data: Path) -> None:
         table(["set", "labels", "crowdqa", *_METHODS], (_side_by_side(*file) for file in files))
     results = []
     for labels, classes in ((10_000, 5), (100_000, 5), (1_000_000, 5), (100_000, 100)):
-        # A process each, so that its peak memory is its own.
+        # Each run has a process of its own, so that its peak memory can be measured.
         with ProcessPoolExecutor(1, get_context("spawn")) as pool:
             results.append(pool.submit(_simulated, labels, classes).result())
     table(

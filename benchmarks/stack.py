@@ -28,7 +28,7 @@ def running_site(*, embedded: bool = False, **variables: Any) -> Iterator[Site]:
 
 
 def worst_lag(site: Site, slug: str, seconds: float) -> float:
-    """The longest that any label waited for the model, sampled five times a second."""
+    """Return the longest that any label waited for the model, sampled five times a second."""
     age = (
         "extract(epoch FROM now() - min(c.created_at))"
         if site.postgres

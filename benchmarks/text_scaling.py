@@ -40,7 +40,10 @@ def _rows(essays: list[str], grades: Floats) -> Iterator[list[str]]:
 
 
 def _cost(work: Callable[[], object]) -> Floats:
-    """Processor seconds, and the peak of allocated MB in a second run, as tracing slows it."""
+    """Return the processor seconds and the peak of allocated MB.
+
+    Memory is measured in a second run, because tracing slows it.
+    """
     start = process_time()
     work()
     seconds = process_time() - start

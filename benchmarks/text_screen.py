@@ -1,4 +1,4 @@
-"""Part of the benchmark `text`: how often the screen oddities honest texts, and gamed ones."""
+"""Part of the benchmark `text`: how often the screen flags honest texts, and gamed ones."""
 
 from pathlib import Path
 

@@ -30,7 +30,7 @@ _AFTER = (
 
 def _measure(site: Site, key: str) -> list[str]:
     create(site, "p", _TASKS)
-    # Good enough that many tasks close, and so could be announced again.
+    # The crowd is good enough that many tasks close, and so could be announced again.
     upload_labels(site, "p", SimulatedCrowd.draw(tasks=_TASKS, workers=WORKERS), _OVERLAP)
     site.post("/projects/p/webhooks", {"url": f"{site.url}/nowhere"})
     for process in (site.web, site.worker, site.beat):
