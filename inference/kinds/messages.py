@@ -299,6 +299,10 @@ class MessageEstimator(Estimator, ABC):
         confidence = self._answers(tasks)[1]
         return list(map(Closure, policy.closures_given(tasks.counts, confidence, stable)))
 
+    def add_workers(self, ids: Collection[int]) -> None:
+        """Hold these workers too, so that `skills` and `pack` cover them before they answer."""
+        self._add_workers(ids)
+
     def skills(self, workers: Collection[int] | None = None) -> dict[int, Skill]:
         keys = list(self._totals if workers is None else workers)
         totals = self._totals_of(keys)

@@ -38,18 +38,29 @@ class Multi(TwoForms):
         self._picks, self.scale = Picks(options, least, most), Options(options)
         self._two_coin, self._units = TwoCoin(self._picks), YesNoUnits(self._picks)
         super().__init__(self._two_coin, self._units)
+        self._tested: list[int] = []
+
+    def start_from_tests(self, abilities: Mapping[int, tuple[float, float]]) -> None:
+        """Give the head start in DARE. The plain form has no ability that a test could measure."""
+        self._tested = list(abilities)
+        self._units.start_from_tests(abilities)
+        self._hold_tested()
+
+    def _hold_tested(self) -> None:
+        """Make sure that head starts are stored. Only the plain form's workers are."""
+        if self.weight:
+            self._two_coin.add_workers(self._tested)
 
     def fit(self, tasks: Mapping[int, Task], on_sweep: OnSweep = None) -> bool:
         latest = sorted(tasks, reverse=True)
         ticks = self._picks.size * np.cumsum([len(tasks[key].answers) for key in latest])
         compared = latest[: np.searchsorted(ticks, _MOST_COMPARED) + 1]
         converged = super().fit({key: tasks[key] for key in compared}, on_sweep)
-        if len(compared) == len(tasks):
-            return converged
-        fits = [
-            form.fit_leaving_out(tasks, on_sweep).converged for form in self._forms(self._leads)
-        ]
-        return all(fits)
+        if len(compared) < len(tasks):
+            fits = [form.fit_leaving_out(tasks, on_sweep) for form in self._forms(self._leads)]
+            converged = all(fit.converged for fit in fits)
+        self._hold_tested()
+        return converged
 
     def _weight_at(self, leads: Floats) -> float:
         """Return the confidence level at which DARE's lead is significant, or 0 if it has none."""

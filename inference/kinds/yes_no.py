@@ -54,6 +54,9 @@ class YesNoUnits:
     def restore(self, crowd: Blob, read_tasks: Reader, read_workers: Reader) -> None:
         self._dare.restore(crowd, partial(self._read_units, read_tasks), read_workers)
 
+    def start_from_tests(self, abilities: Mapping[int, tuple[float, float]]) -> None:
+        self._dare.start_from_tests(abilities)
+
     def absorb(self, tasks: Mapping[int, Task]) -> list[int]:
         return self._dare.absorb(self._split(tasks))
 
