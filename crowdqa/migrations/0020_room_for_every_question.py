@@ -2,6 +2,8 @@
 
 from django.db import migrations, models
 
+from crowdqa.models.project import UnescapedJSON, _first_form
+
 
 class Migration(migrations.Migration):
     dependencies = [("crowdqa", "0019_doubts_and_origins_of_sittings")]
@@ -31,4 +33,14 @@ class Migration(migrations.Migration):
         migrations.AlterField("prediction", "cell", models.CharField(blank=True)),
         migrations.RemoveConstraint("prediction", "crowdqa_prediction_valid"),
         migrations.AddField("training", "questions", models.JSONField(default=dict)),
+        # The column stays as it is, so SQLite need not rebuild the table.
+        migrations.SeparateDatabaseAndState(
+            state_operations=[
+                migrations.AlterField(
+                    "project",
+                    "questions",
+                    models.JSONField(default=_first_form, editable=False, encoder=UnescapedJSON),
+                )
+            ]
+        ),
     ]

@@ -1,3 +1,4 @@
+import json
 from decimal import Decimal
 from typing import Any, cast
 
@@ -20,6 +21,13 @@ from .validation import (
 )
 
 MOST_LABELS_A_TASK = 10_000
+
+
+class UnescapedJSON(json.JSONEncoder):
+    """Writes letters beyond ASCII as they are, since escapes are several times slower to parse."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**{**options, "ensure_ascii": False})
 
 
 def _first_form() -> list[dict[str, Any]]:
@@ -55,7 +63,7 @@ class Project(AptitudeSettings):
     )
     # Read this through `form`. The questions are not a table of their own, so that a request needs
     # no further query for them.
-    questions = models.JSONField(default=_first_form, editable=False)
+    questions = models.JSONField(default=_first_form, encoder=UnescapedJSON, editable=False)
     # No id is used twice, or an old page could answer a question that it never showed.
     last_question_id = models.PositiveIntegerField(default=0, editable=False)
     access = models.CharField(
