@@ -60,6 +60,15 @@ def question(form: Form, name: str | None) -> Question:
     return form.named(name) if name else form.main
 
 
+def inferred_question(form: Form) -> Question:
+    """Return the question that is audited or certified if a request names none.
+
+    If the main question has no result, the oldest one that has stands in for it, so that
+    reordering the questions does not change the meaning of the request.
+    """
+    return min(form, key=lambda asked: (not asked.inferred, not asked.main, asked.id))
+
+
 def gold_of(form: Form, record: TaskRecord) -> dict[str, str]:
     """Return all of a record's gold, by the names of its questions."""
     return (

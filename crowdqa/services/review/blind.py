@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from ...kinds import Question
 from ...models import AuditItem, FrozenResult, Gold, Project, Task
 from ..errors import ConflictError, InvalidError
+from ..forms import shorthand
 from ..tasks import gold
 from . import claims, decisions
 
@@ -14,11 +15,8 @@ Item = TypeVar("Item", AuditItem, FrozenResult)
 
 
 def question_of(project: Project, question: Question | None) -> Question:
-    """Return the question to check: the one given, the main one, or the first inferred one."""
-    form = project.form
-    question = question or (
-        form.main if form.main.inferred else next(iter(form.inferred), form.main)
-    )
+    """Return the question to check: the one given, or else the one that shorthand stands for."""
+    question = question or shorthand.inferred_question(project.form)
     if not question.inferred:
         raise InvalidError("question", f"{question.name!r} is not inferred, so it has no accuracy.")
     return question
