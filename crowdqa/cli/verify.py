@@ -24,4 +24,9 @@ def main(arguments: list[str]) -> None:
     counts = certificate.counts
     print(f"Verified. {certificate.claim}")
     print(f"Reviewers checked {counts.checked:,} and corrected {counts.corrected:,}.")
+    if certificate.verdicts:
+        print(
+            f"On {len(certificate.verdicts):,} of those tasks, the certificate's own verdict was "
+            f"taken as given. Its rule is this: {certificate.right}"
+        )
     print(f"Fingerprint, to compare with the issuer's: {certificate.fingerprint}")

@@ -4,9 +4,10 @@ import csv
 import io
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
 from enum import StrEnum
+from functools import partial
 from hashlib import sha256
 from itertools import chain
 from typing import Literal, NamedTuple
@@ -80,6 +81,11 @@ class Certificate(_Part):
     question: str
     right: str = Field(description="When a label counts as right.")
     tolerance: float | None = Field(ge=0, description="Of a number. Other labels must be equal.")
+    verdicts: dict[str, bool] = Field(
+        default={},
+        description="Whether the frozen label was right, for each task where the question's kind "
+        "judged otherwise than equality or the tolerance would. It is left out if there is none.",
+    )
     accuracy: float = Field(gt=0, le=1)
     risk: float = Field(gt=0, lt=1)
     assumptions: list[str]
@@ -94,9 +100,22 @@ class Certificate(_Part):
     export_sha256: str
     fingerprint: str = Field(default="", description="The SHA-256 of all the other fields.")
 
+    def as_text(self) -> str:
+        """Return the content of certificate.json."""
+        return self.model_dump_json(indent=2, exclude=self._unwritten()) + "\n"
+
     def true_fingerprint(self) -> str:
-        fields = self.model_dump(mode="json", exclude={"fingerprint"})
+        fields = self.model_dump(mode="json", exclude={"fingerprint", *self._unwritten()})
         return sha256(json.dumps(fields, sort_keys=True).encode()).hexdigest()
+
+    def _unwritten(self) -> set[str]:
+        return set() if self.verdicts else {"verdicts"}
+
+    def outcome(self, task: str, frozen_label: str, answer: str) -> Outcome:
+        """Return the outcome of a check as it was when issued, without the code of its kind."""
+        if answer and task in self.verdicts:
+            return Outcome.RIGHT if self.verdicts[task] else Outcome.CORRECTED
+        return outcome(frozen_label, answer, partial(agrees, tolerance=self.tolerance))
 
 
 def claim(accuracy: float, risk: float, tasks: int) -> str:
@@ -106,14 +125,25 @@ def claim(accuracy: float, risk: float, tasks: int) -> str:
     )
 
 
-def outcome(frozen_label: str, answer: str, tolerance: float | None) -> Outcome:
+def outcome(frozen_label: str, answer: str, is_right: Callable[[str, str], bool]) -> Outcome:
     """Compare a reviewer's answer with the frozen label.
 
     An empty answer means that the reviewer could not tell.
     """
     if not answer:
         return Outcome.UNCLEAR
-    return Outcome.RIGHT if agrees(frozen_label, answer, tolerance) else Outcome.CORRECTED
+    return Outcome.RIGHT if is_right(frozen_label, answer) else Outcome.CORRECTED
+
+
+def verdicts_of(rows: Iterable[Row], tolerance: float | None) -> dict[str, bool]:
+    """Return the verdicts that a reader could not work out from the rows and the tolerance."""
+    return {
+        row.task: right
+        for row in rows
+        if row.status in (Status.CONFIRMED, Status.CORRECTED)
+        and (right := row.status == Status.CONFIRMED)
+        != agrees(row.frozen_label, row.label, tolerance)
+    }
 
 
 def status_of(found: Outcome) -> Status:
@@ -194,7 +224,7 @@ def verify(certificate: Certificate, rows: Sequence[Row]) -> None:
         seed=certificate.seed,
     )
     for number, row in enumerate(open_rows):
-        if found := _outcome_of(row, certificate.tolerance):
+        if found := _outcome_of(row, certificate):
             run.tell(number, found)
     if run.verdict is Verdict.CHECKING:
         task = open_rows[run.wanted[0]].task
@@ -208,12 +238,12 @@ def verify(certificate: Certificate, rows: Sequence[Row]) -> None:
         raise ValueError("The certificate's claim is not the one that was tested.")
 
 
-def _outcome_of(row: Row, tolerance: float | None) -> Outcome | None:
+def _outcome_of(row: Row, certificate: Certificate) -> Outcome | None:
     if row.status in (Status.UNCHECKED, Status.UNCLEAR):
         found = Outcome.UNCLEAR if row.status == Status.UNCLEAR else None
         fits = row.label == row.frozen_label
     else:
-        found = outcome(row.frozen_label, row.label, tolerance)
+        found = certificate.outcome(row.task, row.frozen_label, row.label)
         fits = status_of(found) == row.status
     if not fits:
         raise ValueError(f"The label of task {row.task!r} doesn't fit its status, {row.status}.")

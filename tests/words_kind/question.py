@@ -24,8 +24,8 @@ class Words(Question):
         return [{"word": word} for word in self.parts(cell)]
 
     def read(self, text):
-        value = json.loads(text) if text.startswith("[") else [{"word": w} for w in text.split()]
-        return self.cell(value)
+        parts = json.loads(text) if text.startswith("[") else text.split()
+        return self.cell([{"word": part} if isinstance(part, str) else part for part in parts])
 
     def check(self, cell):
         for word in self.parts(cell):
@@ -34,6 +34,13 @@ class Words(Question):
 
     def parts(self, cell):
         return json.loads(cell)
+
+    def part_matches(self, part, true_part):
+        return part.casefold() == true_part.casefold()
+
+    @property
+    def right_means(self):
+        return "A label is right if it has the reviewer's words, in any letter case."
 
     def posted(self, inputs):
         return self.value(self.read(inputs[-1])) if inputs else None
@@ -75,7 +82,9 @@ class WordVote(Estimator):
         return [Result(*one, len(task.answers), {}) for one, task in zip(found, tasks, strict=True)]
 
     def closures(self, ids, policy):
-        return [Closure.OPEN] * len(ids)
+        counts = np.array([len(self.tasks[key].answers) for key in ids])
+        closures = policy.closures_given(counts, 1 - 0.5**counts, np.zeros(len(ids), bool))
+        return list(map(Closure, closures))
 
     def skills(self, workers=None):
         counts = Counter(worker for task in self.tasks.values() for worker in task.answers)

@@ -8,6 +8,7 @@ import json
 from collections.abc import Mapping
 from datetime import datetime
 from functools import partial
+from operator import attrgetter
 from typing import Any
 
 from django.utils import timezone
@@ -187,7 +188,14 @@ def _check_own_choices(project: Project, new: Question, old: Question | None) ->
     if new.takes_own_choices:
         is_needed = not (new.allowed or new.retired)
         if is_needed and project.tasks.filter(Task.shares_choices(new)).exists():
-            raise QuestionError(new.name, "choices", "Some tasks have no choices of their own.")
+            cause = (
+                "Some tasks have no choices of their own."
+                if old
+                else "The project already has tasks, and they have no choices of their own for a "
+                "new question. Give it at least two choices, which those tasks will use. Tasks "
+                "that you add later can still bring their own."
+            )
+            raise QuestionError(new.name, "choices", cause)
     elif old and project.tasks.exclude(Task.shares_choices(old)).exists():
         cause = "Some tasks have their own choices for it, so it must take one choice."
         raise QuestionError(new.name, "kind", cause)
@@ -195,7 +203,8 @@ def _check_own_choices(project: Project, new: Question, old: Question | None) ->
 
 def _check_certifying(project: Project, old: Question, new: Question | None) -> None:
     """Refuse to change what counts as right while a question is being certified."""
-    same = new and (new.kind, new.tolerance) == (old.kind, old.tolerance)
+    rule = attrgetter("kind", "tolerance", "right_means")
+    same = new and rule(new) == rule(old)
     under_way = project.certifications.filter(state=Certification.State.UNDER_WAY)
     if not same and under_way.filter(question=old.id).exists():
         cause = "It is being certified. Issue the certificate or abandon it first."

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import Count
 from django.utils import timezone
 
-from inference.certification.run import METHOD, Verdict
+from inference.certification.run import METHOD, Outcome, Verdict
 
 from ...formats import certificate as files
 from ...formats.certificate import Certificate
@@ -40,7 +40,11 @@ def _issue(certification: Certification, figures: list[tuple[str, str]]) -> None
         raise ConflictError("The checks so far don't show this accuracy.")
     project, state = certification.project, Certification.State
     question = project.form.by_id[certification.question]
-    rows = list(frozen.export_rows(certification, question.tolerance))
+
+    def outcome(_: str, label: str, answer: str) -> Outcome:
+        return files.outcome(label, answer, question.agrees)
+
+    rows = list(frozen.export_rows(certification, outcome))
     reviewers = certification.items.exclude(auditor="").values_list("auditor").order_by("auditor")
     made = Certificate(
         claim=files.claim(certification.accuracy, certification.risk, len(rows)),
@@ -48,6 +52,7 @@ def _issue(certification: Certification, figures: list[tuple[str, str]]) -> None
         question=question.name,
         right=question.right_means,
         tolerance=question.tolerance,
+        verdicts=files.verdicts_of(rows, question.tolerance),
         accuracy=certification.accuracy,
         risk=certification.risk,
         assumptions=list(files.ASSUMPTIONS),
@@ -64,7 +69,7 @@ def _issue(certification: Certification, figures: list[tuple[str, str]]) -> None
         export_sha256=sha256(files.export_bytes(rows)).hexdigest(),
     )
     made.fingerprint = made.true_fingerprint()
-    certification.certificate = made.model_dump_json(indent=2) + "\n"
+    certification.certificate = made.as_text()
     certification.card = cards.markdown(project, question, made, figures)
     certification.state = state.ISSUED
     certification.save(update_fields=["certificate", "card", "state"])
@@ -78,11 +83,11 @@ def of(certification: Certification) -> Certificate:
 
 def chunks(certification: Certification, name: str) -> Generator[bytes, None, None]:
     """Yield the content of one of FILES."""
-    tolerance = of(certification).tolerance
+    issued = of(certification)
 
     def read(_: Project) -> Iterable[bytes]:
         if name == "certified.csv":
-            return files.export_chunks(frozen.export_rows(certification, tolerance))
+            return files.export_chunks(frozen.export_rows(certification, issued.outcome))
         return [(certification.card if name == "card.md" else certification.certificate).encode()]
 
     return snapshots.stream(certification.project, read)

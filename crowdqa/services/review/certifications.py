@@ -246,13 +246,13 @@ _replays: dict[tuple[object, ...], _Replay] = {}
 @contextmanager
 def _replayed(certification: Certification, *, keep: bool = True) -> Iterator[_Replay]:
     project = certification.project
-    tolerance = project.form.by_id[certification.question].tolerance
+    question = project.form.by_id[certification.question]
     key = certification.pk, certification.created_at, str(project.choice_edits[-1:])
     # While it is in use, it is not in the cache for another thread to find.
     replay = _replays.pop(key, None) or _fresh(certification)
     rows = _settled(certification).filter(gold=False).values_list("pk", "label", "answer")
     now = {
-        replay.numbers[pk]: outcome(label, answer_given, tolerance)
+        replay.numbers[pk]: outcome(label, answer_given, question.agrees)
         for pk, label, answer_given in rows
     }
     if not replay.run.outcomes.items() <= now.items():  # An answer was changed.

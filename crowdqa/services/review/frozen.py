@@ -1,10 +1,12 @@
 """A certification's frozen copy of the results, and how the project has moved on from it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import NamedTuple
 
 from django.db.models import FilteredRelation, Q, QuerySet
+
+from inference.certification.run import Outcome
 
 from ...db import bulk, statistics
 from ...db.paging import paged
@@ -56,13 +58,18 @@ def store(*, certification: Certification, results: list[FrozenAnswer]) -> None:
     statistics.refresh(FrozenResult)
 
 
-def export_rows(certification: Certification, tolerance: float | None) -> Iterator[Row]:
-    """Yield the export's rows in the order of their keys, which is how they were stored."""
+def export_rows(
+    certification: Certification, outcome: Callable[[str, str, str], Outcome]
+) -> Iterator[Row]:
+    """Yield the export's rows in the order of their keys, which is how they were stored.
+
+    `outcome` judges a check, given the task's key, its frozen label and the reviewer's answer.
+    """
     fields = ("key", "label", "confidence", "gold", "answered", "answer")
     for key, label, confidence, gold, answered, answer in paged(certification.items.all(), fields):
         status = Status.GOLD if gold else Status.UNCHECKED
         if answered:
-            status = certificate.status_of(certificate.outcome(label, answer, tolerance))
+            status = certificate.status_of(outcome(key, label, answer))
         yield Row(key, answer or label, status, label, confidence)
 
 

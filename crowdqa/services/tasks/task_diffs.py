@@ -173,7 +173,7 @@ def _apply_rules(diff: TaskDiff, labels: list[Cells] | None, rules: Rules) -> No
         name = next((name for name in _CONTENT if changes.get(name, [""])[0]), "choices")
         raise InvalidError("id", f"{task.key!r} exists already, with other {name}.", index)
     diff.labelled = diff.edited and labels is not None
-    diff.relabel = diff.labelled and rules.on_edit == "relabel"
+    diff.relabel = diff.edited and rules.on_edit == "relabel"
     for name, (_, value) in changes.items():
         if name.startswith(EXTRA):
             task.extra[name.removeprefix(EXTRA)] = value

@@ -106,7 +106,11 @@ def _add_batch(
     for diff in updated:
         diff.task.save(update_fields=diff.fields)
         _touch(diff.task)
-    edits = {diff.task.pk: on_edit if diff.labelled else None for diff in stored if diff.edited}
+    edits = {
+        diff.task.pk: on_edit if diff.labelled or diff.relabel else None
+        for diff in stored
+        if diff.edited
+    }
     added.set_aside += _after_edits(project, edits)
     if other_choices := [diff.task.pk for diff in stored if diff.other_choices]:
         predictions.forget(project=project, task_ids=other_choices)
@@ -170,6 +174,7 @@ def _after_edits(project: Project, edits: Mapping[int, OnEdit | None]) -> int:
     """Follow up changes to what workers see. Returns the number of labels set aside.
 
     Each task's id is given with what becomes of its labels and predictions, or None if it has none.
+    Relabelling also removes reviewers' gold, so it applies to a task without labels too.
     """
     if not edits:
         return 0
@@ -225,7 +230,7 @@ def check_edit(*, task: Task, new_gold: Cells, on_edit: OnEdit | None) -> None:
     task_checks.check(task=task)
     cells = _gold_after(task, new_gold)
     lasting = cells
-    if on_edit == "relabel" and task.pk and is_answered(task):
+    if on_edit == "relabel":
         # Relabelling removes all gold but the requester's, so the rest need not fit the new text.
         given = {
             pk: one.cell for pk, one in gold.of(task).items() if one.source == Gold.Source.GIVEN
@@ -293,7 +298,7 @@ def _save_edit(task: Task, on_edit: OnEdit | None) -> None:
     if old.file.name and old.file.name != task.file.name:
         media.discard(names=[old.file.name])
     if edited:
-        _after_edits(task.project, {task.pk: on_edit if labelled else None})
+        _after_edits(task.project, {task.pk: on_edit if labelled or on_edit == "relabel" else None})
     elif _seen(old) != _seen(task):
         text_model.forget(task_ids=[task.pk])
 
