@@ -18,7 +18,7 @@ from tests.stack.servers import Postgres
 from tests.stack.site import program
 
 HERE = Path(__file__).parent
-LAST_MIGRATION = {1: "0001", 2: "0015"}
+LAST_MIGRATION = {1: "0001_initial", 2: "0015"}
 # A migration may empty these, since the job rebuilds them or they hold nothing for long.
 REBUILT = {
     *("consensus", "skill", "queue", "change", "modelstate", "summary", "question", "hint"),

@@ -285,8 +285,8 @@ def test_postgres_crashing_loses_nothing_acknowledged(celery_site, slug):
 @pytest.mark.parametrize(
     "damage",
     [
-        "UPDATE crowdqa_consensus SET state = substr(state, 1, 20), belief = substr(state, 1, 9) "
-        "WHERE project_id = {}",
+        "UPDATE crowdqa_estimate SET state = substr(state, 1, 20) WHERE project_id = {0};"
+        "UPDATE crowdqa_consensus SET beliefs = substr(beliefs, 1, 9) WHERE project_id = {0}",
         "DELETE FROM crowdqa_modelstate WHERE project_id = {}",
     ],
 )
@@ -295,5 +295,6 @@ def test_damaged_model_state_is_rebuilt(site, slug, damage):
     given = post_simulated(site, slug, 400)
     site.wait_for_model(slug)
     [(project,)] = site.sql(f"SELECT id FROM crowdqa_project WHERE slug = '{slug}'")
-    site.sql(damage.format(project))
+    for statement in damage.format(project).split(";"):
+        site.sql(statement)
     assert_ends_as_a_cold_fit(site, slug, given | label_some(site, slug, 10))

@@ -165,12 +165,9 @@ class Site:
 
     def wait_for_model(self, slug: str, seconds: float = 90) -> None:
         """Wait until the model has seen every change and has been refitted."""
-        # The benchmarks also run the first release, where this column had another name.
-        is_first = len(self.sql("SELECT 1 FROM django_migrations WHERE app = 'crowdqa'")) == 1
-        consistent = "sound" if is_first else "consistent"
         query = (
             "SELECT 1 FROM crowdqa_modelstate s JOIN crowdqa_project p ON p.id = s.project_id "
-            f"WHERE slug = '{slug}' AND {consistent} AND refit_at IS NULL "
+            f"WHERE slug = '{slug}' AND consistent AND refit_at IS NULL "
             "AND NOT EXISTS (SELECT 1 FROM crowdqa_change c WHERE c.project_id = p.id)"
         )
         wait_for(lambda: self.sql(query), f"{slug} to be refitted", seconds)
