@@ -6,5 +6,5 @@ repos:
         name: make lint
         entry: make lint
         language: system
-        types: [python]
+        types_or: [python, html]
         pass_filenames: false

@@ -1,4 +1,4 @@
-"""`crowdqa aggregate` on a million labels, from CSV file to CSV file, beside the first release.
+"""`crowdqa aggregate` on a million labels, from CSV file to CSV file, beside the last release.
 
 Each run is a new process on one core, so its time includes starting Python. The programs take
 turns, after a warm-up run that fills the caches of numba and Python.

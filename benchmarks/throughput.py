@@ -1,4 +1,4 @@
-"""Labels a second, and what a label and an import cost, beside the first release on this machine.
+"""Labels a second, and what a label and an import cost, beside the last release on this machine.
 
 The load is bounded, and goes to sites that this starts on loopback. All workers are simulated.
 """
@@ -32,7 +32,7 @@ Row = list[str]
 _ROUNDS = 3
 # For the cost of one label, so many workers take turns to give so many in each round.
 _TEAM, _LABELS = 40, 200
-_ACTION = re.compile(r'id="answer" method="post" action="([^"]+)"')
+_ACTION = re.compile(r'id="answer"\s+method="post"\s+action="([^"]+)"')
 
 
 def crowd_of(tasks: int) -> SimulatedCrowd:
@@ -237,4 +237,4 @@ def side_by_side(measure: Callable[[Site, Site], Iterator[Row]]) -> Iterator[Row
 
 def run(data: Path) -> None:
     rows = chain.from_iterable(map(side_by_side, (_on_postgres, _embedded, _quiet)))
-    table(["", "first release", "today", "better by"], rows)
+    table(["", "last release", "today", "better by"], rows)

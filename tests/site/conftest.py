@@ -1,9 +1,11 @@
 import pytest
 from django.conf import settings
 from django.contrib.auth.models import Permission
+from django.http import HttpResponse
 
 from crowdqa.services.access import tokens
 from tests.site.helpers import Api, new_project
+from tests.site.page_text import without_layout
 from tests.stack.chat_server import ChatServer
 from tests.stack.servers import Postgres
 
@@ -22,6 +24,17 @@ def django_db_modify_db_settings(needs_programs):
 @pytest.fixture(autouse=True)
 def _database(db):
     pass
+
+
+@pytest.fixture(autouse=True)
+def _pages_without_layout(monkeypatch):
+    """Make a page's `text` the same wherever the formatter has broken its template's lines."""
+
+    def text(response):
+        sent = response.content.decode(response.charset)
+        return without_layout(sent) if "text/html" in response.get("Content-Type", "") else sent
+
+    monkeypatch.setattr(HttpResponse, "text", property(text))
 
 
 @pytest.fixture

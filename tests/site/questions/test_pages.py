@@ -66,7 +66,7 @@ def test_practice_gives_feedback_on_each_question_with_gold(api, four):
     client = joined(four)
     assert client.post(present_task(client), {"q0": "no"}).status_code == 422
     told = client.post(present_task(client), POSTED).text
-    assert re.findall("<h2>(.*)</h2>", told) == [
+    assert re.findall("<h2>(.*?)</h2>", told) == [
         "Right: “no”",
         "The answer is “None apply”, not “price, support”",
     ]

@@ -34,7 +34,7 @@ def two(api, make):
 
 
 def words(html):
-    return " ".join(strip_tags(html.replace("</t", " </t")).split())
+    return " ".join(strip_tags(re.sub(r"</?(?:t|p|div|li|h\d|summary)", r" \g<0>", html)).split())
 
 
 def listed(staff, project, model="task", query=""):
