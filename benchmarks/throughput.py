@@ -36,19 +36,19 @@ _ACTION = re.compile(r'id="answer"\s+method="post"\s+action="([^"]+)"')
 
 
 def crowd_of(tasks: int) -> SimulatedCrowd:
-    """Weak enough that most tasks are still open after ten labels."""
+    """Return a simulated crowd so weak that most tasks are still open after ten labels."""
     return SimulatedCrowd.draw(tasks=tasks, workers=WORKERS, ability=(-0.3, 0.4))
 
 
 def create(site: Site, slug: str, tasks: int) -> None:
-    """With a target confidence, so that the release and today's code buy by the same rule."""
+    """Create a project with a target confidence, so that both versions buy by the same rule."""
     settings = {"choices": ["0", "1"], "max_labels": 30, "confidence": 0.95, "auto_pause": False}
     site.post("/projects", {"slug": slug, **settings})
     upload(site, slug, "id,text\n" + "".join(f"{n},Task {n}\n" for n in range(tasks)))
 
 
 def upload(site: Site, slug: str, text: str) -> float:
-    """Seconds from the start of the upload until the import is done."""
+    """Import a file, and return the seconds from the start of the upload until it is done."""
     start, path = time.perf_counter(), f"/projects/{slug}/imports"
     made = site.api.post(path, files={"file": ("file.csv", text)}).raise_for_status().json()
 
@@ -70,7 +70,7 @@ def upload_labels(site: Site, slug: str, crowd: SimulatedCrowd, overlap: int) ->
 def flat_out(
     site: Site, slug: str, crowd: SimulatedCrowd, batch: int, seconds: float = SECONDS
 ) -> tuple[float, float]:
-    """Labels a second, and the longest that any waited for the model."""
+    """Return the labels a second at full speed, and the longest that any waited for the model."""
     idle: SimpleQueue[tuple[int, list[Any]]] = SimpleQueue()
     for worker in range(WORKERS if batch == 1 else WORKERS // 4):
         idle.put((worker, []))
@@ -104,7 +104,10 @@ def flat_out(
 
 
 def _processor_seconds(site: Site) -> float:
-    """Used so far by the web server's processes. In an embedded site they also run the jobs."""
+    """Return the processor time that the web server's processes have used so far.
+
+    In an embedded site, those processes also run the jobs.
+    """
     ticks = 0
     for path in Path("/proc").glob("[0-9]*/stat"):
         with suppress(OSError):  # it has just ended
@@ -150,7 +153,7 @@ def _on_postgres(old: Site, new: Site) -> Iterator[Row]:
     imports = [[upload_labels(site, "p", crowd, 10)] for site in (old, new)]
     yield _row("importing 1,000,000 labels into PostgreSQL, s", *imports)
     for site in (old, new):
-        # Or the clean-up after the import would be measured as well.
+        # Otherwise the clean-up after the import would be measured as well.
         site.sql("VACUUM ANALYZE")
         site.sql("CHECKPOINT")
     for site in (old, new):
@@ -217,7 +220,7 @@ def _costs(old: Site, new: Site) -> Iterator[Row]:
 
 
 def _row(name: str, old: ArrayLike, new: ArrayLike) -> Row:
-    """The medians of the rounds, and of their ratios."""
+    """Return a row with the medians of the rounds, and the median of their ratios."""
     ratios = np.divide(new, old) if name.endswith("/s") else np.divide(old, new)
     spread = f" ({ratios.min():.1f}–{ratios.max():.1f})" if len(ratios) > 1 else ""
     medians = (f"{np.median(np.asarray(own)):.3g}" for own in (old, new))
@@ -225,7 +228,7 @@ def _row(name: str, old: ArrayLike, new: ArrayLike) -> Row:
 
 
 def side_by_side(measure: Callable[[Site, Site], Iterator[Row]]) -> Iterator[Row]:
-    """Both sites stay up and take short turns, since a shared machine's speed drifts."""
+    """Compare two sites. They take short turns, since a shared machine's speed drifts."""
     embedded = measure is not _on_postgres
     with (
         release.checked_out() as source,

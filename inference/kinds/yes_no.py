@@ -72,7 +72,7 @@ class YesNoUnits:
         return self._joined(self._dare.restate(self._units(ids), posterior.reshape(-1, 1, 2))[1])
 
     def stable(self, ids: Sequence[int], policy: Policy) -> Bools:
-        """A task is worth more answers for as long as any of its options is."""
+        """Return whether each task is stable, which it is only if all its options are."""
         closures = self._dare.closures(self._units(ids), replace(policy, confidence=np.inf))
         return np.asarray((np.reshape(closures, (-1, self._size)) != Closure.OPEN).all(axis=1))
 
