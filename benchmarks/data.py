@@ -14,7 +14,7 @@ from inference.engine.encoding import Encoded, encode
 from inference.engine.ep import Engine
 from inference.engine.model import Model
 from inference.kinds.choice import Choice, tasks_of
-from inference.kinds.protocol import Result, Task
+from inference.kinds.protocol import Task, TaskEstimate
 from inference.replay.buyer import Buyer, replay
 from inference.routing.policy import Policy
 
@@ -62,7 +62,7 @@ class DataSet:
     def replay(self, policy: Policy, budget: int | None = None, **options: Any) -> Buyer:
         return replay(Choice.for_data(self.encoded), self.recorded, policy, budget, **options)
 
-    def consensus(self, estimates: Sequence[Result]) -> tuple[Ints, Floats]:
+    def consensus(self, estimates: Sequence[TaskEstimate]) -> tuple[Ints, Floats]:
         """Return each task's answer in the engine's numbers, and its confidence."""
         numbers = {name: number for number, name in enumerate(self.encoded.classes)}
         answers = [numbers.get(one.label, NONE) for one in estimates]

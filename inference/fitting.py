@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .arrays import Floats
-from .kinds.protocol import Estimator, Result, StoredTask, Task
+from .kinds.protocol import Estimator, StoredTask, Task, TaskEstimate
 from .routing.policy import DEFAULTS, Closure, Policy
 from .sources import checks
 from .sources.blend import Blend, Blended, sample_among
@@ -25,7 +25,7 @@ _TASKS_AT_ONCE = 2000
 class Finding(NamedTuple):
     """Everything that the model concludes about one question of one task."""
 
-    estimate: Result
+    estimate: TaskEstimate
     closure: Closure  # Why the question needs no more answers, or OPEN. Gold is not considered.
     need: float  # How much another answer is needed, from 1 for a fresh task down to 0.
     routed: StoredTask  # What routing should go by.
@@ -136,7 +136,7 @@ class QuestionModel:
         needs = self.policy.need(labels, gains, rng or np.random.default_rng()).tolist()
         return [one._replace(need=need) for one, need in zip(found.values(), needs, strict=True)]
 
-    def _routed(self, key: int, estimate: Result, belief: bytes) -> StoredTask:
+    def _routed(self, key: int, estimate: TaskEstimate, belief: bytes) -> StoredTask:
         return StoredTask(
             belief, estimate.labels, estimate.confidence or 0, self.tasks[key].choices
         )

@@ -19,7 +19,7 @@ router = Router(tags=["audits"])
 
 class NewAudit(Input):
     size: int = Field(description="How many closed tasks to draw.")
-    question: str | None = Field(None, description="The one to audit, if not the first.")
+    question: str | None = Field(None, description="The question to audit, if not the main one.")
 
 
 class AuditAnswer(Input):

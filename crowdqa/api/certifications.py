@@ -25,7 +25,7 @@ _STATES = {Verdict.CHECKING: "checking", Verdict.CERTIFIED: "ready", Verdict.FAI
 class NewCertification(Input):
     accuracy: float = Field(0.95, description="The share of labels that must be right.")
     risk: float = Field(0.05, description="The chance of ending with a false claim.")
-    question: str | None = Field(None, description="The one to certify, if not the first.")
+    question: str | None = Field(None, description="The question to certify, if not the main one.")
 
 
 class ForecastQuery(NewCertification, Schema):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from inference.fitting import QuestionModel
-from inference.kinds.protocol import Estimator, Result
+from inference.kinds.protocol import Estimator, TaskEstimate
 from inference.sources.predictions import HeldPredictions
 
 from ..formats.write.tables import rounded
@@ -111,7 +111,7 @@ def _detail_columns(question: Question) -> list[str]:
     return list({name: None for kind in variants for name in kind.columns})
 
 
-def _result_cells(question: Question, result: Result, details: Sequence[str]) -> list[object]:
+def _result_cells(question: Question, result: TaskEstimate, details: Sequence[str]) -> list[object]:
     label = None if result.label is None else question.cell_format.written(question, result.label)
     own = [_rounded(result.details.get(name)) for name in details]
     return [label, rounded(result.confidence), result.labels, *own]

@@ -14,7 +14,7 @@ import numpy as np
 
 from inference.engine.encoding import encode
 from inference.kinds.choice import Choice, tasks_of
-from inference.kinds.protocol import Estimator, Result, Task
+from inference.kinds.protocol import Estimator, Task, TaskEstimate
 from inference.replay.buyer import replay, spending
 from inference.routing.policy import DEFAULT_STOPPING, DEFAULTS, Closure, Policy
 from inference.routing.stopping import PRICES
@@ -150,7 +150,7 @@ def _load(given: Namespace) -> _Recording:
     return _Recording(labelled, keys, tasks, new_estimator, truth, texts)
 
 
-def _scores(recording: _Recording, estimates: list[Result]) -> dict[str, float]:
+def _scores(recording: _Recording, estimates: list[TaskEstimate]) -> dict[str, float]:
     """Score the results by their kind's comparison. An unlabelled task misses all of its truth."""
     labels = {key: one.label for key, one in zip(recording.keys, estimates, strict=True)}
     right, comparisons = 0, []

@@ -248,7 +248,11 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "questions",
-                    models.JSONField(default=crowdqa.models.project._first_form, editable=False),
+                    models.JSONField(
+                        default=crowdqa.models.project._first_form,
+                        editable=False,
+                        encoder=crowdqa.models.project.UnescapedJSON,
+                    ),
                 ),
                 ("last_question_id", models.PositiveIntegerField(default=0, editable=False)),
                 (

@@ -1,4 +1,8 @@
-"""What the model has worked out. Only the job writes these, and it can rebuild them all."""
+"""What the model has worked out.
+
+The job writes these tables, and can rebuild all of them but `Consensus.keep_closed`. Finishing,
+relabelling and restoring also change them.
+"""
 
 from django.db import models
 from django.db.models import F, Q

@@ -48,22 +48,22 @@ def assignment(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     if not (held := leases.own(worker, [pk]).get(pk) or history.by_edition(worker, edition)):
         return screen.gone(request, worker)
     in_hand, answered = (held.state == state for state in (State.LEASED, State.ANSWERED))
-    earlier = not in_hand and any(row.pk == held.pk for row in history.changeable(worker))
+    changeable = not in_hand and any(row.pk == held.pk for row in history.changeable(worker))
     # In a test, the service tells a resent answer from a changed one.
-    is_final = answered and not earlier and not held.task.project.traits.final_answers
+    is_too_old = answered and not changeable and not held.task.project.traits.final_answers
     too_old = _("You have answered this task, and that answer can no longer be changed.")
 
     if request.method != "POST":
-        if earlier and not eligibility.obstacle(worker, Act.CHANGE, on_pages=True):
+        if changeable and not eligibility.obstacle(worker, Act.CHANGE, on_pages=True):
             return screen.earlier_task(request, worker, held)
-        if is_final:
+        if is_too_old:
             return screen.next_task(request, worker, too_old, 409)
         return redirect("crowdqa:work", slug)
     try:
-        # A final answer may replace nothing, but it can be sent again.
-        _apply_form(request, worker, held, "" if is_final else request.POST.get("replaces"))
+        # With "" for the answer to replace, only the same answer can be sent again.
+        _apply_form(request, worker, held, "" if is_too_old else request.POST.get("replaces"))
     except ConflictError as error:
-        return screen.next_task(request, worker, too_old if is_final else str(error), 409)
+        return screen.next_task(request, worker, too_old if is_too_old else str(error), 409)
     except AnswersError as error:
         typed = answer_form.posted(held.task.form, request.POST)
         return screen.refused(request, worker, held, typed, error.problems)

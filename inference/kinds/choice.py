@@ -1,4 +1,4 @@
-"""One of several unordered choices. This is the only adapter between the DARE engine and its users.
+"""One of several unordered choices. This adapts the DARE engine to the estimators' protocol.
 
 docs/explanation/model.md has the model, which extends Bachrach, Graepel, Minka and Guiver, "How To
 Grade a Test Without Knowing the Answers", ICML 2012.
@@ -28,12 +28,12 @@ from .protocol import (
     Estimator,
     OnSweep,
     Reader,
-    Result,
     Skill,
     State,
     StoredTask,
     StoredWorker,
     Task,
+    TaskEstimate,
 )
 from .scales import Scale
 
@@ -136,7 +136,7 @@ class Choice(Estimator):
         moved = self.engine.absorb()
         return list(self._worker_ids()[moved].tolist()) if len(moved) else []
 
-    def results(self, ids: Sequence[int]) -> list[Result]:
+    def results(self, ids: Sequence[int]) -> list[TaskEstimate]:
         tasks = self.numbers(ids)
         return self._results(ids, *self.engine.consensus(tasks), self.engine.posterior(tasks))
 
@@ -147,7 +147,9 @@ class Choice(Estimator):
         names = self._own_names.get(task_id)
         return Scale(names.listed) if names else None
 
-    def restate(self, ids: Sequence[int], posterior: Floats) -> tuple[list[Result], list[bytes]]:
+    def restate(
+        self, ids: Sequence[int], posterior: Floats
+    ) -> tuple[list[TaskEstimate], list[bytes]]:
         shares = posterior[:, 0]
         known = TaskBeliefs.of(self.engine, self.numbers(ids))
         known = known.aided_by(shares, np.ones(len(ids), np.bool_))
@@ -253,7 +255,7 @@ class Choice(Estimator):
 
     def _results(
         self, ids: Sequence[int], top: Ints, confidence: Floats, posterior: Floats
-    ) -> list[Result]:
+    ) -> list[TaskEstimate]:
         rows = self.engine.store.tasks[self.numbers(ids)]
         columns = (confidence, rows["count"], rows["difficulty"], np.sqrt(rows["difficulty_var"]))
         results = []
@@ -261,7 +263,7 @@ class Choice(Estimator):
             ids, self._named(ids, top), posterior, *(one.tolist() for one in columns), strict=True
         ):
             if label is None:
-                results.append(Result(None, None, 0, {}))
+                results.append(TaskEstimate(None, None, 0, {}))
                 continue
             names = self._names_of(key)
             details = {
@@ -269,7 +271,7 @@ class Choice(Estimator):
                 "difficulty": difficulty if labels else None,
                 "difficulty_sd": sd if labels else None,
             }
-            results.append(Result(label, sure, labels, details))
+            results.append(TaskEstimate(label, sure, labels, details))
         return results
 
     def _note_own_choices(self, tasks: Mapping[int, Task]) -> None:

@@ -25,7 +25,7 @@ from ..engine.model import CROWD
 from ..routing.policy import Closure, Policy
 from ..routing.snapshot import Blob, CorruptError, seal, unseal, unseal_floats
 from . import blobs
-from .protocol import Estimator, OnSweep, Reader, Result, Skill, State, Task
+from .protocol import Estimator, OnSweep, Reader, Skill, State, Task, TaskEstimate
 
 # This is how far raw beliefs are trusted until gold says otherwise.
 CALIBRATION = Calibration(ambiguity=0.02, novelty=0.85)
@@ -125,11 +125,11 @@ def _is_known(gold: Floats) -> Bools:
 
 def as_results(
     tasks: Beliefs, labels: list[Any], confidence: Floats, details: list[dict[str, Any]]
-) -> list[Result]:
+) -> list[TaskEstimate]:
     """Return a result for each task, which is empty if the task has neither answers nor gold."""
-    results = map(Result, labels, confidence.tolist(), tasks.counts.tolist(), details)
+    results = map(TaskEstimate, labels, confidence.tolist(), tasks.counts.tolist(), details)
     return [
-        result if result.labels or gold else Result(None, None, 0, {})
+        result if result.labels or gold else TaskEstimate(None, None, 0, {})
         for result, gold in zip(results, tasks.has_gold, strict=True)
     ]
 
@@ -265,11 +265,13 @@ class MessageEstimator(Estimator, ABC):
             self._array([task.highest for task in held]),
         )
 
-    def results(self, ids: Sequence[int]) -> list[Result]:
+    def results(self, ids: Sequence[int]) -> list[TaskEstimate]:
         tasks = self.beliefs(ids)
         return as_results(tasks, *self._answers(tasks))
 
-    def restate(self, ids: Sequence[int], posterior: Floats) -> tuple[list[Result], list[bytes]]:
+    def restate(
+        self, ids: Sequence[int], posterior: Floats
+    ) -> tuple[list[TaskEstimate], list[bytes]]:
         plain, tasks = self._detached(), self.beliefs(ids)
         # A model may give an answer that no person gave, so the label may lie anywhere.
         tasks = tasks._replace(
@@ -278,7 +280,7 @@ class MessageEstimator(Estimator, ABC):
             highest=np.ones_like(tasks.gold),
         )
         label, confidence, details = plain._answers(tasks)
-        results = map(Result, label, confidence.tolist(), tasks.counts.tolist(), details)
+        results = map(TaskEstimate, label, confidence.tolist(), tasks.counts.tolist(), details)
         return list(results), self.beliefs_given(ids, posterior)
 
     def beliefs_given(self, ids: Sequence[int], posterior: Floats) -> list[bytes]:

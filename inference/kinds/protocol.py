@@ -42,7 +42,7 @@ class Task(NamedTuple):
     text: str = ""  # The task's text. It is given only to the kinds whose answers refer to it.
 
 
-class Result(NamedTuple):
+class TaskEstimate(NamedTuple):
     """The estimated answer to one question of one task.
 
     A task with neither answers nor gold has None for its label and its confidence.
@@ -129,7 +129,7 @@ class Estimator(ABC):
         """
 
     @abstractmethod
-    def results(self, ids: Sequence[int]) -> list[Result]:
+    def results(self, ids: Sequence[int]) -> list[TaskEstimate]:
         """Return each task's estimated answer, which is its gold if it has any."""
 
     @abstractmethod
@@ -189,7 +189,9 @@ class Estimator(ABC):
         shares = [self.scale.posterior(result.details) for result in self.results(ids)]
         return np.array(shares).reshape(len(ids), self.scale.units, self.scale.size)
 
-    def restate(self, ids: Sequence[int], posterior: Floats) -> tuple[list[Result], list[bytes]]:
+    def restate(
+        self, ids: Sequence[int], posterior: Floats
+    ) -> tuple[list[TaskEstimate], list[bytes]]:
         """Return the results and beliefs that these tasks would have with a better posterior.
 
         The posterior is shaped as `posteriors` returns it, and is already calibrated. None of the

@@ -9,7 +9,7 @@ import numpy as np
 from ..arrays import Floats
 from ..routing.policy import Closure, Policy
 from ..routing.snapshot import Blob
-from .protocol import Estimator, OnSweep, Reader, Result, Skill, State, StoredTask, Task
+from .protocol import Estimator, OnSweep, Reader, Skill, State, StoredTask, Task, TaskEstimate
 
 
 class Texts(Estimator):
@@ -29,8 +29,8 @@ class Texts(Estimator):
         self._tasks.update(tasks)
         return []
 
-    def results(self, ids: Sequence[int]) -> list[Result]:
-        return [Result(None, None, len(self._tasks[key].answers), {}) for key in ids]
+    def results(self, ids: Sequence[int]) -> list[TaskEstimate]:
+        return [TaskEstimate(None, None, len(self._tasks[key].answers), {}) for key in ids]
 
     def unaided(self, ids: Sequence[int]) -> list[tuple[Any, float]]:
         return [(None, 0.0)] * len(ids)

@@ -20,7 +20,7 @@ from ..routing.policy import Closure, Policy
 from ..routing.snapshot import Blob, CorruptError, seal, unseal_floats
 from . import blobs
 from .messages import Beliefs, LeftOut, MessageEstimator, as_results
-from .protocol import Estimator, OnSweep, Reader, Result, Skill, State, Task
+from .protocol import Estimator, OnSweep, Reader, Skill, State, Task, TaskEstimate
 
 
 class Form(Protocol):
@@ -99,14 +99,16 @@ class TwoForms(Estimator):
             {worker for form in self._forms(self._leads) for worker in form.absorb(tasks)}
         )
 
-    def results(self, ids: Sequence[int]) -> list[Result]:
+    def results(self, ids: Sequence[int]) -> list[TaskEstimate]:
         tasks = self._plain.beliefs(ids)
         return as_results(tasks, *self._answers(ids, tasks))
 
-    def restate(self, ids: Sequence[int], posterior: Floats) -> tuple[list[Result], list[bytes]]:
+    def restate(
+        self, ids: Sequence[int], posterior: Floats
+    ) -> tuple[list[TaskEstimate], list[bytes]]:
         tasks = self._plain.beliefs(ids)
         label, confidence, details = self._answers(ids, tasks, posterior)
-        results = map(Result, label, confidence.tolist(), tasks.counts.tolist(), details)
+        results = map(TaskEstimate, label, confidence.tolist(), tasks.counts.tolist(), details)
         beliefs = (form.beliefs_given(ids, posterior) for form in self._forms(self._leads))
         return list(results), list(map(blobs.join, zip(*beliefs, strict=True)))
 

@@ -14,7 +14,7 @@ from ..arrays import Floats, Ints
 from ..engine.store import RECENT_TASKS
 from ..fitting import QuestionModel
 from ..kinds.choice import Choice
-from ..kinds.protocol import Estimator, Result, StoredTask, StoredWorker, Task
+from ..kinds.protocol import Estimator, StoredTask, StoredWorker, Task, TaskEstimate
 from ..kinds.scales import TEXT_MODEL
 from ..routing.policy import NEEDIEST, REFIT_GROWTH, RIVALS, SUREST, Closure, Outlook, Policy
 from ..sources.predictions import HeldPredictions
@@ -93,11 +93,11 @@ class Buyer:
         self._begun = np.zeros(len(tasks), np.bool_)
         self._refit()
 
-    def estimates(self) -> list[Result]:
+    def estimates(self) -> list[TaskEstimate]:
         """Return each task's estimated answer from what has been bought so far."""
         ids = sorted(self.model.tasks)
         found = dict(zip(ids, (one.estimate for one in self.model.findings(ids)), strict=True))
-        return [found.get(key, Result(None, None, 0, {})) for key in range(len(self.tasks))]
+        return [found.get(key, TaskEstimate(None, None, 0, {})) for key in range(len(self.tasks))]
 
     def run(
         self, market: Market, arrivals: Iterable[int], on_label: Callable[[], None] | None = None

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from ..arrays import NONE, Bools, Floats, Ints
-from ..kinds.protocol import Result, Task
+from ..kinds.protocol import Task, TaskEstimate
 
 
 @dataclass
@@ -69,7 +69,7 @@ class SimulatedCrowd:
         rows = zip(task[:, 0].tolist(), worker.tolist(), choice.tolist(), strict=True)
         return {key: Task(dict(zip(who, given, strict=True))) for key, who, given in rows}
 
-    def share_right(self, estimates: Sequence[Result]) -> float:
+    def share_right(self, estimates: Sequence[TaskEstimate]) -> float:
         return float(np.mean(np.array([one.label for one in estimates]) == self.truth))
 
     def offered(self, worker: int) -> Ints:

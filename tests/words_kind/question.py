@@ -5,7 +5,7 @@ import numpy as np
 from pydantic import Field
 
 from crowdqa.kinds import Question
-from inference.kinds.protocol import Estimator, Result, Skill, State
+from inference.kinds.protocol import Estimator, Skill, State, TaskEstimate
 from inference.routing.policy import Closure
 
 
@@ -79,7 +79,10 @@ class WordVote(Estimator):
     def results(self, ids):
         tasks = [self.tasks[key] for key in ids]
         found = [self._vote(task) if task.gold is None else (task.gold, 1.0) for task in tasks]
-        return [Result(*one, len(task.answers), {}) for one, task in zip(found, tasks, strict=True)]
+        return [
+            TaskEstimate(*one, len(task.answers), {})
+            for one, task in zip(found, tasks, strict=True)
+        ]
 
     def closures(self, ids, policy):
         counts = np.array([len(self.tasks[key].answers) for key in ids])

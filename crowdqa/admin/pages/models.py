@@ -37,7 +37,8 @@ def models(request: HttpRequest, project: Project) -> HttpResponse:
 
 @require_POST
 def change(request: HttpRequest, project: Project, source_id: int) -> HttpResponse:
-    source, form = get_object_or_404(project.sources, pk=source_id), ChangeForm(request.POST)
+    source = get_object_or_404(project.sources, pk=source_id, is_text_model=False)
+    form = ChangeForm(request.POST)
     try:
         if not form.is_valid():
             raise InvalidError("cost", str(form.errors["cost"][0]))

@@ -81,7 +81,8 @@ def _work(lock: JobLock, waiting: int, paced: bool) -> None:
     if project.traits.closes_tasks:
         milestones.check_finished(lock, project)
         waited = state.wait_ends_at is not None and state.wait_ends_at <= timezone.now()
-        if refit or waited:  # One or the other follows every lull.
+        # Once labels stop arriving, a refit or the end of the wait always falls due.
+        if refit or waited:
             milestones.check_team(lock, project)
         fill_queues(lock, project)
 

@@ -1,7 +1,7 @@
 """Editing a project's questions and their choices while people work.
 
-Whatever stores an answer calls `hold` first, and whatever edits the form calls `begin_edit`. So no
-label, gold or decision ever names a choice that is gone.
+Whatever stores an answer calls `lock_and_refresh` first, and whatever edits the form calls
+`begin_edit`. So no label, gold or decision ever names a choice that is gone.
 """
 
 import json
@@ -32,7 +32,7 @@ _LOOKS = {"name", "prompt", "help", "descriptions", "examples", "text_model", "m
 _HARMLESS = {*Question.model_fields, *_LOOKS, "choices", "retired_choices"}
 
 
-def hold(*, project: Project) -> None:
+def lock_and_refresh(*, project: Project) -> None:
     """Keep the project from being finished, or its form edited, until the transaction ends.
 
     It also brings `project` up to date with any such change that has just been made.
@@ -65,9 +65,9 @@ def present_cell(
 ) -> str:
     """Convert an answer from an older page to a cell that has its choices' present names.
 
-    Call `hold` first. Without `shown_at`, a name that is still a choice is taken as it stands, even
-    if it is retired. With `retired_too`, as for a reviewer, retired choices are always allowed. An
-    answer that is not allowed raises ValueError.
+    Call `lock_and_refresh` first. Without `shown_at`, a name that is still a choice is taken as it
+    stands, even if it is retired. With `retired_too`, as for a reviewer, retired choices are always
+    allowed. An answer that is not allowed raises ValueError.
     """
     edits = [] if str(question.id) in task.choices else task.project.choice_edits
 

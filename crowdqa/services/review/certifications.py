@@ -92,7 +92,7 @@ def start(
 ) -> Certification:
     """Start certifying one question, by default the main one."""
     _check_claim(accuracy, risk)
-    choices.hold(project=project)
+    choices.lock_and_refresh(project=project)
     if is_behind(project):
         raise ConflictError(
             "The latest changes have not reached the results yet. Try again in a moment."
@@ -130,7 +130,7 @@ def latest_issued(project: Project) -> Certification | None:
 
 def lock(certification: Certification) -> None:
     """Lock a certification against other answers, against ending, and against form edits."""
-    choices.hold(project=certification.project)
+    choices.lock_and_refresh(project=certification.project)
     rows = Certification.objects.select_for_update(no_key=True)
     if not rows.filter(pk=certification.pk, state=State.UNDER_WAY).values("pk").first():
         raise ConflictError("This certification has ended.")

@@ -73,7 +73,7 @@ def mark(cell: str) -> str:
 
 
 def checked(task: Task, given: Mapping[int, Any], shown_at: datetime | None) -> Cells:
-    """Return a reviewer's values as cells. Call `choices.hold` first."""
+    """Return a reviewer's values as cells. Call `choices.lock_and_refresh` first."""
     cells, problems = {}, {}
     for question in (question for question in task.form if given.get(question.id) is not None):
         try:
@@ -164,7 +164,7 @@ def _restore_gold(task: Task, stored: Decision) -> None:
 
 def lock(task: Task) -> dict[int, gold.Known]:
     """Lock the task until the transaction ends, and return its gold as it is now."""
-    choices.hold(project=task.project)
+    choices.lock_and_refresh(project=task.project)
     row = Task.objects.select_for_update(no_key=True).filter(pk=task.pk)
     if not row.values_list("pk"):
         raise ConflictError("This task has been deleted.")

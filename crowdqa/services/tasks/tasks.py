@@ -75,7 +75,7 @@ def adding(
 
 def lock(*, project: Project, task_ids: Sequence[int] = ()) -> None:
     """Take the locks for an edit, in the order that the job, leases and reviewers take them."""
-    choices.hold(project=project)
+    choices.lock_and_refresh(project=project)
     changes.hold_job(project_id=project.pk)
     caps.lock(project_id=project.pk)
     for batch in batched(task_ids):
@@ -306,7 +306,7 @@ def _save_edit(task: Task, on_edit: OnEdit | None) -> None:
 @transaction.atomic
 def set_gold(*, task: Task, question_id: int, cell: str, source: str = Gold.Source.GIVEN) -> None:
     """Fix the answer to a question, or with an empty cell leave it to the crowd."""
-    choices.hold(project=task.project)
+    choices.lock_and_refresh(project=task.project)
     list(Task.objects.select_for_update(no_key=True).filter(pk=task.pk).values("pk"))
     task_checks.check_gold(task=task, cells={question_id: cell})
     gold.put(task.project, {(task.pk, question_id): gold.Known(cell, source)})

@@ -82,16 +82,16 @@ def store_all(given: Sequence[Submission]) -> list[Outcome]:
     for place, one in enumerate(given):
         by_worker[one.assignment.worker_id][place] = one
     for own in by_worker.values():
-        outcomes |= _store_together(own)
+        outcomes |= _store_without_ledger_lock(own)
     for place, one in enumerate(given):
         try:
-            outcomes[place] = outcomes.get(place) or _store_alone(one)
+            outcomes[place] = outcomes.get(place) or _store_with_ledger_lock(one)
         except (InvalidError, ConflictError) as error:
             outcomes[place] = error
     return [outcomes[place] for place in range(len(given))]
 
 
-def _store_together(given: dict[int, Submission]) -> dict[int, Outcome]:
+def _store_without_ledger_lock(given: dict[int, Submission]) -> dict[int, Outcome]:
     """Store one worker's ordinary submissions with a few statements for them all.
 
     These are first answers on live leases, and answers that are sent again. Any others are left
@@ -103,7 +103,7 @@ def _store_together(given: dict[int, Submission]) -> dict[int, Outcome]:
         return outcomes
     times = Counter(one.assignment.pk for one in given.values())
     with writing():
-        choices.hold(project=project)
+        choices.lock_and_refresh(project=project)
         if eligibility.obstacle_to(first, Act.ANSWER):
             return outcomes  # Each is then refused by itself, unless it is stored already.
         # Only with several questions can a worker be given a task that they have labelled.
@@ -130,10 +130,10 @@ def _store_together(given: dict[int, Submission]) -> dict[int, Outcome]:
     return outcomes | {place: cells for place, (_, cells) in new.items()}
 
 
-def _store_alone(one: Submission) -> Cells:
+def _store_with_ledger_lock(one: Submission) -> Cells:
     assignment, project = one.assignment, one.assignment.task.project
     with writing():
-        choices.hold(project=project)
+        choices.lock_and_refresh(project=project)
         cells, form = _checked(one), project.form
         caps.lock(project_id=project.pk)
         if project.traits.final_answers:
@@ -197,7 +197,7 @@ def _version(one: Submission) -> int:
 
 
 def _mark_answered(assignments: list[Assignment]) -> set[int]:
-    """Mark one worker's assignments as answered, and return the ids of those still leased."""
+    """Mark one worker's assignments as answered, and return the ids that this call changed."""
     if not (ids := [one.pk for one in assignments if one.state == State.LEASED]):
         return set()
     rows = queries.rows(

@@ -49,7 +49,7 @@ def answer(*, worker: Worker, task: Task, answers: Mapping[int, Any] | None) -> 
 
     `answers` is None for a task that didn't load, which is then passed over.
     """
-    choices.hold(project=task.project)
+    choices.lock_and_refresh(project=task.project)
     cells = {} if answers is None else submissions.checked(task, answers, None, drop_hidden=True)
     values = {"answers": cells_as_json(cells), "answered_at": timezone.now()}
     worker.practice_answers.update_or_create(task=task, defaults=values)

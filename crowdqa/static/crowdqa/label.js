@@ -32,7 +32,8 @@ let undoWanted = false;
 let shownAt = 0;
 let settling, poll, takeOver;
 
-// Name the task that the worker may be at work on, which is not drawn again unless it was edited.
+// Return the fingerprint of the task on screen (`edition` in submissions.py), or "" once it is answered.
+// The site does not send that task again unless it was edited, so the worker's draft stays as it is.
 const showing = () => (spent ? "" : (card().dataset.edition ?? ""));
 
 function show(section) {

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from inference.kinds.protocol import Result, Task
+from inference.kinds.protocol import Task, TaskEstimate
 from inference.kinds.two_forms import TwoForms
 from inference.routing.policy import DEFAULTS, Closure
 from inference.routing.snapshot import CorruptError
@@ -84,7 +84,7 @@ def test_withdrawing_answers_takes_back_what_they_taught(kind, crowd):
     estimator = restored(kind, state)
     moved = estimator.absorb({key: Task({}) for key in tasks})
     assert IDS[0] in moved
-    assert set(map(str, estimator.results(list(tasks)))) == {str(Result(None, None, 0, {}))}
+    assert set(map(str, estimator.results(list(tasks)))) == {str(TaskEstimate(None, None, 0, {}))}
     skills = estimator.skills().values()
     assert [(skill.labels, round(skill.merit, 6)) for skill in skills] == [(0, 0)] * len(IDS)
     assert np.ptp([skill.accuracy for skill in skills]) < 1e-6
@@ -186,7 +186,7 @@ def test_no_tasks_or_no_labels(kind):
     assert estimator.results([]) == estimator.closures([], DEFAULTS) == estimator.absorb({}) == []
     assert estimator.skills() == estimator.pack([]).tasks == {}
     estimator = fitted(kind.new(), {5: Task({})})
-    assert estimator.results([5]) == [Result(None, None, 0, {})]
+    assert estimator.results([5]) == [TaskEstimate(None, None, 0, {})]
     assert estimator.closures([5], DEFAULTS) == [Closure.OPEN]
 
 
