@@ -18,10 +18,6 @@ _PRIOR_TASKS = 100.0
 # This caps the abilities' variance, which would grow without end in a crowd of only experts and
 # spammers.
 _WIDEST = 5.0
-# This is the most that the mean ability may fall in one step. Until the class prior has settled,
-# skewed classes look like a crowd of guessers who share a habit, and a quick fall would lock that
-# explanation in.
-_MOST_FALL = 0.2
 # The standard deviation of the difference between a person's ability on a test and on other work.
 _TRANSFER = 0.5
 # Confusions are learned only up to this many classes, because their table grows with the square of
@@ -91,8 +87,7 @@ class Crowd:
         if model.learn_abilities_prior:
             mean, variance = self.abilities(workers[workers["labels"] > 0])
             size = len(mean) + _PRIOR_WORKERS
-            average = float((mean.sum() + _PRIOR_WORKERS * model.ability_mean) / size)
-            self.ability_mean = max(average, self.ability_mean - _MOST_FALL)
+            self.ability_mean = float((mean.sum() + _PRIOR_WORKERS * model.ability_mean) / size)
             spread = ((mean - self.ability_mean) ** 2 + variance).sum()
             spread = (spread + _PRIOR_WORKERS * model.ability_variance) / size
             self.ability_variance = min(float(spread), _WIDEST)
