@@ -28,15 +28,16 @@ def _fill(site: Site) -> None:
         database.execute("SET session_replication_role = replica")  # no checks of foreign keys
         database.execute(
             "INSERT INTO crowdqa_task (project_id, key, text, image, audio, video, file, choices, "
-            "gold, gold_source, extra, priority, practice, explanation, taken) "
-            f"SELECT 1, n, 'Task ' || n, '', '', '', '', '[]', '', '', '{{}}', 0, false, '', "
+            "gold_count, extra, priority, practice, explanation, taken) "
+            f"SELECT 1, n, 'Task ' || n, '', '', '', '', '{{}}', 0, '{{}}', 0, false, '', "
             f"{OVERLAP} FROM generate_series(0, {TASKS - 1}) n"
         )
         database.execute(f"UPDATE crowdqa_ledger SET tasks = {TASKS}")
-        columns = "project_id, task_id, worker_id, choice, updated_at"
+        columns = "project_id, task_id, worker_id, answers, updated_at"
         with database.cursor().copy(f"COPY crowdqa_label ({columns}) FROM STDIN") as stream:
             for part in np.array_split(rows, 100):
-                stream.write("".join(f"1\t{q}\t{p}\t{r}\tepoch\n" for q, p, r in part.tolist()))
+                lines = (f'1\t{q}\t{p}\t{{"0": "{r}"}}\tepoch\n' for q, p, r in part.tolist())
+                stream.write("".join(lines))
         database.execute("VACUUM ANALYZE")
 
 
@@ -70,7 +71,7 @@ def run(data: Path) -> None:
         site.worker.stop()
         _fill(site)
         print("| the first fit, which writes every result |", _refit(site), "|", flush=True)
-        site.sql("VACUUM ANALYZE crowdqa_consensus")
+        site.sql("VACUUM ANALYZE crowdqa_consensus, crowdqa_estimate")
         site.sql("CHECKPOINT")
         site.worker.start()
         rows = [["p95 to get a task and to answer, one client", _latency(site)]]
