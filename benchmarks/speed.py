@@ -100,7 +100,7 @@ def _simulated(labels: int, classes: int) -> list[object]:
     ):
         start = time.perf_counter()
         engine.set_label(*label)
-        engine.update()
+        engine.absorb()
         times.append(1000 * (time.perf_counter() - start))
     memory = f"{int(peak.split()[1]) / 1024:.0f} MB"
     return [

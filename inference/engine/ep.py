@@ -16,10 +16,8 @@ from .store import Store
 DAMPING = 0.9
 TOLERANCE = 1e-3
 MAX_SWEEPS = 300
-# A worker's recent tasks are revisited once their ability has moved this far.
-REVISIT_AFTER = 0.15
-# For each changed task, the rolling sweep advances by this many labels.
-SWEEP_LABELS = 100
+# Once a worker's ability has moved this far, callers revisit this many of their recent tasks.
+REVISIT_AFTER, RECENT_TASKS = 0.15, 32
 # Without calibration, this is the highest confidence that anything but gold can have.
 _CERTAIN = 1 - 1e-6
 # Calibrating a posterior takes several times its own memory, so a large one is done in parts.
@@ -34,7 +32,7 @@ class Fit(NamedTuple):
 class Engine:
     """A DARE model with its labels.
 
-    Edit the labels, call `update` (or `fit`, which runs to convergence), then read the posteriors.
+    Edit the labels, call `absorb` (or `fit`, which runs to convergence), then read the posteriors.
     """
 
     def __init__(self, model: Model, classes: int = 0) -> None:
@@ -43,8 +41,6 @@ class Engine:
         self.crowd = Crowd.unknown(model, classes)
         self._changed_tasks: set[int] = set()
         self._changed_workers: set[int] = set()
-        # These are the rolling sweep's position, and what it has counted so far.
-        self._cursor, self._tally = 0, self.crowd.new_tally()
 
     @classmethod
     def from_labels(
@@ -55,15 +51,6 @@ class Engine:
         engine.store.add_tasks(int(task.max(initial=-1)) + 1)
         engine.store.add_workers(int(worker.max(initial=-1)) + 1)
         engine.store.load(task, worker, choice)
-        return engine
-
-    def restarted(self) -> "Engine":
-        """Return an unfitted engine with the same tasks, workers, labels and gold."""
-        engine, tasks = Engine(self.model, self.store.classes), self.store.tasks
-        engine.store.add_tasks(len(tasks), np.where(tasks["shared"], 0, tasks["choices"]))
-        engine.store.add_workers(len(self.store.workers))
-        engine.store.tasks["gold"] = tasks["gold"]
-        engine.store.load(*self.store.unload())
         return engine
 
     def set_label(self, task: int, worker: int, choice: int) -> None:
@@ -137,28 +124,6 @@ class Engine:
         self.store.workers["revisited_at"][workers[moved]] = ability[moved]
         far: Ints = workers[moved]
         return far
-
-    def update(self) -> Ints:
-        """Absorb the changes at a cost proportional to their number, and return the visited tasks.
-
-        Besides the changed tasks, this visits the recent tasks of workers whose ability moved. It
-        also visits the next stretch of a rolling sweep, which keeps the whole fit from drifting.
-        """
-        store = self.store
-        changed = np.array(sorted(self._changed_tasks), np.int64)
-        affected = [store.recent_tasks(worker) for worker in self.absorb().tolist()]
-        total = len(store.tasks)
-        stretch = -(-len(changed) * SWEEP_LABELS * total // max(store.label_count, 1))
-        stop = min(self._cursor + stretch, total)
-        recent, swept = np.concatenate([changed[:0], *affected]), np.arange(self._cursor, stop)
-        self._visit(recent)
-        self._visit(swept, self._tally)
-        self._cursor = stop
-        if stretch and stop == total:
-            self.crowd.learn(self.model, store, self._tally)
-            self.crowd.recalibrate(self.model, store)
-            self._cursor, self._tally = 0, self.crowd.new_tally()
-        return np.unique(np.concatenate([changed, recent, swept]))
 
     def abilities(self, workers: Ints | slice = slice(None)) -> tuple[Floats, Floats]:
         """Return the posterior mean and variance of each worker's ability."""

@@ -717,15 +717,6 @@ def class_counts(tasks: Records, labels: Records, class_prior: Floats) -> tuple[
 
 
 @kernel
-def fill_recent_tasks(task: Ints, worker: Ints, recent: Ints) -> None:
-    """Fill each worker's ring buffer of recent tasks."""
-    seen = np.zeros(len(recent), np.int64)
-    for i in range(len(task)):
-        recent[worker[i], seen[worker[i]] % recent.shape[1]] = task[i]
-        seen[worker[i]] += 1
-
-
-@kernel
 def pair_gains(
     ability: Floats,
     ability_var: Floats,

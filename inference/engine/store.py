@@ -3,10 +3,8 @@
 import numpy as np
 
 from ..arrays import LABEL, MESSAGE_FIELDS, NONE, TASK, WORKER, Floats, Ints, Records, with_room
-from . import kernels
 from .model import Model
 
-RECENT_TASKS = 32
 _PRESUMED_GUESS = 0.5
 
 
@@ -24,7 +22,6 @@ class Store:
         self._workers: Records = np.zeros(0, WORKER)
         # Each worker's expected number of guesses of each shared class, followed by their sum.
         self._habits: Floats = np.zeros((0, classes + 1))
-        self._recent: Ints = np.zeros((0, RECENT_TASKS), np.int64)
         self._task_count = self._worker_count = self._labels_end = 0
         self.label_count = 0
 
@@ -63,8 +60,6 @@ class Store:
         self._worker_count += count
         self._workers = with_room(self._workers, self._worker_count)
         self._habits = with_room(self._habits, self._worker_count)
-        self._recent = with_room(self._recent, self._worker_count)
-        self._recent[added] = NONE
         return added
 
     def reset_posterior(self, tasks: Ints | int) -> None:
@@ -96,11 +91,6 @@ class Store:
         self.tasks["start"] = np.cumsum(counts) - counts
         self.workers["labels"] = np.bincount(worker, minlength=self._worker_count)
         self._presume_habits(task, worker, choice)
-        kernels.fill_recent_tasks(
-            np.ascontiguousarray(task, np.int64),
-            np.ascontiguousarray(worker, np.int64),
-            self._recent,
-        )
 
     def _order(self, task: Ints, worker: Ints) -> Ints | slice:
         """Return the index that sorts labels by task, and then by worker."""
@@ -135,10 +125,6 @@ class Store:
         start = self._tasks["start"][task]
         return self.labels[start : start + self._tasks["count"][task]]
 
-    def recent_tasks(self, worker: int) -> Ints:
-        ring: Ints = self._recent[worker]
-        return ring.compress(ring != NONE)
-
     def unload(self, tasks: Ints | slice = slice(None)) -> tuple[Ints, Ints, Ints]:
         """Return the task, worker and choice of each label, numbering tasks by place in `tasks`."""
         counts, starts = self.tasks["count"][tasks], self.tasks["start"][tasks]
@@ -157,7 +143,6 @@ class Store:
         label = np.zeros(1, LABEL)
         label["worker"], label["choice"] = worker, choice
         self.append(task, label)
-        self._recent[worker, self._workers["labels"][worker] % RECENT_TASKS] = task
         self._workers["labels"][worker] += 1
 
     def append(self, task: int, labels: Records) -> None:

@@ -11,7 +11,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..engine.store import RECENT_TASKS
+from ..engine.ep import RECENT_TASKS
 from ..fitting import QuestionModel
 from ..kinds.choice import Choice
 from ..kinds.protocol import Estimator, StoredTask, StoredWorker, Task, TaskEstimate

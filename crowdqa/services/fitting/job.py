@@ -7,8 +7,7 @@ from collections.abc import Callable
 from django.db.models import F, Q
 from django.utils import timezone
 
-from inference.engine.ep import warm_up
-from inference.engine.store import RECENT_TASKS
+from inference.engine.ep import RECENT_TASKS, warm_up
 from inference.routing import snapshot
 
 from ...db.bulk import BATCH, WIDE_BATCH, batched, unprepared

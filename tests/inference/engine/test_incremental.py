@@ -9,6 +9,7 @@ from inference.engine.ep import Engine
 from inference.engine.model import CROWD, PAPER, QUIZ
 from inference.replay.simulation import SimulatedCrowd
 from inference.routing import snapshot
+from tests.inference.engines import restarted
 
 
 def empty(model, tasks, workers, classes):
@@ -30,8 +31,9 @@ def remove_worker(engine, worker):
         engine.remove_label(task, worker)
 
 
-def assert_close_to_a_cold_fit(engine):
-    cold = engine.restarted()
+def assert_refit_is_close_to_a_cold_fit(engine):
+    engine.fit()
+    cold = restarted(engine)
     cold.fit(tol=1e-5)
     assert np.abs(engine.posterior() - cold.posterior()).mean() < 0.01
     assert (engine.consensus()[0] == cold.consensus()[0]).mean() >= 0.98
@@ -39,14 +41,14 @@ def assert_close_to_a_cold_fit(engine):
 
 
 @pytest.mark.parametrize("model", [PAPER, CROWD])
-def test_labels_one_at_a_time_then_edits_of_every_kind_track_a_cold_fit(model):
+def test_labels_one_at_a_time_then_edits_of_every_kind_refit_as_from_cold(model):
     crowd = SimulatedCrowd.draw(tasks=400, workers=20, classes=3)
     rows = crowd.rng.permutation(np.array(crowd.labels(5)).T).tolist()
     engine = empty(model, 400, 20, 3)
     for row in rows:
         engine.set_label(*row)
-        engine.update()
-    assert_close_to_a_cold_fit(engine)
+        engine.absorb()
+    assert_refit_is_close_to_a_cold_fit(engine)
 
     edits = [(engine.set_label, q, p, (r + 1) % 3) for q, p, r in rows[:40]]
     edits += [(engine.remove_label, q, p) for q, p, _ in rows[40:80]]
@@ -56,22 +58,20 @@ def test_labels_one_at_a_time_then_edits_of_every_kind_track_a_cold_fit(model):
     edits += [(remove_worker, engine, 3), *((remove_task, engine, q) for q in range(380, 400))]
     for edit, *arguments in edits:
         edit(*arguments)
-        engine.update()
-    assert_close_to_a_cold_fit(engine)
+        engine.absorb()
+    assert_refit_is_close_to_a_cold_fit(engine)
 
 
-def test_one_label_revisits_a_bounded_number_of_tasks():
+def test_one_label_revisits_only_its_own_task():
     engine = Engine.from_labels(
         CROWD, *SimulatedCrowd.draw(tasks=20_000, workers=50).labels(3), classes=2
     )
     engine.fit()
     before = engine.posterior()
     engine.set_label(777, int(engine.store.add_workers(1)[0]), 0)
-    visited = engine.update()
+    engine.absorb()
     moved = np.flatnonzero((engine.posterior() != before).any(axis=1))
-    assert 777 in moved
-    assert set(moved) <= set(visited)
-    assert len(visited) < 100
+    assert moved.tolist() == [777]
 
 
 task, worker, choice = st.integers(0, 3), st.integers(0, 4), st.integers(0, 2)
@@ -82,7 +82,7 @@ EDITS = st.one_of(
     st.tuples(st.just("set_gold"), task, st.integers(NONE, 2)),
     st.tuples(st.just("remove_task"), task),
     st.tuples(st.just("remove_worker"), worker),
-    st.tuples(st.sampled_from(["update", "fit"])),
+    st.tuples(st.sampled_from(["absorb", "fit"])),
 )
 
 
@@ -94,7 +94,7 @@ def test_any_edits_keep_totals_equal_to_messages_and_results_sane(model, edits):
         {"remove_task": remove_task, "remove_worker": remove_worker}.get(
             name, getattr(Engine, name, None)
         )(engine, *arguments)
-    engine.update()
+    engine.absorb()
     store = engine.store
     labels = np.concatenate([store.labels_of(q) for q in range(4)])
     for field in MESSAGE_FIELDS:

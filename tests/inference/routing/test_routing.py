@@ -11,6 +11,7 @@ from inference.engine.model import CROWD, PAPER
 from inference.replay.simulation import SimulatedCrowd
 from inference.routing.beliefs import TaskBeliefs, WorkerBeliefs, gains, predict_responses
 from inference.routing.policy import Outlook, Policy, expected_gains, match_tasks, probation
+from tests.inference.engines import restarted
 from tests.inference.exact import entropy
 
 POLICY = Policy(min_labels=2, max_labels=5, confidence=0.9)
@@ -89,7 +90,7 @@ def test_gains_rank_pairs_as_really_adding_each_label_would():
     for p, q in pairs:
         left = 0.0
         for r in range(3):
-            trial = engine.restarted()
+            trial = restarted(engine)
             trial.set_label(q, p, r)
             trial.fit()
             left += responses[p, q, r] * entropy(trial.posterior()[q])
