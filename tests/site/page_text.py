@@ -7,10 +7,11 @@ _BLOCK = (
     "h[1-6]|head|header|html|legend|li|main|nav|ol|option|p|progress|section|select|summary|table|"
     "tbody|td|text|tfoot|th|thead|title|tr|ul|video"
 )
-# These elements show their whitespace, so their content is left as it is.
+# These elements show their whitespace and inputs submit it, so it is left as it is.
 _VERBATIM = re.compile(
     r"(<(textarea|pre|script)\b[^>]*>|<(p|bdi)\s[^>]*\bcq-(?:text|change|lines)\b[^>]*>)"
-    r"(.*?)(?=</(?:\2|\3)\b)",
+    r"(.*?)(?=</(?:\2|\3)\b)"
+    r'|(\svalue=")([^"]*)',
     re.DOTALL,
 )
 
@@ -20,8 +21,9 @@ def without_layout(html):
     kept = []
 
     def set_aside(match):
-        kept.append(match[4])
-        return f"{match[1]}\0"
+        opening, content = match.group(1, 4) if match[1] else match.group(5, 6)
+        kept.append(content)
+        return f"{opening}\0"
 
     html = re.sub(r"[ \t\r\n]+", " ", _VERBATIM.sub(set_aside, html))
     html = re.sub(r"(<\w[^<>]*?) >", r"\1>", html)
