@@ -1,13 +1,10 @@
 from django.apps import AppConfig
-from django.conf import settings
 from django.core.signals import request_started
 from django.db.backends.signals import connection_created
 from django.utils.translation import gettext
 
 from .db.pooling import adapt_to_pooler
 from .kinds.translation import translate_with
-
-_WIDGET_FINDER = "crowdqa.web.widgets.WidgetFinder"
 
 
 class CrowdqaConfig(AppConfig):
@@ -21,9 +18,6 @@ class CrowdqaConfig(AppConfig):
 
         checks.register()
         translate_with(gettext)
-        # Each kind keeps its script in its own folder, where Django's finders don't look.
-        if _WIDGET_FINDER not in settings.STATICFILES_FINDERS:
-            settings.STATICFILES_FINDERS = [*settings.STATICFILES_FINDERS, _WIDGET_FINDER]
         connection_created.connect(adapt_to_pooler, dispatch_uid="crowdqa.adapt_to_pooler")
         request_started.connect(_start_jobs, dispatch_uid="crowdqa.start_jobs")
 

@@ -3,11 +3,12 @@
 from django.urls import include, path
 
 from .api import api_urls, docs
-from .views import health, home, joining, labelling
+from .views import health, home, joining, labelling, widgets
 
 pages = [
     path("healthz", health.health, name="health"),
     path("readyz", health.ready, name="ready"),
+    path("widgets.js", widgets.script, name="widgets"),
     path("join/<str:code>/", joining.join, name="join"),
     path("link/<str:secret>/", joining.link, name="link"),
     path("work/", home.home, name="home"),

@@ -5,8 +5,8 @@ from math import floor
 
 from django import template
 from django.template.defaultfilters import floatformat
-from django.templatetags.static import static
-from django.utils.html import format_html_join
+from django.urls import reverse
+from django.utils.html import format_html
 
 from ..kinds import Question
 from ..web import widgets
@@ -53,5 +53,5 @@ def widget(context: template.Context, question: Question) -> str:
 @register.simple_tag
 def widget_scripts() -> str:
     """Load the script of every kind's widget. This must come before form.js."""
-    urls = ([static(name)] for name in widgets.scripts())
-    return format_html_join("\n", '<script src="{}" defer></script>', urls)
+    url, digest = reverse("crowdqa:widgets"), widgets.script().digest
+    return format_html('<script src="{}?v={}" defer></script>', url, digest)

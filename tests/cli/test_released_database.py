@@ -18,7 +18,7 @@ from tests.stack.servers import Postgres
 from tests.stack.site import program
 
 HERE = Path(__file__).parent
-LAST_MIGRATION = {1: "0001_initial", 2: "0015"}
+LAST_MIGRATION = {1: "0001_initial", 2: "0015_eight_decimals"}
 # A migration may empty these, since the job rebuilds them or they hold nothing for long.
 REBUILT = {
     *("consensus", "skill", "queue", "change", "modelstate", "summary", "question", "hint"),
@@ -38,6 +38,14 @@ MOVED = {
         *("choice_descriptions", "choice_examples", "text_model"),
     },
 }
+# `migrate` would take an empty database through the squashed migration, and past the release.
+CREATE_TABLES = """
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor, MigrationLoader
+executor = MigrationExecutor(connection)
+executor.loader = MigrationLoader(connection, replace_migrations=False)
+executor.migrate([*executor.loader.graph.leaf_nodes("auth"), ("crowdqa", "{}")])
+"""
 # Ann is given the first task, and has not answered it when the site is upgraded.
 HOLD_A_TASK = """
     INSERT INTO crowdqa_assignment (task_id, worker_id, state, leased_at, expires_at)
@@ -121,8 +129,8 @@ def test_it_migrates_with_every_row_and_goes_on_working(version, rule, engine, t
     [(deliveries,)] = dump.execute("SELECT count(*) FROM crowdqa_delivery")
     with closing(dump), closing(psycopg.connect(url, autocommit=True) if url else dump) as database:
         if url:
-            crowdqa("migrate", "auth")
-            crowdqa("migrate", "crowdqa", LAST_MIGRATION[version])
+            create = CREATE_TABLES.format(LAST_MIGRATION[version])
+            crowdqa("shell", "--no-imports", "--command", create)
             copy_rows(dump, database)
         before = lasting_rows(database, tables)
         assert all(before.values())

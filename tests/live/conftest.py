@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -53,7 +55,8 @@ def slug(request):
 @pytest.fixture(scope="module")
 def browser(needs_programs):
     with needs_programs():
-        path = find("chromium", "chromium")
+        # This is Chromium without its windows and toolbars, which takes far less processor time.
+        path = shutil.which("chromium-headless-shell") or find("chromium", "chromium")
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
         chromium = playwright.chromium.launch(executable_path=path, args=CHROMIUM_FLAGS)

@@ -4,6 +4,8 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+FIND_VIOLATIONS = "axe.run({resultTypes: ['violations']}).then((found) => found.violations)"
+
 
 def open_page(browser, **options):
     page = browser.new_context(**options).new_page()
@@ -41,13 +43,15 @@ def new_link(admin, **fields):
 
 
 def check_accessible(page):
-    """In the dark, at a phone's width, and then as it was."""
+    """Check a page in the dark at a phone's width, and then as it was."""
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(Axe().axe_script)
     for scheme, width in (("dark", 360), ("light", 1280)):
         page.emulate_media(color_scheme=scheme)
         page.set_viewport_size({"width": width, "height": 720})
         # The admin fades its colours in.
         page.evaluate("document.getAnimations().forEach((animation) => animation.finish())")
-        found = Axe().run(page).response["violations"]
+        found = page.evaluate(FIND_VIOLATIONS)
         serious = {
             rule["id"]: rule["nodes"][0]["html"]
             for rule in found

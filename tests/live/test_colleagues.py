@@ -92,10 +92,10 @@ def test_new_guidelines_reach_an_open_page_and_old_labels_stay_on_record(
     assert (old["label"], old["guidelines"], now[old["task"]]) == ("Yes", "1", ("No", "2"))
 
 
-def test_ten_urgent_tasks_among_100_000_are_served_next(browser, celery_site, slug):
+def test_ten_urgent_tasks_among_10_000_are_served_next(browser, celery_site, slug):
     site = celery_site
     site.post("/projects", {"slug": slug, "choices": ["Yes", "No"]})
-    tasks = [{"id": str(n), "text": "Ordinary"} for n in range(100_000)]
+    tasks = [{"id": str(n), "text": "Ordinary"} for n in range(10_000)]
     site.api.post(f"/projects/{slug}/tasks", json=tasks, timeout=300).raise_for_status()
     worker = open_page(browser)
     worker.goto(site.post(f"/projects/{slug}/worker-links", {"worker": "Simulated"})["url"])

@@ -156,7 +156,13 @@ def test_a_hosts_user_labels_with_no_join_form_and_nobody_else_can(host, browser
 
 
 def test_open_routes_stay_open_where_a_host_requires_a_login_everywhere(host):
-    for path in ("healthz", "readyz", "api/v1/openapi.json", "api/v1/docs/swagger-ui.css"):
+    for path in (
+        "healthz",
+        "readyz",
+        "widgets.js",
+        "api/v1/openapi.json",
+        "api/v1/docs/swagger-ui.css",
+    ):
         response = host.visitor().get(f"/tools/crowd/{path}")
         assert (response.status_code, response.history) == (200, [])
     docs = host.visitor().get("/tools/crowd/api/v1/docs")

@@ -1,12 +1,11 @@
 """One call of `register` gives a new kind to the API, the builder, the importer and the pages."""
 
 import pytest
-from django.contrib.staticfiles import finders
-from django.core.management import call_command
 from django.utils import translation
 
 from crowdqa.kinds import KINDS, register
 from crowdqa.kinds.choice.question import Choice
+from crowdqa.templatetags.crowdqa import widget_scripts
 from tests.site.helpers import fresh
 from tests.site.questions.test_builder import Builder
 
@@ -32,17 +31,16 @@ def test_the_builder_offers_it_and_previews_its_widget(staff, project, words_kin
     page = builder.press("save")
     assert fresh(project).form.named("names").shortest == 3
     assert "data-words" in page
-    assert page.index("crowdqa/kinds/words/widget.js") < page.index("crowdqa/form.js")
+    assert page.index("/widgets.js?v=") < page.index("crowdqa/form.js")
 
 
-def test_collectstatic_takes_each_widgets_script_and_no_source(settings, tmp_path, words_kind):
-    settings.STATIC_ROOT = tmp_path
-    call_command("collectstatic", "--noinput", "--ignore=admin", "--ignore=ninja", verbosity=0)
-    folder = tmp_path / "crowdqa" / "kinds"
-    found = {path.relative_to(folder).as_posix() for path in folder.rglob("*.*")}
-    assert found == {f"{key}/widget.js" for key in ("choice", "multi", "slider", "words")}
-    assert finders.find("crowdqa/kinds/words/widget.js").endswith("words_kind/widget.js")
-    assert finders.find("crowdqa/kinds/multi/question.py") is None
+def test_its_script_is_served_with_the_others_under_a_new_address(client, request):
+    before = widget_scripts()
+    own = request.getfixturevalue("words_kind").widget_file("widget.js").read_text()
+    assert widget_scripts() != before
+    served = client.get("/widgets.js").content.decode()
+    assert own in served
+    assert served.count(KINDS["multi"].widget_file("widget.js").read_text()) == 1
 
 
 def test_a_name_is_registered_only_once():

@@ -90,6 +90,7 @@ LANGUAGE_MODEL = {
 TABLE = [
     Row("GET", "/", set(), shows=""),
     Row("GET", "/healthz", EVERYONE, shows="ok"),
+    Row("GET", "/widgets.js", EVERYONE, shows="addEventListener"),
     Row("GET", "/readyz", EVERYONE, shows=""),
     Row("GET", "/admin/login/", EVERYONE - TEAM - REQUESTERS, shows="Password"),
     Row("GET", "/api/v1/metrics", set(), shows=""),
