@@ -84,9 +84,11 @@ def test_it_works_behind_pgbouncer_in_transaction_mode(postgres, needs_programs,
             with site.api.stream("GET", "/projects/p/archive.zip"):
                 pass  # abandoned
             archive = zipfile.ZipFile(io.BytesIO(site.api.get("/projects/p/archive.zip").content))
-            first = json.loads(archive.read("project.json"))["settings"]["choices"][0]
+            first = json.loads(archive.read("project.json"))["settings"]["questions"][0]["choices"][
+                0
+            ]
             labels = map(json.loads, archive.read("labels.jsonl").splitlines())
-            assert [row["label"] for row in labels] == [first] * 100
+            assert [row["answers"] for row in labels] == [{"0": first}] * 100
         renaming.result()
 
 
