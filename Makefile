@@ -4,7 +4,7 @@ PORT ?= 8000
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: demo quick test test-live test-servers test-rest test-sql test-postgres test-newest test-real-model lint
+.PHONY: demo quick test test-live test-servers test-site test-rest test-sql test-postgres test-newest test-real-model lint
 
 demo: .venv/.run
 	$(BIN)/crowdqa demo --port $(PORT)
@@ -12,8 +12,9 @@ demo: .venv/.run
 quick: .venv/.dev
 	$(BIN)/pytest --quiet --numprocesses auto -m "not slow" tests/formats tests/site
 
-# In parts, the longest first, so that CI can run them side by side.
-test: test-rest test-live test-servers test-sql
+# The tests come in parts, the longest first, so that CI can run them side by side. The live parts
+# often wait for a server, so the others run under `nice` and take the time that those leave.
+test: test-live test-servers test-site test-rest test-sql
 
 SERVERS := $(addprefix tests/live/test_,$(addsuffix .py,backup faults host machines production real_labels servers wheel))
 
@@ -23,11 +24,14 @@ test-live: .venv/.dev
 test-servers: .venv/.dev
 	$(BIN)/pytest $(SERVERS)
 
+test-site: .venv/.dev
+	nice -n 3 $(BIN)/pytest tests/site
+
 test-rest: .venv/.dev
-	$(BIN)/pytest --ignore tests/live
+	nice $(BIN)/pytest --ignore tests/live --ignore tests/site
 
 test-sql: .venv/.dev
-	CROWDQA_TEST_POSTGRES=1 $(BIN)/pytest -m "not slow" tests/site/db \
+	CROWDQA_TEST_POSTGRES=1 nice $(BIN)/pytest -m "not slow" tests/site/db \
 		$(addprefix tests/site/services/,fitting transfer work)
 
 # `test` repeats only the folders with the most SQL of their own, to keep CI within its time.

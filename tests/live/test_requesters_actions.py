@@ -66,7 +66,8 @@ def test_two_tabs_edit_the_questions_and_an_export_names_a_filter_it_cannot_appl
 
     embedded.wait_for_model(slug)
     open_tab(admin, "Tasks")
-    expect(admin.locator(".field-answer, .field-label_count")).to_have_text(["Sure", "1"])
+    cells = admin.locator(".field-answer, .field-label_count")
+    expect(cells).to_have_text(["-", "Sure", "-", "-", "1"])
     open_tab(admin, "Export")
     admin.get_by_label("Table").select_option("workers")
     admin.get_by_label("Minimum confidence").fill("0.9")

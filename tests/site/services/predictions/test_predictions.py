@@ -42,7 +42,7 @@ def test_sending_again_changes_only_what_differs(project, monkeypatch):
     said = [Said("0", "m", "yes", 0.9), Said("1", "m", probabilities={"no": 0.7, "yes": 0.31})]
     assert add(project, *said) == predictions.Added(created=2)
     noted = []
-    monkeypatch.setattr(predictions.changes, "_note", lambda _, ids: noted.extend(ids))
+    monkeypatch.setattr(predictions.changes, "_record", lambda _, ids: noted.extend(ids))
     assert add(project, *said) == predictions.Added(unchanged=2)
     assert add(project, Said("0", "m", "no"), said[1]) == predictions.Added(updated=1, unchanged=1)
     assert noted == [project.tasks.get(key="0").pk]
