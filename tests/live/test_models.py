@@ -47,7 +47,7 @@ def test_predictions_settle_most_tasks_and_people_label_the_rest(
         {"name": "said.csv", "mimeType": "", "buffer": file}
     )
     admin.get_by_role("button", name="Preview").click()
-    expect(admin.locator("#counts")).to_contain_text(f"Predictions{len(rows)}")
+    expect(admin.locator("#counts")).to_contain_text(f"Predictions {len(rows)} ")
     admin.get_by_role("button", name="Import").click()
     open_tab(admin, "Overview")
     expect(admin.locator("#next")).to_contain_text("until people have checked")
