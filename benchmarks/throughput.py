@@ -222,9 +222,9 @@ def _costs(old: Site, new: Site) -> Iterator[Row]:
 def _row(name: str, old: ArrayLike, new: ArrayLike) -> Row:
     """Return a row with the medians of the rounds, and the median of their ratios."""
     ratios = np.divide(new, old) if name.endswith("/s") else np.divide(old, new)
-    spread = f" ({ratios.min():.1f}–{ratios.max():.1f})" if len(ratios) > 1 else ""
+    spread = f" ({ratios.min():.2f}–{ratios.max():.2f})" if len(ratios) > 1 else ""
     medians = (f"{np.median(np.asarray(own)):.3g}" for own in (old, new))
-    return [name, *medians, f"{np.median(ratios):.1f}×{spread}"]
+    return [name, *medians, f"{np.median(ratios):.2f}×{spread}"]
 
 
 def side_by_side(measure: Callable[[Site, Site], Iterator[Row]]) -> Iterator[Row]:

@@ -84,9 +84,8 @@ def test_it_works_behind_pgbouncer_in_transaction_mode(postgres, needs_programs,
             with site.api.stream("GET", "/projects/p/archive.zip"):
                 pass  # abandoned
             archive = zipfile.ZipFile(io.BytesIO(site.api.get("/projects/p/archive.zip").content))
-            first = json.loads(archive.read("project.json"))["settings"]["questions"][0]["choices"][
-                0
-            ]
+            [question] = json.loads(archive.read("project.json"))["questions"]
+            first = question["choices"][0]
             labels = map(json.loads, archive.read("labels.jsonl").splitlines())
             assert [row["answers"] for row in labels] == [{"0": first}] * 100
         renaming.result()
