@@ -31,6 +31,11 @@ def _parser() -> ArgumentParser:
         action="store_true",
         help="each worker saw the left item on the left, so learn who favours one side",
     )
+    parser.add_argument(
+        "--outcomes",
+        metavar="LEFT,RIGHT[,TIE]",
+        help="for labels that are numbers, the one that most favours each item, as in 1,5",
+    )
     add_reading_options(parser, without=(*_NO_USE, *SITE_OPTIONS))
     return parser
 
@@ -45,6 +50,7 @@ def main(arguments: list[str]) -> None:
                 Options.among(vars(given)),
                 left_column=given.left_column,
                 right_column=given.right_column,
+                outcomes=given.outcomes,
             )
             files.report(given.file, found.notes)
             ranking = rank(Comparison(*row, as_shown=given.as_shown) for row in found.rows)

@@ -1,5 +1,6 @@
 """Read tables in which each row says which of two items is better."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,9 +11,15 @@ from ..kinds.spelling import folded, match_choice, normalise, plain, spelling_gr
 from .errors import FormatError, Notes, listed, quoted
 from .layouts.columns import Columns, named_columns
 from .options import Options
+from .outcomes import numeric_sides, side_in_words, side_of_scores
 from .reader import read_one_table
+from .table import Table
+from .vocabulary import role_of
 
-_HEADERS = SIDES | {"label": {"winner", "better", "preferred", "preference"}}
+_OUTCOMES = {"winner", "better", "preferred", "preference", "overallpreference", "outcome"}
+_HEADERS = SIDES | {"label": _OUTCOMES}
+_WINS = re.compile("win|won|better|prefer", re.IGNORECASE)
+_SCORES = ("winner", "score", "rating", "reward")
 _TASKS = {"task", "taskid", "pair", "pairid", "prompt", "promptid", "question", "questionid"}
 
 
@@ -36,18 +43,26 @@ def read_comparisons(
     *,
     left_column: str | None = None,
     right_column: str | None = None,
+    outcomes: str | None = None,
 ) -> Comparisons:
     """Read a file of comparisons, or raise FormatError.
 
-    A row's label may name the better item, the better side, or a tie.
+    A row's label may name the better item, the better side, or a tie, perhaps with how much better
+    it is. If the labels are numbers, `outcomes` is the one that most favours the left item and the
+    one that most favours the right, with a comma between.
     """
     notes = Notes()
     table = read_one_table(source, options, notes)
+    _add_outcomes_of_scores(table, options)
     columns = named_columns(table, options)
     _find_columns(columns, {"left": left_column, "right": right_column}, options, notes)
     gaps = {"", *map(trim, (options.missing or "").split(","))}
     sides = {normalise(table.headers[columns.roles[side]]): side for side in SIDES}
     sides |= {"left": "left", "right": "right"}
+    label = columns.roles["label"]
+    written = {trim(cells[label]) for _, cells in table.load()} - gaps
+    named = {plain(cells[columns.roles[side]]) for _, cells in table.load() for side in SIDES}
+    scale = numeric_sides(written - named, table.headers[label], outcomes, notes)
     rows = []
     for number, cells in table.rows:
         found = {role: trim(cells[at]) for role, at in columns.roles.items()}
@@ -61,11 +76,28 @@ def read_comparisons(
                 raise FormatError(f"Row {number} has a label but no {what}. Fill it in or drop it.")
         if left == right:
             notes.add("repeats", f"Row {number} sets {quoted(left)} against itself: no evidence.")
-        answer = _answer(found["label"], left, right, sides, number)
+        answer = scale.get(found["label"]) or _answer(found["label"], left, right, sides, number)
         rows.append(ComparisonRow(plain(worker), left, right, answer, found.get("task", "")))
     if not rows:
         raise table.refusal("No comparisons were found.")
     return Comparisons(_merge_case(rows, options.case), notes.as_list())
+
+
+def _add_outcomes_of_scores(table: Table, options: Options) -> None:
+    """Add a column of outcomes to a table that instead gives each side a score, or a winner's 1."""
+    names = list(map(normalise, table.headers))
+    if options.label_column or any(n in _HEADERS["label"] or role_of(n) == "label" for n in names):
+        return
+    for word in _SCORES:
+        found = [
+            [at for at, n in enumerate(names) if word in n and n.replace(word, "") in SIDES[side]]
+            for side in SIDES
+        ]
+        if all(len(places) == 1 for places in found):
+            [[left], [right]] = found
+            sides = (side_of_scores(trim(c[left]), trim(c[right]), n) for n, c in table.load())
+            table.replace_columns([], [{"winner": side} for side in sides])
+            return
 
 
 def _find_columns(
@@ -82,6 +114,9 @@ def _find_columns(
             )
         columns.choose(role, matches)
     columns.recognise("worker", "label")
+    # A header such as "a_wins" names a side and what it did.
+    wins = [at for n, at in columns.others.items() if _WINS.search(n) and side_in_words(n)]
+    columns.choose("label", wins)
     tasks = [at for name, at in columns.others.items() if normalise(name) in _TASKS]
     columns.choose("task", tasks[:1])
     columns.require("label", notes)
@@ -104,11 +139,12 @@ def _answer(label: str, left: str, right: str, sides: dict[str, str], row: int) 
         return "left" if winner == left else "right"
     if normalise(label) in TIES:
         return "tie"
-    if side := sides.get(normalise(label)):
+    if side := sides.get(normalise(label)) or side_in_words(label, left, right):
         return side
     raise FormatError(
         f"Row {row} has the label {quoted(label)}, which is neither {quoted(left)} nor "
-        f"{quoted(right)}. A label is the better item's name, or left, right or tie."
+        f"{quoted(right)}. A label is the better item's name, left, right or tie, or words such "
+        "as 'A is slightly better'."
     )
 
 

@@ -92,6 +92,7 @@ def read(
         *(draft.tasks, draft.labels, draft.description, draft.mapping, notes, ways, found),
         predictions=draft.predictions,
         needs_predictions=expect == "predictions" or not draft.suggestions,
+        classes=draft.classes,
     )
 
 

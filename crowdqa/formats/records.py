@@ -112,3 +112,5 @@ class Dataset:
     # This is False if the predictions only came along with a tool's export. A bad prediction must
     # then not stop the import.
     needs_predictions: bool = True
+    # The names of the classes, in order, in each column that was a Hugging Face ClassLabel.
+    classes: dict[str, list[str]] = field(default_factory=dict)

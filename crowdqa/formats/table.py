@@ -53,6 +53,8 @@ class Table:
     headless: bool = False  # Whether the headers are made up, as "column 1", "column 2" and so on.
     # The embedded files, by the name that stands for each in its cell.
     media: dict[str, Media] = field(default_factory=dict)
+    # The names of the classes, in order, in each column that was a Hugging Face ClassLabel.
+    classes: dict[str, list[str]] = field(default_factory=dict)
     # The type of each Label Studio control, by name.
     controls: dict[str, str] = field(default_factory=dict)
     # The kind of question in each answer column, by header, if the file states it.

@@ -73,3 +73,41 @@ def test_sides_matter_only_if_they_are_said_to_be_as_shown(rank):
     assert rank(HEADER + winner_first) == rank(HEADER + ROWS)
     as_listed, as_shown = (rank(HEADER + winner_first, *flag) for flag in ((), ("--as-shown",)))
     assert float(as_shown[0]["score"]) < float(as_listed[0]["score"])
+
+
+def games(header, left, tie, right):
+    """Ann beats Bo from either side, and Bo and Cy are level."""
+    rows = f"w,Ann,Bo,{left}\nv,Bo,Ann,{right}\nw,Bo,Cy,{tie}\nv,Ann,Cy,{left}\n"
+    return f"worker,model_a,model_b,{header}\n{rows}"
+
+
+@pytest.mark.parametrize(
+    ("written", "options"),
+    [
+        (("label", "a-is-better", "About the same", "B is a little better than A"), ()),
+        (("label", "[[A>>B]]", "A=B", "Response 1 is much worse"), ()),
+        (("label", "Ann is better", "both bad", "Strongly prefer Ann"), ()),
+        (("preference", -3, 0, 1), ()),
+        (("winner", 1, 1.5, 2), ()),
+        (("a_wins", 1, 0.5, 0), ()),
+        (("winner", 1, 0, 2), ("--outcomes=1,2,0",)),
+        (("label", 1, 0, -1), ("--outcomes=1,-1",)),
+        (("score_a,score_b", "8,7.5", "3,3", "2,10"), ()),
+        (("winner_model_a,winner_model_b,winner_tie", "1,0,0", "0,0,1", "0,1,0"), ()),
+    ],
+)
+def test_graded_and_numeric_outcomes_count_as_wins_and_ties(rank, written, options):
+    assert rank(games(*written), *options) == rank(games("label", "left", "tie", "right"))
+
+
+@pytest.mark.parametrize(
+    ("written", "message"),
+    [
+        (("label", 0, 0, 1), "--outcomes=0,1 if 0 favours the left item, or --outcomes=1,0"),
+        (("margin", 3, 0, -2), "--outcomes=3,-3 if it favours the right"),
+        (("label", "A is not better", "tie", "right"), "Row 2 has the label"),
+    ],
+)
+def test_an_outcome_that_could_mean_either_side_is_refused(rank, written, message):
+    with pytest.raises(SystemExit, match=message):
+        rank(games(*written))

@@ -37,7 +37,7 @@ def _renames(counts: Counter[str], form: Callable[[str], str]) -> dict[str, str]
     renames = {}
     for group in spelling_groups(counts, form):
         usual = max(group, key=counts.__getitem__)
-        usual = intern(as_whole_number(usual)) if whole else usual
+        usual = intern(str(as_whole_number(usual))) if whole else usual
         renames.update({name: usual for name in group if name != usual})
     return renames
 
@@ -120,7 +120,7 @@ def _choice_for(value: str, choices: tuple[str, ...], case: str | None) -> str:
     match = match_choice(value, choices)
     if match is None or (case == "keep" and plain(match) != plain(value)):
         return value
-    return intern(match)
+    return intern(str(match))
 
 
 def _answer_renames(

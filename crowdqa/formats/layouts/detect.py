@@ -37,6 +37,7 @@ _SOURCE_WORKER = "existing labels"
 def read_table(table: Table, expect: Expect | None, options: Options, draft: Draft) -> None:
     table.worker = options.source_worker or table.worker
     table.asked, table.shown = draft.asked, draft.shown
+    draft.classes |= table.classes
     maybe = expect is None and draft.asked is not None and may_hold_predictions(table, options)
     is_export = table.suggestions or argilla.matches(table)
     if (expect == "predictions" and not is_export) or (maybe and not has_content(table)):

@@ -31,7 +31,7 @@ class TrimCache(dict[str, str]):
 
 def filled(positions: dict[str, int], cells: list[str]) -> dict[str, str]:
     """Return a row's cell for each question, leaving out the empty ones."""
-    return {name: intern(cells[at]) for name, at in positions.items() if trim(cells[at])}
+    return {name: intern(str(cells[at])) for name, at in positions.items() if trim(cells[at])}
 
 
 @dataclass
@@ -58,6 +58,7 @@ class Draft:
     mapping: dict[str, str] = field(default_factory=dict)
     # The media files that were stored in a table's cells.
     embedded: dict[str, Media] = field(default_factory=dict)
+    classes: dict[str, list[str]] = field(default_factory=dict)
     loose: list[Media] = field(default_factory=list)  # The media files of a zip or folder.
     unusable: list[str] = field(default_factory=list)  # The names of its files that can't be used.
 
@@ -84,7 +85,7 @@ class Draft:
 
     def answer(self, columns: Columns, cell: str, row: int) -> str:
         if self.is_raw or columns.hints:
-            return intern(cell) if trim(cell) else ""
+            return intern(str(cell)) if trim(cell) else ""
         return self.names[unwrap_answer(cell, row, self.notes) if columns.table.nested else cell]
 
     def record(self, columns: Columns, key: str, row: int, cells: list[str]) -> TaskRecord:

@@ -35,6 +35,7 @@ def arrow_table(shards: list[bytes], options: Options, notes: Notes) -> Table:
         raise FormatError(f"The {kind} file is damaged or cut short.") from error
     if not table.tool and len(classes) == 1 and "label" not in known_roles(table.headers, options):
         table.roles["label"] = next(iter(classes))
+    table.classes = {name: names for name, names in classes.items() if isinstance(names, list)}
     files.give_to(table, notes)
     return table
 

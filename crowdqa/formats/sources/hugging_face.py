@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from ..errors import FormatError, quoted
+from ..values import storable
 
 _NO_LABEL = -1
 _OWN_FILES = re.compile(r"dataset_(?:infos?|dict)\.json|state\.json|cache-.*\.arrow|README\.md")
@@ -46,7 +47,7 @@ def _names(feature: Any) -> Any:
     if not isinstance(feature, dict):
         return None
     if feature.get("_type") == "ClassLabel":
-        return list(feature["names"])
+        return [storable(str(name)) for name in feature["names"]]
     if "_type" in feature:
         return _names(feature.get("feature"))
     return {key: names for key, part in feature.items() if (names := _names(part))}

@@ -7,11 +7,11 @@ from ..chats import is_chat
 from ..errors import FormatError, Notes
 from ..options import Options
 from ..table import Table, known_roles, table_from
-from ..values import as_cell
+from ..tools import model_outputs
 from . import json_size
 from .json_exports import Item
 from .json_syntax import json_values
-from .nested import records_table, transposed
+from .nested import cell_maker, records_table, transposed
 
 # Text up to this length is cheap to parse whatever it holds, so its size isn't checked first.
 _SMALL = 500_000
@@ -29,9 +29,13 @@ def json_table(text: str, encoding: str, options: Options, notes: Notes) -> Tabl
     if first is None:
         raise FormatError("The file is empty.")
     items = chain([first], items)
+    if model_outputs.is_scored(first[1]):
+        items = ((number, {model_outputs.BARE: item}) for number, item in items)
+        return records_table(items, description, options, notes)
     if isinstance(first[1], list) and not is_chat(first[1]):
         lists = ((n, item if isinstance(item, list) else [item]) for n, item in items)
-        rows = ((n, [as_cell(value, n, notes) for value in item]) for n, item in lists)
+        cell_of = cell_maker(notes)
+        rows = ((n, [cell_of(value, n) for value in item]) for n, item in lists)
         return table_from(rows, description, options, notes)
     filled = chain([first], (item for item in islice(items, 1, None) if item[1] != {}))
     return records_table(map(_as_object, filled), description, options, notes)

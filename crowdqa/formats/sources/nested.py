@@ -1,14 +1,18 @@
 """Turn records with nested values, from JSON or Arrow, into a table."""
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
 from sys import intern
 from typing import Any
 
 from ...kinds.spelling import normalise, trim
 from ..chats import as_chat, is_chat
+from ..column_types import typed
 from ..errors import FormatError, Notes
 from ..options import Options
 from ..table import Row, Table, check_cells, check_size
+from ..tools import model_outputs
 from ..values import as_cell, storable
 from ..vocabulary import ROLES, role_of
 from .json_exports import Item, flatten_export
@@ -21,6 +25,12 @@ _WORKERS = ROLES["worker"][0] | ROLES["worker"][1]
 
 def records_table(items: Iterator[Item], description: str, options: Options, notes: Notes) -> Table:
     table = Table([], [], description, nested=True)
+    first = list(islice(items, 1))
+    items = chain(first, items)
+    if tool := first and model_outputs.tool_of(first[0][1]):
+        table.description = f"{tool}, {description}"
+        _fill(table, model_outputs.flatten(items, tool, notes), notes)
+        return table
     items = flatten_export(items, table, options, notes)
     _fill(table, items if table.tool else _flattened(items), notes)
     return table
@@ -107,9 +117,24 @@ def _unnested(record: dict[str, Any]) -> dict[str, Any]:
     return flat
 
 
+def cell_maker(notes: Notes) -> Callable[[Any, int], str]:
+    """Return a function that makes the cell for a value in a row. Equal values share one cell."""
+    known: dict[type, dict[str, str]] = defaultdict(dict)
+
+    def cell_of(value: Any, row: int) -> str:
+        text = as_cell(as_chat(value) if type(value) is dict else value, row, notes)
+        if not text or isinstance(value, str):
+            return intern(str(text))
+        same = known[type(value)]
+        return same.get(text) or same.setdefault(text, typed(value, text))
+
+    return cell_of
+
+
 def _fill(table: Table, items: Iterable[Item], notes: Notes) -> None:
     positions: dict[str, int] = {}
     rows: list[Row] = []
+    cell_of = cell_maker(notes)
     for number, record in items:
         if not record.keys() <= positions.keys():
             check_size(0, len(record))
@@ -118,8 +143,7 @@ def _fill(table: Table, items: Iterable[Item], notes: Notes) -> None:
         check_size(len(rows) + 1, len(positions))
         cells = [""] * len(positions)
         for key, value in record.items():
-            plain = as_chat(value) if type(value) is dict else value
-            cells[positions[key]] = intern(as_cell(plain, number, notes))
+            cells[positions[key]] = cell_of(value, number)
         check_cells((number, cells))
         if "".join(cells).strip():
             rows.append((number, cells))

@@ -2,14 +2,14 @@
 
 import csv
 import io
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import chain
 
 from ..batches import in_lists
 from ..values import as_json
 from .columns import Column, column_batches
 from .csv_cells import csv_cells
-from .parquet import parquet_chunks
 from .xlsx import xlsx_chunks
 
 Writer = Callable[[Sequence[str], Iterable[Sequence[object]]], Iterator[bytes]]
@@ -30,6 +30,22 @@ def jsonl_chunks(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> It
         for separator in "\x85\u2028\u2029":
             lines = lines.replace(separator, f"\\u{ord(separator):04x}")
         yield _encode(lines)
+
+
+def parquet_chunks(
+    columns: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    classes: Mapping[str, Sequence[str]] | None = None,
+) -> Iterator[bytes]:
+    from . import parquet  # Imported here because pyarrow is slow to load.
+
+    return parquet.parquet_chunks(columns, rows, classes or {})
+
+
+def writer(extension: str, classes: Mapping[str, Sequence[str]]) -> Writer:
+    """Return the writer of a format. `classes` has the names in each Hugging Face ClassLabel."""
+    write = WRITERS[extension][1]
+    return partial(parquet_chunks, classes=classes) if write is parquet_chunks else write
 
 
 def _encode(text: str) -> bytes:

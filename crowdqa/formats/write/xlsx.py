@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import date, datetime
 from decimal import Decimal
+from functools import cached_property
 from itertools import chain, islice
 from numbers import Real
 from tempfile import TemporaryDirectory, TemporaryFile
@@ -49,6 +51,11 @@ def _chunks(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterato
 class _Book(Workbook):  # type: ignore[misc]
     overflow_rows = 0
 
+    @cached_property
+    def _dates(self) -> list[Any]:
+        """The cell formats for a date, and for a date with its time."""
+        return [self.add_format({"num_format": f"yyyy-mm-dd{end}"}) for end in ("", " hh:mm:ss")]
+
     def fill(self, title: str, rows: Iterator[Sequence[object]]) -> None:
         sheet = self.add_worksheet(title)
         for row, values in enumerate(islice(rows, EXCEL_ROWS)):
@@ -61,6 +68,9 @@ class _Book(Workbook):  # type: ignore[misc]
         # Excel rounds to 15 digits, so longer whole numbers are written as text.
         elif isinstance(value, Real | Decimal) and math.fabs(value) < 1e15:
             sheet.write_number(row, column, value)
+        # Excel has no time zones, and its calendar is wrong before March 1900.
+        elif isinstance(value, date) and not getattr(value, "tzinfo", None) and value.year > 1900:
+            sheet.write_datetime(row, column, value, self._dates[isinstance(value, datetime)])
         elif text := self._fitted(storable(as_text(value))):
             sheet.write_string(row, column, text)
 

@@ -1,0 +1,1 @@
+"""Read what known tools export. Each module recognises one tool by its whole signature."""
