@@ -35,6 +35,7 @@ NAMES = (
     "sources_live",
     "errors",
     "certify",
+    "claims",
 )
 
 

@@ -5,9 +5,10 @@ from django.http import HttpRequest
 from ninja import Field, Query, Router, Status
 from pydantic import BaseModel
 
-from ..models import Audit
+from ..models import Sample
 from ..services.errors import InvalidError, checking
-from ..services.review import audits, claims
+from ..services.review import audits
+from ..services.review import checking as checks
 from ..web import downloads
 from .access import project_of, requester, row_of, task_of
 from .assignments import WorkersTask, as_shown
@@ -49,12 +50,12 @@ class AuditPage(Page):
     results: list[AuditRecord]
 
 
-def _shown(request: HttpRequest, audit: Audit) -> AuditRecord:
+def _shown(request: HttpRequest, audit: Sample) -> AuditRecord:
     record = AuditRecord(
         id=audit.pk,
         question=audit.project.form.by_id[audit.question].name,
         created_at=audit.created_at,
-        size=audit.items.count(),
+        size=audit.size,
         answered=audit.items.filter(answered=True).count(),
         finished=audit.finished,
     )
@@ -63,7 +64,7 @@ def _shown(request: HttpRequest, audit: Audit) -> AuditRecord:
         return record.model_copy(
             update={name: getattr(result, name) for name in ("accuracy", "low", "high", "claimed")}
         )
-    item = audits.unanswered(audit).exclude(task__in=claims.of_others(requester(request))).first()
+    item = checks.next_of(audit.items.all(), requester(request))
     if item and item.task:
         record.next = WorkersTask(**as_shown(item.task, downloads.file_url(request, item.task)))
     return record
@@ -75,14 +76,16 @@ def start_audit(request: HttpRequest, slug: str, body: NewAudit) -> Status:
     project = project_of(request, slug)
     with checking("question"):
         question = project.form.named(body.question) if body.question else None
-    audits.start(project=project, size=body.size, question=question)
-    return Status(201, _shown(request, project.audits.latest("pk")))
+    audit = audits.start(
+        project=project, size=body.size, question=question, user=requester(request)
+    )
+    return Status(201, _shown(request, audit))
 
 
 @router.get("/projects/{slug}/audits", response=AuditPage)
 def list_audits(request: HttpRequest, slug: str, paging: Query[Paging]) -> dict[str, Any]:
     return page_of(
-        request, paging, project_of(request, slug).audits.all(), lambda row: _shown(request, row)
+        request, paging, audits.of(project_of(request, slug)), lambda row: _shown(request, row)
     )
 
 
@@ -93,10 +96,10 @@ def answer_audit(request: HttpRequest, slug: str, id: int, body: AuditAnswer) ->
     The sample must be answered in order.
     """
     project = project_of(request, slug)
-    audit = row_of(project.audits.all(), id, "audit")
+    audit = row_of(audits.of(project), id, "audit")
     if not (item := audit.items.filter(task=task_of(project, body.task, "task")).first()):
         raise InvalidError("task", "This task is not in the audit's sample.")
-    audits.answer(
+    checks.answer(
         item=item, choice="" if body.label is None else body.label, user=requester(request)
     )
     return _shown(request, audit)
@@ -108,7 +111,7 @@ def finish_audit(request: HttpRequest, slug: str, id: int) -> Status:
 
     An audit with no answers is deleted, and the status is then 204.
     """
-    rows = project_of(request, slug).audits.all()
+    rows = audits.of(project_of(request, slug))
     audits.finish(audit=row_of(rows, id, "audit"))
     finished = rows.filter(pk=id).first()
     return Status(200, _shown(request, finished)) if finished else Status(204, None)

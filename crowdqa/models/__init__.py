@@ -19,7 +19,8 @@ from .language_model import Call, LanguageModel
 from .prediction import Prediction, Source
 from .project import Ledger, Project
 from .recruiting import Invitation, Visit
-from .review import Audit, AuditItem, Claim, Decision, Flag
+from .review import Claim, Decision, Flag
+from .sample import Sample, SampleItem
 from .source_skill import SourceSkill, SourceSummary
 from .task import DeletedPair, Gold, Output, Task
 from .text_model import Training

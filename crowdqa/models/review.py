@@ -1,7 +1,6 @@
 """What people have said about tasks, other than by labelling them."""
 
 from django.db import models
-from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -49,6 +48,8 @@ class Decision(models.Model):
     reviewer = models.CharField(max_length=320)
     choice = models.CharField(blank=True)
     replaced = models.CharField(blank=True)
+    # Whether it was the answer to a check, which is given without the results in view.
+    blind = models.BooleanField(db_default=False)
     # `undoable_in` names the screen on which it was made, for as long as it can be undone there.
     # The next two fields hold the gold that undoing it brings back.
     undoable_in = models.CharField(max_length=9, choices=Gold.Source, blank=True)
@@ -65,29 +66,6 @@ class Claim(models.Model):
     until = models.DateTimeField()
 
 
-class Audit(models.Model):
-    """A random sample of the tasks that the crowd had closed, with their state when drawn."""
-
-    project = models.ForeignKey(Project, models.CASCADE, related_name="audits")
-    question = models.PositiveIntegerField(default=0)
-    population = models.PositiveIntegerField()
-    claimed = models.FloatField()  # The population's mean confidence.
-    # The number of tasks that were left out because gold makes them right by definition.
-    gold = models.PositiveIntegerField()
-    finished = models.BooleanField(default=False)
-    created_at = models.DateTimeField(default=timezone.now)
-
-    class Meta:
-        constraints = [
-            models.UniqueConstraint(
-                "project", name="crowdqa_audit_one_at_a_time", condition=Q(finished=False)
-            )
-        ]
-
-    def __str__(self) -> str:
-        return f"Audit of {self.created_at:%Y-%m-%d}"
-
-
 class BlindAnswer(models.Model):
     """A task's result at some time, and the answer of a reviewer who was not shown it."""
 
@@ -98,15 +76,3 @@ class BlindAnswer(models.Model):
 
     class Meta:
         abstract = True
-
-
-class AuditItem(BlindAnswer):
-    """One task in an audit.
-
-    The items' ids are in random order, so the first few are always a random sample too.
-    """
-
-    audit = models.ForeignKey(Audit, models.CASCADE, related_name="items")
-    # The item outlives its task, since deleting the tasks that were found wrong must not improve
-    # the result.
-    task = models.ForeignKey(Task, models.SET_NULL, null=True, related_name="+")

@@ -58,6 +58,8 @@ class Task(models.Model):
     explanation = models.TextField(
         blank=True, help_text="Why the gold is right, in Markdown. It is shown after practice."
     )
+    # The name of the import that added the task, if one did. No two of a project's are the same.
+    imported_from = models.CharField(max_length=300, blank=True, editable=False, db_default="")
     # The number of places taken under the project's maximum: labels that count, plus live leases.
     taken = models.PositiveIntegerField(default=0, editable=False)
 

@@ -1,11 +1,27 @@
 """Draw a random sample, and estimate what it says about the whole population."""
 
 from bisect import bisect_left
+from collections.abc import Sequence
 from hashlib import shake_256
+from typing import NamedTuple
 
 import numpy as np
+from scipy.special import betaincinv
 
 from ..arrays import Floats, Ints
+
+# People watch an interval as checks come in, and stop when they like it. So each look may take
+# only this part of the risk. The benchmark `claims` measures the risk over all the looks.
+_RISK_OF_A_LOOK = 1 / 5
+
+
+class Tally(NamedTuple):
+    """What a uniform sample of one stratum found."""
+
+    size: int
+    drawn: int
+    hits: int
+    unknown: int = 0  # These of the drawn may be hits or misses.
 
 
 def uniforms(seed: object, count: int) -> Floats:
@@ -37,3 +53,26 @@ def share_interval(
         possible, True, key=lambda total: hypergeom.cdf(hits, population, total, sample) <= tail
     )
     return possible[low] / population, possible[high - 1] / population
+
+
+def running_interval(strata: Sequence[Tally], level: float = 0.95) -> tuple[float, float, float]:
+    """Estimate the share of hits in all the strata, with bounds that allow for repeated looks.
+
+    The bounds are Clopper and Pearson's, for the uniform sample that would be as precise as this
+    one if every stratum had the same share. Unknown outcomes count against the lower bound and for
+    the upper one. At least one outcome must be known.
+    """
+    size, drawn, hits, unknown = np.array(strata, float).T
+    weight = size / size.sum()
+    least, most = float(weight @ (hits / drawn)), float(weight @ ((hits + unknown) / drawn))
+    most = min(most, 1.0)  # Rounding could take it past.
+    share = min(least / (1 - (most - least)), most)
+    variance = float(weight**2 @ ((size - drawn) / np.maximum(size - 1, 1) / drawn))
+    if not variance:
+        return share, least, most
+    count, tail = 1 / variance, (1 - level) * _RISK_OF_A_LOOK / 2
+
+    def lower(found: float) -> float:
+        return float(betaincinv(found * count, (1 - found) * count + 1, tail)) if found else 0.0
+
+    return share, lower(least), 1 - lower(1 - most)

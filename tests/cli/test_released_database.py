@@ -38,6 +38,8 @@ MOVED = {
         *("choice_descriptions", "choice_examples", "text_model"),
     },
 }
+RENAMED_TABLES = {"crowdqa_audit": "crowdqa_sample", "crowdqa_audititem": "crowdqa_sampleitem"}
+RENAMED_COLUMNS = {"audititem": {"audit_id": "sample_id", "auditor": "reviewer"}}
 # `migrate` would take an empty database through the squashed migration, and past the release.
 CREATE_TABLES = """
 from django.db import connection
@@ -82,12 +84,16 @@ def copy_rows(dump, database):
                 cursor.execute(f"SELECT setval(pg_get_serial_sequence('{table}', 'id'), 10000)")
 
 
-def lasting_rows(database, tables):
+def lasting_rows(database, tables, *, migrated=False):
     found = {}
     for table, columns in tables.items():
         name = table.removeprefix("crowdqa_")
         if name not in REBUILT and name != "gold":
-            listed = ", ".join(f'"{one}"' for one in columns if one not in MOVED.get(name, ()))
+            kept = [one for one in columns if one not in MOVED.get(name, ())]
+            if migrated:
+                table = RENAMED_TABLES.get(table, table)
+                kept = [RENAMED_COLUMNS.get(name, {}).get(one, one) for one in kept]
+            listed = ", ".join(f'"{one}"' for one in kept)
             found[name] = database.execute(f"SELECT {listed} FROM {table} ORDER BY 1").fetchall()
     return found
 
@@ -135,7 +141,7 @@ def test_it_migrates_with_every_row_and_goes_on_working(version, rule, engine, t
         before = lasting_rows(database, tables)
         assert all(before.values())
         crowdqa("migrate")
-        after = lasting_rows(database, tables)
+        after = lasting_rows(database, tables, migrated=True)
         # The text model becomes a source, whose rows come after those that were there.
         for name in after.keys() & {"source", "prediction"}:
             del after[name][len(before[name]) :]

@@ -11,7 +11,7 @@ from django.core.files.base import ContentFile
 from crowdqa.formats import TaskRecord
 from crowdqa.models import Assignment, Project, Task
 from crowdqa.services.people import moderation, recruiting, visits, workers
-from crowdqa.services.review import audits, certifications, flags
+from crowdqa.services.review import audits, certifications, checking, flags
 from crowdqa.services.tasks import tasks
 from crowdqa.services.work import practice
 from tests.site.helpers import (
@@ -56,7 +56,7 @@ def labelling_project(owner, **settings):
     visits.end(visit=visitor.visits.get())
     run_jobs(project)
     audits.start(project=project, size=1)
-    audits.answer(
+    checking.answer(
         item=audits.unanswered(audits.under_way(project)).first(), choice="no", user=owner
     )
     run_jobs(project)
@@ -140,7 +140,7 @@ def unpacked(data):
         }
         for task in entries["tasks"]:
             task["file"] = task["file"] and archive.read(f"media/{Path(task['file']).name}")
-    for kind in ("task", "worker", "audit", "certification", "source", "language_model"):
+    for kind in ("task", "worker", "audit", "sample", "certification", "source", "language_model"):
         places = {row.pop("number"): place for place, row in enumerate(entries.get(f"{kind}s", []))}
         # Gold has a source too, which is a word.
         for row in (r for rows in entries.values() for r in rows if type(r.get(kind)) is int):

@@ -1,14 +1,14 @@
 """The blind audit. Its pages show a task and its choices, and nothing that the crowd said."""
 
 from django.contrib import messages
-from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_http_methods
 
-from ...models import Audit, AuditItem, Project
+from ...models import Project, SampleItem
 from ...services.errors import ConflictError, InvalidError
-from ...services.review import audits
+from ...services.review import audits, checking
+from ...services.samples import drawing
 from . import blind, frame
 
 
@@ -22,7 +22,10 @@ def audit(request: HttpRequest, project: Project) -> HttpResponse:
                 by_id = {str(question.id): question for question in project.form}
                 question = by_id.get(request.POST.get("question", ""))
                 audits.start(
-                    project=project, size=int(size) if size.isdecimal() else 0, question=question
+                    project=project,
+                    size=int(size) if size.isdecimal() else 0,
+                    question=question,
+                    user=request.user,
                 )
             elif present and request.POST.get("audit", str(present.pk)) == str(present.pk):
                 audits.finish(audit=present)
@@ -31,53 +34,51 @@ def audit(request: HttpRequest, project: Project) -> HttpResponse:
         except (ConflictError, InvalidError) as error:
             messages.error(request, str(error))
         return redirect(request.path)
-    if present and (item := audits.take_next(present, request.user)):
+    if present and (item := checking.take_next(present.items.all(), project, request.user)):
         return _item_page(request, project, item)
     context = {
         "present": present,
-        "previous": present and _own(request, present).last(),
+        "previous": present and checking.answered_by(present.items.all(), request.user).last(),
         "with_others": present and audits.unanswered(present).count(),
         "results": audits.results(project),
-        "most": audits.MOST_TASKS,
+        "most": drawing.MOST_TASKS,
     }
     return frame.project_page(request, project, "audit", "Audit", context)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def audit_item(request: HttpRequest, project: Project, item_id: int) -> HttpResponse:
-    item = get_object_or_404(AuditItem, audit__project=project, pk=item_id)
+    item = get_object_or_404(SampleItem, sample__in=audits.of(project), pk=item_id)
     if request.method == "POST":
-        choice = blind.posted(request, project, item.audit.question)
+        choice = blind.posted(request, project, item.sample.question)
         try:
-            audits.answer(
+            checking.answer(
                 item=item, choice=choice, user=request.user, shown_at=frame.shown_at(request)
             )
         except (ConflictError, InvalidError) as error:
             messages.error(request, str(error))
-    elif not item.audit.finished and _own(request, item.audit).contains(item):
+    elif (
+        not item.sample.finished and item.answered and item.reviewer == request.user.get_username()
+    ):
         return _item_page(request, project, item)
     return redirect(frame.url("audit", project))
 
 
-def _own(request: HttpRequest, audit: Audit) -> QuerySet[AuditItem]:
-    answered = audit.items.filter(answered=True).order_by("pk")
-    return answered.filter(auditor__in=["", request.user.get_username()])
-
-
-def _item_page(request: HttpRequest, project: Project, item: AuditItem) -> HttpResponse:
+def _item_page(request: HttpRequest, project: Project, item: SampleItem) -> HttpResponse:
     if item.task is None:
         return redirect(frame.url("audit", project))
-    items, here = item.audit.items, frame.url("audit", project)
-    previous = _own(request, item.audit).filter(pk__lt=item.pk).last()
+    items, here = item.sample.items, frame.url("audit", project)
+    own = checking.answered_by(items.all(), request.user)
+    previous = (own.filter(answered_at__lt=item.answered_at) if item.answered_at else own).last()
     return blind.page(
         request,
         item.task,
-        item.audit.question,
+        item.sample.question,
         item.answer,
         of="audit",
         action=f"{here}{item.pk}/",
         back=previous and f"{here}{previous.pk}/",
         done=items.filter(answered=True).count(),
         size=items.count(),
-        present=item.audit,
+        present=item.sample,
     )

@@ -17,7 +17,16 @@ from ...db import locks, queries
 from ...db.bulk import batched
 from ...db.lookups import WithoutJsonKey
 from ...kinds import Form, Question, TaskContent, not_a_choice
-from ...models import Certification, Consensus, Decision, Project, QuestionSkill, Task, Upload
+from ...models import (
+    Certification,
+    Consensus,
+    Decision,
+    Project,
+    QuestionSkill,
+    Sample,
+    Task,
+    Upload,
+)
 from ..errors import ConflictError, InvalidError, QuestionError
 from ..events import announcements
 from ..ledger import caps, changes
@@ -295,7 +304,7 @@ def _forget_removed(project: Project, stored: Form) -> None:
     form = project.form
     gone = [question.id for question in stored if question.id not in form.by_id]
     Decision.objects.filter(task__project=project, question__in=gone).exclude(choice="").delete()
-    project.audits.filter(question__in=gone).delete()
+    project.samples.filter(question__in=gone).exclude(purpose=Sample.Purpose.CERTIFICATION).delete()
     other_kind = [q.id for q in stored if type(form.by_id.get(q.id)) is not type(q)]
     skills = QuestionSkill.objects.filter(worker__project=project)
     for rows in (project.summaries.all(), skills):

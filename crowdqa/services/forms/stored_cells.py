@@ -13,7 +13,6 @@ from ...db.bulk import WIDE_BATCH, batched
 from ...db.lookups import OneOf
 from ...kinds import Question
 from ...models import (
-    AuditItem,
     Certification,
     Decision,
     FrozenResult,
@@ -21,6 +20,8 @@ from ...models import (
     PracticeAnswer,
     Prediction,
     Project,
+    Sample,
+    SampleItem,
     Task,
 )
 
@@ -150,14 +151,17 @@ def _records(project: Project, question: Question) -> Iterator[_Place]:
     decisions = Decision.objects.filter(task__project=project, question=question.id)
     for name in ("choice", "replaced", "gold_before"):
         yield _column(_sharing(decisions, question), name)
-    audited = AuditItem.objects.filter(audit__project=project, audit__question=question.id)
     # An issued certificate keeps the names that it was issued with.
+    samples = project.samples.filter(question=question.id).exclude(
+        purpose=Sample.Purpose.CERTIFICATION, finished=True
+    )
+    sampled = SampleItem.objects.filter(sample__in=samples)
     certifying = project.certifications.filter(
         question=question.id, state=Certification.State.UNDER_WAY
     )
     frozen = FrozenResult.objects.filter(certification__in=certifying)
     for name in ("label", "answer"):
-        yield _column(_sharing(audited, question), name)
+        yield _column(_sharing(sampled, question) | sampled.filter(task=None), name)
         # A deleted task's row is still in the export.
         yield _column(_sharing(frozen, question) | frozen.filter(task=None), name)
     yield _answers(PracticeAnswer.objects.filter(task__project=project), question)

@@ -5,13 +5,13 @@ from datetime import datetime
 from typing import Any, TypeVar
 
 from ...kinds import Question
-from ...models import AuditItem, FrozenResult, Gold, Project, Task
+from ...models import FrozenResult, Gold, Project, Task
 from ..errors import ConflictError, InvalidError
 from ..forms import shorthand
 from ..tasks import gold
 from . import claims, decisions
 
-Item = TypeVar("Item", AuditItem, FrozenResult)
+Item = TypeVar("Item", bound=FrozenResult)
 
 
 def question_of(project: Project, question: Question | None) -> Question:

@@ -174,8 +174,9 @@ def lock(task: Task) -> dict[int, gold.Known]:
 def _record(task: Task, user: Any, source: Source, old: gold.Known, **decided: Any) -> Decision:
     Claim.objects.filter(task=task).delete()
     before = {"gold_before": old.cell, "source_before": old.source}
+    blind = source != Source.REVIEW
     return task.decisions.create(
-        reviewer=user.get_username(), undoable_in=source, **before, **decided
+        reviewer=user.get_username(), undoable_in=source, blind=blind, **before, **decided
     )
 
 

@@ -16,7 +16,18 @@ from ...db.bulk import WIDE_BATCH, batched, copy, unprepared
 from ...db.lookups import OneOf
 from ...formats import TaskRecord
 from ...kinds import Cells
-from ...models import Consensus, Flag, FrozenResult, Gold, Label, Ledger, ModelState, Project, Task
+from ...models import (
+    Consensus,
+    Flag,
+    FrozenResult,
+    Gold,
+    Label,
+    Ledger,
+    ModelState,
+    Project,
+    SampleItem,
+    Task,
+)
 from ..errors import ConflictError, InvalidError
 from ..forms import choices
 from ..ledger import caps, changes
@@ -180,6 +191,7 @@ def _after_edits(project: Project, edits: Mapping[int, OnEdit | None]) -> int:
         return 0
     text_model.forget(task_ids=edits)
     FrozenResult.objects.filter(task__in=edits).update(edited=True)
+    SampleItem.objects.filter(task__in=edits).update(edited=True)
     Flag.objects.filter(task__in=edits, reason=Flag.Reason.BROKEN).update(resolved=True)
     predictions.forget(project=project, task_ids=[pk for pk, how in edits.items() if how != "keep"])
     # The first label must not be an answer to the old task.

@@ -3,7 +3,7 @@
 import pytest
 from django.test import Client
 
-from crowdqa.models import Assignment, Audit, Estimate, Label, Project
+from crowdqa.models import Assignment, Estimate, Label, Project
 from crowdqa.services import projects
 from crowdqa.services.events import webhooks
 from crowdqa.services.review import audits, decisions, flags
@@ -139,16 +139,16 @@ def test_two_auditors_get_different_tasks_and_an_answer_can_be_taken_back(
     assert disputed.gold.filter(cell="no").count() == 2
     staff.post(mine, {"label": "yes"}), staff.post(mine, {"label": ""})
     assert list(disputed.gold.values_list("cell")) == [("no",)]
-    assert Audit.objects.get().items.filter(answered=True, answer="").count() == 1
+    assert audits.of(disputed).get().items.filter(answered=True, answer="").count() == 1
 
 
 def test_an_old_page_cannot_end_a_colleagues_new_audit(staff, disputed):
     audits.start(project=disputed, size=2)
     old = Forms(page(staff, disputed, "audit/").text).data
-    audits.finish(audit=Audit.objects.get())
+    audits.finish(audit=audits.of(disputed).get())
     audits.start(project=disputed, size=3)
     staff.post(f"{ADMIN}/project/{disputed.pk}/audit/", {**old, "finish": "1"})
-    assert Audit.objects.get().items.count() == 3
+    assert audits.of(disputed).get().items.count() == 3
 
 
 def test_select_all_asks_once_with_the_cost_and_sends_no_list_of_ids(staff, owner):

@@ -7,8 +7,6 @@ from django.db.models import Model, Q, QuerySet
 from ....models import (
     Alias,
     Assignment,
-    Audit,
-    AuditItem,
     Call,
     Certification,
     Decision,
@@ -25,6 +23,8 @@ from ....models import (
     PracticeAnswer,
     Prediction,
     Project,
+    Sample,
+    SampleItem,
     Sitting,
     Source,
     Visit,
@@ -98,15 +98,23 @@ ENTRIES = {
     "decisions": Entry(
         Decision,
         "task__project",
-        ("task", "reviewer", "choice", "replaced", "created_at", "question"),
+        ("task", "reviewer", "choice", "replaced", "created_at", "question", "blind"),
     ),
-    "audits": Entry(
-        Audit,
+    "samples": Entry(
+        Sample,
         "project",
-        ("id", "created_at", "population", "claimed", "gold", "finished", "question"),
+        (
+            *("id", "question", "purpose", "filter", "population", "size", "claimed", "gold"),
+            *("drawn_by", "finished", "superseded", "created_at"),
+        ),
     ),
-    "audited": Entry(
-        AuditItem, "audit__project", ("audit", "task", "label", "answered", "answer", "auditor")
+    "sampled": Entry(
+        SampleItem,
+        "sample__project",
+        (
+            *("sample", "task", "key", "lot", "drawn", "label", "confidence", "basis", "gold"),
+            *("edited", "answered", "answer", "reviewer", "answered_at", "passed"),
+        ),
     ),
     "certifications": Entry(
         Certification,

@@ -1,9 +1,11 @@
 """Reading an archive of format 1 or 2 as if it had format 3.
 
 Those formats kept the main question apart from the others. Its choices were among the project's
-settings, its gold was in each task's row, and its answer was each label's `label`.
+settings, its gold was in each task's row, and its answer was each label's `label`. Audits were the
+only samples.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
 from zipfile import ZipFile
@@ -18,7 +20,7 @@ _REQUIRED = {
     *("decisions", "audits", "audited", "visits", "sittings"),
 }
 # The rows of these entries outlive their task.
-_OUTLIVING = ("audited", "calls", "frozen")
+_OUTLIVING = ("sampled", "calls", "frozen")
 
 
 class OlderArchive(Archive):
@@ -41,12 +43,16 @@ class OlderArchive(Archive):
 
     def rows(self, name: str) -> Iterator[Row]:
         rows = self._stored(name)
+        if name == "samples":
+            return self._audits()
         if name == "tasks":
             return (row | {"choices": self._by_question(row["choices"])} for row in rows)
         if name == "guidelines":
             return map(self._guidelines, list(rows) or [{"version": 1, **self.head["settings"]}])
         if name == "gold":
             rows = chain(self._main_gold(), rows)
+        elif name == "sampled":
+            rows = self._audited()
         elif name in ("labels", "former_labels", "practice"):
             rows = map(self._with_answers, rows)
         return self._of_present_tasks(name, rows)
@@ -60,6 +66,15 @@ class OlderArchive(Archive):
 
     def _with_answers(self, row: Row) -> Row:
         return row | {"answers": self._by_question(row["label"]) | (row.get("other_answers") or {})}
+
+    def _audits(self) -> Iterator[Row]:
+        sizes = Counter(row["audit"] for row in self._stored("audited"))
+        for row in self._stored("audits"):
+            yield row | {"purpose": "audit", "size": sizes[row["number"]]}
+
+    def _audited(self) -> Iterator[Row]:
+        for row in self._stored("audited"):
+            yield row | {"sample": row["audit"], "reviewer": row.get("auditor", ""), "drawn": True}
 
     def _main_gold(self) -> Iterator[Row]:
         for row in (row for row in self._stored("tasks") if row["gold"]):

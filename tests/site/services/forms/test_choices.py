@@ -59,7 +59,7 @@ def test_renaming_carries_labels_gold_decisions_audits_and_tasks_in_hand(api, ow
     assert said(pets) == ["cat", "cat", "dog", "dog", "cat"]
     task = pets.tasks.get(key="2")
     assert (gold_of(task), task.decisions.get().choice) == ("cat", "cat")
-    assert sorted(pets.audits.get().items.values_list("label", flat=True)) == ["cat", "dog"]
+    assert sorted(audits.of(pets).get().items.values_list("label", flat=True)) == ["cat", "dog"]
     announced = json.loads(Delivery.objects.earliest("pk").body)["data"]["tasks"]
     assert (announced[0]["task"], announced[0]["label"]) == ("0", "cat")
 

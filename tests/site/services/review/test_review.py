@@ -7,7 +7,7 @@ import pytest
 from crowdqa.formats import TaskRecord
 from crowdqa.models import Assignment, Task
 from crowdqa.services.reports import savings
-from crowdqa.services.review import audits, decisions, explanations, flags, queue
+from crowdqa.services.review import audits, checking, decisions, explanations, flags, queue
 from crowdqa.services.tasks import selections, tasks
 from inference.replay.simulation import SimulatedCrowd
 from tests.site.helpers import (
@@ -159,11 +159,11 @@ def test_an_audit_cannot_be_improved_by_choosing_what_to_answer(misled, owner, s
     project, _ = misled
     audits.start(project=project, size=10)
     audit = audits.under_way(project)
-    first, second, third, *_ = audit.items.order_by("pk")
+    first, second, third, *_ = audits.unanswered(audit)
     staff.post(f"{ADMIN}/project/{project.pk}/audit/{third.pk}/", {"label": third.label})
     assert not audit.items.filter(answered=True).exists()
-    audits.answer(item=first, choice={"no": "yes", "yes": "no"}[first.label], user=owner)
-    audits.answer(item=second, choice="", user=owner)
+    checking.answer(item=first, choice={"no": "yes", "yes": "no"}[first.label], user=owner)
+    checking.answer(item=second, choice="", user=owner)
     selections.delete(tasks=Task.objects.filter(pk=first.task_id))
     audits.finish(audit=audit)
     [result] = audits.results(project)
@@ -185,7 +185,7 @@ def test_an_audit_keeps_flags_savings_and_its_own_gold(owner, staff):
     flags.add(assignment=Assignment.objects.get(pk=held.pk), reason="offensive")
     run_jobs(project)
     audits.start(project=project, size=1)
-    audits.answer(
+    checking.answer(
         item=audits.unanswered(audits.under_way(project)).first(), choice="yes", user=owner
     )
     run_jobs(project)

@@ -51,6 +51,10 @@ def in_older_shapes(entries):
     for row in [row for row in entries["gold"] if row["question"] == 0]:
         entries["tasks"][row["task"]] |= {"gold": row["cell"], "gold_source": row["source"]}
         entries["gold"].remove(row)
+    entries["audits"] = [row for row in entries["samples"] if row["purpose"] == "audit"]
+    entries["audited"] = [
+        row | {"audit": row["sample"], "auditor": row["reviewer"]} for row in entries["sampled"]
+    ]
     return entries
 
 

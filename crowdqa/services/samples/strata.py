@@ -1,0 +1,161 @@
+"""Reading the checks that are a fair sample of the tasks in question.
+
+Each sample for accuracy is a *stratum*: the results that were frozen together, in a secret random
+order. The checks that count are the ones at the start of that order, up to the first task that is
+still waiting. So nobody can improve a figure by leaving the hard tasks unanswered.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from itertools import takewhile
+from typing import NamedTuple
+
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery, Sum
+
+from ...kinds import Question
+from ...models import Estimate, Gold, Project, Sample, SampleItem
+from ..tasks.task_filter import TaskFilter
+
+# A sample no longer describes the results once more than this share of them have changed.
+MOST_CHANGED = 0.05
+_FIRST_PAGE = 256
+
+
+class Member(NamedTuple):
+    """One task of a stratum, with the result that it had when the stratum was frozen."""
+
+    task: int | None  # It is None if the task has been deleted.
+    label: str
+    confidence: float
+    basis: str
+    answer: str  # It is empty unless the task was checked by someone who could tell.
+    answered: bool
+    # Whether the checks after it can count. It may be settled without an answer, if it was
+    # deleted, passed over or given gold, and then nothing is known of it from a check.
+    settled: bool
+    answered_at: datetime | None
+    item: int
+
+
+class Changes(NamedTuple):
+    """How many of a stratum's unchecked tasks have changed since it was frozen."""
+
+    changed: int = 0  # These have another result or content, or were deleted.
+    decided: int = 0  # These were given gold, such as in Review.
+    corrected: int = 0  # These are the decided tasks whose gold is not their frozen result.
+
+
+@dataclass
+class Stratum:
+    sample: Sample
+    question: Question
+    rows: QuerySet[SampleItem]
+    size: int
+
+    def members(self) -> list[Member]:
+        """Return the whole stratum, in the order of its lots."""
+        return list(members_of(self.rows, self.question))
+
+    @cached_property
+    def checks(self) -> list[Member]:
+        """The members that are a uniform sample of the stratum. Not all need have an answer."""
+        return prefix(self._in_pages())
+
+    @cached_property
+    def changes(self) -> Changes:
+        unchecked = self.rows.filter(answer="")
+        now = Estimate.objects.filter(
+            task=OuterRef("task"), question=self.question.id, applies=True
+        )
+        rows = unchecked.annotate(
+            now=Subquery(now.values("label")),
+            known=Subquery(known_answers(self.question).values("cell")),
+        )
+        differing = rows.filter(
+            Q(edited=True) | Q(now=None) | ~Q(now=F("label")) | Q(known__isnull=False)
+        )
+        changed = decided = corrected = 0
+        agrees = self.question.agrees
+        groups = differing.values_list("label", "now", "known", "edited").annotate(Count("pk"))
+        for label, label_now, known, edited, count in groups:
+            if known:
+                decided += count
+                corrected += count * (not agrees(label, known))
+            elif edited or not agrees(label, label_now or ""):
+                changed += count
+        return Changes(changed, decided, corrected)
+
+    @property
+    def is_stale(self) -> bool:
+        return self.changes.changed > MOST_CHANGED * self.size
+
+    def total_confidence(self) -> float:
+        if self.size == self.sample.population:
+            return self.sample.claimed * self.size
+        return float(self.rows.aggregate(total=Sum("confidence", default=0.0))["total"])
+
+    def _in_pages(self) -> Iterator[Member]:
+        start, end = 0, _FIRST_PAGE
+        while start < self.size:
+            yield from members_of(self.rows, self.question, slice(start, end))
+            start, end = end, 4 * end
+
+
+def of(
+    project: Project, question: Question, tasks: TaskFilter | None = None, *, current: bool = True
+) -> list[Stratum]:
+    """Return the strata of a question's results, or of those that a filter takes, oldest first.
+
+    No task is in two of them. Without `current`, a task stays in the first sample that froze it,
+    even if that has been superseded. Its checks' answers are still true, though its results are
+    out of date.
+    """
+    samples = project.samples.filter(question=question.id, purpose=Sample.Purpose.ACCURACY)
+    found: list[Stratum] = []
+    superseded: list[int] = []
+    for sample in (samples.filter(superseded=False) if current else samples).order_by("pk"):
+        rows = sample.items.filter(tasks.condition("task__") if tasks else Q())
+        if superseded:
+            older = SampleItem.objects.filter(task=OuterRef("task"), sample__in=list(superseded))
+            rows = rows.filter(~Exists(older))
+        if size := rows.count() if tasks or superseded else sample.population:
+            found.append(Stratum(sample, question, rows, size))
+        if sample.superseded:
+            superseded.append(sample.pk)
+    return found
+
+
+def prefix(members: Iterable[Member]) -> list[Member]:
+    """Return the members that are a uniform sample of these, which must be in the order of lots.
+
+    They may be any part of a stratum that was not chosen by what the checks found.
+    """
+    found = list(takewhile(lambda member: member.settled, members))
+    while found and not found[-1].answered:
+        found.pop()
+    return found
+
+
+def checks(project: Project, question: Question) -> list[tuple[Member, float]]:
+    """Return the checks that count and have an answer, each with how many tasks it stands for."""
+    found = []
+    for stratum in of(project, question):
+        answered = [member for member in stratum.checks if member.answer]
+        found += [(member, stratum.size / len(answered)) for member in answered]
+    return found
+
+
+def known_answers(question: Question, task: str = "task") -> QuerySet[Gold]:
+    """Return a subquery for a task's gold, unless that was merely taken from the consensus."""
+    rows = Gold.objects.filter(task=OuterRef(task), question=question.id)
+    return rows.exclude(source=Gold.Source.CONSENSUS)
+
+
+def members_of(
+    rows: QuerySet[SampleItem], question: Question, part: slice = slice(None)
+) -> Iterator[Member]:
+    settled = Q(answered=True) | Q(passed=True) | Q(task=None) | Exists(known_answers(question))
+    found = rows.annotate(settled=settled, item=F("pk")).order_by("lot", "pk")
+    return map(Member._make, found.values_list(*Member._fields)[part])
