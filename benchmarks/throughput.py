@@ -29,9 +29,12 @@ from .stack import Client, running_site, worst_lag
 
 WORKERS, CLIENTS, BATCH, SECONDS = 200, 8, 20, 15
 Row = list[str]
-_ROUNDS = 3
+# A shared machine's speed drifts within seconds, so the two sites take many short turns.
+_ROUNDS, _TURN_SECONDS = 8, 4
+# A turn of batches must be longer, since it begins with every worker asking and none answering.
+_BATCH_ROUNDS = 3
 # For the cost of one label, so many workers take turns to give so many in each round.
-_TEAM, _LABELS = 40, 200
+_TEAM, _LABELS = 40, 80
 _ACTION = re.compile(r'id="answer"\s+method="post"\s+action="([^"]+)"')
 
 
@@ -138,7 +141,6 @@ class _Browser:
 
 
 def _browsers(site: Site, slug: str) -> list[_Browser]:
-    # The release has no route for this.
     site.command(
         "shell", "-c", "import crowdqa.models as m; m.Project.objects.get().invitations.create()"
     )
@@ -156,33 +158,33 @@ def _on_postgres(old: Site, new: Site) -> Iterator[Row]:
         # Otherwise the clean-up after the import would be measured as well.
         site.sql("VACUUM ANALYZE")
         site.sql("CHECKPOINT")
-    for site in (old, new):
-        flat_out(site, "p", crowd, 1, 5)
-    turns = ((old, 1), (new, 1), (new, BATCH))
-    found = [[flat_out(site, "p", crowd, size) for site, size in turns] for _ in range(_ROUNDS)]
-    rates, lags = np.transpose(found)
-    yield _row("PostgreSQL, one at a time, labels/s", rates[0], rates[1])
-    yield _row("PostgreSQL, batches, labels/s", rates[0], rates[2])
-    yield ["the worst lag of those, s", f"{lags[0].max():.1f}", f"{lags[1:].max():.1f}", ""]
+    yield from _rates("PostgreSQL", old, new, crowd)
     yield from _costs(old, new)
 
 
 def _embedded(old: Site, new: Site) -> Iterator[Row]:
-    def on_a_new_project(site: Site, size: int, slug: str) -> float:
-        create(site, slug, 30_000)
-        rate, _ = flat_out(site, slug, crowd_of(30_000), size)
-        site.wait_for_model(slug, 900)
-        return rate
+    for site in (old, new):
+        create(site, "p", 30_000)
+    yield from _rates("embedded", old, new, crowd_of(30_000))
 
-    turns = ((old, 1), (new, 1), (new, BATCH))
-    rates = np.transpose(
-        [
-            [on_a_new_project(site, size, f"p{size}-{number}") for site, size in turns]
-            for number in range(_ROUNDS)
-        ]
-    )
-    yield _row("embedded, one at a time, labels/s", rates[0], rates[1])
-    yield _row("embedded, batches, labels/s", rates[0], rates[2])
+
+def _rates(name: str, old: Site, new: Site, crowd: SimulatedCrowd) -> Iterator[Row]:
+    """Yield rows for the labels a second, singly and in batches, and for the worst lag."""
+
+    def turn(site: Site, size: int) -> tuple[float, float]:
+        found = flat_out(site, "p", crowd, size, _TURN_SECONDS if size == 1 else SECONDS)
+        # Otherwise this site's job would take processor time from the other site's turn.
+        wait_for(lambda: not site.sql("SELECT 1 FROM crowdqa_change LIMIT 1"), "the job", 900)
+        return found
+
+    worst = np.zeros(2)
+    for site in (old, new):  # This turn creates the workers and warms the caches.
+        turn(site, 1)
+    for way, size, rounds in (("one at a time", 1, _ROUNDS), ("batches", BATCH, _BATCH_ROUNDS)):
+        rates, lags = np.transpose([[turn(old, size), turn(new, size)] for _ in range(rounds)])
+        worst = np.maximum(worst, lags.max(axis=1))
+        yield _row(f"{name}, {way}, labels/s", *rates)
+    yield [f"{name}, the worst lag of those, s", *(f"{lag:.1f}" for lag in worst), ""]
 
 
 def _quiet(old: Site, new: Site) -> Iterator[Row]:
@@ -228,7 +230,7 @@ def _row(name: str, old: ArrayLike, new: ArrayLike) -> Row:
 
 
 def side_by_side(measure: Callable[[Site, Site], Iterator[Row]]) -> Iterator[Row]:
-    """Compare two sites. They take short turns, since a shared machine's speed drifts."""
+    """Start the last release and today's code, and yield what `measure` finds of them."""
     embedded = measure is not _on_postgres
     with (
         release.checked_out() as source,
