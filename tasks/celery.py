@@ -1,3 +1,4 @@
+import gc
 import logging.config
 import os
 from urllib.parse import parse_qsl, urlencode, urlsplit
@@ -68,3 +69,9 @@ def _log_as_the_site_does(loglevel: int, **_: object) -> None:
 @signals.task_prerun.connect
 def _drop_a_broken_connection(**_: object) -> None:
     close_old_connections()
+
+
+@signals.worker_process_init.connect
+def _stop_rescanning_modules(**_: object) -> None:
+    # What the parent has loaded lives for ever, and each full collection would go through it all.
+    gc.freeze()
