@@ -7,5 +7,6 @@ from .certification.certify import Certified, certify
 from .estimators.base import TaskResult
 from .estimators.dare import DARE, WorkerResult
 from .estimators.majority import MajorityVote
+from .estimators.shares import shares
 
-__all__ = ["DARE", "Certified", "MajorityVote", "TaskResult", "WorkerResult", "certify"]
+__all__ = ["DARE", "Certified", "MajorityVote", "TaskResult", "WorkerResult", "certify", "shares"]

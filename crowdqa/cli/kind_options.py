@@ -13,12 +13,12 @@ def inferred_kinds() -> dict[str, type[Question]]:
     return {key: kind for key, kind in KINDS.items() if kind.inferred}
 
 
-def add_kind_options(parser: ArgumentParser) -> None:
+def add_kind_options(parser: ArgumentParser, default: str | None = Choice.key()) -> None:
     parser.add_argument(
         "--kind",
         choices=tuple(inferred_kinds()),
-        default=Choice.key(),
-        help="the kind of question that the labels answer (default %(default)s)",
+        default=default,
+        help=f"the kind of question that the labels answer (default {default or 'by the file'})",
     )
     group = parser.add_argument_group("options of some kinds")
     for name, keys in _kinds_by_option().items():

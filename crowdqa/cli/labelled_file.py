@@ -1,8 +1,9 @@
 """Read a file of labels as the answers to one question, of whichever kind --kind names."""
 
 from argparse import Namespace
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -130,16 +131,28 @@ def _question(
     given: Namespace, dataset: Dataset, gold: Mapping[str, str], more: Collection[str] = ()
 ) -> Question:
     """Return a question that can hold the labels, the gold and any `more` answers."""
-    kind, labels, options = KINDS[given.kind], dataset.labels, kind_options(given)
+    kind, labels = KINDS[given.kind], dataset.labels
     cells = kind.cell_format
     texts = [*dict.fromkeys(labels.label), *gold.values(), *more]
     if cells.takes_answers_as_choices and not kind.takes_own_choices:
         texts += [choice for task in dataset.tasks.values() for choice in task.choices]
+    return question_holding(texts, given, partial(_place, dataset=dataset, gold=gold))
+
+
+def question_holding(
+    texts: Sequence[str], given: Namespace, place: Callable[[str], str]
+) -> Question:
+    """Return a question of the given kind that can hold these answers.
+
+    `place` returns the start of a sentence that says where an answer appears.
+    """
+    kind, options = KINDS[given.kind], kind_options(given)
+    cells = kind.cell_format
     written = {cells.standardise(text): text for text in dict.fromkeys(texts)}
     try:
         settings = cells.settings(written.keys(), options)
     except CellError as error:
-        raise ValueError(f"{_place(written[error.cell], dataset, gold)}, {error.cause}") from None
+        raise ValueError(f"{place(written[error.cell])}, {error.cause}") from None
     if cells.takes_answers_as_choices and not settings["choices"]:
         raise ValueError(
             "Every label is empty. If they are in another column, give --label-column."

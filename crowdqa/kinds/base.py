@@ -14,6 +14,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, Field, PrivateAttr
 
+from inference.analysis.shares import Amounts, Measure
 from inference.arrays import Ints
 from inference.kinds.protocol import Estimator
 
@@ -270,6 +271,20 @@ class Question(BaseModel, ABC):
     def pooled(self, probabilities: Sequence[float]) -> float:
         """Return the probability of a merged choice, from those of the choices that it joins."""
         return min(sum(probabilities), 1.0)
+
+    @property
+    def measures(self) -> list[Measure]:
+        """The shares and means that a report lists, even if no answer adds to them."""
+        return []
+
+    @property
+    def measured_columns(self) -> tuple[str, ...]:
+        """The columns of a task that `amounts` needs."""
+        return ()
+
+    def amounts(self, cell: str, extra: Mapping[str, str]) -> Amounts:
+        """Return what the answer to a task with these columns adds to each share or mean."""
+        return {Measure("share", name): 1 for name in self.names(cell)}
 
     def estimator(self) -> Estimator:
         """Return a new estimator for this question, which takes answers as their values."""

@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from inference.analysis.agreement import krippendorff_alpha
+from inference.analysis.shares import Measure
 from inference.arrays import Ints
 
 from .base import Question, not_a_choice
@@ -81,6 +82,10 @@ class Listed(Question):
         if (total > 1 or not left_out) and not isclose(total, 1):
             return {choice: round(share / total, 12) for choice, share in probabilities.items()}
         return probabilities
+
+    @property
+    def measures(self) -> list[Measure]:
+        return [Measure("share", choice) for choice in self.offered]
 
     def alpha(self, task: Ints, cells: Sequence[str]) -> float | None:
         return krippendorff_alpha(task, self._positions(cells))

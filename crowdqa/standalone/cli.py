@@ -14,6 +14,7 @@ On files, with no database:
   aggregate   the consensus of a file of labels
   errors      the labels that are likeliest wrong, given models' predictions
   rank        a leaderboard from comparisons of two items at a time
+  shares      the true share of each label, from results and random checks
   replay      what routing would have bought from recorded labels
   score       each person's score on a test, with or without its key
   replay-test how well a few questions would have stood in for a whole test
@@ -31,7 +32,17 @@ The site, kept in CROWDQA_DATA_DIR (default ~/.crowdqa):
 
 Any manage.py command works too: `crowdqa help` lists them.
 """
-_ON_FILES = ("aggregate", "errors", "rank", "replay", "score", "replay-test", "grade", "verify")
+_ON_FILES = (
+    "aggregate",
+    "errors",
+    "rank",
+    "shares",
+    "replay",
+    "score",
+    "replay-test",
+    "grade",
+    "verify",
+)
 # These commands are named with the prefix "crowdqa_", because they also appear in a host's
 # manage.py.
 _PREFIXED = ("token", "import", "export", "restore", "refit")

@@ -1,1 +1,1 @@
-"""Statistics about a consensus: agreement, the evidence behind it, and audits by sampling."""
+"""Statistics about a consensus: agreement, the evidence behind it, and what random checks show."""

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from pydantic import Field, field_validator
 
+from inference.analysis.shares import Amounts, Measure
 from inference.kinds.pair import LEFT, RIGHT, TIE
 from inference.kinds.pair import Pair as Estimator
 
@@ -83,3 +84,18 @@ class Pair(Listed):
         """Return the two items that a task compares, if it names them."""
         left, right = extra.get(self.left_item), extra.get(self.right_item)
         return (left, right) if left and right else None
+
+    def points(self, cell: str) -> float:
+        """Return what an answer is worth to the first side: 1 for a win, and a half for a tie."""
+        return (1.0, 0.0, 0.5)[self.choices.index(cell)]
+
+    @property
+    def measured_columns(self) -> tuple[str, ...]:
+        return self.left_item, self.right_item
+
+    def amounts(self, cell: str, extra: Mapping[str, str]) -> Amounts:
+        """Add each item's win rate to the sides' shares. A side with no item stands for itself."""
+        first, second = self.items(extra) or self.choices[:2]
+        points = {first: self.points(cell), second: 1 - self.points(cell)}
+        rates = {Measure("win_rate", item): won for item, won in points.items() if first != second}
+        return {**rates, **super().amounts(cell, extra)}

@@ -1,11 +1,12 @@
 """A rating on ordered choices. Where their names are rising numbers, those are their scores."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from pydantic import Field
 
 from inference.analysis.agreement import ordinal_alpha
+from inference.analysis.shares import Amounts, Measure
 from inference.arrays import Ints
 from inference.kinds.protocol import Estimator
 
@@ -45,6 +46,21 @@ class Rating(Listed):
     def disputed(self, cells: Sequence[str]) -> bool:
         """Return whether the answers are two levels apart, or one if the scale has only two."""
         return bool(cells) and bool(np.ptp(self._positions(cells)) >= min(2, len(self.choices) - 1))
+
+    @property
+    def measures(self) -> list[Measure]:
+        scores = list(self._scores().values())
+        return [Measure("mean", "mean", scores[0], scores[-1]), *super().measures]
+
+    def amounts(self, cell: str, extra: Mapping[str, str]) -> Amounts:
+        if cell not in self.choices:
+            return {}
+        return {self.measures[0]: self._scores()[cell], **super().amounts(cell, extra)}
+
+    def _scores(self) -> dict[str, float]:
+        """Return each level's number. Levels that are not named by numbers are counted from 1."""
+        scores = scores_of(self.choices) or range(1, len(self.choices) + 1)
+        return dict(zip(self.choices, scores, strict=True))
 
     def estimator(self) -> Estimator:
         from inference.kinds import rating  # It is slow to import, and most commands don't need it.

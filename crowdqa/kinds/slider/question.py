@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from inference.analysis.agreement import interval_alpha
+from inference.analysis.shares import Amounts, Measure
 from inference.arrays import Ints
 from inference.kinds.slider import NEAR_ENOUGH, tidy
 from inference.kinds.slider import Slider as Estimator
@@ -102,6 +103,13 @@ class Slider(Question):
 
     def disputed(self, cells: Sequence[str]) -> bool:
         return bool(cells) and bool(np.ptp(list(map(float, cells))) > _FAR * self._span)
+
+    @property
+    def measures(self) -> list[Measure]:
+        return [Measure("mean", "mean", self.low, self.high)]
+
+    def amounts(self, cell: str, extra: Mapping[str, str]) -> Amounts:
+        return {self.measures[0]: float(cell)}
 
     def estimator(self) -> Estimator:
         return Estimator(self.low, self.high, self.step)
