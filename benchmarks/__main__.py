@@ -9,7 +9,6 @@ os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 NAMES = (
     "defaults",
     "accuracy",
-    "confidence",
     "constants",
     "speed",
     "aggregate",

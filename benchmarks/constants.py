@@ -39,7 +39,7 @@ def run(data: Path) -> None:
     for (m, model), (s, one) in product(enumerate(_MODELS), enumerate(sets)):
         engine = one.fit(model)
         for c, calibration in enumerate(_CALIBRATIONS):
-            engine.crowd.recalibrate(replace(model, calibration=calibration), engine.store)
+            engine.crowd.adapt_calibration(replace(model, calibration=calibration), engine.store)
             scores[m, c, s] = score(engine.posterior(one.scored), one.answers[one.scored])
     family = np.array([_FAMILIES.get(one.name, one.name) for one in sets])
     held_out = [Score(*scores[_choose(scores, family != own)][s]) for s, own in enumerate(family)]

@@ -69,7 +69,7 @@ def run(data: Path) -> None:
     )
 
 
-def _command(main: Callable[[list[str]], None], source: Path | Rows, *options: str) -> Rows:
+def run_command(main: Callable[[list[str]], None], source: Path | Rows, *options: str) -> Rows:
     with TemporaryDirectory() as folder, redirect_stderr(io.StringIO()):
         path, output = Path(folder, "in.csv"), Path(folder, "out.csv")
         if isinstance(source, Path):
@@ -81,7 +81,7 @@ def _command(main: Callable[[list[str]], None], source: Path | Rows, *options: s
 
 
 def _rate(source: Path | Rows, *options: str) -> Rows:
-    return _command(aggregate.main, source, "--kind", "rating", *options)
+    return run_command(aggregate.main, source, "--kind", "rating", *options)
 
 
 def _peer(method: str, given: Sequence[Mapping[str, object]]) -> Any:
@@ -117,7 +117,7 @@ def _true_units(folder: Path, options: Sequence[str]) -> dict[str, bool]:
 
 
 def _picked(labels: Rows) -> dict[str, bool]:
-    return _units(_command(aggregate.main, labels, "--kind", "multi"), _options(labels))
+    return _units(run_command(aggregate.main, labels, "--kind", "multi"), _options(labels))
 
 
 def _voted(labels: Rows) -> dict[str, bool]:
@@ -257,7 +257,7 @@ def percent_in_order(folder: Path, *, best_first: bool = False) -> tuple[float, 
     given, truth = rows(path := folder / "comparisons.csv"), _item_truth(folder)
     for row in given if best_first else ():
         row["left"], row["right"] = sorted((row["left"], row["right"]), key=lambda i: -truth[i])
-    ours = {row["item"]: float(row["score"]) for row in _command(rank.main, given)}
+    ours = {row["item"]: float(row["score"]) for row in run_command(rank.main, given)}
     wins = share_of_wins(Comparison(*row) for row in read_comparisons(path, Options()).rows)
     return in_order(ours, truth), in_order(wins, truth)
 
@@ -295,4 +295,4 @@ def _rank_cover(seed: int, count: int) -> float:
     names = ("worker", "left", "right", "label")
     given = [dict(zip(names, map(str, row), strict=True)) for row in said]
     ranks = {str(item): place for place, item in enumerate(np.argsort(-truth), 1)}
-    return _covered(_command(rank.main, given), "item", ranks, "rank_")
+    return _covered(run_command(rank.main, given), "item", ranks, "rank_")

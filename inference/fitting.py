@@ -2,15 +2,21 @@
 
 The site, the commands on files and the replay all get their results from this class. The
 estimator never sees a prediction. Its posterior is combined with the predictions afterwards.
+Last of all, any random checks recalibrate the confidence that is stated.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .arrays import Floats
+from .kinds import recalibrated
 from .kinds.protocol import Estimator, StoredTask, Task, TaskEstimate
+from .kinds.recalibrated import ELSEWHERE
+from .recalibration import Recalibration, looks_random
 from .routing.policy import DEFAULTS, Closure, Policy
 from .sources import checks
 from .sources.blend import Blend, Blended, sample_among
@@ -32,6 +38,8 @@ class Finding(NamedTuple):
     state: bytes  # What the estimator needs in order to take the task up again.
     aided: bool = False  # Whether predictions count towards the estimate.
     is_check: bool = False  # Whether the task was drawn at random to check the models.
+    is_recalibrated: bool = False  # Whether enough random checks speak of this very task.
+    closed_by_checks: bool = False  # Whether it would be open but for their recalibration.
 
 
 class QuestionModel:
@@ -48,6 +56,10 @@ class QuestionModel:
         self.predictions = predictions if estimator.scale else None
         self.tasks: dict[int, Task] = {}
         self._learned_from: Table | None = None
+        # Random checks speak only of the stratum that they were drawn from. `strata` returns each
+        # task's, and leaves out a task that is in none. A site sets it, and restores the other.
+        self.strata: Callable[[Sequence[int]], Mapping[int, int]] = _one_stratum
+        self.recalibrations: dict[int, Recalibration] = {}
 
     def fit(
         self,
@@ -87,6 +99,30 @@ class QuestionModel:
             )
             self.supported = self.blend.checks.support is checks.Support.SUPPORTED
 
+    def recalibrate(self, checks: Mapping[int, int], is_right: Callable[[int, Any], bool]) -> None:
+        """Learn how far confidence holds, from tasks that were drawn at random and given gold.
+
+        Call it after `fit`. `checks` has the stratum that each task is a sample of, and `is_right`
+        says whether a label agrees with a task's gold.
+        """
+        known = [key for key in checks if key in self.tasks and self.tasks[key].gold is not None]
+        blind = self._blind(known)
+        self.recalibrations = recalibrated.learn(self.estimator, blind, is_right, checks)
+
+    def recalibrate_by_gold(self, is_right: Callable[[int, Any], bool]) -> Recalibration | None:
+        """Recalibrate by all the gold, for a caller who can't know how its tasks were chosen."""
+        self.recalibrate(_one_stratum(list(self.tasks)), is_right)
+        if not (found := self.recalibrations.get(0)):
+            return None
+        blind = {
+            k: one for k, one in self._blind(list(self.tasks)).items() if one.label is not None
+        }
+        claimed = np.array([one.confidence for one in blind.values()], float)
+        is_gold = np.array([self.tasks[key].gold is not None for key in blind])
+        is_fair = looks_random(claimed[is_gold], claimed[~is_gold])
+        self.recalibrations[0] = found._replace(is_fair=is_fair)
+        return self.recalibrations[0]
+
     def absorb(self, tasks: Mapping[int, Task]) -> list[int]:
         """Take in changed tasks, and return the workers whose recent tasks should be revisited."""
         moved = self.estimator.absorb(tasks) if tasks else []
@@ -99,11 +135,14 @@ class QuestionModel:
             return None
         return report(self.blend, self._learned_from)
 
-    def posteriors(self, ids: Sequence[int]) -> tuple[Floats, set[int]]:
-        """Return the tasks' posteriors, and the ids of those in which predictions have a part."""
-        posterior, aided = self.estimator.posteriors(ids), set[int]()
+    def posteriors(self, ids: Sequence[int], *, blind: bool = False) -> tuple[Floats, set[int]]:
+        """Return the tasks' posteriors, and the ids of those in which predictions have a part.
+
+        They are not recalibrated. With `blind`, each task's own gold is ignored.
+        """
+        posterior, aided = self.estimator.posteriors(ids, blind=blind), set[int]()
         rows = {key: row for row, key in enumerate(ids)}
-        for _, table, blended in self._blended(ids):
+        for _, table, blended in self._blended(ids, blind=blind):
             keys = table.ids[blended.aided].tolist()
             width = min(table.width, posterior.shape[2])
             shares = blended.posterior[blended.aided, :, :width]
@@ -130,29 +169,100 @@ class QuestionModel:
         }
         for blend, table, blended in self._blended(ids):
             found |= self._with_predictions(found, blend, table, blended)
+        found |= self._recalibrated(found)
         routed = [finding.routed for finding in found.values()]
         labels = np.array([task.labels for task in routed])
         gains = estimator.remaining_gains(routed)
         needs = self.policy.need(labels, gains, rng or np.random.default_rng()).tolist()
         return [one._replace(need=need) for one, need in zip(found.values(), needs, strict=True)]
 
+    def _blind(self, ids: Sequence[int]) -> dict[int, TaskEstimate]:
+        """Return the estimates that these tasks would have without their own gold."""
+        found = dict(zip(ids, self.estimator.unaided(ids) if ids else (), strict=True))
+        for _, table, blended in self._blended(ids, blind=True):
+            if aided := table.ids[blended.aided].tolist():
+                estimates = self.estimator.restate(aided, blended.posterior[blended.aided])[0]
+                found.update(zip(aided, estimates, strict=True))
+        return found
+
+    def _recalibrated(self, found: Mapping[int, Finding]) -> dict[int, Finding]:
+        """Return new findings for the tasks that have a label and no gold, if there are checks."""
+        if not self.recalibrations:
+            return {}
+        free = [
+            key
+            for key, finding in found.items()
+            if finding.estimate.label is not None and self.tasks[key].gold is None
+        ]
+        strata, members, new = self.strata(free), defaultdict(list), {}
+        for key in free:
+            stratum = strata.get(key, ELSEWHERE)
+            members[stratum if stratum in self.recalibrations else ELSEWHERE].append(key)
+        for stratum, ids in members.items():
+            recalibration, claims = self.recalibrations[stratum], [found[key] for key in ids]
+            stated = recalibrated.apply(
+                recalibration, self.estimator, ids, [claim.estimate for claim in claims]
+            )
+            closures = self._closures_once_checked(ids, claims, stated)
+            for key, claim, estimate, closure in zip(ids, claims, stated, closures, strict=True):
+                new[key] = claim._replace(
+                    estimate=estimate,
+                    closure=closure,
+                    is_recalibrated=recalibration.is_fair,
+                    closed_by_checks=bool(closure and not claim.closure),
+                )
+        return new
+
+    def _closures_once_checked(
+        self, ids: Sequence[int], claims: Sequence[Finding], stated: Sequence[TaskEstimate]
+    ) -> list[Closure]:
+        """Return why each task needs no more answers, now that its confidence is recalibrated.
+
+        Checks may close a task. They reopen one only under a policy that buys until the target is
+        reached, because workers who agree and are wrong share an error that more labels repeat.
+        """
+        policy, found = self.policy, []
+        least = max(policy.min_labels, 1)
+        without_target = self.estimator.closures(ids, replace(policy, confidence=np.inf))
+        for claim, estimate, otherwise in zip(claims, stated, without_target, strict=True):
+            closure = claim.closure
+            if (estimate.confidence or 0.0) >= policy.confidence:
+                # Where models have a part, it is for the checks on them to let a task close.
+                if not (claim.aided or policy.fixed) and estimate.labels >= least:
+                    closure = Closure.CONFIDENT
+            elif closure is Closure.CONFIDENT:
+                reopens = not (policy.price or claim.aided)
+                closure = otherwise or (Closure.OPEN if reopens else Closure.STABLE)
+            found.append(closure)
+        return found
+
     def _routed(self, key: int, estimate: TaskEstimate, belief: bytes) -> StoredTask:
         return StoredTask(
             belief, estimate.labels, estimate.confidence or 0, self.tasks[key].choices
         )
 
-    def _table(self, predictions: Predictions, ids: Sequence[int], sources: list[int]) -> Table:
+    def _table(
+        self, predictions: Predictions, ids: Sequence[int], sources: list[int], blind: bool = False
+    ) -> Table:
         table = predictions.table(ids, sources, self.estimator)
-        return table.with_answers([self.tasks[key] for key in table.ids.tolist()])
+        tasks = [self.tasks[key] for key in table.ids.tolist()]
+        return table.with_answers([task._replace(gold=None) for task in tasks] if blind else tasks)
 
-    def _blended(self, ids: Sequence[int]) -> Iterator[tuple[Blend, Table, Blended]]:
-        """Combine people's posteriors with the predictions, for some of the tasks at a time."""
+    def _blended(
+        self, ids: Sequence[int], *, blind: bool = False
+    ) -> Iterator[tuple[Blend, Table, Blended]]:
+        """Combine people's posteriors with the predictions, for some of the tasks at a time.
+
+        With `blind`, a task that has gold is combined as if it had none.
+        """
         if not (self.blend and self.predictions):
             return
         for start in range(0, len(ids), _TASKS_AT_ONCE):
             some = ids[start : start + _TASKS_AT_ONCE]
-            if len(table := self._table(self.predictions, some, self.blend.sources)):
-                own = self.estimator.posteriors(table.ids.tolist())[:, :, : table.width]
+            if len(table := self._table(self.predictions, some, self.blend.sources, blind)):
+                own = self.estimator.posteriors(table.ids.tolist(), blind=blind)[
+                    :, :, : table.width
+                ]
                 people = np.zeros((*own.shape[:2], table.width))
                 people[:, :, : own.shape[2]] = own
                 yield self.blend, table, self.blend.combine(table, people)
@@ -185,6 +295,10 @@ class QuestionModel:
             )
             for key, estimate, belief, closure, is_waiting, is_check in columns
         }
+
+
+def _one_stratum(ids: Sequence[int]) -> dict[int, int]:
+    return dict.fromkeys(ids, 0)
 
 
 def _is_answered(task: Task) -> bool:

@@ -12,7 +12,7 @@ from ..formats.write.tables import rounded
 from ..kinds import KINDS, Question
 from ..kinds.choice.question import Choice
 from . import files, predictions
-from .aggregate_choices import aggregate_choices
+from .aggregate_choices import aggregate_choices, note_recalibration
 from .common import add_reading_options, progress_bar, write_table
 from .kind_options import add_kind_options, check_kind_options, inferred_kinds
 from .labelled_file import load_with_gold
@@ -37,7 +37,10 @@ def _parser() -> ArgumentParser:
         "--quiz", action="store_true", help="each task has options of its own, not shared classes"
     )
     parser.add_argument(
-        "--gold", type=Path, metavar="FILE", help="task,label rows with known answers"
+        "--gold",
+        type=Path,
+        metavar="FILE",
+        help="task,label rows with known answers to random tasks, which recalibrate confidence",
     )
     add_file_options(parser, "gold")
     if any(kind.reads_text for kind in inferred_kinds().values()):
@@ -82,16 +85,18 @@ def _aggregate(given: Namespace) -> None:
         if not model.fit(tasks):
             files.note("The fit had not converged when it stopped, so confidences are approximate.")
     details, ids = _detail_columns(question), list(tasks)
+    note_recalibration(
+        model.recalibrate_by_gold(lambda at, label: labelled.is_right(keys[at], label))
+    )
+    # Findings cost more than the estimator's own results, which they often only repeat.
+    findings = model.findings(ids) if predicted or model.recalibrations else []
+    results = [finding.estimate for finding in findings] or model.estimator.results(ids)
     if predicted and (report := model.report()):
         predicted.tell(report)
-        results = []
-        for finding, task in zip(model.findings(ids), tasks.values(), strict=True):
-            result, has_gold = finding.estimate, task.gold is not None
-            basis = predictions.rests_on(finding.aided, result.labels, has_gold)
-            results.append(result._replace(details={**result.details, "rests_on": basis}))
+        for result, finding, task in zip(results, findings, tasks.values(), strict=True):
+            basis = predictions.rests_on(finding.aided, result.labels, task.gold is not None)
+            result.details["rests_on"] = basis
         details.append("rests_on")
-    else:
-        results = model.estimator.results(ids)
     found = dict(zip(keys, results, strict=True))
     extras = list({name: None for task in records.values() for name in task.extra})
     columns = [*_COLUMNS, *details]

@@ -7,9 +7,9 @@ import numpy as np
 from inference import DARE, MajorityVote
 from inference.arrays import NONE
 from inference.engine.encoding import Encoded, encode
-from inference.estimators.base import Results
 from inference.fitting import QuestionModel
 from inference.kinds.choice import tasks_of
+from inference.recalibration import Recalibration
 from inference.sources.predictions import HeldPredictions
 
 from ..formats.cleaning.gold import doubt_about, votes_on
@@ -39,12 +39,13 @@ def aggregate_choices(given: Namespace) -> None:
     if isinstance(model, DARE) and not model.converged_:
         files.note("The fit had not converged when it stopped, so confidences are approximate.")
     names = [f"extra.{name}" if name in CONSENSUS_COLUMNS else name for name in extras]
-    results, more = model.tasks_, list(extras.values())
+    more = list(extras.values())
     if predicted and isinstance(model, DARE):
-        results, bases = _with_predictions(model, labels, keys, predicted)
+        bases = _blend_in(model, labels, keys, predicted)
         names = ["rests_on", *(f"extra.{n}" if n == "rests_on" else n for n in names)]
         more.insert(0, bases)
-    rows = consensus_rows(results, keys, more)
+    note_recalibration(model._recalibration)
+    rows = consensus_rows(model.tasks_, keys, more)
     write_table(given.output, [*CONSENSUS_COLUMNS, *names], rows)
     if given.workers and isinstance(model, DARE):
         workers = (
@@ -54,24 +55,46 @@ def aggregate_choices(given: Namespace) -> None:
         write_table(given.workers, WORKER_COLUMNS, workers)
 
 
-def _with_predictions(
+def note_recalibration(found: Recalibration | None) -> None:
+    """Say what the confidence that is written rests on."""
+    if not found:
+        files.note(
+            "Confidence has not been checked, so it is not an accuracy. To check it, give --gold "
+            "an expert's answers to about 100 random tasks."
+        )
+    elif found.is_fair:
+        files.note(
+            f"Confidence was recalibrated by {found.checks:,} gold answers, which are taken to be "
+            "a random sample of the tasks."
+        )
+    else:
+        files.note(
+            "The gold tasks are easier than the rest, so they could only lower confidence. "
+            "To check it, give --gold an expert's answers to random tasks."
+        )
+
+
+def _blend_in(
     model: DARE, labels: Encoded, keys: list[str], predicted: Predicted
-) -> tuple[Results, list[str | None]]:
-    """Return the results with the predictions blended in, and what each key's result rests on."""
+) -> list[str | None]:
+    """Blend the predictions into the model's results, and return what each key's rests on."""
     held = HeldPredictions.by_key(labels.tasks, predicted.by_task())
     blended = QuestionModel(model._estimator, predictions=held)
     blended.tasks = tasks_of(labels)
     blended.fit_sources()
     if report := blended.report():
         predicted.tell(report)
-    posterior, helped = blended.posteriors(range(len(labels.tasks)))
+    posterior, helped = blended.posteriors(range(len(labels.tasks)), blind=True)
     aided = np.isin(np.arange(len(labels.tasks)), list(helped))
     named = np.arange(posterior.shape[2]) < labels.named[:, None]
-    choice = np.where(aided, (posterior[:, 0] * named).argmax(axis=1), model._answers.choice)
-    results = Results(labels, model._answers._replace(choice=choice, posterior=posterior[:, 0]))
-    columns = (aided, np.bincount(labels.task, minlength=len(aided)), labels.gold != NONE)
+    counts, has_gold = np.bincount(labels.task, minlength=len(aided)), labels.gold != NONE
+    choice = np.where(has_gold, NONE, model._answers.choice)
+    judged = aided | (has_gold & (counts > 0))
+    choice[judged] = (posterior[:, 0] * named).argmax(axis=1)[judged]
+    model._conclude(model._answers._replace(choice=choice, posterior=posterior[:, 0]))
+    columns = (aided, counts, has_gold)
     bases = dict(zip(labels.tasks, map(predictions.rests_on, *columns), strict=True))
-    return results, [bases.get(key) for key in keys]
+    return [bases.get(key) for key in keys]
 
 
 def _load(

@@ -44,6 +44,11 @@ class LabelledFile:
         text = self.known[key]
         return self._cell(key, text, f"Task {quoted(key)} has the known answer")
 
+    def is_right(self, key: str, label: Any) -> bool:
+        """Return whether an estimator's label agrees with the task's known answer."""
+        asked = self.asked(key)
+        return asked.agrees(asked.cell(label), self.known_cell(key))
+
     def tasks(self, keys: Sequence[str], *, with_gold: bool) -> dict[int, Task]:
         """Return these tasks as an estimator takes them. A task's id is its place in `keys`."""
         labels, ids = self.dataset.labels, {name: at for at, name in enumerate(self.workers)}

@@ -59,7 +59,8 @@ class Consensus(models.Model):
     # not handed out, as it may need no more labels.
     gold_count = models.PositiveSmallIntegerField(db_default=0)
     # Whether the task was closed before the model's state was lost, as happens in a restore or an
-    # upgrade. A new fit may be less sure of it, which is no reason to pay for it again.
+    # upgrade, or was closed because checks raised its confidence. A new fit may be less sure of it,
+    # which is no reason to pay for it again.
     keep_closed = models.BooleanField(db_default=False)
     # It was drawn at random to check the models, so people answer it without a suggestion.
     is_check = models.BooleanField(db_default=False)
@@ -153,6 +154,8 @@ class QuestionSummary(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="summaries", db_index=False)
     question = models.PositiveIntegerField()
     crowd = models.BinaryField(default=b"")  # The estimator's state for the whole crowd.
+    # What random checks have shown of its confidence. See services/fitting/recalibration.py.
+    recalibrations = models.JSONField(default=list)
     alpha = models.FloatField(null=True)
     # It holds the commonest "choices", and the "counts" of labels by result and then by answer.
     confusion = models.JSONField(default=dict)

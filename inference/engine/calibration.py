@@ -7,19 +7,17 @@ The calibration allows for three things:
 - On some share of the tasks, the crowd's answer is no better than a coin toss (`ambiguity`).
 - When workers differ widely, errors depend on who answered, and more labels cancel them. When all
   are alike, errors come from the tasks, and the workers share them (`diversity`).
+
+This holds on average over many crowds. `inference/recalibration.py` corrects it for one of them.
 """
 
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import expit, logit, softmax
+from scipy.special import expit, logit
 
-from ..arrays import Bools, Floats, Ints
+from ..arrays import Floats, Ints
 
-# These are the standard deviations of the priors on logit(ambiguity) and logit(novelty).
-_PRIOR_SD = (1.25, 1.0)
-_OFFSETS = np.linspace(-3.5, 3.5, 29)
-_MOST_CHECKS = 4000
 # A few colleagues can't show how widely workers differ, so they get the benefit of the doubt. This
 # many imaginary workers, with this variance in ability, are counted along with them.
 _PRIOR_WORKERS, _PRIOR_VARIANCE = 3, 4.0
@@ -37,7 +35,11 @@ class Calibration:
 
     def confidence(self, margin: Floats, labels: Ints) -> Floats:
         """Return the probability that the likeliest choice is right, from its raw log odds."""
-        return self._confidence(margin, labels, self.ambiguity, self.novelty)
+        fresh = self.novelty + (1 - self.novelty) / np.maximum(labels, 1)
+        counted = np.minimum(self.diversity * fresh, 1)
+        tempered = self.ambiguity / 2 + (1 - self.ambiguity) * expit(margin * counted)
+        # Below even odds there is no overconfidence to correct.
+        return np.where(margin > 0, tempered, expit(margin))
 
     def posterior(self, raw: Floats, margin: Floats, labels: Ints) -> Floats:
         """Calibrate whole distributions.
@@ -53,30 +55,3 @@ class Calibration:
         rest *= ((1 - confidence) / rest.sum(axis=1))[:, None]
         rest[rows, top] = confidence
         return rest
-
-    def learn(self, margin: Floats, labels: Ints, right: Bools) -> "Calibration":
-        """Return the posterior mean given tasks with known answers, taking this as the prior."""
-        if not len(margin):
-            return self
-        every = -(-len(margin) // _MOST_CHECKS)
-        margin, labels, right = margin[::every], labels[::every], right[::every]
-        ambiguity = logit(self.ambiguity) + _PRIOR_SD[0] * _OFFSETS
-        novelty = logit(self.novelty) + _PRIOR_SD[1] * _OFFSETS
-        score = -0.5 * (_OFFSETS[:, None] ** 2 + _OFFSETS**2)
-        for row, share in enumerate(expit(ambiguity)):
-            claimed = self._confidence(margin, labels, share, expit(novelty)[:, None])
-            score[row] += np.log(np.where(right, claimed, 1 - claimed)).sum(axis=1)
-        weight = softmax(score)
-        return replace(
-            self,
-            ambiguity=float(expit(weight.sum(axis=1) @ ambiguity)),
-            novelty=float(expit(weight.sum(axis=0) @ novelty)),
-        )
-
-    def _confidence(
-        self, margin: Floats, labels: Ints, ambiguity: float, novelty: float | Floats
-    ) -> Floats:
-        counted = np.minimum(self.diversity * (novelty + (1 - novelty) / np.maximum(labels, 1)), 1)
-        tempered: Floats = ambiguity / 2 + (1 - ambiguity) * expit(margin * counted)
-        # Below even odds there is no overconfidence to correct.
-        return np.where(margin > 0, tempered, expit(margin))

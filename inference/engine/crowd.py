@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import NONE, Bools, Floats, Records
+from ..arrays import Floats, Records
 from . import kernels
 from .calibration import Calibration
 from .model import Model
@@ -109,16 +109,12 @@ class Crowd:
         # Centre the difficulties, since whatever all classes share belongs to the abilities.
         self.class_difficulty = moved - moved @ self.class_prior
 
-    def recalibrate(self, model: Model, store: Store, fair: Bools | slice = slice(None)) -> None:
-        """Adapt the calibration to this crowd, then update it from the gold of the `fair` tasks."""
+    def adapt_calibration(self, model: Model, store: Store) -> None:
+        """Adapt the model's calibration to how widely this crowd's workers differ."""
         if model.calibration:
-            workers, tasks = np.count_nonzero(store.workers["labels"]), store.tasks[fair]
-            prior = model.calibration.for_crowd(
-                self.ability_variance, int(workers), model.diversity_power
-            )
-            gold = tasks[(tasks["gold"] != NONE) & (tasks["count"] > 0)]
-            self.calibration = prior.learn(
-                gold["margin"], gold["count"], gold["top"] == gold["gold"]
+            workers = int(np.count_nonzero(store.workers["labels"]))
+            self.calibration = model.calibration.for_crowd(
+                self.ability_variance, workers, model.diversity_power
             )
 
 

@@ -106,7 +106,7 @@ class Engine:
             sweeps += 1
             if on_sweep:
                 on_sweep(change)
-        self.crowd.recalibrate(self.model, store)
+        self.crowd.adapt_calibration(self.model, store)
         store.workers["revisited_at"] = ability
         self._changed_tasks.clear()
         self._changed_workers.clear()
@@ -151,10 +151,13 @@ class Engine:
             return self.crowd.calibration.confidence(margin, labels)
         return np.asarray(np.minimum(expit(margin), _CERTAIN))
 
-    def posterior(self, tasks: Ints | None = None, *, raw: bool = False) -> Floats:
+    def posterior(
+        self, tasks: Ints | None = None, *, raw: bool = False, blind: bool = False
+    ) -> Floats:
         """Return the distribution of each task's answer, padded with zeros.
 
         An unlabelled task gets the prior. With `raw`, the distributions are not calibrated.
+        With `blind`, a gold task gets the distribution that it would have without its gold.
         """
         store = self.store
         tasks = np.arange(len(store.tasks)) if tasks is None else tasks
@@ -165,10 +168,10 @@ class Engine:
         size = max(_SHARES_AT_ONCE // width, 1)
         for start in range(0, len(tasks), size):
             part = slice(start, start + size)
-            self._finish_posterior(result[part], store.tasks[tasks[part]], raw=raw)
+            self._finish_posterior(result[part], store.tasks[tasks[part]], raw=raw, blind=blind)
         return result
 
-    def _finish_posterior(self, shares: Floats, rows: Records, *, raw: bool) -> None:
+    def _finish_posterior(self, shares: Floats, rows: Records, *, raw: bool, blind: bool) -> None:
         """Normalise, calibrate and apply gold, in place."""
         shares /= shares.sum(axis=1, keepdims=True)
         if self.crowd.calibration and not raw:
@@ -176,7 +179,7 @@ class Engine:
             shares[seen] = self.crowd.calibration.posterior(
                 shares[seen], rows["margin"][seen], rows["count"][seen]
             )
-        gold = rows["gold"] != NONE
+        gold = (rows["gold"] != NONE) & (not blind)
         shares[gold] = np.arange(shares.shape[1]) == rows["gold"][gold, None]
 
     def _visit(self, order: Ints, tally: kernels.Tally | None = None) -> float:

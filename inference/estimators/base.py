@@ -13,6 +13,7 @@ import numpy as np
 
 from ..arrays import NONE, Bools, Floats, Ints
 from ..engine.encoding import Encoded, encode
+from ..recalibration import Recalibration, looks_random, others_after
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +60,7 @@ class Aggregator(ABC):
 
         `data` is a data frame with the columns task, worker and label, or a tuple of those three
         sequences. `gold` maps tasks to known answers, and `choices` maps tasks to choices of
-        their own.
+        their own. Gold recalibrates confidence, so it should be a random sample of the tasks.
         """
         # A caller may encode the data itself, so that it can free its own columns before the fit.
         if isinstance(data, Encoded):
@@ -68,8 +69,26 @@ class Aggregator(ABC):
             self._data = encode(data, quiz=self.quiz, gold=gold, choices=choices)
         pandas = sys.modules.get("pandas")
         self._pandas = pandas if pandas and isinstance(data, pandas.DataFrame) else None
-        self._answers = self._infer(self._data)
+        self._conclude(self._infer(self._data))
         return self
+
+    def _conclude(self, blind: InferredAnswers) -> None:
+        """Take answers that ignore each task's own gold, recalibrate them, and put in the gold.
+
+        Their arrays are changed in place.
+        """
+        data, (choice, posterior, _) = self._data, blind
+        has_gold = data.gold != NONE
+        self._recalibration = None
+        if has_gold.any() and self._is_recalibrated:
+            self._recalibration = _recalibrate(data, choice, posterior)
+        choice[has_gold] = data.gold[has_gold]
+        posterior[has_gold] = np.arange(posterior.shape[1]) == data.gold[has_gold, None]
+        self._answers = blind
+
+    @property
+    def _is_recalibrated(self) -> bool:
+        return True
 
     def fit_predict(self, data: Any, gold: Mapping[Any, Any] | None = None) -> Any:
         return self.fit(data, gold).labels_
@@ -105,7 +124,26 @@ class Aggregator(ABC):
         return Results(self._data, self._answers)
 
     @abstractmethod
-    def _infer(self, data: Encoded) -> InferredAnswers: ...
+    def _infer(self, data: Encoded) -> InferredAnswers:
+        """Return each task's answer as it would be without that task's own gold."""
+
+
+def _recalibrate(data: Encoded, choice: Ints, posterior: Floats) -> Recalibration | None:
+    """Correct the posteriors in place by the tasks that have gold, if there are enough of those."""
+    rows = np.flatnonzero(choice != NONE)
+    sizes = np.where(data.sizes, data.sizes, len(data.classes))[rows]
+    top, gold, luck = choice[rows], data.gold[rows], 1 / sizes
+    old, checks = posterior[rows, top], gold != NONE
+    if found := Recalibration.learn(old[checks], luck[checks], (top == gold)[checks]):
+        found = found._replace(is_fair=looks_random(old[checks], old[~checks]))
+        new, shares = found.confidence(old, luck), posterior[rows]
+        shares[np.arange(len(rows)), top] = 0.0
+        factor, term = others_after(old, new, shares.max(axis=1), luck)
+        shares *= factor[:, None]
+        is_choice = np.arange(shares.shape[1]) < sizes[:, None]
+        posterior[rows] = np.add(shares, term[:, None], out=shares, where=is_choice)
+        posterior[rows, top] = new
+    return found
 
 
 class Results(Mapping[Any, TaskResult]):

@@ -57,10 +57,15 @@ class DARE(Aggregator):
             tasks["discrimination"],
             tasks["discrimination_var"] ** 0.5,
         ]
-        choice, posterior = engine.consensus()[0], engine.posterior()
+        choice, posterior = engine.consensus(blind=True)[0], engine.posterior(blind=True)
         for task in np.flatnonzero(choice >= data.named).tolist():
             choice[task] = posterior[task, : data.named[task]].argmax()
         return InferredAnswers(choice, posterior, np.stack(traits, axis=1))
+
+    @property
+    def _is_recalibrated(self) -> bool:
+        """The published model is left as it was published."""
+        return self.model != "paper"
 
     def _report(self, change: float) -> None:
         # Changes shrink geometrically, so their logarithm moves at a steady pace.

@@ -25,10 +25,9 @@ class MajorityVote(Aggregator):
         columns = np.arange(sizes.max(initial=2))
         votes = (columns < sizes) / sizes
         np.add.at(votes, (data.task, data.choice), 1)
-        gold = data.gold != NONE
-        votes[gold] = columns == data.gold[gold, None]
+        is_labelled = np.bincount(data.task, minlength=len(votes)) > 0
         return InferredAnswers(
-            votes.argmax(axis=1),
+            np.where(is_labelled | (data.gold == NONE), votes.argmax(axis=1), NONE),
             votes / votes.sum(axis=1, keepdims=True),
             np.empty((len(votes), 0)),
         )

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from ..analysis import evidence
-from ..arrays import NONE, Bools, Floats, Ints
+from ..arrays import NONE, Floats, Ints
 from ..engine.crowd import start_from_test
 from ..engine.encoding import UNSEEN, Encoded
 from ..engine.ep import MAX_SWEEPS, TOLERANCE, Engine, Fit
@@ -86,11 +86,7 @@ class Choice(Estimator):
             np.fromiter(map(self._workers.__getitem__, workers), np.int64),
             np.fromiter(choices, np.int64),
         )
-        converged = self.engine.fit(on_sweep=on_sweep).converged
-        # The fit calibrated confidence on all gold, but only a fair sample may do that.
-        fair: Bools = np.fromiter((task.fair for task in given), np.bool_)
-        self.engine.crowd.recalibrate(self._model, store, fair)
-        return converged
+        return self.engine.fit(on_sweep=on_sweep).converged
 
     def fit_encoded(
         self,
@@ -140,8 +136,8 @@ class Choice(Estimator):
         tasks = self.numbers(ids)
         return self._results(ids, *self.engine.consensus(tasks), self.engine.posterior(tasks))
 
-    def posteriors(self, ids: Sequence[int]) -> Floats:
-        return self.engine.posterior(self.numbers(ids))[:, None]
+    def posteriors(self, ids: Sequence[int], *, blind: bool = False) -> Floats:
+        return self.engine.posterior(self.numbers(ids), blind=blind)[:, None]
 
     def own_scale(self, task_id: int) -> Scale | None:
         names = self._own_names.get(task_id)
@@ -156,9 +152,10 @@ class Choice(Estimator):
         results = self._results(ids, shares.argmax(axis=1), shares.max(axis=1), shares)
         return results, snapshot.pack_beliefs(known)
 
-    def unaided(self, ids: Sequence[int]) -> list[tuple[Any, float]]:
-        top, confidence = self.engine.consensus(self.numbers(ids), blind=True)
-        return list(zip(self._named(ids, top), confidence.tolist(), strict=True))
+    def unaided(self, ids: Sequence[int]) -> list[TaskEstimate]:
+        engine, tasks = self.engine, self.numbers(ids)
+        top, confidence = engine.consensus(tasks, blind=True)
+        return self._results(ids, top, confidence, engine.posterior(tasks, blind=True))
 
     def dissents(self, ids: Sequence[int]) -> list[Any]:
         return self._named(ids, evidence.dissents(self.engine, self.numbers(ids)))

@@ -27,7 +27,7 @@ from ..routing.snapshot import Blob, CorruptError, seal, unseal, unseal_floats
 from . import blobs
 from .protocol import Estimator, OnSweep, Reader, Skill, State, Task, TaskEstimate
 
-# This is how far raw beliefs are trusted until gold says otherwise.
+# This is how far raw beliefs are trusted.
 CALIBRATION = Calibration(ambiguity=0.02, novelty=0.85)
 # It takes this many answers for a worker's own habits to outweigh the crowd's, as it does in DARE.
 HABIT_STRENGTH = CROWD.habit_strength
@@ -189,10 +189,6 @@ class MessageEstimator(Estimator, ABC):
         """
 
     @abstractmethod
-    def _calibrate(self, tasks: Beliefs) -> None:
-        """Learn from tasks with fair gold how far beliefs can be trusted."""
-
-    @abstractmethod
     def _answers(self, tasks: Beliefs) -> tuple[list[Any], Floats, list[dict[str, Any]]]:
         """Return each task's label, confidence and details."""
 
@@ -227,10 +223,7 @@ class MessageEstimator(Estimator, ABC):
         self._reset()
         batch, worker_ids = self._batch(tasks)
         self._add_workers(set(worker_ids.tolist()))
-        ids = sorted(tasks)
-        left_out = self._sweep(ids, batch, worker_ids, on_sweep, learn=True)
-        keyed = (key for key in ids if tasks[key].gold is not None)
-        self._calibrate(self.beliefs([k for k in keyed if tasks[k].fair and tasks[k].answers]))
+        left_out = self._sweep(sorted(tasks), batch, worker_ids, on_sweep, learn=True)
         self._moved(list(self._totals), beyond=-1.0)
         return left_out
 
@@ -272,7 +265,7 @@ class MessageEstimator(Estimator, ABC):
     def restate(
         self, ids: Sequence[int], posterior: Floats
     ) -> tuple[list[TaskEstimate], list[bytes]]:
-        plain, tasks = self._detached(), self.beliefs(ids)
+        plain, tasks = self._detached(), self.beliefs(ids).without_gold()
         # A model may give an answer that no person gave, so the label may lie anywhere.
         tasks = tasks._replace(
             belief=plain._take_as_given(posterior),
@@ -287,9 +280,9 @@ class MessageEstimator(Estimator, ABC):
         """Return the beliefs that routing should go by, if the tasks had these posteriors."""
         return [seal(belief.astype("<f8")) for belief in self._detached()._take_as_given(posterior)]
 
-    def unaided(self, ids: Sequence[int]) -> list[tuple[Any, float]]:
-        label, confidence, _ = self._answers(self.beliefs(ids).without_gold())
-        return list(zip(label, confidence.tolist(), strict=True))
+    def unaided(self, ids: Sequence[int]) -> list[TaskEstimate]:
+        tasks = self.beliefs(ids).without_gold()
+        return as_results(tasks, *self._answers(tasks))
 
     def stable(self, ids: Sequence[int], policy: Policy) -> Bools:
         """Return whether more answers to each task would teach too little for their price."""

@@ -41,7 +41,7 @@ class Opinion(Slider):
 
     def normals(self, tasks: Beliefs) -> tuple[Floats, Floats]:
         """Return the mean and standard deviation of each task's score, ignoring its gold."""
-        return tasks.belief[:, 0], np.sqrt(tasks.belief[:, 1] + self._crowd["shared"])
+        return tasks.belief[:, 0], np.sqrt(tasks.belief[:, 1])
 
     def chances(self, mean: Floats, sd: Floats) -> Floats:
         """Return the probability that each of these normals gives to each choice's stretch."""

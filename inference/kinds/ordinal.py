@@ -177,11 +177,6 @@ class Ordinal(MessageEstimator):
         certain = self._levels(np.nan_to_num(gold))[:, None] == np.arange(self._size)
         return np.where(np.isnan(gold)[:, None], posterior, certain)
 
-    def _calibrate(self, tasks: Beliefs) -> None:
-        right = tasks.belief.argmax(axis=1) == self._levels(tasks.gold)
-        learned = CALIBRATION.learn(_margin(tasks.belief), tasks.counts, right)
-        self._crowd["calibration"] = learned.ambiguity, learned.novelty
-
     def _take_as_given(self, posterior: Floats) -> Floats:
         self._crowd["calibration"] = 0.0, 1.0
         return posterior[:, 0]

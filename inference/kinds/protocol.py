@@ -35,7 +35,6 @@ class Task(NamedTuple):
 
     answers: Mapping[int, Any]  # Each worker's answer.
     gold: Any = None
-    fair: bool = True  # Whether the gold is a fair sample, which may calibrate confidence.
     swapped: Collection[int] = ()  # The workers who were shown a pair's sides the other way round.
     assisted: Collection[int] = ()  # The workers who were shown a model's suggestion.
     choices: Sequence[Any] = ()  # The task's own choices, if it doesn't use the question's.
@@ -106,6 +105,8 @@ class Estimator(ABC):
     # The scale writes answers as numbered levels, so that models' predictions can be blended in.
     # A kind without one takes no account of predictions.
     scale: Scale | None = None
+    # If the details have a `score`, with an interval from `low` to `high`, it lies in this range.
+    score_range = (-np.inf, np.inf)
 
     @abstractmethod
     def fit(self, tasks: Mapping[int, Task], on_sweep: OnSweep = None) -> bool:
@@ -133,8 +134,8 @@ class Estimator(ABC):
         """Return each task's estimated answer, which is its gold if it has any."""
 
     @abstractmethod
-    def unaided(self, ids: Sequence[int]) -> list[tuple[Any, float]]:
-        """Return each task's label and confidence from its answers alone, ignoring its gold."""
+    def unaided(self, ids: Sequence[int]) -> list[TaskEstimate]:
+        """Return each task's estimated answer from its answers alone, ignoring its gold."""
 
     @abstractmethod
     def closures(self, ids: Sequence[int], policy: Policy) -> list[Closure]:
@@ -182,11 +183,15 @@ class Estimator(ABC):
         """Return the scale of a task that has its own choices."""
         return None
 
-    def posteriors(self, ids: Sequence[int]) -> Floats:
-        """Return the probability of each level of the `scale`, by task, unit and level."""
+    def posteriors(self, ids: Sequence[int], *, blind: bool = False) -> Floats:
+        """Return the probability of each level of the `scale`, by task, unit and level.
+
+        With `blind`, gold is ignored.
+        """
         if self.scale is None:
             raise TypeError("This kind of question has no scale.")
-        shares = [self.scale.posterior(result.details) for result in self.results(ids)]
+        results = self.unaided(ids) if blind else self.results(ids)
+        shares = [self.scale.posterior(result.details) for result in results]
         return np.array(shares).reshape(len(ids), self.scale.units, self.scale.size)
 
     def restate(
@@ -194,8 +199,8 @@ class Estimator(ABC):
     ) -> tuple[list[TaskEstimate], list[bytes]]:
         """Return the results and beliefs that these tasks would have with a better posterior.
 
-        The posterior is shaped as `posteriors` returns it, and is already calibrated. None of the
-        tasks has gold. Every kind that has a `scale` implements this.
+        The posterior is shaped as `posteriors` returns it, and is already calibrated. Gold is
+        ignored. Every kind that has a `scale` implements this.
         """
         raise TypeError("This kind of question has no scale.")
 

@@ -43,6 +43,7 @@ class Rating(TwoForms):
         self._values = np.array(range(1, len(choices) + 1) if values is None else values, float)
         if len(self._values) != len(choices) or not (np.diff(self._values) > 0).all():
             raise ValueError("Each choice needs one value, greater than the one before.")
+        self.score_range = (float(self._values[0]), float(self._values[-1]))
         self._opinion, self._levels = Opinion(choices, self._values), Ordinal(choices)
         super().__init__(self._opinion, self._levels, comparisons=2)
 

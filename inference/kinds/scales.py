@@ -5,16 +5,20 @@ A choice, a rating, a pair or a slider is one unit. A multi-select has a unit fo
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from scipy.special import softmax
 
 from ..arrays import Floats
+from ..recalibration import others_after
 from .names import Names
 
 # The source number of a project's text model. No other source has it.
 TEXT_MODEL = -1
+# A posterior as a result's details have it, by the names of the choices.
+Shares: TypeAlias = dict[str, float]
+_TINY, _JUST_LIKELY = 1e-9, 0.501
 
 
 class Prediction(NamedTuple):
@@ -40,6 +44,11 @@ class Scale:
     def listed(self) -> list[Any]:
         return self._names.listed
 
+    @property
+    def luck(self) -> float:
+        """The chance that a guess is right, which is the least that a likeliest answer can have."""
+        return 1 / self.size
+
     def levels(self, answer: Any) -> list[int]:
         """Return the answer's level on each unit, or raise ValueError if it is not allowed."""
         return [self._names.position(answer)]
@@ -64,6 +73,27 @@ class Scale:
         if not (shares := details.get("posterior")):
             return np.full((1, len(self.listed)), 1 / self.size)
         return np.array([[shares.get(str(name), 0.0) for name in self._names.listed]])
+
+    def with_confidence(
+        self,
+        shares: Sequence[Shares],
+        labels: Sequence[Any],
+        old: Floats,
+        new: Floats,
+        luck: Floats,
+    ) -> list[Shares]:
+        """Return the details' posteriors as they are once confidence goes from `old` to `new`."""
+        names = list(map(str, labels))
+        rivals = [
+            max((share for name, share in own.items() if name != label), default=0.0)
+            for own, label in zip(shares, names, strict=True)
+        ]
+        factors, terms = others_after(old, new, np.array(rivals), luck)
+        rows = zip(shares, names, new.tolist(), factors.tolist(), terms.tolist(), strict=True)
+        return [
+            {name: factor * share + term for name, share in own.items()} | {label: confidence}
+            for own, label, confidence, factor, term in rows
+        ]
 
     def agreement(self, posterior: Floats) -> Floats:
         """Return the probability that each level would count as right."""
@@ -96,6 +126,10 @@ class Options(Scale):
         super().__init__(names)
         self.units, self.size = len(names), 2
 
+    @property
+    def luck(self) -> float:
+        return 0.5**self.units
+
     def levels(self, answer: Any) -> list[int]:
         picked = {self._names.position(name) for name in answer}
         return [int(option in picked) for option in range(self.units)]
@@ -114,6 +148,24 @@ class Options(Scale):
     def posterior(self, details: Mapping[str, Any]) -> Floats:
         applies = super().posterior(details)[0]
         return np.column_stack([1 - applies, applies])
+
+    def with_confidence(
+        self,
+        shares: Sequence[Shares],
+        labels: Sequence[Any],
+        old: Floats,
+        new: Floats,
+        luck: Floats,
+    ) -> list[Shares]:
+        """Raise each option's chance of being right to the power that gives the new confidence.
+
+        That confidence is about the whole list, so it is the product of those chances.
+        """
+        powers = np.log(new) / np.log(old.clip(_TINY, 1 - _TINY))
+        return [
+            {name: _to_power(share, name in picks, power) for name, share in own.items()}
+            for own, picks, power in zip(shares, labels, powers.tolist(), strict=True)
+        ]
 
     def name(self, unit: int, level: int) -> str:
         return super().name(0, unit) if level else ""
@@ -137,6 +189,11 @@ class Range(Scale):
         self._step, self._tolerance = (high - low) / self._STEPS, tolerance
         self._interval_sds = interval_sds
         self.near = _bell(self.size, self._NEAR_SD * self._STEPS)
+
+    @property
+    def luck(self) -> float:
+        """Return 0, because a score may be anywhere, and so has no least confidence."""
+        return 0.0
 
     def levels(self, answer: Any) -> list[int]:
         if not self.points[0] <= answer <= self.points[-1]:
@@ -165,6 +222,13 @@ class Range(Scale):
     def _close(self) -> Floats:
         apart = np.abs(np.subtract.outer(*[np.arange(self.size)] * 2))
         return np.asarray((self._tolerance * self._STEPS + 0.5 - apart).clip(0, 1))
+
+
+def _to_power(applies: float, is_picked: bool, power: float) -> float:
+    """Return an option's corrected probability, which stays on its own side of even odds."""
+    right = applies if is_picked else 1 - applies
+    right = max(right**power, min(right, _JUST_LIKELY))
+    return float(right if is_picked else 1 - right)
 
 
 def _bell(size: int, sd: float) -> Floats:

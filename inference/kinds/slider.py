@@ -65,6 +65,7 @@ class Slider(MessageEstimator):
         if not (isfinite(high - low) and low < high and (step is None or step > 0)):
             raise ValueError("A slider needs a low end under its high end, and a step above 0.")
         self._low, self._high, self._step = low, high, step
+        self.score_range = (low, high)
         self.scale = Range(low, high, NEAR_ENOUGH, float(np.ptp(ndtri(INTERVAL))))
         super().__init__(settings=(float(low), float(high)), statistics=len(_Sums._fields))
 
@@ -74,7 +75,6 @@ class Slider(MessageEstimator):
             spread=_SPREAD,
             noise=_NOISE,
             precision=1 / _NOISE,  # This is the precision of a typical answer.
-            shared=0.0,  # Only gold can show this variance of the error that all workers share.
         )
 
     def _encode(self, answer: Any) -> float:
@@ -146,12 +146,7 @@ class Slider(MessageEstimator):
         mean = sums.r / size
         return mean, (sums.rr + usual) / size - mean**2
 
-    def _calibrate(self, tasks: Beliefs) -> None:
-        mean, variance = tasks.belief.T
-        self._crowd["shared"] = max(_average((mean - tasks.gold) ** 2 - variance, 0.0), 0.0)
-
     def _take_as_given(self, posterior: Floats) -> Floats:
-        self._crowd["shared"] = 0.0
         points = np.linspace(0, 1, posterior.shape[2])
         # The plain mean would be drawn to the middle by the chance of a wild miss, so use the peak.
         peak = (posterior[:, 0] / posterior[:, 0].max(axis=1, keepdims=True)) ** _SHARPENING
@@ -162,13 +157,13 @@ class Slider(MessageEstimator):
 
     def _confidence(self, variance: Floats, offset: Floats | float = 0.0) -> Floats:
         """Return the chance that a label this far from the mean is near enough to the score."""
-        sd, near = np.sqrt(variance + self._crowd["shared"]), self._near_enough
+        sd, near = np.sqrt(variance), self._near_enough
         return np.asarray(ndtr((near - offset) / sd) - ndtr((-near - offset) / sd))
 
     def _answers(self, tasks: Beliefs) -> tuple[list[Any], Floats, list[dict[str, Any]]]:
         gold = tasks.has_gold
         mean, variance = _with_gold(tasks.belief, tasks.gold)
-        sd = np.where(gold, 0.0, np.sqrt(variance + self._crowd["shared"]))
+        sd = np.sqrt(variance)
         shares = (mean[:, None] + sd[:, None] * ndtri([0.5, *INTERVAL])).clip(0, 1)
         span = self._high - self._low
         rows = self._low + span * shares

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from hashlib import sha256
-from typing import Any
 
 import numpy as np
 
@@ -32,8 +31,8 @@ class Texts(Estimator):
     def results(self, ids: Sequence[int]) -> list[TaskEstimate]:
         return [TaskEstimate(None, None, len(self._tasks[key].answers), {}) for key in ids]
 
-    def unaided(self, ids: Sequence[int]) -> list[tuple[Any, float]]:
-        return [(None, 0.0)] * len(ids)
+    def unaided(self, ids: Sequence[int]) -> list[TaskEstimate]:
+        return self.results(ids)
 
     def closures(self, ids: Sequence[int], policy: Policy) -> list[Closure]:
         return [Closure.STABLE if self._tasks[key].answers else Closure.OPEN for key in ids]

@@ -135,12 +135,6 @@ class TwoCoin(MessageEstimator):
         pairs = self._size * (batch.counts @ (batch.counts - 1)) + _STRENGTH
         crowd["correlation"] = np.clip(products / pairs, 0, 1)
 
-    def _calibrate(self, tasks: Beliefs) -> None:
-        right = ((tasks.belief > 0) == tasks.gold).ravel()
-        margin, labels = np.abs(tasks.belief).ravel(), tasks.counts.repeat(self._size)
-        learned = self._first_calibration.learn(margin, labels, right)
-        self._crowd["calibration"] = learned.ambiguity, learned.novelty
-
     def _take_as_given(self, posterior: Floats) -> Floats:
         self._crowd["calibration"] = 0.0, 1.0
         return np.asarray(logit(posterior[:, :, 1]))

@@ -106,15 +106,15 @@ class TwoForms(Estimator):
     def restate(
         self, ids: Sequence[int], posterior: Floats
     ) -> tuple[list[TaskEstimate], list[bytes]]:
-        tasks = self._plain.beliefs(ids)
+        tasks = self._plain.beliefs(ids).without_gold()
         label, confidence, details = self._answers(ids, tasks, posterior)
         results = map(TaskEstimate, label, confidence.tolist(), tasks.counts.tolist(), details)
         beliefs = (form.beliefs_given(ids, posterior) for form in self._forms(self._leads))
         return list(results), list(map(blobs.join, zip(*beliefs, strict=True)))
 
-    def unaided(self, ids: Sequence[int]) -> list[tuple[Any, float]]:
-        label, confidence, _ = self._answers(ids, self._plain.beliefs(ids).without_gold())
-        return list(zip(label, confidence.tolist(), strict=True))
+    def unaided(self, ids: Sequence[int]) -> list[TaskEstimate]:
+        tasks = self._plain.beliefs(ids).without_gold()
+        return as_results(tasks, *self._answers(ids, tasks))
 
     def closures(self, ids: Sequence[int], policy: Policy) -> list[Closure]:
         """Return why each task needs no more answers, or OPEN.

@@ -102,7 +102,7 @@ class YesNoUnits:
             ticks = [self._picks.ticks(answer) for answer in task.answers.values()]
             gold = [None] * self._size if task.gold is None else self._picks.ticks(task.gold)
             for own_gold, *said in zip(gold, *ticks, strict=True):
-                units.append(Task(dict(zip(task.answers, said, strict=True)), own_gold, task.fair))
+                units.append(Task(dict(zip(task.answers, said, strict=True)), own_gold))
         return dict(zip(self._units(tasks), units, strict=True))
 
     def _joined(self, units: Sequence[bytes]) -> list[bytes]:

@@ -20,7 +20,7 @@ Blob: TypeAlias = bytes | memoryview
 
 # This seeds the checksum. Raise it when a layout or the model's meaning changes, so that old state
 # reads as corrupt and is rebuilt from the labels.
-VERSION = 5
+VERSION = 6
 # A belief about a task with many choices keeps the probabilities of only this many of them.
 _LIKELIEST = 16
 _POSTERIOR = (

@@ -44,7 +44,7 @@ def test_a_gold_file_with_marks_or_odd_answers(run, monkeypatch):
     }
     command = "aggregate a.csv --model majority --gold g.csv"
     assert run(command, "label", **files) == ["owl", "hare"]
-    assert notes[-1] == "g.csv: It is used as gold, but no worker ever gave 'hare'."
+    assert "g.csv: It is used as gold, but no worker ever gave 'hare'." in notes
 
 
 def test_parquet_out(crowdqa):

@@ -67,7 +67,8 @@ class WordVote(Estimator):
         return []
 
     def unaided(self, ids):
-        return [self._vote(self.tasks[key]) for key in ids]
+        tasks = [self.tasks[key] for key in ids]
+        return [TaskEstimate(*self._vote(task), len(task.answers), {}) for task in tasks]
 
     def _vote(self, task):
         if not task.answers:

@@ -113,7 +113,9 @@ def build(
             for key, finding in findings[pk].items()
         }
         consensus = _consensus(workspace, pk, statuses[pk], findings[pk], estimates)
-        rows[pk] = TaskRows(consensus._replace(keep_closed=pk in kept), estimates)
+        rows[pk] = TaskRows(
+            consensus._replace(keep_closed=True) if pk in kept else consensus, estimates
+        )
     return rows
 
 
@@ -219,7 +221,7 @@ def _consensus(
             (row.review_reason for row in estimates.values()), key=_URGENT_FIRST.index
         ),
         gold_count=len(facts.gold),
-        keep_closed=False,
+        keep_closed=bool(status.closed) and any(one.closed_by_checks for one in findings.values()),
         is_check=any(finding.is_check for finding in findings.values()),
         confidence=min(
             (row.confidence for row in shown if row.confidence is not None), default=None

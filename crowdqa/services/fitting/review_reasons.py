@@ -46,8 +46,9 @@ def of(
         if case.finding.estimate.labels and (case.ended or case.stuck) and pk not in found
     ]
     unaided, dissents = model.estimator.unaided(ids), model.estimator.dissents(ids)
-    for pk, (label, confidence), dissent in zip(ids, unaided, dissents, strict=True):
+    for pk, own, dissent in zip(ids, unaided, dissents, strict=True):
         asked, case = workspace.asked(question, pk), cases[pk]
+        label, confidence = own.label, own.confidence or 0.0
         if known := workspace.tasks[pk].gold.get(question.id):
             is_sure = confidence >= SURE_AGAINST_GOLD and known.source in Gold.CHECKING
             is_wrong = is_sure and not asked.agrees(asked.cell(label), known.cell)
@@ -56,6 +57,9 @@ def of(
             referral = Referral(Reason.DISSENT.value, asked.cell(dissent))
         else:
             cells = [asked.cell(answer) for answer in model.tasks[pk].answers.values()]
+            # Checks may lift a doubt. They raise none, or they could refer a whole project.
+            if case.finding.is_recalibrated:
+                confidence = max(confidence, case.finding.estimate.confidence or 0.0)
             referral = _unsettled(project, case, confidence, asked, cells)
         if referral.reason and not _settled_by_models(project, asked, referral, case.finding):
             found[pk] = referral
@@ -74,7 +78,7 @@ def _from_text_model(
         if about == question.id and question.id not in workspace.tasks[pk].gold
     }
     peoples = workspace.models[question.id].estimator.unaided(list(notes))
-    for (pk, own), (label, _) in zip(notes.items(), peoples, strict=True):
+    for (pk, own), (label, *_) in zip(notes.items(), peoples, strict=True):
         if own.oddities:
             found[pk] = Referral(Reason.GAMED.value)
         elif gap and cases[pk].ended and {own.grade, label} <= set(question.allowed):

@@ -15,7 +15,7 @@ from ...models import ModelState, Project
 # results are as near to a fresh fit as a refit leaves them. The first `_FREE_LABELS` labels cost
 # too little to count.
 _LULL_SHARE, _FREE_LABELS = 0.002, 10_000
-# New gold recalibrates every confidence, so it counts as this many changes.
+# New gold may be a check, which recalibrates every confidence. It counts as this many changes.
 GOLD_WEIGHT = 100
 # While labels pour in, the next refit waits for this many times as long as the last one took.
 _REST = 4

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...kinds import Question
 from ...models import Consensus, QuestionSummary, Summary
+from . import recalibration
 from .consensus_rows import TaskRows
 from .workspace import Workspace
 
@@ -48,6 +49,7 @@ class Tally:
     def _fill(self, row: QuestionSummary, question: Question) -> None:
         model = self._workspace.models[question.id]
         row.crowd = model.estimator.pack([], []).crowd
+        row.recalibrations = recalibration.pack(model)
         row.confidence = _binned(self._confidence[question.id], row.CONFIDENCE_EDGES)
         row.difficulty = _binned(self._difficulty[question.id], row.DIFFICULTY_EDGES)
         # Where the question has choices, answers from a task's own can't be compared with the rest.

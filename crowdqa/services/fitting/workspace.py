@@ -19,10 +19,10 @@ from inference.routing.snapshot import Blob
 from ...db.bulk import batched
 from ...db.lookups import OneOf, count_of
 from ...kinds import Question, TaskContent
-from ...models import Gold, Label, Prediction, Project, QuestionSkill, Task
+from ...models import Label, Prediction, Project, QuestionSkill, Task
 from ..routing import beliefs, stored_model
 from ..tasks import gold
-from . import stored_sources
+from . import recalibration, stored_sources
 
 _PAGE = 3000
 # The tasks that are waiting to be fitted or absorbed, by question and then by task.
@@ -63,13 +63,14 @@ class Workspace:
     def restored(cls, project: Project) -> "Workspace":
         """Return a workspace that reads stored state as it is needed, or raise CorruptError."""
         workspace = cls(project)
-        crowds = dict(project.summaries.values_list("question", "crowd"))
+        rows = project.summaries.values_list("question", "crowd", "recalibrations")
+        stored = {row[0]: row[1:] for row in rows}
         for question, model in workspace.models.items():
+            crowd, learned = stored.get(question, (b"", []))
             model.estimator.restore(
-                crowds.get(question, b""),
-                partial(_task_states, question),
-                partial(_worker_states, question),
+                crowd, partial(_task_states, question), partial(_worker_states, question)
             )
+            recalibration.restore(model, learned)
         stored_sources.restore(project, workspace.models, with_blends=True)
         return workspace
 
@@ -101,9 +102,11 @@ class Workspace:
             row[0]: row[1:]
             for row in tested.values_list("pk", "tested_ability", "tested_ability_sd")
         }
-        for question, model in self.models.items():
+        for question in self.project.form:
+            model = self.models[question.id]
             model.estimator.start_from_tests(abilities)
-            model.fit(self._take_waiting(question), heartbeat)
+            model.fit(self._take_waiting(question.id), heartbeat)
+            recalibration.learn(self.project, question, model, partial(self._is_right, question))
 
     def sync(self, task_ids: Collection[int]) -> list[int]:
         """Read these tasks as the database has them now, and return the ids of those that exist."""
@@ -126,6 +129,10 @@ class Workspace:
     def value(self, question: Question, task_id: int, cell: str) -> Any:
         """Return a cell's value, or None if it names a choice that this job doesn't know of."""
         return self._reader(question, self.tasks[task_id].content)(cell)
+
+    def _is_right(self, question: Question, task_id: int, label: Any) -> bool:
+        asked = self.asked(question, task_id)
+        return asked.agrees(asked.cell(label), self.tasks[task_id].gold[question.id].cell)
 
     def _reader(self, question: Question, content: TaskContent | None) -> Callable[[str], Any]:
         asked = question.for_task(content) if content else question
@@ -172,7 +179,6 @@ class Workspace:
                 if label[column] is not None and (value := value_of(label[column])) is not None
             },
             gold=value_of(known.cell) if known else None,
-            fair=not known or known.source in Gold.CALIBRATING,
             swapped=tuple(label[_WORKER] for label in labels if label[_SWAPPED]),
             assisted=tuple(label[_WORKER] for label in labels if label[_ASSISTED]),
             choices=stored_model.own_choices(self.project, question, content.choices),

@@ -101,16 +101,6 @@ def test_gold_overrules_the_crowd_and_counts_against_it(kind, crowd):
     assert skills[1].merit < 0 < skills[3].merit
 
 
-def test_only_fair_gold_calibrates_confidence(kind, crowd):
-    def confidence(fair):
-        said, gold = kind.unlike
-        wrong = {-n: Task({100 + n: said, 200 + n: said}, gold, fair) for n in range(1, 30)}
-        results = fitted(kind.new(), crowd[1] | wrong).results(list(crowd[1]))
-        return np.mean([one.confidence for one in results])
-
-    assert confidence(fair=True) < confidence(fair=False) - 0.01
-
-
 def test_gains_favour_doubtful_tasks_and_able_workers(kind, crowd):
     state, (one, other) = crowd[3], kind.unlike
     estimator = restored(kind, state)

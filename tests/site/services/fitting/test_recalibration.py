@@ -1,0 +1,92 @@
+"""Random checks on the site move the confidence that is stored, filtered by and exported."""
+
+from statistics import fmean
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from crowdqa.formats import TaskRecord
+from crowdqa.services.fitting import job
+from crowdqa.services.tasks import relabelling, tasks
+from crowdqa.services.transfer import confidence_filter
+from tests.site.helpers import add_labels, fresh, new_project, run_jobs
+from tests.site.services.samples.checkers import add_batch, check, truth
+
+
+def confidence(project, numbers):
+    rows = project.estimates.filter(task__key__in=list(map(str, numbers))).exclude(basis="gold")
+    return fmean(rows.values_list("confidence", flat=True))
+
+
+def sure_of(project, least):
+    return project.consensuses.filter(confidence_filter.at_least(fresh(project), least)).count()
+
+
+def checked(project, owner, size):
+    keys = check(fresh(project), owner, size)
+    job.catch_up(project_id=project.pk)
+    return keys
+
+
+@pytest.fixture
+def misled(owner):
+    """Two colleagues agree on 450 tasks, and are both wrong on every third one."""
+    project = new_project(size=0, requester=owner, auto_pause=False, confidence=0.8)
+    add_batch(project, range(450), wrong_every=3)
+    return fresh(project)
+
+
+def test_checks_lower_confidence_for_every_batch_and_reopen_nothing(misled, owner):
+    assert confidence(misled, range(450)) > 0.9
+    assert sure_of(misled, 0.9) == 450
+    keys = checked(misled, owner, 60)
+    right = fmean(int(key) % 3 > 0 for key in keys)
+    assert confidence(misled, range(450)) == pytest.approx(right, abs=0.08)
+    assert sure_of(misled, 0.9) == 60
+    assert not misled.consensuses.filter(closed="").exists()
+    # One more task is absorbed into the stored state, with no refit.
+    fitted = fresh(misled).model_state.fitted_labels
+    tasks.add(project=fresh(misled), records=[TaskRecord("451", text="Late")])
+    add_labels(misled, [(451, name, "yes") for name in ("ann", "bo")])
+    job.run(project_id=misled.pk)
+    assert fresh(misled).model_state.fitted_labels == fitted
+    assert confidence(misled, [451]) == pytest.approx(right, abs=0.1)
+
+
+def test_checks_raise_confidence_only_for_the_tasks_that_they_were_drawn_from(owner):
+    project = new_project(size=0, requester=owner, min_labels=1, confidence=0.9)
+
+    def label_once(numbers):
+        tasks.add(project=fresh(project), records=[TaskRecord(str(n), text="?") for n in numbers])
+        add_labels(project, [(n, f"worker {n}", truth(n)) for n in numbers])
+        job.catch_up(project_id=project.pk)
+
+    label_once(range(100))
+    assert confidence(project, range(100)) < 0.85
+    assert not project.consensuses.exclude(closed="").exists()
+    checked(project, owner, 50)
+    assert confidence(project, range(100)) > 0.95
+    assert not project.consensuses.filter(closed="").exists()
+    label_once(range(100, 120))
+    assert confidence(project, range(100, 120)) < confidence(project, range(100)) - 0.03
+    # The checks no longer speak of a stratum that has changed much, but what they closed stays so.
+    again = project.consensuses.filter(closed="confident").values_list("task", flat=True)
+    relabelling.start_over(project=fresh(project), task_ids=list(again[:10]))
+    job.catch_up(project_id=project.pk)
+    assert confidence(project, range(100)) == pytest.approx(
+        confidence(project, range(100, 120)), abs=0.02
+    )
+    assert project.consensuses.filter(closed="confident", keep_closed=True).count() == 40
+
+
+def test_gold_that_was_not_drawn_at_random_recalibrates_nothing_and_costs_no_query(misled):
+    records = [TaskRecord(str(n), gold=truth(n)) for n in range(1, 27, 3)]
+    tasks.add(project=misled, records=records)
+    with CaptureQueriesContext(connection) as queries:
+        job.catch_up(project_id=misled.pk)
+    assert not [query for query in queries if "crowdqa_sample" in query["sql"]]
+    tasks.add(project=misled, records=[TaskRecord(str(n), gold=truth(n)) for n in range(1, 150, 3)])
+    run_jobs(misled)
+    assert misled.gold.count() == 50
+    assert misled.summaries.get().recalibrations == []
