@@ -7,7 +7,7 @@ the maths.
 
 All the loops are serial, because numba's thread pool kills Celery's forked children. Scratch space
 is flat arrays of records indexed by unsigned integers, since address arithmetic would otherwise
-cost more than the maths.
+cost more than the maths. Plain Python makes the arrays, which saves compiling the code for that.
 """
 
 import math
@@ -598,7 +598,6 @@ def _visit_task(
     return change
 
 
-@kernel
 def visit(
     order: Ints,
     tasks: Records,
@@ -612,9 +611,8 @@ def visit(
     tally: Tally,
 ) -> float:
     """Update each task in turn as one clique, and return the sum of squared changes in beliefs."""
-    most = widest = 0
-    for q in order:
-        most, widest = max(most, tasks[q]["count"]), max(widest, tasks[q]["choices"])
+    most = int(tasks["count"][order].max(initial=0))
+    widest = int(tasks["choices"][order].max(initial=0))
     rows = ZOOM_DISCRIMINATION_NODES if priors.discrimination_shape < HUGE else 1
     size = max(fixed_grid.shape[1], (most > ZOOM_ABOVE) * ZOOM_DIFFICULTY_NODES * rows)
     slots = min(most + 1, widest) + 1
@@ -628,6 +626,25 @@ def visit(
         np.empty(slots * slots, SAYING),
         np.empty(most * size * (slots if len(classes.difficulty) else 1), KNOWING),
     )
+    return _visit(
+        order, tasks, labels, workers, habits, classes, fixed_grid, priors, damping, tally, work
+    )
+
+
+@kernel
+def _visit(
+    order: Ints,
+    tasks: Records,
+    labels: Records,
+    workers: Records,
+    habits: Floats,
+    classes: Classes,
+    fixed_grid: Floats,
+    priors: Priors,
+    damping: float,
+    tally: Tally,
+    work: Scratch,
+) -> float:
     common = (labels, workers, habits, classes, priors, damping, tally, work)
     change = 0.0
     for q in order:
@@ -645,7 +662,6 @@ def visit(
     return change
 
 
-@kernel
 def raw_posteriors(
     order: Ints, tasks: Records, labels: Records, class_prior: Floats, width: int
 ) -> Floats:
@@ -654,6 +670,14 @@ def raw_posteriors(
     The row of an unlabelled task is not normalised.
     """
     out = np.zeros((len(order), width))
+    _fill_posteriors(order, tasks, labels, class_prior, out)
+    return out
+
+
+@kernel
+def _fill_posteriors(
+    order: Ints, tasks: Records, labels: Records, class_prior: Floats, out: Floats
+) -> None:
     for row, q in enumerate(order):
         task = tasks[q]
         start, count = task["start"], task["count"]
@@ -680,14 +704,26 @@ def raw_posteriors(
                 out[row, c] = max(out[row, c] * task["unnamed"] / max(rest, TINY), TINY)
         for i in range(start, start + count):
             out[row, labels[i]["choice"]] = max(labels[i]["belief"], TINY)
-    return out
 
 
-@kernel
 def class_counts(tasks: Records, labels: Records, class_prior: Floats) -> tuple[Floats, Floats]:
     """Count the tasks in each shared class, once by vote share and once by posterior."""
     classes = len(class_prior)
     voted, believed, named_by = np.zeros(classes), np.zeros(classes), np.full(classes, -1)
+    everywhere = _count_classes(tasks, labels, class_prior, voted, believed, named_by)
+    return voted, believed + everywhere * class_prior
+
+
+@kernel
+def _count_classes(
+    tasks: Records,
+    labels: Records,
+    class_prior: Floats,
+    voted: Floats,
+    believed: Floats,
+    named_by: Ints,
+) -> float:
+    """Add to `voted` and `believed`, and return the mass that is left to spread by the prior."""
     everywhere = 0.0
     for q in range(len(tasks)):
         task = tasks[q]
@@ -713,10 +749,9 @@ def class_counts(tasks: Records, labels: Records, class_prior: Floats) -> tuple[
             if named_by[label["choice"]] == q:
                 named_by[label["choice"]] = -1
                 believed[label["choice"]] -= spread * class_prior[label["choice"]]
-    return voted, believed + everywhere * class_prior
+    return everywhere
 
 
-@kernel
 def pair_gains(
     ability: Floats,
     ability_var: Floats,
@@ -733,8 +768,28 @@ def pair_gains(
     The responses under different answers differ in only one term, so each pair of a worker and a
     task costs K logarithms rather than K².
     """
-    about_answer = np.empty((len(ability), len(difficulty)))
-    about_ability = np.empty_like(about_answer)
+    shape = len(ability), len(difficulty)
+    gains = np.empty(shape), np.empty(shape)
+    _fill_gains(
+        ability, ability_var, guess, posterior, choices, shared, difficulty, noise, fidelity, *gains
+    )
+    return gains
+
+
+@kernel
+def _fill_gains(
+    ability: Floats,
+    ability_var: Floats,
+    guess: Floats,
+    posterior: Floats,
+    choices: Ints,
+    shared: Ints,
+    difficulty: Floats,
+    noise: Floats,
+    fidelity: Floats,
+    about_answer: Floats,
+    about_ability: Floats,
+) -> None:
     for p in range(len(ability)):
         variance = ability_var[p]
         for q in range(len(difficulty)):
@@ -755,4 +810,3 @@ def pair_gains(
                 narrowed = 1 - variance * first * (first + x * scale)
                 ability_gain -= 0.5 * chance * math.log(max(narrowed, 0.05))
             about_answer[p, q], about_ability[p, q] = max(answer_gain, 0.0), max(ability_gain, 0.0)
-    return about_answer, about_ability
