@@ -1,4 +1,5 @@
 import csv
+import gc
 import os
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,6 +13,11 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
+
+
+def pytest_collection_finish():
+    # All that is loaded by now stays in use, so the garbage collector need not search it again.
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")

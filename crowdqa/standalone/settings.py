@@ -3,6 +3,7 @@
 Everything is set through the environment. docs/how-to/deployment.md lists the variables.
 """
 
+import gc
 import os
 from typing import Any
 
@@ -11,6 +12,10 @@ from django.conf import global_settings
 
 from ..conf import Config
 from . import bucket, environment, logs
+
+# Every process of the site reads these settings first. By default, Python would search for garbage
+# so often that it took a fifth of the time to start, and a third of the time to migrate.
+gc.set_threshold(20_000)
 
 _bucket = bucket.storage()
 # With a bucket and a database server nothing is kept in the folder, so it need not exist.

@@ -1,19 +1,30 @@
+import sqlite3
+from contextlib import closing
+
 import pytest
 from django.conf import settings
 from django.contrib.auth.models import Permission
+from django.db import connection
 from django.http import HttpResponse
 
 from crowdqa.services.access import tokens
 from tests.site.helpers import Api, new_project
 from tests.site.page_text import without_layout
 from tests.stack.chat_server import ChatServer
+from tests.stack.migrated import migrated_sqlite
 from tests.stack.servers import Postgres
 
 
 @pytest.fixture(scope="session")
 def django_db_modify_db_settings(needs_programs):
     if not settings.POSTGRES_PORT:
-        yield
+        # Django finds this database in memory, with no migration left to apply.
+        name = "file:memorydb_tests?mode=memory&cache=shared"
+        connection.settings_dict["TEST"]["NAME"] = name
+        with closing(sqlite3.connect(name, uri=True)) as memory:
+            with closing(sqlite3.connect(migrated_sqlite())) as migrated:
+                migrated.backup(memory)
+            yield
         return
     with needs_programs():
         server = Postgres(settings.POSTGRES_PORT)

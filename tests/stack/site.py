@@ -4,6 +4,7 @@ import csv
 import io
 import os
 import re
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -15,6 +16,7 @@ import httpx
 import psycopg
 
 from . import compose
+from .migrated import migrated_sqlite
 from .processes import Process, free_port, listening, wait_for
 from .servers import Postgres, Redis
 
@@ -28,6 +30,8 @@ class Site:
 
     With `gunicorn`, the web server too is the compose file's. With `apart`, each process has its
     own data, working and temporary folders, as it would on a machine of its own.
+
+    A site on SQLite starts from a copy of a migrated database, unless its data folder exists.
     """
 
     def __init__(
@@ -66,6 +70,9 @@ class Site:
         self.beat = self.process("beat", compose.command("beat", self.port))
 
     def __enter__(self) -> Self:
+        if not self.postgres and not (data := self.folder / "data").exists():
+            data.mkdir(mode=0o700)
+            shutil.copy(migrated_sqlite(), data / "crowdqa.sqlite3")
         try:
             self.start_web()
             if self._gunicorn:
