@@ -7,12 +7,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from inference import DARE, certify
+from inference.certification.attempts import risk_after
 from inference.certification.run import Run
 
 from .data import DataSet, rows
 from .report import table
 
 ACCURACY, RISK, SEEDS = 0.95, 0.05, 200
+FIRST_ATTEMPT = risk_after(0, RISK)  # The share of the risk at which the site tests it.
+RESTARTS, RESTART_SEEDS = (0, 1, 9), 20
 CROWDS = ("rte", "senti_1k", "temp", "product", "web", "zc_us")
 _COLUMNS = ["", "tasks", "right before", "forecast", "checked", "right after", "runs that miss"]
 
@@ -68,13 +71,15 @@ def measure(case: Case) -> list[float]:
 
     size, checked, after = len(case.results), [], []
     for seed in range(SEEDS):
-        done = certify(case.results, case.truth.get, accuracy=ACCURACY, risk=RISK, seed=seed)
+        done = certify(
+            case.results, case.truth.get, accuracy=ACCURACY, risk=FIRST_ATTEMPT, seed=seed
+        )
         checked.append(len(done.checked) / size)
         after.append(right(done.labels))
     labels, confidence = zip(*case.results.values(), strict=True)
-    forecast = Run(labels, np.array(confidence), accuracy=ACCURACY, risk=RISK, seed=0).expected_left
+    unstarted = Run(labels, np.array(confidence), accuracy=ACCURACY, risk=FIRST_ATTEMPT, seed=0)
     before = right(dict(zip(case.results, labels, strict=True)))
-    shares = before, forecast / size, checked, after, np.less(after, ACCURACY)
+    shares = before, unstarted.expected_left / size, checked, after, np.less(after, ACCURACY)
     return [100 * float(np.mean(share)) for share in shares]
 
 
@@ -87,7 +92,25 @@ def report(cases: list[Case], *, mean: bool = False) -> None:
     table(_COLUMNS, ([*name, *(f"{x:.1f}" for x in row)] for name, row in lines))
 
 
+def report_restarts(cases: list[Case]) -> None:
+    """Print the percent of tasks checked after restarts, if these left no answers behind."""
+
+    def checked(risk: float) -> float:
+        shares = [
+            len(certify(results, truth.get, accuracy=ACCURACY, risk=risk, seed=seed).checked)
+            / len(results)
+            for _, results, truth in cases
+            for seed in range(RESTART_SEEDS)
+        ]
+        return 100 * float(np.mean(shares))
+
+    risks = {"the whole risk": RISK} | {f"attempt {n + 1}": risk_after(n, RISK) for n in RESTARTS}
+    rows = ([name, f"{100 * risk:.2g}", f"{checked(risk):.1f}"] for name, risk in risks.items())
+    table(["", "tested at", "checked"], rows)
+
+
 def run(data: Path) -> None:
-    report([crowd(data / "crowd" / name) for name in CROWDS], mean=True)
+    report(crowds := [crowd(data / "crowd" / name) for name in CROWDS], mean=True)
+    report_restarts(crowds)
     report(list(map(model, sorted((data.parent / "more-data" / "certify").glob("*/")))))
     report(list(worst_cases()))

@@ -3,6 +3,8 @@
 from argparse import ArgumentParser
 from pathlib import Path
 
+from inference.certification.run import FIRST_METHOD
+
 from ..formats.certificate import read_certificate, read_export, verify
 from . import files
 
@@ -24,6 +26,13 @@ def main(arguments: list[str]) -> None:
     counts = certificate.counts
     print(f"Verified. {certificate.claim}")
     print(f"Reviewers checked {counts.checked:,} and corrected {counts.corrected:,}.")
+    if certificate.restarts:
+        print(f"The risk also covers the attempts abandoned before it: {certificate.restarts:,}.")
+    elif certificate.method == FIRST_METHOD and certificate.abandoned:
+        print(
+            f"Attempts abandoned before it: {certificate.abandoned:,}. Under its method, "
+            f"{FIRST_METHOD}, each of them took the whole risk again."
+        )
     if certificate.verdicts:
         print(
             f"On {len(certificate.verdicts):,} of those tasks, the certificate's own verdict was "

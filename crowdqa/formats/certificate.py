@@ -10,23 +10,25 @@ from enum import StrEnum
 from functools import partial
 from hashlib import sha256
 from itertools import chain
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from inference.certification.run import METHOD, Outcome, Run, Verdict
+from inference.certification.attempts import restarts_of, risk_after
+from inference.certification.run import FIRST_METHOD, METHOD, Outcome, Run, Verdict
 
 from ..kinds.tolerance import agrees
 from .batches import in_lists
 from .formulas import escape, unescape
 
 ASSUMPTIONS = (
-    "Right means right by the reviewers, and gold that a person had already set is taken as right.",
+    "A label is right if it is what a reviewer would answer without seeing it.",
+    "Gold from a requester or a blind check is taken as right, and so is a person's correction of "
+    "a label after the results were frozen.",
     "A reviewer's answer doesn't depend on when the task is drawn, or on how the checks are going.",
     "The seed was drawn at random, after the results were frozen.",
     "The claim is about these tasks and this question, not about other tasks of their kind.",
-    "The risk is that of one attempt. Each abandoned attempt had a risk of its own.",
 )
 _LONGEST_CELL = 2**24
 
@@ -37,6 +39,8 @@ class Status(StrEnum):
     CONFIRMED = "confirmed"
     CORRECTED = "corrected"
     UNCLEAR = "unclear"
+    AMENDED = "amended"  # It was not checked, but a person corrected it after the freeze.
+    DOUBTED = "doubted"  # Its gold was removed after the freeze, or changed in review.
 
 
 _OF_OUTCOME = {
@@ -44,6 +48,7 @@ _OF_OUTCOME = {
     Outcome.CORRECTED: Status.CORRECTED,
     Outcome.UNCLEAR: Status.UNCLEAR,
 }
+OUTCOMES = {status: found for found, status in _OF_OUTCOME.items()}
 
 
 class Row(NamedTuple):
@@ -67,6 +72,8 @@ class Counts(_Part):
     confirmed: int
     corrected: int
     unclear: int
+    amended: int = 0
+    doubted: int = 0
     most_wrong: int = Field(description="How many wrong labels the accuracy allows.")
 
     @property
@@ -74,8 +81,19 @@ class Counts(_Part):
         return self.confirmed + self.corrected + self.unclear
 
 
+class Attempt(_Part):
+    """An earlier certification of the same question, which was issued or abandoned."""
+
+    frozen_at: datetime
+    accuracy: float
+    risk: float
+    tasks: int
+    checked: int | None = Field(description="Null if that was not recorded.")
+    issued: bool
+
+
 class Certificate(_Part):
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 1
     claim: str
     project: str
     question: str
@@ -93,8 +111,14 @@ class Certificate(_Part):
     seed: int
     counts: Counts
     left_out: int = Field(description="Tasks that had no answer, and are not in the export.")
+    set_aside: int = Field(
+        default=0,
+        description="Tasks that are not in the export because the issuer could not check them, "
+        "having labelled or decided them.",
+    )
     reviewers: dict[str, int] = Field(description="How many tasks each one checked.")
     abandoned: int = Field(description="Attempts on this question that were given up before.")
+    attempts: list[Attempt] = Field(default=[], description="All the earlier ones, oldest first.")
     frozen_at: datetime
     issued_at: datetime
     export_sha256: str
@@ -105,11 +129,26 @@ class Certificate(_Part):
         return self.model_dump_json(indent=2, exclude=self._unwritten()) + "\n"
 
     def true_fingerprint(self) -> str:
-        fields = self.model_dump(mode="json", exclude={"fingerprint", *self._unwritten()})
+        fields = self.model_dump(mode="json", exclude={"fingerprint": True, **self._unwritten()})
         return sha256(json.dumps(fields, sort_keys=True).encode()).hexdigest()
 
-    def _unwritten(self) -> set[str]:
-        return set() if self.verdicts else {"verdicts"}
+    def _unwritten(self) -> dict[str, Any]:
+        """Return the fields that are empty and that older certificates' fingerprints lack."""
+        unwritten: dict[str, Any] = {} if self.verdicts else {"verdicts": True}
+        newer = self.attempts, self.set_aside, self.counts.amended, self.counts.doubted
+        if self.format == 1 and not any(newer):
+            unwritten |= {"attempts": True, "set_aside": True, "counts": {"amended", "doubted"}}
+        return unwritten
+
+    @property
+    def restarts(self) -> int:
+        """Return the number of abandoned attempts that the risk covers besides this one."""
+        return restarts_of(self.attempts, self.accuracy)
+
+    @property
+    def tested_risk(self) -> float:
+        """Return the share of the risk at which this attempt was tested."""
+        return self.risk if self.method == FIRST_METHOD else risk_after(self.restarts, self.risk)
 
     def outcome(self, task: str, frozen_label: str, answer: str) -> Outcome:
         """Return the outcome of a check as it was when issued, without the code of its kind."""
@@ -133,6 +172,25 @@ def outcome(frozen_label: str, answer: str, is_right: Callable[[str, str], bool]
     if not answer:
         return Outcome.UNCLEAR
     return Outcome.RIGHT if is_right(frozen_label, answer) else Outcome.CORRECTED
+
+
+def amended(row: Row, gold: str, *, is_check: bool, is_right: Callable[[str, str], bool]) -> Row:
+    """Return a row as it must be exported, now that its task's gold is not the row's label.
+
+    `gold` is empty if a gold row has lost it, and `is_check` says whether it is as good as a check.
+    The export always takes the newer label. That can reveal an error that a check missed, but it
+    never takes back an error that a check found, since whoever set it may have seen the result.
+    """
+    label = gold or row.label
+    if row.status is Status.GOLD:
+        return row._replace(label=label, status=Status.GOLD if is_check else Status.DOUBTED)
+    if row.status is Status.UNCHECKED:
+        status = Status.AMENDED
+    elif row.status is not Status.UNCLEAR and not is_right(row.frozen_label, gold):
+        status = Status.CORRECTED
+    else:
+        status = Status.CONFIRMED if row.status is Status.CONFIRMED else Status.UNCLEAR
+    return row._replace(label=label, status=status)
 
 
 def verdicts_of(rows: Iterable[Row], tolerance: float | None) -> dict[str, bool]:
@@ -206,7 +264,7 @@ def read_certificate(data: bytes) -> Certificate:
 
 def verify(certificate: Certificate, rows: Sequence[Row]) -> None:
     """Draw the sample again and repeat the test. Raise ValueError at the first fault."""
-    if certificate.method != METHOD:
+    if certificate.method not in (FIRST_METHOD, METHOD):
         raise ValueError(f"This version doesn't know the method {certificate.method!r}.")
     if certificate.fingerprint != certificate.true_fingerprint():
         raise ValueError("The certificate was altered: it doesn't match its own fingerprint.")
@@ -214,13 +272,18 @@ def verify(certificate: Certificate, rows: Sequence[Row]) -> None:
         raise ValueError("The export was altered, or belongs to another certificate.")
     if len({row.task for row in rows}) < len(rows):
         raise ValueError("The export has a task twice.")
-    open_rows = [row for row in rows if row.status != Status.GOLD]
+    abandoned = sum(not attempt.issued for attempt in certificate.attempts)
+    if certificate.method != FIRST_METHOD and certificate.abandoned != abandoned:
+        raise ValueError("The certificate doesn't list all of its abandoned attempts.")
+    open_rows = [row for row in rows if row.status not in (Status.GOLD, Status.DOUBTED)]
+    doubted = sum(row.status is Status.DOUBTED for row in rows)
     run = Run(
         [row.frozen_label for row in open_rows],
         np.array([row.confidence for row in open_rows]),
-        gold=len(rows) - len(open_rows),
+        gold=len(rows) - len(open_rows) - doubted,
+        doubted=doubted,
         accuracy=certificate.accuracy,
-        risk=certificate.risk,
+        risk=certificate.tested_risk,
         seed=certificate.seed,
     )
     for number, row in enumerate(open_rows):
@@ -230,7 +293,10 @@ def verify(certificate: Certificate, rows: Sequence[Row]) -> None:
         task = open_rows[run.wanted[0]].task
         raise ValueError(f"The claim is not shown: task {task!r} is drawn, but was not checked.")
     if run.verdict is Verdict.FAILED:
-        raise ValueError("The claim is not shown: the reviewers could not tell on too many tasks.")
+        raise ValueError(
+            f"The claim is not shown: the reviewers could not tell on too many tasks. "
+            f"{run.unresolved:,} count as wrong, and the accuracy allows {run.allowance:,}."
+        )
     counts = counts_of(rows, run)
     if certificate.counts != counts or sum(certificate.reviewers.values()) > counts.checked:
         raise ValueError("The certificate's counts are not those of the export.")
@@ -239,12 +305,12 @@ def verify(certificate: Certificate, rows: Sequence[Row]) -> None:
 
 
 def _outcome_of(row: Row, certificate: Certificate) -> Outcome | None:
-    if row.status in (Status.UNCHECKED, Status.UNCLEAR):
-        found = Outcome.UNCLEAR if row.status == Status.UNCLEAR else None
-        fits = row.label == row.frozen_label
+    if row.status in (Status.CONFIRMED, Status.CORRECTED):
+        fits = status_of(certificate.outcome(row.task, row.frozen_label, row.label)) == row.status
+    elif row.status is Status.UNCLEAR:
+        fits = True  # It counts as wrong whatever its label is.
     else:
-        found = certificate.outcome(row.task, row.frozen_label, row.label)
-        fits = status_of(found) == row.status
+        fits = (row.label == row.frozen_label) == (row.status is Status.UNCHECKED)
     if not fits:
         raise ValueError(f"The label of task {row.task!r} doesn't fit its status, {row.status}.")
-    return found
+    return OUTCOMES.get(row.status)

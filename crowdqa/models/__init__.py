@@ -1,7 +1,7 @@
 """The tables and their constraints."""
 
 from .aptitude import ItemAnalysis, Sitting
-from .certification import Certification, FrozenResult
+from .certification import Certification
 from .consensus import (
     Change,
     Consensus,

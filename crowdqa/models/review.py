@@ -64,15 +64,3 @@ class Claim(models.Model):
     task = models.OneToOneField(Task, models.CASCADE, primary_key=True, related_name="claim")
     reviewer = models.CharField(max_length=320)
     until = models.DateTimeField()
-
-
-class BlindAnswer(models.Model):
-    """A task's result at some time, and the answer of a reviewer who was not shown it."""
-
-    label = models.CharField()
-    answered = models.BooleanField(default=False)
-    answer = models.CharField(blank=True)  # It is blank if the reviewer could not tell.
-    auditor = models.CharField(max_length=320, blank=True)
-
-    class Meta:
-        abstract = True

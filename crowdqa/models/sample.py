@@ -8,6 +8,8 @@ from .project import Project
 from .task import Task
 from .validation import MAX_KEY_LENGTH
 
+_SETTLED = Q(answered=True) | Q(task=None) | Q(gold=True) | Q(edited=True)
+
 
 class Sample(models.Model):
     """A random sample of one question's results, from a population that was frozen at the draw."""
@@ -57,6 +59,9 @@ class SampleItem(models.Model):
     An audit never grows, so it has rows only for the tasks that it drew.
     """
 
+    # A certification asks for no answer to these items.
+    SETTLED = _SETTLED
+
     sample = models.ForeignKey(Sample, models.CASCADE, related_name="items", db_index=False)
     # The item outlives its task, since deleting the tasks that were found wrong must not improve
     # the result.
@@ -88,7 +93,5 @@ class SampleItem(models.Model):
                 name="crowdqa_item_waiting",
                 condition=Q(drawn=True, answered=False),
             ),
-            models.Index(
-                "sample", name="crowdqa_item_settled", condition=Q(answered=True) | Q(task=None)
-            ),
+            models.Index("sample", name="crowdqa_item_settled", condition=_SETTLED),
         ]

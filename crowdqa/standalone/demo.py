@@ -134,7 +134,9 @@ def _simulate_expert(project: Project) -> None:
     users = get_user_model().objects
     expert = users.get_or_create(username="Simulated expert", defaults={"is_active": False})[0]
     certification = certifications.start(project=project, accuracy=0.95, risk=0.05)
-    while items := certifications.wanted(certification, certifications.progress(certification)):
+    while items := certifications.wanted(
+        certification, certifications.progress(certification), expert
+    ).own:
         truth = items[0].task.extra.get("truth", "") if items[0].task else ""
         certifications.answer(item=items[0], choice=truth, user=expert)
     certificates.issue(certification=certification)

@@ -14,14 +14,15 @@ from typing import NamedTuple
 import numpy as np
 
 from ..analysis.sampling import shuffled, uniforms
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from . import plan
 from .betting import Bets, Terms
 from .error_rates import ErrorRates
 
 # Certificates name their method. Any change to this package that alters a draw or the point of
-# stopping needs a new name, and the old method must stay for the old certificates.
-METHOD = "betting-1"
+# stopping needs a new name, and the old method must stay for the old certificates. The first method
+# gave every attempt the whole risk, and the present one shares it as `attempts.py` says.
+FIRST_METHOD, METHOD = "betting-1", "betting-2"
 
 # The draws run this far ahead of the outcomes, so that reviewers need not wait for one another.
 _LEAST_AHEAD, _MOST_AHEAD, _TASKS_FOR_EACH_AHEAD = 8, 64, 500
@@ -34,6 +35,9 @@ _LEAST_PLANNED = 0.2
 _HOPE, _HOPE_HALVES_AT = 0.35, 50
 # Even the likeliest errors are not all drawn first, so that the other strata are sampled too.
 _LEAST_LOSS = 0.4
+# An error raises the number of checks left, so an up-to-date estimate would tell a reviewer whether
+# their last answer agreed. It takes in this many outcomes at a time, and never the latest few.
+_OUTCOMES_FOR_EACH_ESTIMATE, _OUTCOMES_HELD_BACK = 20, 10
 
 
 class Outcome(Enum):
@@ -55,6 +59,15 @@ class _Draw(NamedTuple):
     terms: Terms
 
 
+class _Outlook(NamedTuple):
+    """What was known at one point of a run, from which its length can be estimated."""
+
+    used: int
+    left: Ints
+    rates: Floats
+    goal: plan.Goal
+
+
 def allowance_of(accuracy: float, tasks: int) -> int:
     """Return how many labels may be wrong.
 
@@ -66,8 +79,8 @@ def allowance_of(accuracy: float, tasks: int) -> int:
 class Run:
     """One attempt to certify an accuracy.
 
-    Tasks are numbered by their places in `labels`. `gold` is the number of further tasks that are
-    known to be right.
+    Tasks are numbered by their places in `labels`. Further tasks may count towards the total
+    without ever being drawn: `gold` of them are known to be right, and `doubted` count as wrong.
     """
 
     def __init__(
@@ -76,30 +89,36 @@ class Run:
         confidence: Floats,
         *,
         gold: int = 0,
+        doubted: int = 0,
         accuracy: float,
         risk: float,
         seed: int,
     ) -> None:
         size = len(labels)
-        self.allowance = allowance_of(accuracy, size + gold)
+        self.allowance = allowance_of(accuracy, size + gold + doubted)
+        # These labels are known to stay wrong, whether or not their turn to be drawn has come.
+        self.unresolved = doubted
+        # However the outcomes fall, at least this many tasks are drawn ahead of them.
+        self.ahead = min(max(size // _TASKS_FOR_EACH_AHEAD, _LEAST_AHEAD), _MOST_AHEAD)
         self.outcomes: dict[int, Outcome] = {}
         self.used: list[int] = []  # The tasks whose outcomes the test has used, in order.
-        self._bets = Bets(size, self.allowance, risk)
+        self._spare = max(self.allowance - doubted, 0)
+        self._bets = Bets(size, self._spare, risk)
         self._waiting: deque[_Draw] = deque()
-        if self._bets.won:
+        if self.verdict is not Verdict.CHECKING:
             return
         self._rates = ErrorRates(labels, confidence)
         order = shuffled(seed, size)
         self._by_stratum = order[np.argsort(self._rates.stratum[order], kind="stable")]
         self._ends, self._left = np.cumsum(self._rates.sizes), self._rates.sizes.copy()
         self._chances = uniforms(f"draws {seed}", size)
-        self._ahead = min(max(size // _TASKS_FOR_EACH_AHEAD, _LEAST_AHEAD), _MOST_AHEAD)
         self._deciding = 0.0
         self._draw_ahead()
+        self._outlooks = [self._outlook()]
 
     @property
     def verdict(self) -> Verdict:
-        if self._too_many < 1:
+        if self.unresolved > self.allowance:
             return Verdict.FAILED
         return Verdict.CERTIFIED if self._bets.won else Verdict.CHECKING
 
@@ -114,32 +133,48 @@ class Run:
 
     @property
     def expected_left(self) -> int:
-        """Estimate roughly how many more checks the run will take."""
+        """Estimate how many more checks the run will take, without using the latest outcomes."""
         if not self._waiting:
             return 0
-        left = self._left + np.bincount([d.stratum for d in self._waiting], None, len(self._left))
-        checks = plan.cheapest(left, self._expected, self._goal(())).checks
-        told = len(self._waiting) - len(self.wanted)
-        return max(min(round(checks), int(left.sum()) - self._too_many + 1) - told, 1)
+        old_enough = max(len(self.used) - _OUTCOMES_HELD_BACK, 0) // _OUTCOMES_FOR_EACH_ESTIMATE
+        used, left, rates, goal = self._outlooks[old_enough]
+        checks = min(round(plan.cheapest(left, rates, goal).checks), left.sum() - goal.too_many + 1)
+        told = len(self.used) + len(self._waiting) - len(self.wanted)
+        if used + checks > told:
+            return int(used + checks - told)
+        # The run has outlasted its estimate, so count down to the next one.
+        revised_at = used + _OUTCOMES_FOR_EACH_ESTIMATE + _OUTCOMES_HELD_BACK
+        return max(int(min(revised_at, used + left.sum()) - told), 1)
 
     def tell(self, task: int, outcome: Outcome) -> None:
         """Record the outcome of any task, once. The test uses it when that task's turn comes."""
         self.outcomes[task] = outcome
+        self.unresolved += outcome is Outcome.UNCLEAR
         while self._waiting and (known := self.outcomes.get(self._waiting[0].task)):
-            draw, wrong = self._waiting.popleft(), known is not Outcome.RIGHT
-            self.used.append(draw.task)
-            self._rates.count(draw.stratum, wrong=wrong)
-            corrected = known is Outcome.CORRECTED
-            self._bets.settle(draw.terms, draw.loss, wrong=wrong, corrected=corrected)
-            if self.verdict is Verdict.CHECKING:
-                self._draw_ahead()
-            else:
-                self._waiting.clear()
+            self._use(self._waiting.popleft(), known)
+        if self.verdict is Verdict.FAILED:
+            self._waiting.clear()
+
+    def _use(self, draw: _Draw, outcome: Outcome) -> None:
+        wrong, corrected = outcome is not Outcome.RIGHT, outcome is Outcome.CORRECTED
+        self.used.append(draw.task)
+        self._rates.count(draw.stratum, wrong=wrong)
+        self._bets.settle(draw.terms, draw.loss, wrong=wrong, corrected=corrected)
+        if self.verdict is Verdict.CHECKING:
+            self._draw_ahead()
+            if len(self.used) % _OUTCOMES_FOR_EACH_ESTIMATE == 0:
+                self._outlooks.append(self._outlook())
+        else:
+            self._waiting.clear()
+
+    def _outlook(self) -> _Outlook:
+        left = self._left + np.bincount([d.stratum for d in self._waiting], None, len(self._left))
+        return _Outlook(len(self.used), left, self._expected, self._goal(()))
 
     @property
     def _too_many(self) -> int:
         """Return the fewest errors among the unchecked tasks that would make the claim false."""
-        return self.allowance + 1 - (self._bets.found - self._bets.corrected)
+        return self._spare + 1 - (self._bets.found - self._bets.corrected)
 
     def _goal(self, pending: Sequence[_Draw]) -> plan.Goal:
         """Return the goal that will remain once the pending draws have gone as expected."""
@@ -150,7 +185,7 @@ class Run:
         return plan.Goal(max(needed, _LEAST_PLANNED), self._too_many, credit)
 
     def _draw_ahead(self) -> None:
-        while len(self._waiting) <= self._ahead and self._left.any():
+        while len(self._waiting) <= self.ahead and self._left.any():
             self._draw_round()
 
     def _draw_round(self) -> None:

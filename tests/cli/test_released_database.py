@@ -32,6 +32,7 @@ MOVED = {
     "practiceanswer": {"choice"},
     "task": {"gold", "gold_source", "choices"},
     "worker": {"carried"},
+    "certification": {"question", "size", "created_at"},
     "guidelines": {"choice_descriptions", "choice_examples"},
     "project": {
         *("questions", "choices", "retired_choices"),
@@ -54,6 +55,32 @@ HOLD_A_TASK = """
     VALUES (1, 3, 'leased', '2026-12-29 12:00:00', '2999-01-01 00:00:00');
     UPDATE crowdqa_task SET taken = taken + 1 WHERE id = 1;
 """
+# In the certification that is under way, one task's gold came from Review, and a worker has
+# checked a task that they labelled. Neither counts as a check any more.
+CHECK_WITHOUT_INDEPENDENCE = """
+    UPDATE crowdqa_task SET gold_source = 'review' WHERE id = 1;
+    UPDATE crowdqa_frozenresult SET answered = 1, answer = 'yes', auditor = 'owner' WHERE id = 4;
+    UPDATE crowdqa_frozenresult SET answered = 1, answer = 'yes', auditor = (
+        SELECT name FROM crowdqa_worker JOIN crowdqa_label ON worker_id = crowdqa_worker.id
+        WHERE task_id = 3
+    ) WHERE id = 2;
+"""
+FROZEN = """
+    SELECT question, {size}, created_at, task_id, "key", label, confidence, item.edited,
+        item.gold, answered, answer, {reviewer}, answered_at
+    FROM {items} ORDER BY item.id
+"""
+FROZEN_BEFORE = FROZEN.format(
+    size="size",
+    reviewer="auditor",
+    items="crowdqa_frozenresult item JOIN crowdqa_certification c ON c.id = certification_id",
+)
+FROZEN_AFTER = FROZEN.format(
+    size="population",
+    reviewer="reviewer",
+    items="crowdqa_sampleitem item JOIN crowdqa_sample s ON s.id = item.sample_id "
+    "JOIN crowdqa_certification c ON c.sample_id = s.id",
+)
 
 
 @pytest.fixture(scope="module")
@@ -88,7 +115,7 @@ def lasting_rows(database, tables, *, migrated=False):
     found = {}
     for table, columns in tables.items():
         name = table.removeprefix("crowdqa_")
-        if name not in REBUILT and name != "gold":
+        if name not in REBUILT and name not in ("gold", "frozenresult"):
             kept = [one for one in columns if one not in MOVED.get(name, ())]
             if migrated:
                 table = RENAMED_TABLES.get(table, table)
@@ -131,6 +158,7 @@ def test_it_migrates_with_every_row_and_goes_on_working(version, rule, engine, t
 
     dump = sqlite3.connect(tmp_path / ("dump.sqlite3" if url else "crowdqa.sqlite3"))
     dump.executescript((HERE / f"database-{version}.sql").read_text("utf-8") + HOLD_A_TASK)
+    dump.executescript(CHECK_WITHOUT_INDEPENDENCE * (version > 1))
     tables, (labels, gold, closed) = tables_of(dump), moved_rows(dump, version)
     [(deliveries,)] = dump.execute("SELECT count(*) FROM crowdqa_delivery")
     with closing(dump), closing(psycopg.connect(url, autocommit=True) if url else dump) as database:
@@ -140,10 +168,14 @@ def test_it_migrates_with_every_row_and_goes_on_working(version, rule, engine, t
             copy_rows(dump, database)
         before = lasting_rows(database, tables)
         assert all(before.values())
+        frozen = list(map(list, database.execute(FROZEN_BEFORE))) if version > 1 else []
         crowdqa("migrate")
+        if frozen:
+            frozen[0][8], frozen[1][9:12] = False, [False, "", ""]
+        assert list(map(list, database.execute(FROZEN_AFTER))) == frozen
         after = lasting_rows(database, tables, migrated=True)
-        # The text model becomes a source, whose rows come after those that were there.
-        for name in after.keys() & {"source", "prediction"}:
+        # The text model becomes a source, and certifications get samples. Those rows come last.
+        for name in after.keys() & {"source", "prediction", "audit", "audititem"}:
             del after[name][len(before[name]) :]
         assert after == before
         rules = database.execute("SELECT DISTINCT stopping, wait_minutes FROM crowdqa_project")
@@ -170,6 +202,7 @@ def test_it_migrates_with_every_row_and_goes_on_working(version, rule, engine, t
             names = ("spam", "topics", "stars", "better")
             assert [row[f"{name}.label"] for name in names] == ["yes", "price", "2", "left"]
     assert found["verified"] == [True] * (version > 1)
+    assert found["completed"] == [True] * (version > 1)
     assert [(row["worker"], row["score"], row["passed"]) for row in found["scores"]] == [
         ("cy", 3, True)
     ]

@@ -5,10 +5,12 @@ test_released_database.py runs it in `crowdqa shell`, so that Django starts only
 
 import json
 
+from django.contrib.auth import get_user_model
+
 from crowdqa.formats import certificate
 from crowdqa.models import Assignment, Certification, Consensus, Delivery, Gold, Label, Project
 from crowdqa.services.fitting import job
-from crowdqa.services.review import certificates
+from crowdqa.services.review import certificates, certifications
 from crowdqa.services.transfer import exports
 from crowdqa.services.work import answers
 
@@ -34,6 +36,14 @@ def is_verified(issued):
     return True
 
 
+def is_completed(one):
+    user = get_user_model().objects.create_user("checker")
+    while items := certifications.wanted(one, certifications.progress(one), user).own:
+        certifications.answer(item=items[0], choice=items[0].label, user=user)
+    certificates.issue(certification=one)
+    return is_verified(one)
+
+
 found = {
     "labels": dict(Label.objects.values_list("pk", "answers")),
     "gold": sorted(Gold.objects.values_list("task", "question", "cell", "source")),
@@ -47,4 +57,5 @@ found["verified"] = list(map(is_verified, Certification.objects.filter(state="is
 found["scores"] = table("t", "scores")
 lease = Assignment.objects.get(state="leased")
 found["answered"] = answers.store(assignment=lease, answers={0: "no"})
+found["completed"] = list(map(is_completed, Certification.objects.filter(state="under way")))
 print(json.dumps(found, default=str))

@@ -141,7 +141,9 @@ def unpacked(data):
         for task in entries["tasks"]:
             task["file"] = task["file"] and archive.read(f"media/{Path(task['file']).name}")
     for kind in ("task", "worker", "audit", "sample", "certification", "source", "language_model"):
-        places = {row.pop("number"): place for place, row in enumerate(entries.get(f"{kind}s", []))}
+        places = {
+            row.pop("number", None): place for place, row in enumerate(entries.get(f"{kind}s", []))
+        }
         # Gold has a source too, which is a word.
         for row in (r for rows in entries.values() for r in rows if type(r.get(kind)) is int):
             row[kind] = places[row[kind]]

@@ -67,6 +67,7 @@ PAGES = (
             ("check_item", REVIEWER, "check/<int:item_id>/", "check_item"),
             ("certificate", REVIEWER, "<int:certification_id>/", "certificate"),
             ("certify_end", REQUESTER, "<int:certification_id>/end/", "end"),
+            ("certify_pass", REVIEWER, "<int:certification_id>/pass/", "pass_over"),
             ("certified_file", REQUESTER, "<int:certification_id>/files/<str:name>", "file"),
         )
     ),

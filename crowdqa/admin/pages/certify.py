@@ -11,10 +11,10 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, Qu
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from ...models import Certification, FrozenResult, Project
+from ...models import Certification, Project, SampleItem
 from ...services.errors import ConflictError, InvalidError
-from ...services.review import certificates, certifications, frozen
-from ...services.review.blind import question_of
+from ...services.review import certificates, certifications, staleness
+from ...services.samples.drawing import question_of
 from ...web import downloads
 from . import blind, frame
 
@@ -34,12 +34,16 @@ class ClaimForm(forms.Form):
         decimal_places=2,
         help_text="The chance of ending with a certificate whose claim is false.",
     )
+    mine = forms.ChoiceField(
+        label="Tasks that you labelled or decided",
+        choices=[("in", "Another reviewer will check them"), ("out", "Leave them out")],
+    )
 
-    def __init__(self, given: QueryDict, project: Project) -> None:
+    def __init__(self, given: QueryDict, project: Project, user: Any) -> None:
         first = question_of(project, next(iter(project.form.inferred), None))
-        usual = {"question": first.id, "accuracy": 95, "risk": 5}
+        usual = {"question": first.id, "accuracy": 95, "risk": 5, "mine": "in"}
         super().__init__({**usual, **given.dict()})
-        self.project = project
+        self.project, self.user = project, user
         field: Any = self.fields["question"]
         field.choices = [(question.id, question.name) for question in project.form.inferred]
         if len(field.choices) == 1:
@@ -47,7 +51,9 @@ class ClaimForm(forms.Form):
 
     def claim(self) -> dict[str, Any]:
         shares = {name: float(self.cleaned_data[name] / 100) for name in ("accuracy", "risk")}
-        return {"question": self.project.form.by_id[self.cleaned_data["question"]], **shares}
+        question = self.project.form.by_id[self.cleaned_data["question"]]
+        checker = self.user if self.cleaned_data["mine"] == "out" else None
+        return {"question": question, "checker": checker, **shares}
 
 
 @require_safe
@@ -58,20 +64,27 @@ def certify(request: HttpRequest, project: Project) -> HttpResponse:
     }
     if present := certifications.under_way(project):
         state = certifications.progress(present)
+        wanted = certifications.wanted(present, state, request.user)
         context |= {
+            "for_others": 0 if wanted.own else len(wanted.for_others),
             "present": present,
-            "question": project.form.by_id[present.question],
+            "question": project.form.by_id[present.sample.question],
             "state": state,
             "time": _duration(state.expected_left * certifications.seconds_each(project)),
             "previous": certifications.answered_by(present, request.user).last(),
         }
     elif project.form.inferred:
-        context["form"] = form = ClaimForm(request.GET, project)
+        context["form"] = form = ClaimForm(request.GET, project, request.user)
         if form.is_valid():
             outlook = certifications.outlook(project, **form.claim())
             forecasts = [(one, _duration(one.seconds)) for one in outlook.forecasts]
             context |= {"outlook": outlook, "forecasts": forecasts, **form.claim()}
             context["is_behind"] = certifications.is_behind(project)
+            context["restarts"] = max(one.restarts for one in outlook.forecasts)
+            barred = certifications.count_barred(project, context["question"], request.user)
+            context["barred"] = barred
+            if not barred:
+                form.fields["mine"].widget = forms.HiddenInput()
     return frame.project_page(request, project, "certify", "Certify", context)
 
 
@@ -92,7 +105,7 @@ def _telling(request: HttpRequest) -> Iterator[None]:
 @require_POST
 def start(request: HttpRequest, project: Project) -> HttpResponse:
     with _telling(request):
-        if not (form := ClaimForm(request.POST, project)).is_valid():
+        if not (form := ClaimForm(request.POST, project, request.user)).is_valid():
             name, problems = next(iter(form.errors.items()))
             raise InvalidError(name, str(problems[0]))
         certifications.start(project=project, **form.claim())
@@ -105,11 +118,19 @@ def end(request: HttpRequest, project: Project, certification_id: int) -> HttpRe
     with _telling(request):
         if "abandon" in request.POST:
             certifications.abandon(certification=certification)
-        elif certification.state != State.ISSUED:  # A double click has issued it already.
+        elif not certification.issued:  # A double click has issued it already.
             certificates.issue(certification=certification)
-    if certification.state == State.ISSUED:
+    if certification.issued:
         return redirect("admin:crowdqa_project_certificate", project.pk, certification.pk)
     return redirect(frame.url("certify", project))
+
+
+@require_POST
+def pass_over(request: HttpRequest, project: Project, certification_id: int) -> HttpResponse:
+    certification = get_object_or_404(project.certifications, pk=certification_id)
+    with _telling(request):
+        certifications.pass_over(certification=certification, user=request.user)
+    return redirect(frame.url("check", project))
 
 
 @require_safe
@@ -126,13 +147,13 @@ def check(request: HttpRequest, project: Project) -> HttpResponse:
 def check_item(request: HttpRequest, project: Project, item_id: int) -> HttpResponse:
     """Store an answer, or show the reviewer one of their own answers again."""
     present = certifications.under_way(project)
-    item = present.items.filter(pk=item_id).first() if present else None
+    item = present.sample.items.filter(pk=item_id).first() if present else None
     if not (present and item):
         messages.warning(request, "That certification has ended, so nothing was saved.")
         return redirect(frame.url("certify", project))
     if request.method == "POST":
         with _telling(request):
-            choice = blind.posted(request, project, present.question)
+            choice = blind.posted(request, project, present.sample.question)
             certifications.answer(
                 item=item, choice=choice, user=request.user, shown_at=frame.shown_at(request)
             )
@@ -142,7 +163,7 @@ def check_item(request: HttpRequest, project: Project, item_id: int) -> HttpResp
 
 
 def _screen(
-    request: HttpRequest, present: Certification, state: certifications.Progress, item: FrozenResult
+    request: HttpRequest, present: Certification, state: certifications.Progress, item: SampleItem
 ) -> HttpResponse:
     if item.task is None:
         return redirect(frame.url("certify", present.project))
@@ -154,7 +175,7 @@ def _screen(
     return blind.page(
         request,
         item.task,
-        present.question,
+        present.sample.question,
         item.answer,
         of="certify",
         action=f"{here}{item.pk}/",
@@ -172,7 +193,7 @@ def certificate(request: HttpRequest, project: Project, certification_id: int) -
         "issued": issued,
         "certificate": (made := certificates.of(issued)),
         "reviewers": list(made.reviewers.items()),
-        "changes": (changes := frozen.changes_since(issued)),
+        "changes": (changes := staleness.changes_since(issued)),
         "changed": any(changes),
     }
     return frame.project_page(request, project, "certificate", "Certify", context)

@@ -20,7 +20,7 @@ from ...services.ledger import ending
 from ...services.people import qualification
 from ...services.predictions import sources as source_costs
 from ...services.reports import by_question, progress, savings, sources
-from ...services.review import audits, certifications, queue
+from ...services.review import audits, queue, staleness
 from ...services.work import routing
 from . import charts, frame, scores
 
@@ -83,7 +83,7 @@ def overview(request: HttpRequest, project: Project) -> HttpResponse:
         ],
         **_next_step(project, state),
         "audit": next(iter(audits.results(project, 1)), None),
-        "certified": certifications.latest_issued(project),
+        "certified": staleness.standings(project),
         "latest": _latest(project),
         "paused": project.workers.exclude(paused="")[:_LATEST],
         "history": len(history) > 1

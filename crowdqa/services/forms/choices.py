@@ -189,7 +189,7 @@ def check(*, project: Project, stored: Form, renames: Renames) -> None:
     for old in stored:
         if was[old.id] != now.get(old.id) or old.id in renames:
             _check_answers(project, old, form.by_id.get(old.id), renames.get(old.id, {}))
-            _check_certifying(project, old, form.by_id.get(old.id))
+            _check_certifying(project, old, form.by_id.get(old.id), renames.get(old.id, {}))
 
 
 def _check_own_choices(project: Project, new: Question, old: Question | None) -> None:
@@ -210,14 +210,17 @@ def _check_own_choices(project: Project, new: Question, old: Question | None) ->
         raise QuestionError(new.name, "kind", cause)
 
 
-def _check_certifying(project: Project, old: Question, new: Question | None) -> None:
+def _check_certifying(
+    project: Project, old: Question, new: Question | None, renames: Mapping[str, str]
+) -> None:
     """Refuse to change what counts as right while a question is being certified."""
     rule = attrgetter("kind", "tolerance", "right_means")
-    same = new and rule(new) == rule(old)
+    merges = len(choice_lists.renamed(old.allowed, renames)) < len(old.allowed)
+    same = new and rule(new) == rule(old) and not merges
     under_way = project.certifications.filter(state=Certification.State.UNDER_WAY)
-    if not same and under_way.filter(question=old.id).exists():
+    if not same and under_way.filter(sample__question=old.id).exists():
         cause = "It is being certified. Issue the certificate or abandon it first."
-        raise QuestionError(old.name, "kind", cause)
+        raise QuestionError(old.name, "rename_choices" if merges else "kind", cause)
 
 
 def _check_answers(

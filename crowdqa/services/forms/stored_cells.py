@@ -13,9 +13,7 @@ from ...db.bulk import WIDE_BATCH, batched
 from ...db.lookups import OneOf
 from ...kinds import Question
 from ...models import (
-    Certification,
     Decision,
-    FrozenResult,
     Label,
     PracticeAnswer,
     Prediction,
@@ -156,12 +154,7 @@ def _records(project: Project, question: Question) -> Iterator[_Place]:
         purpose=Sample.Purpose.CERTIFICATION, finished=True
     )
     sampled = SampleItem.objects.filter(sample__in=samples)
-    certifying = project.certifications.filter(
-        question=question.id, state=Certification.State.UNDER_WAY
-    )
-    frozen = FrozenResult.objects.filter(certification__in=certifying)
     for name in ("label", "answer"):
+        # A deleted task's item still counts, and is in a certified export.
         yield _column(_sharing(sampled, question) | sampled.filter(task=None), name)
-        # A deleted task's row is still in the export.
-        yield _column(_sharing(frozen, question) | frozen.filter(task=None), name)
     yield _answers(PracticeAnswer.objects.filter(task__project=project), question)

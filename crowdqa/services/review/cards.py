@@ -76,8 +76,14 @@ def _limits(certificate: Certificate) -> Iterator[str]:
     )
     if certificate.left_out:
         yield f"Tasks left out for having no answer: {certificate.left_out:,}."
-    if certificate.abandoned:
-        yield f"Attempts abandoned before this one: {certificate.abandoned:,}."
+    if certificate.set_aside:
+        yield f"Tasks left out because the issuer had worked on them: {certificate.set_aside:,}."
+    if certificate.counts.amended:
+        yield f"Labels corrected after the freeze, with no check: {certificate.counts.amended:,}."
+    if certificate.counts.doubted:
+        yield f"Gold that was withdrawn, and counts as wrong: {certificate.counts.doubted:,}."
+    if certificate.restarts:
+        yield f"Earlier attempts, abandoned, that its risk also covers: {certificate.restarts:,}."
     yield from certificate.assumptions
 
 

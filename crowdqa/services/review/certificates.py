@@ -7,14 +7,17 @@ from django.db import transaction
 from django.db.models import Count
 from django.utils import timezone
 
-from inference.certification.run import METHOD, Outcome, Verdict
+from inference.certification.run import METHOD, Run, Verdict
 
+from ...db import locks
+from ...db.bulk import batched
 from ...formats import certificate as files
-from ...formats.certificate import Certificate
-from ...models import Certification, Project
+from ...formats.certificate import Attempt, Certificate
+from ...kinds import Question
+from ...models import Certification, Project, SampleItem
 from .. import snapshots
 from ..errors import ConflictError
-from . import cards, certifications, frozen
+from . import cards, certifications, frozen, replays
 
 # The content type of each file, by its name.
 FILES = {
@@ -28,25 +31,23 @@ def issue(*, certification: Certification) -> None:
     """Store the certificate and its card, or raise ConflictError if the checks fall short."""
     # These take a pass over all labels, so they are counted before anything is locked.
     with snapshots.reading(certification.project) as project:
-        figures = list(cards.figures(project, certification.question))
+        figures = list(cards.figures(project, certification.sample.question))
     _issue(certification, figures)
 
 
 @transaction.atomic
 def _issue(certification: Certification, figures: list[tuple[str, str]]) -> None:
+    # Wait for the answers and the gold that are being stored, and let no more in until the end.
+    locks.advisory(certification.project_id, shared=False)
     certifications.lock(certification)
-    run = certifications.close_deleted(certification=certification)
-    if run.verdict is not Verdict.CERTIFIED:
-        raise ConflictError("The checks so far don't show this accuracy.")
-    project, state = certification.project, Certification.State
-    question = project.form.by_id[certification.question]
-
-    def outcome(_: str, label: str, answer: str) -> Outcome:
-        return files.outcome(label, answer, question.agrees)
-
-    rows = list(frozen.export_rows(certification, outcome))
-    reviewers = certification.items.exclude(auditor="").values_list("auditor").order_by("auditor")
+    project, sample = certification.project, certification.sample
+    question = project.form.by_id[sample.question]
+    run = _settle(certification, question)
+    rows = list(frozen.export_rows(certification, frozen.judge_of(sample, question)))
+    reviewers = sample.items.exclude(reviewer="").values_list("reviewer").order_by("reviewer")
+    attempts = list(map(_attempt, replays.ended(project, question.id)))
     made = Certificate(
+        format=2,
         claim=files.claim(certification.accuracy, certification.risk, len(rows)),
         project=project.name,
         question=question.name,
@@ -60,23 +61,46 @@ def _issue(certification: Certification, figures: list[tuple[str, str]]) -> None
         seed=certification.seed,
         counts=files.counts_of(rows, run),
         left_out=certification.left_out,
+        set_aside=certification.set_aside,
         reviewers=dict(reviewers.annotate(Count("pk"))),
-        abandoned=project.certifications.filter(
-            question=question.id, state=state.ABANDONED
-        ).count(),
-        frozen_at=certification.created_at.replace(microsecond=0),
+        abandoned=sum(not attempt.issued for attempt in attempts),
+        attempts=attempts,
+        frozen_at=sample.created_at.replace(microsecond=0),
         issued_at=timezone.now().replace(microsecond=0),
         export_sha256=sha256(files.export_bytes(rows)).hexdigest(),
     )
     made.fingerprint = made.true_fingerprint()
     certification.certificate = made.as_text()
     certification.card = cards.markdown(project, question, made, figures)
-    certification.state = state.ISSUED
-    certification.save(update_fields=["certificate", "card", "state"])
+    certifications.end(certification=certification, state=Certification.State.ISSUED)
+
+
+def _settle(certification: Certification, question: Question) -> Run:
+    """Fix what the export will say of changed gold and of lost tasks, and return the run."""
+    amended = frozen.amendments(replays.settled(certification), question)
+    with replays.replayed(certification, amended, keep=False) as (run, ids, _):
+        if run.verdict is not Verdict.CERTIFIED:
+            raise ConflictError("The checks so far don't show this accuracy.")
+        for batch in batched([ids[number] for number in run.used]):
+            SampleItem.objects.filter(pk__in=batch).update(drawn=True, answered=True)
+    amended = frozen.amendments(certification.sample.items.all(), question)
+    certification.amendments = {row.task: [row.label, row.status] for row in amended.values()}
+    return run
+
+
+def _attempt(one: Certification) -> Attempt:
+    return Attempt(
+        frozen_at=one.sample.created_at.replace(microsecond=0),
+        accuracy=one.accuracy,
+        risk=one.risk,
+        tasks=one.sample.population,
+        checked=of(one).counts.checked if one.issued else one.checked,
+        issued=one.issued,
+    )
 
 
 def of(certification: Certification) -> Certificate:
-    if certification.state != Certification.State.ISSUED:
+    if not certification.issued:
         raise ConflictError("This certification has no certificate.")
     return Certificate.model_validate_json(certification.certificate)
 

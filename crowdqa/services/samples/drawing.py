@@ -243,6 +243,7 @@ def _store(sample: Sample, results: Sequence[_Result], lots: Floats) -> None:
         answered=True,
         answer="",
         edited=False,
+        passed=False,
     )
     for task, reviewer, when in earlier.exclude(task=None).values_list(
         "task", "reviewer", "answered_at"

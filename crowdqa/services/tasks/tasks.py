@@ -19,7 +19,6 @@ from ...kinds import Cells
 from ...models import (
     Consensus,
     Flag,
-    FrozenResult,
     Gold,
     Label,
     Ledger,
@@ -190,7 +189,6 @@ def _after_edits(project: Project, edits: Mapping[int, OnEdit | None]) -> int:
     if not edits:
         return 0
     text_model.forget(task_ids=edits)
-    FrozenResult.objects.filter(task__in=edits).update(edited=True)
     SampleItem.objects.filter(task__in=edits).update(edited=True)
     Flag.objects.filter(task__in=edits, reason=Flag.Reason.BROKEN).update(resolved=True)
     predictions.forget(project=project, task_ids=[pk for pk, how in edits.items() if how != "keep"])

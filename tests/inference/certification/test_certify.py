@@ -2,6 +2,7 @@ import math
 import random
 from collections import Counter
 from hashlib import sha256
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from scipy.stats import binom
 
 from inference import DARE, certify
 from inference.certification import betting
+from inference.certification.attempts import restarts_of, risk_after
 from inference.certification.run import Outcome, Run, Verdict, allowance_of
 
 
@@ -117,6 +119,52 @@ def test_cant_tell_counts_as_wrong_and_stays_wrong():
     assert (sorted(done.unclear), done.corrected) == ([0, 1, 2, 3, 4], [5])
     hopeless = certify(results, lambda task: None)
     assert (hopeless.certified, len(hopeless.unclear)) == (False, 6)
+
+
+def test_cant_tell_counts_against_the_allowance_out_of_turn_too():
+    run = run_of([0.99] * 200)
+    while run.wanted:
+        run.tell(run.wanted[0], Outcome.RIGHT)
+    undrawn = [task for task in range(200) if task not in run.outcomes]
+    for task in undrawn[: run.allowance]:
+        run.tell(task, Outcome.UNCLEAR)
+    assert run.verdict is Verdict.CERTIFIED
+    run.tell(undrawn[-1], Outcome.UNCLEAR)
+    assert run.verdict is Verdict.FAILED
+
+
+def test_doubted_gold_takes_from_the_allowance():
+    def verdict(doubted):
+        claim = {"accuracy": 0.9, "risk": 0.05, "seed": 0}
+        return Run("aa", np.ones(2), gold=38 - doubted, doubted=doubted, **claim).verdict
+
+    assert list(map(verdict, (2, 3, 5))) == [Verdict.CERTIFIED, Verdict.CHECKING, Verdict.FAILED]
+
+
+def test_all_attempts_together_stay_within_the_risk():
+    assert 0.0499 < sum(risk_after(restarts, 0.05) for restarts in range(10_000)) <= 0.05
+
+
+def test_only_a_certificate_that_claims_as_much_ends_the_count_of_restarts():
+    def attempt(accuracy, issued=False):
+        return SimpleNamespace(accuracy=accuracy, issued=issued)
+
+    earlier = [attempt(0.95), attempt(0.99), attempt(0.9, issued=True), attempt(0.9)]
+    assert [restarts_of(earlier, accuracy) for accuracy in (0.8, 0.9, 0.95)] == [1, 1, 3]
+
+
+def test_the_latest_outcomes_change_neither_the_estimate_nor_the_next_tasks():
+    confidence, _ = honest(1000)
+
+    def shown(checks, errors):
+        run = run_of(confidence)
+        for turn in range(checks):
+            run.tell(run.wanted[0], outcome(turn, errors))
+        return run.expected_left, run.wanted[: run.ahead]
+
+    for checks in (1, 20, 29, 30, 31):
+        assert shown(checks, [checks - 1]) == shown(checks, [])
+    assert shown(30, range(20, 30))[0] == shown(30, [])[0] < shown(30, range(20))[0]
 
 
 def test_gold_is_checked_already_but_says_nothing_of_the_rest():

@@ -161,6 +161,15 @@ def test_a_certificate_judges_by_its_rule_and_verifies_without_it(
         certificate.verify(made, rows)
 
 
+def test_a_certificate_judges_with_each_tasks_text(api, staff, labelled, monkeypatch):
+    def is_same(question, part, true_part):
+        return part.casefold() == true_part.casefold() and "Ann4" in question.task_text
+
+    monkeypatch.setattr(KINDS["words"], "part_matches", is_same)
+    certify(api, staff, labelled)
+    assert certificate.read_certificate(certified_files(api, labelled)[0]).verdicts == {"4": True}
+
+
 def test_a_built_in_kinds_certificate_has_no_verdicts(api, make):
     project = make([SPAM], size=1)
     give(api, [(0, "ann", {"spam": "no"})])

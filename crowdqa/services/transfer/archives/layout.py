@@ -14,7 +14,6 @@ from ....models import (
     Estimate,
     Flag,
     FormerLabel,
-    FrozenResult,
     Gold,
     Guidelines,
     Label,
@@ -120,16 +119,8 @@ ENTRIES = {
         Certification,
         "project",
         (
-            *("id", "question", "accuracy", "risk", "seed", "size", "left_out", "state"),
-            *("created_at", "certificate", "card"),
-        ),
-    ),
-    "frozen": Entry(
-        FrozenResult,
-        "certification__project",
-        (
-            *("certification", "task", "key", "label", "confidence", "gold", "edited"),
-            *("answered", "answer", "auditor", "answered_at"),
+            *("sample", "accuracy", "risk", "seed", "left_out", "set_aside", "state", "checked"),
+            *("amendments", "certificate", "card"),
         ),
     ),
     "visits": Entry(

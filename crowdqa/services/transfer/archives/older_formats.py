@@ -1,12 +1,13 @@
 """Reading an archive of format 1 or 2 as if it had format 3.
 
 Those formats kept the main question apart from the others. Its choices were among the project's
-settings, its gold was in each task's row, and its answer was each label's `label`. Audits were the
-only samples.
+settings, its gold was in each task's row, and its answer was each label's `label`. Audits and
+certifications each had entries of their own, in place of samples.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import chain
 from zipfile import ZipFile
 
@@ -20,7 +21,7 @@ _REQUIRED = {
     *("decisions", "audits", "audited", "visits", "sittings"),
 }
 # The rows of these entries outlive their task.
-_OUTLIVING = ("sampled", "calls", "frozen")
+_OUTLIVING = ("sampled", "calls")
 
 
 class OlderArchive(Archive):
@@ -44,7 +45,9 @@ class OlderArchive(Archive):
     def rows(self, name: str) -> Iterator[Row]:
         rows = self._stored(name)
         if name == "samples":
-            return self._audits()
+            return chain(self._audits(), self._certification_samples())
+        if name == "certifications":
+            return (row | {"sample": -row["number"]} for row in rows)
         if name == "tasks":
             return (row | {"choices": self._by_question(row["choices"])} for row in rows)
         if name == "guidelines":
@@ -52,7 +55,7 @@ class OlderArchive(Archive):
         if name == "gold":
             rows = chain(self._main_gold(), rows)
         elif name == "sampled":
-            rows = self._audited()
+            rows = chain(self._audited(), self._frozen())
         elif name in ("labels", "former_labels", "practice"):
             rows = map(self._with_answers, rows)
         return self._of_present_tasks(name, rows)
@@ -75,6 +78,50 @@ class OlderArchive(Archive):
     def _audited(self) -> Iterator[Row]:
         for row in self._stored("audited"):
             yield row | {"sample": row["audit"], "reviewer": row.get("auditor", ""), "drawn": True}
+
+    def _certification_samples(self) -> Iterator[Row]:
+        """Yield a sample for each certification, numbered below zero to keep clear of audits."""
+        confidence: dict[int, float] = defaultdict(float)
+        sizes: Counter[int] = Counter()
+        for row in self._stored("frozen"):
+            confidence[row["certification"]] += row["confidence"]
+            sizes[row["certification"]] += row["answered"]
+        for row in self._stored("certifications"):
+            yield row | {
+                "number": -row["number"],
+                "purpose": "certification",
+                "population": row["size"],
+                "size": sizes[row["number"]],
+                "claimed": confidence[row["number"]] / row["size"],
+                "gold": 0,
+                "finished": row["state"] != "under way",
+            }
+
+    def _frozen(self) -> Iterator[Row]:
+        under_way = [row for row in self._stored("certifications") if row["state"] == "under way"]
+        for row in self._stored("frozen"):
+            own = {"sample": -row["certification"], "reviewer": row["auditor"]}
+            item = row | own | {"drawn": row["answered"]}
+            if under_way and row["certification"] == under_way[0]["number"]:
+                # Decisions in Review, and answers to one's own tasks, no longer count as checks.
+                if (row["task"], under_way[0]["question"]) in self._decided:
+                    item["gold"] = False
+                if (row["task"], row["auditor"]) in self._labelled_by_reviewers:
+                    item |= {"answered": False, "answer": "", "reviewer": "", "answered_at": None}
+            yield item
+
+    @cached_property
+    def _decided(self) -> set[tuple[int, int]]:
+        gold = self.rows("gold")
+        return {(row["task"], row["question"]) for row in gold if row["source"] == "review"}
+
+    @cached_property
+    def _labelled_by_reviewers(self) -> set[tuple[int, str]]:
+        reviewers = {row["auditor"] for row in self._stored("frozen")}
+        workers = self._stored("workers")
+        names = {row["number"]: row["name"] for row in workers if row["name"] in reviewers}
+        labels = self._stored("labels")
+        return {(row["task"], names[row["worker"]]) for row in labels if row["worker"] in names}
 
     def _main_gold(self) -> Iterator[Row]:
         for row in (row for row in self._stored("tasks") if row["gold"]):

@@ -26,7 +26,7 @@ from crowdqa.services.events import webhooks
 from crowdqa.services.ledger import ending
 from crowdqa.services.people import moderation
 from crowdqa.services.predictions import sources
-from crowdqa.services.review import audits, certificates, certifications
+from crowdqa.services.review import audits, certificates, certifications, decisions
 from crowdqa.services.tasks import outputs, tasks
 from crowdqa.services.transfer import uploads
 from crowdqa.services.work import assignments
@@ -168,6 +168,7 @@ TABLE = [
     Row("POST", f"{A}/project/{{pairs}}/certify/start/", OWNER, {}),
     Row("POST", f"{A}/project/{{project}}/certify/check/{{frozen}}/", TEAM, {"label": "no"}),
     Row("POST", f"{A}/project/{{project}}/certify/{{certifying}}/end/", OWNER, {"abandon": "1"}),
+    Row("POST", f"{A}/project/{{project}}/certify/{{certifying}}/pass/", TEAM, {}),
     Row("GET", f"{A}/project/{{project}}/certify/{{issued}}/files/card.md", OWNER),
     Row("POST", f"{A}/project/{{other}}/certify/check/{{frozen}}/", set(), {"label": "no"}),
     Row("GET", f"{A}/project/{{other}}/certify/{{issued}}/", set()),
@@ -346,6 +347,10 @@ def world(owner, make_requester, django_user_model):
     audits.start(project=project, size=1)
     issued = certifications.start(project=project, accuracy=0.5, risk=0.05)
     certificates.issue(certification=issued)  # gold alone shows that
+    tasks.add(project=project, records=[TaskRecord("decided", SECRET)])
+    for user in (owner, reviewer):  # Neither may check it, so either can pass over it.
+        decisions.decide(task=project.tasks.get(key="decided"), user=user, answers={0: "no"})
+    run_jobs(project)
     certifying = certifications.start(project=project, accuracy=1, risk=0.05)
     clients = {"anonymous": Client(), "worker": joined(project), "other worker": joined(other)}
     tasks.add(project=project, records=[TaskRecord("second", SECRET, priority=-1)])
@@ -367,7 +372,7 @@ def world(owner, make_requester, django_user_model):
         "skip": skip,
         "issued": issued,
         "certifying": certifying,
-        "frozen": certifying.items.get(key="0"),
+        "frozen": certifying.sample.items.get(key="0"),
         "audit": audits.under_way(project),
         "decision": gold.decisions.create(reviewer="owner", undoable_in="review"),
         "settled": project.tasks.get(key="0"),

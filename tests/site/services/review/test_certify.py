@@ -12,7 +12,7 @@ from crowdqa.formats import certificate as files
 from crowdqa.models import Certification, Project
 from crowdqa.services import projects
 from crowdqa.services.predictions import predictions
-from crowdqa.services.review import certificates, certifications
+from crowdqa.services.review import certificates, certifications, replays
 from crowdqa.services.tasks import selections, tasks
 from crowdqa.services.transfer import archives
 from tests.site.helpers import (
@@ -164,6 +164,8 @@ def test_the_command_passes_a_resaved_export_and_fails_any_forgery(api, labelled
         (forge(with_first("unchecked", label="no")), "doesn't fit its status"),
         (forge(with_first("unchecked", status="confirmed")), "counts are not"),
         (forge([*rows, rows[0]]), "a task twice"),
+        (forge(rows, abandoned=1), "doesn't list all of its abandoned attempts"),
+        (forge(with_first("unchecked", status="amended")), "doesn't fit its status"),
     ):
         with pytest.raises(SystemExit, match=cause):
             run(*given)
@@ -176,7 +178,7 @@ def test_a_run_survives_a_changed_answer_a_rename_a_deletion_and_a_move(api, lab
     check(api, url, most=3)
     ok(api.post(f"{url}/answers", {"task": first, "label": truth(first)}))
     before = ok(api.get(url))
-    certifications._replays.clear()  # as in another process
+    replays._replays.clear()  # as in another process
     assert ok(api.get(url)) == before
     gone, following = (task["id"] for task in before["next"][:2])
     selections.delete(tasks=labelled.tasks.filter(key=gone))
@@ -286,7 +288,7 @@ def test_results_that_are_far_behind_are_not_frozen(api, staff, labelled):
     run_jobs(labelled)
     add_labels(labelled, [(0, "e", "no")])  # a busy project always has a few waiting
     start(api)
-    assert set(Certification.objects.get().items.values_list("label", flat=True)) == {"no"}
+    assert set(Certification.objects.get().sample.items.values_list("label", flat=True)) == {"no"}
 
 
 def test_a_check_counts_but_leaves_newer_gold_alone(api, labelled):
@@ -295,7 +297,7 @@ def test_a_check_counts_but_leaves_newer_gold_alone(api, labelled):
     ok(api.patch(f"/projects/p/tasks/{key}", {"gold": "no"}))
     ok(api.post(f"{url}/answers", {"task": key, "label": "yes"}))
     assert gold_of(labelled.tasks.get(key=key)) == "no"
-    assert Certification.objects.get().items.get(key=key).answer == "yes"
+    assert Certification.objects.get().sample.items.get(key=key).answer == "yes"
 
 
 def test_an_old_tab_follows_a_swap_of_names(api, staff, labelled):
@@ -303,7 +305,7 @@ def test_an_old_tab_follows_a_swap_of_names(api, staff, labelled):
     action = Forms(page(staff, labelled, "certify/check/").text).actions[-1]
     ok(api.patch("/projects/p", {"rename_choices": {"yes": "no", "no": "yes"}}))
     staff.post(action, {"label": "yes"})
-    item = Certification.objects.get().items.get(answered=True)
+    item = Certification.objects.get().sample.items.get(answered=True)
     assert item.answer == item.label == gold_of(item.task) == "no"
 
 

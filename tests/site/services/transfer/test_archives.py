@@ -52,9 +52,15 @@ def in_older_shapes(entries):
         entries["tasks"][row["task"]] |= {"gold": row["cell"], "gold_source": row["source"]}
         entries["gold"].remove(row)
     entries["audits"] = [row for row in entries["samples"] if row["purpose"] == "audit"]
-    entries["audited"] = [
-        row | {"audit": row["sample"], "auditor": row["reviewer"]} for row in entries["sampled"]
+    items = [row | {"auditor": row["reviewer"]} for row in entries["sampled"]]
+    audits = len(entries["audits"])
+    entries["audited"] = [row | {"audit": row["sample"]} for row in items if row["sample"] < audits]
+    entries["frozen"] = [
+        row | {"certification": row["sample"] - audits} for row in items if row["sample"] >= audits
     ]
+    for row in entries["certifications"]:
+        sample = entries["samples"][row["sample"]]
+        row |= sample | {"size": sample["population"]}
     return entries
 
 
@@ -104,6 +110,26 @@ def test_a_released_certificate_still_verifies(api, owner, path):
     rows = certificate.read_export(content(api.get(f"{files}/certified.csv")))
     certificate.verify(issued, rows)
     assert issued.method == "betting-1"
+
+
+def test_a_released_certification_goes_on_with_its_independent_checks(api, owner, tmp_path):
+    names = ("certifications", "frozen", "tasks", "labels", "workers")
+    with zipfile.ZipFile(FORMAT_2) as old, zipfile.ZipFile(tmp_path / "f.zip", "w") as edited:
+        files = {name: old.read(name).decode("latin-1") for name in old.namelist()}
+        read = {name: list(map(json.loads, files[f"{name}.jsonl"].splitlines())) for name in names}
+        read["certifications"][0] |= {"state": "under way", "certificate": "", "card": ""}
+        decided, own = read["frozen"][:2]
+        next(row for row in read["tasks"] if row["id"] == decided["id"])["gold_source"] = "review"
+        worker = next(row["worker"] for row in read["labels"] if row["task"] == own["task"])
+        own["auditor"] = next(row["name"] for row in read["workers"] if row["number"] == worker)
+        files |= {f"{name}.jsonl": "\n".join(map(json.dumps, rows)) for name, rows in read.items()}
+        for name, text in files.items():
+            edited.writestr(name, text.encode("latin-1"))
+    project = archives.restore(path=tmp_path / "f.zip", requester=owner)
+    record = api.get(f"/projects/f/certifications/{project.certifications.get().pk}").json()
+    assert (record["state"], record["tasks"], record["checked"]) == ("checking", 6, 4)
+    waiting = {task["id"] for task in record["next"]} | set(record["for_others"])
+    assert decided["id"] in waiting <= {decided["id"], own["id"]}
 
 
 def test_questions_models_and_certificates_travel(api, server, tmp_path):

@@ -192,7 +192,7 @@ def ready(project, owner):
     add_labels(project, [(task, "ann", "yes") for task in range(4)])
     run_jobs(project)
     one = certifications.start(project=fresh(project), accuracy=0.9, risk=0.05)
-    while wanted := certifications.wanted(one, certifications.progress(one)):
+    while wanted := certifications.wanted(one, certifications.progress(one), owner).own:
         certifications.answer(item=wanted[0], choice="yes", user=owner)
     return one
 
@@ -210,13 +210,13 @@ def test_a_certified_export_is_whole_though_its_project_is_deleted(api, project,
     certificates.issue(certification=ready)
     path = f"/projects/p/certifications/{ready.pk}/files/certified.csv"
     whole = content(api.get(path))
-    with meanwhile('FROM "crowdqa_frozenresult"', lambda: fresh(project).delete()):
+    with meanwhile('FROM "crowdqa_sampleitem"', lambda: fresh(project).delete()):
         assert content(api.get(path)) == whole
 
 
 def test_changes_since_a_certificate_are_counted_at_one_moment(api, project, ready, meanwhile):
     certificates.issue(certification=ready)
-    with meanwhile('"crowdqa_frozenresult"."edited"', lambda: CHANGES["delete"](project)):
+    with meanwhile('"crowdqa_sampleitem"."edited"', lambda: CHANGES["delete"](project)):
         changes = api.get(f"/projects/p/certifications/{ready.pk}").json()["changes"]
     assert not any(changes.values())
 
