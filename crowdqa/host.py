@@ -6,6 +6,7 @@ Import it once Django's apps are loaded, as you would a model.
 import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import date, time
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 
@@ -13,6 +14,7 @@ from django.urls import reverse
 
 from .db.lookups import matching
 from .formats import PredictionRecord, TaskRecord
+from .formats.column_types import typed
 from .models import Project
 from .services import projects
 from .services.access import rights
@@ -64,7 +66,7 @@ class NewTask:
     video: str = ""
     choices: Sequence[str] = ()
     gold: Any = ""
-    extra: Mapping[str, str] = field(default_factory=dict)
+    extra: Mapping[str, Any] = field(default_factory=dict)
     priority: int | None = None
     gold_answers: Mapping[str, Any] = field(default_factory=dict)
     question_choices: Mapping[str, Sequence[str]] = field(default_factory=dict)
@@ -199,13 +201,14 @@ def _record(project: Project, task: NewTask, index: int) -> TaskRecord:
     texts = {name: getattr(task, name) for name in ("id", "text", "image", "audio", "video")}
     for name, value in [
         *texts.items(),
-        *(("extra", v) for pair in task.extra.items() for v in pair),
+        *(("extra", name) for name in task.extra),
     ]:
         if not isinstance(value, str):  # It is most likely a primary key.
             raise InvalidError(name, f"This must be a str, not {type(value).__name__}.", index)
     if not isinstance(task.priority, int | None):
         raise InvalidError("priority", "This must be a whole number.", index)
-    choices, extra = tuple(_listed(task.choices, index)), dict(task.extra)
+    choices = tuple(_listed(task.choices, index))
+    extra = {name: _extra_cell(value, index) for name, value in task.extra.items()}
     return TaskRecord(
         texts.pop("id"),
         choices=choices,
@@ -219,6 +222,14 @@ def _record(project: Project, task: NewTask, index: int) -> TaskRecord:
         gold_answers=values.cells(project.form, task.gold_answers, "gold_answers", index),
         **texts,
     )
+
+
+def _extra_cell(value: object, index: int) -> str:
+    value = _plain(value)
+    if not isinstance(value, str | int | float | Decimal | date | time | list | dict | None):
+        cause = f"A value is text, a number, a date, a list or a dict, not {type(value).__name__}."
+        raise InvalidError("extra", cause, index)
+    return typed(value)
 
 
 def _prediction(given: NewPrediction, index: int) -> PredictionRecord:

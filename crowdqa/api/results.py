@@ -15,7 +15,7 @@ from ..services.transfer import exports
 from ..web import downloads
 from .access import project_of
 from .questions import Answer, RestsOn, Value
-from .schemas import Page, Paging, page, refuse_other_parameters
+from .schemas import Extra, Page, Paging, page, refuse_other_parameters
 
 router = Router(tags=["results"])
 
@@ -53,7 +53,7 @@ class Result(BaseModel):
     )
     rests_on: RestsOn
     updated_at: datetime
-    extra: dict[str, str]
+    extra: dict[str, Extra]
     answers: dict[str, Answer] = Field(description="Every question's result, by its name.")
     # These are present only if `content` was asked for.
     text: str | None = None

@@ -1,12 +1,20 @@
 """Pieces that several routes' schemas share."""
 
 from collections.abc import Callable
+from datetime import date, time
 from typing import Annotated, Any
 
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from ninja import Field, Schema
-from pydantic import BaseModel, BeforeValidator, ConfigDict, GetCoreSchemaHandler, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    GetCoreSchemaHandler,
+    model_validator,
+)
 from pydantic_core import CoreSchema
 
 from ..formats.values import as_json
@@ -27,6 +35,14 @@ def _chat_as_text(value: object) -> object:
 Content = Annotated[
     str, BeforeValidator(_chat_as_text, json_schema_input_type=str | list[dict[str, Any]])
 ]
+
+
+def _date_as_text(value: object) -> object:
+    return value.isoformat() if isinstance(value, date | time) else value
+
+
+# This is the value of an extra column, which may be any JSON. A date goes out in ISO 8601.
+Extra = Annotated[Any, AfterValidator(_date_as_text)]
 
 
 class Input(BaseModel):

@@ -6,6 +6,7 @@ from ninja import Body, Field, Query, Router, Schema, Status
 from pydantic import BaseModel
 
 from ..formats import TaskRecord
+from ..formats.column_types import typed, values_of
 from ..kinds import Form
 from ..models import Decision, FormerLabel, Label, Task
 from ..services.forms import values
@@ -18,7 +19,7 @@ from ..web import downloads
 from .access import project_of, task_of
 from .questions import Answers, Value
 from .review import FlagRecord, flag_record
-from .schemas import Content, Input, Page, Paging, page_of
+from .schemas import Content, Extra, Input, Page, Paging, page_of
 from .validation import BatchOf
 
 router = Router(tags=["tasks"])
@@ -36,8 +37,8 @@ class TaskSpec(Input):
     )
     gold: Value = None
     gold_answers: Answers = {}
-    extra: dict[str, Content] = Field(
-        {}, description="Comes back in the export. Workers see only `shown_columns`."
+    extra: dict[str, Extra] = Field(
+        {}, description="Any JSON values, which come back as sent. Workers see `shown_columns`."
     )
     priority: int | None = Field(None, description="Higher is labelled first. It starts at 0.")
 
@@ -71,7 +72,7 @@ class TaskChange(Input):
     image: str | None = None
     audio: str | None = None
     video: str | None = None
-    extra: dict[str, Content] = Field({}, description="The columns that change.")
+    extra: dict[str, Extra] = Field({}, description="The columns that change.")
     priority: int = 0
     practice: bool = False
     explanation: str | None = None
@@ -131,7 +132,7 @@ def add_tasks(request: HttpRequest, slug: str, body: Body[BatchOf[TaskSpec]]) ->
             question_choices={name: tuple(own) for name, own in task.question_choices.items()},
             gold=values.main_cell(project.form, task.gold, "gold", index),
             gold_answers=values.cells(project.form, task.gold_answers, "gold_answers", index),
-            extra=task.extra,
+            extra={name: typed(value) for name, value in task.extra.items()},
         )
         for index, task in enumerate(body)
     ]
@@ -205,6 +206,7 @@ def set_gold(request: HttpRequest, slug: str, id: str, body: TaskChange) -> Task
     form = task.project.form
     given = body.model_dump(exclude_unset=True, exclude={"on_edit", "gold", "gold_answers"})
     fields = {name: "" if value is None else value for name, value in given.items()}
+    fields["extra"] = {name: typed(value) for name, value in body.extra.items()}
     cells = values.cells(form, body.gold_answers, "gold_answers")
     new_gold = {form.named(name).id: cells.get(name, "") for name in body.gold_answers}
     if "gold" in body.model_fields_set and not new_gold.get(form.main.id):
@@ -235,5 +237,5 @@ def _shown(task: Task) -> TaskSpec:
         question_choices=own,
         gold=known.get(form.main.name),
         gold_answers={name: value for name, value in known.items() if name != form.main.name},
-        extra=task.extra,
+        extra=values_of(task.extra, task.extra_types),
     )

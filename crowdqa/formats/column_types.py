@@ -6,6 +6,7 @@ also has the name of its type, and `value_of` turns the two back into the value.
 """
 
 import json
+import math
 from collections.abc import Callable, Mapping
 from datetime import date, datetime, time
 from decimal import Decimal
@@ -13,6 +14,7 @@ from typing import Any
 
 from .values import as_text
 
+_DEEPEST = 20  # Parquet's readers refuse lists that are nested much more deeply.
 _PARSERS: dict[str, Callable[[str], Any]] = {
     "boolean": lambda text: text == "true",
     "integer": int,
@@ -61,9 +63,21 @@ def typed(value: object, text: str | None = None) -> str:
         (name for kind, name in _NAMES.items() if isinstance(value, kind)), ""
     )
     text = as_text(value) if text is None else text
-    if name == "float" and (not text or Decimal(repr(float(text))) != Decimal(text)):
-        name = "" if text else "null"  # A float would lose some of its digits, or it is NaN.
-    return with_type(text, name)
+    if name == "float" and not (text and _is_exact_float(text)):
+        name = "" if text else "null"  # NaN has no text.
+    return text if name == "json" and _is_too_deep(value) else with_type(text, name)
+
+
+def _is_exact_float(text: str) -> bool:
+    """Return whether a float, as JSON writes it, keeps every digit of this number."""
+    return math.isfinite(float(text)) and Decimal(repr(float(text))) == Decimal(text)
+
+
+def _is_too_deep(value: Any, levels: int = _DEEPEST) -> bool:
+    if not isinstance(value, list | tuple | dict):
+        return False
+    parts = value.values() if isinstance(value, dict) else value
+    return not levels or any(_is_too_deep(part, levels - 1) for part in parts)
 
 
 def type_of(cell: str) -> str:
@@ -75,8 +89,9 @@ def types_of(cells: Mapping[str, str]) -> dict[str, str]:
     return {name: cell.type for name, cell in cells.items() if isinstance(cell, Typed)}
 
 
-def with_types(texts: Mapping[str, str], types: Mapping[str, str]) -> dict[str, str]:
-    return {name: with_type(text, types.get(name, "")) for name, text in texts.items()}
+def with_types(texts: Mapping[str, str], types: Mapping[str, str] | None) -> dict[str, str]:
+    """Return a task's extra columns as cells, from their texts and their types."""
+    return {**texts, **{name: with_type(texts[name], kind) for name, kind in (types or {}).items()}}
 
 
 def value_of(cell: str | None) -> Any:
@@ -84,6 +99,6 @@ def value_of(cell: str | None) -> Any:
     return _PARSERS[cell.type](cell) if isinstance(cell, Typed) else cell
 
 
-def values_of(texts: Mapping[str, str], types: Mapping[str, str]) -> dict[str, Any]:
+def values_of(texts: Mapping[str, str], types: Mapping[str, str] | None) -> dict[str, Any]:
     """Return the values of a task's extra columns, from their texts and their types."""
-    return {**texts, **{name: _PARSERS[kind](texts[name]) for name, kind in types.items()}}
+    return {**texts, **{name: _PARSERS[kind](texts[name]) for name, kind in (types or {}).items()}}

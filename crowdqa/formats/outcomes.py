@@ -72,7 +72,7 @@ def numeric_sides(
     `outcomes` is as `--outcomes` takes it. Without it, FormatError is raised unless the header or
     the numbers say which way the scale runs.
     """
-    numbers = {label: float(number) for label in labels if (number := as_number(label))}
+    numbers = {label: float(text) for label in labels if (text := as_number(label))}
     if not numbers:
         return {}
     if outcomes:

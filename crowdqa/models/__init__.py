@@ -25,6 +25,6 @@ from .source_skill import SourceSkill, SourceSummary
 from .task import DeletedPair, Gold, Output, Task
 from .text_model import Training
 from .token import Token
-from .upload import StagedBatch, Upload
+from .upload import ClassLabel, SavedMapping, StagedBatch, Upload
 from .webhook import Delivery, Webhook
 from .worker import Alias, PersonalLink, Worker

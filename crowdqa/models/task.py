@@ -7,6 +7,7 @@ from django.db.models import F, Q, Value
 from django.db.models.lookups import IsNull
 
 from ..db.lookups import JsonText
+from ..formats.column_types import type_of
 from ..kinds import Form, Question, TaskContent
 from .project import Project
 from .validation import MAX_KEY_LENGTH, MAX_NAME_LENGTH
@@ -50,6 +51,8 @@ class Task(models.Model):
         blank=True,
         help_text="Columns that come back in the export. Workers see only the shown columns.",
     )
+    # The type of each extra column that did not come as text. See formats/column_types.py.
+    extra_types = models.JSONField(null=True, editable=False)
     priority = models.IntegerField(default=0, help_text="Higher is labelled first.")
     practice = models.BooleanField(
         default=False,
@@ -94,6 +97,12 @@ class Task(models.Model):
     @property
     def form(self) -> Form:
         return self.project.form.for_task(self.content)
+
+    def set_extra(self, name: str, cell: str) -> None:
+        """Give an extra column its text, and the type that the cell came with."""
+        self.extra[name], types = cell, self.extra_types or {}
+        types.pop(name, None)
+        self.extra_types = types | {name: type_of(cell)} if type_of(cell) else types or None
 
     @staticmethod
     def shares_choices(question: Question, path: str = "") -> Q:

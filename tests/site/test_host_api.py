@@ -46,7 +46,7 @@ def test_posting_and_reading(owner, client):
         (host.NewTask(id=uuid4()), "id"),
         (host.NewTask(id="b", gold="maybe"), "gold"),
         (host.NewTask(id="b", choices="yes"), "choices"),
-        (host.NewTask(id="b", extra={"n": 1}), "extra"),
+        (host.NewTask(id="b", extra={"n": uuid4()}), "extra"),
     ],
 )
 def test_a_bad_task_is_named_and_nothing_is_stored(project, bad, field):

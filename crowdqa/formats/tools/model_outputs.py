@@ -83,7 +83,7 @@ def _score(scores: dict[str, Any]) -> Any:
     return lambda label: scores[label] if isinstance(scores[label], int | float) else 0
 
 
-def _at(value: Any, *path: str | int) -> Any:
+def _at(value: Any, *path: Any) -> Any:
     """Follow keys and positions into a value. Return None where there is no such part."""
     for step in path:
         try:

@@ -9,6 +9,7 @@ from django.db.models import F
 from ...db.bulk import WIDE_BATCH, batched
 from ...db.lookups import OneOf
 from ...formats import TaskRecord
+from ...formats.column_types import type_of
 from ...kinds import Cells, cells_from_json
 from ...models import Gold, Label, Prediction, Project, Task
 from ..errors import InvalidError, checking
@@ -60,6 +61,7 @@ class TaskDiff:
         """The fields of the task that must be saved."""
         names = {"extra" if name.startswith(EXTRA) else name for name in self.changes}
         own = names & {*_CONTENT, "file", "extra", "priority"}
+        own |= {"extra_types"} if "extra" in own else set()
         return own | {"choices"} if self.other_choices else own
 
 
@@ -108,6 +110,11 @@ def _diff(index: int, record: TaskRecord, task: Task, rules: Rules) -> TaskDiff:
     ):
         pairs["file"] = task.file.name or "", record.media
     changes = {name: (old, new) for name, (old, new) in pairs.items() if old != new}
+    differing = set(changes)
+    # The same text in a new type is stored too. Plain text, as from a CSV, leaves the type alone.
+    for name, cell in record.extra.items():
+        if type_of(cell) not in ("", (task.extra_types or {}).get(name)):
+            changes[EXTRA + name] = pairs[EXTRA + name]
     diff = TaskDiff(index, record, task, changes)
     try:
         _compare_choices(diff)
@@ -116,7 +123,7 @@ def _diff(index: int, record: TaskRecord, task: Task, rules: Rules) -> TaskDiff:
     if task.pk is not None:
         seen = [*_CONTENT, "file"]
         seen += [EXTRA + name for name in task.project.seen_columns] if rules.may_edit else []
-        diff.edited = diff.other_choices or any(changes[n][0] for n in seen if n in changes)
+        diff.edited = diff.other_choices or any(changes[n][0] for n in seen if n in differing)
     return diff
 
 
@@ -176,7 +183,7 @@ def _apply_rules(diff: TaskDiff, labels: list[Cells] | None, rules: Rules) -> No
     diff.relabel = diff.edited and rules.on_edit == "relabel"
     for name, (_, value) in changes.items():
         if name.startswith(EXTRA):
-            task.extra[name.removeprefix(EXTRA)] = value
+            task.set_extra(name.removeprefix(EXTRA), value)
         elif name in (*_CONTENT, "priority"):
             setattr(task, name, value)
     task_checks.check(task=task, index=index)

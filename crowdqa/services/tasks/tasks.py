@@ -34,7 +34,17 @@ from ..predictions import predictions, text_model
 from . import gold, media, relabelling, task_checks, task_diffs
 from .task_diffs import SENT, OnEdit, Rules, TaskDiff
 
-_EDITABLE = ("key", "text", *Task.URLS, "file", "extra", "priority", "practice", "explanation")
+_EDITABLE = (
+    "key",
+    "text",
+    *Task.URLS,
+    "file",
+    "extra",
+    "extra_types",
+    "priority",
+    "practice",
+    "explanation",
+)
 
 
 @dataclass
@@ -151,12 +161,13 @@ def _create(project: Project, new: list[Task]) -> None:
             task.file.name or "",
             json.dumps(task.choices),
             json.dumps(task.extra),
+            task.extra_types and json.dumps(task.extra_types),
             0,
             project.pk,
         )
         for task in new
     )
-    copy(Task, (*plain, "file", "choices", "extra", "taken", "project"), rows)
+    copy(Task, (*plain, "file", "choices", "extra", "extra_types", "taken", "project"), rows)
     stored = project.tasks.filter(OneOf(F("key"), [task.key for task in new]))
     ids = dict(stored.values_list("key", "pk"))
     for task in new:
@@ -267,8 +278,10 @@ def update(
         raise ConflictError("This task has been deleted.")
     if new_gold and not any(_gold_after(stored, new_gold).values()):
         stored.practice = False
+    for name, cell in fields.pop("extra", {}).items():
+        stored.set_extra(name, cell)
     for name, value in fields.items():
-        setattr(stored, name, {**stored.extra, **value} if name == "extra" else value)
+        setattr(stored, name, value)
     save(task=stored, on_edit=on_edit, new_gold=new_gold)
     stored.refresh_from_db()
     return stored

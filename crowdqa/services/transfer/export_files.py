@@ -5,20 +5,24 @@ from itertools import chain
 from typing import Any
 
 from ...db.bulk import batched
-from ...formats import WRITERS
+from ...formats.write.writers import writer
 from ...models import Project
 from .. import snapshots
-from . import exports
+from . import class_labels, exports
 
 
 def chunks(
     project: Project, name: str, extension: str, filters: exports.Filters
 ) -> Generator[bytes, None, None]:
     """Yield the named table as a file in one of the formats of `WRITERS`."""
-    write = WRITERS[extension][1]
-    return snapshots.stream(
-        project, lambda found: write(*exports.table(found, name, extension, filters))
-    )
+
+    def write(found: Project) -> Iterator[bytes]:
+        table, classes = exports.table(found, name, extension, filters), dict[str, list[str]]()
+        if extension == "parquet":
+            table, classes = class_labels.applied(found, name, table)
+        return writer(extension, classes)(*table)
+
+    return snapshots.stream(project, write)
 
 
 def consensus_records(project: Project, filters: exports.Filters) -> Iterator[dict[str, Any]]:

@@ -16,6 +16,7 @@ from inference.kinds.ranking import Standing
 
 from ...db.lookups import count_of
 from ...db.paging import PAGE, paged, pages
+from ...formats.column_types import values_of
 from ...formats.write.aptitude_tables import DISTRACTOR_COLUMNS, QUESTION_COLUMNS
 from ...formats.write.tables import CONSENSUS_COLUMNS, WORKER_COLUMNS, rounded, worker_estimate
 from ...kinds import cells_from_json
@@ -79,7 +80,8 @@ def consensus_records(
         rows = rows.filter(updated_at__gte=filters.changed_since)
     form = project.form
     content = () if filters.files_at is None else (f"task__{name}" for name in (*_CONTENT, "file"))
-    fields = {*results.fields(form), "task__key", "task__extra", "updated_at", *content}
+    own = ("task__key", "task__extra", "task__extra_types", "updated_at")
+    fields = {*results.fields(form), *own, *content}
     page = list(rows.order_by("pk").values(*fields)[:limit])
     has_text_model = any(question.has_text_model for question in form)
     notes = results.text_notes([row["pk"] for row in page]) if has_text_model else {}
@@ -128,7 +130,7 @@ def _shorthand(
         "closed": row["closed"] or None,
         "rests_on": main.rests_on or None,
         "updated_at": row["updated_at"],
-        "extra": row["task__extra"],
+        "extra": values_of(row["task__extra"], row["task__extra_types"]),
         **_text_record(row, main, notes),
     }
 

@@ -14,7 +14,7 @@ from ..errors import ConflictError
 from ..predictions import predictions
 from ..tasks import task_checks, task_diffs
 from ..tasks.task_diffs import SENT, Rules
-from . import file_questions, label_import, staging
+from . import class_labels, file_questions, label_import, staging
 from .plans import Plan
 
 
@@ -79,6 +79,7 @@ def store(
         if not rules.skip_refused and (problem := next(plan.problems(), None)):
             raise problem
     rows = plan.accepted()
+    class_labels.remember(project=project, classes=dataset.classes)
     if not rows.is_small:
         return staging.store(project=project, rows=rows, upload=upload, on_progress=on_progress)
     with transaction.atomic():

@@ -26,6 +26,7 @@ from ...db import statistics
 from ...db.bulk import batched, unprepared
 from ...db.transactions import turn
 from ...formats import Labels, Media, PredictionRecord, TaskRecord
+from ...formats.column_types import types_of, with_types
 from ...kinds import Form
 from ...models import Project, Upload
 from .. import projects
@@ -252,7 +253,12 @@ def _stage(upload: Upload, given: Rows, on_progress: Progress) -> None:
         with media.undone_on_failure() as files:
             staged = [_task_row(upload.project, record, files) for record in batch]
             own_choices = [(r.key, r.question_choices) for r in batch if r.question_choices]
-            write({"tasks": staged, "question_choices": own_choices}, files, len(batch))
+            types = [(r.key, types_of(r.extra)) for r in batch if types_of(r.extra)]
+            write(
+                {"tasks": staged, "question_choices": own_choices, "extra_types": types},
+                files,
+                len(batch),
+            )
     for places in _by_task(labels):
         whole = (getattr(labels, name) for name in _LABEL_FIELDS)
         columns = [list(map(cells.__getitem__, places)) if cells else [] for cells in whole]
@@ -323,12 +329,13 @@ def finish(upload: Upload, summary: Summary) -> None:
 def _add_batch(project: Project, staged: dict[str, Any]) -> Summary:
     statistics.prefer_indexes()
     own_choices = dict(staged.get("question_choices", ()))
+    types = dict(staged.get("extra_types", ()))
     records = [
         TaskRecord(
             **dict(zip(_TASK_FIELDS, plain, strict=True)),
             choices=tuple(listed),
             question_choices=own_choices.get(plain[0], {}),
-            extra=dict(extra),
+            extra=with_types(dict(extra), types.get(plain[0])),
             media=Media(file, None, BytesIO, stored_as=file) if file else None,
         )
         for *plain, listed, extra, file in staged.get("tasks", ())

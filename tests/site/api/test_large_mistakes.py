@@ -35,7 +35,12 @@ def test_a_batch_is_checked_only_as_far_as_it_is_reported(api, project, errors_b
     ("method", "route", "body", "place"),
     [
         ("post", "/tasks", [{"id": "a", "choices": NULLS}], [0, "choices", 0]),
-        ("post", "/tasks", [{"id": "a", "extra": WIDE}], [0, "extra", "column 0"]),
+        (
+            "post",
+            "/tasks",
+            [{"id": "a", "question_choices": WIDE}],
+            [0, "question_choices", "column 0"],
+        ),
         (
             "post",
             "/predictions",

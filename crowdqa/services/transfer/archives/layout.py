@@ -9,6 +9,7 @@ from ....models import (
     Assignment,
     Call,
     Certification,
+    ClassLabel,
     Decision,
     DeletedPair,
     Estimate,
@@ -24,6 +25,7 @@ from ....models import (
     Project,
     Sample,
     SampleItem,
+    SavedMapping,
     Sitting,
     Source,
     Visit,
@@ -55,6 +57,7 @@ TASK = (
     "file",
     "choices",
     "extra",
+    "extra_types",
     "video",
     "priority",
     "practice",
@@ -70,6 +73,7 @@ class Entry(NamedTuple):
     fields: tuple[str, ...]
     only: dict[str, Any] = {}  # Archived rows have these values, so they are not written.
     left_out: Q = Q()
+    optional: bool = False  # Whether an archive without it is still whole.
 
     def rows(self, project: Project) -> QuerySet:
         rows = self.model._default_manager.filter(**{self.project_path: project}, **self.only)
@@ -154,6 +158,10 @@ ENTRIES = {
     "deleted_pairs": Entry(
         DeletedPair, "project", ("key", "left_item", "right_item", "prompt_digest")
     ),
+    "mappings": Entry(
+        SavedMapping, "project", ("mapping", "questions", "file_name"), optional=True
+    ),
+    "class_labels": Entry(ClassLabel, "project", ("column", "names"), optional=True),
     "aliases": Entry(Alias, "project", ("worker", "name")),
     "sources": Entry(
         Source,

@@ -14,6 +14,7 @@ from django.db.models import Count, Model
 from ....db import statistics
 from ....db.bulk import batched
 from ....formats import FormatError, Media, PredictionRecord, TaskRecord
+from ....formats.column_types import value_of, with_types
 from ....formats.sources.zips import open_zip
 from ....kinds import Form, TaskContent
 from ....models import (
@@ -111,6 +112,8 @@ def _restore_work(archive: Archive, project: Project, task_ids: dict[int, int]) 
         # Creating a worker sets this field to the present time.
         Worker.objects.filter(pk=pk).update(joined_at=fields["joined_at"])
     for name, entry in layout.ENTRIES.items():
+        if entry.optional and f"{name}.jsonl" not in archive.file.namelist():
+            continue
         fixed = {**entry.only, **({"project": project} if entry.project_path == "project" else {})}
         if "id" in entry.fields:  # Later rows refer to these, by a key such as "audit".
             numbered = ids[entry.model.__name__.lower()] = {}
@@ -170,7 +173,10 @@ def _recount(project: Project, spent: int) -> None:
 
 
 def _task(archive: Archive, form: Form, row: Row) -> TaskRecord:
-    content = {name: row[name] for name in ("text", "image", "audio", "extra")}
+    content = {name: row[name] for name in ("text", "image", "audio")}
+    content["extra"] = with_types(row["extra"], row.get("extra_types"))
+    for cell in content["extra"].values():
+        value_of(cell)  # This shows any damage now.
     content |= {"video": row.get("video", ""), "priority": row.get("priority")}
     choices = {form.by_id[int(pk)].name: tuple(own) for pk, own in row["choices"].items()}
     record = TaskRecord(row["id"], **content, question_choices=choices)
