@@ -47,6 +47,8 @@ class Crowd:
     class_difficulty: Floats
     confusion: Floats  # For each true class, the distribution of labels from workers who know it.
     calibration: Calibration | None
+    # Whether gold fixes only its own task's answer, and teaches nothing about the workers.
+    ignores_gold: bool = False
 
     @classmethod
     def unknown(cls, model: Model, classes: int) -> "Crowd":

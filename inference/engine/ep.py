@@ -1,6 +1,8 @@
 """Fit DARE by expectation propagation, either in a batch or one change at a time."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
@@ -9,6 +11,7 @@ from scipy.special import expit
 
 from ..arrays import NONE, Floats, Ints, Records
 from . import kernels
+from .collapse import has_collapsed
 from .crowd import Crowd
 from .model import CROWD, Model
 from .store import Store
@@ -92,6 +95,17 @@ class Engine:
         It has converged when beliefs move by less than `tol` (root mean square), and abilities by
         less than ten times that.
         """
+        with self._gold_in_use():
+            fit = self._converge(tol, max_sweeps, on_sweep)
+        if self.crowd.ignores_gold or not has_collapsed(self.store, self.crowd):
+            return fit
+        self.store.forget_messages()
+        self.crowd = replace(Crowd.unknown(self.model, self.store.classes), ignores_gold=True)
+        return self.fit(tol=tol, max_sweeps=max_sweeps, on_sweep=on_sweep)
+
+    def _converge(
+        self, tol: float, max_sweeps: int, on_sweep: Callable[[float], None] | None
+    ) -> Fit:
         store = self.store
         every, labels = np.arange(len(store.tasks)), max(store.label_count, 1)
         sweeps, change = 0, np.inf
@@ -115,7 +129,8 @@ class Engine:
     def absorb(self) -> Ints:
         """Revisit only the changed tasks, and return the workers whose ability moved far."""
         changed = np.array(sorted(self._changed_tasks), np.int64)
-        self._visit(np.tile(changed, 2))
+        with self._gold_in_use():
+            self._visit(np.tile(changed, 2))
         workers = np.array(sorted(self._changed_workers), np.int64)
         self._changed_tasks.clear()
         self._changed_workers.clear()
@@ -162,9 +177,10 @@ class Engine:
         store = self.store
         tasks = np.arange(len(store.tasks)) if tasks is None else tasks
         width = int(store.tasks["choices"][tasks].max(initial=max(store.classes, 2)))
-        result = kernels.raw_posteriors(
-            tasks, store.tasks, store.labels, self.crowd.class_prior, width
-        )
+        with self._gold_in_use():
+            result = kernels.raw_posteriors(
+                tasks, store.tasks, store.labels, self.crowd.class_prior, width
+            )
         size = max(_SHARES_AT_ONCE // width, 1)
         for start in range(0, len(tasks), size):
             part = slice(start, start + size)
@@ -181,6 +197,19 @@ class Engine:
             )
         gold = (rows["gold"] != NONE) & (not blind)
         shares[gold] = np.arange(shares.shape[1]) == rows["gold"][gold, None]
+
+    @contextmanager
+    def _gold_in_use(self) -> Iterator[None]:
+        """Hide the gold from the kernels for the block, if this crowd is fitted without it."""
+        if not self.crowd.ignores_gold:
+            yield
+            return
+        gold = self.store.tasks["gold"].copy()
+        self.store.tasks["gold"] = NONE
+        try:
+            yield
+        finally:
+            self.store.tasks["gold"] = gold
 
     def _visit(self, order: Ints, tally: kernels.Tally | None = None) -> float:
         store, model, crowd = self.store, self.model, self.crowd

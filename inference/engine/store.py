@@ -127,14 +127,27 @@ class Store:
 
     def unload(self, tasks: Ints | slice = slice(None)) -> tuple[Ints, Ints, Ints]:
         """Return the task, worker and choice of each label, numbering tasks by place in `tasks`."""
-        counts, starts = self.tasks["count"][tasks], self.tasks["start"][tasks]
-        task = np.repeat(np.arange(len(counts)), counts)
-        at = np.arange(len(task)) + (starts - np.cumsum(counts) + counts)[task]
+        task, at = self._places(tasks)
         return (
             task,
             self.labels["worker"][at].astype(np.int64),
             self.labels["choice"][at].astype(np.int64),
         )
+
+    def forget_messages(self) -> None:
+        """Go back to how a fit starts. The labels, the gold and any head starts stay."""
+        labels = self.labels[self._places(slice(None))[1]]
+        for field in MESSAGE_FIELDS:
+            self.workers[field] -= np.bincount(labels["worker"], labels[field], self._worker_count)
+        self.reset_posterior(np.arange(self._task_count))
+        columns, self._labels_end = self.unload(), 0
+        self.load(*columns)
+
+    def _places(self, tasks: Ints | slice) -> tuple[Ints, Ints]:
+        """Return each label's task, by its place in `tasks`, and its own place in `labels`."""
+        counts, starts = self.tasks["count"][tasks], self.tasks["start"][tasks]
+        task = np.repeat(np.arange(len(counts)), counts)
+        return task, np.arange(len(task)) + (starts - np.cumsum(counts) + counts)[task]
 
     def put(self, task: int, worker: int, choice: int) -> None:
         """Add a label, replacing any that the worker already has on the task."""

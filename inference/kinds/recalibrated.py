@@ -11,6 +11,7 @@ from .protocol import Estimator, TaskEstimate
 
 # This stands for every task that has too few checks from its own stratum, or is in none.
 ELSEWHERE = -1
+_NEGLIGIBLE = 0.01
 
 
 def learn(
@@ -44,7 +45,9 @@ def learn(
             continue
         if own := from_checks(stratum == one, prior=from_checks(stratum != one)):
             found[int(one)] = own
-    return found
+    # Applying it takes time for every task, which is wasted if it can only lower and barely does.
+    is_idle = (claimed - pooled.confidence(claimed, luck)).mean() < _NEGLIGIBLE
+    return {} if len(found) == 1 and is_idle and not pooled.widening else found
 
 
 def apply(

@@ -59,20 +59,19 @@ def unseal_floats(blob: Blob, size: int) -> Floats:
 
 def pack_crowd(crowd: Crowd) -> bytes:
     calibration = crowd.calibration or Calibration(0.0, 0.0)
-    head = [crowd.ability_mean, crowd.ability_variance, *astuple(calibration)]
+    head = [crowd.ability_mean, crowd.ability_variance, *astuple(calibration), crowd.ignores_gold]
     parts = (head, crowd.class_prior, crowd.class_difficulty, crowd.confusion.ravel())
     return seal(np.concatenate(parts).astype("<f8"))
 
 
 def restore_crowd(engine: Engine, blob: Blob) -> None:
     classes, confused = engine.store.classes, len(engine.crowd.confusion)
-    ends = np.cumsum([5, classes, confused, confused**2])
+    ends = np.cumsum([6, classes, confused, confused**2])
     head, prior, difficulty, confusion = np.split(unseal_floats(blob, ends[-1]).copy(), ends[:-1])
-    mean, variance, ambiguity, novelty, diversity = head.tolist()
+    mean, variance, ambiguity, novelty, diversity, ignores_gold = head.tolist()
     calibration = Calibration(ambiguity, novelty, diversity) if novelty else None
-    engine.crowd = Crowd(
-        mean, variance, prior, difficulty, confusion.reshape(confused, confused), calibration
-    )
+    table = confusion.reshape(confused, confused)
+    engine.crowd = Crowd(mean, variance, prior, difficulty, table, calibration, bool(ignores_gold))
 
 
 def pack_worker(engine: Engine, worker: int) -> bytes:

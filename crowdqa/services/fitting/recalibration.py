@@ -12,7 +12,7 @@ from inference.recalibration import LEAST_CHECKS, Recalibration
 
 from ...db.lookups import OneOf
 from ...kinds import Question
-from ...models import Project, Sample, SampleItem
+from ...models import Gold, Project, Sample, SampleItem
 from ..samples import strata
 
 
@@ -23,20 +23,31 @@ def learn(
 
     Every check of a uniform sample can lower confidence. Only those that count for a stratum can
     raise it, and only in that stratum, for as long as its results stay much as they were drawn.
+    Until there are checks, the gold that the requester gave may lower it.
     """
     if sum(task.gold is not None for task in model.tasks.values()) < LEAST_CHECKS:
         return
+    if checks := _checks(project, question):
+        model.recalibrate(checks, is_right)
+    else:
+        given = project.gold.filter(question=question.id, source=Gold.Source.GIVEN)
+        tested = dict.fromkeys(given.values_list("task", flat=True), ELSEWHERE)
+        model.recalibrate(tested, is_right)
+    model.strata = partial(_strata_of, model.recalibrations.keys())
+
+
+def _checks(project: Project, question: Question) -> dict[int, int]:
+    """Return the stratum that each checked task speaks for, or nothing if there are too few."""
     samples = project.samples.filter(question=question.id, purpose__in=Sample.UNIFORM)
     answered = SampleItem.objects.filter(sample__in=samples, answered=True).exclude(answer="")
     checks = dict.fromkeys(answered.exclude(task=None).values_list("task", flat=True), ELSEWHERE)
     if len(checks) < LEAST_CHECKS:
-        return
+        return {}
     for stratum in strata.of(project, question):
         own = [member.task for member in stratum.checks if member.answer and member.task]
         if len(own) >= LEAST_CHECKS and not stratum.is_stale:
             checks |= dict.fromkeys(own, stratum.sample.pk)
-    model.recalibrate(checks, is_right)
-    model.strata = partial(_strata_of, model.recalibrations.keys())
+    return checks
 
 
 def pack(model: QuestionModel) -> list[list[Any]]:

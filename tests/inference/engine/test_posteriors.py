@@ -123,3 +123,17 @@ def test_gold_sharpens_abilities():
     columns = crowd.labels(5)
     checked = fitted(CROWD, columns, 2, dict(enumerate(crowd.truth[:500].tolist())))
     assert checked.abilities()[1].mean() < fitted(CROWD, columns, 2).abilities()[1].mean()
+
+
+def test_gold_that_shows_a_shared_error_does_not_void_a_small_teams_labels():
+    rng = np.random.default_rng(0)
+    truth = rng.integers(2, size=300)
+    shared = truth ^ (rng.random(300) < 0.3)
+    task, worker = np.repeat(np.arange(300), 3), np.tile(np.arange(3), 300)
+    columns = task, worker, shared[task] ^ (rng.random(900) < 0.03)
+    plain = fitted(CROWD, columns, 2)
+    checked = fitted(CROWD, columns, 2, dict(enumerate(truth[:100].tolist())))
+    assert checked.crowd.ignores_gold
+    assert checked.posterior()[100:] == pytest.approx(plain.posterior()[100:], abs=1e-4)
+    assert checked.posterior(blind=True) == pytest.approx(plain.posterior(), abs=1e-4)
+    assert (checked.consensus()[0][:100] == truth[:100]).all()

@@ -10,7 +10,7 @@ from crowdqa.formats import TaskRecord
 from crowdqa.services.fitting import job
 from crowdqa.services.tasks import relabelling, tasks
 from crowdqa.services.transfer import confidence_filter
-from tests.site.helpers import add_labels, fresh, new_project, run_jobs
+from tests.site.helpers import add_labels, fresh, new_project
 from tests.site.services.samples.checkers import add_batch, check, truth
 
 
@@ -23,6 +23,11 @@ def sure_of(project, least):
     return project.consensuses.filter(confidence_filter.at_least(fresh(project), least)).count()
 
 
+@pytest.fixture(autouse=True)
+def seeded_draws(monkeypatch):
+    monkeypatch.setattr("secrets.token_hex", lambda *_: "seed")
+
+
 def checked(project, owner, size):
     keys = check(fresh(project), owner, size)
     job.catch_up(project_id=project.pk)
@@ -31,31 +36,31 @@ def checked(project, owner, size):
 
 @pytest.fixture
 def misled(owner):
-    """Two colleagues agree on 450 tasks, and are both wrong on every third one."""
-    project = new_project(size=0, requester=owner, auto_pause=False, confidence=0.8)
-    add_batch(project, range(450), wrong_every=3)
+    """Two colleagues agree on 150 tasks, and are both wrong on every third one."""
+    project = new_project(size=0, requester=owner, auto_pause=False)
+    add_batch(project, range(150), wrong_every=3)
     return fresh(project)
 
 
 def test_checks_lower_confidence_for_every_batch_and_reopen_nothing(misled, owner):
-    assert confidence(misled, range(450)) > 0.9
-    assert sure_of(misled, 0.9) == 450
+    assert confidence(misled, range(150)) > 0.9
+    assert sure_of(misled, 0.9) == 150
     keys = checked(misled, owner, 60)
     right = fmean(int(key) % 3 > 0 for key in keys)
-    assert confidence(misled, range(450)) == pytest.approx(right, abs=0.08)
+    assert confidence(misled, range(150)) == pytest.approx(right, abs=0.08)
     assert sure_of(misled, 0.9) == 60
-    assert not misled.consensuses.filter(closed="").exists()
+    assert set(misled.consensuses.values_list("closed", flat=True)) == {"stable", "gold"}
     # One more task is absorbed into the stored state, with no refit.
     fitted = fresh(misled).model_state.fitted_labels
-    tasks.add(project=fresh(misled), records=[TaskRecord("451", text="Late")])
-    add_labels(misled, [(451, name, "yes") for name in ("ann", "bo")])
+    tasks.add(project=fresh(misled), records=[TaskRecord("151", text="Late")])
+    add_labels(misled, [(151, name, "yes") for name in ("ann", "bo")])
     job.run(project_id=misled.pk)
     assert fresh(misled).model_state.fitted_labels == fitted
-    assert confidence(misled, [451]) == pytest.approx(right, abs=0.1)
+    assert confidence(misled, [151]) == pytest.approx(right, abs=0.1)
 
 
 def test_checks_raise_confidence_only_for_the_tasks_that_they_were_drawn_from(owner):
-    project = new_project(size=0, requester=owner, min_labels=1, confidence=0.9)
+    project = new_project(size=0, requester=owner, min_labels=1)
 
     def label_once(numbers):
         tasks.add(project=fresh(project), records=[TaskRecord(str(n), text="?") for n in numbers])
@@ -80,13 +85,18 @@ def test_checks_raise_confidence_only_for_the_tasks_that_they_were_drawn_from(ow
     assert project.consensuses.filter(closed="confident", keep_closed=True).count() == 40
 
 
-def test_gold_that_was_not_drawn_at_random_recalibrates_nothing_and_costs_no_query(misled):
-    records = [TaskRecord(str(n), gold=truth(n)) for n in range(1, 27, 3)]
-    tasks.add(project=misled, records=records)
+def test_a_fit_without_gold_reads_no_sample(misled):
     with CaptureQueriesContext(connection) as queries:
         job.catch_up(project_id=misled.pk)
     assert not [query for query in queries if "crowdqa_sample" in query["sql"]]
-    tasks.add(project=misled, records=[TaskRecord(str(n), gold=truth(n)) for n in range(1, 150, 3)])
-    run_jobs(misled)
-    assert misled.gold.count() == 50
+
+
+def test_gold_that_was_not_drawn_at_random_can_only_lower_confidence(misled):
+    def give_gold(numbers):
+        tasks.add(project=misled, records=[TaskRecord(str(n), gold=truth(n)) for n in numbers])
+        job.catch_up(project_id=misled.pk)
+
+    give_gold(range(1, 150, 3))
     assert misled.summaries.get().recalibrations == []
+    give_gold(range(0, 60, 3))
+    assert confidence(misled, range(150)) == pytest.approx(50 / 70, abs=0.05)
