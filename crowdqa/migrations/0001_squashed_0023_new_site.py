@@ -126,6 +126,20 @@ class Migration(migrations.Migration):
                 ),
                 ("taken", models.PositiveIntegerField(default=0, editable=False)),
             ],
+            options={
+                "indexes": [
+                    models.Index(
+                        models.F("file"),
+                        condition=models.Q(("file", ""), _negated=True),
+                        name="crowdqa_task_file",
+                    )
+                ],
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(("key", ""), _negated=True), name="crowdqa_task_has_key"
+                    )
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Counter",
@@ -510,6 +524,24 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            ("min_labels__gte", 1), ("min_labels__lte", models.F("max_labels"))
+                        ),
+                        name="crowdqa_project_label_range",
+                        violation_error_message="min_labels must be from 1 up to max_labels.",
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(("confidence__range", (0, 1))),
+                        name="crowdqa_project_confidence",
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(("price__gte", 0)), name="crowdqa_project_price"
+                    ),
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Worker",
@@ -573,6 +605,28 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        models.F("project"), models.F("name"), name="crowdqa_worker_name"
+                    ),
+                    models.UniqueConstraint(
+                        models.F("project"), models.F("user"), name="crowdqa_worker_user"
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(("name", ""), _negated=True),
+                        name="crowdqa_worker_has_name",
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            ("excluded", False),
+                            models.Q(("paused", ""), _negated=True),
+                            _connector="OR",
+                        ),
+                        name="crowdqa_worker_excluded_is_paused",
+                    ),
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Claim",
@@ -937,6 +991,16 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        models.F("project"),
+                        models.F("name"),
+                        name="crowdqa_language_model_name",
+                        violation_error_message="This project already has a language model of this name.",
+                    )
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Invitation",
@@ -1023,6 +1087,25 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            models.Q(
+                                ("completion_code", ""), ("quota", None), ("screen_out_code", "")
+                            ),
+                            models.Q(
+                                models.Q(("completion_code", ""), _negated=True),
+                                models.Q(("screen_out_code", ""), _negated=True),
+                                ("quota__isnull", False),
+                            ),
+                            _connector="OR",
+                        ),
+                        name="crowdqa_invitation_study_is_whole",
+                        violation_error_message="A Prolific study needs both codes and a number of labels.",
+                    )
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Guidelines",
@@ -1050,6 +1133,11 @@ class Migration(migrations.Migration):
             ],
             options={
                 "verbose_name_plural": "guidelines",
+                "constraints": [
+                    models.UniqueConstraint(
+                        models.F("project"), models.F("version"), name="crowdqa_guidelines_version"
+                    )
+                ],
             },
         ),
         migrations.CreateModel(
@@ -1095,6 +1183,13 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        models.F("task"), models.F("question"), name="crowdqa_gold_once"
+                    )
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Estimate",
@@ -1177,6 +1272,33 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "indexes": [
+                    models.Index(
+                        models.F("project"),
+                        models.F("question"),
+                        models.F("closed"),
+                        name="crowdqa_estimate_tally",
+                    )
+                ],
+                "constraints": [
+                    models.UniqueConstraint(
+                        models.F("task"), models.F("question"), name="crowdqa_estimate_once"
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            models.Q(("confidence", None), ("label", "")),
+                            models.Q(
+                                models.Q(("label", ""), _negated=True),
+                                ("confidence__isnull", False),
+                                ("confidence__range", (0, 1)),
+                            ),
+                            _connector="OR",
+                        ),
+                        name="crowdqa_estimate_has_grounds",
+                    ),
+                ],
+            },
         ),
         migrations.CreateModel(
             name="DeletedPair",
@@ -1201,6 +1323,13 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        models.F("project"), models.F("key"), name="crowdqa_deleted_pair_once"
+                    )
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Change",
@@ -1263,6 +1392,15 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        models.F("project"),
+                        condition=models.Q(("state", "under way")),
+                        name="crowdqa_certification_one_at_a_time",
+                    )
+                ],
+            },
         ),
         migrations.AddField(
             model_name="audit",
@@ -1296,6 +1434,16 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        models.F("project"),
+                        models.F("item"),
+                        models.F("prompt_digest"),
+                        name="crowdqa_output_once",
+                    )
+                ],
+            },
         ),
         migrations.CreateModel(
             name="QuestionSummary",
@@ -1323,6 +1471,13 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        models.F("project"), models.F("question"), name="crowdqa_summary_once"
+                    )
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Queue",
@@ -1387,6 +1542,15 @@ class Migration(migrations.Migration):
                 ("browser", models.CharField(blank=True, max_length=64)),
                 ("network", models.CharField(blank=True, max_length=64)),
             ],
+            options={
+                "indexes": [
+                    models.Index(
+                        models.F("deadline"),
+                        condition=models.Q(("ended", "")),
+                        name="crowdqa_sitting_due",
+                    )
+                ],
+            },
         ),
         migrations.CreateModel(
             name="QuestionSkill",
@@ -1415,6 +1579,13 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        models.F("worker"), models.F("question"), name="crowdqa_skill_once"
+                    )
+                ],
+            },
         ),
         migrations.CreateModel(
             name="PracticeAnswer",
@@ -1445,6 +1616,13 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        models.F("task"), models.F("worker"), name="crowdqa_practice_once"
+                    )
+                ],
+            },
         ),
         migrations.CreateModel(
             name="PersonalLink",
@@ -1522,6 +1700,31 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "indexes": [
+                    models.Index(
+                        models.F("project"),
+                        models.F("id"),
+                        models.F("price"),
+                        name="crowdqa_label_by_project",
+                    ),
+                    models.Index(
+                        models.F("worker"),
+                        models.F("id"),
+                        models.F("price"),
+                        name="crowdqa_label_by_worker",
+                    ),
+                ],
+                "constraints": [
+                    models.UniqueConstraint(
+                        models.F("task"), models.F("worker"), name="crowdqa_label_once"
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(("answers", {}), _negated=True),
+                        name="crowdqa_label_has_answers",
+                    ),
+                ],
+            },
         ),
         migrations.CreateModel(
             name="FormerLabel",
@@ -1643,6 +1846,13 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        models.F("task"), models.F("worker"), name="crowdqa_flag_once"
+                    )
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Assignment",
@@ -1689,6 +1899,36 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "indexes": [
+                    models.Index(
+                        models.F("expires_at"),
+                        condition=models.Q(("state", "leased")),
+                        name="crowdqa_assignment_expiry",
+                    ),
+                    models.Index(
+                        models.F("worker"),
+                        condition=models.Q(("state", "leased")),
+                        name="crowdqa_assignment_held",
+                    ),
+                    models.Index(
+                        models.F("worker"),
+                        models.F("leased_at"),
+                        name="crowdqa_assignment_by_worker",
+                    ),
+                ],
+                "constraints": [
+                    models.UniqueConstraint(
+                        models.F("task"), models.F("worker"), name="crowdqa_assignment_once"
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            ("state__in", ["leased", "answered", "skipped", "expired"])
+                        ),
+                        name="crowdqa_assignment_state",
+                    ),
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Alias",
@@ -1719,6 +1959,13 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        models.F("project"), models.F("name"), name="crowdqa_alias_name"
+                    )
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Source",
@@ -1748,6 +1995,16 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        models.F("project"), models.F("name"), name="crowdqa_source_name"
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(("cost__gte", 0)), name="crowdqa_source_cost"
+                    ),
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Prediction",
@@ -1792,6 +2049,34 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "indexes": [
+                    models.Index(
+                        models.F("project"), models.F("id"), name="crowdqa_prediction_by_project"
+                    )
+                ],
+                "constraints": [
+                    models.UniqueConstraint(
+                        models.F("task"),
+                        models.F("question"),
+                        models.F("source"),
+                        name="crowdqa_prediction_once",
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            models.Q(
+                                models.Q(("cell", ""), _negated=True),
+                                ("notes__isnull", False),
+                                _connector="OR",
+                            ),
+                            models.Q(
+                                ("confidence", None), ("confidence__range", (0, 1)), _connector="OR"
+                            ),
+                        ),
+                        name="crowdqa_prediction_valid",
+                    ),
+                ],
+            },
         ),
         migrations.CreateModel(
             name="SourceSkill",
@@ -1829,6 +2114,13 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "indexes": [
+                    models.Index(
+                        models.F("project"), models.F("question"), name="crowdqa_source_skill_order"
+                    )
+                ],
+            },
         ),
         migrations.CreateModel(
             name="SourceSummary",
@@ -1877,6 +2169,15 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        models.F("project"),
+                        models.F("question"),
+                        name="crowdqa_source_summary_once",
+                    )
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Token",
@@ -2061,6 +2362,20 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "indexes": [
+                    models.Index(models.F("participant"), name="crowdqa_visit_participant")
+                ],
+                "constraints": [
+                    models.UniqueConstraint(
+                        models.F("invitation"),
+                        models.F("participant"),
+                        models.F("session"),
+                        condition=models.Q(("participant", ""), _negated=True),
+                        name="crowdqa_visit_once",
+                    )
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Webhook",
@@ -2127,6 +2442,13 @@ class Migration(migrations.Migration):
             options={
                 "verbose_name": "webhook delivery",
                 "verbose_name_plural": "webhook deliveries",
+                "indexes": [
+                    models.Index(
+                        models.F("due_at"),
+                        condition=models.Q(("due_at__isnull", False)),
+                        name="crowdqa_delivery_due",
+                    )
+                ],
             },
         ),
         migrations.CreateModel(
@@ -2195,6 +2517,31 @@ class Migration(migrations.Migration):
             ],
             options={
                 "verbose_name_plural": "consensuses",
+                "indexes": [
+                    models.Index(
+                        models.F("project"), models.F("task"), name="crowdqa_consensus_order"
+                    ),
+                    models.Index(
+                        models.F("project"),
+                        models.F("closed"),
+                        models.F("labels"),
+                        name="crowdqa_consensus_tally",
+                    ),
+                    models.Index(
+                        models.F("project"),
+                        models.F("review_reason"),
+                        models.F("confidence"),
+                        condition=models.Q(("review_reason", ""), _negated=True),
+                        name="crowdqa_consensus_review",
+                    ),
+                    models.Index(
+                        models.F("project"),
+                        models.OrderBy(models.F("priority"), descending=True),
+                        models.OrderBy(models.F("need"), descending=True),
+                        condition=models.Q(("closed", "")),
+                        name="crowdqa_consensus_open",
+                    ),
+                ],
             },
         ),
         migrations.CreateModel(
@@ -2352,14 +2699,6 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="task",
             index=models.Index(
-                models.F("file"),
-                condition=models.Q(("file", ""), _negated=True),
-                name="crowdqa_task_file",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="task",
-            index=models.Index(
                 models.F("project"),
                 models.F("id"),
                 condition=models.Q(("practice", True)),
@@ -2376,135 +2715,11 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddConstraint(
-            model_name="task",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("key", ""), _negated=True), name="crowdqa_task_has_key"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="project",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    ("min_labels__gte", 1), ("min_labels__lte", models.F("max_labels"))
-                ),
-                name="crowdqa_project_label_range",
-                violation_error_message="min_labels must be from 1 up to max_labels.",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="project",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("confidence__range", (0, 1))), name="crowdqa_project_confidence"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="project",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("price__gte", 0)), name="crowdqa_project_price"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="languagemodel",
-            constraint=models.UniqueConstraint(
-                models.F("project"),
-                models.F("name"),
-                name="crowdqa_language_model_name",
-                violation_error_message="This project already has a language model of this name.",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="invitation",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    models.Q(("completion_code", ""), ("quota", None), ("screen_out_code", "")),
-                    models.Q(
-                        models.Q(("completion_code", ""), _negated=True),
-                        models.Q(("screen_out_code", ""), _negated=True),
-                        ("quota__isnull", False),
-                    ),
-                    _connector="OR",
-                ),
-                name="crowdqa_invitation_study_is_whole",
-                violation_error_message="A Prolific study needs both codes and a number of labels.",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="guidelines",
-            constraint=models.UniqueConstraint(
-                models.F("project"), models.F("version"), name="crowdqa_guidelines_version"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="gold",
-            constraint=models.UniqueConstraint(
-                models.F("task"), models.F("question"), name="crowdqa_gold_once"
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="estimate",
-            index=models.Index(
-                models.F("project"),
-                models.F("question"),
-                models.F("closed"),
-                name="crowdqa_estimate_tally",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="estimate",
-            constraint=models.UniqueConstraint(
-                models.F("task"), models.F("question"), name="crowdqa_estimate_once"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="estimate",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    models.Q(("confidence", None), ("label", "")),
-                    models.Q(
-                        models.Q(("label", ""), _negated=True),
-                        ("confidence__isnull", False),
-                        ("confidence__range", (0, 1)),
-                    ),
-                    _connector="OR",
-                ),
-                name="crowdqa_estimate_has_grounds",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="deletedpair",
-            constraint=models.UniqueConstraint(
-                models.F("project"), models.F("key"), name="crowdqa_deleted_pair_once"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="certification",
-            constraint=models.UniqueConstraint(
-                models.F("project"),
-                condition=models.Q(("state", "under way")),
-                name="crowdqa_certification_one_at_a_time",
-            ),
-        ),
-        migrations.AddConstraint(
             model_name="audit",
             constraint=models.UniqueConstraint(
                 models.F("project"),
                 condition=models.Q(("finished", False)),
                 name="crowdqa_audit_one_at_a_time",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="output",
-            constraint=models.UniqueConstraint(
-                models.F("project"),
-                models.F("item"),
-                models.F("prompt_digest"),
-                name="crowdqa_output_once",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="questionsummary",
-            constraint=models.UniqueConstraint(
-                models.F("project"), models.F("question"), name="crowdqa_summary_once"
             ),
         ),
         migrations.AddField(
@@ -2515,238 +2730,6 @@ class Migration(migrations.Migration):
                 on_delete=django.db.models.deletion.SET_NULL,
                 related_name="attempts",
                 to="crowdqa.worker",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="worker",
-            constraint=models.UniqueConstraint(
-                models.F("project"), models.F("name"), name="crowdqa_worker_name"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="worker",
-            constraint=models.UniqueConstraint(
-                models.F("project"), models.F("user"), name="crowdqa_worker_user"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="worker",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("name", ""), _negated=True), name="crowdqa_worker_has_name"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="worker",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    ("excluded", False), models.Q(("paused", ""), _negated=True), _connector="OR"
-                ),
-                name="crowdqa_worker_excluded_is_paused",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="questionskill",
-            constraint=models.UniqueConstraint(
-                models.F("worker"), models.F("question"), name="crowdqa_skill_once"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="practiceanswer",
-            constraint=models.UniqueConstraint(
-                models.F("task"), models.F("worker"), name="crowdqa_practice_once"
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="label",
-            index=models.Index(
-                models.F("project"),
-                models.F("id"),
-                models.F("price"),
-                name="crowdqa_label_by_project",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="label",
-            index=models.Index(
-                models.F("worker"),
-                models.F("id"),
-                models.F("price"),
-                name="crowdqa_label_by_worker",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="label",
-            constraint=models.UniqueConstraint(
-                models.F("task"), models.F("worker"), name="crowdqa_label_once"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="label",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("answers", {}), _negated=True), name="crowdqa_label_has_answers"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="flag",
-            constraint=models.UniqueConstraint(
-                models.F("task"), models.F("worker"), name="crowdqa_flag_once"
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="assignment",
-            index=models.Index(
-                models.F("expires_at"),
-                condition=models.Q(("state", "leased")),
-                name="crowdqa_assignment_expiry",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="assignment",
-            index=models.Index(
-                models.F("worker"),
-                condition=models.Q(("state", "leased")),
-                name="crowdqa_assignment_held",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="assignment",
-            index=models.Index(
-                models.F("worker"), models.F("leased_at"), name="crowdqa_assignment_by_worker"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="assignment",
-            constraint=models.UniqueConstraint(
-                models.F("task"), models.F("worker"), name="crowdqa_assignment_once"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="assignment",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("state__in", ["leased", "answered", "skipped", "expired"])),
-                name="crowdqa_assignment_state",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="alias",
-            constraint=models.UniqueConstraint(
-                models.F("project"), models.F("name"), name="crowdqa_alias_name"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="source",
-            constraint=models.UniqueConstraint(
-                models.F("project"), models.F("name"), name="crowdqa_source_name"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="source",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("cost__gte", 0)), name="crowdqa_source_cost"
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="prediction",
-            index=models.Index(
-                models.F("project"), models.F("id"), name="crowdqa_prediction_by_project"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="prediction",
-            constraint=models.UniqueConstraint(
-                models.F("task"),
-                models.F("question"),
-                models.F("source"),
-                name="crowdqa_prediction_once",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="prediction",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    models.Q(
-                        models.Q(("cell", ""), _negated=True),
-                        ("notes__isnull", False),
-                        _connector="OR",
-                    ),
-                    models.Q(("confidence", None), ("confidence__range", (0, 1)), _connector="OR"),
-                ),
-                name="crowdqa_prediction_valid",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="sourceskill",
-            index=models.Index(
-                models.F("project"), models.F("question"), name="crowdqa_source_skill_order"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="sourcesummary",
-            constraint=models.UniqueConstraint(
-                models.F("project"), models.F("question"), name="crowdqa_source_summary_once"
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="visit",
-            index=models.Index(models.F("participant"), name="crowdqa_visit_participant"),
-        ),
-        migrations.AddConstraint(
-            model_name="visit",
-            constraint=models.UniqueConstraint(
-                models.F("invitation"),
-                models.F("participant"),
-                models.F("session"),
-                condition=models.Q(("participant", ""), _negated=True),
-                name="crowdqa_visit_once",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="delivery",
-            index=models.Index(
-                models.F("due_at"),
-                condition=models.Q(("due_at__isnull", False)),
-                name="crowdqa_delivery_due",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="consensus",
-            index=models.Index(
-                models.F("project"), models.F("task"), name="crowdqa_consensus_order"
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="consensus",
-            index=models.Index(
-                models.F("project"),
-                models.F("closed"),
-                models.F("labels"),
-                name="crowdqa_consensus_tally",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="consensus",
-            index=models.Index(
-                models.F("project"),
-                models.F("review_reason"),
-                models.F("confidence"),
-                condition=models.Q(("review_reason", ""), _negated=True),
-                name="crowdqa_consensus_review",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="consensus",
-            index=models.Index(
-                models.F("project"),
-                models.OrderBy(models.F("priority"), descending=True),
-                models.OrderBy(models.F("need"), descending=True),
-                condition=models.Q(("closed", "")),
-                name="crowdqa_consensus_open",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="sitting",
-            index=models.Index(
-                models.F("deadline"), condition=models.Q(("ended", "")), name="crowdqa_sitting_due"
             ),
         ),
     ]
