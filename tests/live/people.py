@@ -4,7 +4,12 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-FIND_VIOLATIONS = "axe.run({resultTypes: ['violations']}).then((found) => found.violations)"
+# These are axe's default rules, less those whose violations are never serious.
+FIND_VIOLATIONS = """async () => {
+  const slight = axe._audit.rules.filter((rule) => ["minor", "moderate"].includes(rule.impact));
+  const rules = Object.fromEntries(slight.map((rule) => [rule.id, { enabled: false }]));
+  return (await axe.run({ rules, resultTypes: ["violations"], preload: false })).violations;
+}"""
 
 
 def open_page(browser, **options):

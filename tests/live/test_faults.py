@@ -1,7 +1,5 @@
 """Races and crashes, with real processes. No acknowledged label is lost or counted twice."""
 
-import csv
-import io
 import random
 import signal
 import time
@@ -65,10 +63,7 @@ def assert_ends_as_a_cold_fit(site, slug, acknowledged):
     path.write_text(
         "task,worker,label\n" + "".join(f"{q},{p},{r}\n" for (q, p), r in acknowledged.items())
     )
-    cold = {
-        row["task"]: row
-        for row in csv.DictReader(io.StringIO(site.command("aggregate", str(path))))
-    }
+    cold = {row["task"]: row for row in site.cold_fit(path)}
     live = {row["task"]: row for row in site.table(slug) if row["label"]}
     assert {key: row["labels"] for key, row in live.items()} == {
         key: row["labels"] for key, row in cold.items()

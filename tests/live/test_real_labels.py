@@ -1,5 +1,3 @@
-import csv
-import io
 import random
 import time
 
@@ -19,7 +17,7 @@ def test_rte_fed_in_over_time_ends_as_a_cold_fit(site, slug, shared_data, read_r
     site.wait_for_model(slug)
 
     exported = {row["task"]: row for row in site.table(slug)}
-    cold = csv.DictReader(io.StringIO(site.command("aggregate", str(folder / "labels.csv"))))
+    cold = site.cold_fit(folder / "labels.csv")
     right = sum(
         exported[row["task"]]["label"] == row["label"] for row in read_rows(folder / "truth.csv")
     )

@@ -15,6 +15,8 @@ from typing import Any, Self
 import httpx
 import psycopg
 
+from crowdqa.cli import aggregate
+
 from . import compose
 from .migrated import migrated_sqlite
 from .processes import Process, free_port, listening, wait_for
@@ -138,6 +140,12 @@ class Site:
         if done.returncode:
             raise RuntimeError(done.stderr)
         return done.stdout
+
+    def cold_fit(self, labels: Path) -> list[dict[str, str]]:
+        """Return what `crowdqa aggregate` makes of a file, without starting a process for it."""
+        aggregate.main([str(labels), "--output", str(path := self.folder / "cold.csv")])
+        with path.open(newline="", encoding="utf-8") as file:
+            return list(csv.DictReader(file))
 
     @property
     def password(self) -> str:
