@@ -2,27 +2,32 @@ PYTHON ?= python3
 NEWEST_PYTHON ?= python3.13
 PORT ?= 8000
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: demo quick test test-live test-servers test-site test-rest test-sql test-postgres test-newest test-real-model lint
+# This installs into the given environment. With UV=uv, it takes a fraction of pip's time.
+install = $(if $(UV),$(UV) pip install --python $(1)/bin/python,$(1)/bin/python -m pip install) --quiet
+INSTALL := $(call install,.venv) --constraint constraints.txt --editable
+
+.PHONY: demo kernels quick test test-live test-servers test-site test-rest test-sql test-postgres test-newest test-real-model lint
 
 demo: .venv/.run
 	$(BIN)/crowdqa demo --port $(PORT)
 
-quick: .venv/.dev
+# Test runs that start side by side would otherwise each compile the kernels.
+kernels: .venv/.dev
+	$(BIN)/python -c 'from inference.engine.ep import warm_up; warm_up()'
+
+quick: kernels
 	$(BIN)/pytest --quiet --numprocesses auto -m "not slow" tests/formats tests/site
 
 # The tests come in parts, the longest first, so that CI can run them side by side. The live parts
 # often wait for a server, so the others run under `nice` and take the time that those leave.
 test: test-live test-servers test-site test-rest test-sql
 
-SERVERS := $(addprefix tests/live/test_,$(addsuffix .py,backup faults host machines production real_labels servers wheel))
-
 test-live: .venv/.dev
-	$(BIN)/pytest tests/live $(addprefix --ignore ,$(SERVERS))
+	$(BIN)/pytest tests/live -m "not servers"
 
 test-servers: .venv/.dev
-	$(BIN)/pytest $(SERVERS)
+	$(BIN)/pytest tests/live -m servers
 
 test-site: .venv/.dev
 	nice -n 3 $(BIN)/pytest tests/site
@@ -77,6 +82,6 @@ $(BIN)/python:
 .venv-newest/.ready: pyproject.toml constraints.txt
 	$(NEWEST_PYTHON) -m venv --clear .venv-newest
 	grep -v '^Django==' constraints.txt > .venv-newest/constraints.txt
-	.venv-newest/bin/pip install --quiet --no-compile --constraint .venv-newest/constraints.txt \
+	$(call install,.venv-newest) --no-compile --constraint .venv-newest/constraints.txt \
 		--editable . axe-playwright-python httpx hypothesis pytest-django pyyaml
 	touch $@

@@ -84,4 +84,4 @@ def _watch_the_compiler() -> None:
         def on_end(self, _: object) -> None:
             pass
 
-    event.register("numba:compile", Watcher())
+    event.register("numba:compile", Watcher())  # type: ignore[no-untyped-call]

@@ -16,6 +16,15 @@ CHROMIUM_FLAGS = [
 ]
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Mark the tests that need the costly fixtures, so that only one part of CI starts them."""
+    for item in items:
+        site = item.callspec.params.get("site") if hasattr(item, "callspec") else None
+        if site == "celery_site" or {"postgres", "installed"} & set(item.fixturenames):
+            item.add_marker("servers")
+
+
 @pytest.fixture(scope="session")
 def postgres(needs_programs):
     with needs_programs():
