@@ -42,7 +42,7 @@ class Installation:
         subprocess.run([sys.executable, "-m", "pip", *arguments], env=self.environment, check=True)
 
     def _lend_compiled_kernels(self) -> None:
-        """It saves 15 seconds. numba takes a cache whose source has the same size and time."""
+        """It saves 10 seconds. numba takes a cache whose source has the same size and time."""
         old, new = CHECKOUT / "inference" / "engine", self.packages / "inference" / "engine"
         shutil.copystat(old / "kernels.py", new / "kernels.py")
         for path in old.glob("__pycache__/*.nb?"):
