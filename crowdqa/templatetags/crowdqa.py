@@ -1,7 +1,7 @@
 """Template filters and tags for crowdqa's pages."""
 
 from decimal import Decimal
-from math import floor
+from math import ceil, floor
 
 from django import template
 from django.template.defaultfilters import floatformat
@@ -21,6 +21,12 @@ def percent_down(share: float | None, decimals: int = 0) -> str:
         return ""
     scale = 10**decimals
     return f"{floor(round(100 * scale * share, 9)) / scale:.{decimals}f}%"
+
+
+@register.filter
+def percent_up(share: float) -> str:
+    """Format the upper end of an interval as a percentage, so that rounding never narrows it."""
+    return f"{ceil(round(100 * share, 9))}%"
 
 
 @register.filter

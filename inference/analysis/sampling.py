@@ -12,7 +12,7 @@ from ..arrays import Floats, Ints
 
 # People watch an interval as checks come in, and stop when they like it. So each look may take
 # only this part of the risk. The benchmark `claims` measures the risk over all the looks.
-_RISK_OF_A_LOOK = 1 / 5
+_RISK_OF_A_LOOK = 1 / 7
 
 
 class Tally(NamedTuple):

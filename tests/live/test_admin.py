@@ -53,15 +53,14 @@ def test_the_review_queue_by_keys(admin, labelled, embedded, slug):
     ] * 2
 
 
-def test_an_audit_by_keys(admin, labelled):
-    open_tab(admin, "Audit")
-    admin.get_by_label("Tasks to answer").fill("3")
-    admin.get_by_role("button", name="Start an audit").click()
+def test_random_checks_by_keys(admin, labelled):
+    open_tab(admin, "Checks")
+    admin.get_by_label("Tasks to answer").fill("10")
+    admin.get_by_role("button", name="Start checking").click()
     check_accessible(admin)
-    for key in "12s":
+    for key in "12s1212121":
         press(admin, key)
-    admin.get_by_role("button", name="Show the result").click()
-    expect(admin.get_by_text("right of 3")).to_be_visible()
+    expect(admin.get_by_text("right of 10")).to_be_visible()
     check_accessible(admin)
 
 

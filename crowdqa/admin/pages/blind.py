@@ -1,4 +1,4 @@
-"""The screen of audits and certifications: a task and its question, and nothing of its result."""
+"""The screen of every random check: a task and its question, and nothing of its result."""
 
 import time
 from typing import Any
@@ -6,19 +6,21 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 
 from ...models import Project, Task
-from ...web import answer_form
+from ...web import answer_form, guidelines
 from . import frame
 
 
 def page(
     request: HttpRequest, task: Task, question_id: int, answer: str, *, of: str, **context: Any
 ) -> HttpResponse:
-    """Render the screen for one task. It uses the template `{of}_item`, such as `audit_item`."""
+    """Render the screen for one task. It uses the template `{of}_item`, such as `checks_item`."""
     question = task.form.by_id[question_id]
     values = answer_form.values_of(task.form, {question.id: answer})
+    action = context["action"]
     context |= {
+        "instructions": guidelines.in_full(task.project),
         "subject": frame.subject(task),
-        "action": f"{context['action']}?at={time.time()}",
+        "action": f"{action}{'&' if '?' in action else '?'}at={time.time()}",
         "current": answer,
         "answer_form": answer_form.of(task, values, only=[question]),
     }

@@ -56,8 +56,9 @@ PAGES = (
     Page("review", REVIEWER, "Review", "review/", "review.review"),
     Page("decide", REVIEWER, "", "review/<int:task_id>/", "review.decide"),
     Page("undo", REVIEWER, "", "review/undo/<int:decision_id>/", "review.undo"),
-    Page("audit", REVIEWER, "Audit", "audit/", "audit.audit", "closes_tasks"),
-    Page("audit_item", REVIEWER, "", "audit/<int:item_id>/", "audit.audit_item", "closes_tasks"),
+    Page("checks", REVIEWER, "Checks", "checks/", "checks.checks", "closes_tasks"),
+    Page("checks_next", REVIEWER, "", "checks/next/", "checks.next_check", "closes_tasks"),
+    Page("checks_item", REVIEWER, "", "checks/<int:item_id>/", "checks.one_check", "closes_tasks"),
     Page("certify", REVIEWER, "Certify", "certify/", "certify.certify", "closes_tasks"),
     *(
         Page(name, role, "", f"certify/{route}", f"certify.{view}", "closes_tasks")

@@ -20,9 +20,9 @@ from ...services.ledger import ending
 from ...services.people import qualification
 from ...services.predictions import sources as source_costs
 from ...services.reports import by_question, progress, savings, sources
-from ...services.review import audits, queue, staleness
+from ...services.review import queue, staleness
 from ...services.work import routing
-from . import charts, frame, scores
+from . import charts, checks, frame, scores
 
 _LATEST = 6
 _CONFIDENCE = ("< 60", *(f"{100 * edge:.0f}+" for edge in QuestionSummary.CONFIDENCE_EDGES))
@@ -82,7 +82,7 @@ def overview(request: HttpRequest, project: Project) -> HttpResponse:
             (name, title, state.closed.get(name, 0)) for name, title in Consensus.Closed.choices
         ],
         **_next_step(project, state),
-        "audit": next(iter(audits.results(project, 1)), None),
+        "accuracies": checks.cards(project),
         "certified": staleness.standings(project),
         "latest": _latest(project),
         "paused": project.workers.exclude(paused="")[:_LATEST],
@@ -119,7 +119,7 @@ def _latest(project: Project) -> list[dict[str, Any]]:
     """Return the tasks that were labelled last, each with its results as one text."""
     recent = list(project.labels.order_by("-pk").values_list("task", flat=True)[:_LATEST])
     answered = Consensus.objects.filter(pk__in=recent).exclude(confidence=None)
-    rows = list(answered.values(*results.fields(project.form), "task__key", "confidence"))
+    rows = list(answered.values(*results.fields(project.form), "task__key"))
     return [
         {**row, "label": " · ".join(one.question.describe(one.label) for one in own if one.label)}
         for row, own in zip(rows, results.of_rows(project, rows), strict=True)

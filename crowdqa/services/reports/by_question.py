@@ -19,14 +19,7 @@ class Figures:
     settled: int = 0
     in_doubt: int = 0
     answers: int = 0
-    _confidence: float = 0.0
     _labels: Counter[str] = field(default_factory=Counter)
-
-    @property
-    def confidence(self) -> float | None:
-        return (
-            self._confidence / self.answered if self.answered and self.question.inferred else None
-        )
 
     @property
     def commonest(self) -> list[tuple[str, float]]:
@@ -43,15 +36,13 @@ def of(project: Project) -> list[Figures]:
         settled=Count("pk", filter=~Q(closed="")),
         in_doubt=Count("pk", filter=~Q(review_reason="")),
         answers=Sum("labels"),
-        sure=Sum("confidence", default=0.0),
     )
-    for pk, label, tasks, settled, in_doubt, answers, sure in totals:
+    for pk, label, tasks, settled, in_doubt, answers in totals:
         own = found[pk]
         own.answered += tasks
         own.settled += settled
         own.in_doubt += in_doubt
         own.answers += answers
-        own._confidence += sure
         if label:
             own._labels.update(
                 dict.fromkeys(own.question.names(label) or [own.question.describe(label)], tasks)

@@ -9,7 +9,7 @@ from inference.analysis.sampling import share_interval
 
 from ...kinds import Question
 from ...models import Project, Sample, SampleItem
-from ..samples import drawing
+from ..samples import accuracy, drawing, strata
 
 
 class AuditSummary(NamedTuple):
@@ -71,9 +71,8 @@ def results(project: Project, most: int = 10) -> list[AuditSummary]:
 
 def result_of(audit: Sample) -> AuditSummary:
     question = audit.project.form.by_id[audit.question]
-    pairs = list(audit.items.filter(answered=True).values_list("label", "answer"))
-    answered, unclear = len(pairs), sum(not answer for _, answer in pairs)
-    right = sum(question.agrees(label, answer) for label, answer in pairs if answer)
+    members = list(strata.members_of(audit.items.filter(answered=True), question))
+    _, answered, right, unclear = accuracy.tally(audit.population, members, question)
     skipped = audit.size - answered
 
     def overall(share: float) -> float:

@@ -1,7 +1,7 @@
 """Answering a sample's tasks without seeing their results, whatever the sample is for."""
 
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.db import transaction
@@ -16,6 +16,8 @@ from . import claims, decisions
 
 Purpose = Sample.Purpose
 _ON_OFFER = 20
+# A slip can be mended for this long. Later the reviewer may have seen the result or the figures.
+_CHANGEABLE_FOR = timedelta(minutes=10)
 
 
 def take_first(items: Iterable[SampleItem], project: Project, user: Any) -> SampleItem | None:
@@ -52,17 +54,29 @@ def answered_by(items: QuerySet[SampleItem], user: Any) -> QuerySet[SampleItem]:
     return own.exclude(task=None).exclude(answered_at=None).order_by("answered_at", "pk")
 
 
+def changeable(items: QuerySet[SampleItem], user: Any) -> QuerySet[SampleItem]:
+    """Return those of the user's answers that `answer` would still let them change."""
+    is_recent = Q(answered_at__gt=timezone.now() - _CHANGEABLE_FOR)
+    is_audit = Q(sample__purpose=Purpose.AUDIT)
+    return answered_by(items, user).filter(is_recent | is_audit, sample__finished=False)
+
+
 @transaction.atomic
 def answer(*, item: SampleItem, choice: Any, user: Any, shown_at: datetime | None = None) -> None:
-    """Record an answer to a drawn task of a uniform sample.
+    """Record an answer to a drawn task of any sample but a certification's.
 
     An empty `choice` says that the reviewer can't tell, and takes any earlier answer back.
     """
     sample = item.sample
     if sample.purpose == Purpose.AUDIT:
         _check_turn(item, user)
-    elif sample.purpose != Purpose.ACCURACY or not item.drawn:
+    elif sample.purpose == Purpose.CERTIFICATION or not item.drawn:
         raise ConflictError("This task has not been drawn, so it can't be a random check.")
+    elif item.answered_at and item.answered_at < timezone.now() - _CHANGEABLE_FOR:
+        raise ConflictError(
+            "This task has been checked, and it is too late to change the check. "
+            "You can still correct the task's gold on its page."
+        )
     record(item=item, choice=choice, user=user, shown_at=shown_at)
     peers = sample.project.samples.filter(question=sample.question, purpose=Purpose.ACCURACY)
     waiting = drawing.unanswered(SampleItem.objects.filter(sample__in=peers), None)

@@ -36,6 +36,15 @@ class Accuracy(NamedTuple):
     def measured(self) -> bool:
         return self.accuracy is not None
 
+    @property
+    def wrong(self) -> int:
+        return self.checks - self.right - self.unclear
+
+    @property
+    def can_improve(self) -> bool:
+        """Whether any result is left to check."""
+        return bool(self.uncovered or self.waiting or self.covered > self.checks + self.unanswered)
+
 
 def of(project: Project, question: Question, tasks: TaskFilter = EVERY_TASK) -> Accuracy:
     """Measure the accuracy of one question's results, or of those that a filter takes."""
@@ -81,7 +90,7 @@ def of(project: Project, question: Question, tasks: TaskFilter = EVERY_TASK) -> 
 
 
 def tally(size: int, members: list[Member], question: Question) -> Tally:
-    right = sum(question.agrees(member.label, member.answer) for member in members)
+    right = sum(member.is_right(question) for member in members)
     return Tally(size, len(members), right, sum(not member.answer for member in members))
 
 

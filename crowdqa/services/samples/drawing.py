@@ -23,7 +23,7 @@ from . import independence, strata
 from .strata import Stratum
 
 Purpose = Sample.Purpose
-USUAL_SIZE, MOST_TASKS = 50, 2000
+USUAL_SIZE, MOST_TASKS, _FIRST_CHECKS = 50, 2000, 10
 # A task that was decided since the draw tells nothing when its turn comes, so a sample with more
 # than this share of them is replaced when more checks are asked for.
 _MOST_DECIDED = 0.1
@@ -69,8 +69,8 @@ def ask(
     if not (found := strata.of(project, question, tasks)):
         raise ConflictError(_why_nothing(project, question, tasks))
     wanted = size - waiting(project, question, tasks, user).count()
-    for stratum, items in zip(found, _allocate(found, wanted, user), strict=True):
-        drawn = SampleItem.objects.filter(OneOf(F("id"), items)).update(drawn=True)
+    for stratum, ids in zip(found, _allocate(found, wanted, user), strict=True):
+        drawn = SampleItem.objects.filter(OneOf(F("id"), ids), drawn=False).update(drawn=True)
         Sample.objects.filter(pk=stratum.sample.pk).update(size=F("size") + drawn)
 
 
@@ -109,23 +109,40 @@ def unsampled(
     project: Project, question: Question, tasks: TaskFilter = EVERY_TASK
 ) -> QuerySet[Estimate]:
     """Return the results that could be wrong, and that no current stratum holds."""
-    current = _accuracy_samples(project, question).filter(superseded=False)
-    held = SampleItem.objects.filter(task=OuterRef("task"), sample__in=current)
+    held = items(project, question).filter(task=OuterRef("task"))
     return checkable(project, question, tasks).filter(~Exists(held))
+
+
+def items(
+    project: Project, question: Question, tasks: TaskFilter = EVERY_TASK
+) -> QuerySet[SampleItem]:
+    """Return the items of all the current strata."""
+    current = _accuracy_samples(project, question).filter(superseded=False)
+    return SampleItem.objects.filter(tasks.condition("task__"), sample__in=current)
 
 
 def waiting(
     project: Project, question: Question, tasks: TaskFilter = EVERY_TASK, user: Any = None
 ) -> QuerySet[SampleItem]:
-    """Return the strata's drawn tasks that have no answer yet, or those that a user may check."""
-    current = _accuracy_samples(project, question).filter(superseded=False)
-    rows = SampleItem.objects.filter(tasks.condition("task__"), sample__in=current)
-    return unanswered(rows, user)
+    """Return the strata's drawn tasks that have no answer yet, or those that a user may check.
+
+    Tasks that were drawn for another filter are left out until their turn comes in this one.
+    """
+    rows, in_turn = items(project, question, tasks), Q(pk=None)
+    for sample in unanswered(rows).order_by().values_list("sample", flat=True).distinct():
+        in_turn |= Q(sample=sample, lot__lt=_next_lot(rows.filter(sample=sample)))
+    return unanswered(rows.filter(in_turn), user)
 
 
-def unanswered(items: QuerySet[SampleItem], user: Any = None) -> QuerySet[SampleItem]:
+def _next_lot(rows: QuerySet[SampleItem]) -> float:
+    """Return the lot of the first of a stratum's tasks that is neither drawn nor answered."""
+    ahead = rows.filter(drawn=False, answered=False, task__isnull=False).order_by("lot")
+    return ahead.values_list("lot", flat=True).first() or 1.0
+
+
+def unanswered(rows: QuerySet[SampleItem], user: Any = None) -> QuerySet[SampleItem]:
     """Keep the items that wait for a check, perhaps by one user, and put them in their order."""
-    rows = items.filter(drawn=True, answered=False, task__isnull=False).order_by("lot", "pk")
+    rows = rows.filter(drawn=True, answered=False, task__isnull=False).order_by("lot", "pk")
     return rows.filter(independence.may_check(user, "task")) if user else rows
 
 
@@ -148,21 +165,23 @@ def _begin(project: Project, question: Question | None, size: int) -> Question:
 def _allocate(found: Sequence[Stratum], wanted: int, user: Any) -> list[list[int]]:
     """Choose up to `wanted` more items that the user may check, and return their ids by stratum.
 
-    Each goes to the stratum whose checks stand for the most tasks apiece. The tasks on the way that
-    the user may not check are drawn too, since leaving them out would bias the sample.
+    Every stratum first gets a few, so that a bad batch shows even if it is small. After that, each
+    goes to the stratum whose checks stand for the most tasks apiece. The tasks on the way that the
+    user may not check are drawn too, since leaving them out would bias the sample.
     """
-    taken = Q(drawn=True) | Q(answered=True)
-    counts = [stratum.rows.filter(taken).count() for stratum in found]
-    upcoming = []
+    counts, upcoming = [], []
     for stratum in found:
-        rows = stratum.rows.exclude(taken).exclude(task=None).order_by("lot", "pk")
-        marked = rows.annotate(allowed=independence.may_check(user, "task"))
+        reached = Q(lot__lt=_next_lot(stratum.rows))
+        counts.append(stratum.rows.filter(reached).count())
+        rows = stratum.rows.filter(~reached, answered=False).exclude(task=None)
+        marked = rows.annotate(allowed=independence.may_check(user, "task")).order_by("lot", "pk")
         ahead = list(marked.values_list("pk", "allowed")[: 4 * max(wanted, 0)])
         # A user who may check few of them would only widen the interval by passing over the rest.
         upcoming.append(iter(ahead if 2 * sum(may for _, may in ahead) >= len(ahead) else ()))
 
-    def turn(number: int) -> tuple[float, int, int]:
-        return counts[number] / found[number].size, -found[number].size, number
+    def turn(number: int) -> tuple[bool, float, int, int]:
+        count, size = counts[number], found[number].size
+        return count >= min(_FIRST_CHECKS, size // 5), count / size, -size, number
 
     chosen: list[list[int]] = [[] for _ in found]
     heapify(turns := list(map(turn, range(len(found)))))

@@ -12,14 +12,15 @@ from functools import cached_property
 from itertools import takewhile
 from typing import NamedTuple
 
-from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery, Sum
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery, Sum, Value
 
-from ...kinds import Question
+from ...kinds import Question, TaskContent
 from ...models import Estimate, Gold, Project, Sample, SampleItem
 from ..tasks.task_filter import TaskFilter
 
-# A sample no longer describes the results once more than this share of them have changed.
-MOST_CHANGED = 0.05
+# A sample no longer describes the results once more than this share of them have changed. It
+# must be well above the few percent that change when the model learns from the checks themselves.
+MOST_CHANGED = 0.15
 _FIRST_PAGE = 256
 
 
@@ -37,6 +38,11 @@ class Member(NamedTuple):
     settled: bool
     answered_at: datetime | None
     item: int
+    text: str = ""  # The task's text, if the question needs it to compare answers.
+
+    def is_right(self, question: Question) -> bool:
+        """Return whether a check found the frozen result to be right."""
+        return bool(self.answer) and _agree(question, self.text, self.label, self.answer)
 
 
 class Changes(NamedTuple):
@@ -65,25 +71,27 @@ class Stratum:
 
     @cached_property
     def changes(self) -> Changes:
-        unchecked = self.rows.filter(answer="")
+        known_now = known_answers(self.question)
+        # Relabelling takes a check's gold away, and the result can then change like any other.
+        unchecked = self.rows.filter(Q(answer="") | (~Q(task=None) & ~Exists(known_now)))
         now = Estimate.objects.filter(
             task=OuterRef("task"), question=self.question.id, applies=True
         )
         rows = unchecked.annotate(
             now=Subquery(now.values("label")),
-            known=Subquery(known_answers(self.question).values("cell")),
+            known=Subquery(known_now.values("cell")),
+            text=_text(self.question),
         )
         differing = rows.filter(
             Q(edited=True) | Q(now=None) | ~Q(now=F("label")) | Q(known__isnull=False)
         )
         changed = decided = corrected = 0
-        agrees = self.question.agrees
-        groups = differing.values_list("label", "now", "known", "edited").annotate(Count("pk"))
-        for label, label_now, known, edited, count in groups:
+        groups = differing.values_list("label", "now", "known", "edited", "text")
+        for label, label_now, known, edited, text, count in groups.annotate(Count("pk")):
             if known:
                 decided += count
-                corrected += count * (not agrees(label, known))
-            elif edited or not agrees(label, label_now or ""):
+                corrected += count * (not _agree(self.question, text, label, known))
+            elif edited or not _agree(self.question, text, label, label_now or ""):
                 changed += count
         return Changes(changed, decided, corrected)
 
@@ -157,5 +165,13 @@ def members_of(
     rows: QuerySet[SampleItem], question: Question, part: slice = slice(None)
 ) -> Iterator[Member]:
     settled = Q(answered=True) | Q(passed=True) | Q(task=None) | Exists(known_answers(question))
-    found = rows.annotate(settled=settled, item=F("pk")).order_by("lot", "pk")
-    return map(Member._make, found.values_list(*Member._fields)[part])
+    found = rows.annotate(settled=settled, item=F("pk"), text=_text(question))
+    return map(Member._make, found.order_by("lot", "pk").values_list(*Member._fields)[part])
+
+
+def _text(question: Question) -> F | Value:
+    return F("task__text") if question.reads_text else Value("")
+
+
+def _agree(question: Question, text: str | None, label: str, truth: str) -> bool:
+    return question.for_task(TaskContent(text or "")).agrees(label, truth)

@@ -100,8 +100,10 @@ def test_every_result_says_what_it_rests_on(api, staff, predicted):
         assert expected.items() <= found.items()
     html = page(staff, predicted, f"review/{alone.pk}/").text
     assert all(text in html for text in ("Closed on the models alone", "&lt;good&gt; (simulated)"))
-    audits.start(project=fresh(predicted), size=1)
-    assert "good" not in page(staff, predicted, "audit/").text
+    audit = audits.start(project=fresh(predicted), size=1)
+    screen = page(staff, predicted, f"checks/next/?sample={audit.pk}").text
+    assert "Blind check" in screen
+    assert "good" not in screen
 
 
 def test_retiring_a_model_reopens_its_tasks_and_bringing_it_back_closes_them(staff, predicted):

@@ -131,8 +131,8 @@ def test_only_the_flags_that_were_shown_are_dismissed(staff, owner, pressed):
 def test_two_auditors_get_different_tasks_and_an_answer_can_be_taken_back(
     staff, colleague, disputed
 ):
-    audits.start(project=disputed, size=4)
-    mine, theirs = (page(c, disputed, "audit/").context["action"] for c in (staff, colleague))
+    screen = f"checks/next/?sample={audits.start(project=disputed, size=4).pk}"
+    mine, theirs = (page(c, disputed, screen).context["action"] for c in (staff, colleague))
     assert mine != theirs
     colleague.post(theirs, {"label": "no"}), staff.post(mine, {"label": "no"})
     assert "answered this task first" in staff.post(theirs, {"label": "yes"}, follow=True).text
@@ -144,10 +144,10 @@ def test_two_auditors_get_different_tasks_and_an_answer_can_be_taken_back(
 
 def test_an_old_page_cannot_end_a_colleagues_new_audit(staff, disputed):
     audits.start(project=disputed, size=2)
-    old = Forms(page(staff, disputed, "audit/").text).data
+    old = Forms(page(staff, disputed, "checks/").text).actions[-1]
     audits.finish(audit=audits.of(disputed).get())
     audits.start(project=disputed, size=3)
-    staff.post(f"{ADMIN}/project/{disputed.pk}/audit/", {**old, "finish": "1"})
+    assert "has ended" in staff.post(old, follow=True).text
     assert audits.of(disputed).get().items.count() == 3
 
 

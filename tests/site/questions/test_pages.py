@@ -143,19 +143,18 @@ def test_a_task_stays_in_review_for_what_is_undecided(api, staff, doubted):
     assert list(doubted.gold.values_list("cell", flat=True)) == ["none"]
 
 
-def test_an_audit_measures_one_question_and_a_near_miss_on_a_slider_is_right(api, make, staff):
+def test_checks_measure_one_question_and_a_near_miss_on_a_slider_is_right(api, make, staff):
     project = make(
         [FOUR[0], {"name": "score", "kind": "rating", "low": 0, "high": 100}], max_labels=2
     )
     give(api, [(task, who, {"spam": "no", "score": 50}) for task in range(4) for who in "ab"])
     run_jobs(project)
-    staff.post(f"{ADMIN}/project/{project.pk}/audit/", {"size": 4, "question": 1})
+    staff.post(f"{ADMIN}/project/{project.pk}/checks/?question=1", {"size": 4})
     for given in ({"q1": ""}, {"q1": "55"}, {"q1": "45"}, {"q1": "90"}, {"q1": "1", "label": ""}):
-        html = page(staff, project, "audit/").text
+        html = page(staff, project, "checks/next/?question=1").text
         assert asked(html) == ["q1"]
-        staff.post(next(url for url in Forms(html).actions if "/audit/" in url), given)
-    [audit] = api.get("/projects/p/audits").json()["results"]
-    done = api.post(f"/projects/p/audits/{audit['id']}/finish", {}).json()
+        staff.post(next(url for url in Forms(html).actions if "/checks/" in url), given)
+    done = api.get("/projects/p/accuracy?question=score").json()
     assert (done["question"], done["accuracy"]) == ("score", pytest.approx(2 / 3))
     assert list(project.gold.values_list("question", flat=True)) == [1, 1, 1]
 

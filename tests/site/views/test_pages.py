@@ -75,14 +75,15 @@ def test_hostile_text_stays_text_for_workers_and_requesters(staff, owner):
     client.post(action, {"flag": "other", "note": HOSTILE})
     pages.append(client.get("/work/p/"))
     run_jobs(project)
-    audits.start(project=project, size=1)
+    audit = audits.start(project=project, size=1)
     project.invitations.update(note=HOSTILE)
     paths = [
         "project/",
         f"project/{project.pk}/overview/",
         f"project/{project.pk}/review/",
         f"project/{project.pk}/review/{project.tasks.get().pk}/",
-        f"project/{project.pk}/audit/",
+        f"project/{project.pk}/checks/",
+        f"project/{project.pk}/checks/next/?sample={audit.pk}",
         f"project/{project.pk}/invite/",
         f"project/{project.pk}/change/",
         "task/",

@@ -27,6 +27,7 @@ from crowdqa.services.ledger import ending
 from crowdqa.services.people import moderation
 from crowdqa.services.predictions import sources
 from crowdqa.services.review import audits, certificates, certifications, decisions
+from crowdqa.services.samples import drawing
 from crowdqa.services.tasks import outputs, tasks
 from crowdqa.services.transfer import uploads
 from crowdqa.services.work import assignments
@@ -150,7 +151,8 @@ TABLE = [
             "overview/",
             "review/",
             "review/{task}/",
-            "audit/",
+            "checks/",
+            "checks/next/?sample={audit}",
             "certify/",
             "certify/check/",
             "certify/{issued}/",
@@ -173,8 +175,8 @@ TABLE = [
     Row("POST", f"{A}/project/{{other}}/certify/check/{{frozen}}/", set(), {"label": "no"}),
     Row("GET", f"{A}/project/{{other}}/certify/{{issued}}/", set()),
     Row("GET", "/api/v1/projects/other/certifications/{issued}/files/card.md", set()),
-    Row("POST", f"{A}/project/{{project}}/audit/", TEAM, {"finish": "1"}),
-    Row("POST", f"{A}/project/{{project}}/audit/{{item}}/", TEAM, {"label": "no"}),
+    Row("POST", f"{A}/project/{{project}}/checks/?sample={{audit}}", TEAM, {}),
+    Row("POST", f"{A}/project/{{project}}/checks/{{item}}/", TEAM, {"label": "no"}),
     *(
         Row("GET", f"{A}/project/{{project}}/{path}", OWNER)
         for path in (
@@ -205,7 +207,7 @@ TABLE = [
     Row("POST", f"{A}/project/{{project}}/import/{{upload}}/", OWNER, {}),
     # Through a project of one's own, to a row of somebody else's.
     Row("POST", f"{A}/project/{{other}}/review/{{task}}/", set(), {"label": "no"}),
-    Row("POST", f"{A}/project/{{other}}/audit/{{item}}/", set(), {"label": "no"}),
+    Row("POST", f"{A}/project/{{other}}/checks/{{item}}/", set(), {"label": "no"}),
     Row("POST", f"{A}/project/{{other}}/invite/{{invitation}}/revoke/", set(), {}),
     Row("GET", f"{A}/project/{{other}}/import/{{upload}}/", set()),
     Row("POST", "/work/other/{lease}/", set(), {"label": "no"}),
@@ -288,6 +290,9 @@ TABLE = [
     Row("POST", f"{P}/certifications/{{certifying}}/answers", OWNER, {"task": "0", "label": "no"}),
     Row("POST", f"{P}/certifications/{{issued}}/issue", OWNER, {}, shows="issued"),
     Row("POST", f"{P}/certifications/{{certifying}}/abandon", OWNER, {}),
+    Row("GET", f"{P}/accuracy", OWNER, shows="covered"),
+    Row("POST", f"{P}/checks", OWNER, {"size": 1}, shows="waiting"),
+    Row("POST", f"{P}/checks/answers", OWNER, {"task": "0", "label": "no"}),
     Row("POST", f"{P}/audits", OWNER, {"size": 1}, shows="answered"),
     Row("POST", f"{P}/audits/{{audit}}/answers", OWNER, {"task": "0", "label": "no"}),
     Row("POST", f"{P}/audits/{{audit}}/finish", OWNER, {}),
@@ -345,6 +350,7 @@ def world(owner, make_requester, django_user_model):
     projects.update(project=project, instructions=SECRET)
     run_jobs(project)
     audits.start(project=project, size=1)
+    drawing.ask(project=project, user=owner)
     issued = certifications.start(project=project, accuracy=0.5, risk=0.05)
     certificates.issue(certification=issued)  # gold alone shows that
     tasks.add(project=project, records=[TaskRecord("decided", SECRET)])

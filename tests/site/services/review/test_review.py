@@ -129,22 +129,22 @@ def misled(owner):
     return fresh(project), truth
 
 
-def test_an_audit_measures_what_the_model_cannot_see_and_humbles_it(misled, staff):
+def test_checks_measure_what_the_model_cannot_see_and_humble_it(misled, staff):
     project, truth = misled
     before = results(project)
     accuracy = np.mean([row.label == truth[key] for key, row in before.items()])
     random.seed(0)
-    staff.post(f"{ADMIN}/project/{project.pk}/audit/", {"size": 80})
-    while "action" in (shown := page(staff, project, "audit/")).context:
+    staff.post(f"{ADMIN}/project/{project.pk}/checks/", {"size": 80})
+    while (shown := page(staff, project, "checks/next/")).status_code == 200:
         assert not re.search(r"aria-current=\"true|Consensus|% sure", shown.text)
         staff.post(
             shown.context["action"], {"label": truth[shown.context["subject"].text.split()[1]]}
         )
-    staff.post(f"{ADMIN}/project/{project.pk}/audit/", {"finish": "1"})
-    [result] = audits.results(project)
+    report = page(staff, project, "checks/")
+    result = report.context["card"].found
     assert result.low < accuracy < result.high < result.claimed
-    assert result.high - result.low < 0.2
-    assert "it was too sure" in page(staff, project, "audit/").text
+    assert result.high - result.low < 0.25
+    assert "was too sure" in report.text
     run_jobs(project)
     rest = [
         (before[key].confidence, row.confidence)
@@ -160,7 +160,7 @@ def test_an_audit_cannot_be_improved_by_choosing_what_to_answer(misled, owner, s
     audits.start(project=project, size=10)
     audit = audits.under_way(project)
     first, second, third, *_ = audits.unanswered(audit)
-    staff.post(f"{ADMIN}/project/{project.pk}/audit/{third.pk}/", {"label": third.label})
+    staff.post(f"{ADMIN}/project/{project.pk}/checks/{third.pk}/", {"label": third.label})
     assert not audit.items.filter(answered=True).exists()
     checking.answer(item=first, choice={"no": "yes", "yes": "no"}[first.label], user=owner)
     checking.answer(item=second, choice="", user=owner)
@@ -170,9 +170,9 @@ def test_an_audit_cannot_be_improved_by_choosing_what_to_answer(misled, owner, s
     assert (result.answered, result.right, result.unclear) == (2, 0, 1)
 
 
-def test_an_audit_of_nothing_says_why(project, staff):
-    url = f"{ADMIN}/project/{project.pk}/audit/"
-    assert "nothing to audit" in staff.post(url, {"size": 5}, follow=True).text
+def test_a_draw_from_nothing_says_why(project, staff):
+    url = f"{ADMIN}/project/{project.pk}/checks/"
+    assert "nothing to check" in staff.post(url, {"size": 5}, follow=True).text
     assert "Give from 1" in staff.post(url, {"size": "many"}, follow=True).text
 
 

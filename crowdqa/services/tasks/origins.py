@@ -1,0 +1,24 @@
+"""The names of imports, by which the tasks that each added can be found again."""
+
+from itertools import count
+
+from django.db.models import Count, Max
+
+from ...models import Project
+
+_LISTED = 200
+
+
+def names(project: Project) -> list[tuple[str, int]]:
+    """Return the latest imports that added tasks, each with how many of those there are."""
+    groups = project.tasks.exclude(imported_from="").values_list("imported_from")
+    latest = groups.annotate(Count("pk"), last=Max("pk")).order_by("-last")[:_LISTED]
+    return [(name, tasks) for name, tasks, _ in latest]
+
+
+def new_name(project: Project, file_name: str) -> str:
+    """Return a name for an import of this file. A file name that is in use gets a number."""
+    alike = project.tasks.filter(imported_from__startswith=file_name)
+    taken = set(alike.values_list("imported_from", flat=True).distinct())
+    numbered = (f"{file_name} ({number})" for number in count(2))
+    return next(name for name in numbered if name not in taken) if file_name in taken else file_name

@@ -1,0 +1,139 @@
+"""A requester measures a project's accuracy, on its pages and through the API."""
+
+import re
+from datetime import timedelta
+from html import unescape
+
+import pytest
+from django.db.models import F
+
+from crowdqa.models import SampleItem
+from crowdqa.services.people import workers
+from crowdqa.services.review import audits
+from tests.site.helpers import ADMIN, Forms, page, run_jobs
+from tests.site.services.samples.checkers import add_batch, check, measure, truth, waiting
+
+
+def card(staff, project, name="overview/"):
+    return re.search(r'id="accuracy".*?</section>', page(staff, project, name).text, re.S)[0]
+
+
+def press(staff, html):
+    form = Forms(html)
+    return staff.post(form.actions[-1], form.data, follow=True)
+
+
+def shown(screen):
+    return re.search(r"Task (\d+)", screen.text)[1]
+
+
+def answer(staff, screen, label=None):
+    label = truth(shown(screen)) if label is None else label
+    return staff.post(Forms(screen.text).actions[-1], {"label": label}, follow=True)
+
+
+def link(screen, caption):
+    return unescape(re.search(rf'href="([^"]+)"[^>]*>(<kbd.*?</kbd>)?{caption}', screen.text)[1])
+
+
+def test_the_overview_asks_for_checks_and_states_an_accuracy_only_from_them(staff, batch):
+    overview = page(staff, batch, "overview/").text
+    assert not re.search(r"\d%", overview)
+    assert "Not yet measured" in overview
+    assert "Check 50 tasks" in overview
+    screen, keys = press(staff, card(staff, batch)), []
+    for done in range(10):
+        assert f"{done} of 50 answered" in screen.text
+        assert not re.search(r"\d%|ann\b", screen.text)
+        keys.append(shown(screen))
+        screen = answer(staff, screen)
+    right = sum(int(key) % 5 > 0 for key in keys)
+    assert f"{10 * right}% <small>95% interval" in card(staff, batch)
+    assert "Check 40 more tasks" in card(staff, batch)
+    assert shown(press(staff, card(staff, batch))) == shown(screen)
+
+
+def test_the_overview_asks_again_for_a_later_batch(staff, batch, owner):
+    check(batch, owner, 10)
+    assert "<form" not in card(staff, batch)
+    add_batch(batch, range(100, 150))
+    assert "50 other results are not yet measured" in card(staff, batch)
+    assert "0 of 10 answered" in press(staff, card(staff, batch)).text
+    assert all(int(item.task.key) >= 100 for item in waiting(batch))
+
+
+def test_a_slip_can_be_mended_but_not_for_long(staff, batch):
+    first = press(staff, card(staff, batch))
+    again = staff.get(link(answer(staff, first, "no"), "Back"))
+    assert shown(again) == shown(first)
+    answer(staff, again, "yes")
+    SampleItem.objects.update(answered_at=F("answered_at") - timedelta(minutes=11))
+    refused = answer(staff, again, "no")
+    assert "too late" in refused.text
+    assert "Back" not in refused.text
+    assert SampleItem.objects.get(answered=True).answer == batch.gold.get().cell == "yes"
+
+
+def test_the_page_measures_the_tasks_with_one_value_of_a_column(staff, batch):
+    report = page(staff, batch, "checks/?column=lang&value=fr").text
+    assert "lang is “fr”" in report
+    draw = next(url for url in Forms(report).actions if "filter" in url)
+    screen = staff.post(draw, {"size": 50}, follow=True)
+    for _ in range(25):
+        assert int(shown(screen)) % 4 == 0
+        screen = answer(staff, screen)
+    assert "80% <small>95% interval: 80% to 80%" in screen.text
+    assert "lang is “fr”" in screen.text
+
+
+def test_checks_that_wait_for_a_filter_do_not_stand_in_for_the_projects(staff, batch):
+    here = f"{ADMIN}/project/{batch.pk}/checks/"
+    staff.post(f"{here}?filter=extra.lang%3Dfr", {"size": 25})
+    staff.post(here, {"size": 10})
+    while "Blind check" in (screen := staff.get(f"{here}next/", follow=True)).text:
+        answer(staff, screen)
+    assert measure(batch).checks == SampleItem.objects.filter(answered=True).count() >= 10
+
+
+def test_someone_who_labelled_every_task_is_told_to_find_a_colleague(staff, batch, owner):
+    workers.named(project=batch, name="ann").alone().update(user=owner)
+    assert "someone else must check" in press(staff, card(staff, batch)).text
+
+
+@pytest.mark.parametrize(
+    ("query", "cause"),
+    [("question=7", "removed"), ("sample=x", "ended"), ("filter=colour%3Dred", "colour")],
+)
+def test_an_old_or_wrong_address_gets_a_message(staff, batch, query, cause):
+    for name in ("", "next/", "1/"):
+        url = f"{ADMIN}/project/{batch.pk}/checks/{name}?{query}"
+        assert cause in staff.get(url, follow=True).text
+
+
+def test_an_audit_is_answered_on_the_same_screen_and_counts_for_the_project(staff, batch):
+    audits.start(project=batch, size=10)
+    screen = staff.get(link(page(staff, batch, "checks/"), "Answer the 10"))
+    for _ in range(10):
+        screen = answer(staff, screen)
+    report = press(staff, screen.text).text
+    [result] = audits.results(batch)
+    assert f"<td>{result.right} of 10</td>" in report
+    assert (measure(batch).checks, measure(batch).right) == (10, result.right)
+
+
+def test_a_program_checks_and_learns_which_confidence_has_been_checked(api, batch):
+    before = api.get("/projects/p/accuracy").json()
+    assert (before["accuracy"], before["low"], before["uncovered"]) == (None, None, 100)
+    state, keys = api.post("/projects/p/checks", {"size": 20}).json(), []
+    undrawn = SampleItem.objects.filter(drawn=False).first().task.key
+    refused = api.post("/projects/p/checks/answers", {"task": undrawn, "label": "no"})
+    assert refused.status_code == 422
+    while task := state["next"]:
+        keys.append(task["id"])
+        given = {"task": task["id"], "label": truth(task["id"])}
+        state = api.post("/projects/p/checks/answers", given).json()
+    found = api.get("/projects/p/accuracy").json()
+    assert found["accuracy"] == pytest.approx(sum(int(key) % 5 > 0 for key in keys) / 20)
+    assert (found["checks"], found["covered"], found["waiting"]) == (20, 100, 0)
+    assert api.get("/projects/p/accuracy?filter=lang%3Dfr").status_code == 422
+    run_jobs(batch)
