@@ -36,7 +36,7 @@ def run(data: Path) -> None:
         ["no checks, labels a task", *(most or "all" for most in counts)],
         ([name, *(f"{x:.2f}" for x in row)] for name, row in (("gap", gap), ("ECE", ece))),
     )
-    header = ["no checks", "20 checks", f"{CHECKS} checks", "those checks' own accuracy"]
+    header = ["no checks", f"{CHECKS} checks", "those checks' own accuracy"]
     table(["gap, one choice", *header], _gap_rows(sets))
     table(["gap, other sets", *header], _gap_rows(load_all(more, "confusions")))
     table(
@@ -110,12 +110,8 @@ def _gap_rows(sets: list[DataSet]) -> Iterable[list[str]]:
             rest = fmean(is_right for key, is_right in right.items() if key not in gold)
             return 100 * abs(fmean(right[key] for key in gold) - rest)
 
-        ways: list[Callable[[int], float]] = [
-            partial(gap, one, 20),
-            partial(gap, one, CHECKS),
-            counted,
-        ]
-        found.append([gap(one, 0, 0), *map(_over_draws, ways)])
+        checked = partial(gap, one, CHECKS)
+        found.append([gap(one, 0, 0), _over_draws(checked), _over_draws(counted)])
         yield [one.name, *(f"{points:.1f}" for points in found[-1])]
     yield ["mean", *(f"{points:.2f}" for points in np.mean(found, axis=0))]
 

@@ -170,7 +170,7 @@ class ProjectForm(MergingForm):
                 (
                     name,
                     f"{title}: about {likely[name].labels:.1f} labels a task, "
-                    f"{likely[name].accuracy:.0%} right",
+                    f"{likely[name].accuracy:.0%} right in simulation",
                 )
                 for name, title in Project.Stopping.choices
             ]

@@ -216,7 +216,7 @@ class WorkerAdmin(InProjectAdmin):
     def label_count(self, worker: Worker) -> int:
         return _stats(worker).labels
 
-    @admin.display(description="expected accuracy", ordering=worker_stats.mean_skill("accuracy"))
+    @admin.display(description="expected agreement", ordering=worker_stats.mean_skill("accuracy"))
     def accuracy(self, worker: Worker) -> str | None:
         accuracy = _stats(worker).accuracy
         return None if accuracy is None else f"{accuracy:.0%}"
@@ -237,7 +237,7 @@ class WorkerAdmin(InProjectAdmin):
             f"{mean:+.2f} ({low:+.2f} to {high:+.2f})",
         )
 
-    @admin.display(description="expected accuracy by question")
+    @admin.display(description="expected agreement by question")
     def by_question(self, worker: Worker) -> str | None:
         lines = (
             (question.name, f"{own.accuracy:.0%}", own.labels, question.describe_bias(own.bias))

@@ -7,6 +7,7 @@ from pathlib import Path
 from inference.aptitude import APTITUDE, Item, analyse, sittings_of
 from inference.aptitude.bank import RESPONSES_FOR_A_KEY
 from inference.arrays import NONE
+from inference.recalibration import LEAST_CHECKS
 
 from ..formats.write import aptitude_tables as tables
 from . import files
@@ -75,6 +76,12 @@ def _note_doubts(items: Items) -> None:
                 f"{choices[item.suggested]!r}. Scores follow the key."
             )
     inferred = [item.question for _, item in items.values() if not item.given]
+    if inferred and len(items) - len(inferred) < LEAST_CHECKS:
+        files.note(
+            f"The answers to {len(inferred)} of {len(items)} questions are inferred from what "
+            "people chose, and may be a mistake that they share. To check that, give the key to "
+            f"{LEAST_CHECKS} or more random questions."
+        )
     if thin := sum(question.responses < RESPONSES_FOR_A_KEY for question in inferred):
         files.note(
             f"Abilities leave out the questions with no key and under {RESPONSES_FOR_A_KEY} "

@@ -128,8 +128,6 @@ class Gold(models.Model):
     # Gold from these sources is mixed into workers' tasks. Reviewed tasks are hard, so they would
     # be unfair checks.
     CHECKING = (Source.GIVEN, Source.CONSENSUS)
-    # This gold calibrates confidence. The rest was picked because the crowd looked right or wrong.
-    CALIBRATING = (Source.GIVEN, Source.AUDIT)
     # This gold was decided by a reviewer.
     DECIDED = (Source.REVIEW, Source.AUDIT, Source.CERTIFY)
 

@@ -41,8 +41,7 @@ class Item(NamedTuple):
 def analyse(engine: Engine, among: Ints | None = None) -> list[Item]:
     """Return the item analysis of each of a fitted engine's tasks, or of those in `among`."""
     tasks, calibration = engine.store.tasks, engine.model.calibration
-    # This uses the model's prior calibration. The one that the engine learned trusts the key, so
-    # each wrong key would help to hide the others.
+    # This is not recalibrated by the key, or each wrong key would help to hide the others.
     margin = tasks["margin"]
     sure = calibration.confidence(margin, tasks["count"]) if calibration else expit(margin)
     among = np.arange(len(tasks)) if among is None else among

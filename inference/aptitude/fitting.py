@@ -8,9 +8,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Ints
+from ..arrays import NONE, Floats, Ints
 from ..engine.ep import Engine
 from ..engine.model import QUIZ
+from ..recalibration import Recalibration
 from .bank import Bank, Question
 from .scoring import Sitting
 
@@ -28,7 +29,7 @@ def questions_of(engine: Engine, among: Ints | None = None) -> list[Question]:
     columns = (
         tasks["choices"],
         key,
-        confidence,
+        _checked(engine, among, confidence),
         tasks["count"],
         tasks["difficulty"],
         np.sqrt(tasks["difficulty_var"]),
@@ -51,6 +52,21 @@ def sittings_of(engine: Engine) -> Iterator[Sitting]:
     ends = np.cumsum(engine.store.workers["labels"])
     for own in np.split(order, ends)[:-1]:
         yield Sitting(bank, question[own], answer[own])
+
+
+def _checked(engine: Engine, among: Ints, confidence: Floats) -> Floats:
+    """Lower the confidence in inferred keys, if people are often wrong where the key was given."""
+    tasks = engine.store.tasks
+    answered, given = tasks["count"] > 0, tasks["gold"] != NONE
+    inferred, checks = (answered & ~given)[among], answered & given
+    if not inferred.any():
+        return confidence
+    top, claimed = engine.consensus(np.flatnonzero(checks), blind=True)
+    found = Recalibration.learn(claimed, 1 / tasks["choices"][checks], top == tasks["gold"][checks])
+    if not found:
+        return confidence
+    lowered = found._replace(is_fair=False).confidence(confidence, 1 / tasks["choices"][among])
+    return np.where(inferred, lowered, confidence)
 
 
 def _luck(engine: Engine, task: int, key: int) -> float:

@@ -37,7 +37,7 @@ class Calibration:
         """Return the probability that the likeliest choice is right, from its raw log odds."""
         fresh = self.novelty + (1 - self.novelty) / np.maximum(labels, 1)
         counted = np.minimum(self.diversity * fresh, 1)
-        tempered = self.ambiguity / 2 + (1 - self.ambiguity) * expit(margin * counted)
+        tempered: Floats = self.ambiguity / 2 + (1 - self.ambiguity) * expit(margin * counted)
         # Below even odds there is no overconfidence to correct.
         return np.where(margin > 0, tempered, expit(margin))
 
