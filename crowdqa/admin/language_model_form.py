@@ -11,7 +11,10 @@ from ..services.language_models import prompts
 from ..templatetags.crowdqa import plain_amount
 
 _MONEY = ("input_price", "output_price", "limit")
-_MORE = ("every_task", "goes_first", "max_tokens", "concurrency", "timeout_seconds")
+_MORE = (
+    *("gives_reason", "every_task", "goes_first"),
+    *("max_tokens", "concurrency", "timeout_seconds"),
+)
 
 
 class _Lines(forms.CharField):

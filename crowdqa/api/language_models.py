@@ -28,6 +28,7 @@ class _Options(Input):
     prompt: str = _setting("prompt")
     every_task: bool = _setting("every_task")
     goes_first: bool = _setting("goes_first")
+    gives_reason: bool = _setting("gives_reason")
     max_tokens: Count = _setting("max_tokens")
     concurrency: Count = _setting("concurrency")
     timeout_seconds: Count = _setting("timeout_seconds")
@@ -156,7 +157,7 @@ def estimate_language_model(request: HttpRequest, slug: str, id: int) -> CostEst
     return CostEstimate(
         **reports.estimate(model)._asdict(),
         prompt=model.prompt or prompts.made_from(model.project),
-        questions=prompts.ending(model.project.form),
+        questions=prompts.ending(model, model.project.form),
     )
 
 

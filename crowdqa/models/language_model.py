@@ -48,6 +48,7 @@ class LanguageModel(models.Model):
     SETTINGS = (
         *("name", "endpoint", "model", "input_price", "output_price", "limit", "prompt"),
         *("every_task", "goes_first", "max_tokens", "concurrency", "timeout_seconds"),
+        "gives_reason",
     )
 
     project = models.ForeignKey(Project, models.CASCADE, "language_models", db_index=False)
@@ -82,6 +83,13 @@ class LanguageModel(models.Model):
         "ask it before people",
         default=True,
         help_text="While it is answering, people get only tasks that it is done with.",
+    )
+    gives_reason = models.BooleanField(
+        "ask for a short reason",
+        default=False,
+        db_default=False,
+        help_text="Reviewers see it in Review. Workers never do, and no blind check shows it. "
+        "It adds about 40 tokens to each reply.",
     )
     max_tokens = models.PositiveIntegerField(
         "longest reply",

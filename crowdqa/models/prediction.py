@@ -69,7 +69,8 @@ class Prediction(models.Model):
     confidence = models.FloatField(null=True)  # The source's own probability that `cell` is right.
     # The probability of each choice. Any choices that are left out share the remainder.
     probabilities = models.JSONField(null=True)
-    # Anything else that the source says. A text model gives the fields of results.TextNotes.
+    # Anything else that the source says. A text model gives the fields of results.TextNotes. A
+    # language model may give a "reason", with "swapped" if it saw a pair's sides turned round.
     notes = models.JSONField(null=True)
     updated_at = models.DateTimeField(default=timezone.now)
 

@@ -156,9 +156,11 @@ class Project(AptitudeSettings):
     )
     compared_overlap = models.PositiveIntegerField(
         "compare with",
-        default=5,
+        null=True,
+        blank=True,
         validators=[MinValueValidator(1), MaxValueValidator(MOST_LABELS_A_TASK)],
-        help_text="The labels a task that you would otherwise buy. Savings are counted from this.",
+        help_text="The labels a task that you would otherwise buy. If you give it, the overview "
+        "shows what you have saved.",
     )
     routing = models.CharField(max_length=10, choices=Routing, default=Routing.ENTROPY)
     selectivity = models.FloatField(

@@ -75,7 +75,7 @@ def _progress(model: LanguageModel) -> dict[str, Any]:
         "activity": reports.activity(model),
         "source_name": model.source_name(version),
         "is_edited": model.version not in (0, version),
-        "ending": prompts.ending(model.project.form),
+        "ending": prompts.ending(model, model.project.form),
         "example": reports.example(model),
     }
     if not context["at_work"]:

@@ -19,7 +19,7 @@ from ...services.language_models import reports as language_models
 from ...services.ledger import ending
 from ...services.people import qualification
 from ...services.predictions import sources as source_costs
-from ...services.reports import by_question, progress, savings, sources
+from ...services.reports import by_question, progress, remaining, savings, sources
 from ...services.review import queue, staleness
 from ...services.work import routing
 from . import charts, checks, frame, scores
@@ -50,17 +50,18 @@ class QuestionCharts(NamedTuple):
 def overview(request: HttpRequest, project: Project) -> HttpResponse:
     if project.traits.scores_people:
         return scores.score_page(request, project)
-    state, saved = progress.of(project), savings.of(project)
+    state, left = progress.of(project), remaining.of(project)
     summary = Summary.objects.filter(project=project).first() or Summary()
     closed, updated_at = state.tasks - state.open, state.model_updated_at
     history = [(0, 0), *map(tuple, summary.history)]
-    drawn = _charts(project)
+    drawn, has_predictions = _charts(project), project.predictions.counted().given().exists()
     # One row would say little about a lone choice that its charts don't.
     needs_table = len(project.form) > 1 or not all(q.takes_own_choices for q in project.form)
     context = {
         "progress": state,
         "warnings": qualification.warnings(project),
-        "savings": saved,
+        "savings": savings.of(project),
+        "remaining": left,
         "several": len(project.form) > 1,
         "charts": drawn,
         "agreement": sorted(
@@ -69,15 +70,17 @@ def overview(request: HttpRequest, project: Project) -> HttpResponse:
         "questions": by_question.of(project) if needs_table else [],
         "text_models": _text_models(project),
         "comparisons": sources.comparisons(project),
-        "has_predictions": project.predictions.counted().given().exists(),
+        "has_predictions": has_predictions,
+        # Labels that were set aside or deleted have still been paid for.
+        "has_begun": bool(state.labels or state.bought or state.cost or has_predictions),
         "model_troubles": language_models.troubles(project),
         "models_cost": source_costs.cost(project),
         "closed": closed,
         "per_task": state.labels / max(state.tasks, 1),
         "model_age": updated_at and _roughly(timezone.now() - updated_at),
         "time_needed": state.status is progress.Status.RUNNING
-        and saved.time_needed
-        and _roughly(saved.time_needed),
+        and left.time_needed
+        and _roughly(left.time_needed),
         "reasons": [
             (name, title, state.closed.get(name, 0)) for name, title in Consensus.Closed.choices
         ],

@@ -14,6 +14,8 @@ class ParsedReply(NamedTuple):
     cells: Cells
     chances: dict[int, dict[str, float]]  # The probabilities, by question and then by choice.
     is_current: bool  # Whether the task and its questions are still those that were asked.
+    reason: str = ""
+    swapped: bool = False  # Whether the reason's "A" is the task's second side.
 
 
 def of(model: LanguageModel, call: Call) -> ParsedReply:
@@ -47,4 +49,5 @@ def _read(model: LanguageModel, call: Call, task: Task) -> ParsedReply:
             # Several choices may have been merged into this one.
             own[name] = own.get(name, 0) + chance
     is_current = prompt.digest == call.digest and wording.asks_the_same_as(model.project.form)
-    return ParsedReply(cells, chances, is_current)
+    reason = replies.reason(prompt, call.reply)
+    return ParsedReply(cells, chances, is_current, reason, prompt.swapped)

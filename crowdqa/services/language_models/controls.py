@@ -50,7 +50,7 @@ def add(*, project: Project, key: SecretStr, **settings: Any) -> LanguageModel:
 def change(model: LanguageModel, /, *, key: SecretStr | None = None, **settings: Any) -> None:
     """Change a language model's settings.
 
-    A new endpoint, model or prompt stops it, and makes a new version.
+    A new endpoint, model or prompt stops it, and makes a new version. So does asking for reasons.
     """
     with _changing(model):
         was = {name: getattr(model, name) for name in LanguageModel.SETTINGS}
@@ -69,7 +69,7 @@ def change(model: LanguageModel, /, *, key: SecretStr | None = None, **settings:
             _end_wait(model)
         if changed & {"endpoint", "model"}:
             model.unsupported = None
-        if changed & {"endpoint", "model", "prompt"}:
+        if changed & {"endpoint", "model", "prompt", "gives_reason"}:
             model.state, model.problem = State.STOPPED, ""
         if model.max_tokens > was["max_tokens"]:
             model.calls.filter(state=Call.State.CUT_OFF).update(state=Call.State.QUEUED)

@@ -17,6 +17,7 @@ _MOST_PICTURE_TOKENS = 50_000
 _CACHE_WRITE_SURCHARGE = Fraction(1, 4)
 # These guesses serve until calls have been measured.
 _TOKENS_A_BYTE, _TOKENS_A_QUESTION, _PICTURE_TOKENS = 0.25, 10, 1000
+_TOKENS_A_REASON = 40
 _MEASURED = 100
 
 
@@ -57,7 +58,8 @@ class Rates(NamedTuple):
         calls = model.calls.filter(version=version, input_tokens__isnull=False)
         rows = list(calls.values_list("size", *Usage._fields)[:_MEASURED])
         if not rows:
-            return cls(0, _TOKENS_A_BYTE, _TOKENS_A_QUESTION * len(model.project.form.asked))
+            answers = _TOKENS_A_QUESTION * len(model.project.form.asked)
+            return cls(0, _TOKENS_A_BYTE, answers + _TOKENS_A_REASON * model.gives_reason)
         size, read, written, cached = map(sum, zip(*rows, strict=True))
         return cls(len(rows), read / max(size, 1), written / len(rows), cached / max(size, 1))
 

@@ -53,13 +53,18 @@ def _publish_some(model_id: int) -> bool:
             return False
         batch = list(waiting.select_related("task")[:_BATCH])
         records: list[PredictionRecord] = []
+        reasons: dict[Task, dict[str, object]] = {}
         for call in batch:
             if call.task and (given := answers.of(model, call)).is_current:
                 records += _records(source.name, call.task, given)
+                if given.reason:
+                    reasons[call.task] = {"reason": given.reason, "swapped": given.swapped}
             else:
                 # The task or its choices have changed. It is asked again, and this reply kept.
                 Call.objects.filter(pk=call.pk).update(task=None)
         predictions.add(project=model.project, records=records)
+        for task, notes in reasons.items():
+            task.predictions.filter(source=source).update(notes=notes)
         Call.objects.filter(pk__in=[call.pk for call in batch]).update(published=True)
     return len(batch) == _BATCH
 

@@ -10,6 +10,9 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from django.utils.text import Truncator
+
+from ...formats.values import storable
 from ...kinds import Cells, Question, not_a_choice
 from ...kinds.spelling import match_choice
 from . import prompts
@@ -19,6 +22,7 @@ _THOUGHTS = re.compile(r"\s*(?:<think>.*?</think>\s*)?", re.DOTALL)
 _FENCE = re.compile(r"```(?:json)?\s*", re.IGNORECASE)
 _OBJECT_START = re.compile(r"(?:^|```(?:json)?)[ \t]*(?=\{)", re.IGNORECASE | re.MULTILINE)
 _OBJECT_END = re.compile(r"[ \t\r]*(?:```|$)", re.MULTILINE)
+_LONGEST_REASON = 500
 _GAP = re.compile(r"[\s,:]*")
 
 
@@ -65,6 +69,14 @@ def cells(prompt: Prompt, reply: str) -> Cells:
         elif question.required or question.name not in given:
             raise InvalidReplyError(f"{question.name}: There is no answer.")
     return found
+
+
+def reason(prompt: Prompt, reply: str) -> str:
+    """Return the reason that a valid reply gives, if any. An answer counts without one."""
+    given = given_answers(prompt, reply).get(prompt.reason_key) if prompt.reason_key else None
+    if not (given and isinstance(given.value, str)):
+        return ""
+    return Truncator(" ".join(storable(given.value).split())).chars(_LONGEST_REASON, "…")
 
 
 def _cell(question: Question, value: Any, swapped: bool) -> str:

@@ -192,9 +192,10 @@ def _stored(task_ids: list[int], source_ids: list[int]) -> dict[tuple[int, int, 
 
 def _store(project: Project, changing: Sequence[tuple[Source, Diff]]) -> None:
     now = adapted(timezone.now())
-    names = ("task", "question", "source", "project", "updated_at", *_CONTENT)
+    names = ("task", "question", "source", "project", "updated_at", "notes", *_CONTENT)
+    # Any notes were about the answer that is replaced.
     rows = (
-        (diff.task_id, diff.question, source.pk, project.pk, now, *diff.new.for_database())
+        (diff.task_id, diff.question, source.pk, project.pk, now, None, *diff.new.for_database())
         for source, diff in changing
         if diff.new
     )

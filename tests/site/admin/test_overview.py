@@ -1,5 +1,3 @@
-from decimal import Decimal
-
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -31,7 +29,7 @@ def simulated(owner, slug, size):
     return project
 
 
-def test_savings_and_the_forecast_at_a_fixed_overlap(staff, owner):
+def test_the_forecast_at_a_fixed_overlap(staff, owner):
     project = new_project(
         size=10, requester=owner, routing="fixed", max_labels=2, price="0.5", budget=5
     )
@@ -39,8 +37,7 @@ def test_savings_and_the_forecast_at_a_fixed_overlap(staff, owner):
         project, [*((t, w, "yes") for t in range(4) for w in "abcde"[t : t + 2]), (4, "a", "no")]
     )
     run_jobs(project)
-    found = page(staff, project, "overview/").context["savings"]
-    assert (found.labels_saved, found.money_saved) == (4 * (5 - 2), Decimal(6))
+    found = page(staff, project, "overview/").context["remaining"]
     assert (found.labels_needed, found.over_budget) == (11, 6)
 
 

@@ -172,7 +172,10 @@ ENTRIES = {
     "predictions": Entry(
         Prediction,
         "project",
-        ("source", "task", "question", "cell", "confidence", "probabilities", "updated_at"),
+        (
+            *("source", "task", "question", "cell", "confidence", "probabilities", "notes"),
+            "updated_at",
+        ),
         left_out=Q(source__is_text_model=True),
     ),
     "results": Entry(

@@ -72,7 +72,7 @@ def advice(staff, project):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_what_three_colleagues_agree_on_settles_and_the_rest_goes_to_review(staff, owner, seed):
-    project = new_project(size=30, requester=owner)
+    project = new_project(size=30, requester=owner, compared_overlap=3)
     said = label_all(project, "abc", seed)
     wait(project, 1)
     # The refit that follows a lull can open a task again, which its third colleague then gets.
@@ -87,7 +87,7 @@ def test_what_three_colleagues_agree_on_settles_and_the_rest_goes_to_review(staf
     assert status(project) == "finished"
     assert all(row.closed for row in results(project).values())
     assert "export the results" in advice(staff, project)
-    assert 0 < savings.of(fresh(project)).labels_saved <= 90 - project.labels.count()
+    assert 0 < savings.of(fresh(project)).labels == 90 - project.labels.count()
 
 
 def test_a_dispute_with_nobody_left_to_ask_is_in_review_at_once(staff, owner):
@@ -100,7 +100,7 @@ def test_a_dispute_with_nobody_left_to_ask_is_in_review_at_once(staff, owner):
 
 
 def test_a_lone_labeller_finishes_saves_nothing_and_is_said_to_be_unchecked(staff, owner):
-    project = new_project(size=5, requester=owner)
+    project = new_project(size=5, requester=owner, compared_overlap=5)
     label_all(project, ["ann"])
     wait(project, 20)
     assert status(project) == "ending"
@@ -108,7 +108,7 @@ def test_a_lone_labeller_finishes_saves_nothing_and_is_said_to_be_unchecked(staf
     wait(project, 11)
     assert {row.closed for row in results(project).values()} == {"exhausted"}
     assert ask(project, "ann") is NoWork.FINISHED
-    assert savings.of(fresh(project)).labels_saved == 0
+    assert savings.of(fresh(project)).labels == 0
     assert "5 answers rest on one person's label" in advice(staff, project)
 
 

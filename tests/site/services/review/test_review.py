@@ -177,7 +177,7 @@ def test_a_draw_from_nothing_says_why(project, staff):
 
 
 def test_an_audit_keeps_flags_savings_and_its_own_gold(owner, staff):
-    project = new_project(size=1, requester=owner, max_labels=2)
+    project = new_project(size=1, requester=owner, max_labels=2, compared_overlap=5)
     held = work(project, "ann")
     work(project, "bo")
     tasks.add(project=project, records=[TaskRecord(f"other{n}", text="") for n in range(3)])
@@ -191,4 +191,4 @@ def test_an_audit_keeps_flags_savings_and_its_own_gold(owner, staff):
     run_jobs(project)
     act(staff, "task", "make_gold", project.tasks.filter(key="0"))
     assert project.tasks.get(key="0").gold.get().source == "audit"
-    assert (queue.counts(project)["flagged"], savings.of(fresh(project)).labels_saved) == (1, 3)
+    assert (queue.counts(project)["flagged"], savings.of(fresh(project)).labels) == (1, 3)
