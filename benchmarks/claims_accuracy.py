@@ -107,7 +107,7 @@ def run(data: Path) -> None:
     )
     rng, sets = np.random.default_rng(0), load_all(data, "crowd")
     found = np.array([[_checked(one, rng) for _ in range(_REAL_RUNS)] for one in sets])
-    rows = [*zip((one.name for one in sets), found, strict=True), ("all", np.vstack(found))]
+    rows = [*zip((one.name for one in sets), found, strict=True), ("all", np.concatenate(found))]
     table(
         [
             *("set", "holds at 50 checks", "error of the checks", "error of mean confidence"),

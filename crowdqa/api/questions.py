@@ -21,6 +21,10 @@ RestsOn = Annotated[
     Literal["models", "people", "both", "gold"] | None,
     Field(description="What the label rests on. Null until there is one."),
 ]
+ConfidenceChecked = Annotated[
+    bool,
+    Field(description="Whether random checks have tested the confidence. If not, it is a claim."),
+]
 
 
 class ShownIf(Input):
@@ -82,8 +86,8 @@ class _OfRegisteredKinds:
 QuestionSpec = Annotated[_Shared, _OfRegisteredKinds()]
 
 
-class Answer(BaseModel):
-    """One question's result. Each kind has only some of the fields after `rests_on`."""
+class QuestionResult(BaseModel):
+    """One question's result. Each kind has only some of the fields that are not required."""
 
     model_config = ConfigDict(extra="allow")
 
@@ -92,6 +96,7 @@ class Answer(BaseModel):
     labels: int
     closed: str | None
     rests_on: RestsOn
+    confidence_checked: ConfidenceChecked
     posterior: dict[str, float] | None = None
     score: float | None = Field(None, description="A rating's expected value.")
     low: float | None = Field(None, description="With `high`, its 90% interval.")

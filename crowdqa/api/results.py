@@ -14,7 +14,7 @@ from ..services.tasks import media
 from ..services.transfer import exports
 from ..web import downloads
 from .access import project_of
-from .questions import Answer, RestsOn, Value
+from .questions import ConfidenceChecked, QuestionResult, RestsOn, Value
 from .schemas import Extra, Page, Paging, page, refuse_other_parameters
 
 router = Router(tags=["results"])
@@ -52,9 +52,10 @@ class Result(BaseModel):
         | None
     )
     rests_on: RestsOn
+    confidence_checked: ConfidenceChecked
     updated_at: datetime
     extra: dict[str, Extra]
-    answers: dict[str, Answer] = Field(description="Every question's result, by its name.")
+    answers: dict[str, QuestionResult] = Field(description="Every question's result, by its name.")
     # These are present only if `content` was asked for.
     text: str | None = None
     image: str | None = None

@@ -35,6 +35,11 @@ class Migration(migrations.Migration):
             field=models.BooleanField(db_default=False),
         ),
         migrations.AddField(
+            model_name="estimate",
+            name="confidence_checked",
+            field=models.BooleanField(db_default=False),
+        ),
+        migrations.AddField(
             model_name="sample",
             name="drawn_by",
             field=models.CharField(blank=True, max_length=320),

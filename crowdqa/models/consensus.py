@@ -107,6 +107,8 @@ class Estimate(models.Model):
     applies = models.BooleanField(default=True)
     # What the label rests on. It is blank while there is no label.
     basis = models.CharField(max_length=6, choices=Consensus.Basis, blank=True, db_default="")
+    # Whether random checks have tested the confidence. If not, it is only the model's claim.
+    confidence_checked = models.BooleanField(db_default=False)
     # Why this question needs no more answers. Its task may still be open for other questions.
     closed = models.CharField(max_length=10, choices=Consensus.Closed, blank=True)
     review_reason = models.CharField(max_length=10, choices=Consensus.ReviewReason, blank=True)

@@ -16,7 +16,7 @@ from ..models import Consensus, Estimate, Label, Prediction, Project, QuestionSk
 
 _ESTIMATE_FIELDS = (
     *("label", "confidence", "labels", "closed", "review_reason", "suggested"),
-    *("details", "applies", "basis"),
+    *("details", "applies", "basis", "confidence_checked"),
 )
 
 
@@ -44,6 +44,7 @@ class QuestionResult(NamedTuple):
     details: Mapping[str, Any] = {}
     applies: bool = True
     rests_on: str = ""  # A Consensus.Basis, once it has a label.
+    confidence_checked: bool = False
 
     @property
     def value(self) -> Any:
@@ -58,6 +59,7 @@ class QuestionResult(NamedTuple):
             "labels": self.labels,
             "closed": self.closed or None,
             "rests_on": self.rests_on or None,
+            "confidence_checked": self.confidence_checked,
             **details,
         }
 

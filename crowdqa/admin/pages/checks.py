@@ -52,7 +52,7 @@ class Scope(NamedTuple):
 
     def url(self, page: str = "", **more: Any) -> str:
         """Return the address of a page below the tab's own, about the same checks."""
-        own = {"question": self.question.id, "filter": str(self.tasks)}
+        own: dict[str, Any] = {"question": self.question.id, "filter": str(self.tasks)}
         query = ({"sample": self.sample.pk} if self.sample else own) | more
         given = {name: value for name, value in query.items() if value != ""}
         return f"{frame.url('checks', self.project)}{page}?{urlencode(given)}"

@@ -12,6 +12,7 @@ from ...models.kinds import Kind
 from ...services import projects
 from ...services.fitting import job
 from ...services.ledger import ending
+from ...services.tasks import origins
 from ...services.tasks.task_diffs import Rules
 from ...services.transfer import import_options, imports, previews
 from ..base import SiteCommand, find_project
@@ -79,7 +80,7 @@ class Command(SiteCommand):
                 summary = imports.store(
                     project=project,
                     dataset=dataset,
-                    rules=rules,
+                    rules=rules._replace(origin=origins.new_name(project, file.resolve().name)),
                     fingerprint=given["fingerprint"],
                     on_progress=lambda done: bar.update(step, completed=done),
                 )

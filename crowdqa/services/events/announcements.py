@@ -35,6 +35,7 @@ def _record(row: dict[str, Any], found: list[results.QuestionResult]) -> dict[st
         "labels": row["labels"],
         "closed": row["closed"],
         "rests_on": main.rests_on or None,
+        "confidence_checked": main.confidence_checked,
         "answers": {
             result.question.name: result.record() for result in found if result.question.inferred
         },

@@ -33,6 +33,7 @@ class Result:
     rests_on: Literal["models", "people", "both", "gold"] | None = field(
         default=None, compare=False
     )
+    confidence_checked: bool = field(default=False, compare=False)
 
 
 def result_of(record: Mapping[str, Any]) -> Result:

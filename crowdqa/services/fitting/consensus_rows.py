@@ -9,7 +9,7 @@ from inference.sources.checks import Support
 
 from ...formats.write.tables import rounded
 from ...kinds import Question
-from ...models import Consensus
+from ...models import Consensus, Gold
 from ..routing import beliefs
 from . import closing, item_analysis, review_reasons
 from .closing import QuestionStatus, TaskStatus
@@ -50,6 +50,7 @@ class EstimateRow(NamedTuple):
     suggested: str
     applies: bool
     basis: str
+    confidence_checked: bool
     confidence: float | None
     details: dict[str, Any]
     state: bytes
@@ -109,7 +110,9 @@ def build(
     rows = {}
     for pk in task_ids:
         estimates = {
-            key: _estimate(pk, key, finding, outcomes[pk][key], statuses[pk], referrals[pk])
+            key: _estimate(
+                workspace, pk, key, finding, outcomes[pk][key], statuses[pk], referrals[pk]
+            )
             for key, finding in findings[pk].items()
         }
         consensus = _consensus(workspace, pk, statuses[pk], findings[pk], estimates)
@@ -163,6 +166,7 @@ def _case(finding: Finding, outcome: QuestionStatus, task: TaskStatus) -> Review
 
 
 def _estimate(
+    workspace: Workspace,
     pk: int,
     question: int,
     finding: Finding,
@@ -176,6 +180,8 @@ def _estimate(
     elif finding.aided:
         basis = Basis.BOTH if outcome.labels else Basis.MODELS
     referral = referrals.get(question, Referral())
+    known = workspace.tasks[pk].gold.get(question)
+    was_checked = bool(known and known.source in (Gold.Source.AUDIT, Gold.Source.CERTIFY))
     return EstimateRow(
         task=pk,
         question=question,
@@ -186,6 +192,7 @@ def _estimate(
         suggested=referral.suggested,
         applies=question in status.applying,
         basis=basis.value if outcome.label else "",
+        confidence_checked=was_checked or finding.is_recalibrated,
         confidence=finding.estimate.confidence,
         details=_rounded(finding.estimate.details),
         state=finding.state,

@@ -164,7 +164,7 @@ def known_answers(question: Question, task: str = "task") -> QuerySet[Gold]:
 def members_of(
     rows: QuerySet[SampleItem], question: Question, part: slice = slice(None)
 ) -> Iterator[Member]:
-    settled = Q(answered=True) | Q(passed=True) | Q(task=None) | Exists(known_answers(question))
+    settled = Q(answered=True) | Q(passed=True) | Q(task=None) | Q(Exists(known_answers(question)))
     found = rows.annotate(settled=settled, item=F("pk"), text=_text(question))
     return map(Member._make, found.order_by("lot", "pk").values_list(*Member._fields)[part])
 

@@ -1,10 +1,13 @@
 """The names of imports, by which the tasks that each added can be found again."""
 
-from itertools import count
+from collections.abc import Mapping
+from itertools import count, groupby
 
-from django.db.models import Count, Max
+from django.db.models import Count, F, Max
 
-from ...models import Project
+from ...db.bulk import WIDE_BATCH, batched
+from ...db.lookups import OneOf
+from ...models import Project, Task
 
 _LISTED = 200
 
@@ -22,3 +25,10 @@ def new_name(project: Project, file_name: str) -> str:
     taken = set(alike.values_list("imported_from", flat=True).distinct())
     numbered = (f"{file_name} ({number})" for number in count(2))
     return next(name for name in numbered if name not in taken) if file_name in taken else file_name
+
+
+def restore(by_task: Mapping[int, str]) -> None:
+    """Give tasks the names of the imports that first added them."""
+    for name, ids in groupby(by_task, by_task.__getitem__):
+        for batch in batched(ids, WIDE_BATCH) if name else ():
+            Task.objects.filter(OneOf(F("id"), batch)).update(imported_from=name)

@@ -31,6 +31,7 @@ class Rules(NamedTuple):
     on_edit: OnEdit | None = None
     skip_refused: bool = False
     may_edit: bool = True
+    origin: str = ""  # New tasks are marked with this name. See origins.new_name.
 
 
 # These rules apply to tasks that a program sends. Sending one again neither edits it nor overrules

@@ -83,7 +83,7 @@ def adding(
         if error := next((diff.error for diff in diffs if diff.error), None):
             raise error
         for batch in batched(diffs, WIDE_BATCH):
-            _add_batch(project, batch, rules.on_edit, added, files)
+            _add_batch(project, batch, rules, added, files)
         statistics.refresh(Task, Consensus, Gold)
         _unfinish(project, added.created)
         yield added
@@ -117,7 +117,7 @@ def _update_ledger(project: Project, tasks: Sequence[Task], created: int) -> Non
 
 
 def _add_batch(
-    project: Project, diffs: list[TaskDiff], on_edit: OnEdit | None, added: Added, files: list[str]
+    project: Project, diffs: list[TaskDiff], rules: Rules, added: Added, files: list[str]
 ) -> None:
     for diff in diffs:
         _take_file(diff, files)
@@ -127,7 +127,7 @@ def _add_batch(
         diff.task.save(update_fields=diff.fields)
         _touch(diff.task)
     edits = {
-        diff.task.pk: on_edit if diff.labelled or diff.relabel else None
+        diff.task.pk: rules.on_edit if diff.labelled or diff.relabel else None
         for diff in stored
         if diff.edited
     }
@@ -136,7 +136,7 @@ def _add_batch(
         predictions.forget(project=project, task_ids=other_choices)
         changes.rebuild(project_id=project.pk)
     new = [diff.task for diff in diffs if diff.task.pk is None]
-    _create(project, new)
+    _create(project, new, rules.origin)
     known = {
         (diff.task.pk, question): gold.Known(cell)
         for diff in diffs
@@ -149,7 +149,7 @@ def _add_batch(
     added.ids.update((diff.task.key, diff.task.pk) for diff in diffs)
 
 
-def _create(project: Project, new: list[Task]) -> None:
+def _create(project: Project, new: list[Task], origin: str) -> None:
     """Insert new tasks, and give each its id."""
     if not new:
         return
@@ -162,12 +162,14 @@ def _create(project: Project, new: list[Task]) -> None:
             json.dumps(task.choices),
             json.dumps(task.extra),
             task.extra_types and json.dumps(task.extra_types),
+            origin,
             0,
             project.pk,
         )
         for task in new
     )
-    copy(Task, (*plain, "file", "choices", "extra", "extra_types", "taken", "project"), rows)
+    rest = ("file", "choices", "extra", "extra_types", "imported_from", "taken", "project")
+    copy(Task, (*plain, *rest), rows)
     stored = project.tasks.filter(OneOf(F("key"), [task.key for task in new]))
     ids = dict(stored.values_list("key", "pk"))
     for task in new:

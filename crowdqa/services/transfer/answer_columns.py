@@ -36,6 +36,8 @@ def of_results(form: Form, *, nested: bool, has_models: bool) -> Columns:
             *(TEXT_COLUMNS if question.has_text_model else ()),
         )
     ]
+    # These come last, so that a program that counts columns still finds the others.
+    parts += [(question, "confidence_checked") for question in form.inferred]
 
     def read(answers: Mapping[str, Any]) -> list[Any]:
         found = ((q, name, answers[q.name][name]) for q, name in parts)

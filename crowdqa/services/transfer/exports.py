@@ -129,6 +129,7 @@ def _shorthand(
         "posterior": main.details.get("posterior"),
         "closed": row["closed"] or None,
         "rests_on": main.rests_on or None,
+        "confidence_checked": main.confidence_checked,
         "updated_at": row["updated_at"],
         "extra": values_of(row["task__extra"], row["task__extra_types"]),
         **_text_record(row, main, notes),
@@ -167,9 +168,10 @@ def consensus(project: Project, filters: Filters) -> Table:
         if not filters.nested:
             record["label"] = answer_columns.flat(form.main, record["label"])
         answers = groups.read(record.get("answers", {}))
-        return (*(record[name] for name in own), *answers, *map(record["extra"].get, extras))
+        rest = record["confidence_checked"], *map(record["extra"].get, extras)
+        return (*(record[name] for name in own), *answers, *rest)
 
-    columns = [*own, *groups.names]
+    columns = [*own, *groups.names, "confidence_checked"]
     return Table(
         [*columns, *(f"extra.{name}" if name in columns else name for name in extras)],
         map(row, all_consensus(project, filters, answers=not form.is_plain)),

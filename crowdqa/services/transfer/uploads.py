@@ -16,7 +16,7 @@ from ...formats.limits import MAX_FILE_BYTES
 from ...models import Project, Upload
 from ..background import failures, wakeups
 from ..errors import ConflictError, InvalidError, StorageError
-from ..tasks import media, storage
+from ..tasks import media, origins, storage
 from . import import_options, imports, staging
 
 logger = logging.getLogger("crowdqa.jobs")
@@ -92,10 +92,11 @@ def _read_and_store(upload: Upload) -> None:
     try:
         with opened(upload, upload.options) as dataset:
             staging.own(upload).update(notes=dataset.notes, progress=staging.READ)
+            origin = origins.new_name(upload.project, upload.name)
             imports.store(
                 project=upload.project,
                 dataset=dataset,
-                rules=import_options.rules(upload.options),
+                rules=import_options.rules(upload.options)._replace(origin=origin),
                 fingerprint=upload.options.get("fingerprint"),
                 upload=upload,
             )

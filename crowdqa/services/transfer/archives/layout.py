@@ -62,6 +62,7 @@ TASK = (
     "priority",
     "practice",
     "explanation",
+    "imported_from",
 )
 # The keys of an entry that are not named as their fields are. Rows name one another by "number".
 KEYS = {"id": "number", "key": "id", "choice": "label", "owed_for_deleted": "carried"}
@@ -183,7 +184,7 @@ ENTRIES = {
         "project",
         (
             *("task", "question", "label", "confidence", "labels"),
-            *("details", "applies", "basis", "closed"),
+            *("details", "applies", "basis", "confidence_checked", "closed"),
         ),
         left_out=Q(task__consensus__closed=""),
     ),

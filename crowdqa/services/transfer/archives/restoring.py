@@ -33,7 +33,7 @@ from ...errors import InvalidError
 from ...forms.wordings import Wording
 from ...ledger import caps, changes
 from ...predictions import predictions, text_model
-from ...tasks import gold, tasks
+from ...tasks import gold, origins, tasks
 from . import closed_tasks, layout
 from .older_formats import OlderArchive
 from .reading import Archive, Row
@@ -88,6 +88,7 @@ def _restore(archive: Archive, slug: str | None, requester: Any) -> Project:
         for row in rows:
             if taught := {name: row[name] for name in ("practice", "explanation") if row.get(name)}:
                 Task.objects.filter(pk=added.ids[row["id"]]).update(**taught)
+        origins.restore({task_ids[row["number"]]: row.get("imported_from", "") for row in rows})
         _restore_work(archive, project, task_ids)
         statistics.refresh(Worker, *(entry.model for entry in layout.ENTRIES.values()))
         gold.recount(set(project.gold.values_list("task", flat=True)))

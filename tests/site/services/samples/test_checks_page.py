@@ -1,16 +1,20 @@
 """A requester measures a project's accuracy, on its pages and through the API."""
 
+import csv
 import re
 from datetime import timedelta
 from html import unescape
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db.models import F
 
 from crowdqa.models import SampleItem
 from crowdqa.services.people import workers
 from crowdqa.services.review import audits
-from tests.site.helpers import ADMIN, Forms, page, run_jobs
+from crowdqa.services.tasks.task_filter import TaskFilter
+from crowdqa.services.transfer import archives
+from tests.site.helpers import ADMIN, Forms, content, page, run_jobs
 from tests.site.services.samples.checkers import add_batch, check, measure, truth, waiting
 
 
@@ -122,6 +126,17 @@ def test_an_audit_is_answered_on_the_same_screen_and_counts_for_the_project(staf
 
 
 def test_a_program_checks_and_learns_which_confidence_has_been_checked(api, batch):
+    def checked():
+        listed = api.get("/projects/p/consensus").json()["results"]
+        exported = csv.DictReader(
+            content(api.get("/projects/p/consensus.csv")).decode().splitlines()
+        )
+        found = [row["confidence_checked"] for row in listed]
+        assert found == [row["answers"]["label"]["confidence_checked"] for row in listed]
+        assert found == [row["confidence_checked"].lower() == "true" for row in exported]
+        return found
+
+    assert not any(checked())
     before = api.get("/projects/p/accuracy").json()
     assert (before["accuracy"], before["low"], before["uncovered"]) == (None, None, 100)
     state, keys = api.post("/projects/p/checks", {"size": 20}).json(), []
@@ -137,3 +152,19 @@ def test_a_program_checks_and_learns_which_confidence_has_been_checked(api, batc
     assert (found["checks"], found["covered"], found["waiting"]) == (20, 100, 0)
     assert api.get("/projects/p/accuracy?filter=lang%3Dfr").status_code == 422
     run_jobs(batch)
+    assert all(checked())
+    add_batch(batch, range(100, 110))
+    assert checked() == [True] * 100 + [False] * 10
+
+
+def test_each_import_can_be_checked_alone_even_after_a_restore(api, staff, batch, owner, tmp_path):
+    for numbers in (range(100, 104), range(104, 107)):
+        rows = "".join(f"{n},Task {n},ann,no\n" for n in numbers)
+        file = SimpleUploadedFile("may.csv", f"task,text,worker,label\n{rows}".encode())
+        assert api.client.post("/api/v1/projects/p/imports", {"file": file}).status_code == 201
+    (archive := tmp_path / "p.zip").write_bytes(content(page(staff, batch, "archive/")))
+    run_jobs(copy := archives.restore(path=archive, slug="copy", requester=owner))
+    report = page(staff, copy, "checks/").text
+    assert re.findall(r'<option value="(may[^"]+)"', report) == ["may.csv (2)", "may.csv"]
+    second = TaskFilter.parse(copy, "import=may.csv+(2)")
+    assert sorted(check(copy, owner, 50, second)) == ["104", "105", "106"]
