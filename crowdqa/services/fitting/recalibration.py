@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from typing import Any
 
-from django.db.models import F
+from django.db.models import Exists, F, OuterRef
 
 from inference.fitting import QuestionModel
 from inference.kinds.recalibrated import ELSEWHERE
@@ -12,7 +12,7 @@ from inference.recalibration import LEAST_CHECKS, Recalibration
 
 from ...db.lookups import OneOf
 from ...kinds import Question
-from ...models import Gold, Project, Sample, SampleItem
+from ...models import FormerLabel, Gold, Label, Project, Sample, SampleItem
 from ..samples import strata
 
 
@@ -22,7 +22,7 @@ def learn(
     """Recalibrate a model that has just been fitted.
 
     Every check of a uniform sample can lower confidence. Only those that count for a stratum can
-    raise it, and only in that stratum, for as long as its results stay much as they were drawn.
+    raise it, and only in that stratum, for as long as its labels stay much as they were.
     Until there are checks, the gold that the requester gave may lower it.
     """
     if sum(task.gold is not None for task in model.tasks.values()) < LEAST_CHECKS:
@@ -45,9 +45,21 @@ def _checks(project: Project, question: Question) -> dict[int, int]:
         return {}
     for stratum in strata.of(project, question):
         own = [member.task for member in stratum.checks if member.answer and member.task]
-        if len(own) >= LEAST_CHECKS and not stratum.is_stale:
+        if len(own) >= LEAST_CHECKS and not _was_labelled_since(stratum):
             checks |= dict.fromkeys(own, stratum.sample.pk)
     return checks
+
+
+def _was_labelled_since(stratum: strata.Stratum) -> bool:
+    """Return whether many of the tasks have gained or lost labels, which checked tasks don't.
+
+    It does not matter if results have changed for another reason, such as what the checks taught
+    the model, because each check is compared with the result that its task would have now.
+    """
+    since, task = stratum.sample.created_at, OuterRef("task")
+    gained = Exists(Label.objects.filter(task=task, updated_at__gt=since))
+    lost = Exists(FormerLabel.objects.filter(task=task, set_aside_at__gt=since))
+    return stratum.rows.filter(gained | lost).count() > strata.MOST_CHANGED * stratum.size
 
 
 def pack(model: QuestionModel) -> list[list[Any]]:

@@ -77,12 +77,12 @@ def test_checks_raise_confidence_only_for_the_tasks_that_they_were_drawn_from(ow
     assert confidence(project, range(100, 120)) < confidence(project, range(100)) - 0.03
     # The checks no longer speak of a stratum that has changed much, but what they closed stays so.
     again = project.consensuses.filter(closed="confident").values_list("task", flat=True)
-    relabelling.start_over(project=fresh(project), task_ids=list(again[:10]))
+    relabelling.start_over(project=fresh(project), task_ids=list(again[:20]))
     job.catch_up(project_id=project.pk)
     assert confidence(project, range(100)) == pytest.approx(
         confidence(project, range(100, 120)), abs=0.02
     )
-    assert project.consensuses.filter(closed="confident", keep_closed=True).count() == 40
+    assert project.consensuses.filter(closed="confident", keep_closed=True).count() == 30
 
 
 def test_a_fit_without_gold_reads_no_sample(misled):
