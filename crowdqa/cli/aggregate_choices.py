@@ -12,7 +12,8 @@ from inference.kinds.choice import tasks_of
 from inference.recalibration import Recalibration
 from inference.sources.predictions import HeldPredictions
 
-from ..formats.cleaning.gold import doubt_about, votes_on
+from ..formats.cleaning.missing import votes_on
+from ..formats.detect.review import doubt_about
 from ..formats.write.tables import CONSENSUS_COLUMNS, WORKER_COLUMNS, worker_estimate
 from . import files, predictions
 from .common import progress_bar, write_table

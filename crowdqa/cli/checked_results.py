@@ -74,8 +74,7 @@ def load(parser: ArgumentParser, given: Namespace) -> CheckedResults:
     check_kind_options(parser, given)
     cells, how = KINDS[given.kind].cell_format, dict[str, Any]()
     if cells.has_picks or cells.is_verbatim:
-        separator = kind_options(given).get("separator", SEPARATOR) if cells.has_picks else ""
-        how = {"separator": separator, "verbatim": cells.is_verbatim}
+        how = {"kind": KINDS[given.kind].kind}
         export = _read_results(source, given, **how)
     files.report(given.results, export.dataset.notes)
     # An empty label may be a multi-select's "None apply", which then has a confidence.

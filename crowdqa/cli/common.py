@@ -10,7 +10,8 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
 from ..formats import WRITERS, Options
-from ..formats.options import flag_of
+from ..formats.errors import flag_of
+from .mapping_option import AddMapping, load_mapping
 
 # These options are only for imports into a project, since only a project has several questions.
 SITE_OPTIONS = ("answer_columns",)
@@ -26,6 +27,14 @@ def add_reading_options(parser: ArgumentParser, without: Sequence[str] = SITE_OP
         settings = dict(option.metadata)
         if settings.pop("flag", False):
             settings["action"] = "store_true"
+        elif option.name == "mapping":
+            about = "A file of JSON, as `crowdqa inspect` prints it, or that JSON itself."
+            settings = {
+                "action": AddMapping,
+                "type": load_mapping,
+                "metavar": "FILE",
+                "help": about,
+            }
         group.add_argument(flag_of(option.name), **settings)
 
 

@@ -8,7 +8,8 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-from ..formats import FormatError, Options, TaskRecord, read
+from ..formats import Options, TaskRecord, read
+from ..formats.errors import Note, Spelling, as_flags, prefixed_errors
 
 Opener = Callable[[], Path | io.BytesIO]
 
@@ -32,9 +33,9 @@ def note(message: str) -> None:
     print(f"note: {message}", file=sys.stderr)
 
 
-def report(path: Path, notes: Iterable[str]) -> None:
+def report(path: Path, notes: Iterable[str], spell: Spelling = as_flags) -> None:
     for message in notes:
-        note(f"{path.name}: {message}")
+        note(f"{path.name}: {message.advised(spell) if isinstance(message, Note) else message}")
 
 
 def opener(path: Path) -> Opener:
@@ -42,12 +43,10 @@ def opener(path: Path) -> Opener:
     return partial(io.BytesIO, sys.stdin.buffer.read()) if str(path) == "-" else lambda: path
 
 
-def load_texts(path: Path, options: Options | None = None) -> list[TaskRecord]:
-    try:
-        dataset = read(opener(path)(), expect="tasks", options=options or Options())
-    except FormatError as error:
-        raise FormatError(f"{path.name}: {error}") from error
-    if "text" not in dataset.mapping and not any(task.text for task in dataset.tasks.values()):
+def load_texts(path: Path, options: Options, spell: Spelling = as_flags) -> list[TaskRecord]:
+    with prefixed_errors(f"{path.name}: "):
+        dataset = read(opener(path)(), expect="tasks", options=options)
+    if not dataset.mapping.having("text") and not any(t.text for t in dataset.tasks.values()):
         raise ValueError(f"{path.name} has no column of texts. Head it 'text'.")
-    report(path, dataset.notes)
+    report(path, dataset.notes, spell)
     return list(dataset.tasks.values())

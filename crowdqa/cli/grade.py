@@ -14,7 +14,7 @@ from inference.text.ranker import Ranker, ranks_from_best
 from inference.text.screen import oddity_names
 
 from ..formats import Options, TaskRecord
-from ..formats.vocabulary import normalise
+from ..kinds.spelling import normalise
 from . import files, grader
 from .common import add_reading_options, progress_bar, write_table
 
@@ -48,7 +48,7 @@ def main(arguments: list[str]) -> None:
         options = Options.among(vars(given))
         with progress_bar() as bar:
             bar.add_task("Grading", total=None)
-            tasks = files.load_texts(given.test, replace(options, gold_column=None))
+            tasks = files.load_texts(given.test, _without_grades(options))
             trained = grader.load(given.load) if given.load else _train(given, options)
             rows = list(_rows(trained, tasks))
         print(_report(trained.model.quality), file=sys.stderr)
@@ -57,6 +57,15 @@ def main(arguments: list[str]) -> None:
         if given.save:
             grader.save(trained, given.save)
         write_table(given.output, COLUMNS, rows)
+
+
+def _without_grades(options: Options) -> Options:
+    """Return the options for the texts to be graded, which need not have the grades' column."""
+    mapping = options.mapping
+    if mapping:
+        columns = {name: one for name, one in mapping.columns.items() if one.role != "gold"}
+        mapping = mapping.model_copy(update={"columns": columns})
+    return replace(options, gold_column=None, mapping=mapping)
 
 
 def _train(given: Namespace, options: Options) -> grader.Grader:

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping
 from typing import Any
 
-from ..formats.options import flag_of
+from ..formats.errors import flag_of
 from ..kinds import KINDS, Question
 from ..kinds.choice.question import Choice
 

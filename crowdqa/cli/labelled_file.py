@@ -13,11 +13,10 @@ from inference.kinds.scales import Prediction
 from ..formats import Dataset, TaskRecord
 from ..formats.errors import quoted
 from ..kinds import KINDS, CellError, Question, TaskContent, kind_of
-from ..kinds.multi.cells import SEPARATOR
 from . import files
 from .kind_options import kind_options
 from .predictions import Predicted
-from .second_file import advice_for, load_with_answers, options_for
+from .second_file import advice_for, load_with_answers, options_for, spelling_for
 
 
 @dataclass
@@ -106,9 +105,7 @@ def load_with_truth(path: Path, given: Namespace) -> LabelledFile:
 
 def _read(path: Path, given: Namespace, second: str) -> tuple[Dataset, dict[str, str]]:
     kind = KINDS[given.kind]
-    cells = kind.cell_format
-    separator = kind_options(given).get("separator", SEPARATOR) if cells.has_picks else ""
-    dataset, answers = load_with_answers(path, given, second, separator, verbatim=cells.is_verbatim)
+    dataset, answers = load_with_answers(path, given, second, kind.kind)
     if kind.reads_text:
         if given.texts:
             for key, text in texts_of(given, dataset.tasks).items():
@@ -121,9 +118,8 @@ def _read(path: Path, given: Namespace, second: str) -> tuple[Dataset, dict[str,
 def texts_of(given: Namespace, keys: Collection[str]) -> dict[str, str]:
     """Return each of these tasks' text from the --texts file, or "" if that has none."""
     with advice_for("texts", path := given.texts):
-        known = {
-            task.key: task.text for task in files.load_texts(path, options_for("texts", given))
-        }
+        tasks = files.load_texts(path, options_for("texts", given), spelling_for("texts"))
+    known = {task.key: task.text for task in tasks}
     texts = {key: known.get(key, "") for key in keys}
     if not any(texts.values()):
         raise ValueError(f"{path.name} has no text for any labelled task. Are the ids the same?")

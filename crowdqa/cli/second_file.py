@@ -1,6 +1,6 @@
 """Read a second file beside the labels, such as gold or an answer key, with options of its own."""
 
-import re
+import shlex
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,19 +10,20 @@ from pathlib import Path
 from typing import Any
 
 from ..formats import Dataset, FormatError, Options, read
-from ..formats.cleaning.gold import gaps_in, votes_on
-from ..formats.errors import UnknownColumnError, listed
-from ..formats.options import flag_of, is_position
+from ..formats.cleaning.missing import gaps_in, votes_on
+from ..formats.errors import Spelling, UnknownColumnError, Way, as_flags, flag_of, listed
+from ..formats.options import is_position, merged
+from ..kinds import kind_of
 from ..kinds.multi.cells import picks_of
 from . import files
 from .common import SITE_OPTIONS
+from .mapping_option import load_mapping
 
 _OPTIONS = {
     flag_of(option.name)[2:]: option
     for option in fields(Options)
     if option.name not in SITE_OPTIONS
 }
-_ADVICE = re.compile(rf"--({'|'.join(_OPTIONS)})(?:[ =]([0-9]+|merge|keep|skip)\b)?")
 
 
 def add_file_options(parser: ArgumentParser, name: str) -> None:
@@ -43,24 +44,27 @@ def _setting(text: str) -> tuple[str, str]:
         raise ArgumentTypeError(f"{name!r} is not one of {', '.join(_OPTIONS)}")
     if not value and not option.metadata.get("flag"):
         raise ArgumentTypeError(f"write it as {name}=VALUE")
-    return option.name, value or "true"
+    return option.name, load_mapping(value).as_text() if name == "mapping" else value or "true"
 
 
 def options_for(name: str, given: Namespace) -> Options:
-    return Options(**dict(getattr(given, f"{name}_option")))
+    """Return the second file's options. Its picks are joined as those of the first file are."""
+    options: dict[str, Any] = {"separator": getattr(given, "separator", None)}
+    for option, value in getattr(given, f"{name}_option"):
+        options = merged(options, {option: value})
+    return Options(**options)
 
 
 def load_with_answers(
-    path: Path, given: Namespace, name: str, separator: str = "", *, verbatim: bool = False
+    path: Path, given: Namespace, name: str, kind: str = "choice"
 ) -> tuple[Dataset, dict[str, str]]:
     """Return the labels, and the second file's answers to their tasks, spelled as the labels are.
 
     The reading options apply to the labels, except that --gold-column applies to whichever file has
-    that column. With a `separator`, labels and answers are sets of picks. With `verbatim`, they
-    are kept exactly as they are written.
+    that column. Both files answer a question of the given kind.
     """
     options, second = Options.among(vars(given)), getattr(given, name)
-    read_cells = partial(_read, separator=separator, verbatim=verbatim)
+    read_cells = partial(_read, kind=kind)
     read_labels = partial(read_cells, files.opener(path), expect="labels")
     if not second:
         dataset = read_labels(options)
@@ -71,7 +75,7 @@ def load_with_answers(
         options = replace(options, gold_column=None)
     dataset, column_found = _read_with(read_labels, options)
     choices = set(dataset.labels.label)
-    if separator:
+    if kind_of({"kind": kind}).cell_format.has_picks:
         choices = {pick for label in choices for pick in picks_of(label)}
     files.report(path, dataset.notes)
     read_answers = partial(
@@ -86,7 +90,7 @@ def load_with_answers(
             answers, _ = _read_with(read_answers, replace(own, gold_column=column))
         else:
             answers = read_answers(replace(own, gold_column=own.gold_column or column))
-    files.report(second, [_with_second_file_options(name, message) for message in answers.notes])
+    files.report(second, answers.notes, spelling_for(name))
     return dataset, _known_answers(second, answers, dataset)
 
 
@@ -110,20 +114,26 @@ def advice_for(name: str, path: Path) -> Iterator[None]:
     try:
         yield
     except FormatError as error:
-        message = _with_second_file_options(name, str(error)).removeprefix(f"{path.name}: ")
+        message = error.advised(spelling_for(name)).removeprefix(f"{path.name}: ")
         raise FormatError(f"{path.name}: {message}") from error
 
 
-def _with_second_file_options(name: str, message: str) -> str:
-    """Rewrite the options that a message names, so that they apply to the second file."""
+def spelling_for(name: str) -> Spelling:
+    """Return the function that writes options as the second file takes them."""
 
-    def rewritten(match: re.Match[str]) -> str:
-        if match[1] == "gold-column":
-            return match[0]
-        value = "" if _OPTIONS[match[1]].metadata.get("flag") else f"={match[2] or 'VALUE'}"
-        return f"--{name}-option {match[1]}{value}"
+    def spell(way: Way) -> str:
+        words = []
+        for option, value in way.items():
+            setting = flag_of(option)[2:]
+            if option == "gold_column" and name in ("gold", "key", "truth") and not value:
+                words.append(as_flags({option: value}))
+            elif option.startswith("no_"):
+                words.append(f"--{name}-option {setting}")
+            else:
+                words.append(f"--{name}-option {setting}={shlex.quote(value or 'VALUE')}")
+        return " ".join(words)
 
-    return _ADVICE.sub(rewritten, message)
+    return spell
 
 
 def _known_answers(path: Path, answers: Dataset, dataset: Dataset) -> dict[str, str]:

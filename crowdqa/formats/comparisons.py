@@ -8,11 +8,14 @@ from typing import BinaryIO, NamedTuple
 
 from ..kinds.pair.cells import SIDES, TIES
 from ..kinds.spelling import folded, match_choice, normalise, plain, spelling_groups, trim
-from .errors import FormatError, Notes, listed, quoted
-from .layouts.columns import Columns, named_columns
-from .options import Options
+from .cleaning.letter_case import CASE_WAYS
+from .detect import Proposal
+from .errors import FormatError, Note, Notes, listed, quoted
+from .mapping import COMPARISONS, Mapping
+from .options import Options, marks_in
 from .outcomes import numeric_sides, side_in_words, side_of_scores
-from .reader import read_one_table
+from .records import Context
+from .sources import Source
 from .table import Table
 from .vocabulary import role_of
 
@@ -34,7 +37,8 @@ class ComparisonRow(NamedTuple):
 @dataclass
 class Comparisons:
     rows: list[ComparisonRow]
-    notes: list[str]
+    notes: list[Note]
+    mapping: Mapping
 
 
 def read_comparisons(
@@ -52,20 +56,20 @@ def read_comparisons(
     one that most favours the right, with a comma between.
     """
     notes = Notes()
-    table = read_one_table(source, options, notes)
+    table = Source(source).table(options, notes)
     _add_outcomes_of_scores(table, options)
-    columns = named_columns(table, options)
-    _find_columns(columns, {"left": left_column, "right": right_column}, options, notes)
-    gaps = {"", *map(trim, (options.missing or "").split(","))}
-    sides = {normalise(table.headers[columns.roles[side]]): side for side in SIDES}
-    sides |= {"left": "left", "right": "right"}
-    label = columns.roles["label"]
-    written = {trim(cells[label]) for _, cells in table.load()} - gaps
-    named = {plain(cells[columns.roles[side]]) for _, cells in table.load() for side in SIDES}
-    scale = numeric_sides(written - named, table.headers[label], outcomes, notes)
+    p = Proposal(table, options, Context(), COMPARISONS)
+    p.notes = notes
+    _find_columns(p, {"left": left_column, "right": right_column})
+    names = {column.role: name for name, column in p.columns.items() if column.role != "ignore"}
+    gaps = {"", *marks_in(options.missing)}
+    sides = {normalise(names[side]): side for side in SIDES} | {"left": "left", "right": "right"}
+    written = set(map(trim, table.columns[names["label"]])) - gaps
+    named = {plain(cell) for side in SIDES for cell in set(table.columns[names[side]])}
+    scale = numeric_sides(written - named, names["label"], outcomes, notes)
     rows = []
-    for number, cells in table.rows:
-        found = {role: trim(cells[at]) for role, at in columns.roles.items()}
+    for at, number in enumerate(table.rows):
+        found = {role: trim(table.columns[name][at]) for role, name in names.items()}
         worker = options.source_worker or found.get("worker", "everyone")
         left, right = plain(found["left"]), plain(found["right"])
         if found["label"] in gaps:
@@ -80,54 +84,49 @@ def read_comparisons(
         rows.append(ComparisonRow(plain(worker), left, right, answer, found.get("task", "")))
     if not rows:
         raise table.refusal("No comparisons were found.")
-    return Comparisons(_merge_case(rows, options.case), notes.as_list())
+    return Comparisons(_merge_case(rows, options.case), notes.as_list(), p.mapping())
 
 
 def _add_outcomes_of_scores(table: Table, options: Options) -> None:
     """Add a column of outcomes to a table that instead gives each side a score, or a winner's 1."""
-    names = list(map(normalise, table.headers))
-    if options.label_column or any(n in _HEADERS["label"] or role_of(n) == "label" for n in names):
-        return
-    for word in _SCORES:
+    names = {name: normalise(name) for name in table.columns}
+    has_outcomes = any(n in _HEADERS["label"] or role_of(n) == "label" for n in names.values())
+    for word in () if options.label_column or has_outcomes else _SCORES:
         found = [
-            [at for at, n in enumerate(names) if word in n and n.replace(word, "") in SIDES[side]]
+            [name for name, n in names.items() if word in n and n.replace(word, "") in SIDES[side]]
             for side in SIDES
         ]
-        if all(len(places) == 1 for places in found):
-            [[left], [right]] = found
-            sides = (side_of_scores(trim(c[left]), trim(c[right]), n) for n, c in table.load())
-            table.replace_columns([], [{"winner": side} for side in sides])
+        if all(len(own) == 1 for own in found):
+            left, right = (map(trim, table.columns[name]) for [name] in found)
+            table.columns["winner"] = list(map(side_of_scores, left, right, table.rows))
             return
 
 
-def _find_columns(
-    columns: Columns, sides: dict[str, str | None], options: Options, notes: Notes
-) -> None:
+def _find_columns(p: Proposal, sides: dict[str, str | None]) -> None:
+    p.take_given()
     for side, wanted in sides.items():
         if wanted:
-            columns.assign(side, columns.position(side, wanted))
+            if not (name := p.find(wanted)):
+                raise p.unknown(wanted, f"{side} item", f"{side}_column")
+            if name in p.having("task", "worker", "label", *SIDES) and name not in p.having(side):
+                raise p.refusal("One column was named for two things.")
+            p.columns = {n: column for n, column in p.columns.items() if column.role != side}
+            p.assign(name, side)
     for role, headers in _HEADERS.items():
-        matches = [at for name, at in columns.others.items() if normalise(name) in headers]
-        if role in sides and role not in columns.roles and len(matches) != 1:
-            raise columns.table.refusal(
-                f"No one column has the {role} item. Name it with --{role}-column."
-            )
-        columns.choose(role, matches)
-    columns.recognise("worker", "label")
+        matches = [name for name in p.free if normalise(name) in headers]
+        if role in sides and not p.having(role) and len(matches) != 1:
+            raise p.refusal(f"No one column has the {role} item.", see=[f"{role}_column"])
+        p.choose(role, matches)
+    p.recognise("worker", "label")
     # A header such as "a_wins" names a side and what it did.
-    wins = [at for n, at in columns.others.items() if _WINS.search(n) and side_in_words(n)]
-    columns.choose("label", wins)
-    tasks = [at for name, at in columns.others.items() if normalise(name) in _TASKS]
-    columns.choose("task", tasks[:1])
-    columns.require("label", notes)
-    if len(set(columns.roles.values())) < len(columns.roles):
-        raise columns.table.refusal("One column was named for two things.")
-    if "worker" not in columns.roles and not options.source_worker:
-        notes.add(
-            "columns",
-            "No worker column was found, so all rows count alike. "
-            "If there is one, name it with --worker-column.",
-        )
+    p.choose("label", [name for name in p.free if _WINS.search(name) and side_in_words(name)])
+    p.choose("task", [name for name in p.free if normalise(name) in _TASKS][:1])
+    p.require("label")
+    if not (p.having("worker") or p.options.source_worker):
+        message = "No worker column was found, so all rows count alike."
+        p.notes.add("columns", message, see=["worker_column"])
+    for name in p.free:
+        p.assign(name, "ignore")
 
 
 def _answer(label: str, left: str, right: str, sides: dict[str, str], row: int) -> str:
@@ -156,10 +155,7 @@ def items_by_case(items: Iterable[str], case: str | None) -> dict[str, str]:
     """
     twins = [group for group in spelling_groups(sorted(set(items)), folded) if len(group) > 1]
     if twins and not case:
-        raise FormatError(
-            f"The items {listed(twins[0])} differ only in letter case. "
-            "Give --case merge if they are the same, or --case keep if they are not."
-        )
+        raise FormatError(f"The items {listed(twins[0])} differ only in letter case.", CASE_WAYS)
     return {} if case == "keep" else {name: group[0] for group in twins for name in group}
 
 

@@ -10,10 +10,11 @@ from typing import BinaryIO, NamedTuple
 
 from ..kinds.spelling import normalise, plain, trim
 from .comparisons import items_by_case
-from .errors import FormatError, Notes, listed, quoted
-from .layouts.columns import Columns, named_columns
-from .options import Options
-from .reader import read_one_table
+from .detect import Proposal
+from .errors import FormatError, Note, Notes, listed, quoted
+from .options import Options, marks_in
+from .records import Context
+from .sources import Source
 from .vocabulary import VAGUE_IDS, role_of
 
 # The roles are named after the options that set them, such as --task-column for the item. Each
@@ -24,11 +25,7 @@ _HEADERS = {
     _OUTPUT: "output response answer completion generation text",
     _PROMPT: "prompt question instruction input query text",
 }
-_ADVICE = (
-    "For a row for each output, name the item's column with --task-column, the output's with "
-    "--label-column and any prompt's with --text-column. For a column for each item, name only "
-    "the prompt's."
-)
+_OPTIONS = ("task_column", "label_column", "text_column")
 _ABOUT_THE_PROMPT = ("promptid", "category", "topic", "source", "split", "language", "reference")
 
 
@@ -41,74 +38,71 @@ class OutputRecord(NamedTuple):
 NumberedOutput = tuple[int, OutputRecord]  # A record with the number of its row.
 
 
-def read_outputs(source: Path | BinaryIO, options: Options) -> tuple[list[OutputRecord], list[str]]:
+def read_outputs(
+    source: Path | BinaryIO, options: Options
+) -> tuple[list[OutputRecord], list[Note]]:
     """Read a file of outputs, and return its records and notes, or raise FormatError.
 
     The text of each output is kept exactly as it was written.
     """
     notes = Notes()
-    columns = named_columns(read_one_table(source, options, notes), options)
-    _find_columns(columns)
-    found = _long(columns, notes) if _ITEM in columns.roles else _wide(columns, notes)
-    gaps = {"", *map(trim, (options.missing or "").split(","))}
+    p = Proposal(Source(source).table(options, notes), options, Context())
+    p.notes = notes
+    _find_columns(p)
+    found = _long(p) if p.having(_ITEM) else _wide(p)
+    gaps = {"", *marks_in(options.missing)}
     filled = _merge_case(list(_with_output(found, gaps, notes)), options.case)
     records = _without_repeats(filled, notes)
-    _check_pairs(records, columns, notes)
+    _check_pairs(records, p)
     return records, notes.as_list()
 
 
-def _find_columns(columns: Columns) -> None:
+def _find_columns(p: Proposal) -> None:
+    p.take_given()
     for role in (_ITEM, _OUTPUT, _PROMPT):
         # If no column names the item, "text" is the prompt, and "response" may be an item's name.
-        if role != _OUTPUT or _ITEM in columns.roles:
+        if role != _OUTPUT or p.having(_ITEM):
             for header in _HEADERS[role].split():
-                found = [at for name, at in columns.others.items() if normalise(name) == header]
-                columns.choose(role, found)
-    if _ITEM not in columns.roles and _OUTPUT in columns.roles:
-        raise columns.table.refusal(f"No column names the items. {_ADVICE}")
+                p.choose(role, [name for name in p.free if normalise(name) == header])
+    if p.having(_OUTPUT) and not p.having(_ITEM):
+        raise p.refusal("No column names the items.", see=_OPTIONS)
 
 
-def _long(columns: Columns, notes: Notes) -> Iterator[NumberedOutput]:
-    roles = columns.roles
-    if _OUTPUT not in roles:
-        raise columns.table.refusal(
-            f"No column holds the outputs. {_ADVICE}",
-            columns.ways(_OUTPUT, columns.unexplained().values()),
-        )
-    _note_unused(columns, columns.others, notes)
-    for number, cells in columns.table.rows:
-        prompt = cells[roles[_PROMPT]] if _PROMPT in roles else ""
-        yield number, _record(columns, number, cells[roles[_ITEM]], cells[roles[_OUTPUT]], prompt)
+def _long(p: Proposal) -> Iterator[NumberedOutput]:
+    if not p.having(_OUTPUT):
+        raise p.refusal("No column holds the outputs.", p.ways(_OUTPUT, p.unexplained), _OPTIONS)
+    _note_unused(p, p.free)
+    items, outputs = (p.table.columns[p.having(role)[0]] for role in (_ITEM, _OUTPUT))
+    prompts = [cell for name in p.having(_PROMPT) for cell in p.table.columns[name]]
+    for at, number in enumerate(p.table.rows):
+        yield number, _record(number, items[at], outputs[at], prompts[at] if prompts else None)
 
 
-def _wide(columns: Columns, notes: Notes) -> Iterator[NumberedOutput]:
-    items = {
-        name: at
-        for name, at in columns.unexplained().items()
-        if role_of(name) != "task" and normalise(name) not in (*VAGUE_IDS, *_ABOUT_THE_PROMPT)
-    }
-    if _PROMPT not in columns.roles:
-        raise columns.table.refusal(f"No column names the items, or holds the prompts. {_ADVICE}")
+def _wide(p: Proposal) -> Iterator[NumberedOutput]:
+    others = (*VAGUE_IDS, *_ABOUT_THE_PROMPT)
+    items = [n for n in p.unexplained if role_of(n) != "task" and normalise(n) not in others]
+    if not p.having(_PROMPT):
+        raise p.refusal("No column names the items, or holds the prompts.", see=_OPTIONS)
     if any(normalise(name) in _HEADERS[_OUTPUT].split() for name in items):
-        raise columns.table.refusal(f"No column names the items. {_ADVICE}")
-    notes.add("columns", f"Each of the columns {listed(items, 10)} was read as an item.")
-    _note_unused(columns, [name for name in columns.others if name not in items], notes)
-    for number, cells in columns.table.rows:
-        for name, at in items.items():
-            yield number, _record(columns, number, name, cells[at], cells[columns.roles[_PROMPT]])
+        raise p.refusal("No column names the items.", see=_OPTIONS)
+    p.notes.add("columns", f"Each of the columns {listed(items, 10)} was read as an item.")
+    _note_unused(p, [name for name in p.free if name not in items])
+    prompts = p.table.columns[p.having(_PROMPT)[0]]
+    for at, number in enumerate(p.table.rows):
+        for name in items:
+            yield number, _record(number, name, p.table.columns[name][at], prompts[at])
 
 
-def _note_unused(columns: Columns, names: Iterable[str], notes: Notes) -> None:
-    if unused := [name for name in names if columns.table.sample(columns.others[name])]:
-        notes.add("columns", f"These columns were not read: {listed(unused)}.")
+def _note_unused(p: Proposal, names: Iterable[str]) -> None:
+    if unused := [name for name in names if p.table.sample(name)]:
+        p.notes.add("columns", f"These columns were not read: {listed(unused)}.")
 
 
-def _record(columns: Columns, row: int, item: str, output: str, prompt: str) -> OutputRecord:
-    lacks_prompt = _PROMPT in columns.roles and not trim(prompt)
-    if trim(output) and (lacks_prompt or not trim(item)):
+def _record(row: int, item: str, output: str, prompt: str | None) -> OutputRecord:
+    if trim(output) and ((prompt is not None and not trim(prompt)) or not trim(item)):
         what = "prompt" if trim(item) else "item"
         raise FormatError(f"Row {row} has an output but no {what}. Fill it in or delete the row.")
-    return OutputRecord(plain(item), output, trim(prompt))
+    return OutputRecord(plain(item), output, trim(prompt or ""))
 
 
 def _with_output(
@@ -136,19 +130,19 @@ def _without_repeats(found: list[NumberedOutput], notes: Notes) -> list[OutputRe
         rows = f"Rows {first_row} and {row} give {quoted(record.item)}"
         if first.output != record.output:
             where = f" for {quoted(record.prompt)}" if record.prompt else ""
-            advice = "" if record.prompt else " If a column has their prompts, give --text-column."
             raise FormatError(
-                f"{rows} different outputs{where}. Delete one, or give it another name.{advice}"
+                f"{rows} different outputs{where}. Delete one, or give it another name.",
+                see=[] if record.prompt else ["text_column"],
             )
         notes.add("repeats", f"{rows} the same output. It counts once.")
     return [record for _, record in firsts.values()]
 
 
-def _check_pairs(records: list[OutputRecord], columns: Columns, notes: Notes) -> None:
+def _check_pairs(records: list[OutputRecord], p: Proposal) -> None:
     items = list(dict.fromkeys(record.item for record in records))
     if len(items) < 2:
         found = f"only {quoted(items[0])} has an output" if items else "no output was found"
-        raise columns.table.refusal(f"A comparison needs two items, but {found}.")
+        raise p.refusal(f"A comparison needs two items, but {found}.")
     counts = Counter(record.prompt for record in records)
     if max(counts.values()) < 2:
         raise FormatError(
@@ -156,4 +150,4 @@ def _check_pairs(records: list[OutputRecord], columns: Columns, notes: Notes) ->
             "Write each prompt alike in all its rows."
         )
     for prompt in (prompt for prompt, count in counts.items() if count < 2):
-        notes.add("lone outputs", f"Only one item has an output for {quoted(prompt)}.")
+        p.notes.add("lone outputs", f"Only one item has an output for {quoted(prompt)}.")

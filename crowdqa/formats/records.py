@@ -1,14 +1,17 @@
 """The records that a file is read into."""
 
-from collections.abc import Mapping, Sequence
+from collections import abc
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import compress
 from typing import Any, NamedTuple
 
 from ..kinds import CellFormat, kind_of
-from .errors import Ways
+from .errors import Note, Ways
+from .mapping import Mapping
 from .media import Media
+from .vocabulary import match_name
 
 
 @dataclass(slots=True)
@@ -66,7 +69,7 @@ class PredictionRecord(NamedTuple):
     model: str
     label: Any = None  # A value or its text. If it is None, the probabilities decide.
     confidence: float | None = None
-    probabilities: Mapping[str, float] | None = None  # The keys are choices.
+    probabilities: abc.Mapping[str, float] | None = None  # The keys are choices.
     question: str = ""  # An empty name means the main question.
     row: int = 0
 
@@ -79,19 +82,46 @@ class QuestionRecord:
     kind: str
     choices: tuple[str, ...] = ()
     # The rest of its kind's own settings, such as a slider's `low` and `high`.
-    settings: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    settings: abc.Mapping[str, Any] = field(default_factory=dict, hash=False)
 
     @cached_property
     def cell_format(self) -> CellFormat:
         return kind_of({**self.settings, "kind": self.kind}).cell_format
 
 
-def is_read_raw(asked: Sequence[QuestionRecord] | None) -> bool:
-    """Return whether a file's single answer column must be kept exactly as it is written.
+@dataclass(frozen=True)
+class Context:
+    """What is known about the project, or the command, that a file is read for."""
 
-    That is so when the main question is not a single choice, because its kind cleans it later.
-    """
-    return not asked[0].cell_format.is_class if asked else False
+    # A project's questions, with the main one first. It is empty for a new project, and None where
+    # only one question can be read.
+    asked: Sequence[QuestionRecord] | None = None
+    # Where no questions are given, these describe the one that the file answers.
+    kind: str = "choice"
+    choices: Sequence[str] = ()
+    shown: Sequence[str] = ()  # The extra columns that count as a task's content.
+    questions: Sequence[
+        str
+    ] = ()  # The keys of the tasks that gold or predictions are for, in order.
+    # This returns the text of each of these tasks that the project already has.
+    stored_texts: Callable[[Collection[str]], dict[str, str]] | None = None
+
+    @cached_property
+    def main(self) -> QuestionRecord:
+        """The question that an answer belongs to if it names none."""
+        only = QuestionRecord("label", self.kind, tuple(self.choices))
+        return self.asked[0] if self.asked else only
+
+    @cached_property
+    def names(self) -> list[str]:
+        """The questions to look for among headers. The default one, "label", is not among them."""
+        asked = [(question.name, question.kind) for question in self.asked or ()]
+        return [] if asked == [("label", "choice")] else [name for name, _ in asked]
+
+    def question(self, name: str) -> QuestionRecord | None:
+        """Return the project's question of this name, or the main one if the name is empty."""
+        questions = {question.name: question for question in self.asked or ()}
+        return questions.get(match_name(name, questions) or "") if name else self.main
 
 
 @dataclass
@@ -101,11 +131,8 @@ class Dataset:
     tasks: dict[str, TaskRecord] = field(default_factory=dict)
     labels: Labels = field(default_factory=Labels)
     description: str = ""
-    mapping: dict[str, str] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
-    # If a note says that the file could be read in another way, these are the options that do so.
-    ways: Ways = field(default_factory=dict)
-
+    mapping: Mapping = field(default_factory=Mapping)  # The complete mapping that was applied.
+    notes: list[Note] = field(default_factory=list)
     # The questions that the labels' `answers` and the tasks' `gold_answers` refer to.
     questions: list[QuestionRecord] = field(default_factory=list)
     predictions: list[PredictionRecord] = field(default_factory=list)
@@ -114,3 +141,8 @@ class Dataset:
     needs_predictions: bool = True
     # The names of the classes, in order, in each column that was a Hugging Face ClassLabel.
     classes: dict[str, list[str]] = field(default_factory=dict)
+
+    @property
+    def ways(self) -> Ways:
+        """The other ways to read the file that its notes offer."""
+        return {caption: way for note in self.notes for caption, way in note.ways.items()}

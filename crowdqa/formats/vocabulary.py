@@ -1,8 +1,9 @@
 """The headers that the reader knows. They are compared without case, spaces or punctuation."""
 
 import re
+from collections.abc import Collection
 
-from ..kinds.spelling import normalise
+from ..kinds.spelling import normalise, trim
 
 
 def _names(words: str, *endings: str) -> frozenset[str]:
@@ -23,7 +24,7 @@ VAGUE_IDS = _names("id key uid uuid")
 
 # Each role has groups of headers, and an earlier group wins over a later one. If a table has two
 # headers from the same group, it is ambiguous.
-ROLES: dict[str, tuple[frozenset[str], ...]] = {
+HEADERS: dict[str, tuple[frozenset[str], ...]] = {
     "task": (
         _names("task", "id", "key"),
         _names(_TASKS, "id", "key", "no", "number"),
@@ -61,14 +62,18 @@ ROLES: dict[str, tuple[frozenset[str], ...]] = {
     ),
     "seconds": (_names("seconds lead_time work_time work_time_in_seconds"),),
 }
-ROLE_OF = {name: role for role, groups in ROLES.items() for group in groups for name in group}
+ROLE_OF = {name: role for role, groups in HEADERS.items() for group in groups for name in group}
+# Unlike "user" or "name", these headers mean someone who gave labels.
+LABELLERS = HEADERS["worker"][0] | HEADERS["worker"][1]
+SURE_WORKERS = LABELLERS - _names("performer contributor judge", "", "name", "email")
 
 # These are the headers of columns whose cells list a task's workers, and of those that list their
 # labels in the same order.
 WORKER_LISTS = _names(f"{_WORKERS} {_PEOPLE}", "s", "ids", "names", "list")
-LABEL_LISTS = _names(
+WORKERS_LABELS = _names(_WORKERS, "labels", "answers", "votes", "ratings")
+LABEL_LISTS = WORKERS_LABELS | _names(
     "label annotation answer response judgment judgement vote rating", "s", "list"
-) | _names(_WORKERS, "labels", "answers")
+)
 # Teachers write these in place of a student's name, in the row of right answers.
 KEY_NAMES = _names(
     """key answer_key answers answer correct correct_answer correct_answers right_answer
@@ -104,7 +109,22 @@ BOOKKEEPING = FORM_COLUMNS | _names(
 # Google and Microsoft forms put these columns beside each question of a quiz.
 _QUIZ_MARKS = re.compile(r"\[(?:Score|Feedback)\]$|^(?:Points|Feedback) - ")
 _NUMBERED_WORKER = re.compile(f"(?:{'|'.join(sorted(_names(_WORKERS)))}).+|[aw][0-9]+")
+_NUMBERED_LABEL = re.compile("(?:label|annotation|vote|judge?ment|rating)[0-9]+")
 _NUMBERED_TASK = re.compile("(?:q|question|item|task)[0-9]+[a-z]?")
+_ID = re.compile(r"(?i:(?:^|[\W_])(?:id|idx|index|key|uid|uuid))$|[a-z]I[Dd]$")
+_TIME = re.compile(r"(?:^|[\W_])(?:time|timestamp|duration)(?:[\W_](?:ms|s|secs?|seconds))?$", re.I)
+# Tools add a prefix to a question's name, and MTurk's widgets also add a suffix.
+_WRAPPED = re.compile(r"answer\.(.+?)(?:\.(?:labels?|on))?|(?:answers\.|output:)(.+)", re.I | re.S)
+# These words mark a column that sums up the workers' labels, or says something else about them.
+_SUMMARY = re.compile(
+    r"(?:^|[\W_])(?:gold|truth|majority|consensus|final|most|mode|mean|avg|average|median|sum|total"
+    r"|counts?|num|agreement|confidence|aggregated?|adjudicated|predicted|prediction)(?:$|[\W_])",
+    re.I,
+)
+_GOLD = re.compile(
+    r"(?:gold|golden|ground_truth)[._: ]\s*(.+)|(?!(?:is|has)[._ ])(.+)[._ ]gold", re.I
+)
+_NUMBERED = re.compile(r"([^.]{0,200}?)[ _#-]?([0-9]{1,6})([^0-9.]*(?:\..*)?)")
 
 
 def role_of(header: str) -> str | None:
@@ -115,9 +135,56 @@ def is_bookkeeping(header: str) -> bool:
     return not header or normalise(header) in BOOKKEEPING or bool(_QUIZ_MARKS.search(header))
 
 
-def names_a_worker(header: str) -> bool:
-    return bool(_NUMBERED_WORKER.fullmatch(normalise(header))) or "@" in header
+def names_a_worker(header: str, or_a_label: bool = False) -> bool:
+    """Return whether a header is like "rater 2", or else perhaps like "label 2"."""
+    name = normalise(header)
+    is_label = or_a_label and _NUMBERED_LABEL.fullmatch(name)
+    return bool(is_label or _NUMBERED_WORKER.fullmatch(name)) or "@" in header
 
 
 def names_a_task(header: str) -> bool:
     return bool(_NUMBERED_TASK.fullmatch(normalise(header))) or header.endswith(("?", "？"))
+
+
+def names_an_id(header: str) -> bool:
+    return bool(_ID.search(header))
+
+
+def names_a_time(header: str) -> bool:
+    return bool(_TIME.search(header))
+
+
+def names_a_summary(header: str) -> bool:
+    return bool(_SUMMARY.search(header))
+
+
+def names_the_key(cell: str) -> bool:
+    """Return whether a cell that would usually name a person marks its row as the answer key."""
+    return normalise(cell.partition("(")[0]) in KEY_NAMES
+
+
+def question_in(header: str) -> str:
+    """Return a header without the prefix and suffix that a tool puts around a question's name."""
+    match = _WRAPPED.fullmatch(header)
+    return trim(match[1] or match[2]) if match else header
+
+
+def gold_for(header: str) -> str:
+    """Return the question that a header such as "gold_tone" has gold for, or "" if it has none."""
+    match = _GOLD.fullmatch(header) if len(header) < 200 else None
+    return (match[1] or match[2]) if match else ""
+
+
+def match_name(name: str, names: Collection[str]) -> str | None:
+    """Return the one of `names` that matches `name`, ignoring case and punctuation, or None."""
+    if name in names:
+        return name
+    wanted = normalise(name)
+    found = [other for other in names if wanted and normalise(other) == wanted]
+    return found[0] if len(found) == 1 else None
+
+
+def without_number(header: str) -> tuple[str, int | None]:
+    """Split a header such as "label_2" or "q2.cat" into its other parts and its number."""
+    match = _NUMBERED.fullmatch(header)
+    return (match[1] + match[3], int(match[2])) if match else (header, None)

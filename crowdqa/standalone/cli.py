@@ -11,6 +11,7 @@ USAGE = """\
 usage: crowdqa COMMAND [OPTIONS]        (crowdqa COMMAND --help has the options)
 
 On files, with no database:
+  inspect     the mapping that a file would be read with
   aggregate   the consensus of a file of labels
   errors      the labels that are likeliest wrong, given models' predictions
   rank        a leaderboard from comparisons of two items at a time
@@ -33,6 +34,7 @@ The site, kept in CROWDQA_DATA_DIR (default ~/.crowdqa):
 Any manage.py command works too: `crowdqa help` lists them.
 """
 _ON_FILES = (
+    "inspect",
     "aggregate",
     "errors",
     "rank",

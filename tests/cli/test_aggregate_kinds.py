@@ -54,10 +54,9 @@ def test_gold_and_limits_on_picks(multi):
     assert [row["labels"] for row in table(Path("workers.csv").read_text())] == ["3"] * 3
 
 
-def test_another_separator_is_asked_about(multi):
+def test_another_separator_is_found_and_can_be_overruled(multi):
     path = write(["a"] * 3, ["b"] * 3, ["a; b"] * 3)
-    with pytest.raises(SystemExit, match=r"Row 8 has 'a; b'.*--separator ';'"):
-        multi(path)
+    assert [row["label"] for row in multi(path)] == ["a", "b", "a|b"]
     assert [row["label"] for row in multi(path, "--separator", ";")] == ["a", "b", "a|b"]
     assert multi(path, "--separator", "/")[2]["label"] == "a; b"
 

@@ -6,7 +6,7 @@ import pytest
 from openpyxl import Workbook
 
 from crowdqa.formats import FormatError
-from crowdqa.formats.options import flag_of
+from crowdqa.formats.errors import flag_of
 
 VOTES = [("t1", "a", "x"), ("t1", "b", "y")]
 ROWS = "t1,a,x\nt1,b,y\n"
@@ -62,7 +62,7 @@ def test_advice_on_labels(votes, case):
             votes(content, **options)
         assert flag_of(next(iter(step))) in str(refusal.value)
         if len(step) == 1 and refusal.value.ways:
-            assert step in refusal.value.ways.values()
+            assert any(step.items() <= way.items() for way in refusal.value.ways.values())
         options |= step
     assert votes(content, **options) == VOTES
 
@@ -112,15 +112,9 @@ def test_other_columns_may_be_workers_or_details(load):
 @pytest.mark.parametrize("header", ["text,label", "id,label"])
 def test_unsigned_labels_are_gold_or_labels_to_check(load, votes, header):
     content = f"{header}\nHi,x\n"
-    if header == "text,label":
-        with pytest.raises(FormatError, match=r"--gold-column.*--source-worker") as refusal:
-            load(content, None)
-        ways = refusal.value.ways
-    else:  # programs rely on this one being gold
-        dataset = load(content, None)
-        assert (dataset.tasks["Hi"].gold, "--source-worker" in dataset.notes[0]) == ("x", True)
-        ways = dataset.ways
-    as_gold, to_check = ways.values()
+    with pytest.raises(FormatError, match="may hold gold") as refusal:
+        load(content, None)
+    as_gold, to_check, _ = ({"expect": None} | way for way in refusal.value.ways.values())
     dataset = load(content, **as_gold)
     assert (dataset.tasks["Hi"].gold, len(dataset.labels), dataset.ways) == ("x", 0, {})
     assert votes(content, **to_check) == [("Hi", "existing labels", "x")]

@@ -102,7 +102,7 @@ def test_a_page_about_a_video_is_no_video(load):
         ("Item,Key,Category\nQ1,B,sums\nQ2,D,sums\n", "gold"),
         ("Item,Solution,Class\nQ1,B,sums\nQ2,D,sums\n", "gold"),
         ("question,key\nQ1,B\nQ2,D\n", None),
-        ("B\nD\n", None),
+        ("B\nD\n", "gold"),
         ("student,Q1,Q2\nann,B,C\nKEY (v1),B,D\nPoints,1,2\n", None),
         ("student,Q1,Q2\nann,B,C\nModel answer,B,D\n", None),
     ],

@@ -54,7 +54,11 @@ def assert_study_or_refusal(load, content, expect, **options):
         assert set(labels.task) <= dataset.tasks.keys()
         assert len(set(zip(labels.task, labels.worker, strict=True))) == len(labels)
         assert all([*dataset.tasks, *labels.worker, *labels.label])
-        text = json.dumps(dataclasses.asdict(dataset), ensure_ascii=False).replace("\\\\", "")
+        text = json.dumps(
+            dataclasses.asdict(dataset),
+            ensure_ascii=False,
+            default=lambda mapping: mapping.as_json(),
+        ).replace("\\\\", "")
         assert "\\u0000" not in text
     assert "\0" not in text
     assert text.encode()

@@ -227,13 +227,13 @@ def test_answer_columns_overrule_guesses_and_roles():
 @pytest.mark.parametrize(
     ("asked", "options", "cause"),
     [
-        (None, {"answer_columns": "spam"}, "is for importing into a project"),
-        ((), {"answer_columns": "spam,ham"}, "has 'ham', which does not name"),
+        (None, {"answer_columns": "spam"}, "Only an import into a project"),
+        ((), {"answer_columns": "spam,ham"}, "'ham' does not name"),
         ((), {"answer_columns": "spam:stars"}, "a kind is one of 'choice'"),
-        ((), {"answer_columns": "spam,SPAM"}, "names 'spam' twice"),
+        ((), {"answer_columns": "spam,SPAM"}, "'spam' is named twice"),
         ((), {"answer_columns": "spam:rating"}, "holds 'no', 'yes', whose order is not known"),
         (FORM, {"answer_columns": "spam:text"}, "has the kind choice"),
-        ((), {"answer_columns": "spam", "layout": "tasks-in-rows"}, "needs a row for each worker"),
+        ((), {"answer_columns": "spam", "layout": "tasks-in-rows"}, "need a row for each worker"),
         ((), {"answer_columns": "spam", "label_column": "harm"}, "not both"),
     ],
 )
@@ -242,12 +242,11 @@ def test_bad_answer_columns(asked, options, cause):
         load(FILES["spreadsheet"], asked, **options)
 
 
-def test_lists_of_workers_are_read_a_question_at_a_time():
+def test_lists_of_workers_may_answer_several_questions():
     content = [{"task": 1, "worker": ["a", "b"], "spam": ["yes", "no"], "harm": [1, 2]}]
-    with pytest.raises(FormatError, match="--label-column") as refusal:
-        load(content, FORM)
-    spam, harm = (load(content, FORM, **way).labels for way in refusal.value.ways.values())
-    assert (spam.label, harm.answers) == (["yes", "no"], [{"harm": "1"}, {"harm": "2"}])
+    answers = [{"spam": "yes", "harm": "1"}, {"spam": "no", "harm": "2"}]
+    assert load(content, FORM).labels.answers == answers
+    assert load(content, FORM, label_column="spam").labels.label == ["yes", "no"]
 
 
 GOLD = {"spam": "yes", "topics": "art|law"}
@@ -304,7 +303,10 @@ def test_answers_with_no_worker_may_be_gold_or_labels():
     content = "text,spam,topics\nBuy,yes,art|law\n"
     with pytest.raises(FormatError, match="may hold gold") as refusal:
         load(content, FORM)
-    gold, labels = (load(content, FORM, **way) for way in refusal.value.ways.values())
+    ways = refusal.value.ways
+    gold, labels = (
+        load(content, FORM, **ways[f"They are {w}"]) for w in ("gold", "existing labels to check")
+    )
     assert (gold.tasks["Buy"].gold_answers, labels.labels.answers) == (GOLD, [GOLD])
 
 

@@ -8,6 +8,7 @@ from ..records import Labels
 
 # Typing slips don't reach this much agreement beyond chance, measured as Fleiss's kappa.
 _MEANINGFUL_CASE = 0.3
+CASE_WAYS = {"They are the same": {"case": "merge"}, "They are different": {"case": "keep"}}
 _FEW_SLIPS = 0.1  # This is a share of all the labels.
 
 
@@ -67,7 +68,5 @@ def _winners(labels: Labels) -> set[str]:
 
 def _refusal(kind: str, names: list[str], evidence: str) -> FormatError:
     return FormatError(
-        f"The {kind} {listed(names)} differ only in letter case, yet {evidence}. "
-        "Give --case merge if they are the same, or --case keep if they are not.",
-        {"They are the same": {"case": "merge"}, "They are different": {"case": "keep"}},
+        f"The {kind} {listed(names)} differ only in letter case, yet {evidence}.", CASE_WAYS
     )

@@ -15,17 +15,16 @@ from ...kinds.spelling import (
     spelling_groups,
 )
 from ..errors import listed, quoted
-from ..layouts.draft import Draft
-from ..layouts.long import merge_details
 from ..records import TaskRecord
+from .draft import Draft
 from .letter_case import check_label_case, check_worker_case
 
 _FRACTION = re.compile(r"-?[0-9]+[.,][0-9]*[1-9][0-9]*")
 
 
-def merge_names(draft: Draft, case: str | None) -> None:
-    _merge_tasks(draft, case)
-    _merge_workers(draft, case)
+def merge_names(draft: Draft) -> None:
+    _merge_tasks(draft, draft.mapping.case)
+    _merge_workers(draft, draft.mapping.case)
 
 
 def _renames(counts: Counter[str], form: Callable[[str], str]) -> dict[str, str]:
@@ -45,7 +44,8 @@ def _renames(counts: Counter[str], form: Callable[[str], str]) -> dict[str, str]
 def _apply(draft: Draft, role: str, renames: dict[str, str]) -> None:
     if not renames:
         return
-    names, unreported = getattr(draft.labels, role), dict(renames)
+    names, unreported = list(getattr(draft.labels, role)), dict(renames)
+    setattr(draft.labels, role, names)
     for at, name in enumerate(names):
         if name in renames:
             names[at] = renames[name]
@@ -68,8 +68,8 @@ def _merge_tasks(draft: Draft, case: str | None) -> None:
     cased = joined != joined.casefold() and len(set(map(str.casefold, keys))) < len(keys)
     if cased and not case:
         twins = next(group for group in spelling_groups(keys, str.casefold) if len(group) > 1)
-        message = f"Tasks such as {listed(twins)} were kept apart. To join them, give --case merge."
-        draft.notes.add("task spellings", message)
+        message = f"Tasks such as {listed(twins)} were kept apart."
+        draft.notes.add("task spellings", message, {"They are the same": {"case": "merge"}})
     # If some ids are fractions, as with sections 1.0 and 1.1, then 1.0 is a name. Otherwise it is a
     # whole number that was stored as a float.
     decimals = any_respelled_as_whole(keys) and not any(map(_FRACTION.fullmatch, keys))
@@ -80,7 +80,7 @@ def _merge_tasks(draft: Draft, case: str | None) -> None:
     tasks: dict[str, TaskRecord] = {}
     for task in draft.tasks.values():
         task.key = renames.get(task.key, task.key)
-        merge_details(tasks.setdefault(task.key, task), task, draft)
+        draft.merge(tasks.setdefault(task.key, task), task)
     draft.tasks = tasks
 
 
@@ -92,15 +92,14 @@ def _merge_workers(draft: Draft, case: str | None) -> None:
     _apply(draft, "worker", renames)
 
 
-def merge_answers(draft: Draft, choices: tuple[str, ...], case: str | None) -> None:
-    labels, tasks = draft.labels, draft.tasks
+def merge_answers(draft: Draft, choices: tuple[str, ...]) -> None:
+    labels, tasks, case = draft.labels, draft.tasks, draft.mapping.case
     # If a task has its own choices, its labels are matched against those. So they are set aside
     # while the other labels are renamed.
     aside = {}
     if any(task.choices for task in tasks.values()):
         aside = {at: labels.label[at] for at, key in enumerate(labels.task) if tasks[key].choices}
-    for at in aside:
-        labels.label[at] = ""
+        labels.label = ["" if at in aside else label for at, label in enumerate(labels.label)]
     golds = [task for task in tasks.values() if task.gold]
     counts = Counter(labels.label) + Counter(task.gold for task in golds if not task.choices)
     del counts[""]

@@ -1,14 +1,45 @@
-"""Clean answers that tick several choices, but count as one label such as `cat|dog`."""
+"""Clean answers that tick several choices, whether or not the question allows several."""
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from sys import intern
 
-from ...kinds.spelling import spelling_groups, trim
+from ...kinds.multi.cells import SEPARATOR, joined
+from ...kinds.spelling import folded, match_choice, plain, spelling_groups, trim
+from ..cells import parse_list
 from ..errors import listed, quoted
-from ..layouts.draft import Draft
+from .draft import Draft
 
-_SEPARATOR = re.compile(r"\s*[|;,]\s*")
+_MARKS = re.compile(r"\s*[|;,]\s*")
+
+
+def spell_picks(draft: Draft, choices: Sequence[str]) -> None:
+    """Rewrite each label and gold as its sorted picks, in their usual spellings, joined by |."""
+    labels, tasks = draft.labels, [task for task in draft.tasks.values() if task.gold]
+    answers = Counter(labels.label) + Counter(task.gold for task in tasks)
+    picks = {answer: _picks_in(answer) for answer in answers}
+    counts: Counter[str] = Counter()
+    for answer, own in picks.items():
+        counts.update(dict.fromkeys(own, answers[answer]))
+    usual = {}
+    for group in spelling_groups(counts, plain if draft.mapping.case == "keep" else folded):
+        commonest = max(sorted(group), key=counts.__getitem__)
+        usual.update(dict.fromkeys(group, match_choice(commonest, choices) or commonest))
+        if len(group) > 1:
+            message = f"The picks {listed(group)} were all read as {quoted(usual[commonest])}."
+            draft.notes.add("label spellings", message)
+    spelled = {answer: joined(usual[pick] for pick in own) for answer, own in picks.items()}
+    labels.label = list(map(spelled.__getitem__, labels.label))
+    for task in tasks:
+        task.gold = spelled[task.gold]
+
+
+def _picks_in(answer: str) -> list[str]:
+    parts = parse_list(answer)
+    if parts is None:
+        parts = answer.replace("\n", SEPARATOR).split(SEPARATOR)
+    return list(filter(None, map(trim, parts)))
 
 
 def sort_picks(draft: Draft) -> None:
@@ -29,7 +60,7 @@ def sort_picks(draft: Draft) -> None:
             task.gold = renames.get(task.gold, task.gold)
         joined = listed(sorted(set(renames.values())), 5)
         draft.notes.add("multiple choices", f"Picks on several lines count as one label: {joined}.")
-    _note_lists(sorted(answer for answer in answers if _SEPARATOR.search(answer)), draft)
+    _note_lists(sorted(answer for answer in answers if _MARKS.search(answer)), draft)
 
 
 def _note_lists(answers: list[str], draft: Draft) -> None:
@@ -37,9 +68,9 @@ def _note_lists(answers: list[str], draft: Draft) -> None:
 
     A comma may be part of a label, and the order of the parts may matter.
     """
-    for group in spelling_groups(answers, lambda answer: repr(sorted(_SEPARATOR.split(answer)))):
-        parts = _SEPARATOR.split(group[0])
-        if len(set(map(tuple, map(_SEPARATOR.split, group)))) > 1:
+    for group in spelling_groups(answers, lambda answer: repr(sorted(_MARKS.split(answer)))):
+        parts = _MARKS.split(group[0])
+        if len(set(map(tuple, map(_MARKS.split, group)))) > 1:
             message = f"{listed(group, 5)} differ only in order, and count as different labels."
             draft.notes.add("lists in cells", message)
         elif len(set(parts)) < len(parts) > 2:

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from ...kinds.spelling import folded, match_choice, spelling_groups, trim
+from ...kinds.spelling import folded, match_choice, spelling_groups
+from ..cells import parse_list
 from ..errors import FormatError, Notes, quoted
-from ..layouts.cells import parse_list
-from ..options import Options
+from ..options import marks_in
 from ..records import PredictionRecord, QuestionRecord
 from ..vocabulary import MISSING_MARKS
 
@@ -15,10 +15,10 @@ def clean_predictions(
     records: Iterable[PredictionRecord],
     asked: Sequence[QuestionRecord],
     tasks: Collection[str],
-    options: Options,
+    missing: str | None,
     notes: Notes,
 ) -> list[PredictionRecord]:
-    gaps = {"", *map(trim, (options.missing or "").split(","))}
+    gaps = {"", *marks_in(missing)}
     answered = list(_answered(records, asked, gaps, notes))
     return _without_repeats(_respelled(answered, asked, tasks), notes)
 

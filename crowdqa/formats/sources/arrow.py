@@ -9,11 +9,11 @@ import pyarrow.parquet as pq
 
 from .. import limits
 from ..errors import FormatError, Notes, listed
-from ..options import Options
-from ..table import Table, check_size, known_roles
+from ..mapping import Column
+from ..table import Item, Table, check_size
+from ..vocabulary import role_of
 from .embedded import EmbeddedFiles
 from .hugging_face import class_columns, with_class_names
-from .json_exports import Item
 from .nested import records_table
 from .zips import check_unpacked
 
@@ -22,7 +22,7 @@ _BATCH_ROWS = 256
 _PANDAS_INDEX = "__index_level_0__"
 
 
-def arrow_table(shards: list[bytes], options: Options, notes: Notes) -> Table:
+def arrow_table(shards: list[bytes], notes: Notes) -> Table:
     kind = "Parquet" if shards[0].startswith(b"PAR1") else "Arrow"
     files = EmbeddedFiles()
     try:
@@ -30,11 +30,11 @@ def arrow_table(shards: list[bytes], options: Options, notes: Notes) -> Table:
         check_size(sum(counts), len(schemas[0]))
         classes = class_columns(schemas[0].metadata)
         records = _records(chain.from_iterable(batches), classes, files)
-        table = records_table(records, kind, options, notes)
+        table = records_table(records, Table(kind), notes)
     except (pa.ArrowException, OSError, OverflowError, UnicodeError) as error:
         raise FormatError(f"The {kind} file is damaged or cut short.") from error
-    if not table.tool and len(classes) == 1 and "label" not in known_roles(table.headers, options):
-        table.roles["label"] = next(iter(classes))
+    if not table.tool and len(classes) == 1 and "label" not in map(role_of, table.headers):
+        table.stated |= {name: Column("label") for name in classes if name in table.columns}
     table.classes = {name: names for name, names in classes.items() if isinstance(names, list)}
     files.give_to(table, notes)
     return table

@@ -11,20 +11,11 @@ from itertools import islice
 from typing import Any
 
 from .. import limits
-from ..batches import Batch, Batched, Block, in_lists, last_number
 from ..errors import FormatError, Notes, quoted
 from ..formulas import unescape
 from ..options import Options
-from ..table import (
-    SAMPLE_ROWS,
-    Row,
-    Table,
-    check_size,
-    header_position,
-    is_filled,
-    known_roles,
-    table_from,
-)
+from ..table import SAMPLE_ROWS, Row, Table, check_size
+from .grid import Batch, Block, header_position, in_batches, is_filled, known_roles, table_from
 
 _NAMES = {",": "CSV", "\t": "TSV", ";": "CSV with semicolons", "|": "CSV with bars"}
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
@@ -50,8 +41,8 @@ def delimited_table(text: str, encoding: str, options: Options, notes: Notes) ->
     }
     if '"' in text and not _parses(text, dialect):
         text = _mend_quotes(text, dialect, notes)
-    rows = Batched(_batches(text, dialect))
-    return table_from(rows, f"{_NAMES.get(delimiter, 'CSV')}, {encoding}", options, notes)
+    description = f"{_NAMES.get(delimiter, 'CSV')}, {encoding}"
+    return table_from(_batches(text, dialect), description, options, notes)
 
 
 def is_delimited(text: str, options: Options) -> bool:
@@ -60,9 +51,11 @@ def is_delimited(text: str, options: Options) -> bool:
         return True
     if not set(options.named_columns().values()) <= {"1"}:
         return True
+    if options.mapping and len(options.mapping.columns) > 1:
+        return True
     for delimiter in _NAMES:
         header, body = _header_and_body(text[:_SAMPLE_CHARS], delimiter, options)
-        if known_roles(header, options):
+        if known_roles(header, replace(options, mapping=None)):
             return True
         rows = [header, *(cells for _, cells in body)]
         regular = sum(len(cells) == len(header) > 1 for cells in rows) >= 0.9 * len(rows)
@@ -78,7 +71,8 @@ def _given_delimiter(options: Options) -> str | None:
     if given in ("tab", "\\t"):
         return "\t"
     if given and (len(given) > 1 or given in '"\r\n\0'):
-        raise FormatError(f"--delimiter takes one character or the word tab, not {quoted(given)}.")
+        cause = f"A delimiter is one character or the word tab, not {quoted(given)}."
+        raise FormatError(cause, see=["delimiter"])
     return given
 
 
@@ -99,7 +93,9 @@ def _fit(start: str, delimiter: str, options: Options) -> tuple[int, int, int]:
     Known column names count first, and then rows that are as wide as the header. csv.Sniffer is not
     used because it fails on files that start with a title.
     """
-    header, body = _header_and_body(start, delimiter, replace(options, no_header=None))
+    header, body = _header_and_body(
+        start, delimiter, replace(options, no_header=None, mapping=None)
+    )
     # Headers are compared without punctuation, so an unsplit "task;id" would pass for a known one.
     names = [cell for cell in header if not _NAMES.keys() & set(cell.strip())]
     regular = sum(len(cells) == len(header) > 1 for _, cells in body)
@@ -114,14 +110,14 @@ def _batches(text: str, dialect: dict[str, Any]) -> Iterator[Batch]:
     done = 0
     for part in [text] if '"' in text else _whole_lines(text):
         if block := _as_block(part, dialect, done):
-            done = last_number(block)
+            done = block.numbers[-1]
             yield block
             continue
         rows = _rows(part, dialect, done)
         if "'" in part:
             rows = ((number, [unescape(cell) for cell in cells]) for number, cells in rows)
-        for batch in in_lists(rows, _widest_line(part, dialect)):
-            done = last_number(batch)
+        for batch in in_batches(rows):
+            done = batch[-1][0]
             yield batch
 
 
@@ -131,11 +127,6 @@ def _whole_lines(text: str) -> Iterator[str]:
         end = text.find("\n", start + _BATCH_CHARS) + 1 or len(text)
         yield text[start:end]
         start = end
-
-
-def _widest_line(text: str, dialect: dict[str, Any]) -> int:
-    """Return the most cells in any line near the top, which is enough to choose a batch's size."""
-    return 1 + max(line.count(dialect["delimiter"]) for line in text[:_SAMPLE_CHARS].split("\n"))
 
 
 def _as_block(text: str, dialect: dict[str, Any], above: int) -> Block | None:

@@ -7,6 +7,7 @@ from pathlib import PureWindowsPath
 
 from .. import limits
 from ..errors import FormatError, Notes, listed, quoted
+from ..mapping import Column
 from ..media import SUFFIXES, Kind, Media, media_kind, media_suffix
 from ..table import Table
 from ..values import storable
@@ -44,7 +45,7 @@ class EmbeddedFiles:
             for name, data in self._contents.items()
         }
         if headers := [header for header in table.headers if header in self._kinds]:
-            table.roles[self._kinds[headers[0]]] = headers[0]
+            table.stated[headers[0]] = Column(self._kinds[headers[0]])
         if headers[1:]:
             message = f"A task has one file, so those in {listed(headers[1:])} were left out."
             notes.add("columns", message)

@@ -6,7 +6,7 @@ import zlib
 from io import BytesIO
 from zipfile import ZipFile
 
-from .. import limits
+from .. import limits, tools
 from ..errors import FormatError, Notes
 from ..media import media_kind
 from ..options import Options
@@ -44,7 +44,15 @@ def is_workbook(archive: ZipFile) -> bool:
     return "[Content_Types].xml" in names
 
 
-def file_table(data: bytes, name: str, options: Options, notes: Notes) -> Table:
+def file_table(parts: list[bytes], name: str, options: Options, notes: Notes) -> Table:
+    """Read a file, or the shards of a Parquet or Arrow file, and recognise any tool's export."""
+    table = _arrow_table(parts, notes) if parts[1:] else _table(parts[0], name, options, notes)
+    table.name = name
+    tools.recognise(table, notes)
+    return table
+
+
+def _table(data: bytes, name: str, options: Options, notes: Notes) -> Table:
     if data.startswith(b"\x1f\x8b"):
         data, name = _gunzipped(data), name.removesuffix(".gz")
     if data.startswith(ZIP_MARKS):
@@ -54,25 +62,24 @@ def file_table(data: bytes, name: str, options: Options, notes: Notes) -> Table:
 
         return workbook_table(data, options, notes)
     if data.startswith(_ARROW_MARKS):
-        return shards_table([data], options, notes)
+        return _arrow_table([data], notes)
     _refuse_other_formats(data)
-    text, encoding = decode(data, options.encoding, notes)
+    text, encoding = decode(data, options.encoding)
     if fence := _FENCE.match(text):
         text = text[fence.end() :].rstrip().removesuffix("```")
     if not options.delimiter and (looks_like_json(text) or name.lower().endswith(JSON_SUFFIXES)):
-        return json_table(text, encoding, options, notes)
+        return json_table(text, encoding, name, options, notes)
     if name.lower().endswith(".txt") and not is_delimited(text, options):
         return lines_table(text, encoding, options, notes)
     return delimited_table(text, encoding, options, notes)
 
 
-def shards_table(shards: list[bytes], options: Options, notes: Notes) -> Table:
-    """Read several Parquet or Arrow files as the parts of one table."""
+def _arrow_table(shards: list[bytes], notes: Notes) -> Table:
     from .arrow import arrow_table  # Imported here because pyarrow is slow to load.
 
     for data in shards:
         _refuse_other_formats(data)
-    return arrow_table(shards, options, notes)
+    return arrow_table(shards, notes)
 
 
 def _refuse_other_formats(data: bytes) -> None:

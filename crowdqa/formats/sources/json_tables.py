@@ -3,21 +3,22 @@
 from itertools import chain, islice
 from typing import Any
 
+from ..cells import transposed
 from ..chats import is_chat
 from ..errors import FormatError, Notes
 from ..options import Options
-from ..table import Table, known_roles, table_from
+from ..table import Item, Table
 from ..tools import model_outputs
 from . import json_size
-from .json_exports import Item
+from .grid import in_batches, known_roles, table_from
 from .json_syntax import json_values
-from .nested import cell_maker, records_table, transposed
+from .nested import cell_maker, records_table
 
 # Text up to this length is cheap to parse whatever it holds, so its size isn't checked first.
 _SMALL = 500_000
 
 
-def json_table(text: str, encoding: str, options: Options, notes: Notes) -> Table:
+def json_table(text: str, encoding: str, name: str, options: Options, notes: Notes) -> Table:
     if len(text) > _SMALL:
         json_size.check(text)
     values = json_values(text)
@@ -31,14 +32,14 @@ def json_table(text: str, encoding: str, options: Options, notes: Notes) -> Tabl
     items = chain([first], items)
     if model_outputs.is_scored(first[1]):
         items = ((number, {model_outputs.BARE: item}) for number, item in items)
-        return records_table(items, description, options, notes)
+        return records_table(items, Table(description), notes)
     if isinstance(first[1], list) and not is_chat(first[1]):
         lists = ((n, item if isinstance(item, list) else [item]) for n, item in items)
         cell_of = cell_maker(notes)
         rows = ((n, [cell_of(value, n) for value in item]) for n, item in lists)
-        return table_from(rows, description, options, notes)
+        return table_from(in_batches(rows), description, options, notes)
     filled = chain([first], (item for item in islice(items, 1, None) if item[1] != {}))
-    return records_table(map(_as_object, filled), description, options, notes)
+    return records_table(map(_as_object, filled), Table(description, name), notes)
 
 
 def _records(value: Any, options: Options) -> list[Any]:

@@ -4,8 +4,10 @@ import re
 from dataclasses import replace
 
 from ..errors import Notes
+from ..mapping import Column
 from ..options import Options
-from ..table import Table, check_size, table_from
+from ..table import Table, check_size
+from .grid import in_batches, table_from
 
 
 def lines_table(text: str, encoding: str, options: Options, notes: Notes) -> Table:
@@ -15,7 +17,7 @@ def lines_table(text: str, encoding: str, options: Options, notes: Notes) -> Tab
     description = f"Text with one item a line, {encoding}"
     if not (options.header_row or options.no_header):
         options = replace(options, no_header=True)
-        notes.add("titles", "Each line is one item. If the first is a header, give --header-row 1.")
-    table = table_from(rows, description, options, notes)
-    table.roles["text"] = table.headers[0]
+        notes.add("titles", "Each line is one item.", {"Row 1 is the header": {"header_row": "1"}})
+    table = table_from(in_batches(rows), description, options, notes)
+    table.stated[table.headers[0]] = Column("text")
     return table

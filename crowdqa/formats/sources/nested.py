@@ -2,47 +2,27 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, islice
 from sys import intern
 from typing import Any
 
 from ...kinds.spelling import normalise, trim
+from .. import tools
+from ..cells import transposed
 from ..chats import as_chat, is_chat
 from ..column_types import typed
 from ..errors import FormatError, Notes
-from ..options import Options
-from ..table import Row, Table, check_cells, check_size
-from ..tools import model_outputs
+from ..table import Item, Table, check_cells, check_size
 from ..values import as_cell, storable
-from ..vocabulary import ROLES, role_of
-from .json_exports import Item, flatten_export
+from ..vocabulary import HEADERS, LABELLERS, role_of
 
 _WRAPPERS = ("data", "extra")
 _LABEL_LISTS = ("labels", "annotations", "answers", "responses", "judgments", "votes")
-# Unlike "user" or "name", these keys can only mean someone who gave labels.
-_WORKERS = ROLES["worker"][0] | ROLES["worker"][1]
 
 
-def records_table(items: Iterator[Item], description: str, options: Options, notes: Notes) -> Table:
-    table = Table([], [], description, nested=True)
-    first = list(islice(items, 1))
-    items = chain(first, items)
-    if tool := first and model_outputs.tool_of(first[0][1]):
-        table.description = f"{tool}, {description}"
-        _fill(table, model_outputs.flatten(items, tool, notes), notes)
-        return table
-    items = flatten_export(items, table, options, notes)
-    _fill(table, items if table.tool else _flattened(items), notes)
+def records_table(items: Iterator[Item], table: Table, notes: Notes) -> Table:
+    """Fill an empty table with these records."""
+    _fill(table, tools.flatten(items, table, notes, otherwise=_flattened), notes)
     return table
-
-
-def transposed(columns: dict[str, Any]) -> list[dict[str, Any]]:
-    """Turn columns into records. pandas and Hugging Face write each column as a list or object."""
-    records: dict[object, dict[str, Any]] = {}
-    for header, column in columns.items():
-        for index, value in column.items() if isinstance(column, dict) else enumerate(column):
-            records.setdefault(index, {})[header] = value
-    return list(records.values())
 
 
 def _flattened(items: Iterable[Item]) -> Iterator[Item]:
@@ -64,7 +44,13 @@ def _has_role(record: dict[str, Any], role: str) -> bool:
 
 
 def _names_worker(record: dict[str, Any]) -> bool:
-    return not _WORKERS.isdisjoint(map(normalise, record))
+    return not LABELLERS.isdisjoint(map(normalise, record))
+
+
+def _is_label(record: dict[str, Any]) -> bool:
+    """Return whether a record is a worker's label. A "user" with a "rating" could be anything."""
+    is_plain = _names_worker(record) or not HEADERS["label"][0].isdisjoint(map(normalise, record))
+    return is_plain and _has_role(record, "worker") and _has_role(record, "label")
 
 
 def _is_one_value(record: dict[str, Any], key: str) -> bool:
@@ -89,13 +75,11 @@ def _take_labels(record: dict[str, Any]) -> list[dict[str, Any]]:
             continue
         if isinstance(value, dict) and all(isinstance(part, list) for part in value.values()):
             value = transposed(value) if _has_role(value, "worker") else value
-        if isinstance(value, dict) and key in _LABEL_LISTS:
+        if isinstance(value, dict) and key in _LABEL_LISTS and not _has_role(value, "text"):
             value = [{"worker": worker, "label": label} for worker, label in value.items()]
         if not isinstance(value, list) or not all(isinstance(label, dict) for label in value):
             continue
-        if key in _LABEL_LISTS or any(
-            _has_role(label, "worker") and _has_role(label, "label") for label in value
-        ):
+        if key in _LABEL_LISTS or any(map(_is_label, value)):
             del record[key]
             return value
     return []
@@ -132,23 +116,19 @@ def cell_maker(notes: Notes) -> Callable[[Any, int], str]:
 
 
 def _fill(table: Table, items: Iterable[Item], notes: Notes) -> None:
-    positions: dict[str, int] = {}
-    rows: list[Row] = []
-    cell_of = cell_maker(notes)
+    columns: dict[str, list[str]] = {}
+    rows, cell_of = table.rows, cell_maker(notes)
     for number, record in items:
-        if not record.keys() <= positions.keys():
-            check_size(0, len(record))
-            for key in record:
-                positions.setdefault(key, len(positions))
-        check_size(len(rows) + 1, len(positions))
-        cells = [""] * len(positions)
-        for key, value in record.items():
-            cells[positions[key]] = cell_of(value, number)
+        if not record.keys() <= columns.keys():
+            check_size(len(rows), len(columns | record))
+            columns |= {key: [""] * len(rows) for key in record if key not in columns}
+        check_size(len(rows) + 1, len(columns))
+        cells = [cell_of(record[key], number) if key in record else "" for key in columns]
         check_cells((number, cells))
         if "".join(cells).strip():
-            rows.append((number, cells))
+            rows.append(number)
+            for column, cell in zip(columns.values(), cells, strict=True):
+                column.append(cell)
     if not rows:
         raise FormatError("The file is empty.")
-    for _, cells in rows:
-        cells.extend([""] * (len(positions) - len(cells)))
-    table.headers, table.rows = [trim(storable(key)) for key in positions], rows
+    table.fill([trim(storable(key)) for key in columns], columns.values())

@@ -15,10 +15,11 @@ from openpyxl.utils.escape import unescape
 
 from ..errors import FormatError, Notes, listed, quoted
 from ..options import Options
-from ..table import SAMPLE_ROWS, Row, Table, check_size, is_filled, known_roles, table_from
+from ..table import SAMPLE_ROWS, Row, Table, check_size
 from ..values import as_cell
 from ..write.xlsx import CONTINUED_SHEET, DATA_SHEET, OVERFLOW_MARK, OVERFLOW_SHEET
 from . import xlsx_size
+from .grid import in_batches, is_filled, known_roles, table_from
 
 _CONTINUED = re.compile(re.escape(OVERFLOW_MARK) + r"([0-9]{1,7})\]\Z")
 
@@ -49,7 +50,7 @@ def workbook_table(data: bytes, options: Options, notes: Notes) -> Table:
     rows = _rows([sheets[title], *(continued if title == DATA_SHEET else [])], notes)
     if overflow:
         rows = ((n, [_rejoined(cell, overflow) for cell in cells]) for n, cells in rows)
-    return table_from(rows, f"Excel workbook, sheet {quoted(title)}", options, notes)
+    return table_from(in_batches(rows), f"Excel workbook, sheet {quoted(title)}", options, notes)
 
 
 def _rejoined(cell: str, overflow: dict[int, str]) -> str:
@@ -63,7 +64,9 @@ def _named_sheet(titles: list[str], wanted: str | None) -> str | None:
     names |= {title.strip().casefold(): title for title in titles}
     if title := names.get(wanted.strip().casefold()):
         return title
-    raise FormatError(f"--sheet {quoted(wanted)} is not one of the sheets: {listed(titles)}.")
+    raise FormatError(
+        f"{quoted(wanted)} is not one of the sheets, {listed(titles)}.", see=["sheet"]
+    )
 
 
 def _likely_sheet(sheets: dict[str, Any], options: Options, notes: Notes) -> str:
@@ -84,10 +87,10 @@ def _likely_sheet(sheets: dict[str, Any], options: Options, notes: Notes) -> str
     ]
     if len(tables) != 1:
         raise FormatError(
-            f"The workbook has the sheets {listed(samples)}. Choose with --sheet.",
+            f"The workbook has the sheets {listed(samples)}.",
             {f"Read the sheet {quoted(title)}": {"sheet": title} for title in tables or samples},
         )
-    notes.add("sheets", f"Only sheet {quoted(tables[0])} was read. For another, give --sheet.")
+    notes.add("sheets", f"Only sheet {quoted(tables[0])} was read.", see=["sheet"])
     return tables[0]
 
 

@@ -26,7 +26,6 @@ class MultiCells(CellFormat):
     options: ClassVar[Mapping[str, Mapping[str, Any]]] = {
         "least": {"type": int, "metavar": "N", "help": "the fewest picks that can apply"},
         "most": {"type": int, "metavar": "N", "help": "the most picks that can apply"},
-        "separator": {"metavar": "MARK", "help": "what joins picks, if not |"},
     }
 
     def clean(self, column: AnswerColumn, choices: Sequence[str]) -> None:

@@ -5,13 +5,14 @@ from dataclasses import fields
 from typing import Any
 
 from ...formats import Options
+from ...formats.mapping import HOLDS
 from ..tasks.task_diffs import Rules
 
 # Each option has its `help`. It takes a text, unless it lists `choices` or is marked as a `flag`.
 READING: dict[str, Mapping[str, Any]] = {
     "expect": {
         "help": "What the file holds.",
-        "choices": ("tasks", "gold", "labels", "predictions"),
+        "choices": tuple(HOLDS),
     },
     **{option.name: option.metadata for option in fields(Options)},
 }

@@ -1,14 +1,28 @@
 """Bringing a file's tasks, gold and labels into a project."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from django.db import transaction
+from django.db.models import F
 
-from ...db.bulk import unprepared
-from ...formats import Dataset, Labels, Options, PredictionRecord, TaskRecord, read
+from ...db.bulk import WIDE_BATCH, batched, unprepared
+from ...db.lookups import OneOf
+from ...formats import (
+    Dataset,
+    Inspection,
+    Labels,
+    Options,
+    PredictionRecord,
+    TaskRecord,
+    inspect,
+    read,
+)
+from ...formats.errors import FormatError
+from ...formats.mapping import COMPARISONS
 from ...models import Project, Upload
 from ..errors import ConflictError
 from ..predictions import predictions
@@ -29,15 +43,36 @@ def read_for(
     project: Project | None, source: Path | BinaryIO, options: Mapping[str, Any], name: str = ""
 ) -> Dataset:
     """Read a file as it is meant for this project. `options` are those of `import_options`."""
-    known: dict[str, Any] = {"asked": ()}
-    if project:
-        known = {"choices": project.form.main.allowed, "shown": project.seen_columns}
-        if project.traits.scores_people:
-            known["questions"] = list(project.tasks.order_by("pk").values_list("key", flat=True))
-        else:
-            known["asked"] = file_questions.asked(project)
-    expect = options.get("expect") or None
-    return read(source, name=name, expect=expect, options=Options.among(options), **known)
+    return read(source, name=name, **_reading(project, options))
+
+
+def inspect_for(
+    project: Project | None, source: Path | BinaryIO, options: Mapping[str, Any], name: str = ""
+) -> Inspection:
+    """Do as `read_for` does, but also return the table and its mapping, even if it is refused."""
+    return inspect(source, name=name, **_reading(project, options))
+
+
+def _reading(project: Project | None, options: Mapping[str, Any]) -> dict[str, Any]:
+    how: dict[str, Any] = {
+        "expect": options.get("expect") or None,
+        "options": Options.among(dict(options)),
+    }
+    if getattr(how["options"].mapping, "holds", None) == COMPARISONS:
+        raise FormatError("The mapping is for a file of comparisons, which a project can't import.")
+    if not project:
+        return how | {"asked": ()}
+    how |= {"shown": project.seen_columns, "stored_texts": partial(_stored_texts, project)}
+    if not project.traits.scores_people:
+        return how | {"asked": file_questions.asked(project)}
+    keys = list(project.tasks.order_by("pk").values_list("key", flat=True))
+    return how | {"choices": project.form.main.allowed, "questions": keys}
+
+
+def _stored_texts(project: Project, keys: Collection[str]) -> dict[str, str]:
+    with unprepared():
+        found = (project.tasks.filter(OneOf(F("key"), some)) for some in batched(keys, WIDE_BATCH))
+        return {key: text for tasks in found for key, text in tasks.values_list("key", "text")}
 
 
 def shared_choices(dataset: Dataset) -> list[str]:

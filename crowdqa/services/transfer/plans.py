@@ -127,7 +127,9 @@ class Plan:
         In a project where no task has any content, a task's id serves as its content.
         """
         records, shown = self.rows.records, self.project.seen_columns
-        role = next((name for name in ("text", *Task.URLS) if name in self.dataset.mapping), "")
+        role = next(
+            (name for name in ("text", *Task.URLS) if self.dataset.mapping.having(name)), ""
+        )
         empty = [
             (index, record)
             for index, record in enumerate(records)

@@ -100,7 +100,7 @@ def of(*, project: Project, dataset: Dataset, rules: Rules) -> Preview:
     )
     return Preview(
         description=dataset.description,
-        mapping=dataset.mapping,
+        mapping=dataset.mapping.by_role(),
         tasks=len(records),
         gold=sum(bool(record.gold or record.gold_answers) for record in records),
         labels=len(given),

@@ -38,8 +38,10 @@ def test_every_shape_of_key(load, content, name):
     assert gold(load(content, "gold", name=name, questions=QUESTIONS)) == KEY
 
 
-def test_a_wide_key_needs_no_telling(load):
-    assert gold(load("Q1,Q2,Q3\nB,D,A\n", None)) == KEY
+@pytest.mark.parametrize("content", ["Q1,Q2,Q3\nB,D,A\n", "B\nD\nA\n"])
+def test_a_key_that_does_not_say_so_is_not_taken_for_gold(load, content):
+    with pytest.raises(FormatError, match="--as gold"):
+        load(content, None, questions=QUESTIONS)
 
 
 def test_one_line_may_key_one_question(load):

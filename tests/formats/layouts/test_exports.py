@@ -34,7 +34,7 @@ def test_label_studio_json(load, votes):
 
 def test_label_studio_with_two_controls_needs_an_option(votes):
     export = [{"id": 5, "data": {}, "annotations": [annotation(1, pet="cat", size="big")]}]
-    with pytest.raises(FormatError, match=r"--label-column.*'pet', 'size'"):
+    with pytest.raises(FormatError, match=r"(?s)'pet', 'size'.*--label-column size"):
         votes(export)
     assert votes(export, label_column="size") == [("5", "1", "big")]
 
@@ -141,7 +141,7 @@ def test_mturk_with_boxes_for_two_questions(load):
     assert answers == [["cat|dog"], ["small"]]
     one_box = load(content, label_column="Answer.pet.cat")
     assert one_box.labels.label == ["true"]
-    assert list(one_box.ways.values()) == [{"label_column": "Answer.pet"}]
+    assert load(content, label_column="Answer.pet").labels.label == ["cat|dog"]
 
 
 @pytest.mark.parametrize(
@@ -199,7 +199,7 @@ def test_crowdflower(load, votes, options):
     assert [task.gold for task in dataset.tasks.values()] == ["", "dog", ""]
     assert (dataset.tasks["2"].text, dataset.tasks["2"].extra) == ("Woof", {"id": "p2"})
     assert "accepts any of" in dataset.notes[0]
-    assert dataset.notes[1] == "Row 3 is tainted: not counted."
+    assert dataset.notes[1] == "Row 3 is 'tainted': not counted."
 
 
 def test_crowdflower_with_two_questions(load):
@@ -215,7 +215,7 @@ def test_crowdflower_with_two_questions(load):
 
 def test_crowdflowers_aggregated_report_has_no_workers(load, votes):
     content = "_unit_id,_golden,_unit_state,pet,pet:confidence,text\n1,false,finalized,cat,1,Purr\n"
-    with pytest.raises(FormatError, match=r"aggregated report.*--source-worker"):
+    with pytest.raises(FormatError, match=r"(?s)No worker column.*--source-worker"):
         load(content)
     assert votes(content, source_worker="crowd") == [("1", "crowd", "cat")]
     assert load(content, None).tasks["1"].gold == ""
@@ -267,7 +267,7 @@ def test_zooniverse_keeps_workflows_apart(votes):
 
 
 def test_zooniverse_drawings_are_refused(load):
-    with pytest.raises(FormatError, match="only drawings"):
+    with pytest.raises(FormatError, match="no answers in the Zooniverse.*boxes"):
         load(zooniverse(("kim", 1, "", [{"task": "T0", "value": [{"x": 1}]}])))
 
 

@@ -12,7 +12,7 @@ def test_with_no_header_columns_go_by_number(load):
 
 
 def test_a_refusal_then_shows_the_first_row(load):
-    with pytest.raises(FormatError, match=r"--task-column.*by number, as in 'w1', 't1', 'owl'"):
+    with pytest.raises(FormatError, match=r"(?s)by number, as in 'w1', 't1', 'owl'.*--task-column"):
         load(LONG, no_header=True)
 
 
@@ -97,11 +97,11 @@ def test_a_flag_may_be_given_as_text():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"no_header": "perhaps"}, "--no-header takes"),
+        ({"no_header": "perhaps"}, "not 'perhaps'. See --no-header"),
         ({"header_row": "first"}, "a row's number"),
-        ({"header_row": "9"}, "--header-row 9 is empty"),
+        ({"header_row": "9"}, "Row 9 is empty"),
         ({"header_row": "1", "no_header": True}, "not both"),
-        ({"broken_media": "mend"}, "--broken-media takes"),
+        ({"broken_media": "mend"}, "not 'mend'. See --broken-media"),
     ],
 )
 def test_bad_options(load, options, message):

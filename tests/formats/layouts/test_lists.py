@@ -58,8 +58,7 @@ def test_several_items_in_a_row(votes):
     ("content", "options", "message"),
     [
         ("id,workers,labels\n1,a;b,x;y\n2,a;b;c,x;y\n", {}, "Row 3 lists 3 workers but 2 labels"),
-        ('id,text,labels\n1,Hi,"1,1,0"\n', {}, "no column lists who"),
-        ([{"id": 1, "label": ["x", "x", "y"]}], {"source_worker": "a"}, "no column lists who"),
+        ([{"id": 1, "label": ["x", "x", "y"]}], {"source_worker": "a"}, "no set of picks"),
         ([{"task": 1, "worker": "a", "label": ["x", "x", "y"]}], {}, "no set of picks"),
         ("task,x,y\n1,3,0\n2,1,2\n3,0,3\n", {}, "tallies of choices"),
         ("task,x,y\n1,0.9,0.1\n2,0.5,0.5\n3,0.1,0.9\n", {}, "tallies of choices"),

@@ -30,7 +30,7 @@ def test_labels_may_bring_their_tasks(load):
 
 
 def test_a_task_column_beats_a_bare_id(load):
-    assert load("id,task,worker,label\n9,1,a,x\n").mapping["task"] == "task"
+    assert load("id,task,worker,label\n9,1,a,x\n").mapping.having("task") == ["task"]
 
 
 def test_text_identifies_a_task_with_no_id(votes):
@@ -63,10 +63,11 @@ def test_options_name_columns_in_any_script(votes):
     ],
 )
 def test_ambiguity_is_refused_with_the_option_and_the_headers(load, content, flag):
-    with pytest.raises(FormatError, match=f"{flag}.*Headers found: '"):
+    with pytest.raises(FormatError, match=f"(?s){flag}") as refusal:
         load(content)
+    assert "Headers found: '" in refusal.value.cause
 
 
 def test_an_option_must_name_a_column(load):
-    with pytest.raises(FormatError, match="--label-column 'mood'"):
+    with pytest.raises(FormatError, match="'mood', given as the label.*--label-column"):
         load(HEADER + "1,a,x\n", label_column="mood")

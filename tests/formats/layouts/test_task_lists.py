@@ -48,7 +48,7 @@ def test_gold(load, header):
     [
         ("task,worker,label\n1,a,x\n", 1, ""),
         ("task,kim,lee\n1,x,x\n", 2, ""),
-        ("task,label\n1,x\n", 0, "x"),
+        ("task,gold\n1,x\n", 0, "x"),
         ("id,text,name,lang\n1,Hi,greeting,en\n", 0, ""),
     ],
 )

@@ -55,7 +55,7 @@ def test_classes_get_their_names_under_any_header(load):
     content = saved({"text": ["a", "b", "c"], "animal": [1, 0, -1]}, animal=CLASSES)
     with pytest.raises(FormatError, match="'animal' may hold gold") as refusal:
         load(content, None)
-    as_gold, to_check = refusal.value.ways.values()
+    as_gold, to_check, _ = ({"expect": None} | way for way in refusal.value.ways.values())
     assert gold(load(content, **as_gold)) == ["fox", "owl", ""]
     assert load(content, **to_check).labels.label == ["fox", "owl"]
 

@@ -30,7 +30,6 @@ SAVED = {
     "russian headers": CLEAN.replace("task,worker,label", "Задание,Исполнитель,Ответ"),
     "gzip": gzip.compress(CLEAN.encode()),
     **{name: CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-be", "utf-32")},
-    "cp1252": CLEAN.encode("cp1252"),
 }
 
 
@@ -49,10 +48,18 @@ def test_every_way_of_saving_gives_the_same_labels(votes, form):
         ("cp932", "はい いいえ 不明"),
     ],
 )
-def test_a_guessed_encoding_is_noted(load, encoding, label):
-    dataset = load(f"task,worker,label\n1,a,{label}\n".encode(encoding))
-    assert dataset.labels.label == [label]
-    assert "--encoding" in dataset.notes[0]
+def test_another_encoding_is_offered_and_never_assumed(load, encoding, label):
+    content = f"task,worker,label\n1,a,{label}\n".encode(encoding)
+    with pytest.raises(FormatError, match="Line 2 is not valid UTF-8") as refusal:
+        load(content)
+    assert {"encoding": encoding} in refusal.value.ways.values()
+    assert load(content, encoding=encoding).labels.label == [label]
+
+
+def test_one_bad_byte_is_named_and_no_encoding_is_offered_that_would_garble_the_rest(load):
+    with pytest.raises(FormatError, match=r"Line 5 is not valid UTF-8.*--encoding") as refusal:
+        load(CLEAN.encode() + b"2,kim,caf\xe9\n")
+    assert refusal.value.ways == {}
 
 
 def test_options_replace_guesses(load):

@@ -95,9 +95,9 @@ def test_all_broken_and_missing_files_are_listed_and_can_be_left_out(load, zippe
     table = "file,worker,label\n" + "".join(f"{name},a,x\n" for name in names)
     files = {"good.png": PNG, "cut.png": PNG[:99], "page.png": "<html>", "extra.wav": WAV[:99]}
     content = zipped({"labels.csv": table, **files})
-    with pytest.raises(FormatError, match=r"5 of 6 tasks.*--broken-media skip") as refusal:
+    with pytest.raises(FormatError, match=r"(?s)5 of 6 tasks.*--broken-media skip") as refusal:
         load(content)
-    assert str(refusal.value).splitlines()[1:] == [
+    assert refusal.value.cause.splitlines()[1:] == [
         "Row 4 names 'gone.png': it is missing.",
         "Row 5 names 'lost.png': it is missing.",
         "Row 6 names 'page.png': it is no image, sound or video that browsers show.",
@@ -116,7 +116,9 @@ def test_skipping_is_not_offered_if_nothing_would_be_left(load, zipped):
     assert refusal.value.ways == {}
 
 
-def test_a_refusal_inside_a_zip_keeps_its_ways(load, zipped):
-    with pytest.raises(FormatError, match=r"In 't\.csv'") as refusal:
-        load(zipped({"t.csv": "image,label\n1.png,x\n", "1.png": PNG}), None)
-    assert len(refusal.value.ways) == 2
+def test_a_refusal_inside_a_zip_names_the_file_and_keeps_its_ways(load, zipped):
+    content = zipped({"t.csv": b"image,text\n1.png,caf\xe9\n", "1.png": PNG})
+    with pytest.raises(FormatError, match=r"In 't\.csv': Line 2") as refusal:
+        load(content, None)
+    way = next(iter(refusal.value.ways.values()))
+    assert [task.text for task in load(content, None, **way).tasks.values()] == ["café"]

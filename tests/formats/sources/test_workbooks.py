@@ -34,10 +34,10 @@ def test_a_sheet_of_remarks_is_passed_over(load):
 
 def test_two_tables_need_an_option(votes):
     content = workbook(May=ROWS[:4], June=ROWS)
-    with pytest.raises(FormatError, match=r"'May', 'June'.*--sheet"):
+    with pytest.raises(FormatError, match=r"(?s)'May', 'June'.*--sheet June"):
         votes(content)
     assert votes(content, sheet="june") == votes(content, sheet="3") == VOTES
-    with pytest.raises(FormatError, match="--sheet 'July'"):
+    with pytest.raises(FormatError, match="'July' is not one of the sheets.*--sheet"):
         votes(content, sheet="July")
 
 

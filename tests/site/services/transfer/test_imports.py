@@ -82,7 +82,7 @@ def test_the_admin_asks_whether_plain_labels_are_gold_or_to_be_checked(staff, pr
     for _, link in staff.get(page).context["ways"]:
         preview = staff.get(page + link).context["preview"]
         found.append((preview.gold, preview.labels))
-    assert found == [(2, 0), (0, 2)]
+    assert found == [(2, 0), (0, 0), (0, 2), (0, 0)]
 
 
 def test_the_admin_reads_lines_and_names_an_empty_text(staff, owner):

@@ -1,0 +1,43 @@
+"""Propose what joins the picks in a question's answers, in the same way for every layout."""
+
+from collections import Counter
+from collections.abc import Collection
+from itertools import chain
+
+from ...kinds.multi.cells import SEPARATOR
+from ...kinds.spelling import folded
+from ..cells import parse_json, parse_list, split_picks
+
+_MARKS = ";,#"
+
+
+def joining_mark(cells: Collection[str], choices: Collection[str]) -> tuple[str, bool]:
+    """Return the character other than | that seems to join picks, and whether that is certain.
+
+    It is certain if the parts are known choices, or if they explain the answers with no more names
+    than there are different answers. It is in doubt if some part recurs without that.
+    """
+    known = set(map(folded, choices))
+    answers = {folded(c) for c in cells if parse_list(c) is None and parse_json(c) is None} - known
+    if any(SEPARATOR in answer for answer in answers):
+        return "", False
+    doubted = ""
+    for mark in _MARKS:
+        split = [
+            split_picks(answer, mark)
+            for answer in answers
+            if not answer.endswith(mark) or mark == ";"
+        ]
+        if not (joined := [parts for parts in split if len(parts) > 1]):
+            continue
+        if any(mark in choice for choice in known) and not known.issuperset(chain(*joined)):
+            continue
+        counts = Counter(part for parts in split for part in parts)
+        alone = known | {parts[0] for parts in split if len(parts) == 1}
+        recurs = any(counts[part] > 1 or part in known for parts in joined for part in parts)
+        if any(alone.issuperset(parts) for parts in joined) or (
+            recurs and len(counts.keys() - known) <= len(split)
+        ):
+            return mark, True
+        doubted = doubted or (mark if recurs or mark == ";" else "")
+    return doubted, False

@@ -1,1 +1,0 @@
-"""Turn a table into tasks and labels, by working out what its rows and columns hold."""
