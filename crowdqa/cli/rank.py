@@ -11,7 +11,7 @@ from ..formats.write.tables import rounded
 from . import files
 from .common import SITE_OPTIONS, add_reading_options, progress_bar, write_table
 
-_NO_USE = ("text_column", "gold_column", "no_gold", "layout", "broken_media")
+_NO_USE = ("text_column", "gold_column", "no_gold", "layout", "separator", "broken_media")
 
 
 def _parser() -> ArgumentParser:

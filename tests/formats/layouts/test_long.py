@@ -69,5 +69,5 @@ def test_ambiguity_is_refused_with_the_option_and_the_headers(load, content, fla
 
 
 def test_an_option_must_name_a_column(load):
-    with pytest.raises(FormatError, match="'mood', given as the label.*--label-column"):
+    with pytest.raises(FormatError, match=r"'mood', given as the label.*--label-column"):
         load(HEADER + "1,a,x\n", label_column="mood")

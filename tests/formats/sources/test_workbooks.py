@@ -37,7 +37,7 @@ def test_two_tables_need_an_option(votes):
     with pytest.raises(FormatError, match=r"(?s)'May', 'June'.*--sheet June"):
         votes(content)
     assert votes(content, sheet="june") == votes(content, sheet="3") == VOTES
-    with pytest.raises(FormatError, match="'July' is not one of the sheets.*--sheet"):
+    with pytest.raises(FormatError, match=r"'July' is not one of the sheets.*--sheet"):
         votes(content, sheet="July")
 
 
