@@ -16,7 +16,7 @@ from inference.analysis.shares import Share
 from .data import load_all
 from .report import table
 
-_RUNS, _REAL_RUNS, _Z = 1000, 200, NormalDist().inv_cdf(0.975)
+_RUNS, _REAL_RUNS, _Z = 500, 200, NormalDist().inv_cdf(0.975)
 
 
 class World(NamedTuple):

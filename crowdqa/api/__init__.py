@@ -23,7 +23,7 @@ api = NinjaAPI(
 errors.install(api)
 _MODULES = (
     "projects guidelines tasks assignments labels imports workers invitations review checks "
-    "audits certifications predictions language_models webhooks rankings results metrics"
+    "audits certifications predictions language_models webhooks rankings shares results metrics"
 )
 for module in _MODULES.split():
     api.add_router("", f"crowdqa.api.{module}.router")

@@ -35,6 +35,10 @@ class Standing(BaseModel):
     rank_high: int
     comparisons: int
     group: int = Field(description="No chain of comparisons links different groups.")
+    wins: int = Field(description="With `losses` and `ties`, the comparisons as they were given.")
+    losses: int
+    ties: int
+    checks: int = Field(description="How many random checks of its tasks correct the score.")
 
 
 @router.post("/projects/{slug}/outputs", response={201: OutputsAdded})

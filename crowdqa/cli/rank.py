@@ -62,5 +62,5 @@ def main(arguments: list[str]) -> None:
                 f"The items fall into {groups} groups that no comparison links. "
                 "Scores can be compared only within a group."
             )
-        rows = ((one.item, *map(rounded, one[1:4]), *one[4:]) for one in standings)
-        write_table(given.output, Standing._fields, rows)
+        rows = ((one.item, *map(rounded, one[1:4]), *one[4:-1]) for one in standings)
+        write_table(given.output, Standing._fields[:-1], rows)  # A file has no checks.

@@ -130,9 +130,11 @@ def tabulate(
     return [row for group, part in parts for row in population.rows(group, part, wanted, level)]
 
 
-def sampled(tasks: Sequence[Observation]) -> Bools:
+def sampled(tasks: Sequence[Observation]) -> list[bool]:
     """Return which tasks are in the random sample of their stratum."""
-    return _Population(tasks, lambda _: {}).sample(np.arange(len(tasks)))[0]
+    if not any(task.checked for task in tasks):
+        return [False] * len(tasks)
+    return list(_Population(tasks, lambda _: {}).sample(np.arange(len(tasks)))[0].tolist())
 
 
 def _by_name(measure: Measure) -> tuple[str, str]:

@@ -44,10 +44,11 @@ _CAREFUL, _REVERSED, _HABITS = range(3)
 _SIDE_HABITS = slice(_HABITS, None, 2)
 # These are the shares that are expected of a worker about whom nothing is known.
 _FIRST_CAREFUL, _FIRST_REVERSED, _FIRST_HABITS = 0.7, 0.1, 0.2
-# Those shares count as this many of a worker's comparisons.
+_SURE = (1.0, 0.0, 0.0, 0.0, 0.0)
+# The first shares count as this many of a worker's comparisons.
 _WORKER_STRENGTH = 2.0
 # Without a limit on the variance, scores drift apart as every upset is put down to carelessness.
-_WIDEST = 2.0
+WIDEST = 2.0
 _TOLERANCE, _MAX_STEPS, _DRAWS = 1e-3, 300, 1000
 
 
@@ -62,6 +63,7 @@ class Comparison(NamedTuple):
     task: Hashable = None
     # Whether the worker is known to have seen `left` on the left. Otherwise the sides mean nothing.
     as_shown: bool = False
+    is_sure: bool = False  # A reviewer's verdict is taken to be careful.
 
     def mirrored(self) -> "Comparison":
         """Return the same verdict with the two items listed the other way round."""
@@ -81,6 +83,11 @@ class Standing(NamedTuple):
     rank_high: int
     comparisons: int
     group: int  # The largest group is 1. No chain of comparisons links different groups.
+    # Standings that an earlier release stored lack these, until the next fit.
+    wins: int = 0
+    losses: int = 0
+    ties: int = 0
+    checks: int = 0  # The number of its tasks that are random checks.
 
 
 @dataclass(frozen=True)
@@ -90,7 +97,8 @@ class Ranking:
     items: list[str]
     scores: Floats
     covariance: Floats  # This is the covariance of the scores less their mean.
-    comparisons: Ints
+    records: Ints  # Each item's row has its wins, losses and ties.
+    checks: Ints
     groups: Ints
     tie_odds: float  # This is ν in the formula above.
     shares: Floats  # These are the workers' shares, averaged over all answers.
@@ -113,13 +121,14 @@ class Ranking:
         best, worst = np.quantile(spread, INTERVAL, axis=0)
         best = np.minimum(np.ceil(best), rank).astype(np.int64)
         worst = np.maximum(np.floor(worst), rank).astype(np.int64)
-        columns = (scores, low, high, rank, best, worst, self.comparisons, self.groups)
+        counts = self.records.sum(axis=1), self.groups, *self.records.T, self.checks
+        columns = (scores, low, high, rank, best, worst, *counts)
         rows = map(Standing, self.items, *(column.tolist() for column in columns))
         return sorted(rows, key=lambda row: row.rank)
 
     def information(self, lead: Floats) -> Floats:
         """Return the Fisher information of an average answer about leads of these sizes."""
-        return _information(_careful(lead, self.tie_odds), self.shares[None])
+        return _information(careful_chances(lead, self.tie_odds), self.shares[None])
 
 
 class _Data(NamedTuple):
@@ -131,6 +140,7 @@ class _Data(NamedTuple):
     task: Ints
     flipped: Floats  # This is −1 where the left item sorts after the right, and otherwise 1.
     as_shown: Bools
+    is_sure: Bools
 
 
 def rank(comparisons: Iterable[Comparison], items: Iterable[str] = ()) -> Ranking:
@@ -146,17 +156,27 @@ def rank(comparisons: Iterable[Comparison], items: Iterable[str] = ()) -> Rankin
     data = _encode([one for one in given if one.left != one.right], names)
     fit = _Fit(data)
     converged = any(fit.step() < _TOLERANCE for _ in range(_MAX_STEPS))
-    links = abs(data.design)
     return Ranking(
         items=names,
         scores=fit.scores,
         covariance=fit.covariance(),
-        comparisons=links.sum(axis=0).astype(np.int64),
-        groups=_groups(links),
+        records=tally(given, names),
+        checks=np.zeros(len(names), np.int64),
+        groups=_groups(abs(data.design)),
         tie_odds=fit.tie_odds,
         shares=(fit.shares.sum(axis=0) + fit.first_shares) / (len(fit.shares) + 1),
         converged=converged,
     )
+
+
+def tally(comparisons: Iterable[Comparison], items: Sequence[str]) -> Ints:
+    """Count each item's wins, losses and ties."""
+    records = {item: [0, 0, 0] for item in items}
+    for one in comparisons:
+        if one.left != one.right:
+            records[one.left][(LEFT, RIGHT, TIE).index(one.answer)] += 1
+            records[one.right][(RIGHT, LEFT, TIE).index(one.answer)] += 1
+    return np.array(list(records.values()), np.int64).reshape(-1, 3)
 
 
 def _encode(given: Sequence[Comparison], names: list[str]) -> _Data:
@@ -171,6 +191,7 @@ def _encode(given: Sequence[Comparison], names: list[str]) -> _Data:
         task=_numbered((one.task, *sorted((one.left, one.right))) for one in given),
         flipped=np.where(sides[:, 0] > sides[:, 1], -1.0, 1.0),
         as_shown=np.array([one.as_shown for one in given], np.bool_),
+        is_sure=np.array([one.is_sure for one in given], np.bool_),
     )
 
 
@@ -194,6 +215,7 @@ class _Fit:
         habits = _FIRST_HABITS * np.array([(1 - ties) / 2, ties, (1 - ties) / 2])
         self.first_shares = np.array([_FIRST_CAREFUL, _FIRST_REVERSED, *habits])
         self.shares = np.tile(self.first_shares, (size, 1))  # Each row is for one comparison.
+        self.shares[data.is_sure] = _SURE
         self.scores, self.variance = np.zeros(items), 1.0
         self.tie_odds = float(2 * ties / (1 - ties))
 
@@ -202,10 +224,10 @@ class _Fit:
         data = self.data
         if not len(data.outcome):
             return 0.0
-        chances = _careful(data.design @ self.scores, self.tie_odds)
+        chances = careful_chances(data.design @ self.scores, self.tie_odds)
         ways, slope = self._explain(chances)
         heeded = ways[:, :_HABITS].sum(axis=1)
-        curvature = heeded * _careful_information(chances)
+        curvature = heeded * careful_information(chances)
         precision = self._precision(curvature)
         gradient = data.design.T @ slope - self.scores / self.variance
         move = cg(precision, gradient, rtol=1e-8, M=sparse.diags_array(1 / precision.diagonal()))[0]
@@ -216,17 +238,18 @@ class _Fit:
         counts = sums(data.worker, ways, int(data.worker.max()) + 1)[data.worker] - ways
         counts += _WORKER_STRENGTH * self.first_shares
         self.shares = self._without_sides(counts / counts.sum(axis=1, keepdims=True))
+        self.shares[data.is_sure] = _SURE
         seen, expected = heeded @ (data.outcome == _TIE), heeded @ chances[:, _TIE]
         self.tie_odds = min(float(self.tie_odds * (seen + 1) / (expected + 1)), 1e3)
         doubt = 1 / self._precision(_information(chances, self.shares)).diagonal()
         squares = self.scores @ self.scores + doubt.sum()
-        self.variance = min(float((squares + 1) / (len(doubt) + 1)), _WIDEST)
+        self.variance = min(float((squares + 1) / (len(doubt) + 1)), WIDEST)
         return float(np.abs(move).max())
 
     def covariance(self) -> Floats:
         if not len(self.scores):
             return np.zeros((0, 0))
-        chances = _careful(self.data.design @ self.scores, self.tie_odds)
+        chances = careful_chances(self.data.design @ self.scores, self.tie_odds)
         information = _information(chances, self.shares)
         information /= self._design_effect(self._explain(chances)[1], information)
         covariance: Floats = inv(self._precision(information).toarray(), overwrite_a=True)
@@ -267,12 +290,12 @@ class _Fit:
         return np.asarray(1 + (np.bincount(task)[task] - 1) * correlation)
 
 
-def _careful(lead: Floats, tie_odds: float) -> Floats:
+def careful_chances(lead: Floats, tie_odds: float) -> Floats:
     """Return the chances that a careful answer is left, tie and right."""
     return np.asarray(softmax(lead[:, None] * _SIGN / 2 + [0, np.log(tie_odds), 0], axis=1))
 
 
-def _careful_information(chances: Floats) -> Floats:
+def careful_information(chances: Floats) -> Floats:
     """Return the Fisher information of a careful answer."""
     return np.asarray((chances @ _SIGN**2 - (chances @ _SIGN) ** 2) / 4)
 

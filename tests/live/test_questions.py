@@ -125,7 +125,7 @@ def test_two_chatbots_are_compared_and_ranked(admin, browser, embedded, tmp_path
     embedded.wait_for_model("bots")
     open_tab(admin, "Leaderboard")
     expect(admin.locator("#leaderboard tbody th")).to_have_text(["helpful", "curt"])
-    expect(admin.locator("#leaderboard tbody tr").first.locator("td").last).to_have_text("6")
+    expect(admin.locator("#leaderboard tbody tr").first.locator("td").nth(4)).to_have_text("6")
     check_accessible(admin)
 
 

@@ -27,7 +27,6 @@ class Page(NamedTuple):
 
 PAGES = (
     Page("overview", REVIEWER, "Overview", "overview/", "overview.overview"),
-    Page("split", REVIEWER, "", "overview/split/", "split.split", "closes_tasks"),
     Page("questions", REVIEWER, "Questions", "questions/", "scores.questions", "scores_people"),
     Page("form", REQUESTER, "Questions", "form/", "builder.build", "closes_tasks"),
     Page("form_preview", REQUESTER, "", "form/preview/", "builder.preview", "closes_tasks"),
@@ -59,6 +58,7 @@ PAGES = (
     Page("checks", REVIEWER, "Checks", "checks/", "checks.checks", "closes_tasks"),
     Page("checks_next", REVIEWER, "", "checks/next/", "checks.next_check", "closes_tasks"),
     Page("checks_item", REVIEWER, "", "checks/<int:item_id>/", "checks.one_check", "closes_tasks"),
+    Page("shares", REVIEWER, "Shares", "shares/", "shares.shares", "closes_tasks"),
     Page("certify", REVIEWER, "Certify", "certify/", "certify.certify", "closes_tasks"),
     *(
         Page(name, role, "", f"certify/{route}", f"certify.{view}", "closes_tasks")

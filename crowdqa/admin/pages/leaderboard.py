@@ -30,6 +30,7 @@ def leaderboard(request: HttpRequest, project: Project) -> HttpResponse:
                 "rows": _drawn(standings[:_MOST_SHOWN]),
                 "more": max(len(standings) - _MOST_SHOWN, 0),
                 "groups": max((one.group for one in standings), default=1),
+                "checks": sum(one.checks for one in standings) // 2,
             }
             for question, standings in results.leaderboards(project)
         ],

@@ -95,6 +95,8 @@ class Pair(Listed):
 
     def amounts(self, cell: str, extra: Mapping[str, str]) -> Amounts:
         """Add each item's win rate to the sides' shares. A side with no item stands for itself."""
+        if cell not in self.choices:
+            return {}
         first, second = self.items(extra) or self.choices[:2]
         points = {first: self.points(cell), second: 1 - self.points(cell)}
         rates = {Measure("win_rate", item): won for item, won in points.items() if first != second}

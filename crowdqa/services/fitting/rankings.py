@@ -2,19 +2,24 @@
 
 import random
 from collections import defaultdict
+from collections.abc import Mapping
 from itertools import islice
 from math import ceil, log2
+from typing import Any
 
 from django.db.models import Count, F
 
+from inference.analysis.shares import sampled
+from inference.kinds.checked_ranking import Contest, rank_contests
 from inference.kinds.pairing import choose_pairs
-from inference.kinds.ranking import MOST_ITEMS, Comparison, Ranking, Standing, rank
+from inference.kinds.ranking import MOST_ITEMS, Comparison, Ranking, Standing
 
 from ...db.lookups import OneOf
 from ...db.paging import paged
 from ...formats import TaskRecord
 from ...kinds import Pair
 from ...models import Label, Output, Project
+from ..samples import observations
 from ..tasks import made_pairs, tasks
 from .job_lock import JobLock
 
@@ -43,8 +48,40 @@ def keep_up(lock: JobLock, project: Project, *, refitted: bool) -> None:
 
 def _rank(lock: JobLock, project: Project, question: Pair) -> Ranking | None:
     """Rank a question's items, or return None if there are none, or too many to rank."""
-    heartbeat = lock.heartbeat()
     items = {pk: question.items(extra) for pk, extra in paged(project.tasks.all(), ("id", "extra"))}
+    pairs = {task: pair for task, pair in items.items() if pair}
+    named = {item for pair in pairs.values() for item in pair}
+    named.update(project.outputs.values_list("item", flat=True).distinct())
+    if not 0 < len(named) <= MOST_ITEMS:
+        return None
+    answers = _answers(lock, project, question, pairs)
+    observed = observations.of(project, question)
+    in_sample = dict(zip(observed, sampled(list(observed.values())), strict=True))
+
+    def outcome(answer: Any) -> str | None:
+        is_known = answer and answer.cell in question.choices
+        return question.outcome(answer.cell, swapped=False) if is_known else None
+
+    def contest(task: int) -> Contest:
+        own = Contest(*pairs[task], answers.get(task, ()))
+        if not (seen := observed.get(task)):
+            return own
+        return own._replace(
+            result=outcome(seen.before),
+            confidence=seen.confidence,
+            truth=outcome(seen.truth),
+            stratum=seen.stratum,
+            sampled=in_sample[task],
+        )
+
+    return rank_contests(map(contest, pairs), named)
+
+
+def _answers(
+    lock: JobLock, project: Project, question: Pair, pairs: Mapping[int, tuple[str, str]]
+) -> dict[int, list[Comparison]]:
+    """Return people's answers to each task, with the sides as they saw them."""
+    heartbeat = lock.heartbeat()
     labels = Label.objects.counted().filter(project=project).annotate(cell=Label.cell_of(question))
     # A label that was not swapped may have been imported from a file that lists each pair in a
     # fixed order. So sides count as shown only for a worker who has some swapped labels, and the
@@ -52,17 +89,17 @@ def _rank(lock: JobLock, project: Project, question: Pair) -> Ranking | None:
     rows, shuffled = [], set()
     fields = ("task", "worker", "cell", "swapped", "price")
     for task, worker, cell, swapped, price in paged(labels, fields):
-        if (pair := items.get(task)) and cell in question.choices:
+        if (pair := pairs.get(task)) and cell in question.choices:
             left, right = reversed(pair) if swapped else pair
             answer, origin = question.outcome(cell, swapped=swapped), (worker, price is None)
             rows.append(((worker, left, right, answer, task), origin))
             if swapped:
                 shuffled.add(origin)
         heartbeat()
-    comparisons = (Comparison(*row, as_shown=origin in shuffled) for row, origin in rows)
-    named = {item for pair in items.values() for item in pair or ()}
-    named.update(project.outputs.values_list("item", flat=True).distinct())
-    return rank(comparisons, named) if 0 < len(named) <= MOST_ITEMS else None
+    answers = defaultdict(list)
+    for row, origin in rows:
+        answers[row[-1]].append(Comparison(*row, as_shown=origin in shuffled))
+    return answers
 
 
 def _is_clear(standings: list[Standing]) -> bool:

@@ -99,7 +99,7 @@ def test_answers_that_err_together_widen_the_intervals():
 def test_nothing_to_compare():
     assert rank([]).standings() == choose_pairs(rank([]), 3) == []
     alone = rank([Comparison(1, "a", "a", "left")])
-    assert alone.standings() == [("a", 0, 0, 0, 1, 1, 1, 0, 1)]
+    assert alone.standings() == [("a", 0, 0, 0, 1, 1, 1, 0, 1, 0, 0, 0, 0)]
     assert choose_pairs(alone, 3) == []
 
 

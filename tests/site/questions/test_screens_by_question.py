@@ -105,12 +105,6 @@ def test_the_forecast_is_the_same_in_any_order_of_questions(two):
     assert (budget_forecast.likely_results(turned), budget_forecast.usual_choices(turned)) == before
 
 
-def test_the_split_has_each_questions_commonest_results(api, staff, two):
-    api.patch("/projects/p/tasks/2", {"extra": {"shop": "north"}})
-    shown = words(page(staff, two, "overview/split/?by=shop").text)
-    assert "spam: yes 100% rude: no 100%" in shown
-
-
 def test_more_rows_take_no_more_queries(api, staff, two):
     def counts():
         task = two.tasks.get(key="1")

@@ -156,7 +156,7 @@ TABLE = [
             "certify/",
             "certify/check/",
             "certify/{issued}/",
-            "overview/split/?by=batch",
+            "shares/?by=batch",
             "guidelines/",
         )
     ),
@@ -246,7 +246,14 @@ TABLE = [
     ),
     *(
         Row("GET", f"{P}{path}", OWNER, shows="")
-        for path in ("/progress", "/archive.zip", "/imports/{upload}", "/invitations", "/review")
+        for path in (
+            "/progress",
+            "/shares?by=batch",
+            "/archive.zip",
+            "/imports/{upload}",
+            "/invitations",
+            "/review",
+        )
     ),
     Row("PATCH", P, OWNER, {"budget": 99}),
     Row("POST", f"{P}/finish", OWNER, {}),

@@ -63,12 +63,9 @@ def test_an_extra_columns_value_finds_tasks_everywhere(api, staff, project, colu
         ) - {"clip"}
         listed = staff.get(f"{ADMIN}/task/?project__id__exact={project.pk}&{query}")
         assert [task.key for task in listed.context["cl"].result_list] == keys
-    parts = page(staff, project, f"overview/split/?{urlencode({'by': column})}").context["parts"]
-    assert [(part.value, part.tasks, part.labels) for part in parts] == [
-        ("web", 2, 2),
-        ("", 1, 0),
-        ("true", 1, 1),
-    ]
+    run_jobs(project)
+    rows = api.get(f"/projects/p/shares?{urlencode({'by': column})}").json()
+    assert {row["group"]: row["tasks"] for row in rows} == {None: 3, "web": 2, "true": 1}
 
 
 def test_search_reads_extra_values_and_a_wrong_column_finds_nothing(api, staff, project):

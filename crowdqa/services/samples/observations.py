@@ -1,0 +1,138 @@
+"""One question's results and checks, in the form that shares and leaderboards are corrected from.
+
+A task stays in the first stratum that froze it, even if that has been superseded. A result that is
+out of date makes an estimate less precise, but the checks still correct it.
+"""
+
+from collections.abc import Container, Iterator, Sequence
+from itertools import takewhile
+from typing import NamedTuple
+
+from django.db.models import Q
+
+from inference.analysis.shares import Amounts, Observation
+
+from ...db.paging import paged
+from ...kinds import Question
+from ...models import Gold, Project, Sample
+from ..tasks import extra_columns
+
+# A task that no sample holds is in the first of these strata if it has gold, or else in the second.
+_KNOWN, _UNSAMPLED = -1, -2
+# Checks were deleted for what they found if luck would delete so many of them less often than this.
+_BY_LUCK = 0.05
+
+
+class Answer(NamedTuple):
+    """An answer, with the task's values in the question's `measured_columns`."""
+
+    cell: str
+    columns: tuple[str, ...]
+
+
+class _Item(NamedTuple):
+    lot: float
+    id: int
+    task: int | None
+    label: str
+    confidence: float | None
+    answered: bool
+    answer: str
+    passed: bool
+
+
+def of(project: Project, question: Question, by: str | None = None) -> dict[int, Observation]:
+    """Return the tasks that have a result, by id, with each stratum in the order of its draw.
+
+    A task's group is its value in the column `by`. Deleted tasks have ids below zero.
+    """
+    names = [*question.measured_columns, *([by] if by else [])]
+    values = {f"value_{n}": extra_columns.value_of(name) for n, name in enumerate(names)}
+    tasks = {pk: own for pk, *own in paged(project.tasks.annotate(**values), ("id", *values))}
+    estimates, labels = project.estimates.filter(question=question.id), {}
+    for task, label, applies in paged(estimates, ("task", "label", "applies")):
+        labels[task] = label
+        if not applies:
+            tasks.pop(task, None)
+    known, found = known_cells(project, question), {}
+
+    def observed(task: int, stratum: int, item: _Item | None = None) -> Observation:
+        own = tasks.pop(task)
+        group, columns = (own.pop() or None) if by else None, tuple(own)
+        truth = known.get(task)
+        before = item.label if item else labels.get(task)
+        result = truth or labels.get(task) or before
+        return Observation(
+            *(Answer(cell, columns) if cell else None for cell in (result, before)),
+            confidence=item.confidence if item else None,
+            stratum=stratum,
+            checked=bool(item and item.answered),
+            truth=Answer(truth, columns) if truth else None,
+            group=group,
+            settled=bool(truth or (item and item.passed)),
+        )
+
+    for stratum, items in _strata(project, question):
+        keeps_deleted = _were_deleted_for_their_checks(items)
+        for item in _without_withdrawn(items, known):
+            if item.task is not None and item.task in tasks:
+                found[item.task] = observed(item.task, stratum, item)
+            elif item.task is None and item.answered and keeps_deleted:
+                found[-item.id] = _deleted(item, stratum, question)
+    for task in [task for task in tasks if task in known or labels.get(task)]:
+        found[task] = observed(task, _KNOWN if task in known else _UNSAMPLED)
+    return found
+
+
+def amounts(question: Question, answer: Answer) -> Amounts:
+    """Return what an answer adds to each of the question's shares and means."""
+    extra = dict(zip(question.measured_columns, answer.columns, strict=True))
+    return question.amounts(answer.cell, extra)
+
+
+def known_cells(project: Project, question: Question) -> dict[int, str]:
+    """Return each task's gold, unless that was merely taken from the consensus."""
+    rows = Gold.objects.filter(task__project=project, question=question.id)
+    return dict(paged(rows.exclude(source=Gold.Source.CONSENSUS), ("task", "cell")))
+
+
+def _strata(project: Project, question: Question) -> Iterator[tuple[int, list[_Item]]]:
+    samples = project.samples.filter(question=question.id, purpose=Sample.Purpose.ACCURACY)
+    for sample in samples.order_by("pk"):
+        # An edited task is no longer the one that was sampled, so it moves to a newer stratum.
+        rows = sample.items.filter(Q(edited=False) if sample.superseded else Q())
+        yield sample.pk, sorted(map(_Item._make, paged(rows, _Item._fields)))
+
+
+def _without_withdrawn(items: list[_Item], known: Container[int]) -> list[_Item]:
+    """Put a stratum's first checks at its end, as unchecked, if they have all lost their gold.
+
+    That happens when the tasks are relabelled. Any other check without gold may have any answer.
+    """
+    first = list(takewhile(lambda one: one.answered and one.task not in known, items))
+    if not any(one.answer and one.task for one in first):
+        return items
+    return items[len(first) :] + [one._replace(answered=False) for one in first]
+
+
+def _were_deleted_for_their_checks(items: Sequence[_Item]) -> bool:
+    """Return whether far more of the checked tasks were deleted than of the others.
+
+    Such checks must still count, or deleting the bad tasks that they found would hide the rest.
+    """
+    deleted = [item.answered for item in items if item.task is None]
+    if not any(deleted):
+        return False
+    from scipy.special import bdtrc  # It is slow to load, and is seldom needed.
+
+    checked = sum(item.answered for item in items) / len(items)
+    return bool(bdtrc(sum(deleted) - 1, len(deleted), checked) < _BY_LUCK)
+
+
+def _deleted(item: _Item, stratum: int, question: Question) -> Observation:
+    columns = ("",) * len(question.measured_columns)
+    label, truth = (
+        Answer(item.label, columns),
+        Answer(item.answer, columns) if item.answer else None,
+    )
+    return Observation(label, label, item.confidence, stratum, True, truth, deleted=True)
