@@ -92,7 +92,7 @@ def _accuracy(one: ModelSet) -> Iterator[list[str]]:
         report = buyer.model.report()
         for model, found in report.sources.items() if report else ():
             right = (picks[:, model] == truth)[picks[:, model] != NONE].mean()
-            accuracy, low, high, _ = found.performance
+            accuracy, low, high = found.performance[:3]
             held.append((low <= right <= high, accuracy - right))
     inside, error = np.mean(held, axis=0)
     yield [f"models' 90% intervals hold {inside:.0%}; estimates are off by {100 * error:+.1f}"]

@@ -59,7 +59,7 @@ def _accuracies(data: Encoded, truth: Ints) -> list[float]:
         picks = (truth + wrong * rng.integers(1, classes, len(truth))) % classes
         said = {task: Prediction(data.classes[picks[task]]) for task in scored.tolist()}
         copied = {task: dict.fromkeys(range(copies), one) for task, one in said.items()}
-        model.predictions, model.supported = HeldPredictions(copied), False
+        model.predictions = HeldPredictions(copied)
         model.fit_sources()
         answers.append(model.posteriors(every)[0][:, 0].argmax(axis=1))
     return [100 * float((answer == truth)[scored].mean()) for answer in answers]

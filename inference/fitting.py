@@ -17,12 +17,14 @@ from .kinds import recalibrated
 from .kinds.protocol import Estimator, StoredTask, Task, TaskEstimate
 from .kinds.recalibrated import ELSEWHERE
 from .recalibration import Recalibration, looks_random
-from .routing.policy import DEFAULTS, Closure, Policy
-from .sources import checks
-from .sources.blend import Blend, Blended, sample_among
+from .routing.policy import DEFAULTS, HELD, Closure, Policy
+from .sources import batching
+from .sources.blend import Blend, Blended, wanted
+from .sources.checks import NEW
 from .sources.predictions import Predictions
 from .sources.report import Report, report
 from .sources.table import Table
+from .sources.verdicts import Verdict
 
 # Predictions are blended in for this many tasks at a time, which bounds the memory that it takes.
 _TASKS_AT_ONCE = 2000
@@ -33,13 +35,28 @@ class Finding(NamedTuple):
 
     estimate: TaskEstimate
     closure: Closure  # Why the question needs no more answers, or OPEN. Gold is not considered.
-    need: float  # How much another answer is needed, from 1 for a fresh task down to 0.
+    need: float  # How much another answer is needed, from 1 for a fresh task down to 0, or HELD.
     routed: StoredTask  # What routing should go by.
     state: bytes  # What the estimator needs in order to take the task up again.
     aided: bool = False  # Whether predictions count towards the estimate.
     is_check: bool = False  # Whether the task was drawn at random to check the models.
     is_recalibrated: bool = False  # Whether enough random checks speak of this very task.
     closed_by_checks: bool = False  # Whether it would be open but for their recalibration.
+    batch: int | None = None  # The latest batch of its predictions, if it has any. It may be NEW.
+    is_distrusted: bool = False  # Whether that batch's checks are in, and don't support it.
+    is_refuted: bool = False  # Whether they go so far as to refute it.
+    # Whether the only thing new is a further source, which repeats what the others said.
+    may_stay: bool = False
+
+    def closure_after(self, before: Closure) -> Closure:
+        """Return the closure of a task that had the closure `before`, with the same answer."""
+        stays = self.may_stay and before in (Closure.MODELS, Closure.CONFIDENT)
+        return before if stays and self.closure is Closure.OPEN else self.closure
+
+    @property
+    def awaits_verdict(self) -> bool:
+        """Whether it has an unbatched prediction or is a check, so that a refit may close tasks."""
+        return self.batch == NEW or self.is_check
 
 
 class QuestionModel:
@@ -50,12 +67,12 @@ class QuestionModel:
         predictions: Predictions | None = None,
     ) -> None:
         self.estimator, self.policy = estimator, policy
-        # These two are what the last fit learned about the sources. A site restores them.
-        self.blend: Blend | None = None
-        self.supported = False  # Whether random checks have let tasks close on models alone.
+        self.blend: Blend | None = None  # What was learned about the sources. A site restores it.
+        self.verdicts: list[Verdict] = []  # What the last fit made of each batch of predictions.
+        self.batch_due_at: float | None = None  # When the predictions that wait will make a batch.
         self.predictions = predictions if estimator.scale else None
         self.tasks: dict[int, Task] = {}
-        self._learned_from: Table | None = None
+        self._learned_from: tuple[Table, batching.Batching] | None = None
         # Random checks speak only of the stratum that they were drawn from. `strata` returns each
         # task's, and leaves out a task that is in none. A site sets it, and restores the other.
         self.strata: Callable[[Sequence[int]], Mapping[int, int]] = _one_stratum
@@ -76,28 +93,25 @@ class QuestionModel:
         return converged
 
     def fit_sources(self, heartbeat: Callable[[], None] = lambda: None) -> None:
-        """Learn how far each source can be trusted, from a sample of the predicted tasks."""
-        self.blend = self._learned_from = None
+        """Put new predictions in batches, judge every batch, and learn the sources' weights."""
+        self.blend = self._learned_from = self.batch_due_at = None
+        self.verdicts = []
         predictions, scale = self.predictions, self.estimator.scale
         if not (predictions and scale):
             return
-        if not (predicted := sorted(key for key in predictions.tasks() if key in self.tasks)):
+        if not (found := batching.update(predictions, self.tasks, heartbeat)).tasks:
             return
-        known = np.array([_is_answered(self.tasks[key]) for key in predicted])
-        ids = np.array(predicted)
-        chosen = ids[np.union1d(*sample_among(checks.lots(ids, predictions.seed), known, scale))]
-        table = self._table(predictions, chosen.tolist(), predictions.sources())
+        self.batch_due_at = found.due_at
+        ids = wanted(found, self.tasks, scale, predictions.seed)
+        table = self._table(predictions, ids, sorted(found.counts))
         heartbeat()
         if len(table):
-            self._learned_from = table
-            self.blend = Blend.fit(
-                table,
-                self.policy.confidence,
-                tasks=len(ids),
-                supported=self.supported,
-                heartbeat=heartbeat,
-            )
-            self.supported = self.blend.checks.support is checks.Support.SUPPORTED
+            self._learned_from = table, found
+            target = self.policy.confidence
+            self.blend, self.verdicts = Blend.fit(table, found.drawn, target, heartbeat)
+            for drawn, verdict in zip(found.drawn, self.verdicts, strict=True):
+                if verdict.batch != drawn.batch:
+                    predictions.update(verdict.batch)
 
     def recalibrate(self, checks: Mapping[int, int], is_right: Callable[[int, Any], bool]) -> None:
         """Learn how far confidence holds, from tasks that were drawn at random and given gold.
@@ -133,7 +147,7 @@ class QuestionModel:
         """Return what the last fit learned about the sources, or None if there were none."""
         if self.blend is None or self._learned_from is None:
             return None
-        return report(self.blend, self._learned_from)
+        return report(self.blend, *self._learned_from)
 
     def posteriors(self, ids: Sequence[int], *, blind: bool = False) -> tuple[Floats, set[int]]:
         """Return the tasks' posteriors, and the ids of those in which predictions have a part.
@@ -174,7 +188,10 @@ class QuestionModel:
         labels = np.array([task.labels for task in routed])
         gains = estimator.remaining_gains(routed)
         needs = self.policy.need(labels, gains, rng or np.random.default_rng()).tolist()
-        return [one._replace(need=need) for one, need in zip(found.values(), needs, strict=True)]
+        return [
+            one if one.need == HELD else one._replace(need=need)
+            for one, need in zip(found.values(), needs, strict=True)
+        ]
 
     def _blind(self, ids: Sequence[int]) -> dict[int, TaskEstimate]:
         """Return the estimates that these tasks would have without their own gold."""
@@ -270,36 +287,44 @@ class QuestionModel:
     def _with_predictions(
         self, found: Mapping[int, Finding], blend: Blend, table: Table, blended: Blended
     ) -> dict[int, Finding]:
-        """Return new findings for those of the table's tasks in which predictions have a part."""
-        rows, ids = np.flatnonzero(blended.aided), table.ids.tolist()
-        if not len(rows):
-            return {}
+        """Return new findings for the table's tasks."""
+        ids, standing = table.ids.tolist(), blended.standing
+        trusts = {
+            "batch": standing.batch.tolist(),
+            "is_distrusted": standing.distrusted.tolist(),
+            "is_refuted": standing.refuted.tolist(),
+            "may_stay": standing.may_stay.tolist(),
+            "is_check": blended.is_check.tolist(),
+        }
+        new = {
+            key: found[key]._replace(**{name: column[row] for name, column in trusts.items()})
+            for row, key in enumerate(ids)
+        }
+        if not len(rows := np.flatnonzero(blended.aided)):
+            return new
         aided = table.ids[rows].tolist()
         estimates, beliefs = self.estimator.restate(aided, blended.posterior[rows])
         confidence = np.zeros(len(ids))
         confidence[rows] = [estimate.confidence for estimate in estimates]
         own = np.array([found[key].closure for key in ids])
-        closures = blend.closures(table, blended, confidence, own, self.policy)[rows].tolist()
-        waits = blend.awaits_people(table, blended, self.policy)[rows].tolist()
-        columns = zip(
-            aided, estimates, beliefs, closures, waits, blended.is_check[rows].tolist(), strict=True
+        columns = (
+            blend.closures(table, blended, confidence, own, self.policy),
+            blend.awaits_people(table, blended, self.policy),
+            blend.awaits_batch(table, blended, confidence, self.policy),
         )
-        return {
-            key: found[key]._replace(
+        for key, estimate, belief, closure, is_waiting, is_held in zip(
+            aided, estimates, beliefs, *(column[rows].tolist() for column in columns), strict=True
+        ):
+            new[key] = new[key]._replace(
                 estimate=estimate,
                 closure=Closure(closure),
+                need=HELD if is_held else 1.0,
                 # A check that still waits for people is routed as if nothing were known of it.
                 routed=self._routed(key, estimate, b"" if is_waiting else belief),
                 aided=True,
-                is_check=is_check,
             )
-            for key, estimate, belief, closure, is_waiting, is_check in columns
-        }
+        return new
 
 
 def _one_stratum(ids: Sequence[int]) -> dict[int, int]:
     return dict.fromkeys(ids, 0)
-
-
-def _is_answered(task: Task) -> bool:
-    return bool(task.answers) or task.gold is not None

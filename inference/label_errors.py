@@ -32,8 +32,9 @@ def find_errors(data: Encoded, predictions: HeldPredictions) -> Errors:
     """Weigh each label against the predictions, which must have been made without these labels."""
     model = QuestionModel(Choice.for_data(data), predictions=predictions)
     model.fit(tasks_of(data))
-    if (report := model.report()) is None:
+    if (report := model.report()) is None or model.blend is None:
         raise ValueError("No labelled task has a prediction.")
+    model.blend = model.blend.unrestrained()  # It only points labels out, and changes none.
     posterior = model.posteriors(range(len(data.tasks)))[0][:, 0]
     named = np.arange(posterior.shape[1]) < data.named[:, None]
     first, second = np.argsort(-posterior * named, axis=1, kind="stable")[data.task, :2].T

@@ -1,3 +1,4 @@
+from datetime import datetime
 from decimal import Decimal
 from typing import Any, Literal
 
@@ -8,7 +9,7 @@ from pydantic import BaseModel
 
 from ..db.lookups import matching
 from ..formats import PredictionRecord
-from ..models import Source
+from ..models import Project, Source
 from ..services.predictions import sources
 from ..services.reports import sources as reports
 from ..services.transfer import imports
@@ -17,6 +18,7 @@ from .questions import Value
 from .schemas import Input
 from .validation import BatchOf
 
+Support = Literal["none", "waiting", "supported", "refuted"]
 router = Router(tags=["models"])
 
 
@@ -37,12 +39,24 @@ class PredictionsAdded(BaseModel):
 
 
 class Performance(BaseModel):
-    accuracy: float | None = Field(description="Null until people or gold have a say.")
+    accuracy: float | None = Field(description="Null until random checks have measured it.")
     low: float | None = Field(description="With `high`, its 90% interval.")
     high: float | None
     confusions: list[tuple[str, str, float]] = Field(
         description="The commonest: the truth, what was said, and its share of all answers."
     )
+    checks: int = Field(description="How many random tasks the figures rest on.")
+    population: int = Field(description="How many tasks those were drawn from.")
+
+
+class BatchRecord(BaseModel):
+    models: list[str]
+    drawn_at: datetime
+    tasks: int
+    answered: int = Field(description="How many of its random checks have an answer.")
+    agreed: int = Field(description="How many of those bear the models out.")
+    support: Support
+    reopened: int = Field(description="How many tasks opened again when it lost its support.")
 
 
 class ModelPerformance(Performance):
@@ -51,9 +65,8 @@ class ModelPerformance(Performance):
 
 class PeoplePerformance(Performance):
     disagree: bool = Field(description="With the models, in a way that only gold can decide.")
-    support: Literal["none", "waiting", "supported", "refuted"] = Field(
-        description="Whether their checks let tasks close on models alone."
-    )
+    support: Support = Field(description="Whether tasks may close on the newest predictions alone.")
+    batches: list[BatchRecord] = Field(description="The latest, and those that failed lately.")
 
 
 class ModelRecord(BaseModel):
@@ -96,8 +109,24 @@ def list_models(request: HttpRequest, slug: str) -> dict[str, Any]:
         "results": [
             _record(s, own.answers, found) for s, own in spent.items() if not s.is_text_model
         ],
-        "people": {one.question.name: vars(one.people) for one in found},
+        "people": {
+            one.question.name: vars(one.people) | {"batches": _batches(project, one)}
+            for one in found
+        },
     }
+
+
+def _batches(project: Project, comparison: reports.Comparison) -> list[dict[str, Any]]:
+    return [
+        {
+            **row._asdict(),
+            **vars(row.batch),
+            "models": [source.name for source in row.sources],
+            "drawn_at": row.batch.sample.created_at,
+            "tasks": row.batch.sample.population,
+        }
+        for row in reports.batches(project, comparison)
+    ]
 
 
 @router.patch("/projects/{slug}/models/{path:name}", response=ModelRecord)

@@ -182,7 +182,10 @@ def _lines(models: Sequence[str], report: Report) -> Iterator[str]:
         if not one.useful:
             yield f"{quoted(name)} does no better than luck, and was left out."
         elif one.performance.accuracy is not None:
-            yield f"{quoted(name)} is about {right(one.performance)}, with weight {one.weight:.2f}."
+            rated = f"about {right(one.performance)}"
+            if one.performance.population < one.predicted:
+                rated += f" on the {one.performance.population:,} tasks that were checked"
+            yield f"{quoted(name)} is {rated}, with weight {one.weight:.2f}."
     if report.people.accuracy is not None:
         yield f"One person's label is about {right(report.people)}."
     if report.disagree:

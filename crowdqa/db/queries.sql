@@ -119,6 +119,7 @@ FROM crowdqa_consensus result JOIN crowdqa_task task ON task.id = result.task_id
 WHERE result.project_id = :project AND result.closed = '' AND result.priority = :priority
 AND task.gold_count <= result.gold_count AND task.taken < :max_labels
 AND (task.taken <= result.labels - result.incomplete_labels OR task.taken < :needed)
+AND (result.need >= 0 OR result.priority > 0)
 -- The rest means the same as `not_seen`. In this form PostgreSQL expects most tasks to pass, so it
 -- chooses a plan that stops early.
 AND NOT EXISTS (

@@ -1,6 +1,7 @@
 """The tables and their constraints."""
 
 from .aptitude import ItemAnalysis, Sitting
+from .batch import Batch
 from .certification import Certification
 from .consensus import (
     Change,

@@ -64,7 +64,7 @@ class Consensus(models.Model):
     keep_closed = models.BooleanField(db_default=False)
     # It was drawn at random to check the models, so people answer it without a suggestion.
     is_check = models.BooleanField(db_default=False)
-    need = models.FloatField(default=1.0)  # See Policy.need.
+    need = models.FloatField(default=1.0)  # See Finding.need.
     # A copy of the task's priority, so that one index orders the open tasks.
     priority = models.IntegerField(db_default=0)
     # What is believed of each question, as services/routing/beliefs.py packs it.
@@ -222,7 +222,9 @@ class ModelState(models.Model):
     fitted_labels = models.PositiveIntegerField(default=0)
     changes_since_fit = models.PositiveIntegerField(default=0)
     refit_at = models.DateTimeField(null=True)
-    # Growth in the number of labels causes no refit before this time.
+    # When a refit is to put new predictions in a batch, or judge the models by new checks.
+    judge_at = models.DateTimeField(null=True)
+    # Neither that nor growth in the number of labels causes a refit before this time.
     rested_at = models.DateTimeField(null=True)
     closed_tasks = models.IntegerField(default=0)
     labelled_tasks = models.IntegerField(default=0)

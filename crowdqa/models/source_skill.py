@@ -1,15 +1,18 @@
 """What the last full fit learned about a project's sources. These tables are caches."""
 
+from typing import NamedTuple
+
 from django.db import models
 
+from .batch import Support
 from .prediction import Source
 from .project import Project
 
 
 class Performance(models.Model):
-    """An estimate of accuracy on one question.
+    """The accuracy on one question that random checks show.
 
-    The figures are None until there are labels or gold to compare with.
+    The figures are None until enough of those have been answered.
     """
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
@@ -20,6 +23,11 @@ class Performance(models.Model):
     high = models.FloatField(null=True)
     # The commonest mistakes, each as the truth, the answer given, and its share of all answers.
     confusions = models.JSONField(default=list)
+    # These two count the checks, and the tasks that they were drawn from.
+    checks = models.PositiveIntegerField(db_default=0)
+    population = models.PositiveIntegerField(db_default=0)
+    # Whether the requester answered them blind. Otherwise workers' labels and any gold judge them.
+    by_requester = models.BooleanField(db_default=False)
 
     class Meta:
         abstract = True
@@ -33,9 +41,21 @@ class SourceSkill(Performance):
     useful = models.BooleanField()  # It is False once the source has proved no better than chance.
     copies = models.FloatField()  # About how many sources give the same answers, counting this one.
     checked = models.PositiveIntegerField()  # The number of its tasks that have labels or gold.
+    # Whether it did differently on some batches. The figures and `predicted` then leave those out.
+    changed = models.BooleanField(db_default=False)
+    predicted = models.PositiveIntegerField(db_default=0)  # The number of its predictions.
 
     class Meta:
         indexes = [models.Index("project", "question", name="crowdqa_source_skill_order")]
+
+
+class BatchReport(NamedTuple):
+    """How one batch of predictions has done on its checks."""
+
+    batch: int
+    sources: list[int]
+    answered: int
+    agreed: int  # The number of the answered checks that bear the models out.
 
 
 class SourceSummary(Performance):
@@ -44,17 +64,8 @@ class SourceSummary(Performance):
     The accuracy here is that of one label from a person.
     """
 
-    class Support(models.TextChoices):
-        NONE = "none", "The models are sure of no task yet"
-        WAITING = "waiting", "People are checking a random share of the models' answers"
-        SUPPORTED = "supported", "Tasks may close on models alone"
-        REFUTED = "refuted", "The models are wrong too often for tasks to close on them alone"
-
-    support = models.CharField(max_length=10, choices=Support)
-    # These two are about the random checks that the models were sure of. They give how many have
-    # been answered, and the models' estimated accuracy on them.
-    checks = models.PositiveIntegerField()
-    check_accuracy = models.FloatField(null=True)
+    support = models.CharField(max_length=10, choices=Support)  # That of the newest predictions.
+    batches = models.JSONField(default=list)  # Each is a BatchReport, and the oldest comes first.
     # Whether people and models disagree in a way that only gold can decide.
     disagree = models.BooleanField()
     # The choice that people give more often than the results do, if that is how they disagree.

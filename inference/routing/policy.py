@@ -38,6 +38,8 @@ RIVALS = 30
 NEEDIEST, SUREST = 40, 20
 # A full fit follows each growth of the labels by this share, in a replay and on the site.
 REFIT_GROWTH = 0.05
+# This is the need of an open task that is kept from people for now. See `Blend.awaits_batch`.
+HELD = -1.0
 # This is the floor for a gain that is used as a divisor.
 NO_GAIN = 1e-12
 _TIE_BREAK = 1e-3

@@ -3,28 +3,35 @@
 Replay and the live site both use this.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import entr, expit, logit, softmax
+from scipy.special import entr, logit, softmax
 
-from ..arrays import NONE, Bools, Floats, Ints
+from ..arrays import Bools, Floats, Ints
+from ..kinds.protocol import Task
 from ..kinds.scales import TEXT_MODEL, Scale
 from ..routing.policy import Closure, Policy
 from ..routing.stopping import Walk, worth_buying
-from . import checks
-from .checks import Checks, Support
+from .batching import Batching, Drawn
+from .checks import NEW, lots
 from .model import JointModel
 from .panel import Panel
 from .table import Table
+from .trust import KINSHIP_POWER, Standing, Trust, readings
+from .verdicts import Verdict, judge
+from .versions import Versions
 
 # A fit reads at most `_MOST_TASKS` tasks drawn at random, and as many again that have labels or
 # gold. It reads fewer where each task has many levels.
 _MOST_TASKS, _MOST_CELLS, _FEWEST_TASKS = 10_000, 400_000, 1000
-# Without gold, every result keeps this much uncertainty, as some tasks have no clear answer.
-_AMBIGUITY = 0.01
+# It also learns from this many of the latest checks. Of each batch, it reads `_GLIMPSE` tasks
+# besides the checks, to see whether the models are sure of any.
+_LATEST_CHECKS, _GLIMPSE = 1000, 10
+# Where the sources may not overrule people, they keep this share of what would make it a tie.
+_DEFERENCE = 0.9
 # The joint model's weight in a result rises from 0 to 1 as the share of the entropy that the
 # sources remove goes through `_KNOWLEDGE`, or as `Joint.slope` rises to `_FULL_SLOPE`.
 _KNOWLEDGE, _FULL_SLOPE = (0.45, 0.8), 0.65
@@ -45,49 +52,51 @@ class Blended(NamedTuple):
     posterior: Floats  # It is indexed by task, unit and level.
     aided: Bools  # Whether sources count towards the task. Other tasks keep people's own result.
     is_check: Bools
+    contested: Bools  # Whether the sources would have overruled people, but may not.
+    standing: Standing
 
 
 @dataclass(frozen=True)
 class Blend:
     sources: list[int]
-    joint: JointModel
+    versions: Versions
+    joint: JointModel  # It reads tables that `versions` has laid out.
     usual: Floats  # The mean of the sources' priors, by group and level.
     reach: float  # The joint model's weight in a result, from 0 to 1.
-    checks: Checks
+    trust: Trust
 
     @classmethod
     def fit(
         cls,
         table: Table,
+        drawn: Sequence[Drawn],
         target: float,
-        *,
-        tasks: int | None = None,
-        supported: bool = False,
         heartbeat: Callable[[], None] = lambda: None,
-    ) -> "Blend":
-        """Learn from tasks that have predictions.
+    ) -> tuple["Blend", list[Verdict]]:
+        """Learn from a table of the tasks that `wanted` names, and judge each batch.
 
-        `target` is the confidence at which a task closes. `tasks` is the number of such tasks, if
-        the table is a `sample` of them, and `supported` is the last fit's verdict.
+        `target` is the confidence at which a task closes.
         """
-        share = checks.first_share(tasks or len(table))
-        drawn, known = (table.take(rows) for rows in sample(table))
-        table = table.take(np.union1d(*sample(table)))
-        joint = JointModel.fit(known, Panel.of(table, table.lots < share), heartbeat)
+        sources, versions = table.sources, Versions.of(table, drawn)
+        table, random = versions.lay_out(table), np.zeros(len(table), np.bool_)
+        ids = [key for one in drawn for key in (*one.random, *one.blind)]
+        random[table.rows(ids)] = True
+        any_task, answered = sample(table)
+        # In a large project, few of the latest checks would be in a random sample.
+        latest = table.rows(ids[-_LATEST_CHECKS:])
+        known = table.take(np.union1d(answered, latest[table.is_answered[latest]]))
+        joint = JointModel.fit(known, Panel.of(table, random), heartbeat)
 
-        prior = joint.read(drawn)[0]
-        usual = np.zeros((table.scale.units + 1, table.width))
-        usual[drawn.group] = drawn.group_means(prior)
-        doubt = entr(np.where(drawn.is_shared[:, None], usual[drawn.group], drawn.even)).sum()
-        knowledge = 1 - entr(prior).sum() / max(doubt, _TINY)
+        usual, knowledge = _usual_prior(joint, table.take(any_task))
         reach = float(
             max(np.interp(knowledge, _KNOWLEDGE, (0, 1)), min(joint.slope / _FULL_SLOPE, 1))
         )
         # The estimator can judge workers only on tasks that have several labels, or gold.
         compared = known.counts[(known.counts > 1) | known.has_gold].sum()
         reach = 1 - (1 - reach) * min(compared / max(_ENOUGH_COMPARED * known.counts.sum(), 1), 1)
-        verdict = _judge_checks(joint, drawn, share, target, supported)
-        return cls(table.sources, joint, usual[:, : table.scale.size], reach, verdict)
+        verdicts = judge(drawn, readings(joint, table, drawn, target, heartbeat), target)
+        trust = Trust.of(verdicts, joint, known)
+        return cls(sources, versions, joint, usual, reach, trust), verdicts
 
     def combine(self, table: Table, people: Floats) -> Blended:
         """Combine the sources with `people`, the estimator's posterior by task, unit and level.
@@ -96,6 +105,7 @@ class Blend:
         model, which also judges each worker against the sources. The more the sources know, the
         more the second reading counts. Only the second allows for suggestions.
         """
+        table = self.versions.lay_out(table)
         prior, likelihood = self.joint.read(table)
         people = people.reshape(prior.shape)
         usual = table.even.copy()
@@ -109,15 +119,16 @@ class Blend:
         tempered = _NOVELTY + (1 - _NOVELTY) / counts.clip(1)[:, None]
         first = np.log(people.clip(_TINY)) + tempered * np.log(prior / usual)
         second = np.log(prior) + self._label_weight * np.log(likelihood)
-        logs = (1 - reach) * first + reach * second
-        logs = np.where(table.allowed, logs, -np.inf)
-        heard = self.joint.panel.heard(table)
-        aided = (
-            heard | echoed.reshape(len(table), table.scale.units).any(axis=1)
-        ) & ~table.has_gold
-        posterior = table.by_task(_smoothed(table, softmax(logs, axis=1)))
-        posterior = np.where(aided[:, None, None], posterior, table.by_task(people))
-        return Blended(posterior, aided, heard & (table.lots < self.checks.share))
+        logs = np.where(table.allowed, (1 - reach) * first + reach * second, -np.inf)
+        posterior = table.smoothed(softmax(logs, axis=1))
+
+        voices = self.joint.panel.voices(table, KINSHIP_POWER)
+        standing = self.trust.standing(table, voices, self.versions)
+        posterior, contested = _deferring(table, posterior, people, ~standing.may_overrule)
+        heard = voices.any(axis=1)
+        aided = (heard | table.by_task(echoed).any(axis=1)) & ~table.has_gold
+        posterior = np.where(aided[:, None, None], table.by_task(posterior), table.by_task(people))
+        return Blended(posterior, aided, heard & table.is_check, contested, standing)
 
     def closures(
         self, table: Table, blended: Blended, confidence: Floats, own: Ints, policy: Policy
@@ -133,11 +144,15 @@ class Blend:
         if policy.price:
             stable |= ~worth_buying(self._walk(table), policy.price, margin, left)
         closure = policy.closures_given(table.counts, confidence, stable)
-        if self.checks.support is Support.SUPPORTED and not policy.fixed:
-            settled = (confidence >= policy.confidence) & ~blended.is_check
-            closure[settled] = np.where(table.counts, Closure.CONFIDENT, Closure.MODELS)[settled]
         if not policy.fixed:
-            closure[_overruled(table, blended) & (left > 0)] = Closure.OPEN
+            settled = blended.standing.supported & (confidence >= policy.confidence)
+            settled &= ~blended.is_check
+            closure[settled] = np.where(table.counts, Closure.CONFIDENT, Closure.MODELS)[settled]
+            # Until their batch is checked, the models can keep a task open but can't help close it.
+            unearned = ~blended.standing.checked & (closure != Closure.OPEN)
+            unearned &= own != Closure.CONFIDENT
+            closure[unearned] = own[unearned]
+            closure[_wants_another(table, blended) & (left > 0)] = Closure.OPEN
         return np.where(blended.aided, closure, own)
 
     def awaits_people(self, table: Table, blended: Blended, policy: Policy) -> Bools:
@@ -145,13 +160,30 @@ class Blend:
 
         They are routed as if nothing were known about them.
         """
-        return np.asarray(blended.is_check & (table.counts < max(policy.min_labels, _CHECK_LABELS)))
+        few = table.counts < max(policy.min_labels, _CHECK_LABELS)
+        return np.asarray(blended.is_check & (few | ~table.is_answered))
+
+    def awaits_batch(
+        self, table: Table, blended: Blended, confidence: Floats, policy: Policy
+    ) -> Bools:
+        """Return a mask of the tasks that are kept from people until their checks are drawn.
+
+        They are likely to close on models then. If people got them as they came, a trickle of tasks
+        would be labelled in full.
+        """
+        is_sure = (confidence >= policy.confidence) & (table.counts == 0) & ~blended.is_check
+        is_new = blended.standing.batch == NEW
+        return np.asarray(is_sure & is_new & (self.trust.promising and not policy.fixed))
+
+    def unrestrained(self) -> "Blend":
+        """Return a blend in which any source may overrule people, for ranking doubtful labels."""
+        return replace(self, trust=self.trust._replace(better=np.ones_like(self.trust.better)))
 
     def novelty(self, source: int) -> dict[int, float]:
         """Return, for each other source, the share of this one's evidence that it adds to it."""
-        panel = self.joint.panel
-        shared = panel.alike[self.sources.index(source)] ** 2 * panel.useful
-        return dict(zip(self.sources, (1 - shared).tolist(), strict=True))
+        panel, latest = self.joint.panel, self.versions.columns[-1]
+        shared = panel.alike[self.versions.latest(source)] ** 2 * panel.useful
+        return dict(zip(self.sources, (1 - shared[latest]).tolist(), strict=True))
 
     @property
     def _label_weight(self) -> float:
@@ -169,57 +201,63 @@ class Blend:
         return Walk.between(rest + knows * [1, 0, 0], rest + knows * [0, 1, 0])
 
 
+def wanted(batching: Batching, tasks: Mapping[int, Task], scale: Scale, seed: int) -> list[int]:
+    """Return the ids of the tasks that a fit reads: a `sample`, and those that judge batches."""
+    ids = np.array(sorted(batching.tasks))
+    known = {key for key in batching.tasks if tasks[key].answers or tasks[key].gold is not None}
+    is_known = np.array([key in known for key in ids.tolist()])
+    chosen = set(ids[np.union1d(*_sample_among(lots(ids, seed), is_known, scale))].tolist())
+    for one in batching.drawn:
+        chosen.update(one.random, one.audited, known.intersection(one.spare), one.spare[:_GLIMPSE])
+    return sorted(chosen)
+
+
 def sample(table: Table) -> tuple[Ints, Ints]:
-    """Return the rows that a fit reads: a random sample, and some with labels or gold."""
-    return sample_among(table.lots, (table.counts > 0) | table.has_gold, table.scale)
+    """Return the rows that the weights are learned from: any at random, and some answered ones."""
+    return _sample_among(table.lots, (table.counts > 0) | table.has_gold, table.scale)
 
 
-def sample_among(lots: Floats, known: Bools, scale: Scale) -> tuple[Ints, Ints]:
-    """Choose the same rows as `sample` without a table. The `known` tasks have labels or gold."""
+def _sample_among(lot: Floats, known: Bools, scale: Scale) -> tuple[Ints, Ints]:
     most = int(np.clip(_MOST_CELLS // (scale.units * scale.size), _FEWEST_TASKS, _MOST_TASKS))
-    order = np.argsort(lots)
+    order = np.argsort(lot)
     return order[:most], order[known[order]][:most]
 
 
-def _overruled(table: Table, blended: Blended) -> Bools:
-    """Return a mask of the tasks whose only label is more likely wrong than right.
+def _usual_prior(joint: JointModel, table: Table) -> tuple[Floats, float]:
+    """Return the mean prior by group and level, and the share of entropy that sources remove."""
+    prior = joint.read(table)[0]
+    usual = np.zeros((table.scale.units + 1, table.width))
+    usual[table.group] = table.group_means(prior)
+    doubt = entr(np.where(table.is_shared[:, None], usual[table.group], table.even)).sum()
+    return usual[:, : table.scale.size], float(1 - entr(prior).sum() / max(doubt, _TINY))
 
-    They need a second opinion.
+
+def _deferring(table: Table, blend: Floats, people: Floats, tasks: Bools) -> tuple[Floats, Bools]:
+    """Keep people's answer on these tasks, wherever the blend prefers one that nobody gave.
+
+    The two posteriors are mixed so that people's answer just leads. Returns the posterior, and a
+    mask of the tasks on which it changed.
     """
+    units = np.arange(len(blend))
+    of_blend, of_people = table.scale.agreement(blend), table.scale.agreement(people)
+    top, own = of_blend.argmax(axis=1), of_people.argmax(axis=1)
+    lead = of_blend[units, top] - of_blend[units, own]
+    lag = of_people[units, own] - of_people[units, top]
+    is_unsaid = table.scale.agreement(table.votes(table.labels))[units, top] == 0
+    changed = is_unsaid & (lag > 0) & (tasks & (table.counts > 0)).repeat(table.scale.units)
+    share = np.where(changed, _DEFERENCE * lag / (lead + lag).clip(_TINY), 1.0)[:, None]
+    return share * blend + (1 - share) * people, np.asarray(table.by_task(changed).any(axis=1))
+
+
+def _wants_another(table: Table, blended: Blended) -> Bools:
+    """Return a mask of the tasks that need another label, however confident their results are.
+
+    A single label that the sources take to be wrong needs a second opinion. A check needs an
+    answer, and it has none while its two labels differ.
+    """
+    votes = table.votes(table.labels)
     right = table.scale.agreement(blended.posterior.reshape(table.allowed.shape))
-    given = (right * table.votes(table.labels)).sum(axis=1)
-    return np.asarray((table.counts == 1) & (table.by_task(given).min(axis=1) < 0.5))
-
-
-def _smoothed(table: Table, posterior: Floats) -> Floats:
-    share = _AMBIGUITY / table.scale.units
-    return np.asarray((1 - share) * posterior + share * table.even)
-
-
-def _judge_checks(
-    joint: JointModel, table: Table, share: float, target: float, supported: bool
-) -> Checks:
-    """Judge the models by the random checks.
-
-    Only gold, and labels given without a suggestion, count as evidence. Where people agree against
-    the models, the people are taken to be right, unless gold says otherwise.
-    """
-    table = replace(table, labels=table.labels.where(~table.labels.assisted))
-    prior, likelihood = joint.without_shared_errors().read(table)
-    likelihood = np.where(table.gold[:, None] == NONE, likelihood, table.one_hot(table.gold))
-    prior = _smoothed(table, prior)
-    posterior = prior * likelihood / (prior * likelihood).sum(axis=1, keepdims=True)
-    predicted = np.arange(len(prior)), table.scale.agreement(prior).argmax(axis=1)
-    before, after = (
-        table.by_task(table.scale.agreement(shares)[predicted]).prod(axis=1).clip(_TINY, 1 - _TINY)
-        for shares in (prior, posterior)
-    )
-    sure = (before >= target) & joint.panel.heard(table)
-    return checks.judge(
-        table.lots[sure],
-        ((table.counts > 0) | table.has_gold)[sure],
-        expit(logit(after) - logit(before))[sure],
-        share=share,
-        target=target,
-        supported=supported,
-    )
+    is_doubted = (table.by_task((right * votes).sum(axis=1)).min(axis=1) < 0.5) | blended.contested
+    is_tied = table.by_task(table.scale.agreement(votes).max(axis=1)).min(axis=1) <= 0.5
+    is_unanswered = ~table.is_answered | (is_tied & (table.counts == _CHECK_LABELS))
+    return np.asarray(((table.counts == 1) & is_doubted) | (blended.is_check & is_unanswered))

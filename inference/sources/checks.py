@@ -1,43 +1,60 @@
-"""Deciding whether tasks may close on models alone.
+"""Batches of predictions, and the random checks by which each of them earns trust.
 
-A random share of the tasks still goes to people, whose answers check the models.
+A *batch* is a set of tasks, with the predictions that they had when it was drawn. Its *checks* are
+some of those tasks, drawn at random, which people answer without a suggestion. What they show holds
+for that batch alone.
 """
 
+from collections.abc import Collection
 from enum import Enum
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import softmax
 
-from ..arrays import Bools, Floats, Ints
+from ..arrays import Floats, Ints
 
-# At first there are this many checks, or twice the square root of the number of tasks if that is
-# more.
-_LEAST_CHECKS = 40
-# But they are no more than this share, or they would use up a small project's budget.
-_MOST_AT_FIRST = 0.15
-# While the checks are inconclusive, their share grows by these factors.
-GROWTH = (1, 1.5, 2, 3, 4, 6, 8)
-# The share of checks that must be answered before more are drawn.
-_ANSWERED = 0.8
-# Models may close tasks once it is `_TO_SUPPORT` likely that they make no more than twice the
-# errors that the target allows. They go on doing so until that probability falls below `_TO_STAY`.
-_TO_SUPPORT, _TO_STAY = 0.9, 0.5
-_ERRORS = np.linspace(0.0005, 0.9995, 1000)
+# This stands for the batch of a prediction that is in none yet.
+NEW = 0
+# At first a batch has this many checks, or twice the square root of its size if that is more.
+USUAL_CHECKS = 40
+# But they are no more than this share of it, or they would use up a small project's budget. Even
+# the smallest batch has `_FEWEST_CHECKS`, if it has that many tasks.
+_MOST_AT_FIRST, _FEWEST_CHECKS = 0.15, 10
+# A few checks may never be answered, so it is enough that this share of them is.
+ENOUGH_ANSWERED = 0.8
 
 
 class Support(Enum):
-    NONE = "none"
+    """Whether a batch's checks let its tasks close on models alone."""
+
+    NONE = "none"  # The models are sure of none of its tasks.
     WAITING = "waiting"
     SUPPORTED = "supported"
     REFUTED = "refuted"
 
 
-class Checks(NamedTuple):
-    share: float  # A task is a check if its random number (see `lots`) is below this.
-    support: Support
-    answered: int = 0
-    accuracy: float | None = None  # The models' accuracy on the checks that they are sure of.
+class Batch(NamedTuple):
+    number: int  # A later batch has a higher number.
+    size: int  # The number of its tasks when it was drawn.
+    drawn_at: float  # The time in seconds.
+    until: float  # It has those of its tasks' predictions that were made by this time.
+    checks: tuple[int, ...] = ()  # The ids of the tasks that were drawn, in that order.
+    # Whether people had answered all of its tasks already, so that none had to be drawn.
+    census: bool = False
+    support: Support = Support.WAITING
+
+
+def first_draw(tasks: int) -> int:
+    """Return how many checks a batch of this size starts with."""
+    wanted = min(max(USUAL_CHECKS, 2 * tasks**0.5), _MOST_AT_FIRST * tasks)
+    return min(max(ceil(wanted), _FEWEST_CHECKS), tasks)
+
+
+def draw(tasks: Collection[int], count: int, seed: int) -> tuple[int, ...]:
+    """Draw some of these tasks at random. A larger draw begins with the same tasks."""
+    ids = np.fromiter(tasks, np.int64, len(tasks))
+    return tuple(ids[np.argsort(lots(ids, seed))[:count]].tolist())
 
 
 def lots(ids: Ints, seed: int = 0) -> Floats:
@@ -51,39 +68,3 @@ def lots(ids: Ints, seed: int = 0) -> Floats:
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
         mixed = (mixed ^ (mixed >> np.uint64(shift))) * np.uint64(factor)
     return np.asarray((mixed ^ (mixed >> np.uint64(31))) / 2.0**64)
-
-
-def first_share(tasks: int) -> float:
-    return float(min(max(_LEAST_CHECKS, 2 * tasks**0.5) / max(tasks, 1), _MOST_AT_FIRST))
-
-
-def judge(
-    lot: Floats,
-    answered: Bools,
-    for_models: Floats,
-    *,
-    share: float,
-    target: float,
-    supported: bool,
-) -> Checks:
-    """Decide whether the checks support the models, on the tasks that the models are sure of.
-
-    `for_models` is the probability that the models are right on each task, judged from even odds by
-    its labels and gold alone. `supported` is the previous verdict.
-    """
-    if not len(lot):
-        return Checks(share, Support.NONE)
-    for growth in GROWTH:
-        drawn = lot < share * growth
-        right = for_models[drawn & answered, None]
-        belief = softmax(np.log((1 - _ERRORS) * right + _ERRORS * (1 - right)).sum(axis=0))
-        tolerable = belief[: np.searchsorted(_ERRORS, 2 * (1 - target))].sum()
-        support = Support.WAITING
-        if len(right) and tolerable >= (_TO_STAY if supported else _TO_SUPPORT):
-            support = Support.SUPPORTED
-        elif len(right) >= _LEAST_CHECKS / 2 and tolerable < 1 - _TO_SUPPORT:
-            support = Support.REFUTED
-        if support is not Support.WAITING or len(right) < _ANSWERED * drawn.sum():
-            break
-    accuracy = float(1 - belief @ _ERRORS) if len(right) else None
-    return Checks(min(share * growth, 1.0), support, len(right), accuracy)

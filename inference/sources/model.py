@@ -85,7 +85,10 @@ class JointModel:
         problem, (mean, sd) = _Problem(table, panel, workers), _prior(table, panel, len(workers))
         centre, spread, count = mean.flat(), sd.flat(), len(table.sources)
         picks = slice(len(mean.people), len(mean.people) + count)
-        shares = mean.weight[:count] / (mean.weight[:count] @ (1 / panel.copies) + _TINY)
+        # This turns the weights into each source's part of the total of those that it overlaps.
+        # A source that speaks of other tasks, such as a new version, owes the rest nothing.
+        together = panel.overlap / panel.copies
+        parts = (mean.weight[:count] / (together @ mean.weight[:count] + _TINY))[:, None] * together
 
         def cost(scaled: Floats) -> tuple[float, Floats]:
             heartbeat()
@@ -93,9 +96,9 @@ class JointModel:
             likelihood, slopes = problem.likelihood(mean.refilled(flat))
             # This prior lets the sources' weights rise and fall together more readily than they
             # move apart.
-            apart = flat[picks] - shares * (flat[picks] @ (1 / panel.copies))
+            apart = flat[picks] - parts @ flat[picks]
             pull, slope = apart / panel.copies / _APART_SD**2, slopes.flat()
-            slope[picks] -= pull - (pull @ shares) / panel.copies
+            slope[picks] -= pull - pull @ parts
             return float(scaled @ scaled + pull @ apart) / 2 - likelihood, scaled - slope * spread
 
         least = mean.refilled(np.full(len(centre), -np.inf))
@@ -263,7 +266,7 @@ def _prior(table: Table, panel: Panel, workers: int) -> tuple[Parameters, Parame
     gold = np.count_nonzero(table.has_gold & (table.counts > 0))
     sharing = _SHARING[0], min(_SHARING[1] + _FREED_BY_GOLD * gold, _MOST_SHARING_SD)
     # The text model learned from people, so it can't reveal the errors that they share.
-    if table.sources == [TEXT_MODEL]:
+    if set(table.sources) == {TEXT_MODEL}:
         sharing = _NO_SHARING, sharing[1]
     # A slope means nothing where the sources' accord never varies.
     slope = np.multiply(_SLOPE, min(panel.ease(table).std(), 1) if len(table) else 0) + _FIXED

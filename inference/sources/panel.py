@@ -29,6 +29,7 @@ _FAR = 0.02
 class Panel:
     useful: Floats  # Each source's probability of being useful, or 0 for one that is left out.
     alike: Floats  # The agreement beyond chance of each two sources, from 0 to 1.
+    overlap: Bools  # Whether each two sources have predicted any of the same tasks.
     usual: Floats  # The mean of each source's stated log odds.
     agreement_stats: Floats  # The mean and the standard deviation of `_agreement`.
 
@@ -41,10 +42,12 @@ class Panel:
         usual = np.bincount(source[picked], stated.data[picked], count)
         usual = usual / np.bincount(source[picked], minlength=count).clip(1)
         useful, alike = _usefulness(table, random), _kappas(table)
-        agreement = cls(useful, alike, usual, np.zeros(2))._agreement(table)
+        present = 1.0 * (table.picks != NONE)
+        overlap = present.T @ present > 0
+        agreement = cls(useful, alike, overlap, usual, np.zeros(2))._agreement(table)
         agreement = agreement[agreement > 0] if agreement.any() else np.zeros(1)
         spread = max(agreement.std(), _LEAST_SPREAD)
-        return cls(useful, alike, usual, np.array([agreement.mean(), spread]))
+        return cls(useful, alike, overlap, usual, np.array([agreement.mean(), spread]))
 
     @property
     def copies(self) -> Floats:
@@ -56,9 +59,14 @@ class Panel:
         """The share of each source's evidence that is its own, with its copies taken as one."""
         return np.asarray(1 / (self.alike @ (self.useful / self.copies)).clip(1))
 
-    def heard(self, table: Table) -> Bools:
-        """Return a mask of the tasks for which a useful source has a prediction."""
-        return np.asarray(self._vote_weights(table)[:: table.scale.units].any(axis=1))
+    def voices(self, table: Table, power: int = _COPY_POWER) -> Floats:
+        """Return each source's voice on each task.
+
+        It is 0 for a source that is silent or useless, and copies share one voice between them.
+        With a lower `power`, sources need be less alike to count as copies.
+        """
+        present = (table.batches != NONE) * (self.useful > 0)
+        return np.asarray(present / (present @ self.alike**power).clip(1))
 
     def features(self, table: Table) -> csr_array:
         """Return the feature matrix, which has a row for each unit and level.
@@ -91,8 +99,7 @@ class Panel:
 
     def _vote_weights(self, table: Table) -> Floats:
         """Return the weight of each source's vote on each unit. Copies share one vote."""
-        present = (table.picks != NONE) * (self.useful > 0)
-        return np.asarray(present * self.useful / (present @ self.alike**_COPY_POWER).clip(1))
+        return np.asarray(self.voices(table).repeat(table.scale.units, axis=0) * self.useful)
 
     def _agreement(self, table: Table) -> Floats:
         """Return the leading level's share of each unit's votes, or 0 where there are none.
@@ -137,7 +144,7 @@ def _usefulness(table: Table, random: Bools) -> Floats:
     People are mostly asked where the sources are unsure, and there even a good source agrees
     little. So the random tasks alone may also show that a source is useful.
     """
-    given = table.votes(table.labels.where(~table.labels.assisted))
+    given = table.votes(table.blind_labels)
     given = np.where(table.gold[:, None] == NONE, given, table.one_hot(table.gold))
     by_lot, odds = random.repeat(table.scale.units), np.zeros(len(table.sources))
     for source, picks in enumerate(table.picks.T):

@@ -1,19 +1,21 @@
-"""Reporting how accurate each source is, how accurate people are, and whether they disagree."""
+"""Reporting how each source and the people do on the random checks, and whether they disagree."""
 
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import betaincinv
 
 from ..arrays import NONE, Floats, Ints
 from ..kinds.protocol import INTERVAL
+from .agreement import ACCURACIES, Agreement
+from .batching import Batching, Drawn
 from .blend import Blend, sample
+from .checks import ENOUGH_ANSWERED, first_draw
 from .table import Table
 
-# However many labels there are, they can't show the errors that people and models share. So all
-# of them together narrow an interval no more than this many gold tasks would.
-_LABELS_WORTH = 60
 _MOST_CONFUSIONS = 5
+# Nothing is said of a batch until this many of its checks are answered, or most of them.
+_FEWEST_CHECKS = 10
 # People lean to a level if its share of their labels exceeds its share of the results by
 # `_LEANING`. They are often overruled if that happens on `_OVERRULED` of the tasks that they agree
 # on.
@@ -24,19 +26,34 @@ ENOUGH_GOLD = 30
 
 
 class Performance(NamedTuple):
+    """How often some answers are right, as random checks judge them."""
+
     accuracy: float | None = None
     low: float | None = None
     high: float | None = None
     # Each entry has the true level, the level that was given, and how often that happens.
     confusions: list[tuple[str, str, float]] = []
+    checks: int = 0  # The number of random tasks that the figures rest on.
+    population: int = 0  # The number of tasks that those were drawn from.
+    # Whether the requester answered them blind. Otherwise people's labels and any gold judge them.
+    by_requester: bool = False
 
 
 class SourceReport(NamedTuple):
+    """One source as it is now, which is its latest version."""
+
     performance: Performance
     weight: float  # Its share of the total weight of the sources.
     useful: bool
     copies: float
-    checked: int
+    checked: int  # The number of its tasks that have labels or gold, among those that a fit reads.
+    predicted: int  # The number of its predictions, leaving out those of its other versions.
+    changed: bool  # Whether it did differently on some batches, which the figures leave out.
+
+    @property
+    def is_measured(self) -> bool:
+        """Whether its checks stand for enough of its tasks to give its accuracy as a whole."""
+        return 2 * self.performance.population >= max(self.predicted, 1)
 
 
 class Report(NamedTuple):
@@ -46,30 +63,30 @@ class Report(NamedTuple):
     leaning: str
 
 
-def report(blend: Blend, table: Table) -> Report:
+def report(blend: Blend, table: Table, batching: Batching) -> Report:
     """Assess the sources and the people. On a multi-select, accuracies are per option."""
-    drawn, known = (table.take(rows) for rows in sample(table))
-    panel, truth = blend.joint.panel, _truth(blend, drawn)
+    table, panel = blend.versions.lay_out(table), blend.joint.panel
+    known, latest = table.take(sample(table)[1]), blend.versions.columns[-1]
     say = blend.joint.parameters.weight[: len(table.sources)] * panel.useful / panel.copies
-    sources = {}
-    for column, source in enumerate(table.sources):
-        units = np.flatnonzero(drawn.picks[:, column] != NONE)
-        checked = known.picks[:: table.scale.units, column] != NONE
-        gold = int(np.count_nonzero(checked & known.has_gold))
-        picks = drawn.picks[units, column]
+    sources, people = {}, Performance()
+    for place, (source, column) in enumerate(zip(blend.sources, latest.tolist(), strict=True)):
+        own, persons = _performances(blend, table, column, batching.drawn)
+        numbers, counts = np.array(list(batching.counts[source].items())).T
+        is_latest = blend.versions.columns[blend.versions.places(numbers), place] == column
+        people = max(people, persons, key=lambda one: (one.by_requester, one.checks))
         sources[source] = SourceReport(
-            _performance(drawn, truth, units, picks, int(checked.sum()) - gold, gold),
-            float(say[column] / max(say.sum(), 1e-9)),
+            own,
+            float(say[column] / max(say[latest].sum(), 1e-9)),
             bool(panel.useful[column]),
             float(panel.copies[column]),
-            int(checked.sum()),
+            int((known.batches[:, np.equal(table.sources, source)] != NONE).sum()),
+            int(counts[is_latest].sum()),
+            table.sources.count(source) > 1,
         )
-    truth, labels = _truth(blend, known), known.labels
     gold = int(np.count_nonzero(known.has_gold & (known.counts > 0)))
-    labelled = int(np.count_nonzero(known.counts))
-    people = _performance(known, truth, labels.unit, labels.level, labelled - gold, gold)
-    disagree, leaning = _disagreement(known, truth) if panel.useful.any() else (False, "")
-    return Report(sources, people, *((disagree, leaning) if gold < ENOUGH_GOLD else (False, "")))
+    if gold >= ENOUGH_GOLD or not panel.useful.any():
+        return Report(sources, people, False, "")
+    return Report(sources, people, *_disagreement(known, _truth(blend, known)))
 
 
 def _truth(blend: Blend, table: Table) -> Floats:
@@ -78,20 +95,51 @@ def _truth(blend: Blend, table: Table) -> Floats:
     return np.asarray(truth / truth.sum(axis=1, keepdims=True))
 
 
-def _performance(
-    table: Table, truth: Floats, units: Ints, answers: Ints, labelled: int, gold: int
-) -> Performance:
-    """Estimate the accuracy of some answers, with an interval and the commonest confusions.
+def _performances(
+    blend: Blend, table: Table, column: int, drawn: Sequence[Drawn]
+) -> tuple[Performance, Performance]:
+    """Return the performance of one column, and that of a person on the same random tasks."""
+    weights = _weights(table, column, [(one, one.blind) for one in drawn])
+    by_requester = np.count_nonzero(weights) >= ENOUGH_GOLD
+    if not by_requester:
+        weights = _weights(table, column, [(one, {*one.random, *one.blind}) for one in drawn])
+    if not len(rows := np.flatnonzero(weights)):
+        return Performance(), Performance()
+    table, weights = table.take(rows), weights[rows]
+    counted = Performance(
+        checks=len(rows), population=round(weights.sum()), by_requester=bool(by_requester)
+    )
+    # Unequal weights make a sample worth fewer tasks than it has (Kish's effective sample size).
+    weights = (weights * weights.sum() / (weights @ weights)).repeat(table.scale.units)
+    posterior, truth = Agreement(table, column).posterior(weights), _truth(blend, table)
+    units, labels = np.arange(len(weights)), table.blind_labels
+    own = _summed_up(counted, posterior.sum(axis=1))
+    own = own._replace(confusions=_confusions(table, truth, units, table.picks[:, column]))
+    if not len(labels.unit):
+        return own, Performance()
+    persons = _summed_up(counted, posterior.sum(axis=0))
+    return own, persons._replace(confusions=_confusions(table, truth, labels.unit, labels.level))
 
-    `labelled` and `gold` count the tasks on which the answers can be checked.
-    """
-    if not (labelled + gold and len(units)):
-        return Performance()
-    accuracy = float(table.scale.agreement(truth)[units, answers].mean().clip(0, 1))
-    worth = gold + labelled * _LABELS_WORTH / (labelled + 2 * _LABELS_WORTH)
-    low, high = betaincinv(accuracy * worth + 0.5, (1 - accuracy) * worth + 0.5, INTERVAL).tolist()
-    confusions = _confusions(table, truth, units, answers)
-    return Performance(accuracy, min(low, accuracy), max(high, accuracy), confusions)
+
+def _weights(table: Table, column: int, samples: list[tuple[Drawn, Collection[int]]]) -> Floats:
+    """Return how many of a column's predictions each task stands for, given each batch's sample."""
+    weights = np.zeros(len(table))
+    for drawn, ids in samples:
+        rows = table.rows(ids)
+        rows = rows[table.is_answered[rows]]
+        if len(rows) >= min(_FEWEST_CHECKS, ENOUGH_ANSWERED * first_draw(drawn.size)):
+            own = rows[table.batches[rows, column] == drawn.batch.number]
+            weights[own] = drawn.size / len(rows)
+    return weights
+
+
+def _summed_up(counted: Performance, posterior: Floats) -> Performance:
+    """Add the median and the interval of a posterior over ACCURACIES."""
+    low, accuracy, high = ACCURACIES[
+        np.searchsorted(posterior.cumsum(), (INTERVAL[0], 0.5, INTERVAL[1]))
+    ].tolist()
+    step = float(ACCURACIES[0])  # Each point of the grid stands for this much on either side.
+    return counted._replace(accuracy=accuracy, low=low - step, high=high + step)
 
 
 def _confusions(

@@ -1,9 +1,9 @@
 """What sources, people and gold say of some tasks, as arrays with a row for each unit."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,9 @@ from . import checks
 # A stated probability is raised to at least `_LEAST_CHANCE` times the uniform one. A full list of
 # probabilities is trusted further, down to `_LEAST_LISTED` times, unless it is too long to hold.
 _LEAST_CHANCE, _LEAST_LISTED, _LONGEST_LIST = 0.02, 1e-5, 50
+
+# Without gold, every result keeps this much uncertainty, as some tasks have no clear answer.
+_AMBIGUITY = 0.01
 
 
 class Labels(NamedTuple):
@@ -34,10 +37,12 @@ class Table:
     """The predictions, labels and gold of some tasks. A task's units are in adjacent rows."""
 
     scale: Scale
-    sources: list[int]
-    ids: Ints  # This and the next two have an entry for each task.
+    sources: list[int]  # The source of each column.
+    ids: Ints  # This and the next four have an entry for each task.
     lots: Floats
     scales: NDArray[np.object_]
+    is_check: Bools
+    batches: Ints  # The batch of each column's prediction, or NONE if there is no prediction.
     sizes: Ints  # This and the next two have an entry for each unit.
     # The unit's position in its task, or `scale.units` if the task has its own choices.
     group: Ints
@@ -82,6 +87,8 @@ class Table:
             ids=ids,
             lots=checks.lots(ids, seed),
             scales=np.array(own, object),
+            is_check=np.zeros(len(own), np.bool_),
+            batches=np.where(picks[:, 0] == NONE, NONE, checks.NEW),
             sizes=np.array([one.size for one in own], np.int64).repeat(units),
             group=np.where(has_own[:, None], units, np.arange(units)).ravel(),
             gold=np.full(rows, NONE),
@@ -107,13 +114,54 @@ class Table:
             self, gold=gold.ravel(), labels=Labels(unit, worker, level, assisted.astype(np.bool_))
         )
 
+    def with_batches(
+        self, batches: Mapping[tuple[int, int], int], drawn: Collection[int]
+    ) -> "Table":
+        """Return the table with its predictions' batches, by task and source, and their checks."""
+        ids = self.ids.tolist()
+        found = [batches.get((key, source), checks.NEW) for key in ids for source in self.sources]
+        numbers = np.array(found, np.int64).reshape(self.batches.shape)
+        return replace(
+            self,
+            batches=np.where(self.batches == NONE, NONE, numbers),
+            is_check=np.array([key in drawn for key in ids], np.bool_),
+        )
+
+    def moved(self, columns: Ints, sources: Sequence[int]) -> "Table":
+        """Return a table with a column for each of `sources`, and its predictions moved there.
+
+        `columns` has each prediction's new column, by task and old column. NONE leaves it out.
+        """
+        batches = np.full((len(self), len(sources)), NONE)
+        task, old = (columns != NONE).nonzero()
+        batches[task, columns[task, old]] = self.batches[task, old]
+        columns = columns.repeat(self.scale.units, axis=0)
+        picks = np.full((len(columns), len(sources)), NONE)
+        unit, old = (columns != NONE).nonzero()
+        picks[unit, columns[unit, old]] = self.picks[unit, old]
+        stated = self.stated.tocoo()
+        old, level = np.divmod(stated.col, self.width)
+        kept = (new := columns[stated.row, old]) != NONE
+        at = stated.row[kept], (new * self.width + level)[kept]
+        logs = csr_array((stated.data[kept], at), (len(columns), len(sources) * self.width))
+        return replace(self, sources=list(sources), batches=batches, picks=picks, stated=logs)
+
+    def rows(self, ids: Collection[int]) -> Ints:
+        """Return the positions of any of these tasks in the table, whose ids must be sorted."""
+        wanted = np.unique(np.fromiter(ids, np.int64, len(ids)))
+        rows = np.searchsorted(self.ids, wanted).clip(max=len(self) - 1)
+        return np.asarray(rows[self.ids[rows] == wanted])
+
+    def units(self, tasks: Ints) -> Ints:
+        """Return the units of the tasks at these positions."""
+        return np.asarray(tasks[:, None] * self.scale.units + np.arange(self.scale.units)).ravel()
+
     def __len__(self) -> int:
         return len(self.ids)
 
     def take(self, tasks: Ints) -> "Table":
         """Return a table of the tasks at these positions, which must all differ."""
-        units = (tasks[:, None] * self.scale.units + np.arange(self.scale.units)).ravel()
-        place = np.full(len(self.sizes), NONE)
+        units, place = self.units(tasks), np.full(len(self.sizes), NONE)
         place[units] = np.arange(len(units))
         labels = self.labels.where(place[self.labels.unit] != NONE)
         return replace(
@@ -121,6 +169,8 @@ class Table:
             ids=self.ids[tasks],
             lots=self.lots[tasks],
             scales=self.scales[tasks],
+            is_check=self.is_check[tasks],
+            batches=self.batches[tasks],
             sizes=self.sizes[units],
             group=self.group[units],
             gold=self.gold[units],
@@ -157,12 +207,23 @@ class Table:
         return np.asarray(self.gold[:: self.scale.units] != NONE)
 
     @cached_property
+    def blind_labels(self) -> Labels:
+        """The labels that were given without a suggestion."""
+        return self.labels.where(~self.labels.assisted)
+
+    @cached_property
+    def is_answered(self) -> Bools:
+        """A mask of the tasks that have gold, or a label that was given without a suggestion."""
+        given = np.bincount(self.blind_labels.unit, minlength=len(self.sizes))
+        return np.asarray((given[:: self.scale.units] > 0) | self.has_gold)
+
+    @cached_property
     def echoes(self) -> Bools:
         """A mask of the labels that may merely repeat a suggestion."""
         labels = self.labels
         return np.asarray(labels.assisted & (labels.level == self.picks[labels.unit].T).any(axis=0))
 
-    def by_task(self, of_units: Floats) -> Floats:
+    def by_task(self, of_units: NDArray[Any]) -> NDArray[Any]:
         """Reshape an array of units to have an axis for tasks, and then one for their units."""
         return of_units.reshape(len(self), self.scale.units, *of_units.shape[1:])
 
@@ -178,6 +239,11 @@ class Table:
         np.add.at(sums, self.group, rows)
         means = (sums[self.group] + 1e-9) * self.allowed
         return np.asarray(means / means.sum(axis=1, keepdims=True))
+
+    def smoothed(self, posterior: Floats) -> Floats:
+        """Spread a little of each unit's probability evenly over its levels."""
+        share = _AMBIGUITY / self.scale.units
+        return np.asarray((1 - share) * posterior + share * self.even)
 
     def one_hot(self, levels: Ints) -> Floats:
         return np.asarray(1.0 * (levels[:, None] == np.arange(self.width)))

@@ -55,7 +55,7 @@ def test_predictions_settle_most_tasks_and_people_label_the_rest(
 
     wait_for(simulated_people_work, "most tasks to settle")
     admin.reload()
-    expect(admin.locator(".cq-models")).to_contain_text("Tasks may close on models alone")
+    expect(admin.locator(".cq-models")).to_contain_text("may close on models alone")
     check_accessible(admin)
     open_tab(admin, "Models")
     check_accessible(admin)

@@ -24,6 +24,7 @@ def models(request: HttpRequest, project: Project) -> HttpResponse:
     weighed = {row.source for comparison in comparisons for row in comparison.models}
     context = {
         "comparisons": comparisons,
+        "batches": [(one, reports.batches(project, one)) for one in comparisons],
         "spending": list(spending.items()),
         "trials_cost": sources.trials_cost(project),
         "people": reports.people_spending(project),

@@ -1,8 +1,11 @@
-"""Telling webhooks and a host project alike that tasks closed."""
+"""Telling webhooks and a host project that tasks closed, and webhooks that they reopened."""
 
 from typing import Any
 
-from ...models import Project
+from django.db.models import F
+
+from ...db.lookups import OneOf
+from ...models import Project, Task
 from .. import results
 from . import signals, webhooks
 
@@ -23,6 +26,13 @@ def tasks_closed(*, project: Project, task_ids: list[int]) -> None:
     if hooked:
         webhooks.tasks_closed(project=project, records=records)
     signals.tasks_closed(project=project, records=records)
+
+
+def tasks_reopened(*, project: Project, task_ids: list[int]) -> None:
+    """Announce that tasks are open again, because checks no longer support the models."""
+    if project.webhooks.filter(disabled=False).exists():
+        tasks = Task.objects.filter(OneOf(F("id"), task_ids)).order_by("pk")
+        webhooks.tasks_reopened(project=project, keys=list(tasks.values_list("key", flat=True)))
 
 
 def _record(row: dict[str, Any], found: list[results.QuestionResult]) -> dict[str, Any]:

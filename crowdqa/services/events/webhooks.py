@@ -4,6 +4,7 @@ import hmac
 import json
 import time
 from base64 import b64decode, b64encode
+from collections.abc import Iterable
 from datetime import timedelta
 from functools import partial
 from http import HTTPStatus
@@ -49,24 +50,34 @@ def remove(*, webhook: Webhook) -> None:
 
 
 def tasks_closed(*, project: Project, records: list[dict[str, Any]]) -> None:
-    tasks: list[dict[str, Any]] = []
-    size = 0
-    for record in records:
+    def brief(record: dict[str, Any]) -> dict[str, Any]:
         # Posteriors are left out, since with many choices they would pass the size limit.
-        brief = {
+        answers = {
             name: {key: value for key, value in answer.items() if key != "posterior"}
             for name, answer in record["answers"].items()
         }
-        task = {**record, "answers": brief}
+        return {**record, "answers": answers}
 
+    _announce_tasks(project, "tasks.closed", map(brief, records))
+
+
+def tasks_reopened(*, project: Project, keys: list[str]) -> None:
+    _announce_tasks(project, "tasks.reopened", ({"task": key} for key in keys))
+
+
+def _announce_tasks(project: Project, event: str, records: Iterable[dict[str, Any]]) -> None:
+    """Announce an event as often as it takes to keep each body within the size limit."""
+    tasks: list[dict[str, Any]] = []
+    size = 0
+    for task in records:
         length = len(json.dumps(task)) + 2
         if tasks and size + length > _TASKS_BYTES:
-            _announce(project, "tasks.closed", tasks=tasks)
+            _announce(project, event, tasks=tasks)
             tasks, size = [], 0
         tasks.append(task)
         size += length
     if tasks:
-        _announce(project, "tasks.closed", tasks=tasks)
+        _announce(project, event, tasks=tasks)
 
 
 def project_finished(*, project: Project) -> None:

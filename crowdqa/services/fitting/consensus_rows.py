@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from inference.aptitude import Item
 from inference.fitting import Finding
-from inference.sources.checks import Support
+from inference.routing.policy import HELD, Closure
 
 from ...formats.write.tables import rounded
 from ...kinds import Question
@@ -61,6 +61,8 @@ class TaskRows(NamedTuple):
 
     consensus: ConsensusRow
     estimates: dict[int, EstimateRow]  # The keys are the questions' ids.
+    awaits_verdict: bool = False  # See Finding.awaits_verdict.
+    reopened_by: int | None = None  # The batch whose checks have just opened the task again.
 
 
 def build(
@@ -80,13 +82,14 @@ def build(
             task_ids, workspace.models[question.id].findings(task_ids), strict=True
         ):
             findings[pk][question.id] = finding
-            outcomes[pk][question.id] = _outcome(workspace, question, pk, finding)
+            outcomes[pk][question.id] = _outcome(workspace, question, pk, finding, stored.get(pk))
 
     statuses = closing.statuses(workspace.project, workspace.tasks, outcomes)
     kept = {
         pk
         for pk, old in stored.items()
-        if statuses[pk].closed != Closed.GOLD and _stays_closed(workspace, old, outcomes[pk])
+        if statuses[pk].closed != Closed.GOLD
+        and _stays_closed(workspace, old, outcomes[pk], findings[pk])
     }
     for pk in kept:
         statuses[pk] = statuses[pk]._replace(closed=stored[pk].consensus.closed, stuck=False)
@@ -117,7 +120,10 @@ def build(
         }
         consensus = _consensus(workspace, pk, statuses[pk], findings[pk], estimates)
         rows[pk] = TaskRows(
-            consensus._replace(keep_closed=True) if pk in kept else consensus, estimates
+            consensus._replace(keep_closed=True) if pk in kept else consensus,
+            estimates,
+            awaits_verdict=any(finding.awaits_verdict for finding in findings[pk].values()),
+            reopened_by=None if consensus.closed else _reopened_by(stored.get(pk), findings[pk]),
         )
     return rows
 
@@ -127,18 +133,37 @@ def is_same_answer(question: Question, old: str, new: str) -> bool:
     return old == new or bool(old and new and question.agrees(old, new))
 
 
-def _outcome(workspace: Workspace, question: Question, pk: int, finding: Finding) -> QuestionStatus:
-    label, labels = finding.estimate.label, finding.estimate.labels
+def _outcome(
+    workspace: Workspace, question: Question, pk: int, finding: Finding, old: TaskRows | None
+) -> QuestionStatus:
+    label, labels, closure = finding.estimate.label, finding.estimate.labels, finding.closure
+    cell = "" if label is None else workspace.asked(question, pk).cell(label)
+    was = old.estimates.get(question.id) if old and finding.may_stay else None
+    if was and was.closed in _JUDGED and is_same_answer(question, was.label, cell):
+        closure = finding.closure_after(Closure[was.closed.upper()])
     has_gold = workspace.models[question.id].tasks[pk].gold is not None
     return QuestionStatus(
-        "" if label is None else workspace.asked(question, pk).cell(label),
-        labels,
-        closing.reason(workspace.project, finding.closure, has_gold=has_gold),
+        cell, labels, closing.reason(workspace.project, closure, has_gold=has_gold)
     )
 
 
+def _reopened_by(old: TaskRows | None, findings: Mapping[int, Finding]) -> int | None:
+    """Return the batch whose loss of trust explains why a task that was closed is open now."""
+    if not (old and old.consensus.closed):
+        return None
+    for question, finding in findings.items():
+        was = old.estimates.get(question)
+        rested_on_models = was and was.closed and was.basis in (Basis.MODELS, Basis.BOTH)
+        if rested_on_models and finding.is_distrusted and finding.closure is Closure.OPEN:
+            return finding.batch
+    return None
+
+
 def _stays_closed(
-    workspace: Workspace, old: TaskRows, outcomes: Mapping[int, QuestionStatus]
+    workspace: Workspace,
+    old: TaskRows,
+    outcomes: Mapping[int, QuestionStatus],
+    findings: Mapping[int, Finding],
 ) -> bool:
     """Return whether a task is kept closed. That ends if it loses a label or an answer changes."""
     was = old.consensus
@@ -146,11 +171,10 @@ def _stays_closed(
         return False
     if workspace.tasks[was.task].complete_labels < was.labels - was.incomplete_labels:
         return False
-    blends = (model.blend for model in workspace.models.values())
-    if was.closed == Closed.MODELS and not any(
-        blend and blend.checks.support is not Support.REFUTED for blend in blends
-    ):
-        return False
+    if was.closed == Closed.MODELS:
+        predicted = [finding for finding in findings.values() if finding.batch is not None]
+        if not predicted or any(one.is_refuted or one.is_check for one in predicted):
+            return False
     # Without beliefs, the stored answers are not this model's, so they show no change of mind.
     return not was.beliefs or all(
         is_same_answer(question, estimate.label, outcomes[question.id].label)
@@ -207,7 +231,6 @@ def _consensus(
     estimates: Mapping[int, EstimateRow],
 ) -> ConsensusRow:
     facts, asked = workspace.tasks[pk], workspace.project.form.asked
-    needs = [findings[question.id].need for question in status.needed]
     shown = (estimates[question.id] for question in asked if question.id in status.applying)
     believed = {
         key: beliefs.Belief(
@@ -233,9 +256,21 @@ def _consensus(
         confidence=min(
             (row.confidence for row in shown if row.confidence is not None), default=None
         ),
-        need=sum(needs) / len(needs) if needs else 1 / (1 + facts.complete_labels),
+        need=_need([findings[one.id] for one in status.needed], facts.complete_labels),
         beliefs=beliefs.pack(believed),
     )
+
+
+def _need(needed: list[Finding], labels: int) -> float:
+    """Return a task's need. It is held only if people could help with none of its questions."""
+    if not needed:
+        return 1 / (1 + labels)
+    needs = [finding.need for finding in needed]
+    if HELD not in needs:
+        return sum(needs) / len(needs)
+    if all(one.need == HELD or one.closure is not Closure.OPEN for one in needed):
+        return HELD
+    return sum(max(need, 0.0) for need in needs) / len(needs)
 
 
 def _rounded(detail: Any) -> Any:

@@ -130,6 +130,7 @@ def _absorb(lock: JobLock, workspace: Workspace) -> list[int]:
             changes_since_fit=F("changes_since_fit") + changed,
             updated_at=timezone.now(),
             **schedule.after_absorbing(project, changed),
+            **(schedule.to_judge_soon(project) if update.awaits_verdict else {}),
         )
         if needs_refit:
             changes.everything_changed(project_id=project.pk)
@@ -155,13 +156,22 @@ def _refit(lock: JobLock) -> None:
         keep_up = keep_up and _absorb_stored(lock, touched)
 
     heartbeat = _keeping_up(lock, keep_stored_up)
-    workspace = Workspace.cold(project, heartbeat)
+    workspace = Workspace.cold(project, heartbeat, lock)
     workspace.fit(heartbeat)
     workspace.sync(touched)
     workspace.absorb()
 
     # From here until the end, the stored tasks and workers come from different fits.
-    lock.renew(consistent=False, changes_since_fit=0, refit_at=None, updated_at=timezone.now())
+    judge_at = stored_sources.batch_due_at(workspace.models)
+    if touched and any(model.blend for model in workspace.models.values()):
+        judge_at = schedule.lull_ends_at(project)  # The verdicts came before these changes.
+    lock.renew(
+        consistent=False,
+        changes_since_fit=0,
+        refit_at=None,
+        judge_at=judge_at,
+        updated_at=timezone.now(),
+    )
     for batch in batched(pending, WIDE_BATCH):
         with lock.writing():
             Change.objects.filter(OneOf(F("id"), batch)).delete()

@@ -13,7 +13,7 @@ from inference.kinds.protocol import Estimator
 
 from ...db.bulk import batched, upsert
 from ...db.lookups import OneOf, adapted
-from ...models import Consensus, Estimate, Project, QuestionSkill
+from ...models import Batch, Consensus, Estimate, Project, QuestionSkill
 from ..events import announcements
 from ..routing import stored_model
 from . import consensus_rows, item_analysis
@@ -34,6 +34,9 @@ class Update:
     consensuses: list[ConsensusRow] = field(default_factory=list)
     estimates: list[EstimateRow] = field(default_factory=list)
     announced: list[int] = field(default_factory=list)
+    # The tasks that open again because the models lost trust, by the batch that lost it.
+    reopened: dict[int, list[int]] = field(default_factory=dict)
+    awaits_verdict: bool = False  # Whether any of the tasks does. See Finding.awaits_verdict.
     # These three say by how much the project's counts of such tasks change.
     closed: int = 0
     labelled: int = 0
@@ -65,6 +68,9 @@ def prepare(workspace: Workspace, task_ids: list[int], *, only_moved: bool = Fal
             update.consensuses.append(now)
         if now.closed and not (old and _was_announced(workspace, old, new)):
             update.announced.append(pk)
+        if new.reopened_by:
+            update.reopened.setdefault(new.reopened_by, []).append(pk)
+        update.awaits_verdict |= new.awaits_verdict
         update.closed += bool(now.closed) - bool(was and was.closed)
         update.labelled += _has_begun(now) - _has_begun(was)
         update.gold += now.gold_count != (was.gold_count if was else 0)
@@ -72,7 +78,10 @@ def prepare(workspace: Workspace, task_ids: list[int], *, only_moved: bool = Fal
 
 
 def write(lock: JobLock, project: Project, update: Update) -> None:
-    """Store the results, and announce the tasks that closed. Call it within `lock.writing()`."""
+    """Store the results, and announce the tasks that closed or lost their trust.
+
+    Call it within `lock.writing()`.
+    """
     now, names = adapted(timezone.now()), (*ConsensusRow._fields, "updated_at")
     rows = [(*row, now, project.pk) for row in update.consensuses]
     upsert(Consensus, (*names, "project"), rows, unique=["task"], update=names[1:])
@@ -84,6 +93,10 @@ def write(lock: JobLock, project: Project, update: Update) -> None:
     item_analysis.store(update.items)
     for batch in batched(update.announced):
         announcements.tasks_closed(project=project, task_ids=batch)
+    for number, task_ids in update.reopened.items():
+        failed = Batch.objects.filter(pk=number)
+        failed.update(reopened=F("reopened") + len(task_ids), failed_at=timezone.now())
+        announcements.tasks_reopened(project=project, task_ids=task_ids)
     if update.closed or update.labelled:
         lock.renew(
             closed_tasks=F("closed_tasks") + update.closed,

@@ -5,6 +5,8 @@ The cost of a refit grows with all the labels, so it waits until enough has chan
 
 from datetime import datetime, timedelta
 
+from django.db.models import Value
+from django.db.models.functions import Coalesce, Least
 from django.utils import timezone
 
 from inference.routing.policy import REFIT_GROWTH
@@ -26,7 +28,9 @@ def is_due(state: ModelState, waiting: int, *, paced: bool) -> bool:
     now = timezone.now()
     grown = state.changes_since_fit + waiting > REFIT_GROWTH * state.fitted_labels
     resting = paced and state.rested_at is not None and state.rested_at > now
-    return (grown and not resting) or (state.refit_at is not None and state.refit_at <= now)
+    to_judge = state.judge_at is not None and state.judge_at <= now
+    is_quiet = state.refit_at is not None and state.refit_at <= now
+    return ((grown or to_judge) and not resting) or is_quiet
 
 
 def after_absorbing(project: Project, changes: int) -> dict[str, datetime]:
@@ -34,6 +38,15 @@ def after_absorbing(project: Project, changes: int) -> dict[str, datetime]:
     state = project.model_state
     enough = state.changes_since_fit + changes >= _LULL_SHARE * (state.fitted_labels - _FREE_LABELS)
     return {"refit_at" if enough or state.refit_at else "wait_ends_at": lull_ends_at(project)}
+
+
+def to_judge_soon(project: Project) -> dict[str, Least]:
+    """Return the ModelState field that brings a refit soon, however few the changes or the lulls.
+
+    Only a refit draws the checks for new predictions, and judges the models by their answers.
+    """
+    soon = Value(lull_ends_at(project))
+    return {"judge_at": Least(Coalesce("judge_at", soon), soon)}
 
 
 def lull_ends_at(project: Project) -> datetime:

@@ -1,26 +1,23 @@
-"""Reading models' predictions for a job, and storing what it learns about their sources.
+"""Storing what a job learns about a project's sources.
 
-Predictions are read for each batch of results, and never held. What is learned goes in each
-question's SourceSummary and each source's SourceSkill.
+It goes in each question's SourceSummary and each source's SourceSkill.
 """
 
-from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from datetime import datetime, timedelta
 
-from django.db.models import F
+from django.utils import timezone
 
 from inference.fitting import QuestionModel
 from inference.kinds import scales
 from inference.sources import storage
-from inference.sources.predictions import ByTask, Predictions
+from inference.sources.report import Performance
+from inference.sources.verdicts import Verdict
 
-from ...db.lookups import OneOf
-from ...kinds import Question
-from ...models import Prediction, Project, SourceSkill, SourceSummary
-
-# The number by which `inference` knows each source, by the source's id.
-Numbers = Mapping[int, int]
+from ...models import Project, SourceSkill, SourceSummary
+from ...models.batch import Support
+from ...models.source_skill import BatchReport
+from .stored_predictions import Numbers, StoredPredictions
 
 
 def in_use(project: Project) -> Numbers:
@@ -31,52 +28,21 @@ def in_use(project: Project) -> Numbers:
     return {pk: scales.TEXT_MODEL if is_text_model else pk for pk, is_text_model in rows}
 
 
-class StoredPredictions(Predictions):
-    def __init__(
-        self,
-        project: Project,
-        question: Question,
-        numbers: Numbers,
-        value_of: Callable[[Question, int, str], Any],
-    ) -> None:
-        self.numbers, self._question, self._value_of = numbers, question, value_of
-        self._rows = Prediction.objects.filter(question=question.id, source__in=list(numbers))
-        self._rows = self._rows.exclude(cell="")
-        self._all = self._rows.filter(project=project)
-
-    def sources(self) -> list[int]:
-        return sorted(
-            self.numbers[pk] for pk in self._all.values_list("source", flat=True).distinct()
-        )
-
-    def tasks(self) -> Collection[int]:
-        return set(self._all.values_list("task", flat=True).distinct())
-
-    def read(self, ids: Sequence[int]) -> ByTask:
-        found: dict[int, dict[int, scales.Prediction]] = defaultdict(dict)
-        rows = self._rows.filter(OneOf(F("task"), list(ids)))
-        fields = ("task", "source", "cell", "confidence", "probabilities")
-        for task, source, cell, confidence, shares in rows.values_list(*fields):
-            if (value := self._value_of(self._question, task, cell)) is not None:
-                found[task][self.numbers[source]] = scales.Prediction(value, confidence, shares)
-        return dict(found)
-
-    def has_other_sources(self, task_ids: list[int], known: Collection[int]) -> bool:
-        """Return whether a source that is not among the `known` has predicted one of the tasks."""
-        others = [pk for pk, number in self.numbers.items() if number not in known]
-        rows = self._rows.filter(OneOf(F("task"), task_ids), source__in=others)
-        return bool(others) and rows.exists()
-
-
-def restore(project: Project, models: Mapping[int, QuestionModel], *, with_blends: bool) -> None:
+def restore(project: Project, models: Mapping[int, QuestionModel]) -> None:
     """Tell each model what the last fit concluded about its sources. Raises CorruptError."""
     if not any(model.predictions for model in models.values()):
         return
     for summary in SourceSummary.objects.filter(project=project, question__in=list(models)):
         model = models[summary.question]
-        model.supported = summary.support == SourceSummary.Support.SUPPORTED
-        if with_blends and model.predictions and model.estimator.scale:
+        if model.predictions and model.estimator.scale:
             model.blend = storage.restore(summary.state, model.estimator.scale)
+
+
+def batch_due_at(models: Mapping[int, QuestionModel]) -> datetime | None:
+    """Return when the predictions that a full fit has left waiting will make a batch."""
+    times = [model.batch_due_at for model in models.values() if model.batch_due_at is not None]
+    now = timezone.now()
+    return now + timedelta(seconds=min(times) - now.timestamp()) if times else None
 
 
 def are_behind(models: Mapping[int, QuestionModel], task_ids: list[int]) -> bool:
@@ -98,13 +64,14 @@ def rows(
         if not (learned and blend and isinstance(predictions, StoredPredictions)):
             continue
         where = {"project": project, "question": question}
+        # Its record on a few tasks, such as those that were picked as gold, is not its accuracy.
+        any_measured = any(one.is_measured for one in learned.sources.values())
         found.append(
             SourceSummary(
                 **where,
-                **learned.people._asdict(),
-                support=blend.checks.support.value,
-                checks=blend.checks.answered,
-                check_accuracy=blend.checks.accuracy,
+                **(learned.people if any_measured else Performance())._asdict(),
+                support=_support(model),
+                batches=_batches(model.verdicts, predictions.numbers),
                 disagree=learned.disagree,
                 leaning=learned.leaning,
                 state=storage.pack(blend),
@@ -113,17 +80,39 @@ def rows(
         found += [
             SourceSkill(
                 **where,
-                **one.performance._asdict(),
+                **(one.performance if one.is_measured else Performance())._asdict(),
                 source_id=pk,
                 weight=one.weight,
                 useful=one.useful,
                 copies=one.copies,
                 checked=one.checked,
+                predicted=one.predicted,
+                changed=one.changed,
             )
             for pk, number in predictions.numbers.items()
             if (one := learned.sources.get(number))
         ]
     return found
+
+
+def _support(model: QuestionModel) -> str:
+    """Return the support of the newest predictions, going by the largest of their batches."""
+    if model.batch_due_at is not None or not model.verdicts:
+        return Support.WAITING.value
+    batches = (verdict.batch for verdict in model.verdicts)
+    return max(batches, key=lambda one: (one.drawn_at, not one.census, one.size)).support.value
+
+
+def _batches(verdicts: Sequence[Verdict], numbers: Numbers) -> list[BatchReport]:
+    return [
+        BatchReport(
+            one.batch.number,
+            [pk for pk, number in numbers.items() if number in one.sources],
+            one.answered,
+            one.agreed,
+        )
+        for one in verdicts
+    ]
 
 
 def replace(project: Project, new: list[SourceSummary | SourceSkill]) -> None:

@@ -23,6 +23,8 @@ from ...models import Label, Prediction, Project, QuestionSkill, Task
 from ..routing import beliefs, stored_model
 from ..tasks import gold
 from . import recalibration, stored_sources
+from .job_lock import JobLock
+from .stored_predictions import StoredPredictions
 
 _PAGE = 3000
 # The tasks that are waiting to be fitted or absorbed, by question and then by task.
@@ -40,7 +42,7 @@ class TaskFacts(NamedTuple):
 
 
 class Workspace:
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, lock: JobLock | None = None) -> None:
         """Make an empty workspace. Callers should use `restored` or `cold` instead."""
         self.project = project
         self.tasks: dict[int, TaskFacts] = {}
@@ -52,7 +54,7 @@ class Workspace:
             question.id: QuestionModel(
                 stored_model.estimator(project, question),
                 stored_model.policy(project),
-                stored_sources.StoredPredictions(project, question, sources, self.value)
+                StoredPredictions(project, question, sources, self.value, lock)
                 if sources and question.inferred
                 else None,
             )
@@ -71,24 +73,25 @@ class Workspace:
                 crowd, partial(_task_states, question), partial(_worker_states, question)
             )
             recalibration.restore(model, learned)
-        stored_sources.restore(project, workspace.models, with_blends=True)
+        stored_sources.restore(project, workspace.models)
         return workspace
 
     @classmethod
-    def cold(cls, project: Project, heartbeat: Callable[[], None]) -> "Workspace":
+    def cold(
+        cls, project: Project, heartbeat: Callable[[], None], lock: JobLock | None = None
+    ) -> "Workspace":
         """Return an unfitted workspace that holds every label.
 
         `heartbeat` is called between short reads. Except in a test, tasks that have no labels, gold
-        or predictions are left out.
+        or predictions are left out. It takes the job's `lock` to fit the sources.
         """
-        workspace, last, rows = cls(project), 0, project.tasks.order_by("pk")
+        workspace, last, rows = cls(project, lock), 0, project.tasks.order_by("pk")
         if not project.traits.scores_people:
             has_sources = any(model.predictions for model in workspace.models.values())
             rows = rows.filter(_has_anything(with_predictions=has_sources))
         while ids := workspace._read(rows.filter(pk__gt=last)[:_PAGE]):
             last = ids[-1]
             heartbeat()
-        stored_sources.restore(project, workspace.models, with_blends=False)
         return workspace
 
     @property

@@ -29,6 +29,7 @@ def sweep() -> None:
         | Q(model_state=None)
         | Q(model_state__consistent=False)
         | Q(model_state__refit_at__lte=now)
+        | Q(model_state__judge_at__lte=now, model_state__rested_at__lte=now)
         | Q(model_state__wait_ends_at__lte=now)
     )
     idle = Q(model_state__locked_until=None) | Q(model_state__locked_until__lte=now)

@@ -51,9 +51,9 @@ def _accuracy(source: Source | None, question: Question, summary: SourceSummary 
     if source is None:
         return summary.accuracy if summary and summary.accuracy else _HOPED_ACCURACY
     skill = source.skills.filter(question=question.id).first()
-    if skill is None or skill.accuracy is None or skill.checked < _FEW_CHECKS:
+    if skill is None or skill.checked < _FEW_CHECKS:
         return _HOPED_ACCURACY
-    return skill.accuracy if skill.useful else 0.0
+    return (skill.accuracy or _HOPED_ACCURACY) if skill.useful else 0.0
 
 
 def _posteriors(

@@ -111,7 +111,9 @@ def free_tasks(project_id: int, max_labels: int, needed: int = 0) -> QuerySet[Co
 
 
 def _open_tasks(project_id: int, max_labels: int) -> QuerySet[Consensus]:
-    return _with_room(max_labels).filter(project=project_id, closed="")
+    # A task whose need is HELD waits for the models' checks to be drawn, unless it is urgent.
+    is_free = Q(need__gte=0) | Q(priority__gt=0)
+    return _with_room(max_labels).filter(is_free, project=project_id, closed="")
 
 
 def _with_room(max_labels: int) -> QuerySet[Consensus]:

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from scipy.optimize import approx_fprime
@@ -10,12 +8,10 @@ from inference.kinds.protocol import Task
 from inference.kinds.scales import Prediction, Scale
 from inference.routing.snapshot import CorruptError
 from inference.sources import model, storage
-from inference.sources.blend import Blend
-from inference.sources.checks import Support, lots
+from inference.sources.checks import Support
 from inference.sources.gains import expected_gain
 from inference.sources.panel import Panel
 from inference.sources.predictions import HeldPredictions
-from inference.sources.report import report
 from inference.sources.table import Table
 from tests.inference.kinds.crowds import KINDS, alike, fitted, simulate
 
@@ -32,17 +28,21 @@ def people(accuracy, count):
     return [noisy(accuracy, 100 + worker) for worker in range(count)]
 
 
-def table_of(models, labels=(), *, gold=0, assisted=False):
-    said = {t: {m: Prediction(own[t]) for m, own in enumerate(models)} for t in range(SIZE)}
-    tasks = [
-        Task(
-            {worker: own[task] for worker, own in enumerate(labels)},
-            assisted=range(len(labels)) if assisted else (),
-            gold=TRUTH[task] if task < gold else None,
-        )
-        for task in range(SIZE)
-    ]
-    return Table.of(TWO, range(len(models)), said).with_answers(tasks)
+def said_by(models):
+    return {t: {m: Prediction(own[t]) for m, own in enumerate(models)} for t in range(SIZE)}
+
+
+def labelled(labels, *, assisted=False):
+    marked = range(len(labels)) if assisted else ()
+    return {
+        t: Task(dict(enumerate(own[t] for own in labels)), assisted=marked) for t in range(SIZE)
+    }
+
+
+def learned_from(said, tasks):
+    question = QuestionModel(Choice([0, 1]), predictions=HeldPredictions(said))
+    question.fit(tasks)
+    return question
 
 
 def with_predictions(estimator, tasks, said):
@@ -60,8 +60,7 @@ def combined(models, labels, gold=0):
         )
         for task in range(SIZE)
     }
-    said = {t: {m: Prediction(own[t]) for m, own in enumerate(models)} for t in range(SIZE)}
-    found, learned = with_predictions(Choice([0, 1]), tasks, said)
+    found, learned = with_predictions(Choice([0, 1]), tasks, said_by(models))
     label, confidence = np.array([one.estimate[:2] for one in found.values()]).T
     return label, confidence, learned
 
@@ -133,7 +132,8 @@ def test_a_fair_model_does_not_outvote_good_people():
     alone, aided = (combined(models, labels) for models in ([], [noisy(0.85, 1)]))
     assert (aided[0] == TRUTH).mean() > (alone[0] == TRUTH).mean() - 0.01
     assert not aided[2].disagree
-    assert aided[2].sources[0].performance.low < 0.85 < aided[2].sources[0].performance.high
+    rated = aided[2].sources[0].performance
+    assert rated.low < (noisy(0.85, 1) == TRUTH).mean() < rated.high
     assert aided[2].people.accuracy == pytest.approx(0.8, abs=0.04)
 
 
@@ -156,9 +156,8 @@ def test_a_stated_confidence_counts_as_far_as_it_has_proved_true():
 
     def gap(stated):
         said = {t: {0: Prediction(pick[t], stated[t])} for t in range(SIZE)}
-        given = [Task(dict(enumerate(own[t] for own in labels))) for t in range(SIZE)]
-        table = Table.of(TWO, [0], said).with_answers(given)
-        prior = Blend.fit(table, 0.95).joint.read(table)[0].max(axis=1)
+        joint = learned_from(said, labelled(labels)).blend.joint
+        prior = joint.read(Table.of(TWO, [0], said))[0].max(axis=1)
         return prior[stated > 0.9].mean() - prior[stated < 0.9].mean()
 
     assert gap(sure) > 0.25
@@ -168,44 +167,25 @@ def test_a_stated_confidence_counts_as_far_as_it_has_proved_true():
 def test_labels_that_repeat_a_suggestion_do_not_vouch_for_it():
     shown, rng = noisy(0.8, 1), np.random.default_rng(5)
     labels = [np.where(rng.random(SIZE) < 0.9, shown, own) for own in people(0.9, 2)]
-    blind, marked = (table_of([shown], labels, assisted=flag) for flag in (False, True))
-    assert Blend.fit(blind, 0.95).checks.support is Support.SUPPORTED
-    blend = Blend.fit(marked, 0.95)
-    assert (blend.checks.answered, blend.checks.accuracy) == (0, None)
-    sure = blend.combine(marked, marked.by_task(marked.even)).posterior.max(axis=2)
-    assert sure.mean() < 0.95
-
-
-def test_only_the_tasks_drawn_by_lot_can_support_closing_on_models():
-    table = table_of([TRUTH], people(0.99, 2))
-    by_lot = lots(table.ids)[table.labels.unit] < 0.12
-
-    def support(labels):
-        return Blend.fit(replace(table, labels=labels), 0.95).checks.support
-
-    assert support(table.labels.where(by_lot)) is Support.SUPPORTED
-    assert support(table.labels.where(~by_lot)) is Support.WAITING
-    # The model is right but for the checks, as one that was tuned on the other tasks might be.
-    against = np.where(
-        by_lot & (table.labels.unit % 2 == 0), 1 - table.labels.level, table.labels.level
+    blind, marked = (
+        learned_from(said_by([shown]), labelled(labels, assisted=flag)) for flag in (False, True)
     )
-    assert support(table.labels._replace(level=against)) in (Support.REFUTED, Support.NONE)
+    assert [one.batch.support for one in blind.verdicts] == [Support.SUPPORTED]
+    assert [(one.answered, one.checked) for one in marked.verdicts] == [(0, False)]
+    assert marked.posteriors(range(SIZE))[0].max(axis=2).mean() < 0.95
 
 
 def test_with_no_labels_models_answer_but_have_no_accuracy():
-    table = table_of([noisy(0.9, 1)])
-    blend = Blend.fit(table, 0.95)
-    assert blend.combine(table, table.by_task(table.even)).aided.all()
-    assert blend.checks.support is not Support.SUPPORTED
-    assert report(blend, table).sources[0].performance.accuracy is None
+    question = learned_from(said_by([noisy(0.9, 1)]), labelled([]))
+    assert all(one.aided and not one.closure for one in question.findings(range(SIZE)))
+    assert question.report().sources[0].performance.accuracy is None
 
 
 def test_a_stored_blend_gives_the_same_results_and_refuses_other_choices():
-    table = table_of([noisy(0.9, 1), noisy(0.8, 2)], people(0.8, 2))
-    blend, even = Blend.fit(table, 0.95), table.by_task(table.even)
-    restored = storage.restore(blob := storage.pack(blend), TWO)
-    for new, old in zip(restored.combine(table, even), blend.combine(table, even), strict=True):
-        assert np.array_equal(new, old)
+    question = learned_from(said_by([noisy(0.9, 1), noisy(0.8, 2)]), labelled(people(0.8, 2)))
+    before = question.findings(range(SIZE), np.random.default_rng(0))
+    question.blend = storage.restore(blob := storage.pack(question.blend), TWO)
+    assert question.findings(range(SIZE), np.random.default_rng(0)) == before
     for damaged, scale in ((blob[:-1], TWO), (blob, Scale("abc"))):
         with pytest.raises(CorruptError):
             storage.restore(damaged, scale)

@@ -63,7 +63,7 @@ def test_a_project_of_predictions_alone_says_what_to_do(staff, project, api):
     predictions.add(project=project, records=[Said("0", "m", "yes")])
     run_jobs(project)
     html = page(staff, project, "overview/").text
-    assert all(text in html for text in ("until people have checked", "Not known yet"))
+    assert all(text in html for text in ("until people have checked", "Not yet measured"))
     assert [row["rests_on"] for row in table(api, "consensus")] == ["models", "", "", ""]
 
 

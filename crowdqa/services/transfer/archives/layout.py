@@ -7,6 +7,7 @@ from django.db.models import Model, Q, QuerySet
 from ....models import (
     Alias,
     Assignment,
+    Batch,
     Call,
     Certification,
     ClassLabel,
@@ -178,6 +179,11 @@ ENTRIES = {
             "updated_at",
         ),
         left_out=Q(source__is_text_model=True),
+    ),
+    "batches": Entry(
+        Batch,
+        "sample__project",
+        ("sample", "until", "census", "support", "failed_at", "reopened"),
     ),
     "results": Entry(
         Estimate,
