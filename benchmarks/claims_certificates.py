@@ -20,7 +20,7 @@ from . import release
 from .report import table
 
 ACCURACY, RISK, TASKS, ATTEMPTS, RUNS = 0.95, 0.05, 200, 11, 300
-SITE_RUNS = 20
+SITE_RUNS = 10
 
 
 class Issuer(NamedTuple):

@@ -41,7 +41,9 @@ class ClaimForm(forms.Form):
 
     def __init__(self, given: QueryDict, project: Project, user: Any) -> None:
         first = question_of(project, next(iter(project.form.inferred), None))
-        usual = {"question": first.id, "accuracy": 95, "risk": 5, "mine": "in"}
+        team = (project.requesters, project.reviewers)
+        mine = "in" if any(users.exclude(pk=user.pk).exists() for users in team) else "out"
+        usual = {"question": first.id, "accuracy": 95, "risk": 5, "mine": mine}
         super().__init__({**usual, **given.dict()})
         self.project, self.user = project, user
         field: Any = self.fields["question"]
@@ -67,6 +69,7 @@ def certify(request: HttpRequest, project: Project) -> HttpResponse:
         wanted = certifications.wanted(present, state, request.user)
         context |= {
             "for_others": 0 if wanted.own else len(wanted.for_others),
+            "may_pass": state.unresolved + len(wanted.for_others) <= state.allowance,
             "present": present,
             "question": project.form.by_id[present.sample.question],
             "state": state,

@@ -127,8 +127,8 @@ def test_someone_who_works_alone_can_leave_out_what_they_decided(api, staff, own
     for key in "123456":
         review(project, key, "yes", owner)
     run_jobs(project)
-    assert "You labelled 6 tasks" in page(staff, project, "certify/").text
-    assert 'name="mine" value="out"' in page(staff, project, "certify/?mine=out").text
+    assert 'name="mine" value="out"' in page(staff, project, "certify/").text
+    assert "You labelled 6 tasks" in page(staff, project, "certify/?mine=in").text
     check(api, url := start(api, without_mine=True))
     certificate, rows = issue(api, url)
     assert (certificate.set_aside, len(rows)) == (6, SIZE - 6)
