@@ -134,7 +134,7 @@ def _read_checks(
 ) -> dict[str, str]:
     """Return the checks of the tasks that have a result, spelled as the results are."""
     path, named = given.checks, set(labels.values())
-    if how.get("separator"):
+    if KINDS[given.kind].cell_format.has_picks:
         named = {pick for label in named - {NONE_APPLY} for pick in label.split(SEPARATOR)}
     with advice_for("checks", path):
         options = options_for("checks", given)

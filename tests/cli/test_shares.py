@@ -71,6 +71,15 @@ def test_what_aggregate_writes_for_ratings_gets_a_mean(crowdqa):
     assert float(row["low"]) < 2.5 < float(row["high"]) < 2.8
 
 
+def test_each_pick_of_a_multi_select_gets_a_share(shares):
+    results = "task,label,confidence\n1,cat|dog,0.9\n2,,0.8\n3,cat,0.7\n4,cat,0.6\n"
+    rows = shares(results, "task,label\n1,Dog\n2,dog|cat\n3,\n4,dog\n")
+    assert {label: row["share"] for (_, label), row in rows.items()} == {
+        "cat": "0.25",
+        "dog": "0.75",
+    }
+
+
 def test_results_that_already_hold_the_checks_are_not_taken_as_right(shares):
     answers = dict(line.split(",") for line in CHECKS.splitlines()[1:])
     keys = [line.partition(",")[0] for line in RESULTS.splitlines()[1:]]

@@ -45,16 +45,17 @@ class _View:
     against: str
 
     def url(self, **more: str) -> str:
-        own = {"question": self.question.id, "by": self.by, "against": self.against, **more}
-        given = {name: value for name, value in own.items() if value != ""}
-        return f"{frame.url('shares', self.project)}?{urlencode(given)}"
+        return self._url("shares", {"by": self.by, "against": self.against, **more})
+
+    def _url(self, page: str, query: dict[str, str]) -> str:
+        given = {name: value for name, value in query.items() if value}
+        question = {"question": str(self.question.id)}
+        return f"{frame.url(page, self.project)}?{urlencode(question | given)}"
 
     def checks_url(self, *groups: str, size: int | None = None) -> str:
         """Return the address that draws more checks, of these groups or else of all tasks."""
         tasks = TaskFilter(tuple(sorted((EXTRA + self.by, group) for group in groups)))
-        query = {"question": self.question.id, "filter": str(tasks), "size": size or ""}
-        given = {name: value for name, value in query.items() if value != ""}
-        return f"{frame.url('checks', self.project)}?{urlencode(given)}"
+        return self._url("checks", {"filter": str(tasks), "size": str(size or "")})
 
     def tasks_url(self, own: Share) -> str:
         column = urlencode({"extra": f"{self.by}={own.group}"})

@@ -63,7 +63,8 @@ def of(project: Project, question: Question, by: str | None = None) -> dict[int,
         before = item.label if item else labels.get(task)
         result = truth or labels.get(task) or before
         return Observation(
-            *(Answer(cell, columns) if cell else None for cell in (result, before)),
+            result=Answer(result, columns) if result else None,
+            before=Answer(before, columns) if before else None,
             confidence=item.confidence if item else None,
             stratum=stratum,
             checked=bool(item and item.answered),
