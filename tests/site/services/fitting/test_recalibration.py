@@ -10,7 +10,7 @@ from crowdqa.formats import TaskRecord
 from crowdqa.services.fitting import job
 from crowdqa.services.tasks import relabelling, tasks
 from crowdqa.services.transfer import confidence_filter
-from tests.site.helpers import add_labels, fresh, new_project
+from tests.site.helpers import add_labels, fresh, new_project, page
 from tests.site.services.samples.checkers import add_batch, check, truth
 
 
@@ -83,6 +83,16 @@ def test_checks_raise_confidence_only_for_the_tasks_that_they_were_drawn_from(ow
         confidence(project, range(100, 120)), abs=0.02
     )
     assert project.consensuses.filter(closed="confident", keep_closed=True).count() == 30
+
+
+def test_review_says_whether_a_confidence_has_been_checked(misled, owner, staff):
+    def shown():
+        task = misled.tasks.filter(gold_count=0).first()
+        return page(staff, misled, f"review/{task.pk}/").text
+
+    assert "sure, unchecked" in shown()
+    checked(misled, owner, 10)
+    assert "sure, unchecked" not in shown()
 
 
 def test_a_fit_without_gold_reads_no_sample(misled):
