@@ -14,10 +14,13 @@ if TYPE_CHECKING:
 class CellError(ValueError):
     """One cell can't be read. The caller knows where that cell is, and adds that to the message."""
 
-    def __init__(self, cell: str, cause: str) -> None:
-        """Make the error. `cause` ends the message, as in "which is not a number."."""
+    def __init__(self, cell: str, cause: str, advice: str = "") -> None:
+        """Make the error. `cause` ends the message, as in "which is not a number.".
+
+        `advice` names options of the command line, so only a command shows it.
+        """
         super().__init__(f"The answer is {cell[:100]!r}, {cause}")
-        self.cell, self.cause = cell, cause
+        self.cell, self.cause = cell, f"{cause} {advice}".strip()
 
 
 class AnswerColumn(Protocol):

@@ -1,4 +1,4 @@
-"""Corrected sheets, videos and broken links, in Chromium."""
+"""The column mapper, corrected sheets, videos and broken links, in Chromium."""
 
 import io
 import zipfile
@@ -39,8 +39,36 @@ RECORD = """async (type) => {
 
 def upload(admin, name, data):
     open_tab(admin, "Import")
-    admin.get_by_label("File").set_input_files({"name": name, "mimeType": "", "buffer": data})
+    admin.get_by_label("File:").set_input_files({"name": name, "mimeType": "", "buffer": data})
     admin.get_by_role("button", name="Preview").click()
+
+
+def test_columns_are_mapped_by_keyboard_and_remembered(admin, make_project, embedded, slug):
+    make_project([{"text": "An owl"}, {"text": "A fox"}])
+    sheet = b"ref,who,verdict,note\n0,ann,Yes,<b>sure</b>\n0,bo,No,\n1,ann,No,\n"
+    open_tab(admin, "Import")
+    check_accessible(admin)
+    admin.get_by_label("Workers' labels").check()
+    admin.get_by_label("File:").set_input_files({"name": "1.csv", "mimeType": "", "buffer": sheet})
+    admin.get_by_role("button", name="Preview").click()
+    expect(admin.locator("#columns tbody tr").first).to_contain_text("<b>sure</b>")
+    admin.wait_for_load_state()
+    for header, typed in (("ref", "Task"), ("who", "Work"), ("verdict", "Lab"), ("note", "Ign")):
+        menu = admin.get_by_label(f"Role of {header}")
+        menu.press_sequentially(typed)
+        expect(admin.locator("#mapper")).not_to_have_attribute("aria-busy", "true")
+        expect(menu).to_be_focused()
+    expect(admin.locator("#counts")).to_contain_text("Labels 3 ")
+    expect(admin.locator("#unused")).to_have_text("Ignored: note")
+    check_accessible(admin)
+    admin.get_by_role("button", name="Import").press("Enter")
+    expect(admin.get_by_role("status")).to_contain_text("3 labels added")
+
+    upload(admin, "2.csv", b"ref,who,verdict,note\n1,bo,No,\n")
+    expect(admin.locator("#remembered")).to_contain_text("1.csv")
+    admin.get_by_role("button", name="Import").click()
+    expect(admin.get_by_role("status")).to_contain_text("1 labels added")
+    assert {row["worker"] for row in embedded.table(slug, "labels")} == {"ann", "bo"}
 
 
 def test_a_corrected_sheet_does_what_its_preview_said(admin, browser, make_project, embedded, slug):
@@ -65,8 +93,9 @@ def test_a_corrected_sheet_does_what_its_preview_said(admin, browser, make_proje
     ]
     upload(admin, "sheet.csv", "\n".join(["id,text,gold,batch", *rows]).encode())
     expect(admin.get_by_role("button", name="Import")).to_have_count(0)
-    admin.get_by_role("link", name="Label them again").click()
-    admin.get_by_role("link", name="leave out the refused rows").click()
+    admin.get_by_label("Label them again").check()
+    admin.get_by_label("Leave out the refused rows").check()
+    expect(admin.get_by_role("button", name="Import")).to_be_enabled()
     expect(admin.locator("#counts tbody td")).to_have_text(["1", "2", "1", "1", "1"])
     expect(admin.locator("#diff del")).to_have_text(["Text 0", "old"])
     expect(admin.locator("#diff ins")).to_have_text(["Mended", "new"])

@@ -26,8 +26,9 @@ def number_in(cell: str) -> float:
     if (number := as_number(cell)) is None:
         raise CellError(
             cell,
-            "which is not a number. If the ratings are words, list them lowest first with "
-            "--order. If it means no answer, give it to --missing.",
+            "which is not a number.",
+            "If the ratings are words, list them lowest first with --order. If it means no answer, "
+            "give it to --missing.",
         )
     return float(number)
 

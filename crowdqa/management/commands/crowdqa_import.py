@@ -65,6 +65,12 @@ class Command(SiteCommand):
             parser.add_argument(f"--{name.replace('_', '-')}", **kind)
         add_reading_options(parser, without=())
 
+    def execute(self, *args: Any, **options: Any) -> Any:
+        try:
+            return super().execute(*args, **options)
+        except CommandError as error:  # The services name this option as the API does.
+            raise CommandError(str(error).replace("on_edit=", "--on-edit ")) from None
+
     def handle(self, *, slug: str, file: Path, create: bool, dry_run: bool, **given: Any) -> None:
         project = Project.objects.filter(slug=slug).first() if create else find_project(slug)
         dataset = imports.read_for(project, file, given)

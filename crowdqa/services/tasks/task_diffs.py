@@ -191,7 +191,7 @@ def _apply_rules(diff: TaskDiff, labels: list[Cells] | None, rules: Rules) -> No
     if diff.record.media:
         media.content_type(diff.record.media.name, index)
     if diff.labelled and not rules.on_edit:
-        advice = "Give --on-edit keep to keep its labels, or --on-edit relabel to label it again."
+        advice = "Give on_edit=keep to keep its labels, or on_edit=relabel to label it again."
         raise InvalidError("on_edit", f"{ASK_ON_EDIT} {advice}", index)
     if labels and not diff.relabel:
         task_checks.check_labels_fit(task=task, labels=labels, index=index)

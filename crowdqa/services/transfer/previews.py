@@ -50,7 +50,8 @@ class SampledRow:
 @dataclass(frozen=True)
 class Preview:
     description: str
-    mapping: dict[str, str]
+    mapping: dict[str, str]  # This summary gives the header that has each role.
+    full_mapping: dict[str, Any]
     tasks: int
     gold: int
     labels: int
@@ -101,6 +102,7 @@ def of(*, project: Project, dataset: Dataset, rules: Rules) -> Preview:
     return Preview(
         description=dataset.description,
         mapping=dataset.mapping.by_role(),
+        full_mapping=dataset.mapping.as_json(),
         tasks=len(records),
         gold=sum(bool(record.gold or record.gold_answers) for record in records),
         labels=len(given),

@@ -1,8 +1,6 @@
 """Taking an uploaded file from its preview to its import. A job imports a large one."""
 
 import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import timedelta
 from functools import partial
 from typing import Any
@@ -11,13 +9,16 @@ from django.core.files import File
 from django.db import OperationalError, transaction
 from django.utils import timezone
 
-from ...formats import Dataset, FormatError
+from ...formats import Dataset, FormatError, Inspection, Mapping
+from ...formats.errors import Way, plainly, quoted
 from ...formats.limits import MAX_FILE_BYTES
+from ...formats.mapping import SETTINGS
+from ...formats.options import merged
 from ...models import Project, Upload
 from ..background import failures, wakeups
 from ..errors import ConflictError, InvalidError, StorageError
 from ..tasks import media, origins, storage
-from . import import_options, imports, staging
+from . import import_options, imports, saved_mappings, staging
 
 logger = logging.getLogger("crowdqa.jobs")
 
@@ -25,36 +26,87 @@ State = Upload.State
 # A file up to this size is imported within the request.
 SMALL_BYTES = 200_000
 MOST_ATTEMPTS = 3
+# If a file up to this size is refused, it is read again to find the mapping of each way to read it.
+_TRIED_BYTES = 2_000_000
 _ABANDONED = timedelta(days=1)
+_NOT_STORED = (
+    "The uploaded file is not in the storage. Upload it again. If that happens each time, the "
+    "site's processes need to be given the same folder or bucket."
+)
 
 
-def receive(*, project: Project, file: File) -> Upload:
+def receive(*, project: Project, file: File, options: dict[str, Any] | None = None) -> Upload:
     if file.size > MAX_FILE_BYTES:
         raise InvalidError(
             "file", f"The file has {file.size:,} bytes, and the limit is {MAX_FILE_BYTES:,}."
         )
-    upload = Upload(project=project, name="".join(filter(str.isprintable, file.name or ""))[-255:])
+    name = "".join(filter(str.isprintable, file.name or ""))[-255:]
+    upload = Upload(project=project, name=name, options=options or {})
     storage.save(field=upload.file, name="upload", content=file)
     upload.save()
     return upload
 
 
-@contextmanager
-def opened(upload: Upload, options: dict[str, Any]) -> Iterator[Dataset]:
-    """Read the uploaded file into a dataset. `options` are those of `import_options`."""
-    try:
-        file: Any = storage.opened(upload.file.name or "")
-    except FileNotFoundError:
-        raise FormatError(
-            "The uploaded file is not in the storage. Upload it again. If that happens each time, "
-            "the site's processes need to be given the same folder or bucket."
-        ) from None
-    with file:
-        yield imports.read_for(upload.project, file, options, upload.name)
+class Reader:
+    """Reads an uploaded file for its project, with any options of `import_options`."""
+
+    def __init__(self, upload: Upload) -> None:
+        self.upload = upload
+
+    def inspect(self, options: dict[str, Any]) -> Inspection:
+        upload = self.upload
+        try:
+            file: Any = storage.opened(upload.file.name or "")
+            with file:
+                found = imports.inspect_for(upload.project, file, options, upload.name)
+        except FileNotFoundError:
+            found = Inspection(error=FormatError(_NOT_STORED))
+        except FormatError as error:  # The options themselves are wrong.
+            found = Inspection(error=error)
+        if found.table is None:  # There is no proposal, so the mapping is only what was given.
+            given = Mapping.parse(options.get("mapping") or {})
+            settings = {name: options[name] for name in SETTINGS if options.get(name)}
+            found.mapping = given.updated(Mapping.parse({"holds": _holds(options), **settings}))
+        return found
+
+    def recall(self, options: dict[str, Any], found: Inspection) -> saved_mappings.Recalled | None:
+        """Return the remembered mapping that fits the file, which these options read as `found`."""
+        project, holds = self.upload.project, _holds(options)
+        return saved_mappings.recall(project, found, holds, lambda m: self.inspect({"mapping": m}))
+
+    def advice(self, options: dict[str, Any], found: Inspection) -> dict[str, Any]:
+        """Return the ways to read a file that was refused, and the other options that may help."""
+        if not found.error:
+            return {}
+        offered = dict(found.error.ways)
+        if recalled := self.recall(options, found):
+            way: Way = {"mapping": recalled.mapping.as_text()}
+            if self.inspect(merged(options, way)).dataset:
+                offered = {f"It is like {quoted(recalled.file_name)}": way, **offered}
+        is_small = offered and storage.size(self.upload.file.name or "") <= _TRIED_BYTES
+        ways = []
+        for caption, way in offered.items():
+            dataset = self.inspect(merged(options, way)).dataset if is_small else None
+            mapping = dataset.mapping.as_json() if dataset else None
+            ways.append({"caption": caption, "options": dict(way), "mapping": mapping})
+        return {"ways": ways, "see": list(found.error.see)}
+
+
+def _holds(options: dict[str, Any]) -> str | None:
+    return options.get("expect") or Mapping.parse(options.get("mapping") or {}).holds
+
+
+def keep(*, upload: Upload, options: dict[str, Any]) -> None:
+    """Store the options of a preview, without starting its import."""
+    Upload.objects.filter(pk=upload.pk, state=State.PREVIEW).update(options=options)
 
 
 def start(*, upload: Upload, options: dict[str, Any]) -> None:
-    """Begin the import. Only the first call for an upload does anything."""
+    """Begin the import. Only the first call for an upload does anything.
+
+    The project remembers its mapping if the options have one, or if `is_mapped` among them says
+    that a person has seen the proposed one.
+    """
     row = Upload.objects.filter(pk=upload.pk, state=State.PREVIEW)
     if row.update(state=State.QUEUED, options=options, message=""):
         if _is_small(upload):
@@ -90,16 +142,17 @@ def run(*, upload_id: int) -> None:
 
 def _read_and_store(upload: Upload) -> None:
     try:
-        with opened(upload, upload.options) as dataset:
-            staging.own(upload).update(notes=dataset.notes, progress=staging.READ)
-            origin = origins.new_name(upload.project, upload.name)
-            imports.store(
-                project=upload.project,
-                dataset=dataset,
-                rules=import_options.rules(upload.options)._replace(origin=origin),
-                fingerprint=upload.options.get("fingerprint"),
-                upload=upload,
-            )
+        dataset, origin = _read(upload), origins.new_name(upload.project, upload.name)
+        imports.store(
+            project=upload.project,
+            dataset=dataset,
+            rules=import_options.rules(upload.options)._replace(origin=origin),
+            fingerprint=upload.options.get("fingerprint"),
+            upload=upload,
+        )
+        if upload.options.get("mapping") or upload.options.get("is_mapped"):
+            project = Project.objects.get(pk=upload.project_id)  # It may have new questions.
+            saved_mappings.remember(project=project, mapping=dataset.mapping, file_name=upload.name)
         return
     except imports.StalePreviewError as error:
         again = {"attempts": 0, "locked_until": None, "progress": 0.0}
@@ -107,7 +160,7 @@ def _read_and_store(upload: Upload) -> None:
         staging.own(upload).update(state=State.PREVIEW, message=message, **again)
         return
     except (ConflictError, FormatError, InvalidError) as error:
-        message = f"Nothing was imported. {error}"
+        message = f"Nothing was imported. {plainly(error)}"
     except StorageError as error:
         failures.note("import")
         if upload.attempts < MOST_ATTEMPTS:
@@ -120,6 +173,17 @@ def _read_and_store(upload: Upload) -> None:
         failures.note("import")
         message = "Nothing was imported, because of an error that is in the site's log."
     staging.abandon(rows=staging.own(upload), message=message)
+
+
+def _read(upload: Upload) -> Dataset:
+    """Read the file, and store what is to be said about it, whether or not it is refused."""
+    reader, row = Reader(upload), staging.own(upload)
+    found = reader.inspect(upload.options)
+    row.update(mapping=found.mapping.as_json(), advice=reader.advice(upload.options, found))
+    if found.dataset is None:
+        raise found.error or FormatError("The file can't be read.")
+    row.update(notes=list(map(plainly, found.dataset.notes)), progress=staging.READ)
+    return found.dataset
 
 
 def cancel(*, upload: Upload) -> None:

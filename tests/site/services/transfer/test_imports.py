@@ -23,6 +23,7 @@ from tests.site.helpers import (
     run_jobs,
     said,
 )
+from tests.site.import_page import ImportPage
 
 LABELS = b"Item;Annotator;Answer\n0;ann;Yes \n0;bo;yes\n3;ann;no\n"
 
@@ -69,20 +70,12 @@ def test_every_bad_label_is_previewed_with_its_row_and_nothing_is_stored(staff, 
     assert (project.tasks.count(), project.labels.count(), project.workers.count()) == (4, 0, 0)
 
 
-def test_an_option_settles_an_ambiguous_file(staff, project):
-    page = upload(staff, project, b"id,text,label\nk,Some text,yes\n")
-    assert staff.get(page).context["refusal"]
-    staff.post(f"{page}?expect=gold")
-    assert gold_of(project.tasks.get(key="k")) == "yes"
-
-
 def test_the_admin_asks_whether_plain_labels_are_gold_or_to_be_checked(staff, project):
-    page = upload(staff, project, b"text,label\nFine,yes\nAwful,no\n")
-    found = []
-    for _, link in staff.get(page).context["ways"]:
-        preview = staff.get(page + link).context["preview"]
-        found.append((preview.gold, preview.labels))
-    assert found == [(2, 0), (0, 0), (0, 2), (0, 0)]
+    data = b"text,label\nFine,yes\nAwful,no\n"
+    assert ImportPage(staff, project, data).refusal
+    assert ImportPage(staff, project, data).choose("labels to check").preview.labels == 2
+    ImportPage(staff, project, data).choose("gold").submit()
+    assert gold_of(project.tasks.get(key="Fine")) == "yes"
 
 
 def test_the_admin_reads_lines_and_names_an_empty_text(staff, owner):
@@ -93,18 +86,19 @@ def test_the_admin_reads_lines_and_names_an_empty_text(staff, owner):
     )
     staff.post(upload(staff, project, b"An owl flew by\nA fox ran off\nNothing\n", "lines.txt"))
     assert project.tasks.count() == 3
-    page = upload(staff, project, b"ann\tAn owl flew by\tno\nbo\tAn owl flew by\tno\n", "a.tsv")
-    staff.post(f"{page}?no_header=on&worker_column=1&task_column=2&label_column=3")
+    data = b"ann\tAn owl flew by\tno\nbo\tAn owl flew by\tno\n"
+    page = ImportPage(staff, project, data, "a.tsv", "labels").set(no_header="on")
+    for number, role in enumerate(("worker", "task", "label"), 1):
+        page.map(f"column {number}", role)
+    page.submit()
     assert project.labels.count() == 2
 
 
 def test_broken_media_are_listed_and_can_be_left_out(staff, project):
-    page = upload(
-        staff, project, zipped(cat=picture(), cut=picture(99)[:-30], odd=picture(98)[:60]), "a.zip"
-    )
-    shown = staff.get(page)
-    assert all(name in str(shown.context["refusal"]) for name in ("cut.png", "odd.png"))
-    staff.post(page + shown.context["ways"][0][1])
+    data = zipped(cat=picture(), cut=picture(99)[:-30], odd=picture(98)[:60])
+    page = ImportPage(staff, project, data, "a.zip")
+    assert all(name in page.refusal for name in ("cut.png", "odd.png"))
+    page.choose("").submit()
     assert [task.key for task in project.tasks.exclude(file="")] == ["cat.png"]
 
 

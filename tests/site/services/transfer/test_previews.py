@@ -111,7 +111,7 @@ def test_peoples_answers_and_decisions_are_overwritten_only_if_it_is_told_to(
 @pytest.mark.parametrize(("on_edit", "labels"), [("keep", 1), ("relabel", 0)])
 def test_an_edit_of_a_labelled_task_asks(api, running, on_edit, labels):
     data = "task,text,worker,label\n0,Mended,ann,yes\n"
-    assert f"--on-edit {on_edit}" in send(api, data).json()["detail"][0]["msg"]
+    assert f"on_edit={on_edit}" in send(api, data).json()["detail"][0]["msg"]
     assert running.tasks.get(key="0").text == "Task 0"
     for _ in range(2):  # and a label that was set aside doesn't come back with the same sheet
         assert counted(preview(api, data, on_edit=on_edit), "labels") == {
