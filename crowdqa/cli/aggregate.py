@@ -8,6 +8,7 @@ from inference.fitting import QuestionModel
 from inference.kinds.protocol import Estimator, TaskEstimate
 from inference.sources.predictions import HeldPredictions
 
+from ..formats.column_types import value_of
 from ..formats.write.tables import rounded
 from ..kinds import KINDS, Question
 from ..kinds.choice.question import Choice
@@ -100,12 +101,17 @@ def _aggregate(given: Namespace) -> None:
     found = dict(zip(keys, results, strict=True))
     extras = list({name: None for task in records.values() for name in task.extra})
     columns = [*_COLUMNS, *details]
+    classes = files.classes_of_extras(labelled.dataset, columns)
     columns += [f"extra.{name}" if name in columns else name for name in extras]
     rows = (
-        (key, *_result_cells(question, found[key], details), *map(task.extra.get, extras))
+        (
+            key,
+            *_result_cells(question, found[key], details),
+            *map(value_of, map(task.extra.get, extras)),
+        )
         for key, task in records.items()
     )
-    write_table(given.output, columns, rows)
+    write_table(given.output, columns, rows, classes=classes)
     if given.workers:
         write_table(given.workers, _WORKER_COLUMNS, _worker_rows(model.estimator, labelled.workers))
 

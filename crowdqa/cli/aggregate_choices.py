@@ -1,6 +1,7 @@
 """Aggregate single choices. The labels stay in arrays, which is far quicker for a large file."""
 
 from argparse import Namespace
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from inference.recalibration import Recalibration
 from inference.sources.predictions import HeldPredictions
 
 from ..formats.cleaning.missing import votes_on
+from ..formats.column_types import value_of
 from ..formats.detect.review import doubt_about
 from ..formats.write.tables import CONSENSUS_COLUMNS, WORKER_COLUMNS, worker_estimate
 from . import files, predictions
@@ -25,7 +27,7 @@ from .second_file import load_with_answers
 def aggregate_choices(given: Namespace) -> None:
     with progress_bar() as bar:
         step = bar.add_task("Reading", total=None)
-        labels, keys, extras, predicted = _load(given)
+        labels, keys, extras, classes, predicted = _load(given)
         bar.update(step, description=f"Fitting {len(labels.task):,} labels")
         model = (
             MajorityVote(quiz=given.quiz)
@@ -47,7 +49,7 @@ def aggregate_choices(given: Namespace) -> None:
         more.insert(0, bases)
     note_recalibration(model._recalibration)
     rows = consensus_rows(model.tasks_, keys, more)
-    write_table(given.output, [*CONSENSUS_COLUMNS, *names], rows)
+    write_table(given.output, [*CONSENSUS_COLUMNS, *names], rows, classes=classes)
     if given.workers and isinstance(model, DARE):
         workers = (
             (name, one.labels, *worker_estimate(one.ability, one.ability_sd, one.accuracy))
@@ -100,8 +102,8 @@ def _blend_in(
 
 def _load(
     given: Namespace,
-) -> tuple[Encoded, list[str], dict[str, list[str | None]], Predicted | None]:
-    """Return the labels, the tasks' keys, their extra columns and any predictions.
+) -> tuple[Encoded, list[str], dict[str, list[Any]], dict[str, list[str]], Predicted | None]:
+    """Return the labels, the tasks' keys, their extra columns, any ClassLabels and predictions.
 
     Everything else that was read is freed before the fit.
     """
@@ -114,7 +116,10 @@ def _load(
     gold = {task.key: task.gold for task in detailed if task.gold} | answers
     own = {task.key: task.choices for task in detailed if task.choices}
     names = {name: None for task in detailed for name in task.extra}
-    extras = {name: [task.extra.get(name) for task in tasks] for name in names}
+    extras = {name: [value_of(task.extra.get(name)) for task in tasks] for name in names}
+    classes = files.classes_of_extras(dataset, CONSENSUS_COLUMNS)
+    for name in dataset.classes.keys() & dataset.mapping.having("label")[:1]:
+        classes["label"] = dataset.classes[name]
     keys, columns = list(dataset.tasks), (labels.task, labels.worker, labels.label)
     predicted, possible = None, []
     if given.predictions:
@@ -127,4 +132,4 @@ def _load(
         extras = {name: cells + [None] * len(new) for name, cells in extras.items()}
     del dataset, labels, tasks, detailed
     encoded = encode(columns, quiz=given.quiz, gold=gold, choices=own, possible=possible)
-    return encoded, keys, extras, predicted
+    return encoded, keys, extras, classes, predicted

@@ -2,7 +2,7 @@
 
 import sys
 from argparse import ArgumentParser
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
 from ..formats import WRITERS, Options
 from ..formats.errors import flag_of
+from ..formats.write.writers import writer
 from .mapping_option import AddMapping, load_mapping
 
 # These options are only for imports into a project, since only a project has several questions.
@@ -56,13 +57,15 @@ def write_table(
     columns: Sequence[str],
     rows: Iterable[Sequence[object]],
     kind: str | None = None,
+    classes: Mapping[str, Sequence[str]] | None = None,
 ) -> None:
     """Write a table to a file, or to standard output if there is no path.
 
-    Unless `kind` gives the format, it follows the path's suffix, and is CSV by default.
+    Unless `kind` gives the format, it follows the path's suffix, and is CSV by default. `classes`
+    has the names in each column that Parquet is to hold as a Hugging Face ClassLabel.
     """
     kind = kind or (path.suffix[1:].lower() if path else "csv")
-    write_chunks(path, WRITERS.get(kind, WRITERS["csv"])[1](columns, rows))
+    write_chunks(path, writer(kind if kind in WRITERS else "csv", classes or {})(columns, rows))
 
 
 def write_chunks(path: Path | None, chunks: Iterable[bytes]) -> None:

@@ -3,12 +3,12 @@
 import io
 import sys
 from argparse import ArgumentParser
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-from ..formats import Options, TaskRecord, read
+from ..formats import Dataset, Options, TaskRecord, read
 from ..formats.errors import Note, Spelling, as_flags, prefixed_errors
 
 Opener = Callable[[], Path | io.BytesIO]
@@ -41,6 +41,12 @@ def report(path: Path, notes: Iterable[str], spell: Spelling = as_flags) -> None
 def opener(path: Path) -> Opener:
     """Return a function that gives the source afresh on each call. "-" is standard input."""
     return partial(io.BytesIO, sys.stdin.buffer.read()) if str(path) == "-" else lambda: path
+
+
+def classes_of_extras(dataset: Dataset, taken: Collection[str]) -> dict[str, list[str]]:
+    """Return the classes of each extra column that is a ClassLabel, by its name in the output."""
+    extras = dataset.classes.keys() & dataset.mapping.having("extra")
+    return {f"extra.{name}" if name in taken else name: dataset.classes[name] for name in extras}
 
 
 def load_texts(path: Path, options: Options, spell: Spelling = as_flags) -> list[TaskRecord]:
