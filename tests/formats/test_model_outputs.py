@@ -1,3 +1,4 @@
+import csv
 import io
 import json
 import math
@@ -45,6 +46,7 @@ SCORES = [{"label": "owl", "score": 0.25}, {"label": "fox", "score": 0.75}]
     [
         {"output": SCORES},
         {"prediction": [SCORES]},
+        {"labels": ["fox", "owl"], "scores": [0.75, 0.25]},
         {"sequence": "A red tail.", "labels": ["fox", "owl"], "scores": [0.75, 0.25]},
     ],
 )
@@ -56,6 +58,17 @@ def test_a_pipeline_gives_each_labels_probability(result):
 def test_a_pipelines_best_label_comes_with_its_confidence():
     found, _ = predicted([{"id": "t1", "output": SCORES[1:]}])
     assert found == [("t1", "run", "fox", 0.75, None)]
+
+
+@pytest.mark.parametrize("write", [json.dumps, repr])
+def test_a_pipelines_results_are_read_from_a_spreadsheets_cells(write):
+    rows = [("id", "output"), ("t0", ""), ("t1", write(SCORES)), ("t2", write(SCORES[1:]))]
+    csv.writer(text := io.StringIO()).writerows(rows)
+    found, _ = read_predictions(io.BytesIO(text.getvalue().encode()), name="run.csv")
+    assert [(r.task, r.label or None, r.confidence, r.probabilities) for r in found] == [
+        ("t1", None, None, {"owl": 0.25, "fox": 0.75}),
+        ("t2", "fox", 0.75, None),
+    ]
 
 
 def test_scores_are_never_matched_with_tasks_by_their_order():

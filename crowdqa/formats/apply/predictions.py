@@ -10,6 +10,7 @@ from ..cleaning.predictions import clean_predictions
 from ..errors import FormatError, quoted
 from ..records import Context, PredictionRecord, QuestionRecord
 from ..table import Table
+from ..tools.model_outputs import scores_in
 from ..values import as_cell
 from ..vocabulary import MISSING_MARKS, match_name, question_in
 from .layouts import Rows
@@ -46,11 +47,16 @@ def _in_columns(rows: Rows, table: Table, draft: Draft) -> Iterator[PredictionRe
         written = {choice: trim(cells[at]) for choice, cells in by_choice.items()}
         if listing := given.get("probabilities"):
             # Python writes a dict with single quotes.
-            inner = parse_json(listing) or parse_json(listing.replace("'", '"'))
+            scores = scores_in(listing)
+            inner = scores or parse_json(listing) or parse_json(listing.replace("'", '"'))
             if not isinstance(inner, dict):
                 example = '{"yes": 0.9, "no": 0.1}'
                 raise FormatError(f"Row {row} has {quoted(listing)}. Write it as in {example}.")
             written = {trim(choice): str(number) for choice, number in inner.items()}
+            if (
+                len(scores) == 1
+            ):  # A pipeline gives only its best label unless it is asked for more.
+                given["label"], given["confidence"] = written.popitem()
         shares = {choice: _probability(cell, row) for choice, cell in written.items()}
         yield PredictionRecord(
             given["task"],

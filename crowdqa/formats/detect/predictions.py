@@ -11,6 +11,7 @@ from ..cells import parse_share
 from ..errors import Way, listed
 from ..mapping import CONTENT_ROLES
 from ..table import FILE_NAME, SAMPLE_ROWS
+from ..tools.model_outputs import scores_in
 from ..vocabulary import role_of
 from .proposal import Proposal
 
@@ -27,9 +28,16 @@ AS_PREDICTIONS: dict[str, Way] = {"They are a model's predictions": {"expect": "
 
 
 def predicted_columns(p: Proposal) -> list[str]:
-    """Return the columns that are headed as predictions, if a project can take those."""
+    """Return the columns that look like predictions, if a project can take those."""
     named = [*_HEADERS["label"].split(), "probabilities", "probs"]
-    return [n for n in p.free if normalise(n) in named and p.context.asked is not None]
+    found = [n for n in p.free if normalise(n) in named or _holds_scores(p, n)]
+    return found if p.context.asked is not None else []
+
+
+def _holds_scores(p: Proposal, name: str) -> bool:
+    """Return whether a column holds a Hugging Face pipeline's labels and scores."""
+    cells = p.table.sample(name)
+    return bool(cells) and all(map(scores_in, cells))
 
 
 def holds_predictions(p: Proposal) -> bool:
@@ -56,6 +64,7 @@ def propose_predictions(p: Proposal) -> None:
     choices = [choice for question in asked for choice in question.choices]
     for name in p.having("worker"):  # The option that names the workers' column names the models'.
         p.change(name, role="model")
+    p.choose("probabilities", [name for name in p.free if _holds_scores(p, name)])
     for role, headers in _HEADERS.items():
         for header in () if role == "model" and is_one_model else headers.split():
             p.choose(role, [n for n in p.free if normalise(n) == header and n not in choices])

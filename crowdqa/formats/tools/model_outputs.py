@@ -3,6 +3,7 @@
 Each record becomes a plain one with the keys task, model, prediction, confidence and probabilities.
 """
 
+import ast
 import json
 import math
 from collections.abc import Iterator
@@ -48,11 +49,25 @@ def is_scored(value: Any) -> bool:
     )
 
 
+def scores_in(cell: str) -> dict[str, Any]:
+    """Return the score of each label, if a cell holds a pipeline's result in JSON or Python."""
+    if "score" not in cell or not cell.lstrip().startswith(("[", "{")):
+        return {}
+    for parse in (json.loads, ast.literal_eval):
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            return (_scores({BARE: parse(cell.strip())}) or ([], {}))[1]
+    return {}
+
+
 def _scores(record: dict[str, Any]) -> tuple[list[str], dict[str, Any]] | None:
     """Return the keys that hold a pipeline's result, and its score for each label."""
     labels, scores = record.get("labels"), record.get("scores")
     if isinstance(labels, list) and isinstance(scores, list) and 0 < len(labels) == len(scores):
-        if all(type(score) is float for score in scores) and "sequence" in record:  # Zero-shot.
+        # This is how a zero-shot pipeline writes them. Workers' labels can have scores too, but
+        # those repeat and don't add up to 1.
+        are_shares = all(type(score) in (int, float) and 0 <= score <= 1 for score in scores)
+        is_whole = are_shares and len(set(map(as_text, labels))) == len(labels) > 1
+        if are_shares and ("sequence" in record or (is_whole and abs(sum(scores) - 1) < 0.001)):
             return ["labels", "scores"], dict(zip(map(as_text, labels), scores, strict=True))
         return None
     # Beside people's answers, scores are only what a tool suggested to them.
