@@ -113,11 +113,14 @@ def _options(request: HttpRequest, reading: Schema, mapping: str | None) -> dict
     """Return the options of a request, whose mapping may be a parameter, a field or a file."""
     options = reading.dict()
     sent = request.FILES.get("mapping")
-    given = [one for one in (options["mapping"], mapping, sent) if one]
-    if len(given) > 1:
+    if sum(map(bool, (options["mapping"], mapping, sent))) > 1:
         raise InvalidError("mapping", "Give it only once.")
     try:
-        text = sent.read(_MOST_MAPPING_BYTES).decode("utf-8-sig") if sent else next(iter(given), "")
+        text = (
+            sent.read(_MOST_MAPPING_BYTES).decode("utf-8-sig")
+            if sent
+            else mapping or options["mapping"]
+        )
         return options | {"mapping": text and Mapping.parse(text).as_text()}
     except (FormatError, UnicodeDecodeError) as error:
         raise InvalidError("mapping", plainly(error)) from None
