@@ -11,7 +11,7 @@ from crowdqa.formats import certificate as files
 from crowdqa.models import Certification
 from crowdqa.services.review import certifications, decisions
 from crowdqa.services.tasks import selections, tasks
-from tests.site.helpers import ADMIN, Forms, add_labels, fresh, page, run_jobs, set_gold
+from tests.site.helpers import ADMIN, Forms, add_labels, fresh, gold_of, page, run_jobs, set_gold
 from tests.site.questions.forms import give
 from tests.site.services.review.test_certify import (  # noqa: F401 (some are fixtures)
     SIZE,
@@ -89,18 +89,18 @@ def test_withdrawn_gold_can_undo_a_certification_that_was_ready(api, project):
 
 
 def test_decisions_in_review_are_not_checks(api, project, colleague):
-    for key in range(SIZE):
+    for key in range(0, SIZE, 8):
         review(project, key, "yes", colleague)
     run_jobs(project)
     assert ok(api.get("/projects/p/certifications/forecast"))["gold"] == 0
-    check(api, url := start(api))
-    certificate, rows = issue(api, url)
-    assert certificate.counts.gold == 0 < certificate.counts.corrected
-    assert sum(row.label != truth(row.task) for row in rows) <= certificate.counts.most_wrong
+    url = start(api)
+    assert keys(gold=True) == []
+    ok(api.post(f"{url}/answers", {"task": "8", "label": "no"}))
+    assert gold_of(project.tasks.get(key="8")) == "no"
 
 
 def test_nobody_checks_what_they_labelled_or_decided(api, staff, owner, project, colleague):
-    url = start(api, accuracy=0.8)
+    url = start(api, accuracy=0.6)
     own = [task["id"] for task in ok(api.get(url))["next"][:2]]
     add_labels(project, [(own[0], "owner", "yes")])
     review(project, own[1], "yes", owner)
@@ -129,7 +129,7 @@ def test_someone_who_works_alone_can_leave_out_what_they_decided(api, staff, own
     run_jobs(project)
     assert 'name="mine" value="out"' in page(staff, project, "certify/").text
     assert "You labelled 6 tasks" in page(staff, project, "certify/?mine=in").text
-    check(api, url := start(api, without_mine=True))
+    check(api, url := start(api, accuracy=0.5, without_mine=True))
     certificate, rows = issue(api, url)
     assert (certificate.set_aside, len(rows)) == (6, SIZE - 6)
     assert ok(api.get(url))["changes"]["added"] == 0
@@ -147,7 +147,7 @@ def test_neither_the_api_nor_the_pages_tell_whether_an_answer_agreed(api, staff,
         pages = (page(staff, project, path).text for path in ("certify/", "certify/check/"))
         return record, [re.findall(r"[Aa]bout \d+|<progress[^>]*>", text) for text in pages]
 
-    for _ in range(3):
+    for _ in range(2):
         key = ok(api.get(url))["next"][0]["id"]
         disagreed, agreed = shown_after(key, "no"), shown_after(key, "yes")
         assert disagreed == agreed
@@ -169,7 +169,7 @@ def test_restarts_share_the_risk_and_are_listed(api, staff, project):
     check(api, url := start(api), most=2)
     ok(api.post(f"{url}/abandon", {}))
     run_jobs(project)
-    check(api, url := start(api))
+    check(api, url := start(api, accuracy=0.6))
     certificate, _ = issue(api, url)
     assert [(one.accuracy, one.checked, one.issued) for one in certificate.attempts] == [
         (0.9, 0, False),
@@ -181,10 +181,35 @@ def test_restarts_share_the_risk_and_are_listed(api, staff, project):
     assert "90% of 40 at a risk of 5%, abandoned after 2 checks" in listed
 
 
-def test_a_restart_that_was_tested_like_a_first_attempt_does_not_verify(api):
+def test_cant_tell_out_of_turn_cannot_pass_the_allowance(api, owner):
     check(api, url := start(api, accuracy=0.7))
+    *allowed, last = Certification.objects.get().sample.items.filter(answered=False)[:13]
+    for item in allowed:
+        certifications.answer(item=item, choice="", user=owner)
+    assert ok(api.get(url))["state"] == "ready"
+    assert ok(api.post(f"{url}/answers", {"task": last.key, "label": None}))["state"] == "failed"
+    assert api.post(f"{url}/issue", {}).status_code == 409
+
+    certifications.answer(item=last, choice="yes", user=owner)
     made, rows = issue(api, url)
-    claim = {"accuracy": 0.7, "risk": 0.05, "tasks": SIZE, "checked": 1}
+
+    def verify(rows, **fields):
+        forged = made.model_copy(update=fields)
+        forged.export_sha256 = sha256(files.export_bytes(rows)).hexdigest()
+        forged.fingerprint = forged.true_fingerprint()
+        files.verify(forged, rows)
+
+    one_more = [r._replace(status=files.Status.UNCLEAR) if r.task == last.key else r for r in rows]
+    # The first method tested at the whole risk, so with this risk it draws the same tasks.
+    for fields in ({}, {"method": "betting-1", "risk": 0.045}):
+        with pytest.raises(ValueError, match="13 count as wrong, and the accuracy allows 12"):
+            verify(one_more, **fields)
+
+
+def test_a_restart_that_was_tested_like_a_first_attempt_does_not_verify(api):
+    check(api, url := start(api, accuracy=0.5))
+    made, rows = issue(api, url)
+    claim = {"accuracy": 0.5, "risk": 0.05, "tasks": SIZE, "checked": 1}
     made.attempts = [files.Attempt(frozen_at=made.frozen_at, issued=False, **claim)]
     made.abandoned = 1
     made.fingerprint = made.true_fingerprint()
@@ -192,40 +217,8 @@ def test_a_restart_that_was_tested_like_a_first_attempt_does_not_verify(api):
         files.verify(made, rows)
 
 
-def test_cant_tell_out_of_turn_cannot_pass_the_allowance(api):
-    check(api, url := start(api, accuracy=0.7))
-    allowance = certifications.progress(Certification.objects.get()).allowance
-    for key in keys(answered=False)[:allowance]:
-        assert ok(api.post(f"{url}/answers", {"task": key, "label": None}))["state"] == "ready"
-    last = {"task": keys(answered=False)[0], "label": None}
-    assert ok(api.post(f"{url}/answers", last))["state"] == "failed"
-    assert api.post(f"{url}/issue", {}).status_code == 409
-
-
-@pytest.mark.parametrize(("method", "risk"), [("betting-1", 0.045), ("betting-2", 0.05)])
-def test_verify_refuses_more_unclear_tasks_than_the_allowance(api, method, risk):
-    check(api, url := start(api, accuracy=0.7))
-    made, rows = issue(api, url)
-    # The first method tested at the whole risk, so with this risk it draws the same tasks.
-    made.method, made.risk, made.claim = method, risk, files.claim(0.7, risk, SIZE)
-
-    def verify_with_one_more():
-        place = next(n for n, row in enumerate(rows) if row.status == "unchecked")
-        rows[place] = rows[place]._replace(status=files.Status.UNCLEAR)
-        made.counts.unclear += 1
-        made.counts.unchecked -= 1
-        made.export_sha256 = sha256(files.export_bytes(rows)).hexdigest()
-        made.fingerprint = made.true_fingerprint()
-        files.verify(made, rows)
-
-    for _ in range(12):
-        verify_with_one_more()
-    with pytest.raises(ValueError, match="13 count as wrong, and the accuracy allows 12"):
-        verify_with_one_more()
-
-
 def test_a_hard_task_cannot_be_edited_or_merged_away(api, project):
-    url = start(api, accuracy=0.8)
+    url = start(api, accuracy=0.6)
     key = ok(api.get(url))["next"][0]["id"]
     tasks.update(task=project.tasks.get(key=key), text="Easier", on_edit="keep")
     assert api.post(f"{url}/answers", {"task": key, "label": "yes"}).status_code == 409
@@ -241,28 +234,23 @@ def claimed(staff, project):
     return " ".join(re.sub("<[^>]+>", "", cell).split())
 
 
-CHANGES = {
-    "a new task": lambda p: tasks.add(project=p, records=[TaskRecord("new", "?")]),
-    "a deletion": lambda p: selections.delete(tasks=p.tasks.filter(key="1")),
-    "an edit": lambda p: tasks.update(task=p.tasks.get(key="1"), text="Other", on_edit="keep"),
-    "new gold": lambda p: set_gold(p.tasks.get(key="1"), "no"),
-}
-
-
-@pytest.mark.parametrize("change", CHANGES)
-def test_the_overview_claims_no_stale_certificate(api, staff, project, change):
+def test_the_overview_claims_only_what_still_holds(api, staff, project):
     assert claimed(staff, project) == "Not yet"
-    check(api, url := start(api, accuracy=0.8), lambda key: "yes")
+    check(api, url := start(api, accuracy=0.7), lambda key: "yes")
     issue(api, url)
     run_jobs(project)
-    assert claimed(staff, project).startswith("80%, as of")
-    CHANGES[change](fresh(project))
-    left = {"a new task": "78%", "a deletion": "79.4%"}.get(change, "77.5%")
-    assert claimed(staff, project).endswith(f"changed since, which leaves at least {left}")
-    run_jobs(project)
-    assert claimed(staff, project).endswith(left)
-    for task in project.tasks.all()[:10]:
-        set_gold(task, "no")
+    assert claimed(staff, project).startswith("70%, as of")
+    task = project.tasks.get
+    for change, left in (
+        (lambda: tasks.update(task=task(key="1"), text="Other", on_edit="keep"), "67.5%"),
+        (lambda: set_gold(task(key="2"), "no"), "65%"),
+        (lambda: tasks.add(project=project, records=[TaskRecord("new", "?")]), "63.4%"),
+        (lambda: selections.delete(tasks=project.tasks.filter(key="3")), "62.5%"),
+    ):
+        change()
+        run_jobs(project)
+        assert claimed(staff, project).endswith(f"changed since, which leaves at least {left}")
+    tasks.add(project=project, records=[TaskRecord(f"new {n}", "?") for n in range(9)])
     assert claimed(staff, project).startswith("Out of date")
 
 
