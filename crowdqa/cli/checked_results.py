@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import Any, NamedTuple
 
 from scipy.special import bdtrc
@@ -53,14 +53,25 @@ class CheckedResults:
         return {key: one.extra.get(name, "") for key, one in self.results.items()}
 
 
-class _Export(NamedTuple):
+@dataclass
+class _Export:
     """A file of results. Each task's `gold` is its label."""
 
     dataset: Dataset
     prefix: str  # The columns of the wanted question begin with this.
 
+    @cached_property
+    def _headers(self) -> dict[str, str]:
+        names = {name for task in self.dataset.tasks.values() for name in task.extra}
+        return {name.casefold(): name for name in sorted(names)}
+
     def detail(self, task: TaskRecord, name: str) -> str:
-        return task.extra.get(self.prefix + name, "")
+        return task.extra.get(self._headers.get((self.prefix + name).casefold(), ""), "")
+
+    def columns(self, task: TaskRecord) -> Mapping[str, str]:
+        """Return a task's columns. One such as `prompt` is read as its text, but can group it."""
+        roles = self.dataset.mapping.columns.items()
+        return {name: task.text for name, column in roles if column.role == "text"} | task.extra
 
     def has(self, name: str) -> bool:
         return any(self.detail(task, name) for task in self.dataset.tasks.values())
@@ -91,7 +102,7 @@ def load(parser: ArgumentParser, given: Namespace) -> CheckedResults:
     question = _question(given, export, labels, checks)
     cell_of = cache(partial(question.cell_format.closest, question))
     results = {
-        key: Result(cell_of(label), _confidence(export, tasks[key]), tasks[key].extra)
+        key: Result(cell_of(label), _confidence(export, tasks[key]), export.columns(tasks[key]))
         for key, label in labels.items()
     }
     checks = {key: label and cell_of(label) for key, label in checks.items()}

@@ -41,6 +41,11 @@ def test_groups_are_corrected_and_compared(shares):
     assert shares(*saved, "--by", "System", encoding="utf-16") == rows
 
 
+def test_a_column_that_looks_like_the_tasks_text_can_group_them(shares):
+    results = RESULTS.replace("system", "prompt")
+    assert shares(results, CHECKS, "--by", "prompt") == shares(RESULTS, CHECKS, "--by", "system")
+
+
 def test_a_group_without_checks_is_left_empty(shares):
     row = shares(RESULTS + "C1,good,0.9,C\n", CHECKS, "--by", "system")["C", "good"]
     assert [row[name] for name in ("share", "counted", "difference")] == ["", "", ""]
