@@ -204,10 +204,11 @@ def test_labelling_goes_on_without_the_broker_and_all_catches_up(celery_site, sl
     assert not site.progress(slug)["stale"]
 
 
-def in_mid_write(site, slug):
-    return site.sql(
+def wait_for_first_write(site, slug):
+    site.wait_for_row(
         "SELECT 1 FROM crowdqa_consensus c JOIN crowdqa_project p ON p.id = c.project_id "
-        f"WHERE slug = '{slug}' AND labels > 0 LIMIT 1"
+        f"WHERE slug = '{slug}' AND labels > 0 LIMIT 1",
+        "the job to begin writing",
     )
 
 
@@ -219,10 +220,10 @@ def assert_half_written(site, slug):
 
 
 def test_a_job_killed_half_way_is_done_again(site, slug):
-    make_project(site, slug, tasks=12_000)
+    make_project(site, slug, tasks=6000)
     site.wait_for_model(slug)  # so that the next refit is the one with all the labels
-    given = post_simulated(site, slug, 12_000)
-    wait_for(lambda: in_mid_write(site, slug), "the job to begin writing")
+    given = post_simulated(site, slug, 6000)
+    wait_for_first_write(site, slug)
     (site.worker if site.postgres else site.web).stop()
     assert_half_written(site, slug)
     (site.worker.start if site.postgres else site.start_web)()
@@ -231,10 +232,10 @@ def test_a_job_killed_half_way_is_done_again(site, slug):
 
 def test_a_stalled_job_is_overtaken_and_cannot_undo_its_successor(celery_site, slug):
     site = celery_site
-    make_project(site, slug, tasks=12_000)
+    make_project(site, slug, tasks=6000)
     site.wait_for_model(slug)  # so that the next refit is the one with all the labels
-    given = post_simulated(site, slug, 12_000)
-    wait_for(lambda: in_mid_write(site, slug), "the job to begin writing")
+    given = post_simulated(site, slug, 6000)
+    wait_for_first_write(site, slug)
     site.worker.signal(signal.SIGSTOP)
     rival = site.process("rival", "celery -A tasks worker --concurrency 1 --hostname rival")
     try:

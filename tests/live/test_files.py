@@ -10,7 +10,7 @@ from tests.stack.site import program
 @pytest.mark.parametrize("progress", [0.1, 0.4])
 def test_an_import_killed_half_way_is_all_or_nothing_and_is_done_again(site, slug, progress):
     site.post("/projects", {"slug": slug, "choices": ["a", "b"]})
-    rows = "".join(f"{n // 4},w{n % 4},{'ab'[n // 4 % 2]}\n" for n in range(40_000))
+    rows = "".join(f"{n // 4},w{n % 4},{'ab'[n // 4 % 2]}\n" for n in range(24_000))
     response = site.api.post(
         f"/projects/{slug}/imports", files={"file": ("big.csv", f"task,worker,label\n{rows}")}
     )
@@ -27,7 +27,7 @@ def test_an_import_killed_half_way_is_all_or_nothing_and_is_done_again(site, slu
     (site.worker.start if site.postgres else site.start_web)()
     wait_for(lambda: status()["state"] == "done", "the import to be done again")
     site.wait_for_model(slug)
-    assert (site.progress(slug)["tasks"], site.progress(slug)["labels"]) == (10_000, 40_000)
+    assert (site.progress(slug)["tasks"], site.progress(slug)["labels"]) == (6000, 24_000)
 
 
 def test_a_project_moves_from_sqlite_to_postgres(embedded, celery_site, slug, tmp_path):

@@ -11,9 +11,9 @@ def test_rte_fed_in_over_time_ends_as_a_cold_fit(site, slug, shared_data, read_r
         f"/projects/{slug}/tasks",
         [{"id": r["task"], "text": r["text"]} for r in read_rows(folder / "tasks.csv")],
     )
-    for start in range(0, len(labels), 20):
-        site.post(f"/projects/{slug}/labels", labels[start : start + 20])
-        time.sleep(0.02)
+    for start in range(0, len(labels), 80):
+        site.post(f"/projects/{slug}/labels", labels[start : start + 80])
+        time.sleep(0.15)
     site.wait_for_model(slug)
 
     exported = {row["task"]: row for row in site.table(slug)}

@@ -185,4 +185,9 @@ class Site:
             f"WHERE slug = '{slug}' AND consistent AND refit_at IS NULL "
             "AND NOT EXISTS (SELECT 1 FROM crowdqa_change c WHERE c.project_id = p.id)"
         )
-        wait_for(lambda: self.sql(query), f"{slug} to be refitted", seconds)
+        self.wait_for_row(query, f"{slug} to be refitted", seconds)
+
+    def wait_for_row(self, query: str, what: str, seconds: float = 120) -> None:
+        # A new connection for each try would keep PostgreSQL busy.
+        with closing(self.connect()) as database:
+            wait_for(lambda: database.execute(query).fetchall(), what, seconds)
