@@ -7,7 +7,7 @@ BIN := .venv/bin
 install = $(if $(UV),$(UV) pip install --python $(1)/bin/python,$(1)/bin/python -m pip install) --quiet
 INSTALL := $(call install,.venv) --constraint constraints.txt --editable
 
-.PHONY: demo kernels quick test test-live test-servers test-site test-rest test-sql test-postgres test-newest test-real-model lint
+.PHONY: demo kernels quick test test-celery test-live test-servers test-site test-rest test-sql test-postgres test-newest test-real-model lint
 
 demo: .venv/.run
 	$(BIN)/crowdqa demo --port $(PORT)
@@ -20,23 +20,26 @@ quick: kernels
 	$(BIN)/pytest --quiet --numprocesses auto -m "not slow" tests/formats tests/site
 
 # The tests come in parts, the longest first, so that CI can run them side by side. The live parts
-# often wait for a server, so the others run under `nice` and take the time that those leave.
-test: test-live test-servers test-site test-rest test-sql
+# often wait for a server, so the others give way to them.
+test: test-celery test-live test-site test-rest test-servers test-sql
+
+test-celery: .venv/.dev
+	$(BIN)/pytest tests/live -m celery_site
 
 test-live: .venv/.dev
-	$(BIN)/pytest tests/live -m "not servers"
-
-test-servers: .venv/.dev
-	$(BIN)/pytest tests/live -m servers
+	$(BIN)/pytest tests/live -m "not celery_site and not servers"
 
 test-site: .venv/.dev
 	nice -n 3 $(BIN)/pytest tests/site
 
 test-rest: .venv/.dev
-	nice $(BIN)/pytest --ignore tests/live --ignore tests/site
+	nice -n 3 $(BIN)/pytest --ignore tests/live --ignore tests/site
+
+test-servers: .venv/.dev
+	$(BIN)/pytest tests/live -m servers
 
 test-sql: .venv/.dev
-	CROWDQA_TEST_POSTGRES=1 nice $(BIN)/pytest -m "not slow" tests/site/db \
+	CROWDQA_TEST_POSTGRES=1 nice -n 3 $(BIN)/pytest -m "not slow" tests/site/db \
 		$(addprefix tests/site/services/,fitting transfer work)
 
 # `test` repeats only the folders with the most SQL of their own, to keep CI within its time.

@@ -21,7 +21,9 @@ def pytest_collection_modifyitems(items):
     """Mark the tests that need the costly fixtures, so that only one part of CI starts them."""
     for item in items:
         site = item.callspec.params.get("site") if hasattr(item, "callspec") else None
-        if site == "celery_site" or {"postgres", "installed"} & set(item.fixturenames):
+        if "celery_site" in (site, *item.fixturenames):
+            item.add_marker("celery_site")
+        elif {"postgres", "installed"} & set(item.fixturenames):
             item.add_marker("servers")
 
 
