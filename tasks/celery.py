@@ -66,6 +66,14 @@ def _log_as_the_site_does(loglevel: int, **_: object) -> None:
     logging.getLogger().setLevel(loglevel)
 
 
+@signals.worker_init.connect
+def _load_before_forking(**_: object) -> None:
+    """Load the kernels once for all of a worker's processes, which then share that memory."""
+    from inference.engine.ep import warm_up
+
+    warm_up()
+
+
 @signals.task_prerun.connect
 def _drop_a_broken_connection(**_: object) -> None:
     close_old_connections()
