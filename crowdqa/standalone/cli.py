@@ -48,6 +48,7 @@ _ON_FILES = (
 # These commands are named with the prefix "crowdqa_", because they also appear in a host's
 # manage.py.
 _PREFIXED = ("token", "import", "export", "restore", "refit")
+_COMPILING = "Compiling the model for this machine, which takes some seconds the first time."
 _OBJECTS_BETWEEN_COLLECTIONS = 5_000_000
 # These variables are cleared for a throwaway demo, to keep it away from a real site's servers.
 _SERVERS = ("DATABASE_URL", "REDIS_URL", "CROWDQA_S3_BUCKET", "CROWDQA_S3_ENDPOINT")
@@ -55,6 +56,7 @@ _SERVERS = ("DATABASE_URL", "REDIS_URL", "CROWDQA_S3_BUCKET", "CROWDQA_S3_ENDPOI
 
 def main() -> None:
     command, *arguments = sys.argv[1:] or ["--help"]
+    atexit.register(gc.freeze)  # This spares Python a search of all its objects as it exits.
     try:
         if command in ("-h", "--help"):
             print(USAGE, end="")
@@ -78,12 +80,16 @@ def main() -> None:
 
 def _on_files(command: str, arguments: list[str]) -> None:
     # A file becomes millions of objects that stay in use. By default Python would search them for
-    # garbage again and again, and once more at exit.
-    atexit.register(gc.freeze)
+    # garbage again and again.
     usual = gc.get_threshold()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
-        import_module(f"crowdqa.cli.{command.replace('-', '_')}").main(arguments)
+        from inference.engine.jit import when_compiling
+
+        from ..cli.files import note
+
+        with when_compiling(lambda: note(_COMPILING)):
+            import_module(f"crowdqa.cli.{command.replace('-', '_')}").main(arguments)
     finally:
         gc.set_threshold(*usual)
 
