@@ -13,7 +13,7 @@ from django.apps import apps
 from django.contrib import admin
 from django.core.files.base import ContentFile
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.db import transaction
+from django.db import connection, transaction
 from django.test import Client
 from django.urls import URLResolver, get_resolver, resolve
 
@@ -416,8 +416,10 @@ def new_file():
 
 def stored():
     models = apps.get_app_config("crowdqa").get_models(include_auto_created=True)
-    kept = (model for model in models if model is not Counter)
-    return [list(model.objects.order_by("pk").values_list()) for model in kept]
+    tables = (model._meta.db_table for model in models if model is not Counter)
+    # This runs after every request, and the ORM would take most of the test's time.
+    with connection.cursor() as cursor:
+        return [cursor.execute(f"SELECT * FROM {table} ORDER BY 1").fetchall() for table in tables]
 
 
 def send(client, row, ids):
