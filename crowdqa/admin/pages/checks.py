@@ -4,7 +4,7 @@ from math import ceil
 from typing import Any, NamedTuple
 
 from django.contrib import messages
-from django.db.models import QuerySet
+from django.db.models import Exists, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.http import urlencode
@@ -14,7 +14,7 @@ from ...kinds import Question
 from ...models import Project, Sample, SampleItem
 from ...services.errors import ConflictError, InvalidError
 from ...services.review import audits, certifications, checking
-from ...services.samples import accuracy, drawing
+from ...services.samples import accuracy, drawing, strata
 from ...services.tasks import origins
 from ...services.tasks.task_filter import EVERY_TASK, EXTRA, IMPORT, TaskFilter
 from . import blind, frame
@@ -50,6 +50,10 @@ class Scope(NamedTuple):
         text = "&".join(filter(None, [given.get("filter"), urlencode(added)]))
         return cls(project, question, TaskFilter.parse(project, text), sample)
 
+    @property
+    def is_of_models(self) -> bool:
+        return bool(self.sample and self.sample.purpose == Sample.Purpose.MODELS)
+
     def url(self, page: str = "", **more: Any) -> str:
         """Return the address of a page below the tab's own, about the same checks."""
         own: dict[str, Any] = {"question": self.question.id, "filter": str(self.tasks)}
@@ -59,7 +63,10 @@ class Scope(NamedTuple):
 
     def waiting(self, user: Any = None) -> QuerySet[SampleItem]:
         if self.sample:
-            return drawing.unanswered(self.sample.items.all(), user)
+            items = drawing.unanswered(self.sample.items.all(), user)
+            # Models are judged by a task's gold, wherever that came from.
+            is_known = Exists(strata.known_answers(self.question))
+            return items.exclude(is_known) if self.is_of_models else items
         return drawing.waiting(self.project, self.question, self.tasks, user)
 
     def changeable(self, user: Any) -> QuerySet[SampleItem]:
@@ -159,8 +166,7 @@ def next_check(request: HttpRequest, project: Project) -> HttpResponse:
             request,
             "You labelled or decided the tasks that are left, so someone else must check them.",
         )
-    is_of_models = scope.sample and scope.sample.purpose == Sample.Purpose.MODELS
-    return redirect(frame.url("models", project) if is_of_models else scope.url())
+    return redirect(frame.url("models", project) if scope.is_of_models else scope.url())
 
 
 @require_http_methods(["GET", "HEAD", "POST"])

@@ -131,7 +131,7 @@ def record(*, item: SampleItem, choice: Any, user: Any, shown_at: datetime | Non
     item.answered, item.reviewer = True, name
     item.answered_at = stored.answered_at or timezone.now()
     others = task.project.samples.filter(question=sample.question, finished=False)
-    shared = Q(sample__in=others.exclude(purpose=Purpose.MODELS), gold=False, edited=False)
+    shared = Q(sample__in=others, gold=False, edited=False)
     shared &= Q(answered=False) | Q(reviewer=name)
     SampleItem.objects.filter(Q(pk=item.pk) | shared, task=task).update(
         answered=True, answer=item.answer, reviewer=name, answered_at=item.answered_at

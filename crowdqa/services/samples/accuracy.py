@@ -12,6 +12,8 @@ from .strata import Member, Stratum
 
 # The figures move only after this many answers, so they don't give away whether one agreed.
 STEP = 10
+# Some strata, each with the members that are a uniform sample of it.
+_Counted = list[tuple[Stratum, list[Member]]]
 
 
 class Accuracy(NamedTuple):
@@ -29,7 +31,8 @@ class Accuracy(NamedTuple):
     covered: int = 0  # The number of results that the figures speak of.
     changed: int = 0  # These of them have changed since the draw, which widens the interval.
     uncovered: int = 0  # These results are newer than the checks, or have too few of their own.
-    outdated: bool = False  # Whether some checks were dropped because their results changed.
+    # What the checks found of results that have since changed too much for them to count.
+    outdated: "Accuracy | None" = None
     waiting: int = 0  # These tasks are drawn, and not yet answered.
 
     @property
@@ -50,42 +53,56 @@ def of(project: Project, question: Question, tasks: TaskFilter = EVERY_TASK) -> 
     """Measure the accuracy of one question's results, or of those that a filter takes."""
     found = strata.of(project, question, tasks)
     waiting = drawing.waiting(project, question, tasks).filter(passed=False).count() if found else 0
-    fresh = [stratum for stratum in found if stratum.checks and not stratum.is_stale]
-    counted = _counted(fresh, in_steps=bool(waiting))
-    answered = [member for _, members in counted for member in members if member.answered]
-    covered = sum(stratum.size for stratum, _ in counted)
-    is_enough = len(answered) >= min(STEP, sum(stratum.size for stratum in found))
-    if not (is_enough and any(member.answer for member in answered)):
-        counted, covered = [], 0
+    least = min(STEP, sum(stratum.size for stratum in found))
+    checked = [stratum for stratum in found if stratum.checks]
+    counted = _counted([one for one in checked if not one.is_stale], least, in_steps=bool(waiting))
+    outdated = _counted([one for one in checked if one.is_stale], least, in_steps=bool(waiting))
     uncovered = drawing.checkable(project, question, tasks)
     for stratum, _ in counted:
         uncovered = uncovered.exclude(task__in=stratum.rows.exclude(task=None).values("task"))
-    known = Accuracy(
-        question,
+    return _as_of_now(_at_the_draw(question, counted), counted)._replace(
         uncovered=uncovered.count(),
-        outdated=any(stratum.checks and stratum.is_stale for stratum in found),
         waiting=waiting,
+        outdated=_at_the_draw(question, outdated) if outdated else None,
     )
+
+
+def _at_the_draw(question: Question, counted: _Counted) -> Accuracy:
+    """Measure the results as they were frozen."""
     if not counted:
-        return known
+        return Accuracy(question)
     tallies = [tally(stratum.size, members, question) for stratum, members in counted]
+    answered = [member for _, members in counted for member in members if member.answered]
+    covered = sum(one.size for one in tallies)
     share, low, high = running_interval(tallies)
-    # A result that was corrected in Review is known to have gone from wrong to right. Any other
-    # that has changed may have gone either way.
-    gain = sum(stratum.changes.corrected for stratum, _ in counted) / covered
-    changed = sum(stratum.changes.changed for stratum, _ in counted)
-    confidence = sum(stratum.total_confidence() for stratum, _ in counted)
-    return known._replace(
+    return Accuracy(
+        question,
         checks=len(answered),
         right=sum(one.hits for one in tallies),
         unclear=sum(not member.answer for member in answered),
         unanswered=sum(one.drawn for one in tallies) - len(answered),
-        accuracy=min(share + gain, 1.0),
-        low=min(max(low + gain - changed / covered, 0.0), 1.0),
-        high=min(high + gain + changed / covered, 1.0),
-        claimed=confidence / covered,
+        accuracy=share,
+        low=low,
+        high=high,
+        claimed=sum(stratum.total_confidence() for stratum, _ in counted) / covered,
         covered=covered,
-        changed=changed,
+        changed=sum(stratum.changes.changed for stratum, _ in counted),
+    )
+
+
+def _as_of_now(then: Accuracy, counted: _Counted) -> Accuracy:
+    """Allow for the unchecked results that have changed since the draw.
+
+    One that was corrected in Review went from wrong to right. Any other may have gone either way.
+    """
+    if then.accuracy is None or then.low is None or then.high is None:
+        return then
+    gain = sum(stratum.changes.corrected for stratum, _ in counted) / then.covered
+    doubt = then.changed / then.covered
+    return then._replace(
+        accuracy=min(then.accuracy + gain, 1.0),
+        low=min(max(then.low + gain - doubt, 0.0), 1.0),
+        high=min(then.high + gain + doubt, 1.0),
     )
 
 
@@ -94,8 +111,11 @@ def tally(size: int, members: list[Member], question: Question) -> Tally:
     return Tally(size, len(members), right, sum(not member.answer for member in members))
 
 
-def _counted(found: list[Stratum], *, in_steps: bool) -> list[tuple[Stratum, list[Member]]]:
-    """Return each stratum that has checks, with them. The latest wait until a step is complete."""
+def _counted(found: list[Stratum], least: int, *, in_steps: bool) -> _Counted:
+    """Return the strata with their checks, or nothing if there are too few.
+
+    With `in_steps`, the latest checks are held back until a step is complete.
+    """
     answered = [member for stratum in found for member in stratum.checks if member.answered]
     answered.sort(key=lambda member: member.answered_at.timestamp() if member.answered_at else 0)
     held_back = answered[len(answered) // STEP * STEP :] if in_steps else []
@@ -103,4 +123,6 @@ def _counted(found: list[Stratum], *, in_steps: bool) -> list[tuple[Stratum, lis
         (stratum, strata.prefix(m._replace(settled=m not in held_back) for m in stratum.checks))
         for stratum in found
     ]
-    return [(stratum, members) for stratum, members in counted if members]
+    answers = [member.answer for _, members in counted for member in members if member.answered]
+    is_enough = len(answers) >= least and any(answers)
+    return [(stratum, members) for stratum, members in counted if members and is_enough]

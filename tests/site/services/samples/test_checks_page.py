@@ -9,12 +9,14 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db.models import F
 
+from crowdqa.formats import PredictionRecord, TaskRecord
 from crowdqa.models import SampleItem
 from crowdqa.services.people import workers
 from crowdqa.services.review import audits
+from crowdqa.services.tasks import selections, tasks
 from crowdqa.services.tasks.task_filter import TaskFilter
-from crowdqa.services.transfer import archives
-from tests.site.helpers import ADMIN, Forms, content, page, run_jobs
+from crowdqa.services.transfer import archives, imports
+from tests.site.helpers import ADMIN, Forms, add_labels, content, fresh, page, run_jobs
 from tests.site.services.samples.checkers import add_batch, check, measure, truth, waiting
 
 
@@ -168,3 +170,27 @@ def test_each_import_can_be_checked_alone_even_after_a_restore(api, staff, batch
     assert re.findall(r'<option value="(may[^"]+)"', report) == ["may.csv (2)", "may.csv"]
     second = TaskFilter.parse(copy, "import=may.csv+(2)")
     assert sorted(check(copy, owner, 50, second)) == ["104", "105", "106"]
+
+
+def test_a_figure_whose_results_have_changed_is_shown_as_out_of_date(staff, batch, owner):
+    check(batch, owner, 10)
+    was = measure(batch).accuracy
+    selections.relabel(tasks=batch.tasks.filter(gold_count=0))
+    add_labels(batch, [(key, "cy", "no") for key in range(100)])
+    run_jobs(batch)
+    assert f"When they were drawn, {was:.0%} of 100 results were right" in card(staff, batch)
+    assert "Out of date" in card(staff, batch)
+    assert "Check 50 tasks" in card(staff, batch)
+
+
+def test_a_task_that_is_checked_for_accuracy_is_not_asked_again_for_the_models(staff, batch, owner):
+    said = [PredictionRecord(str(key), "model", truth(key), 0.99) for key in range(100, 130)]
+    tasks.add(project=batch, records=[TaskRecord(one.task, f"Task {one.task}") for one in said])
+    imports.add(project=fresh(batch), predicted=said)
+    run_jobs(batch)
+    sample = batch.samples.get(purpose="models")
+    url = f"{ADMIN}/project/{batch.pk}/checks/next/?sample={sample.pk}"
+    first = shown(screen := staff.get(url))
+    answer(staff, screen)
+    assert first not in check(batch, owner, 200, TaskFilter.parse(batch, "search=Task+1"))
+    assert staff.get(url).url.endswith("/models/")

@@ -85,7 +85,8 @@ def test_checks_of_results_that_have_since_changed_are_replaced(batch, owner):
     selections.relabel(tasks=rest)
     add_labels(batch, [(task.key, w, truth(task.key)) for task in rest for w in ("cy", "di")])
     run_jobs(batch)
-    assert (measure(batch).measured, measure(batch).outdated) == (False, True)
+    assert not measure(batch).measured
+    assert measure(batch).outdated == before._replace(changed=measure(batch).outdated.changed)
     check(batch, owner, 10)
     assert (measure(batch).accuracy, measure(batch).covered) == (1, 90)
     [first] = strata.of(batch, batch.form.main, current=False)
