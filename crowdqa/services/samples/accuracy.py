@@ -2,10 +2,12 @@
 
 from typing import NamedTuple
 
+from django.db.models import Exists, OuterRef
+
 from inference.analysis.sampling import Tally, running_interval
 
 from ...kinds import Question
-from ...models import Project
+from ...models import Project, SampleItem
 from ..tasks.task_filter import EVERY_TASK, TaskFilter
 from . import drawing, strata
 from .strata import Member, Stratum
@@ -57,11 +59,10 @@ def of(project: Project, question: Question, tasks: TaskFilter = EVERY_TASK) -> 
     checked = [stratum for stratum in found if stratum.checks]
     counted = _counted([one for one in checked if not one.is_stale], least, in_steps=bool(waiting))
     outdated = _counted([one for one in checked if one.is_stale], least, in_steps=bool(waiting))
-    uncovered = drawing.checkable(project, question, tasks)
-    for stratum, _ in counted:
-        uncovered = uncovered.exclude(task__in=stratum.rows.exclude(task=None).values("task"))
+    samples = [stratum.sample for stratum, _ in counted]
+    is_covered = Exists(SampleItem.objects.filter(task=OuterRef("task"), sample__in=samples))
     return _as_of_now(_at_the_draw(question, counted), counted)._replace(
-        uncovered=uncovered.count(),
+        uncovered=drawing.checkable(project, question, tasks).exclude(is_covered).count(),
         waiting=waiting,
         outdated=_at_the_draw(question, outdated) if outdated else None,
     )

@@ -71,29 +71,25 @@ class Stratum:
 
     @cached_property
     def changes(self) -> Changes:
-        known_now = known_answers(self.question)
+        question, known = self.question, known_answers(self.question)
+        now = Estimate.objects.filter(task=OuterRef("task"), question=question.id, applies=True)
+        rows = self.rows.annotate(text=_text(question))
+
+        def groups(among: QuerySet, cell: QuerySet) -> list[tuple[bool, int]]:
+            """Return how many of these rows have a frozen result that agrees with the cell."""
+            cells = among.annotate(cell=Subquery(cell)).values_list("text", "label", "cell")
+            return [(_agree(question, *row), n) for *row, n in cells.annotate(Count("pk"))]
+
+        decided = groups(rows.filter(Exists(known), answer=""), known.values("cell"))
         # Relabelling takes a check's gold away, and the result can then change like any other.
-        unchecked = self.rows.filter(Q(answer="") | (~Q(task=None) & ~Exists(known_now)))
-        now = Estimate.objects.filter(
-            task=OuterRef("task"), question=self.question.id, applies=True
+        is_free = ~Exists(known) & (Q(answer="") | Q(task__isnull=False))
+        moved = rows.filter(~Exists(now.filter(label=OuterRef("label"))), is_free, edited=False)
+        changed = sum(n for agrees, n in groups(moved, now.values("label")) if not agrees)
+        return Changes(
+            changed=changed + rows.filter(edited=True).filter(is_free).count(),
+            decided=sum(n for _, n in decided),
+            corrected=sum(n for agrees, n in decided if not agrees),
         )
-        rows = unchecked.annotate(
-            now=Subquery(now.values("label")),
-            known=Subquery(known_now.values("cell")),
-            text=_text(self.question),
-        )
-        differing = rows.filter(
-            Q(edited=True) | Q(now=None) | ~Q(now=F("label")) | Q(known__isnull=False)
-        )
-        changed = decided = corrected = 0
-        groups = differing.values_list("label", "now", "known", "edited", "text")
-        for label, label_now, known, edited, text, count in groups.annotate(Count("pk")):
-            if known:
-                decided += count
-                corrected += count * (not _agree(self.question, text, label, known))
-            elif edited or not _agree(self.question, text, label, label_now or ""):
-                changed += count
-        return Changes(changed, decided, corrected)
 
     @property
     def is_stale(self) -> bool:
@@ -173,5 +169,5 @@ def _text(question: Question) -> F | Value:
     return F("task__text") if question.reads_text else Value("")
 
 
-def _agree(question: Question, text: str | None, label: str, truth: str) -> bool:
-    return question.for_task(TaskContent(text or "")).agrees(label, truth)
+def _agree(question: Question, text: str | None, label: str, truth: str | None) -> bool:
+    return question.for_task(TaskContent(text or "")).agrees(label, truth or "")
