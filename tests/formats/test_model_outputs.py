@@ -46,6 +46,7 @@ SCORES = [{"label": "owl", "score": 0.25}, {"label": "fox", "score": 0.75}]
     [
         {"output": SCORES},
         {"prediction": [SCORES]},
+        {"output": [one | {"score": str(one["score"])} for one in SCORES]},
         {"labels": ["fox", "owl"], "scores": [0.75, 0.25]},
         {"sequence": "A red tail.", "labels": ["fox", "owl"], "scores": [0.75, 0.25]},
     ],

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from ...kinds.spelling import normalise
+from ...kinds.spelling import as_number, normalise
 from ..errors import FormatError, Notes, listed, quoted
 from ..values import as_text
 from ..vocabulary import role_of
@@ -95,7 +95,7 @@ def _pipeline_result(record: dict[str, Any]) -> dict[str, Any]:
 
 
 def _score(scores: dict[str, Any]) -> Any:
-    return lambda label: scores[label] if isinstance(scores[label], int | float) else 0
+    return lambda label: float(as_number(as_text(scores[label])) or 0)
 
 
 def _at(value: Any, *path: Any) -> Any:
