@@ -6,6 +6,14 @@ import django.db.models.deletion
 from django.db import migrations, models
 from django.db.models.functions import Coalesce
 
+GOLD_SOURCES = [
+    ("", "Given by a requester"),
+    ("consensus", "Taken from the consensus"),
+    ("review", "Decided in review"),
+    ("audit", "Given in a random check"),
+    ("certify", "Decided in a certification"),
+]
+
 
 def describe_audits(apps: Any, schema_editor: Any) -> None:
     def rows(name: str) -> Any:
@@ -186,6 +194,16 @@ class Migration(migrations.Migration):
                 condition=models.Q(("finished", False), ("purpose", "audit")),
                 name="crowdqa_audit_one_at_a_time",
             ),
+        ),
+        *(
+            migrations.AlterField(
+                model, name, models.CharField(blank=True, choices=GOLD_SOURCES, max_length=9)
+            )
+            for model, name in (
+                ("gold", "source"),
+                ("decision", "undoable_in"),
+                ("decision", "source_before"),
+            )
         ),
         migrations.RunPython(describe_audits, migrations.RunPython.noop),
     ]

@@ -122,7 +122,7 @@ class Gold(models.Model):
         GIVEN = "", "Given by a requester"
         CONSENSUS = "consensus", "Taken from the consensus"
         REVIEW = "review", "Decided in review"
-        AUDIT = "audit", "Decided in an audit"
+        AUDIT = "audit", "Given in a random check"
         CERTIFY = "certify", "Decided in a certification"
 
     # Gold from these sources is mixed into workers' tasks. Reviewed tasks are hard, so they would

@@ -11,9 +11,9 @@ from django.utils.http import urlencode
 from django.views.decorators.http import require_http_methods, require_safe
 
 from ...kinds import Question
-from ...models import Project, Sample, SampleItem
+from ...models import Certification, Project, Sample, SampleItem
 from ...services.errors import ConflictError, InvalidError
-from ...services.review import audits, certifications, checking
+from ...services.review import audits, certifications, checking, staleness
 from ...services.samples import accuracy, drawing, strata
 from ...services.tasks import origins
 from ...services.tasks.task_filter import EVERY_TASK, EXTRA, IMPORT, TaskFilter
@@ -82,12 +82,23 @@ class Card(NamedTuple):
     url: str
     size: int
     minutes: int
+    # A certificate that speaks of all the results as they are now. No checks are then asked for.
+    certified: Certification | None = None
 
 
-def cards(project: Project) -> list[Card]:
+def cards(project: Project, standings: list[staleness.Standing]) -> list[Card]:
     """Return a card for each question that has results which could be wrong."""
     found = (_card(Scope(project, one)) for one in project.form.inferred if not one.retired)
-    return [card for card in found if card.found.measured or card.found.can_improve]
+    certified = {
+        one.question.id: one.certification
+        for one in standings
+        if one.is_current and not (one.certification.left_out or one.certification.set_aside)
+    }
+    return [
+        card._replace(certified=certified.get(card.found.question.id))
+        for card in found
+        if card.found.measured or card.found.can_improve
+    ]
 
 
 def _card(scope: Scope, size: int = 0) -> Card:

@@ -85,8 +85,8 @@ def overview(request: HttpRequest, project: Project) -> HttpResponse:
             (name, title, state.closed.get(name, 0)) for name, title in Consensus.Closed.choices
         ],
         **_next_step(project, state),
-        "accuracies": checks.cards(project),
-        "certified": staleness.standings(project),
+        "certified": (standings := staleness.standings(project)),
+        "accuracies": checks.cards(project, standings),
         "latest": _latest(project),
         "paused": project.workers.exclude(paused="")[:_LATEST],
         "history": len(history) > 1

@@ -12,7 +12,7 @@ from django.db.models import F
 from crowdqa.formats import PredictionRecord, TaskRecord
 from crowdqa.models import SampleItem
 from crowdqa.services.people import workers
-from crowdqa.services.review import audits
+from crowdqa.services.review import audits, certificates, certifications
 from crowdqa.services.tasks import selections, tasks
 from crowdqa.services.tasks.task_filter import TaskFilter
 from crowdqa.services.transfer import archives, imports
@@ -194,3 +194,14 @@ def test_a_task_that_is_checked_for_accuracy_is_not_asked_again_for_the_models(s
     answer(staff, screen)
     assert first not in check(batch, owner, 200, TaskFilter.parse(batch, "search=Task+1"))
     assert staff.get(url).url.endswith("/models/")
+
+
+def test_a_certificate_stands_in_for_the_checks_until_new_tasks_come(staff, batch, owner):
+    run = certifications.start(project=batch, accuracy=0.5, risk=0.05)
+    while items := certifications.wanted(run, certifications.progress(run), owner).own:
+        certifications.answer(item=items[0], choice=truth(items[0].key), user=owner)
+    certificates.issue(certification=run)
+    assert "At least 50%" in card(staff, batch)
+    assert "<form" not in card(staff, batch)
+    add_batch(batch, range(100, 110))
+    assert "Not yet measured" in card(staff, batch)
