@@ -94,6 +94,10 @@ class Column:
     missing: tuple[str, ...] = ()  # The cells that mean no value in this column.
     reason: str = ""  # Why the role was proposed. It has no effect on the reading.
 
+    def __post_init__(self) -> None:
+        if self.role not in ("label", "tick", "gold", "choices"):
+            object.__setattr__(self, "question", "")
+
 
 def _as_column(value: Any) -> Any:
     return {"role": value} if isinstance(value, str) else value

@@ -1,7 +1,7 @@
 """The entry points, which take a file through its three steps: read, detect and apply."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -12,10 +12,10 @@ from .mapping import Mapping
 from .options import READING, Options, merged
 from .records import Context, Dataset, PredictionRecord, QuestionRecord
 from .sources import Source
-from .table import Table
+from .table import SAMPLE_ROWS, Table
 
-# Trying a way means reading the file again, so on a larger table they are offered untried.
-_MOST_CELLS_TRIED = 200_000
+# Trying a way means applying a mapping again, so only the top of a large table is used for that.
+_CELLS_TRIED, _MEDIA_TRIED = 50_000, 100
 _MOST_TRIALS, _MOST_STEPS, _MOST_WAYS = 60, 3, 12
 
 
@@ -61,9 +61,8 @@ def inspect(
     reader = _Reader(Source(source, name), Context(**known))
     given = {"expect": expect, **vars(options)}
     found = reader.attempt(given)
-    table, error = found.table, found.error
-    if error and table and len(table.rows) * len(table.columns) <= _MOST_CELLS_TRIED:
-        reader.keep_working_ways(error, given)
+    if found.error and found.table:
+        reader.keep_working_ways(found.error, given, found.table)
     return found
 
 
@@ -84,6 +83,16 @@ def read_predictions(
     return dataset.predictions, dataset.notes
 
 
+def _top_of(table: Table) -> Table:
+    count = max(_CELLS_TRIED // max(len(table.columns), 1), SAMPLE_ROWS)
+    if len(table.loose) + len(table.media) > _MEDIA_TRIED:
+        table = replace(table, loose=[], media={})
+    if len(table.rows) > count:
+        table = replace(table)
+        table.keep_rows(range(count))
+    return table
+
+
 @dataclass
 class _Reader:
     source: Source
@@ -100,6 +109,7 @@ class _Reader:
             if settings not in self.tables:
                 self.tables[settings] = self.source.table(options, notes := Notes()), notes
             table, notes = self.tables[settings]
+            table = _top_of(table) if self.trials else table
             proposal = Proposal(table, options, self.context, given["expect"])
             detect(proposal)
             dataset = apply(proposal.table, proposal.mapping(), self.context)
@@ -112,10 +122,12 @@ class _Reader:
         dataset.notes = [*notes.as_list(), *proposal.notes.as_list(), *dataset.notes]
         return Inspection(proposal.table, dataset.mapping, dataset)
 
-    def keep_working_ways(self, error: FormatError, given: dict[str, Any]) -> None:
+    def keep_working_ways(self, error: FormatError, given: dict[str, Any], table: Table) -> None:
         """Try each of a refusal's ways on the file, so that only those that work are advised."""
         faults: list[FormatError] = []
         working = self._working(error.ways, given, _MOST_STEPS, faults)
+        if not working and _top_of(table) is not table:
+            return  # The rest of the table may hold what its top lacks.
         error.see = [*error.see, *(n for way in error.ways.values() for n in way if n != "mapping")]
         error.ways = dict(list(working.items())[:_MOST_WAYS])
         if faults and not working and faults[0].cause != error.cause:
@@ -135,8 +147,9 @@ class _Reader:
             if not (error := self.attempt(both).error):
                 working[caption] = way
             elif error.ways and steps > 1:
-                # A later answer must not take back an earlier one.
-                new = {c: w for c, w in error.ways.items() if w.keys() & way.keys() <= {"mapping"}}
+                # A later answer must not take back an earlier one, or what the file holds.
+                settled = {*way, "expect"} - {"mapping"}
+                new = {c: w for c, w in error.ways.items() if settled.isdisjoint(w)}
                 for further, more in self._working(new, both, steps - 1, faults).items():
                     working[f"{caption}, and {further[0].lower()}{further[1:]}"] = merged(way, more)
             else:

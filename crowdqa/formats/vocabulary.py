@@ -118,7 +118,8 @@ _WRAPPED = re.compile(r"answer\.(.+?)(?:\.(?:labels?|on))?|(?:answers\.|output:)
 # These words mark a column that sums up the workers' labels, or says something else about them.
 _SUMMARY = re.compile(
     r"(?:^|[\W_])(?:gold|truth|majority|consensus|final|most|mode|mean|avg|average|median|sum|total"
-    r"|counts?|num|agreement|confidence|aggregated?|adjudicated|predicted|prediction)(?:$|[\W_])",
+    r"|counts?|num|agreement|confidence|aggregated?|adjudicated|predicted|prediction"
+    r"|comments?|notes?|reason|rationale|explanation)(?:$|[\W_])",
     re.I,
 )
 _GOLD = re.compile(

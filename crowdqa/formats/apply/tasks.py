@@ -10,7 +10,7 @@ from ...kinds.multi.cells import NONE_APPLY
 from ...kinds.spelling import as_whole_number, folded, trim
 from ..cells import content_key, parse_choices
 from ..cleaning.draft import Draft
-from ..errors import FormatError, listed, quoted
+from ..errors import FormatError, Ways, listed, quoted
 from ..mapping import CONTENT_ROLES
 from ..records import Context, TaskRecord
 from ..table import Table
@@ -105,6 +105,7 @@ def _read_list(rows: Rows, details: dict[Slot, list[str]], table: Table, draft: 
             raise table.refusal(
                 f"{both} are different tasks with the same id, {quoted(key)}. Change one, or "
                 "choose another column.",
+                _other_ids(table),
                 see=["task_column"],
             )
         draft.merge(earlier, task)
@@ -112,6 +113,11 @@ def _read_list(rows: Rows, details: dict[Slot, list[str]], table: Table, draft: 
             draft.notes.add(
                 "repeated tasks", f"{both} are both task {quoted(key)}. It counts once."
             )
+
+
+def _other_ids(table: Table) -> Ways:
+    unique = [name for name, cells in table.columns.items() if len(set(cells)) == len(cells)]
+    return {f"{quoted(name)} is the task": {"task_column": name} for name in unique[:4]}
 
 
 def _subject(task: TaskRecord) -> tuple[object, ...]:

@@ -27,6 +27,12 @@ from .review import review as review
 
 # Several columns may have each of these roles.
 _MANY = ("extra", "ignore", "tick", "probability", "worker")
+# Any file may be long. These are the other layouts that each may have.
+_LAYOUTS = {
+    "labels": ("tasks-in-rows", "workers-in-rows", "lists"),
+    "gold": ("workers-in-rows", "in-order"),
+    "tasks": ("workers-in-rows",),
+}
 
 
 def detect(p: Proposal) -> None:
@@ -35,6 +41,8 @@ def detect(p: Proposal) -> None:
     if not p.table.columns:  # There are only media files, and each is a task.
         p.holds, p.layout = p.holds or "tasks", "long"
         return
+    if p.holds and p.layout not in (None, "long", *_LAYOUTS.get(p.holds, ())):
+        raise p.refusal(f"A file of {p.holds} can't have the layout {p.layout}.", see=["layout"])
     if not p.table.tool:
         check_first_row(p)
     is_key = p.holds == "gold" and propose_key_shape(p)
@@ -159,6 +167,13 @@ def _check_roles(p: Proposal) -> None:
     slots = defaultdict(list)
     for name, column in list(p.columns.items()):
         role = column.role
+        if p.layout != "long" and (
+            role == "tick"
+            or column.number is not None
+            or (is_wide and role == "label" and column.question)
+        ):
+            cause = f"{quoted(name)} is mapped in a way that needs one record in each row."
+            raise p.refusal(cause, see=["layout"])
         if role not in allowed:
             if name in p.given:
                 p.notes.add(
@@ -171,8 +186,6 @@ def _check_roles(p: Proposal) -> None:
         if len(names) > 1:
             cause = f"{listed(names)} can't all be the {role}."
             raise p.refusal(cause, p.ways(role, names), option_names([role]))
-    if p.layout != "long" and p.holds != "labels" and not p.having("label", "gold"):
-        raise p.refusal(f"A file of {p.holds} can't have the layout {p.layout}.", see=["layout"])
 
 
 def _settle_the_rest(p: Proposal) -> None:

@@ -30,7 +30,7 @@ _BOX = re.compile(r"(.{1,300}?)\s*(?:[.:/]\s*(.+)|\[(.+)\])")
 _LINK = re.compile(r"\w+://|/|.*\.[a-z]\w{2,3}$")
 # Workers may well agree this many times in a row by chance, but hardly ever on a whole sentence.
 _CHANCE_AGREEMENTS, _SENTENCE_CHARS = 10, 40
-_SAMPLE_ROWS = 200
+_SAMPLE_ROWS, _FEW_VALUES = 200, 11
 
 
 class Answer(NamedTuple):
@@ -156,8 +156,9 @@ def likely_answers(p: Proposal, pool: list[Answer]) -> tuple[list[Answer], list[
         return headed, []
     unknown = [answer for answer in pool if answer not in headed and may_answer(p, answer)]
     if len(headed) == 1:
+        unknown += [answer for answer in pool if normalise(answer.name) == "score"]
         rivals = [a for a in unknown if a.boxes or not _is_prose(p, a.column)]
-        if not (rivals and _is_content(p, headed[0].column)):
+        if not (rivals and _is_content(p, headed[0].column, rivals)):
             return headed, []
         unknown = [a for a in rivals if a.boxes or not _describes_task(p, a.column)]
         if len(unknown) < 2 or p.context.asked is None:
@@ -225,10 +226,15 @@ def _is_prose(p: Proposal, name: str) -> bool:
     return is_wordy or (bool(cells) and all(map(_LINK.match, cells)))
 
 
-def _is_content(p: Proposal, name: str) -> bool:
+def _is_content(p: Proposal, name: str, rivals: list[Answer]) -> bool:
     """Return whether a column with a header such as "response" holds what was judged."""
     is_asked = p.context.main.cell_format.is_verbatim or match_name(name, p.context.names)
-    return not (is_asked or p.varies(name)) and (_is_prose(p, name) or _describes_task(p, name))
+    if is_asked or p.varies(name):
+        return False
+    # Nobody ever disagrees about it, though they do about another column with a few values.
+    few = [a.column for a in rivals if len(set(p.table.columns[a.column])) <= _FEW_VALUES]
+    is_outdone = len(set(p.table.columns[name])) > 1 and any(map(p.varies, few))
+    return is_outdone or _is_prose(p, name) or _describes_task(p, name)
 
 
 def _describes_task(p: Proposal, name: str) -> bool:

@@ -3,7 +3,14 @@
 from ...kinds.spelling import folded, match_choice, normalise
 from ..errors import FormatError, Way, listed, quoted
 from ..table import FILE_NAME
-from ..vocabulary import HEADERS, SURE_WORKERS, WORKERS_LABELS, names_a_task, names_a_worker
+from ..vocabulary import (
+    HEADERS,
+    SURE_WORKERS,
+    WORKERS_LABELS,
+    match_name,
+    names_a_task,
+    names_a_worker,
+)
 from .candidates import headed_answers, likely_answers, possible_answers
 from .gold import looks_like_a_key
 from .lists import label_lists, worker_lists
@@ -22,15 +29,13 @@ def what_it_holds(p: Proposal) -> str:
     if is_signed or p.options.layout or p.layout not in (None, "long"):
         return "labels"
     people = p.candidates("worker")
-    answers = [name for name in headed_answers(p) if any(p.table.columns[name])]
+    answers = [name for name in headed_answers(p) or _of_choices(p) if any(p.table.columns[name])]
     if _has_workers(p, people, answers):
         return "labels"
     if people and normalise(people[0]) != "name" and (answers or set(p.unexplained) - set(people)):
-        cause = (
-            f"{quoted(people[0])} may name the workers who gave labels, or only describe a task."
-        )
-        raise _question(p, cause, answers, people)
-    if answers and not p.having("gold") and not _are_details(p, answers):
+        cause = f"{quoted(people[0])} may name who gave labels, or only describe the tasks."
+        raise _question(p, cause, [] if _are_details(p, answers) else answers, people)
+    if answers and not p.having("gold") and not (p.content and _are_details(p, answers)):
         cause = f"{listed(answers)} may hold gold, a model's predictions, or labels to check."
         raise _question(p, cause, answers, people)
     if looks_like_a_key(p):
@@ -61,33 +66,42 @@ def _has_workers(p: Proposal, people: list[str], answers: list[str]) -> bool:
     if any(normalise(p.title(name)) in SURE_WORKERS for name in people):
         return True
     lists = [name for name in label_lists(p) if normalise(name) in WORKERS_LABELS]
-    if lists or worker_lists(p) or is_answer_sheet(p) or is_form(p):
+    if lists or worker_lists(p) or is_answer_sheet(p):
         return True
-    tasks = p.task_of_rows()
-    is_repeated = bool(tasks) and len(set(tasks)) <= 0.75 * len(tasks)
-    if is_repeated and (people or (answers and FILE_NAME in p.table.stated)):
-        return True
-    if not people or p.content or p.shown:
+    tasks = set(zip(*(p.table.columns[n] for n in (*p.having("task"), *p.content)), strict=True))
+    if 0 < len(tasks) <= 0.75 * len(p.table.rows):
+        return bool(people or (answers and FILE_NAME in p.table.stated))
+    if p.content or p.shown or not (people or is_form(p)):
         return False
     if p.names_tasks:
-        return any(not _is_vague(p, name) for name in answers)
-    return mostly(names_a_task, [n for n in p.unexplained if n not in people]) or bool(
+        return not _are_details(p, answers)
+    asked = [name for name in p.unexplained if name not in people]
+    return mostly(lambda n: names_a_task(n) or len(n.split()) > 2, asked) or bool(
         sharing_answers(p)
     )
 
 
-def _is_vague(p: Proposal, name: str) -> bool:
-    """Return whether a column of answers has only a header such as "category" for it."""
-    is_named = name in p.given or p.context.question(name) or p.stated_role(name)
-    return normalise(p.title(name)) in HEADERS["label"][1] and not is_named
+def _of_choices(p: Proposal) -> list[str]:
+    """Return the one column that holds the project's choices, in a table with nothing to show."""
+    choices, samples = p.context.main.choices, {n: p.table.sample(n) for n in p.unexplained}
+    found = [n for n, cells in samples.items() if all(match_choice(c, choices) for c in cells)]
+    return found if len(found) == 1 and not (p.content or p.shown) else []
 
 
 def _are_details(p: Proposal, answers: list[str]) -> bool:
-    """Return whether vaguely headed columns only describe tasks that have their content."""
-    choices = p.context.main.choices
-    cells = {cell for name in answers for cell in p.table.sample(name)}
-    are_vague = all(_is_vague(p, name) for name in answers)
-    return bool(p.content) and are_vague and not any(match_choice(c, choices) for c in cells)
+    """Return whether columns that are headed like answers more likely describe the tasks.
+
+    Such a column has a vague header, such as "category", or a different sentence in each row.
+    """
+    for name in answers:
+        cells, main = p.table.sample(name), p.context.main
+        is_named = name in p.given or match_name(name, p.context.names) or p.stated_role(name)
+        is_vague = normalise(name) in HEADERS["label"][1]
+        is_prose = _is_text(cells) and not main.cell_format.is_verbatim
+        is_chosen = any(match_choice(cell, main.choices) for cell in cells)
+        if is_named or is_chosen or not (is_vague or is_prose):
+            return False
+    return True
 
 
 def _has_columns_of_workers(p: Proposal) -> bool:
@@ -107,7 +121,7 @@ def _has_columns_of_workers(p: Proposal) -> bool:
 
 
 def _is_text(cells: list[str]) -> bool:
-    return len(set(cells)) == len(cells) > 1 and all(len(cell.split()) > 3 for cell in cells)
+    return len(set(cells)) == len(cells) > 1 and all(len(cell.split()) > 2 for cell in cells)
 
 
 def _as_details(p: Proposal) -> dict[str, Way]:
@@ -124,10 +138,10 @@ def _question(p: Proposal, cause: str, answers: list[str], people: list[str]) ->
     elif label_lists(p):
         ways["They are lists of several workers' labels"] = {"layout": "lists"}
     if answers:
-        is_one = len(answers) == 1 and p.content and not p.context.names
-        ways["They are gold"] = (
-            {"gold_column": p.called(answers[0])} if is_one else {"expect": "gold"}
-        )
+        as_gold = {"expect": "gold"}
+        if len(answers) == 1 and p.content and not p.context.names:
+            as_gold = {"expect": "tasks", "gold_column": p.called(answers[0])}
+        ways["They are gold"] = as_gold
         ways |= AS_PREDICTIONS if p.context.asked is not None else {}
     if answers and not people:
         ways["They are existing labels to check"] = {"source_worker": ONE_SOURCE}

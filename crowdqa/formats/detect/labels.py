@@ -3,6 +3,7 @@
 from itertools import permutations
 
 from ...kinds.spelling import folded, normalise, trim
+from ..cells import parse_list
 from ..errors import Way, Ways, quoted
 from ..table import FILE_NAME
 from ..vocabulary import names_a_task, names_a_worker
@@ -133,6 +134,8 @@ def _complete_long(p: Proposal) -> None:
         ways = {} if p.table.tool else dict(_long_ways(p))
         if missing == ["worker"]:
             ways["All the labels have one source"] = {"source_worker": ONE_SOURCE}
+        if any(map(parse_list, (c for name in p.unexplained for c in p.table.sample(name)))):
+            ways["A row lists several workers' labels"] = {"layout": "lists"}
         ways |= TASKS_IN_ROWS if sharing_answers(p) else {}
         cause = f"No {' or '.join(missing)} column was found."
         raise p.refusal(cause, ways, [*option_names(missing), "layout"])

@@ -7,7 +7,7 @@ each choice.
 import re
 
 from ...kinds.spelling import match_choice, normalise, trim
-from ..cells import parse_share
+from ..cells import count_ticks, parse_share
 from ..errors import Way, listed
 from ..mapping import CONTENT_ROLES
 from ..table import FILE_NAME, SAMPLE_ROWS
@@ -23,6 +23,7 @@ _HEADERS = {
     "probabilities": "probabilities probs posterior",
 }
 _PROBABILITY_OF = re.compile(r"(?:p|probs?|proba|probability|probabilities|score)[ _.:(]+(.+?)\)?")
+_CONFIDENCE = re.compile("conf|prob|score|certain", re.IGNORECASE)
 _MOST_QUESTIONS = 50
 AS_PREDICTIONS: dict[str, Way] = {"They are a model's predictions": {"expect": "predictions"}}
 
@@ -51,11 +52,14 @@ def holds_predictions(p: Proposal) -> bool:
     is_other = p.table.tool or p.options.layout or p.options.answer_columns or p.shown
     if is_other or p.context.asked is None or p.given or roles & {"worker", "gold", *CONTENT_ROLES}:
         return False
+    shares = [name for name in p.free if _holds_probabilities(p, name)]
     if set(map(normalise, p.free)).isdisjoint(_HEADERS["model"].split()[:4]):
-        return bool(predicted_columns(p)) and "label" not in roles
-    numeric = sum(_holds_probabilities(p, name) for name in p.free)
+        by_choice = [name for name in shares if match_choice(name, p.context.main.choices)]
+        are_ticks = count_ticks(p.table.columns[name] for name in by_choice)
+        is_named = predicted_columns(p) or (len(by_choice) > 1 and not are_ticks)
+        return bool(is_named) and "label" not in roles
     return not p.options.source_worker and bool(
-        "label" in roles or predicted_columns(p) or numeric > 1
+        "label" in roles or predicted_columns(p) or len(shares) > 1
     )
 
 
@@ -80,6 +84,8 @@ def propose_predictions(p: Proposal) -> None:
     for choice, name in _probability_columns(p, choices).items():
         p.assign(name, "probability", name="" if choice == name else choice)
     p.recognise(*CONTENT_ROLES)
+    sure = [name for name in p.free if _CONFIDENCE.search(name) and _holds_probabilities(p, name)]
+    p.choose("confidence", sure if len(sure) == 1 else [])
     if not p.having("probability", "probabilities"):
         p.require("label")
     if unused := [name for name in p.free if name not in p.context.shown]:

@@ -35,7 +35,7 @@ def _check_something_was_read(p: Proposal, dataset: Dataset) -> None:
     tasks = dataset.tasks
     if not tasks:
         raise p.refusal("The file has a header but no rows.")
-    if p.told == "labels" and not dataset.labels:
+    if p.told == "labels" and not (dataset.labels or (p.key_rows and p.context.asked is not None)):
         others = p.ways("label", [name for name in p.having("extra", "ignore") if not p.table.tool])
         raise p.refusal("No labels were found.", others, ["label_column"])
     if p.told == "predictions" and not dataset.predictions:

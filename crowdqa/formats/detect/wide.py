@@ -1,5 +1,6 @@
 """Propose the roles in a table that has a column for each worker, or for each task."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Collection
 from statistics import median
@@ -27,7 +28,8 @@ Values = dict[str, Counter[str]]  # How often each column has each value.
 
 TASKS_IN_ROWS: dict[str, dict[str, str]] = {"Each column is a worker": {"layout": "tasks-in-rows"}}
 _LONG_OPTIONS = option_names(["task", "worker", "label"])
-_FEW_CHOICES, _ENOUGH_ROWS = 10, 3
+_PICK = re.compile(r"""[^|;,#\n\[\]"']+""")
+_ENOUGH_ROWS = 3
 
 
 def mostly(test: Callable[[str], bool], names: Collection[str]) -> bool:
@@ -35,11 +37,7 @@ def mostly(test: Callable[[str], bool], names: Collection[str]) -> bool:
 
 
 def is_form(p: Proposal) -> bool:
-    return (
-        not p.content
-        and any(normalise(name) in FORM_COLUMNS for name in p.table.headers[:3])
-        and not p.names_tasks
-    )
+    return not p.names_tasks and any(normalise(n) in FORM_COLUMNS for n in p.table.headers[:3])
 
 
 def is_answer_sheet(p: Proposal) -> bool:
@@ -48,13 +46,8 @@ def is_answer_sheet(p: Proposal) -> bool:
     The signs are a row for the answer key, or a column for the school class beside the questions.
     """
     left, labels = p.unexplained, p.candidates("label")
-    if (
-        p.table.tool
-        or p.options.source_worker
-        or p.names_tasks
-        or p.having("label", "tick")
-        or len(left) < 2
-    ):
+    is_long = p.table.tool or p.options.source_worker or p.having("label", "tick")
+    if is_long or p.names_tasks or len(left) < 2:
         return False
     if labels:
         return list(map(normalise, labels)) == ["class"] and sum(map(names_a_task, left)) > 1
@@ -70,8 +63,9 @@ def _values(p: Proposal, names: Collection[str]) -> Values:
     found: Values = {name: Counter() for name in names}
     for name, counts in found.items():
         for cell, count in Counter(p.table.columns[name]).items():
-            if value := folded(cell):
-                counts[value] += count
+            for part in _PICK.findall(cell) if p.context.main.cell_format.has_picks else [cell]:
+                counts[folded(part)] += count
+        del counts[""]
     return found
 
 
@@ -104,7 +98,7 @@ def _groups(values: Values) -> list[list[str]]:
     for name, counts in values.items():
         shared = sum(count for value, count in counts.items() if spread[value] > 1)
         # A column of serial numbers can match a few numeric labels by chance.
-        if shared and (len(counts) <= _FEW_CHOICES or 2 * shared >= counts.total()):
+        if shared and 2 * shared >= counts.total():
             left[name] = counts
     groups = []
     while left:
@@ -157,17 +151,23 @@ def _worker_columns(p: Proposal, is_stated: bool, otherwise: Ways) -> list[str]:
     sure = {*given, *(name for group in groups for name in group)}
     sorts = Counter(_sort_of(counts) for n, counts in filled.items() if n in sure or not sure)
     sort = max(sorts, key=lambda one: (one != "prose", sorts[one]), default="")
-    # A worker with only one or two answers may be the only one to give them.
+    usual = [number for name in sure for number in _numbers(values[name])]
+
+    def is_alike(counts: Counter[str]) -> bool:
+        if sure and not are_named and sort == "numbers":
+            return all(min(usual) <= number <= max(usual) for number in _numbers(counts))
+        # A worker with only one or two answers may be the only one to give them.
+        return not sure or are_named or counts.total() < 3
+
     return [
         name
         for name, counts in values.items()
-        if name in sure
-        or not counts
-        or (
-            _sort_of(counts) == sort
-            and (not sure or counts.total() < 3 or (are_named and sort != "prose"))
-        )
+        if name in sure or not counts or (_sort_of(counts) == sort and is_alike(counts))
     ]
+
+
+def _numbers(cells: Collection[str]) -> list[float]:
+    return [float(number) for cell in cells if (number := as_number(cell))]
 
 
 def _refuse_tallies(p: Proposal) -> None:
@@ -180,7 +180,7 @@ def _refuse_tallies(p: Proposal) -> None:
         return
     names = [name for name in names if all(map(as_number, set(p.table.columns[name])))]
     rows = set(zip(*(p.table.columns[name] for name in names), strict=True))
-    totals = {round(sum(float(as_number(cell) or 0) for cell in row), 1) for row in rows}
+    totals = {round(sum(_numbers(row)), 1) for row in rows}
     if len(names) > 1 and len(rows) > 1 and len(totals) == 1:
         raise p.refusal(
             f"In every row {listed(names, 10)} add up to {totals.pop():g}, so they seem to be "
