@@ -74,9 +74,7 @@ def check_advice(content, known):
         settled = look(content, known, **way)
         assert not settled.error, (content, known, way)
         assert list(settled.mapping.columns) == settled.table.headers
-        again = look(
-            content, known, mapping=settled.mapping.as_text(), expect=settled.mapping.holds
-        )
+        again = look(content, known, mapping=settled.mapping.as_text(), expect=None)
         assert not again.error, (content, known, way)
         assert records(again.dataset) == records(settled.dataset), (content, known, way)
 
@@ -190,7 +188,7 @@ def test_changes_are_only_for_tasks_that_exist():
     [
         ("n,label_gold,label_1,label_2,count_x,top\n1,x,x,x,2,x\n2,y,y,x,1,y\n", "label_1 label_2"),
         (
-            "idx,reply1,reply2,coder1,coder2\n0,It is a fox,An owl it is,1,1\n1,An owl it is,It is a fox,0,2\n",
+            "idx,reply1,reply2,coder1,coder2\n0,A red fox,A barn owl,1,1\n1,A barn owl,A red fox,0,2",
             "coder1 coder2",
         ),
         ("task,ann,bo,majority,length\n1,1,2,1,14\n2,3,3,3,3\n3,2,1,2,25\n", "ann bo"),

@@ -27,6 +27,7 @@ class Proposal:
         self.table, self.options, self.context = table, options, context
         self.notes = Notes()
         given: Mapping = options.mapping or Mapping()
+        self.expect = expect  # What the caller needs the file to hold.
         self.told = self.holds = expect or given.holds  # `told` stays what the user said.
         self.layout = options.layout or given.layout or table.layout
         if given.holds not in (None, self.holds) or given.layout not in (None, self.layout):

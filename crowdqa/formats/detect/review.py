@@ -35,10 +35,10 @@ def _check_something_was_read(p: Proposal, dataset: Dataset) -> None:
     tasks = dataset.tasks
     if not tasks:
         raise p.refusal("The file has a header but no rows.")
-    if p.told == "labels" and not (dataset.labels or (p.key_rows and p.context.asked is not None)):
+    if p.expect == "labels" and not dataset.labels:
         others = p.ways("label", [name for name in p.having("extra", "ignore") if not p.table.tool])
         raise p.refusal("No labels were found.", others, ["label_column"])
-    if p.told == "predictions" and not dataset.predictions:
+    if p.holds == "predictions" and not dataset.predictions:
         raise p.refusal("No predictions were found.")
     if p.told == "gold" and not any(task.gold or task.gold_answers for task in tasks.values()):
         others = p.ways("gold", p.having("extra"))
