@@ -28,6 +28,12 @@ class Inspection:
     dataset: Dataset | None = None
     error: FormatError | None = None
 
+    def result(self) -> Dataset:
+        """Return the dataset, or raise the error."""
+        if self.dataset is None:
+            raise self.error or FormatError("The file can't be read.")
+        return self.dataset
+
 
 def read(
     source: Path | BinaryIO,
@@ -43,10 +49,7 @@ def read(
     `options` may have a mapping. Whatever they leave open is proposed from the file. The other
     keywords are the fields of `Context`.
     """
-    found = inspect(source, name=name, expect=expect, options=options, **known)
-    if found.dataset is None:
-        raise found.error or FormatError("The file can't be read.")
-    return found.dataset
+    return inspect(source, name=name, expect=expect, options=options, **known).result()
 
 
 def inspect(

@@ -188,7 +188,7 @@ def test_changes_are_only_for_tasks_that_exist():
     [
         ("n,label_gold,label_1,label_2,count_x,top\n1,x,x,x,2,x\n2,y,y,x,1,y\n", "label_1 label_2"),
         (
-            "idx,reply1,reply2,coder1,coder2\n0,A red fox,A barn owl,1,1\n1,A barn owl,A red fox,0,2",
+            "n,reply1,reply2,coder1,coder2\n0,A red fox,A barn owl,1,1\n1,A barn owl,A red fox,0,2",
             "coder1 coder2",
         ),
         ("task,ann,bo,majority,length\n1,1,2,1,14\n2,3,3,3,3\n3,2,1,2,25\n", "ann bo"),

@@ -135,7 +135,9 @@ def _separator_in(
             "It is one pick": {"separator": SEPARATOR},
         }
         raise p.refusal(f"The answer {quoted(example)} may be one pick or several.", ways)
-    if not mark and (whole := [c for c in cells if ", " in c and c not in choices and c[0] != "["]):
+    if not mark and (
+        whole := [c for c in cells if ", " in c and c not in choices and c[0] not in "[{"]
+    ):
         message = f"{quoted(whole[0])} was not split at its comma."
         p.notes.add("multiple choices", message, {"Commas join picks": {"separator": ","}})
     if mark:

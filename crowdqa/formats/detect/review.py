@@ -40,7 +40,7 @@ def _check_something_was_read(p: Proposal, dataset: Dataset) -> None:
         raise p.refusal("No labels were found.", others, ["label_column"])
     if p.holds == "predictions" and not dataset.predictions:
         raise p.refusal("No predictions were found.")
-    if p.told == "gold" and not any(task.gold or task.gold_answers for task in tasks.values()):
+    if p.expect == "gold" and not any(task.gold or task.gold_answers for task in tasks.values()):
         others = p.ways("gold", p.having("extra"))
         raise p.refusal("No known answers were found.", others, ["gold_column"])
     if p.holds == "changes" and p.context.stored_texts:

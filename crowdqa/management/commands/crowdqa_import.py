@@ -20,13 +20,13 @@ from ..base import SiteCommand, find_project
 
 @contextmanager
 def _project(
-    found: Project | None, slug: str, dataset: Dataset, *, test: bool, keep: bool
+    found: Project | None, slug: str, choices: list[str], *, test: bool, keep: bool
 ) -> Iterator[Project]:
     """Yield the project to import into, creating it if there is none.
 
     A project that was created here is deleted again after a dry run or a failed import.
     """
-    kind, choices = Kind.TEST if test else Kind.LABELLING, imports.shared_choices(dataset)
+    kind = Kind.TEST if test else Kind.LABELLING
     project = found or projects.create(slug=slug, name=slug, choices=choices, kind=kind)
     imported = False
     try:
@@ -35,6 +35,31 @@ def _project(
     finally:
         if not (found or imported or project.uploads.filter(committed=True).exists()):
             projects.delete(project=project)
+
+
+def _read(project: Project | None, file: Path, given: dict[str, Any]) -> Dataset:
+    found = imports.inspect_for(project, file, given)
+    if found.error and not (project or given["choices"] or found.mapping.having("choices", "gold")):
+        # Tasks alone don't tell a new project what to ask, so that advice must include choices.
+        ways, found.error.ways = found.error.ways, {}
+        for caption, way in ways.items():
+            is_bare = way.get("expect") == "tasks" and "gold_column" not in way
+            more = {f"{caption} (put your own choices for A,B)": {**way, "choices": "A,B"}}
+            found.error.ways = {**found.error.ways, **(more if is_bare else {caption: way})}
+    return found.result()
+
+
+def _choices(dataset: Dataset, given: str | None) -> list[str]:
+    """Return the choices of a project that is to be created."""
+    if given:
+        return [choice.strip() for choice in given.split("|" if "|" in given else ",")]
+    choices = imports.shared_choices(dataset)
+    if not (choices or dataset.questions or any(task.choices for task in dataset.tasks.values())):
+        raise CommandError(
+            "The file has no answers from which the new project could take its choices. "
+            "List them, as in --choices yes,no."
+        )
+    return choices
 
 
 class Command(SiteCommand):
@@ -50,6 +75,9 @@ class Command(SiteCommand):
             "--create",
             action="store_true",
             help="create the project if need be, with the file's labels as choices",
+        )
+        parser.add_argument(
+            "--choices", metavar="A,B", help="with --create, its choices, if the file gives none"
         )
         parser.add_argument("--test", action="store_true", help="with --create, make it a test")
         parser.add_argument(
@@ -73,11 +101,12 @@ class Command(SiteCommand):
 
     def handle(self, *, slug: str, file: Path, create: bool, dry_run: bool, **given: Any) -> None:
         project = Project.objects.filter(slug=slug).first() if create else find_project(slug)
-        dataset = imports.read_for(project, file, given)
+        dataset = _read(project, file, given)
         rules = import_options.rules(given)
         for note in dataset.notes:
             self.stderr.write(f"note: {note}")
-        with _project(project, slug, dataset, test=given["test"], keep=not dry_run) as project:
+        choices = [] if project else _choices(dataset, given["choices"])
+        with _project(project, slug, choices, test=given["test"], keep=not dry_run) as project:
             if dry_run:
                 self._show(previews.of(project=project, dataset=dataset, rules=rules), rules)
                 return
