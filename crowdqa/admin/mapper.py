@@ -258,8 +258,7 @@ def _question_menu(at: int, column: Column, mapping: Mapping, form: Form) -> Men
     if value.startswith(_NEW):
         options[value] = "for a new question"
     if mapping.holds == "labels" and column.role == "label":
-        plain = (kind for kind in KINDS.values() if not kind.variant)
-        options |= {_NEW + kind.kind: f"for a new question: {kind.caption}" for kind in plain}
+        options |= {_NEW + key: f"for a new question: {one.caption}" for key, one in KINDS.items()}
     return Menu(f"question-{at}", list(options.items()), value) if len(options) > 1 else None
 
 

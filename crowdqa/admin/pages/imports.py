@@ -70,7 +70,8 @@ def upload(request: HttpRequest, project: Project) -> HttpResponse:
         else:
             return redirect("admin:crowdqa_project_preview", project.pk, received.pk)
     recent = project.uploads.exclude(state=Upload.State.PREVIEW).exclude(name="").order_by("-pk")
-    context = {"form": form, "recent": recent[:5], "sorts": _SORTS, "expect": expect}
+    sorts = [one for one in _SORTS if one[0] != "predictions" or not project.traits.scores_people]
+    context = {"form": form, "recent": recent[:5], "sorts": sorts, "expect": expect}
     return project_page(request, project, "upload", "Import", context)
 
 
@@ -151,8 +152,8 @@ def _previewed(project: Project, found: Inspection, rules: Rules) -> dict[str, A
     assumed = rules._replace(on_edit=rules.on_edit or "keep")
     try:
         preview = previews.of(project=project, dataset=found.dataset, rules=assumed)
-    except InvalidError as error:  # The questions that the file would add can't be added.
-        return about | {"refusal": error.message, "summary": error.message}
+    except (ConflictError, InvalidError) as error:  # The project can't take such a file at all.
+        return about | {"refusal": str(error), "summary": str(error)}
     counts = {what: own for what, own in preview.counts.items() if any(own.values())}
     commonest = {"labels": preview.commonest_labels, "gold": preview.commonest_gold}
     said = (f"{n:,} {how} {what}" for what in counts for how, n in counts[what].items() if n)

@@ -184,3 +184,9 @@ def test_words_for_a_slider_are_refused_in_the_pages_own_terms(upload):
     page = upload("task,worker,label,x\n0,ann,yes,high\n0,bo,no,3\n").map("x", "label")
     assert "'high'" in page.map("x", "label", question="new:slider").text.replace("&#x27;", "'")
     assert 'value="Import"' not in page.text
+
+
+def test_a_test_says_that_it_takes_no_predictions(staff, owner):
+    test = new_project("t", kind="test", requester=owner)
+    page = ImportPage(staff, test, "task,label\n0,yes\n", expect="gold").set(holds="predictions")
+    assert "takes no predictions" in page.refusal
