@@ -33,6 +33,8 @@ _SHARED_SD = np.array([0.5, 0.5, 0.5, 0.1])
 _BIAS_SD, _BIAS_STRENGTH = 0.2, 2.0
 # With this many checks of its own, an item is half-way to being corrected by them alone.
 _OWN_CHECKS = 10
+# A check's variance is this much its own squared error, and otherwise that of all checks.
+_OWN_SCATTER = 0.8
 _ROUNDS, _MAX_STEPS, _TOLERANCE = 6, 100, 1e-4
 
 
@@ -151,6 +153,12 @@ class _Regression:
             bias = float(squares / (part @ learned + _BIAS_STRENGTH))
             left = errors - known @ terms
             self.noise = float((left @ left + 0.25) / (len(errors) - learned.sum() + 1))
+        # The judge says least about an item that it flatters, so that item's checks scatter most.
+        # The sandwich estimator allows for that, and the common noise steadies it.
+        scatter = left**2 * (len(errors) + 1) / (len(errors) - learned.sum() + 1)
+        excess = _OWN_SCATTER * (scatter - self.noise) / self.noise**2
+        filling = known.T @ known.multiply(excess[:, None])
+        self.posterior = self.posterior + self.posterior @ (filling @ self.posterior)
         self.terms = np.zeros(len(counts))
         self.terms[self.fitted] = terms
         self.unfitted = fixed.copy()

@@ -12,7 +12,6 @@ from django.db.models import Q
 
 from inference.analysis.shares import Amounts, Observation
 
-from ...db.paging import paged
 from ...kinds import Question
 from ...models import Gold, Project, Sample
 from ..tasks import extra_columns
@@ -48,13 +47,13 @@ def of(project: Project, question: Question, by: str | None = None) -> dict[int,
     """
     names = [*question.measured_columns, *([by] if by else [])]
     values = {f"value_{n}": extra_columns.value_of(name) for n, name in enumerate(names)}
-    tasks = {pk: own for pk, *own in paged(project.tasks.annotate(**values), ("id", *values))}
+    tasks = {pk: own for pk, *own in project.tasks.annotate(**values).values_list("id", *values)}
     estimates, labels = project.estimates.filter(question=question.id), {}
-    for task, label, applies in paged(estimates, ("task", "label", "applies")):
+    for task, label, applies in estimates.values_list("task", "label", "applies"):
         labels[task] = label
         if not applies:
             tasks.pop(task, None)
-    known, found = known_cells(project, question), {}
+    known, found = _known_cells(project, question), {}
 
     def observed(task: int, stratum: int, item: _Item | None = None) -> Observation:
         own = tasks.pop(task)
@@ -91,10 +90,10 @@ def amounts(question: Question, answer: Answer) -> Amounts:
     return question.amounts(answer.cell, extra)
 
 
-def known_cells(project: Project, question: Question) -> dict[int, str]:
+def _known_cells(project: Project, question: Question) -> dict[int, str]:
     """Return each task's gold, unless that was merely taken from the consensus."""
-    rows = Gold.objects.filter(task__project=project, question=question.id)
-    return dict(paged(rows.exclude(source=Gold.Source.CONSENSUS), ("task", "cell")))
+    rows = project.gold.filter(question=question.id).exclude(source=Gold.Source.CONSENSUS)
+    return dict(rows.values_list("task", "cell"))
 
 
 def _strata(project: Project, question: Question) -> Iterator[tuple[int, list[_Item]]]:
@@ -102,7 +101,7 @@ def _strata(project: Project, question: Question) -> Iterator[tuple[int, list[_I
     for sample in samples.order_by("pk"):
         # An edited task is no longer the one that was sampled, so it moves to a newer stratum.
         rows = sample.items.filter(Q(edited=False) if sample.superseded else Q())
-        yield sample.pk, sorted(map(_Item._make, paged(rows, _Item._fields)))
+        yield sample.pk, sorted(map(_Item._make, rows.values_list(*_Item._fields)))
 
 
 def _without_withdrawn(items: list[_Item], known: Container[int]) -> list[_Item]:
