@@ -71,7 +71,7 @@ class Project:
             for key, one in enumerate(self.findings)
             if self.closures[key] == Closure.OPEN and one.need != HELD
         ]:
-            checks = sum(self.findings[key].is_check for _, key in offered)
+            checks = sum(one.is_check and one.estimate.labels < 2 for one in self.findings)
             for _, key in sorted(offered, reverse=True)[: max(checks or len(offered) // 2, _ROUND)]:
                 answers = self.tasks[key].answers
                 worker = int(self.rng.choice([n for n in range(_WORKERS) if n not in answers]))

@@ -4,7 +4,7 @@ The data may have drifted, or another model may be answering under the old name.
 source gets a further *version*, which has a column of its own in a table, and so its own weights.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,10 +13,14 @@ from scipy.special import logsumexp
 from ..arrays import NONE, Ints
 from .agreement import Agreement
 from .batching import Drawn
+from .checks import USUAL_CHECKS, Support
 from .table import Table
 
 # These are the prior log odds of a batch's leaving the version of the one before it.
 _CHANGE = -1.5
+# A batch that has not earned trust could drag down the weights of one that has, and so reopen its
+# tasks. The log odds of their sharing a version fall by this much, by the first one's verdict.
+_APART = {Support.SUPPORTED: 0.0, Support.WAITING: 2.0, Support.NONE: 20.0, Support.REFUTED: 20.0}
 # Each version slows the fit. A source that has this many puts a batch in the one that suits best.
 _MOST_VERSIONS = 5
 
@@ -33,13 +37,14 @@ class Versions(NamedTuple):
         sources = list(table.sources)
         columns = np.tile(np.arange(len(sources)), (len(drawn) + 1, 1))
         rows = [table.rows([*one.random, *one.blind]) for one in drawn]
+        apart = _apart(drawn)
         for column, source in enumerate(table.sources):
             units = [
                 table.units(own[table.batches[own, column] == one.batch.number])
                 for one, own in zip(drawn, rows, strict=True)
             ]
             if sum(len(own) > 0 for own in units) > 1:
-                found = _tell_apart(Agreement(table, column), units)
+                found = _tell_apart(Agreement(table, column), units, apart)
                 columns[:, column] = np.where(found, len(sources) + found - 1, column)
                 sources += [source] * int(found.max())
         numbers = [one.batch.number for one in drawn]
@@ -61,20 +66,42 @@ class Versions(NamedTuple):
         return table.moved(np.where(table.batches == NONE, NONE, columns), self.sources.tolist())
 
 
-def _tell_apart(agreement: Agreement, batches: Sequence[Ints]) -> Ints:
+def _apart(drawn: Sequence[Drawn]) -> Callable[[int, Sequence[int]], float]:
+    """Return a function that gives the log odds against a batch's joining others, by place."""
+    supported = np.array([one.batch.support is Support.SUPPORTED for one in drawn])
+    doubt = np.array([_APART[one.batch.support] for one in drawn])
+    # A small batch that is still being checked has too little weight to do harm.
+    doubt *= [
+        one.batch.support is not Support.WAITING or len(one.random) >= USUAL_CHECKS for one in drawn
+    ]
+
+    def against(place: int, others: Sequence[int]) -> float:
+        if supported[place]:
+            return float(doubt[others].max(initial=0))
+        return float(doubt[place] * supported[others].any())
+
+    return against
+
+
+def _tell_apart(
+    agreement: Agreement, batches: Sequence[Ints], apart: Callable[[int, Sequence[int]], float]
+) -> Ints:
     """Return a version, counted from 0, for each of these lists of units and for what follows."""
     weights = np.zeros(len(agreement.known))
     weights[np.concatenate(batches)] = 1
     person = int(agreement.posterior(weights).sum(axis=0).argmax())
     # Each version has the log likelihood of every accuracy, from its batches so far.
     versions, found, present = np.zeros((0, 1)), [], 0
-    for units in batches:
+    places: list[list[int]] = [[] for _ in range(_MOST_VERSIONS + 1)]  # Each version's batches.
+    for place, units in enumerate(batches):
         if agreement.known[units].any():
             own = agreement.log_likelihood(units, person)
             choices = np.vstack([*versions, 0 * own])
             odds = logsumexp(choices + own, axis=1) - logsumexp(choices, axis=1)
             odds += _CHANGE * (np.arange(len(choices)) != present)
+            odds -= [apart(place, others) for others in places[: len(choices)]]
             present = int(odds[:_MOST_VERSIONS].argmax())
+            places[present].append(place)
             choices[present] += own
             versions = choices[: max(len(versions), present + 1)]
         found.append(present)

@@ -88,6 +88,14 @@ def test_drift_is_found_and_leaves_the_earlier_batch_closed(trusted):
     assert rated.performance.low < 0.75 < rated.performance.high < 0.9
 
 
+def test_a_batch_that_is_only_somewhat_worse_does_not_reopen_the_earlier_one(trusted):
+    before = trusted.on_models()
+    trusted.predict(range(300, 1200), wrong=range(300, 1200, 8))
+    trusted.check()
+    trusted.label(range(300, 1200))
+    assert trusted.on_models() == before
+
+
 def test_replaced_predictions_earn_trust_again(trusted):
     trusted.predict(range(300), wrong=range(300))
     assert not trusted.on_models()
