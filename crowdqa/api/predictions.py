@@ -54,7 +54,7 @@ class BatchRecord(BaseModel):
     drawn_at: datetime
     tasks: int
     answered: int = Field(description="How many of its random checks have an answer.")
-    agreed: int = Field(description="How many of those bear the models out.")
+    agreed: int | None = Field(description="How many bear the models out, once all are in.")
     support: Support
     reopened: int = Field(description="How many tasks opened again when it lost its support.")
 
@@ -119,8 +119,9 @@ def list_models(request: HttpRequest, slug: str) -> dict[str, Any]:
 def _batches(project: Project, comparison: reports.Comparison) -> list[dict[str, Any]]:
     return [
         {
-            **row._asdict(),
             **vars(row.batch),
+            "answered": row.answered,
+            "agreed": row.agreed,
             "models": [source.name for source in row.sources],
             "drawn_at": row.batch.sample.created_at,
             "tasks": row.batch.sample.population,

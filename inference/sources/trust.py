@@ -149,7 +149,11 @@ def _chances(joint: JointModel, table: Table) -> tuple[Floats, Floats]:
     likelihood = np.where(table.gold[:, None] == NONE, likelihood, table.one_hot(table.gold))
     prior = table.smoothed(prior)
     posterior = prior * likelihood / (prior * likelihood).sum(axis=1, keepdims=True)
-    predicted = np.arange(len(prior)), table.scale.agreement(prior).argmax(axis=1)
+    # Sources that have lost their weight no longer show in the prior, so their picks stand for it.
+    is_heard = (joint.panel.voices(table).sum(axis=1) > 0).repeat(table.scale.units)
+    picked = sum((table.one_hot(picks) for picks in table.picks.T), 0 * prior)
+    answer = np.where(is_heard, table.scale.agreement(prior).argmax(axis=1), picked.argmax(axis=1))
+    predicted = np.arange(len(prior)), answer
     before, after = (
         table.by_task(table.scale.agreement(shares)[predicted]).prod(axis=1).clip(_TINY, 1 - _TINY)
         for shares in (prior, posterior)

@@ -174,7 +174,7 @@ def _verdict(drawn: Drawn, reading: Reading, target: float, context: _Context) -
         had_trust = context.follows_trust and not batch.census
         had_trust |= batch.support in (Support.SUPPORTED, Support.REFUTED)
         has_failed = had_trust and _Evidence.of(reading, random | drawn.audited).refutes(target)
-        support = Support.REFUTED if has_failed else Support.NONE
+        support = Support.REFUTED if has_failed else Support.NONE if checked else Support.WAITING
     elif context.failed_audit:
         support = Support.REFUTED
     elif _Evidence.of(reading, reading.sure & drawn.blind).supports(target):

@@ -42,13 +42,21 @@ class Comparison(NamedTuple):
 class BatchRow(NamedTuple):
     batch: Batch
     sources: list[Source]
-    answered: int
-    agreed: int
+    report: BatchReport
+
+    @property
+    def answered(self) -> int:
+        return self.report.answered
 
     @property
     def awaits_checks(self) -> bool:
         is_undecided = self.batch.support in (Support.WAITING, Support.NONE)
         return is_undecided and self.answered < self.batch.sample.size
+
+    @property
+    def agreed(self) -> int | None:
+        """How many checks bear the models out. Until all are in, that would give answers away."""
+        return self.report.agreed if self.answered and not self.awaits_checks else None
 
 
 class Spending(NamedTuple):
@@ -88,8 +96,7 @@ def batches(project: Project, comparison: Comparison) -> list[BatchRow]:
         BatchRow(
             stored[one.batch],
             [row.source for row in comparison.models if row.source.pk in one.sources],
-            one.answered,
-            one.agreed,
+            one,
         )
         for one in reversed(reports)
         if one.batch in stored

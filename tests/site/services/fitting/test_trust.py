@@ -76,6 +76,7 @@ def test_a_version_that_is_always_wrong_closes_nothing_and_is_rated_so(project, 
         "refuted",
         "supported",
     ]
+    assert found["people"]["label"]["batches"][0]["agreed"] == 0
     assert "failed their random checks" in page(staff, project, "overview/").text
 
 
