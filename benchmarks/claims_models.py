@@ -21,7 +21,7 @@ from inference.sources.predictions import HeldPredictions
 
 from .report import table
 
-RUNS = 10
+RUNS = 5
 _WORKERS, _MOST_TASKS, _ROUND = 12, 2000, 20
 
 
