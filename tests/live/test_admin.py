@@ -23,7 +23,7 @@ def labelled(make_project, embedded, slug):
 
 def test_the_dashboard_fills_by_itself_and_leads_to_a_tasks_explanation(admin, labelled):
     expect(admin.locator("#closed")).to_have_text("14 of 14")
-    expect(admin.locator(".cq-chart")).to_have_count(3)
+    expect(admin.locator(".cq-chart")).to_have_count(2)
     check_accessible(admin)
     admin.locator("#confusion a").first.click()
     admin.get_by_role("link", name="0", exact=True).click()

@@ -86,7 +86,9 @@ def overview(request: HttpRequest, project: Project) -> HttpResponse:
         ],
         **_next_step(project, state),
         "certified": (standings := staleness.standings(project)),
-        "accuracies": checks.cards(project, standings),
+        "accuracies": (cards := checks.cards(project, standings)),
+        # These questions get no figure that could be taken for an accuracy.
+        "unmeasured": {c.found.question.id for c in cards if not (c.found.measured or c.certified)},
         "latest": _latest(project),
         "paused": project.workers.exclude(paused="")[:_LATEST],
         "history": len(history) > 1

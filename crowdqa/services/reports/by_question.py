@@ -22,9 +22,9 @@ class Figures:
     _labels: Counter[str] = field(default_factory=Counter)
 
     @property
-    def commonest(self) -> list[tuple[str, float]]:
-        """The commonest results, each with its share of the answered tasks."""
-        return [(name, n / self.answered) for name, n in self._labels.most_common(_COMMONEST)]
+    def commonest(self) -> list[tuple[str, int]]:
+        """The commonest results, each with its number of tasks."""
+        return self._labels.most_common(_COMMONEST)
 
 
 def of(project: Project) -> list[Figures]:

@@ -11,7 +11,8 @@ from crowdqa.formats import PredictionRecord as Said
 from crowdqa.models import SourceSummary
 from crowdqa.services.fitting import job
 from crowdqa.services.predictions import predictions, sources
-from crowdqa.services.review import audits
+from crowdqa.services.review import audits, checking
+from crowdqa.services.samples import drawing
 from tests.site.helpers import (
     ADMIN,
     add_labels,
@@ -67,17 +68,21 @@ def test_a_project_of_predictions_alone_says_what_to_do(staff, project, api):
     assert [row["rests_on"] for row in table(api, "consensus")] == ["models", "", "", ""]
 
 
-def test_the_pages_and_the_api_put_models_beside_people(staff, api, predicted):
+def test_the_pages_and_the_api_put_models_beside_people(staff, api, predicted, owner):
     check(predicted)
     found = api.get("/projects/p/models").json()
     good, coin = (model["questions"]["label"] for model in found["results"])
     assert coin["high"] < good["low"] <= good["accuracy"] <= good["high"]
     assert found["people"]["label"]["support"] == "supported"
-    for name in ("overview/", "models/"):
-        html = page(staff, predicted, name).text
-        assert '&lt;good&gt;</bdi> <span class="cq-tag">simulated' in html
-        assert f"{round(100 * good['accuracy'])}% <span" in html
-        assert ("One person" in html, "disagree" in html) == (True, False)
+    html = page(staff, predicted, "models/").text
+    assert '&lt;good&gt;</bdi> <span class="cq-tag">simulated' in html
+    assert f"{round(100 * good['accuracy'])}% <span" in html
+    assert ("One person" in html, "disagree" in html) == (True, False)
+    assert "One person" not in page(staff, predicted, "overview/").text
+    drawing.ask(project=predicted, user=owner, size=10)
+    for item in list(drawing.waiting(predicted, predicted.form.main)):
+        checking.answer(item=item, choice=item.label, user=owner)
+    assert "One person" in page(staff, predicted, "overview/").text
     SourceSummary.objects.update(disagree=True, leaning="yes")
     assert "People say <bdi>yes</bdi> more often" in page(staff, predicted, "overview/").text
 

@@ -189,6 +189,7 @@ def test_a_task_that_is_checked_for_accuracy_is_not_asked_again_for_the_models(s
     imports.add(project=fresh(batch), predicted=said)
     run_jobs(batch)
     sample = batch.samples.get(purpose="models")
+    assert not re.search(r"\d%|Tasks by confidence", page(staff, batch, "overview/").text)
     url = f"{ADMIN}/project/{batch.pk}/checks/next/?sample={sample.pk}"
     first = shown(screen := staff.get(url))
     answer(staff, screen)
