@@ -66,17 +66,21 @@ def test_a_key_in_its_own_file(run, key):
 @pytest.mark.parametrize(
     ("key", "advice", "options"),
     [
-        ("question,right,topic\nQ1,B,a\nQ2,D,a\nQ3,A,b\n", "--gold-column", "--gold-column right"),
-        ("question,right,topic\nQ1,B,a\nQ2,D,a\nQ3,A,b\n", "--gold-column", "--gold-column 2"),
+        (
+            "question,right,topic\nQ1,B,a\nQ2,D,a\nQ3,A,b\n",
+            "gold-column=right",
+            "--gold-column right",
+        ),
+        ("question,right,topic\nQ1,B,a\nQ2,D,a\nQ3,A,b\n", "gold-column=right", "--gold-column 2"),
         (
             "task_id,task_key,gold\n1,Q1,B\n1,Q2,D\n1,Q3,A\n",
-            "--key-option task-column=VALUE",
+            "--key-option task-column=task_key",
             "--key-option task-column=task_key",
         ),
     ],
 )
 def test_advice_about_the_key_reaches_the_key(run, key, advice, options):
-    with pytest.raises(SystemExit, match=rf"k\.csv: .*{advice}"):
+    with pytest.raises(SystemExit, match=rf"(?s)k\.csv: .*{advice}"):
         run("score s.csv --key k.csv", "score", s=SHEET, k=key)
     assert run(f"score s.csv --key k.csv {options}", "score") == ["3", "2", "1"]
 
@@ -85,5 +89,5 @@ def test_gold_column_still_reaches_the_sheet(run):
     sheet = "task,worker,label,right\nQ1,ann,B,B\nQ2,ann,C,\n"
     command = "score s.csv --key k.csv --gold-column right"
     assert run(command, "score", s=sheet, k="task,label\nQ2,D\n") == ["1"]
-    with pytest.raises(SystemExit, match="'wrong' does not name one column"):
+    with pytest.raises(SystemExit, match="'wrong', given as the gold, does not name one column"):
         run("score s.csv --key k.csv --gold-column wrong", "score")

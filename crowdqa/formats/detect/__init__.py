@@ -145,9 +145,8 @@ def _propose_task_list(p: Proposal) -> None:
             p.release("task")
             p.choose("task", ids)
         others = ("priority", *map(normalise, predicted_columns(p)))
-        if left := [
-            n for n in p.unexplained if role_of(n) != "label" and normalise(n) not in others
-        ]:
+        left = [n for n in p.unexplained if role_of(n) != "label" and normalise(n) not in others]
+        if left:
             try:
                 p.require("text", left)
             except FormatError as error:
@@ -167,18 +166,14 @@ def _check_roles(p: Proposal) -> None:
     slots = defaultdict(list)
     for name, column in list(p.columns.items()):
         role = column.role
-        if p.layout != "long" and (
-            role == "tick"
-            or column.number is not None
-            or (is_wide and role == "label" and column.question)
-        ):
+        is_named = is_wide and role == "label" and column.question
+        if p.layout != "long" and (is_named or role == "tick" or column.number is not None):
             cause = f"{quoted(name)} is mapped in a way that needs one record in each row."
             raise p.refusal(cause, see=["layout"])
         if role not in allowed:
             if name in p.given:
-                p.notes.add(
-                    "columns", f"A file of {p.holds} has no {role}, so {quoted(name)} is unused."
-                )
+                message = f"A file of {p.holds} has no {role}, so {quoted(name)} is unused."
+                p.notes.add("columns", message)
             p.assign(name, "ignore")
         elif role not in _MANY and not (role == "label" and is_wide) and p.layout != "in-order":
             slots[role, column.question, column.number].append(name)

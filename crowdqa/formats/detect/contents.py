@@ -84,7 +84,9 @@ def _has_workers(p: Proposal, people: list[str], answers: list[str]) -> bool:
 def _of_choices(p: Proposal) -> list[str]:
     """Return the one column that holds the project's choices, in a table with nothing to show."""
     choices, samples = p.context.main.choices, {n: p.table.sample(n) for n in p.unexplained}
-    found = [n for n, cells in samples.items() if all(match_choice(c, choices) for c in cells)]
+    found = [
+        n for n, cells in samples.items() if cells and all(match_choice(c, choices) for c in cells)
+    ]
     return found if len(found) == 1 and not (p.content or p.shown) else []
 
 

@@ -79,20 +79,15 @@ def _layout(p: Proposal) -> str:
         return "tasks-in-rows"
     if workers and (workers[0] in p.given or normalise(workers[0]) != "name"):
         return "workers-in-rows"
-    if mostly(names_a_worker, sharing_answers(p) or left) or _are_numbered_labels(p):
+    sharing = sharing_answers(p)
+    if mostly(lambda name: names_a_worker(name, or_a_label=bool(sharing)), sharing or left):
         return "tasks-in-rows"
     if is_form(p) or mostly(names_a_task, left):
         return "workers-in-rows"
-    by_task = {"Each column is a task": {"layout": "workers-in-rows"}}
-    wide: Ways = TASKS_IN_ROWS | by_task
-    long = _long_ways(p)
-    ways = {**wide, **long} if sharing_answers(p) else {**long, **wide}
+    wide = TASKS_IN_ROWS | {"Each column is a task": {"layout": "workers-in-rows"}}
+    ways = {**wide, **_long_ways(p)} if sharing else {**_long_ways(p), **wide}
     see = option_names(["task", "worker", "label"])
     raise p.refusal("The headers don't say what a row is.", ways, see)
-
-
-def _are_numbered_labels(p: Proposal) -> bool:
-    return mostly(lambda name: names_a_worker(name, or_a_label=True), sharing_answers(p))
 
 
 def _missing(p: Proposal) -> list[str]:
@@ -166,12 +161,8 @@ def _find_key_worker(p: Proposal) -> None:
 
 
 def _check_id_is_no_row_number(p: Proposal) -> None:
-    if (
-        not p.has_vague_id
-        or p.siblings
-        or p.options.source_worker
-        or FILE_NAME in p.having("worker")
-    ):
+    is_split = p.siblings or p.options.source_worker or FILE_NAME in p.having("worker")
+    if is_split or not p.has_vague_id:
         return
     [name] = p.having("task")
     if not 1 < len(p.table.rows) == len(set(p.table.columns[name])):

@@ -50,6 +50,11 @@ class Proposal:
 
     def take_given(self, label_may_be_group: bool = False) -> None:
         """Assign the roles that the user gave. An option overrules the mapping."""
+        self._take_mapping()
+        self._take_options(label_may_be_group)
+        self.given = set(self.columns)
+
+    def _take_mapping(self) -> None:
         options, named = self.options, self.options.named_columns()
         overruled = {*named, *(["gold"] if options.no_gold and not self.wanted.no_gold else [])}
         if options.label_column or options.answer_columns:
@@ -57,13 +62,18 @@ class Proposal:
         if options.source_worker or options.worker_column:
             overruled |= {"worker", "model"}
         for wanted, column in self.wanted.columns.items():
-            if name := self.find(wanted):
-                self.columns |= {} if column.role in overruled else {name: column}
-            elif column.role not in ("extra", "ignore"):
+            if column.role in ("extra", "ignore") and wanted not in self.table.columns:
+                continue  # The mapping may have been made for an earlier file.
+            if not (name := self.find(wanted)):
                 raise self.unknown(wanted, column.role, "mapping")
+            if column.role not in overruled:
+                self.columns[name] = column
         for wanted in self.wanted.key:
             if wanted not in self.table.columns:
                 raise self.unknown(wanted, "task", "mapping")
+
+    def _take_options(self, label_may_be_group: bool) -> None:
+        named = self.options.named_columns()
         found = {role: self.find(wanted) for role, wanted in named.items()}
         for role, name in found.items():
             if not name and not (role == "label" and label_may_be_group):
@@ -74,7 +84,6 @@ class Proposal:
         if len(set(found.values())) < len(found):
             raise self.refusal("One column was named for two things.", see=option_names(found))
         self.columns |= {name: Column(role) for role, name in found.items()}
-        self.given = set(self.columns)
 
     def find(self, wanted: str) -> str:
         """Return the column that has this name or number, or "" if no single one has."""
@@ -193,10 +202,8 @@ class Proposal:
     @property
     def shown(self) -> list[str]:
         """The extra columns that the project shows to workers."""
-        extras = [
-            n for n in self.table.columns if self.columns.get(n, Column("extra")).role == "extra"
-        ]
-        return [name for name in extras if self.title(name) in self.context.shown]
+        names = (*self.free, *self.having("extra"))
+        return [n for n in self.table.columns if self.title(n) in self.context.shown and n in names]
 
     @property
     def has_vague_id(self) -> bool:

@@ -53,4 +53,5 @@ def asks_for_the_main_question(path):
 def test_only_the_listed_modules_know_of_a_main_question():
     paths = (path for path in ROOT.rglob("*.py") if path.parent.name != "migrations")
     found = {p.relative_to(ROOT).as_posix() for p in paths if asks_for_the_main_question(p)}
-    assert found == EDGES
+    # The file reader decides which question a plain `label` or `gold` column is for.
+    assert {name for name in found if not name.startswith("formats/")} == EDGES
