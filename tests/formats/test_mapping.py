@@ -169,6 +169,7 @@ def test_nothing_becomes_gold_a_worker_or_new_text_by_a_guess(content, way):
         ("id,prompt,response\nn1,Hi,How are you\nn2,Yo,What is up\n", "tasks"),
         ("id,review\nt1,It hoots.\nn1,It is new.\n", "tasks"),
         ("id,prompt\nt1,It hoots.\nt2,It digs deep.\n", "tasks"),
+        ("task,ann,bo\nt1,owl,owl\nt2,hare,fox\n", "labels"),
         ("id,text,user,label\nt1,Hi,ann,owl\nt1,Hi,bo,fox\n", "labels"),
     ],
 )
@@ -191,6 +192,7 @@ def test_changes_are_only_for_tasks_that_exist():
             "n,reply1,reply2,coder1,coder2\n0,A red fox,A barn owl,1,1\n1,A barn owl,A red fox,0,2",
             "coder1 coder2",
         ),
+        ("id,text,Ann1,Ann2,topic\n1,Hi,x,y,art\n2,Ho,y,x,law\n", "Ann1 Ann2"),
         ("task,ann,bo,majority,length\n1,1,2,1,14\n2,3,3,3,3\n3,2,1,2,25\n", "ann bo"),
     ],
 )

@@ -191,7 +191,12 @@ def _in_export(p: Proposal, pool: list[Answer]) -> tuple[list[Answer], list[Answ
     ]
     if not found:
         left = [a for a in unknown if may_answer(p, a) and not _is_prose(p, a.column)]
+        left = [answer for answer in left if not _holds_serial_numbers(p, answer.column)]
         found = [answer for answer in left if role_of(answer.name) == "label"] or left
+        if len(found) == 1 and not role_of(found[0].name):
+            doubt = "though the export doesn't tell answers from the tasks' own data"
+            message = f"{quoted(found[0].name)} was read as the label, {doubt}."
+            p.notes.add("columns", message, see=["label_column"])
     usual = [a for a in found if not is_bookkeeping(a.name) and a.kind not in ("text", "pair")]
     usual = usual or [a for a in found if a.kind and a.fits(p.context.main)] or found
     further = [a for a in pool if a in found or is_remark(a) or (a in unknown and is_sparse(p, a))]
@@ -224,6 +229,11 @@ def _is_prose(p: Proposal, name: str) -> bool:
     is_varied = len(cells) > 1 and 2 * len(set(cells)) > len(cells)
     is_wordy = is_varied and median(len(cell.split()) for cell in cells) > 2
     return is_wordy or (bool(cells) and all(map(_LINK.match, cells)))
+
+
+def _holds_serial_numbers(p: Proposal, name: str) -> bool:
+    cells = p.table.sample(name)
+    return len(set(cells)) == len(cells) > 2 and all(c.isdigit() and len(c) > 1 for c in cells)
 
 
 def _is_content(p: Proposal, name: str, rivals: list[Answer]) -> bool:

@@ -87,7 +87,7 @@ def _of_choices(p: Proposal) -> list[str]:
     found = [
         n for n, cells in samples.items() if cells and all(match_choice(c, choices) for c in cells)
     ]
-    return found if len(found) == 1 and not (p.content or p.shown) else []
+    return found if len(found) == 1 and not (p.content or p.shown or sharing_answers(p)) else []
 
 
 def _are_details(p: Proposal, answers: list[str]) -> bool:

@@ -38,10 +38,9 @@ def find_lists(p: Proposal) -> None:
             p.assign(workers, "worker")
         message = f"{quoted(workers)} was read as a list, with a label for each worker."
     elif not (p.having("worker") or p.options.source_worker) and (labels := label_lists(p)):
-        rivals = [
-            n for n in p.unexplained if n not in labels and _lengths(p, n) == _lengths(p, labels[0])
-        ]
-        if rivals and not p.layout:
+        lengths = _lengths(p, labels[0])
+        rivals = [n for n in p.unexplained if n not in labels and _lengths(p, n) == lengths]
+        if rivals and max(lengths) > 1 and not p.layout:
             cause = f"{listed(rivals)} may list the workers who gave the {quoted(labels[0])}."
             ways = {**p.ways("worker", rivals), "No column does": {"layout": "lists"}}
             raise p.refusal(cause, ways)
@@ -70,16 +69,13 @@ def worker_lists(p: Proposal) -> tuple[str, list[str]] | None:
 
 def label_lists(p: Proposal) -> list[str]:
     """Return the columns that list several workers' labels. One worker's picks never repeat."""
-    found = [name for name in _label_columns(p) if _separator(p, name) != " "]
-    return [
-        name
-        for name in ([] if p.context.main.cell_format.is_verbatim else found)
-        if _has_repeats(p, name)
-        or (
-            (p.layout == "lists" or normalise(name) in WORKERS_LABELS)
-            and max(_lengths(p, name)) > 1
-        )
-    ]
+    found = []
+    for name in [] if p.context.main.cell_format.is_verbatim else _label_columns(p):
+        is_named = p.layout == "lists" or normalise(name) in WORKERS_LABELS
+        is_list = max(_lengths(p, name)) > 1 or any(map(parse_list, p.table.sample(name)))
+        if _separator(p, name) != " " and (_has_repeats(p, name) or (is_named and is_list)):
+            found.append(name)
+    return found
 
 
 def _label_columns(p: Proposal) -> list[str]:

@@ -21,6 +21,7 @@ from ..vocabulary import (
     names_an_id,
     names_the_key,
     role_of,
+    without_number,
 )
 from .proposal import Proposal, option_names
 
@@ -152,17 +153,20 @@ def _worker_columns(p: Proposal, is_stated: bool, otherwise: Ways) -> list[str]:
     sorts = Counter(_sort_of(counts) for n, counts in filled.items() if n in sure or not sure)
     sort = max(sorts, key=lambda one: (one != "prose", sorts[one]), default="")
     usual = [number for name in sure for number in _numbers(values[name])]
+    stems = {without_number(name)[0] for name in sure}
 
-    def is_alike(counts: Counter[str]) -> bool:
-        if sure and not are_named and sort == "numbers":
+    def is_alike(name: str, counts: Counter[str]) -> bool:
+        if are_named or not sure or without_number(name)[0] in stems:
+            return True
+        if sort == "numbers":
             return all(min(usual) <= number <= max(usual) for number in _numbers(counts))
         # A worker with only one or two answers may be the only one to give them.
-        return not sure or are_named or counts.total() < 3
+        return counts.total() < min(3, max(len(p.table.rows), 2))
 
     return [
         name
         for name, counts in values.items()
-        if name in sure or not counts or (_sort_of(counts) == sort and is_alike(counts))
+        if name in sure or not counts or (_sort_of(counts) == sort and is_alike(name, counts))
     ]
 
 

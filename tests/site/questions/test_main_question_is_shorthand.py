@@ -26,8 +26,10 @@ EDGES = {
     "web/answer_form.py",
     "web/task_display.py",
     # These have them as the columns of a file.
+    "admin/mapper.py",
     "services/tasks/task_diffs.py",
     "services/transfer/answer_columns.py",
+    "services/transfer/class_labels.py",
     "services/transfer/exports.py",
     "services/transfer/file_questions.py",
     "services/transfer/imports.py",
