@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from django.db.models import Model, Q, QuerySet
 
+from ....db.lookups import unindexed
 from ....models import (
     Alias,
     Assignment,
@@ -78,6 +79,11 @@ class Entry(NamedTuple):
     optional: bool = False  # Whether an archive without it is still whole.
 
     def rows(self, project: Project) -> QuerySet:
+        if self.model is SampleItem:
+            # Found by their samples, the items would all be sorted again for every page.
+            return SampleItem.objects.alias(own=unindexed("sample")).filter(
+                own__in=project.samples.values("pk")
+            )
         rows = self.model._default_manager.filter(**{self.project_path: project}, **self.only)
         return rows.exclude(self.left_out)
 
