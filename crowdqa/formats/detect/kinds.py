@@ -135,9 +135,8 @@ def _separator_in(
             "It is one pick": {"separator": SEPARATOR},
         }
         raise p.refusal(f"The answer {quoted(example)} may be one pick or several.", ways)
-    if not mark and (
-        whole := [c for c in cells if ", " in c and c not in choices and c[0] not in "[{"]
-    ):
+    whole = [c for c in cells if ", " in c and c not in choices and c[0] not in "[{"]
+    if whole and not mark and not any(SEPARATOR in cell for cell in cells):
         message = f"{quoted(whole[0])} was not split at its comma."
         p.notes.add("multiple choices", message, {"Commas join picks": {"separator": ","}})
     if mark:

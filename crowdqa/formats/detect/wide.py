@@ -47,7 +47,7 @@ def is_answer_sheet(p: Proposal) -> bool:
     The signs are a row for the answer key, or a column for the school class beside the questions.
     """
     left, labels = p.unexplained, p.candidates("label")
-    is_long = p.table.tool or p.options.source_worker or p.having("label", "tick")
+    is_long = p.table.tool or p.options.source_worker or p.reserved or p.having("label", "tick")
     if is_long or p.names_tasks or len(left) < 2:
         return False
     if labels:
