@@ -15,6 +15,8 @@ from .predictions import BlindSample, Predictions
 # If one of the `_RECENT` latest draws was small or is still unchecked, new predictions wait until
 # they are for `FULL_BATCH` tasks, or until the last draw is `LONGEST_WAIT` seconds old.
 FULL_BATCH, LONGEST_WAIT, _RECENT = 100, 15 * 60.0, 10
+# They wait no longer once none has come for this many seconds, as at the end of a model's run.
+QUIET = 120.0
 # While its checks are inconclusive, a batch draws more, up to this many times the first draw.
 _MOST_GROWTH = 8
 # A census is judged by a random sample of at most this many of its tasks.
@@ -105,6 +107,7 @@ def update(
         due_at = 0.0
     else:
         due_at = 0.0 if outdated else _due_at(survey.batches, answered, len(waiting))
+        due_at = min(due_at, survey.latest + QUIET)
     if now is None or due_at <= now:
         # A model may have been trained on the answers that people had given, so its record on
         # those tasks says nothing of the others.

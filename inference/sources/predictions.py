@@ -124,9 +124,8 @@ class HeldPredictions(Predictions):
         self.seed = seed
         self.clock: float | None = None  # A simulation in which time matters sets this.
         self._by_task: dict[int, dict[int, Prediction]] = defaultdict(dict)
-        # The number of calls of `add` stands for the time at which a prediction was made.
-        self._made_at: dict[tuple[int, int], int] = {}
-        self._additions = self._numbered = 0
+        self._made_at: dict[tuple[int, int], float] = {}
+        self._added_at, self._numbered = 0.0, 0
         self._batches: dict[int, Batch] = {}
         self._members: dict[int, Collection[int]] = {}
         self._table: Table | None = None
@@ -142,12 +141,13 @@ class HeldPredictions(Predictions):
 
     def add(self, by_task: ByTask) -> None:
         """Add predictions, each in the place of any other that its source gave for the task."""
-        self._additions, self._table = self._additions + 1, None
+        # Each addition is later than the last, even if there is no clock or it has stood still.
+        self._added_at, self._table = max(self.clock or 0.0, self._added_at + 1e-3), None
         for key, given in by_task.items():
             for source, prediction in given.items():
                 if self._by_task[key].get(source) != prediction:
                     self._by_task[key][source] = prediction
-                    self._made_at[key, source] = self._additions
+                    self._made_at[key, source] = self._added_at
 
     def replace(self, source: int, by_task: Mapping[int, Prediction]) -> None:
         """Make these the only predictions of one source."""

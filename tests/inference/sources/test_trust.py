@@ -6,7 +6,7 @@ from inference.kinds.choice import Choice
 from inference.kinds.protocol import Task
 from inference.kinds.scales import TEXT_MODEL, Prediction
 from inference.routing.policy import HELD, Closure
-from inference.sources.batching import FULL_BATCH, LONGEST_WAIT
+from inference.sources.batching import FULL_BATCH, LONGEST_WAIT, QUIET
 from inference.sources.checks import Support
 from inference.sources.predictions import BlindSample, HeldPredictions
 
@@ -132,22 +132,24 @@ def test_a_retrained_text_model_is_judged_afresh_by_the_same_checks():
     assert not project.on_models()
 
 
-def test_a_trickle_waits_for_a_full_batch_or_a_quarter_of_an_hour(trusted):
+def test_a_trickle_waits_for_a_full_batch_a_lull_or_a_quarter_of_an_hour(trusted):
     trusted.held.clock = 1.0
     trusted.predict(range(300, 305))
     trusted.check()
     trusted.predict(range(305, 350))
     assert {one.need for one in trusted.model.findings(range(305, 350))} == {HELD}
-    assert trusted.model.batch_due_at == 1 + LONGEST_WAIT
+    assert trusted.model.batch_due_at == pytest.approx(1 + QUIET, abs=0.1)
     trusted.held.clock = 2.0
     trusted.predict(range(350, 305 + FULL_BATCH))
     assert max(trusted.on_models()) < 300
     trusted.check()
     assert len(trusted.on_models()) == 260 + 85
     trusted.predict([500])
+    trusted.held.clock += LONGEST_WAIT - 1
+    trusted.predict([501])
     assert 500 not in trusted.checks()
-    trusted.held.clock += LONGEST_WAIT
-    trusted.predict([])
+    trusted.held.clock += 1
+    trusted.predict([502])
     assert 500 in trusted.checks()
 
 
