@@ -108,11 +108,14 @@ def merge_answers(draft: Draft, choices: tuple[str, ...]) -> None:
     choice_for = cache(_choice_for)
     for at, label in aside.items():
         labels.label[at] = choice_for(label, tasks[labels.task[at]].choices, case)
+    first_rows: dict[tuple[str, str], int] = {}
     for task in golds:
         old = task.gold
         task.gold = choice_for(old, task.choices, case) if task.choices else renames.get(old, old)
         if task.gold != old:
-            _report(draft, "gold", old, task.gold, task.row)
+            first_rows.setdefault((old, task.gold), task.row)
+    for (old, new), row in first_rows.items():
+        _report(draft, "gold", old, new, row)
 
 
 def _choice_for(value: str, choices: tuple[str, ...], case: str | None) -> str:
