@@ -72,7 +72,7 @@ class Workspace:
             model.estimator.restore(
                 crowd, partial(_task_states, question), partial(_worker_states, question)
             )
-            recalibration.restore(model, learned)
+            recalibration.restore(model, question, learned)
         stored_sources.restore(project, workspace.models)
         return workspace
 

@@ -6,8 +6,9 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from crowdqa.formats import TaskRecord
+from crowdqa.formats import PredictionRecord, TaskRecord
 from crowdqa.services.fitting import job
+from crowdqa.services.predictions import predictions
 from crowdqa.services.tasks import relabelling, tasks
 from crowdqa.services.transfer import confidence_filter
 from tests.site.helpers import add_labels, fresh, new_project, page
@@ -83,6 +84,50 @@ def test_checks_raise_confidence_only_for_the_tasks_that_they_were_drawn_from(ow
         confidence(project, range(100, 120)), abs=0.02
     )
     assert project.consensuses.filter(closed="confident", keep_closed=True).count() == 30
+
+
+def vouched_for(project):
+    """Return the numbers of the tasks without gold whose confidence is said to be checked."""
+    rows = project.estimates.filter(confidence_checked=True).exclude(basis="gold")
+    return set(map(int, rows.values_list("task__key", flat=True)))
+
+
+def test_checks_of_one_model_version_do_not_vouch_for_the_next(owner):
+    project = new_project(size=100, requester=owner)
+
+    def predict(numbers, shift):
+        records = [PredictionRecord(str(n), "m", truth(n + shift), 0.99) for n in numbers]
+        predictions.add(project=fresh(project), records=records)
+        job.run(project_id=project.pk)
+
+    predict(range(100), 0)
+    rest = sorted(set(range(100)) - set(map(int, checked(project, owner, 20))))
+    assert vouched_for(project) == set(rest)
+    predict(rest[:5], 1)
+    assert vouched_for(project) == set(rest[5:])
+    # The new version is wrong on all but the checked tasks, whose gold it may have been trained on.
+    predict(rest, 1)
+    job.catch_up(project_id=project.pk)
+    assert not vouched_for(project)
+
+
+def test_new_checks_count_once_a_sample_has_been_labelled_further(misled, owner):
+    keys = checked(misled, owner, 10)
+    unchecked = [n for n in range(150) if str(n) not in keys]
+    add_labels(misled, [(n, "cy", truth(n + (n % 3 == 0))) for n in unchecked])
+    job.catch_up(project_id=misled.pk)
+    assert not vouched_for(misled)
+    checked(misled, owner, 10)
+    assert len(vouched_for(misled)) == 130
+
+
+def test_renaming_a_choice_keeps_what_the_checks_showed(misled, owner, api):
+    checked(misled, owner, 20)
+    before = confidence(misled, range(150))
+    assert api.patch("/projects/p", {"rename_choices": {"yes": "sure"}}).status_code == 200
+    job.catch_up(project_id=misled.pk)
+    assert len(vouched_for(misled)) == 130
+    assert confidence(misled, range(150)) == pytest.approx(before, abs=0.01)
 
 
 def test_review_says_whether_a_confidence_has_been_checked(misled, owner, staff):
