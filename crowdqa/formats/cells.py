@@ -17,6 +17,8 @@ _KEY_CHARS = 200
 _ITEM = re.compile(r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)"|([^\s,]+)""")
 # This matches a tuple, a set, a PostgreSQL array or an R vector.
 WRAPPED_LIST = re.compile(r"\s*(?:c?\((.*)\)|\{([^:]*)\})\s*", re.DOTALL)
+# A pick's own name may start and end with a round bracket, so those count only around quotes.
+WRAPPED_PICKS = re.compile(r"""\s*(?:c?\(['"].*['"],?\)|\{[^:]*\})\s*""", re.DOTALL)
 
 
 def rewritten(cells: list[str], change: Callable[[str], str]) -> list[str]:

@@ -22,7 +22,7 @@ from .vocabulary import role_of
 _OUTCOMES = {"winner", "better", "preferred", "preference", "overallpreference", "outcome"}
 _HEADERS = SIDES | {"label": _OUTCOMES}
 _WINS = re.compile("win|won|better|prefer", re.IGNORECASE)
-_SCORES = ("winner", "score", "rating", "reward")
+_SCORES = ("winner", "score", "rating", "reward", "rank")
 _TASKS = {"task", "taskid", "pair", "pairid", "prompt", "promptid", "question", "questionid"}
 
 
@@ -58,6 +58,8 @@ def read_comparisons(
     notes = Notes()
     table = Source(source).table(options, notes)
     _add_outcomes_of_scores(table, options)
+    if not (left_column or right_column):
+        _add_sides_of_results(table)
     p = Proposal(table, options, Context(), COMPARISONS)
     p.notes = notes
     _find_columns(p, {"left": left_column, "right": right_column})
@@ -98,8 +100,18 @@ def _add_outcomes_of_scores(table: Table, options: Options) -> None:
         ]
         if all(len(own) == 1 for own in found):
             left, right = (map(trim, table.columns[name]) for [name] in found)
+            if word == "rank":  # The lower rank is the better.
+                left, right = right, left
             table.columns["winner"] = list(map(side_of_scores, left, right, table.rows))
             return
+
+
+def _add_sides_of_results(table: Table) -> None:
+    """Add the two sides to a table that only names each winner and loser."""
+    names = {normalise(name): name for name in table.columns}
+    if names.keys() >= {"winner", "loser"} and not any(names.keys() & s for s in SIDES.values()):
+        table.columns["left"] = table.columns[names["winner"]]
+        table.columns["right"] = table.columns[names["loser"]]
 
 
 def _find_columns(p: Proposal, sides: dict[str, str | None]) -> None:
@@ -143,7 +155,8 @@ def _answer(label: str, left: str, right: str, sides: dict[str, str], row: int) 
     raise FormatError(
         f"Row {row} has the label {quoted(label)}, which is neither {quoted(left)} nor "
         f"{quoted(right)}. A label is the better item's name, left, right or tie, or words such "
-        "as 'A is slightly better'."
+        "as 'A is slightly better'.",
+        see=["missing"],
     )
 
 

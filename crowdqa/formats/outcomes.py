@@ -31,6 +31,8 @@ _FILLERS = _words(
     marginally moderately negligibly definitely very"""
 )
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+|[<>=]")
+# A form may number its scale's points, as in "1 - A is much better".
+_POINT_ON_SCALE = re.compile(r"^[-+]?\d+\s*[-–:.)]\s+")
 _IDIOMS = {
     r"\ba (?:little|bit|lot)\b": "much",
     r"\bno (?:preference|difference)\b": "tie",
@@ -49,7 +51,7 @@ def side_in_words(label: str, left: str = "", right: str = "") -> str | None:
         either = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
         pattern = re.compile(rf"(?<![^\W_])(?:{either})(?![^\W_])", re.IGNORECASE)
         label = pattern.sub(lambda match: names.get(match[0].casefold(), "?"), label)
-    phrase = " ".join(_WORD.findall(label)).casefold()
+    phrase = " ".join(_WORD.findall(_POINT_ON_SCALE.sub("", label))).casefold()
     for idiom, meaning in _IDIOMS.items():
         phrase = re.sub(idiom, meaning, phrase)
     words = [word for word in phrase.split() if word not in _FILLERS]

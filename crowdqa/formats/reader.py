@@ -102,6 +102,7 @@ class _Reader:
     context: Context
     tables: dict[tuple[Any, ...], tuple[Table, Notes]] = field(default_factory=dict)
     trials: int = 0
+    objections: list[str] = field(default_factory=list)
 
     def attempt(self, given: dict[str, Any]) -> Inspection:
         """Read the source with these options."""
@@ -136,6 +137,8 @@ class _Reader:
         if faults and not working and faults[0].cause != error.cause:
             error.cause += f" Once that is settled, there is more: {faults[0].cause}"
             error.see += faults[0].see
+        elif self.objections:
+            error.cause += f" {self.objections[0]}"
 
     def _working(
         self, ways: Ways, given: dict[str, Any], steps: int, faults: list[FormatError]
@@ -147,8 +150,12 @@ class _Reader:
                 break
             self.trials += 1
             both = merged(given, way)
-            if not (error := self.attempt(both).error):
-                working[caption] = way
+            found, object_to = self.attempt(both), self.context.objection
+            if not (error := found.error):
+                if objection := object_to(found.result()) if object_to else "":
+                    self.objections.append(f'The project would refuse "{caption}". {objection}')
+                else:
+                    working[caption] = way
             elif error.ways and steps > 1:
                 # A later answer must not take back an earlier one, or what the file holds.
                 settled = {*way, "expect"} - {"mapping"}

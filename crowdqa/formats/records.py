@@ -105,6 +105,8 @@ class Context:
     ] = ()  # The keys of the tasks that gold or predictions are for, in order.
     # This returns the text of each of these tasks that the project already has.
     stored_texts: Callable[[Collection[str]], dict[str, str]] | None = None
+    # This says why the project would take nothing of a dataset, and is empty otherwise.
+    objection: Callable[["Dataset"], str] | None = None
 
     @cached_property
     def main(self) -> QuestionRecord:

@@ -42,6 +42,7 @@ class Table:
 
     # The rest is what the file's format says. For a tool's export, it is a ready-made mapping.
     tool: str = ""
+    is_model_output: bool = False  # Whether a model wrote the file, as a pipeline does.
     stated: dict[str, Column] = field(default_factory=dict)
     layout: str | None = None
     key: tuple[str, ...] = ()

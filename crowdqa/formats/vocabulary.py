@@ -108,7 +108,7 @@ BOOKKEEPING = FORM_COLUMNS | _names(
 
 # Google and Microsoft forms put these columns beside each question of a quiz.
 _QUIZ_MARKS = re.compile(r"\[(?:Score|Feedback)\]$|^(?:Points|Feedback) - ")
-_NUMBERED_WORKER = re.compile(f"(?:{'|'.join(sorted(_names(_WORKERS)))}).+|[aw][0-9]+")
+_NUMBERED_WORKER = re.compile(f"(?:{'|'.join(sorted(_names(_WORKERS)))}).+|(?:a|w|ann)[0-9]+")
 _NUMBERED_LABEL = re.compile("(?:label|annotation|vote|judge?ment|rating)[0-9]+")
 _NUMBERED_TASK = re.compile("(?:q|question|item|task)[0-9]+[a-z]?")
 _ID = re.compile(r"(?i:(?:^|[\W_])(?:id|idx|index|key|uid|uuid))$|[a-z]I[Dd]$")
@@ -118,10 +118,12 @@ _WRAPPED = re.compile(r"answer\.(.+?)(?:\.(?:labels?|on))?|(?:answers\.|output:)
 # These words mark a column that sums up the workers' labels, or says something else about them.
 _SUMMARY = re.compile(
     r"(?:^|[\W_])(?:gold|truth|majority|consensus|final|most|mode|mean|avg|average|median|sum|total"
-    r"|counts?|num|agreement|confidence|aggregated?|adjudicated|predicted|prediction"
-    r"|comments?|notes?|reason|rationale|explanation)(?:$|[\W_])",
+    r"|counts?|num|agreement|confidence|agg|aggregated?|adjudicated|resolved|reconciled|agreed"
+    r"|true|actual|predicted|prediction|pred|comments?|notes?|reason|rationale|explanation)(?:$|[\W_])",
     re.I,
 )
+_CAMEL_HUMP = re.compile("(?<=[a-z])(?=[A-Z])")
+_FLAG = re.compile(r"(?:is|has)(?:[\W_]|(?-i:[A-Z]))", re.I)
 _GOLD = re.compile(
     r"(?:gold|golden|ground_truth)[._: ]\s*(.+)|(?!(?:is|has)[._ ])(.+)[._ ]gold", re.I
 )
@@ -156,7 +158,11 @@ def names_a_time(header: str) -> bool:
 
 
 def names_a_summary(header: str) -> bool:
-    return bool(_SUMMARY.search(header))
+    return bool(_SUMMARY.search(_CAMEL_HUMP.sub(" ", header)))
+
+
+def names_a_flag(header: str) -> bool:
+    return bool(_FLAG.match(header))
 
 
 def names_the_key(cell: str) -> bool:

@@ -75,3 +75,9 @@ def test_a_pipelines_results_are_read_from_a_spreadsheets_cells(write):
 def test_scores_are_never_matched_with_tasks_by_their_order():
     with pytest.raises(FormatError, match="task"):
         predicted([SCORES, SCORES])
+
+
+def test_emphasis_and_class_numbers_are_no_part_of_a_label():
+    assert predicted([chat("t1", "**owl**.")])[0][0][2] == "owl"
+    numbered = [one | {"index": n} for n, one in enumerate(SCORES)]
+    assert predicted([{"id": "t1", "output": numbered}])[0][0][2] == "fox"

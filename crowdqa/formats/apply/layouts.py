@@ -10,6 +10,7 @@ from itertools import compress
 from ...kinds.multi.cells import NONE_APPLY, SEPARATOR
 from ...kinds.spelling import trim
 from ..cells import (
+    WRAPPED_PICKS,
     content_key,
     parse_list,
     rewritten,
@@ -101,6 +102,8 @@ def _answer(column: Column, cell: str) -> str:
     """Return an answer without the column's marks for no value, and with its picks as a list."""
     if trim(cell) in column.missing:
         return ""
+    if column.separator == "," and WRAPPED_PICKS.fullmatch(cell):
+        return as_json([pick for pick in split_list(cell, ",") if pick])
     is_joined = column.separator and (column.separator in cell or SEPARATOR in cell)
     if is_joined and parse_list(cell) is None and not cell.lstrip().startswith("{"):
         return as_json(split_picks(cell, column.separator))

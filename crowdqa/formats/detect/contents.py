@@ -14,12 +14,20 @@ from ..vocabulary import (
 from .candidates import headed_answers, likely_answers, possible_answers
 from .gold import looks_like_a_key
 from .lists import label_lists, worker_lists
-from .predictions import AS_PREDICTIONS, predicted_columns
+from .predictions import AS_PREDICTIONS, may_hold_predictions, predicted_columns
 from .proposal import Proposal
-from .wide import is_answer_sheet, is_form, mostly, sharing_answers
+from .wide import (
+    TASKS_IN_ROWS,
+    has_named_workers,
+    is_answer_sheet,
+    is_form,
+    mostly,
+    sharing_answers,
+)
 
 AS_TASKS = {"They are tasks, with their details": {"expect": "tasks"}}
 ONE_SOURCE = "existing labels"
+_MOST_IDS = 8  # With no known id, this many columns are looked up among the project's tasks.
 
 
 def what_it_holds(p: Proposal) -> str:
@@ -43,6 +51,9 @@ def what_it_holds(p: Proposal) -> str:
         raise p.refusal(cause, {"It is gold": {"expect": "gold"}}, ["expect"])
     if not answers and _has_columns_of_workers(p):
         return "labels"
+    if may_hold_predictions(p, answers):
+        cause = "The file may hold a model's predictions, or details of the project's tasks."
+        raise p.refusal(cause, AS_PREDICTIONS | AS_TASKS)
     if predicted_columns(p):
         p.notes.add("open questions", "The file was read as tasks.", AS_PREDICTIONS)
     is_bare = not (p.content or p.shown or p.table.loose)
@@ -63,12 +74,14 @@ def _in_export(p: Proposal, is_signed: bool) -> str:
 
 def _has_workers(p: Proposal, people: list[str], answers: list[str]) -> bool:
     """Return whether the table says who gave its labels, or has a shape that only labels have."""
+    tasks = set(zip(*(p.table.columns[n] for n in (*p.having("task"), *p.content)), strict=True))
     if any(normalise(p.title(name)) in SURE_WORKERS for name in people):
-        return True
+        # In a list of tasks, a "category" that has none of the project's choices is no label.
+        is_list = p.content and len(tasks) == len(p.table.rows) and p.context.main.choices
+        return not (is_list and answers and _are_details(p, answers))
     lists = [name for name in label_lists(p) if normalise(name) in WORKERS_LABELS]
     if lists or worker_lists(p) or is_answer_sheet(p):
         return True
-    tasks = set(zip(*(p.table.columns[n] for n in (*p.having("task"), *p.content)), strict=True))
     if 0 < len(tasks) <= 0.75 * len(p.table.rows):
         return bool(people or (answers and FILE_NAME in p.table.stated))
     if p.content or p.shown or not (people or is_form(p)):
@@ -128,7 +141,9 @@ def _is_text(cells: list[str]) -> bool:
 
 def _as_details(p: Proposal) -> dict[str, Way]:
     if p.context.stored_texts and not (p.content or p.shown or p.table.loose):
-        return {"They are details to add to the project's tasks": {"expect": "changes"}}
+        ids = [p.table.sample(name) for name in p.having("task") or p.unexplained[:_MOST_IDS]]
+        if any(map(p.context.stored_texts, ids)):
+            return {"They are details to add to the project's tasks": {"expect": "changes"}}
     return dict(AS_TASKS)
 
 
@@ -139,6 +154,8 @@ def _question(p: Proposal, cause: str, answers: list[str], people: list[str]) ->
         ways[f"They are labels, given by {quoted(people[0])}"] = {"expect": "labels"}
     elif label_lists(p):
         ways["They are lists of several workers' labels"] = {"layout": "lists"}
+    elif has_named_workers(p):
+        ways |= TASKS_IN_ROWS
     if answers:
         as_gold = {"expect": "gold"}
         if len(answers) == 1 and p.content and not p.context.names:

@@ -16,6 +16,7 @@ from .proposal import Proposal, option_names
 from .wide import (
     TASKS_IN_ROWS,
     find_key,
+    has_named_workers,
     is_answer_sheet,
     is_form,
     mostly,
@@ -41,7 +42,7 @@ def propose_labels(p: Proposal) -> None:
         _recognise_worker(p)
     if p.layout in (None, "lists"):
         find_lists(p)
-    if p.layout == "long" or not (p.layout or is_answer_sheet(p)):
+    if p.layout == "long" or not (p.layout or is_answer_sheet(p) or _only_sums_up(p)):
         find_answers(p)
     is_stated, p.layout = bool(p.layout), p.layout or _layout(p)
     if p.layout == "tasks-in-rows":
@@ -65,6 +66,13 @@ def _recognise_worker(p: Proposal) -> None:
     for mark in ("swapped", "assisted") if is_own else ["swapped"] * has_sides:
         if p.having("worker") and not p.context.question(mark):
             p.choose(mark, [name for name in p.free if folded(name) == mark])
+
+
+def _only_sums_up(p: Proposal) -> bool:
+    """Return whether a column such as "label" stands beside a column for each worker."""
+    is_long = p.table.tool or p.options.source_worker or p.having("worker", "label", "tick")
+    is_open = not (is_long or p.reserved or p.options.label_column or p.siblings)
+    return bool(is_open and p.names_tasks and p.candidates("label")) and has_named_workers(p)
 
 
 def _layout(p: Proposal) -> str:

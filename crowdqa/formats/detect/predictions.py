@@ -5,6 +5,7 @@ each choice.
 """
 
 import re
+from collections.abc import Sequence
 
 from ...kinds.spelling import match_choice, normalise, trim
 from ..cells import count_ticks, parse_share
@@ -22,6 +23,7 @@ _HEADERS = {
     "confidence": "confidence conf probability prob proba score",
     "probabilities": "probabilities probs posterior",
 }
+_MODELS = _HEADERS["model"].split()[:4]  # The others may well mean something else.
 _PROBABILITY_OF = re.compile(r"(?:p|probs?|proba|probability|probabilities|score)[ _.:(]+(.+?)\)?")
 _CONFIDENCE = re.compile("conf|prob|score|certain", re.IGNORECASE)
 _MOST_QUESTIONS = 50
@@ -33,6 +35,14 @@ def predicted_columns(p: Proposal) -> list[str]:
     named = [*_HEADERS["label"].split(), "probabilities", "probs"]
     found = [n for n in p.free if normalise(n) in named or _holds_scores(p, n)]
     return found if p.context.asked is not None else []
+
+
+def may_hold_predictions(p: Proposal, answers: list[str]) -> bool:
+    """Return whether a table seems to have a model's answers to tasks that the project has."""
+    has_models = p.context.asked is not None and any(normalise(n) in _MODELS for n in p.free)
+    stored, ids = p.context.stored_texts, map(p.table.sample, p.having("task"))
+    is_said = predicted_columns(p) or (answers and has_models and not p.content)
+    return bool(is_said and stored and any(map(stored, ids)))
 
 
 def _holds_scores(p: Proposal, name: str) -> bool:
@@ -50,17 +60,27 @@ def holds_predictions(p: Proposal) -> bool:
         return True
     roles = {role_of(name) for name in p.table.columns if normalise(name) != "question"}
     is_other = p.table.tool or p.options.layout or p.options.answer_columns or p.shown
-    if is_other or p.context.asked is None or p.given or roles & {"worker", "gold", *CONTENT_ROLES}:
+    if is_other or p.context.asked is None or p.given or roles & {"worker", "gold"}:
         return False
+    if roles & set(CONTENT_ROLES):
+        is_output = p.table.is_model_output or any(_holds_scores(p, name) for name in p.free)
+        return is_output and "label" not in roles
     shares = [name for name in p.free if _holds_probabilities(p, name)]
-    if set(map(normalise, p.free)).isdisjoint(_HEADERS["model"].split()[:4]):
-        by_choice = [name for name in shares if match_choice(name, p.context.main.choices)]
+    if set(map(normalise, p.free)).isdisjoint(_MODELS):
+        choices = p.context.main.choices
+        by_choice = [n for n in shares if match_choice(n, choices) or _is_prefixed(n, choices)]
         are_ticks = count_ticks(p.table.columns[name] for name in by_choice)
         is_named = predicted_columns(p) or (len(by_choice) > 1 and not are_ticks)
         return bool(is_named) and "label" not in roles
     return not p.options.source_worker and bool(
         "label" in roles or predicted_columns(p) or len(shares) > 1
     )
+
+
+def _is_prefixed(name: str, choices: Sequence[str]) -> bool:
+    """Return whether a header is like "p_spam", where spam is one of the choices."""
+    prefixed = _PROBABILITY_OF.fullmatch(name.lower())
+    return bool(prefixed and match_choice(prefixed[1], choices))
 
 
 def propose_predictions(p: Proposal) -> None:

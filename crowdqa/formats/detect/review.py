@@ -53,20 +53,27 @@ def _check_something_was_read(p: Proposal, dataset: Dataset) -> None:
 def _check_text(p: Proposal, name: str, dataset: Dataset) -> None:
     """Ask before a column that isn't plainly headed "text" replaces the text of stored tasks."""
     title, tasks = p.title(name), dataset.tasks
-    if normalise(title) in HEADERS["text"][0] or not (p.context.stored_texts and p.having("task")):
+    # The text beside a prediction is the model's input, which is often cut or cleaned.
+    is_input = p.holds == "predictions"
+    is_plain = normalise(title) in HEADERS["text"][0] and not is_input
+    if is_plain or not (p.context.stored_texts and p.having("task")):
         return
     stored = p.context.stored_texts(tasks)
     changed = [key for key, text in stored.items() if trim(tasks[key].text) not in ("", trim(text))]
     texts = [task.text for task in tasks.values()]
     if role_of(title) == "text":
-        # Under a header such as "prompt", a few edits are likely, but not that every text is new.
-        is_doubtful = len(changed) == len(stored) > 0 and all(stored.values())
+        # Under a header such as "prompt", a few edits are likely, but not that most texts are new.
+        replaced = sum(bool(stored[key]) for key in changed)
+        is_doubtful = replaced > (0 if is_input else len(stored) / 2)
     else:
         is_doubtful = bool(changed) or (2 * len(set(texts)) <= len(texts) and not p.table.tool)
     if is_doubtful:
         p.assign(name, "extra")
         is_change = p.holds == "tasks" and len(stored) == len(tasks) and not role_of(title)
         as_extra = {"expect": "changes"} if is_change else mapping_way({name: "extra"})
+        keep = {"It is a detail, to keep as an extra": as_extra}
+        if is_input:
+            keep = {"Leave the texts as they are": mapping_way({name: "ignore"}, holds=p.holds)}
         effect = (
             f"It would replace the text of {len(changed):,} of the project's tasks."
             if changed
@@ -74,7 +81,7 @@ def _check_text(p: Proposal, name: str, dataset: Dataset) -> None:
         )
         raise p.refusal(
             f"{quoted(name)} may hold the tasks' text, or only a detail of each. {effect}",
-            {"It is a detail, to keep as an extra": as_extra, **p.ways("text", [name])},
+            {**keep, **p.ways("text", [name])},
         )
 
 

@@ -6,9 +6,11 @@ from itertools import chain
 
 from ...kinds.multi.cells import SEPARATOR
 from ...kinds.spelling import folded
-from ..cells import parse_json, parse_list, split_picks
+from ..cells import WRAPPED_PICKS, parse_json, parse_list, split_picks
 
 _MARKS = ";,#"
+# These are often part of one name, as in "AI/ML", so the user is always asked about them.
+_RARE_MARKS = "/+& "
 
 
 def joining_mark(cells: Collection[str], choices: Collection[str]) -> tuple[str, bool]:
@@ -19,6 +21,9 @@ def joining_mark(cells: Collection[str], choices: Collection[str]) -> tuple[str,
     """
     known = set(map(folded, choices))
     answers = {folded(c) for c in cells if parse_list(c) is None and parse_json(c) is None} - known
+    with_commas = [answer for answer in answers if "," in answer]
+    if with_commas and all(map(WRAPPED_PICKS.fullmatch, with_commas)):
+        return ",", True
     if any(SEPARATOR in answer for answer in answers):
         return "", False
     doubted = ""
@@ -40,4 +45,11 @@ def joining_mark(cells: Collection[str], choices: Collection[str]) -> tuple[str,
         ):
             return mark, True
         doubted = doubted or (mark if recurs or mark == ";" else "")
+    for mark in "" if doubted else _RARE_MARKS:
+        split = [split_picks(answer, mark) for answer in answers]
+        alone = known | {parts[0] for parts in split if len(parts) == 1}
+        joined = [parts for parts in split if len(parts) > 1]
+        is_reordered = len(set(map(frozenset, joined))) < len(set(map(tuple, joined)))
+        if is_reordered or any(map(alone.issuperset, joined)):
+            return mark, False
     return doubted, False

@@ -14,6 +14,7 @@ from ..vocabulary import (
     PERSONAL_DETAILS,
     POINTS_NAMES,
     is_bookkeeping,
+    names_a_flag,
     names_a_summary,
     names_a_task,
     names_a_time,
@@ -119,6 +120,12 @@ def sharing_answers(p: Proposal) -> list[str]:
     return [] if mostly(lambda name: _sort_of(values[name]) == "prose", group) else group
 
 
+def has_named_workers(p: Proposal) -> bool:
+    """Return whether columns such as "rater 1" share their answers. "a1" may be a quiz's option."""
+    names = sharing_answers(p)
+    return bool(names) and all(len(name) > 3 and names_a_worker(name, True) for name in names)
+
+
 def propose_tasks_in_rows(p: Proposal, is_stated: bool, otherwise: Ways) -> None:
     """Assign the columns. `otherwise` has the ways to read the table as a long one."""
     p.release("worker")
@@ -163,11 +170,36 @@ def _worker_columns(p: Proposal, is_stated: bool, otherwise: Ways) -> list[str]:
         # A worker with only one or two answers may be the only one to give them.
         return counts.total() < min(3, max(len(p.table.rows), 2))
 
-    return [
+    workers = [
         name
         for name, counts in values.items()
         if name in sure or not counts or (_sort_of(counts) == sort and is_alike(name, counts))
     ]
+    if sort == "numbers" and not are_named:
+        _ask_about_odd_headers(p, [name for name in workers if values[name]])
+    return workers
+
+
+def _ask_about_odd_headers(p: Proposal, workers: list[str]) -> None:
+    """Ask about a column of numbers whose header is unlike those of most of the workers.
+
+    A fold or a flag holds the same small numbers as labels do, so its values prove nothing.
+    """
+
+    def pattern(name: str) -> tuple[str, bool]:
+        stem, number = without_number(name)
+        return "" if number is None else f"{stem.lower()}#", names_a_flag(name)
+
+    patterns = Counter(map(pattern, workers))
+    usual = max(patterns, key=patterns.__getitem__, default=("", False))
+    odd = [name for name in workers if pattern(name) != usual and name not in p.given]
+    odd = [name for name in odd if usual[0] or names_a_flag(name)]
+    if odd and 2 * patterns[usual] > len(workers):
+        ways = {
+            caption: mapping_way(dict.fromkeys(odd, role), layout="tasks-in-rows")
+            for caption, role in (("Keep as details", "extra"), ("Count as workers", "label"))
+        }
+        raise p.refusal(f"{listed(odd, 10)} may hold a worker's labels, or only details.", ways)
 
 
 def _numbers(cells: Collection[str]) -> list[float]:

@@ -46,7 +46,7 @@ def flatten(
             flat: Iterator[Item] = tool.flatten(items, table)
             return flat
     if model := model_outputs.tool_of(record):
-        table.description = f"{model}, {table.description}"
+        table.description, table.is_model_output = f"{model}, {table.description}", True
         return model_outputs.flatten(items, model, notes)
     return otherwise(items)
 

@@ -6,6 +6,7 @@ Each record becomes a plain one with the keys task, model, prediction, confidenc
 import ast
 import json
 import math
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
@@ -21,6 +22,8 @@ OPENAI, PIPELINE = "OpenAI batch results", "Hugging Face pipeline output"
 _ANSWER_KEYS = ("label", "prediction", "answer", "class", "classification", "category", "choice")
 _REMARK_KEYS = ("reason", "reasoning", "rationale", "explanation", "justification", "thoughts")
 _CONFIDENCE_KEYS = ("confidence", "probability")
+_CLASS_KEYS = {"index", "rank", "logit", "label_id", "class_id"}
+_EMPHASIS = re.compile(r"""(\*\*|['"])([^*'"]+?)\.?\1""")
 # The key of a pipeline's result when a row holds nothing else.
 BARE = "scores"
 
@@ -42,11 +45,14 @@ def flatten(items: Iterator[Item], tool: str, notes: Notes) -> Iterator[Item]:
 
 def is_scored(value: Any) -> bool:
     """Return whether a value is a pipeline's list of labels, each with its score."""
-    return (
-        isinstance(value, list)
-        and bool(value)
-        and all(isinstance(one, dict) and one.keys() == {"label", "score"} for one in value)
-    )
+    return isinstance(value, list) and bool(value) and all(map(_is_scored_label, value))
+
+
+def _is_scored_label(entry: Any) -> bool:
+    if not (isinstance(entry, dict) and entry.keys() >= {"label", "score"}):
+        return False
+    # With any other key it may be a record of its own, a person's answer, a span or a box.
+    return entry.keys() - {"label", "score"} <= _CLASS_KEYS
 
 
 def scores_in(cell: str) -> dict[str, Any]:
@@ -119,6 +125,8 @@ def _batch_result(record: dict[str, Any], row: int, notes: Notes) -> Iterator[di
         return
     common = {"task": task, "model": _at(body, "model")}
     answer: Any = reply.removesuffix(".") if reply.count(".") == 1 else reply
+    if marked := _EMPHASIS.fullmatch(answer):
+        answer = marked[2]
     with suppress(ValueError, RecursionError):
         answer = json.loads(reply)
     if not isinstance(answer, dict):

@@ -15,6 +15,7 @@ from ...services.ledger import ending
 from ...services.tasks import origins
 from ...services.tasks.task_diffs import Rules
 from ...services.transfer import import_options, imports, previews
+from ...services.transfer.plans import RefusedRowError
 from ..base import SiteCommand, find_project
 
 
@@ -99,7 +100,13 @@ class Command(SiteCommand):
         except CommandError as error:  # The services name this option as the API does.
             raise CommandError(str(error).replace("on_edit=", "--on-edit ")) from None
 
-    def handle(self, *, slug: str, file: Path, create: bool, dry_run: bool, **given: Any) -> None:
+    def handle(self, **options: Any) -> None:
+        try:
+            self._import(**options)
+        except RefusedRowError as error:
+            raise CommandError(f"{error}\nTo leave out such rows, add --skip-refused.") from None
+
+    def _import(self, *, slug: str, file: Path, create: bool, dry_run: bool, **given: Any) -> None:
         project = Project.objects.filter(slug=slug).first() if create else find_project(slug)
         dataset = _read(project, file, given)
         rules = import_options.rules(given)

@@ -24,7 +24,7 @@ from ...formats import (
 from ...formats.errors import FormatError
 from ...formats.mapping import COMPARISONS
 from ...models import Project, Upload
-from ..errors import ConflictError
+from ..errors import ConflictError, InvalidError
 from ..predictions import predictions
 from ..tasks import task_checks, task_diffs
 from ..tasks.task_diffs import SENT, Rules
@@ -63,6 +63,7 @@ def _reading(project: Project | None, options: Mapping[str, Any]) -> dict[str, A
     if not project:
         return how | {"asked": ()}
     how |= {"shown": project.seen_columns, "stored_texts": partial(_stored_texts, project)}
+    how["objection"] = partial(_objection, project)
     if not project.traits.scores_people:
         return how | {"asked": file_questions.asked(project)}
     keys = list(project.tasks.order_by("pk").values_list("key", flat=True))
@@ -73,6 +74,18 @@ def _stored_texts(project: Project, keys: Collection[str]) -> dict[str, str]:
     with unprepared():
         found = (project.tasks.filter(OneOf(F("key"), some)) for some in batched(keys, WIDE_BATCH))
         return {key: text for tasks in found for key, text in tasks.values_list("key", "text")}
+
+
+def _objection(project: Project, dataset: Dataset) -> str:
+    """Return why the project would refuse all that a dataset brings, or "" if it takes some."""
+    try:
+        with unprepared():
+            plan = Plan(project, dataset, Rules(overwrite=True, on_edit="keep"))
+    except (ConflictError, InvalidError) as error:
+        return str(error)
+    rows = plan.accepted()
+    is_taken = rows.labels if dataset.labels else rows.predictions or rows.records
+    return "" if is_taken else str(next(plan.problems(), ""))
 
 
 def shared_choices(dataset: Dataset) -> list[str]:

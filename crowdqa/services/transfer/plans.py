@@ -21,6 +21,10 @@ from .label_diffs import Outcome
 from .staging import Rows
 
 
+class RefusedRowError(InvalidError):
+    """One row of a file is refused, and `skip_refused` would leave it out."""
+
+
 class Plan:
     def __init__(self, project: Project, dataset: Dataset, rules: Rules) -> None:
         specs, stored_names = (
@@ -234,4 +238,4 @@ def _needs_content(project: Project) -> bool:
 
 
 def _at_row(error: InvalidError, row: int) -> InvalidError:
-    return InvalidError(f"Row {row}, {error.field}", error.message) if row else error
+    return RefusedRowError(f"Row {row}, {error.field}", error.message) if row else error
