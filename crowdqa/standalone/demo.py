@@ -15,12 +15,13 @@ from PIL import Image, ImageDraw
 from scipy.special import expit, ndtr
 
 from ..formats import PredictionRecord
-from ..models import Assignment, Project, Task
+from ..models import Assignment, Project, SampleItem, Task
 from ..services import projects
 from ..services.errors import ConflictError
 from ..services.people import workers
 from ..services.predictions import predictions, sources
-from ..services.review import certificates, certifications
+from ..services.review import certificates, certifications, checking
+from ..services.samples import drawing
 from ..services.tasks import tasks
 from ..services.work import answers, assignments
 
@@ -130,17 +131,25 @@ def _simulate_crowd(project_id: int) -> None:
 
 
 def _simulate_expert(project: Project) -> None:
-    """Answer the tasks that a certification draws, always correctly, and issue the certificate."""
+    """Answer random checks and then a certification's, all correctly, and issue the certificate."""
     users = get_user_model().objects
     expert = users.get_or_create(username="Simulated expert", defaults={"is_active": False})[0]
+    drawing.ask(project=project, user=expert)
+    for item in drawing.waiting(project, drawing.question_of(project, None)):
+        checking.answer(item=item, choice=_truth(item), user=expert)
+    while certifications.is_behind(project):
+        time.sleep(0.5)
     certification = certifications.start(project=project, accuracy=0.95, risk=0.05)
     while items := certifications.wanted(
         certification, certifications.progress(certification), expert
     ).own:
-        truth = items[0].task.extra.get("truth", "") if items[0].task else ""
-        certifications.answer(item=items[0], choice=truth, user=expert)
+        certifications.answer(item=items[0], choice=_truth(items[0]), user=expert)
     certificates.issue(certification=certification)
     print("A simulated expert has certified 95%. See the project's Certify tab.", flush=True)
+
+
+def _truth(item: SampleItem) -> str:
+    return str(item.task.extra.get("truth", "")) if item.task else ""
 
 
 def _answer(task: Task, ability: float | None, random: Random) -> str:

@@ -11,7 +11,7 @@ from django.utils.http import urlencode
 from django.views.decorators.http import require_http_methods, require_safe
 
 from ...kinds import Question
-from ...models import Certification, Project, Sample, SampleItem
+from ...models import Project, Sample, SampleItem
 from ...services.errors import ConflictError, InvalidError
 from ...services.review import audits, certifications, checking, staleness
 from ...services.samples import accuracy, drawing, strata
@@ -83,22 +83,31 @@ class Card(NamedTuple):
     size: int
     minutes: int
     # A certificate that speaks of all the results as they are now. No checks are then asked for.
-    certified: Certification | None = None
+    certified: staleness.Standing | None = None
 
 
 def cards(project: Project, standings: list[staleness.Standing]) -> list[Card]:
     """Return a card for each question that has results which could be wrong."""
     found = (_card(Scope(project, one)) for one in project.form.inferred if not one.retired)
-    certified = {
-        one.question.id: one.certification
-        for one in standings
-        if one.is_current and not (one.certification.left_out or one.certification.set_aside)
-    }
+    by_question = {one.question.id: one for one in standings}
     return [
-        card._replace(certified=certified.get(card.found.question.id))
+        card._replace(certified=_covering(by_question.get(card.found.question.id), card.found))
         for card in found
         if card.found.measured or card.found.can_improve
     ]
+
+
+def _covering(
+    standing: staleness.Standing | None, found: accuracy.Accuracy
+) -> staleness.Standing | None:
+    """Return a certificate's standing if it speaks of all the results, and nothing is fresher."""
+    if standing is None:
+        return None
+    if not standing.is_current:
+        return standing if standing.at_least and not found.measured else None
+    sample = standing.certification.sample
+    results = sample.project.estimates.filter(question=sample.question, applies=True)
+    return standing if results.exclude(label="").count() <= sample.population else None
 
 
 def _card(scope: Scope, size: int = 0) -> Card:

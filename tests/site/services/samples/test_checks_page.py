@@ -197,12 +197,14 @@ def test_a_task_that_is_checked_for_accuracy_is_not_asked_again_for_the_models(s
     assert staff.get(url).url.endswith("/models/")
 
 
-def test_a_certificate_stands_in_for_the_checks_until_new_tasks_come(staff, batch, owner):
+def test_a_certificate_stands_in_for_the_checks_while_it_covers_every_result(staff, batch, owner):
+    tasks.add(project=batch, records=[TaskRecord("100", "Task 100")])
     run = certifications.start(project=batch, accuracy=0.5, risk=0.05)
     while items := certifications.wanted(run, certifications.progress(run), owner).own:
         certifications.answer(item=items[0], choice=truth(items[0].key), user=owner)
     certificates.issue(certification=run)
     assert "At least 50%" in card(staff, batch)
     assert "<form" not in card(staff, batch)
-    add_batch(batch, range(100, 110))
+    add_labels(batch, [(100, "ann", "no")])
+    run_jobs(batch)
     assert "Not yet measured" in card(staff, batch)
