@@ -122,6 +122,7 @@ _SUMMARY = re.compile(
     r"|true|actual|predicted|prediction|pred|comments?|notes?|reason|rationale|explanation)(?:$|[\W_])",
     re.I,
 )
+_MODEL = re.compile(r"(?:^|[\W_])(?:model|llm|machine|auto|classifier)(?:$|[\W_])", re.I)
 _CAMEL_HUMP = re.compile("(?<=[a-z])(?=[A-Z])")
 _FLAG = re.compile(r"(?:is|has)(?:[\W_]|(?-i:[A-Z]))", re.I)
 _GOLD = re.compile(
@@ -159,6 +160,10 @@ def names_a_time(header: str) -> bool:
 
 def names_a_summary(header: str) -> bool:
     return bool(_SUMMARY.search(_CAMEL_HUMP.sub(" ", header)))
+
+
+def names_a_model(header: str) -> bool:
+    return bool(_MODEL.search(_CAMEL_HUMP.sub(" ", header)))
 
 
 def names_a_flag(header: str) -> bool:

@@ -32,6 +32,23 @@ def test_a_column_that_sums_up_the_workers_is_not_one(load, headers):
     assert set(load(content).labels.worker) == set(headers.split(",")[:2])
 
 
+@pytest.mark.parametrize("headers", ["Maria,annotator_1,annotator_2", "llm_label,Maria,Tom"])
+def test_a_column_that_answers_like_the_workers_under_another_sort_of_header_is_asked_about(
+    load, headers
+):
+    content = f"task,{headers}\n1,y,x,x\n2,y,x,y\n3,x,y,y\n"
+    everyone = headers.split(",")
+    for caption, workers in (("Keep as details", everyone[1:]), ("Count as workers", everyone)):
+        assert set(load(content, **way(load, content, caption)).labels.worker) == set(workers)
+
+
+def test_an_id_that_is_not_taken_for_the_task_is_pointed_out(load):
+    content = "ticket_id,text\nT-1,Hi there\nT-2,Ho there\n"
+    [note] = load(content, expect="tasks").notes
+    assert "ticket_id" in str(note)
+    assert list(load(content, expect="tasks", task_column="ticket_id").tasks) == ["T-1", "T-2"]
+
+
 def picks(*cells, **options):
     rows = "".join(f"t{n}\tann\t{cell}\n" for n, cell in enumerate(cells))
     stream = io.BytesIO(f"task\tworker\tlabel\n{rows}".encode())

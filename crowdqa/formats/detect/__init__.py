@@ -12,7 +12,7 @@ from ..errors import FormatError, listed, quoted
 from ..mapping import CONTENT_ROLES, roles_for
 from ..media import SUFFIXES
 from ..tools import label_studio
-from ..vocabulary import is_bookkeeping, role_of
+from ..vocabulary import is_bookkeeping, names_an_id, role_of
 from .answers import reserve_named_answers
 from .contents import AS_TASKS, what_it_holds
 from .first_row import check_first_row
@@ -154,9 +154,19 @@ def _propose_task_list(p: Proposal) -> None:
                 if p.context.stored_texts:
                     error.ways = {**error.ways, "They are changes to tasks": {"expect": "changes"}}
                 raise
+    if not (p.key or p.having("task")) and (p.content or p.shown):
+        _point_out_ids(p)
     p.key = p.key or (*p.content, *p.shown)
     if not p.key:
         p.require("task")
+
+
+def _point_out_ids(p: Proposal) -> None:
+    """Offer the columns that could name the tasks, though they may be ids of something else."""
+    rows = len(p.table.rows)
+    if ids := [n for n in p.free if names_an_id(n) and len(set(p.table.columns[n])) == rows]:
+        message = f"The tasks go by their content, and {listed(ids)} is kept as an extra."
+        p.notes.add("columns", message, p.ways("task", ids))
 
 
 def _check_roles(p: Proposal) -> None:

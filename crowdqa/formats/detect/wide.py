@@ -15,6 +15,7 @@ from ..vocabulary import (
     POINTS_NAMES,
     is_bookkeeping,
     names_a_flag,
+    names_a_model,
     names_a_summary,
     names_a_task,
     names_a_time,
@@ -78,15 +79,20 @@ def _sort_of(counts: Counter[str]) -> str:
     return "prose" if is_long and 2 * len(counts) > counts.total() else "words"
 
 
-def _possible_workers(p: Proposal) -> list[str]:
-    """Return the columns that could be workers. If some headers name workers, no others are."""
-    names = [
+def _not_ruled_out(p: Proposal) -> list[str]:
+    """Return the columns whose headers leave it open that they are workers."""
+    return [
         name
         for name in p.unexplained
         if role_of(name) not in ("label", "gold")
         and name not in p.context.shown
         and not (names_a_summary(name) or names_an_id(name) or names_a_time(name))
     ]
+
+
+def _possible_workers(p: Proposal) -> list[str]:
+    """Return the columns that could be workers. If some headers name workers, no others are."""
+    names = _not_ruled_out(p)
     for or_a_label in (False, True):
         if len(named := [name for name in names if names_a_worker(name, or_a_label)]) > 1:
             return named
@@ -175,13 +181,43 @@ def _worker_columns(p: Proposal, is_stated: bool, otherwise: Ways) -> list[str]:
         for name, counts in values.items()
         if name in sure or not counts or (_sort_of(counts) == sort and is_alike(name, counts))
     ]
+    filled_workers = [name for name in workers if values[name]]
     if sort == "numbers" and not are_named:
-        _ask_about_odd_headers(p, [name for name in workers if values[name]])
+        _ask_about(p, _odd_headers(filled_workers))
+    if not (is_stated or mostly(names_a_model, filled_workers)):
+        _ask_about(p, list(filter(names_a_model, filled_workers)))
+    if sort == "words" and not is_stated:
+        _ask_about(p, _answering_alike(p, {name: values[name] for name in workers}))
     return workers
 
 
-def _ask_about_odd_headers(p: Proposal, workers: list[str]) -> None:
-    """Ask about a column of numbers whose header is unlike those of most of the workers.
+def _answering_alike(p: Proposal, workers: Values) -> list[str]:
+    """Return the other columns that hold only answers which these workers give.
+
+    A column that always repeats one of its row's answers is left out, since it may sum them up.
+    """
+    answers, columns = set[str]().union(*workers.values()), p.table.columns
+
+    def has_own_mind(name: str) -> bool:
+        rows = set(zip(columns[name], *(columns[worker] for worker in workers), strict=True))
+        return any(own and folded(own) not in map(folded, theirs) for own, *theirs in rows)
+
+    others = _values(p, [name for name in _not_ruled_out(p) if name not in workers])
+    return [name for name in others if others[name].keys() <= answers and has_own_mind(name)]
+
+
+def _ask_about(p: Proposal, doubtful: list[str]) -> None:
+    """Stop and ask whether these columns are workers, unless the user has said."""
+    if names := [name for name in doubtful if name not in p.given]:
+        ways = {
+            caption: mapping_way(dict.fromkeys(names, role), layout="tasks-in-rows")
+            for caption, role in (("Keep as details", "extra"), ("Count as workers", "label"))
+        }
+        raise p.refusal(f"{listed(names, 10)} may hold a worker's labels, or only details.", ways)
+
+
+def _odd_headers(workers: list[str]) -> list[str]:
+    """Return the columns of numbers whose headers are unlike those of most of the workers.
 
     A fold or a flag holds the same small numbers as labels do, so its values prove nothing.
     """
@@ -192,14 +228,10 @@ def _ask_about_odd_headers(p: Proposal, workers: list[str]) -> None:
 
     patterns = Counter(map(pattern, workers))
     usual = max(patterns, key=patterns.__getitem__, default=("", False))
-    odd = [name for name in workers if pattern(name) != usual and name not in p.given]
-    odd = [name for name in odd if usual[0] or names_a_flag(name)]
-    if odd and 2 * patterns[usual] > len(workers):
-        ways = {
-            caption: mapping_way(dict.fromkeys(odd, role), layout="tasks-in-rows")
-            for caption, role in (("Keep as details", "extra"), ("Count as workers", "label"))
-        }
-        raise p.refusal(f"{listed(odd, 10)} may hold a worker's labels, or only details.", ways)
+    if 2 * patterns[usual] <= len(workers):
+        return []
+    odd = [name for name in workers if pattern(name) != usual]
+    return [name for name in odd if usual[0] or names_a_flag(name)]
 
 
 def _numbers(cells: Collection[str]) -> list[float]:
