@@ -106,6 +106,7 @@ def _performances(
     if not len(rows := np.flatnonzero(weights)):
         return Performance(), Performance()
     table, weights = table.take(rows), weights[rows]
+    by_requester |= set[int]().union(*(one.audited for one in drawn)) >= set(table.ids.tolist())
     counted = Performance(
         checks=len(rows), population=round(weights.sum()), by_requester=bool(by_requester)
     )

@@ -136,6 +136,15 @@ def test_the_requesters_checks_reopen_tasks_and_say_so(project, owner, staff):
     assert f"{len(told)} that had closed were reopened" in page(staff, project, "overview/").text
 
 
+def test_a_figure_from_a_few_of_the_requesters_checks_is_not_credited_to_workers(project, owner):
+    predict(project, range(100))
+    drawing.ask(project=fresh(project), user=owner, size=15)
+    for item in drawing.waiting(project, project.form.main).select_related("task"):
+        checking.answer(item=item, choice=name_of(item.task.key), user=owner)
+    job.catch_up(project_id=project.pk)
+    assert SourceSkill.objects.values_list("checks", "by_requester").get() == (15, True)
+
+
 def test_a_second_model_that_agrees_reopens_only_its_checks(trusted):
     predict(trusted, range(200), "other")
     assert keys(trusted, closed="") == keys(trusted, is_check=True, labels=0) != []
