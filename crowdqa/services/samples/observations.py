@@ -1,10 +1,11 @@
 """One question's results and checks, in the form that shares and leaderboards are corrected from.
 
 A task stays in the first stratum that froze it, even if that has been superseded. A result that is
-out of date makes an estimate less precise, but the checks still correct it.
+out of date makes an estimate less precise, but the checks still correct it. The task moves on only
+if the newer stratum can use more of the checks.
 """
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -72,7 +73,7 @@ def of(project: Project, question: Question, by: str | None = None) -> dict[int,
             settled=bool(truth or (item and item.passed)),
         )
 
-    for stratum, items in _strata(project, question):
+    for stratum, items in _strata(project, question, known):
         keeps_deleted = _were_deleted_for_their_checks(items)
         for item in _without_withdrawn(items, known):
             if item.task is not None and item.task in tasks:
@@ -96,12 +97,36 @@ def _known_cells(project: Project, question: Question) -> dict[int, str]:
     return dict(rows.values_list("task", "cell"))
 
 
-def _strata(project: Project, question: Question) -> Iterator[tuple[int, list[_Item]]]:
+def _strata(
+    project: Project, question: Question, known: Container[int]
+) -> list[tuple[int, list[_Item]]]:
+    """Return each stratum's id and items, the oldest first."""
     samples = project.samples.filter(question=question.id, purpose=Sample.Purpose.ACCURACY)
-    for sample in samples.order_by("pk"):
+    found, checked_later = [], set[int | None]()
+    for sample in samples.order_by("-pk"):
         # An edited task is no longer the one that was sampled, so it moves to a newer stratum.
         rows = sample.items.filter(Q(edited=False) if sample.superseded else Q())
-        yield sample.pk, sorted(map(_Item._make, rows.values_list(*_Item._fields)))
+        items = sorted(map(_Item._make, rows.values_list(*_Item._fields)))
+        if not (sample.superseded and _is_overtaken(items, checked_later, known)):
+            found.append((sample.pk, items))
+        checked_later.update(item.task for item in items if item.answered and item.task)
+    return found[::-1]
+
+
+def _is_overtaken(
+    items: list[_Item], checked_later: Container[int | None], known: Container[int]
+) -> bool:
+    """Return whether more of a stratum's checks count for later strata than for itself.
+
+    A later stratum can't always keep its order, and its checks then come out of turn.
+    """
+    first = list(
+        takewhile(
+            lambda one: one.answered or one.passed or not one.task or one.task in known, items
+        )
+    )
+    out_of_turn = sum(item.task in checked_later for item in items[len(first) :])
+    return out_of_turn > sum(item.answered for item in first)
 
 
 def _without_withdrawn(items: list[_Item], known: Container[int]) -> list[_Item]:

@@ -6,7 +6,7 @@ import pytest
 
 from crowdqa.models import Gold
 from crowdqa.services.tasks.task_filter import TaskFilter
-from tests.site.helpers import page, set_gold
+from tests.site.helpers import add_labels, page, run_jobs, set_gold
 from tests.site.services.samples.checkers import add_batch, check, truth
 
 
@@ -63,6 +63,16 @@ def test_a_later_batch_needs_checks_of_its_own(api, batch, owner):
     assert (row["share"], row["uncovered"], row["high"] - row["low"] > 0.5) == (None, 100, True)
     check(batch, owner, 15)
     assert (shares(api)[None, "yes"]["checks"], shares(api)[None, "yes"]["uncovered"]) == (30, 0)
+
+
+def test_checks_count_when_their_sample_has_replaced_one_of_another_order(api, batch, owner):
+    check(batch, owner, 1)
+    check(batch, owner, 10, TaskFilter.parse(batch, "extra.lang=fr"))
+    rest = batch.tasks.filter(gold_count=0).values_list("key", flat=True)
+    add_labels(batch, [(key, name, "yes") for key in rest for name in ("ann", "bo")])
+    run_jobs(batch)
+    check(batch, owner, 30)
+    assert shares(api)[None, "yes"]["checks"] >= 30
 
 
 def test_checks_that_lost_their_gold_give_way_to_new_ones(api, batch, owner):
