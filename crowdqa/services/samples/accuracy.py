@@ -75,14 +75,20 @@ def _at_the_draw(question: Question, counted: _Counted) -> Accuracy:
     tallies = [tally(stratum.size, members, question) for stratum, members in counted]
     answered = [member for _, members in counted for member in members if member.answered]
     covered = sum(one.size for one in tallies)
-    share, low, high = running_interval(tallies)
+    _, low, high = running_interval(tallies)
+    # Review picks the doubtful results, so the checks that it leaves would flatter the stratum.
+    # The estimate takes its decisions as they are, and the interval allows for any outcome.
+    with_decisions = [
+        tally(stratum.size, [m._replace(answer=m.answer or m.known or "") for m in own], question)
+        for stratum, own in counted
+    ]
     return Accuracy(
         question,
         checks=len(answered),
         right=sum(one.hits for one in tallies),
         unclear=sum(not member.answer for member in answered),
         unanswered=sum(one.drawn for one in tallies) - len(answered),
-        accuracy=share,
+        accuracy=running_interval(with_decisions)[0],
         low=low,
         high=high,
         claimed=sum(stratum.total_confidence() for stratum, _ in counted) / covered,

@@ -39,6 +39,7 @@ class Member(NamedTuple):
     answered_at: datetime | None
     item: int
     text: str = ""  # The task's text, if the question needs it to compare answers.
+    known: str | None = None  # The task's gold now, wherever that came from but the consensus.
 
     def is_right(self, question: Question) -> bool:
         """Return whether a check found the frozen result to be right."""
@@ -161,7 +162,8 @@ def members_of(
     rows: QuerySet[SampleItem], question: Question, part: slice = slice(None)
 ) -> Iterator[Member]:
     settled = Q(answered=True) | Q(passed=True) | Q(task=None) | Q(Exists(known_answers(question)))
-    found = rows.annotate(settled=settled, item=F("pk"), text=_text(question))
+    known = Subquery(known_answers(question).values("cell"))
+    found = rows.annotate(settled=settled, item=F("pk"), text=_text(question), known=known)
     return map(Member._make, found.order_by("lot", "pk").values_list(*Member._fields)[part])
 
 

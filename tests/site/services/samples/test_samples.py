@@ -105,6 +105,16 @@ def test_a_decision_in_review_corrects_a_result_but_is_never_a_check(batch, owne
     assert (measure(batch).checks, measure(batch).low) == (10, pytest.approx(before.low + 0.03))
 
 
+def test_results_that_review_corrected_before_their_turn_are_not_counted_twice(batch, owner):
+    drawing.ask(project=batch, user=owner, size=100)
+    wrong = [item for item in waiting(batch) if item.label != truth(item.task.key)]
+    for item in wrong[:10]:
+        decisions.decide(task=item.task, user=owner, answers={0: truth(item.task.key)})
+    for item in waiting(batch, owner):
+        checking.answer(item=item, choice=truth(item.task.key), user=owner)
+    assert (measure(batch).checks, measure(batch).accuracy) == (90, pytest.approx(0.9))
+
+
 def test_nobody_checks_their_own_labels(batch, owner, django_user_model):
     own = workers.named(project=batch, name="ann")
     own.alone().update(user=owner)
