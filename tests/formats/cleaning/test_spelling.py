@@ -92,3 +92,12 @@ def test_a_few_letters_in_the_wrong_case_are_merged(load, rows):
     dataset = load("student,Q1,Q2\n" + rows)
     assert "c" not in dataset.labels.label
     assert "was read as 'C'" in dataset.notes[-1]
+
+
+def test_a_respelling_of_gold_is_reported_once(load):
+    dataset = load(
+        "task,worker,label,gold\n" + "".join(f"{n},w,a,{'aA'[n > 3]}\n" for n in range(7))
+    )
+    assert [note for note in dataset.notes if "was read as" in note] == [
+        "The gold 'A', first in row 6, was read as 'a'."
+    ]
