@@ -153,7 +153,9 @@ class Site:
 
     def connect(self) -> Any:
         if self.postgres:
-            return psycopg.connect(self.environment["DATABASE_URL"], autocommit=True)
+            # The address may be a pooler's, where a prepared statement would get lost.
+            url = self.environment["DATABASE_URL"]
+            return psycopg.connect(url, autocommit=True, prepare_threshold=None)
         path = self.folder / "data" / "crowdqa.sqlite3"
         return sqlite3.connect(path, timeout=60, isolation_level=None)
 

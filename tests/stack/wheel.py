@@ -17,7 +17,7 @@ class Installation:
         ours = ("PYTHONPATH", "DJANGO_SETTINGS_MODULE", "DATABASE_URL", "REDIS_URL", "CROWDQA_")
         self.environment = {k: v for k, v in os.environ.items() if not k.startswith(ours)}
         venv.create(folder / "venv", symlinks=True)
-        install = ["--python", self.bin / "python", "install", "--no-deps", "--no-index"]
+        install = ("--python", self.bin / "python", "install", "--no-deps", "--no-index")
         self._pip(*install, self._build(folder))
         [self.packages] = folder.glob("venv/lib/*/site-packages")
         # The dependencies, but not the editable crowdqa: .pth files are not followed from here.
