@@ -1,3 +1,4 @@
+import math
 import sqlite3
 from contextlib import closing
 
@@ -35,6 +36,12 @@ def django_db_modify_db_settings(needs_programs):
 @pytest.fixture(autouse=True)
 def _database(db):
     pass
+
+
+@pytest.fixture(autouse=True)
+def _no_heartbeats(monkeypatch):
+    """Keep results from depending on the clock. A slow refit absorbs changes while it runs."""
+    monkeypatch.setattr("crowdqa.services.fitting.job_lock._HEARTBEAT_SECONDS", math.inf)
 
 
 @pytest.fixture(autouse=True)
