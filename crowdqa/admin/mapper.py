@@ -264,8 +264,9 @@ def _question_menu(at: int, column: Column, mapping: Mapping, form: Form) -> Men
 
 def _takes_picks(column: Column, form: Form) -> bool:
     name = column.question or form.main.name
-    kind = next((one.kind for one in form if one.name == name), column.kind)
-    return column.role in ("label", "gold") and (kind == "multi" or bool(column.separator))
+    kind = next((type(one) for one in form if one.name == name), KINDS.get(column.kind))
+    has_picks = bool(column.separator or (kind and kind.cell_format.has_picks))
+    return column.role in ("label", "gold") and has_picks
 
 
 def _layout_menu(mapping: Mapping) -> Menu | None:

@@ -97,7 +97,7 @@ def _take_likely(
     wanted = {*matched, *usual, *(optional if len(usual) > 1 and not matched else ())}
     chosen = [answer for answer in pool if answer in wanted]
     if len(chosen) == 1 and not _question_for(p, only := chosen[0]):
-        is_other = only.kind in ("text", "pair") and not only.fits(main)
+        is_other = not (only.could_be_a_label or only.fits(main))
         if is_other and asked is None:
             cause = f"The answers in {quoted(only.name)} are of the kind {only.kind}."
             raise p.refusal(cause, label_ways(p, chosen))

@@ -44,6 +44,12 @@ class Answer(NamedTuple):
     def fits(self, question: QuestionRecord) -> bool:
         return self.kind in ("", LISTED, PICKED) or KINDS[self.kind].kind == question.kind
 
+    @property
+    def could_be_a_label(self) -> bool:
+        """Whether it can pass for a plain label, which free text and comparisons can't."""
+        cells = KINDS[self.kind].cell_format if self.kind in KINDS else None
+        return not (cells and (cells.is_verbatim or cells.has_sides))
+
     def called(self, p: Proposal) -> str:
         return self.name if self.boxes else p.called(self.column)
 
@@ -197,7 +203,7 @@ def _in_export(p: Proposal, pool: list[Answer]) -> tuple[list[Answer], list[Answ
             doubt = "though the export doesn't tell answers from the tasks' own data"
             message = f"{quoted(found[0].name)} was read as the label, {doubt}."
             p.notes.add("columns", message, see=["label_column"])
-    usual = [a for a in found if not is_bookkeeping(a.name) and a.kind not in ("text", "pair")]
+    usual = [a for a in found if not is_bookkeeping(a.name) and a.could_be_a_label]
     usual = usual or [a for a in found if a.kind and a.fits(p.context.main)] or found
     further = [a for a in pool if a in found or is_remark(a) or (a in unknown and is_sparse(p, a))]
     return usual, [answer for answer in further if answer not in usual]
