@@ -50,7 +50,7 @@ def test_predictions_settle_most_tasks_and_people_label_the_rest(
     expect(admin.locator("#counts")).to_contain_text(f"Predictions {len(rows)} ")
     admin.get_by_role("button", name="Import").click()
     open_tab(admin, "Overview")
-    expect(admin.locator("#next")).to_contain_text("until people have checked")
+    expect(admin.locator("#next")).to_contain_text("only where random checks have borne")
     assert not closed_on_models()
 
     wait_for(simulated_people_work, "most tasks to settle")
