@@ -19,9 +19,9 @@ kernels: .venv/.dev
 quick: kernels
 	$(BIN)/pytest --quiet --numprocesses auto -m "not slow" tests/formats tests/site
 
-# The tests come in parts, the longest first, so that CI can run them side by side. The live parts
-# often wait for a server, so the others give way to them.
-test: test-celery test-live test-site test-rest test-servers test-sql
+# The tests come in parts, the longest first, so that CI can run them side by side. The shorter parts
+# that need no server give way to the others.
+test: test-site test-celery test-live test-rest test-servers test-sql
 
 test-celery: .venv/.dev
 	$(BIN)/pytest tests/live -m celery_site
@@ -30,7 +30,7 @@ test-live: .venv/.dev
 	$(BIN)/pytest tests/live -m "not celery_site and not servers"
 
 test-site: .venv/.dev
-	nice -n 3 $(BIN)/pytest tests/site
+	$(BIN)/pytest tests/site
 
 test-rest: .venv/.dev
 	nice -n 3 $(BIN)/pytest --ignore tests/live --ignore tests/site
