@@ -17,6 +17,8 @@ from tests.stack.site import Site
 def running_site(*, embedded: bool = False, **variables: Any) -> Iterator[Site]:
     with TemporaryDirectory() as folder:
         if embedded:
+            # The site then makes its own tables. The last release can't start from today's.
+            Path(folder, "data").mkdir(mode=0o700)
             with Site(Path(folder), lease=30, **variables) as site:
                 yield site
         else:
