@@ -6,10 +6,13 @@ second later. So the threads of one process first queue on a lock of their own.
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from django.db import connection, transaction
+from django.db import DatabaseError, connection, transaction
+
+# These are PostgreSQL's codes for a deadlock, and for a row that refers to a deleted one.
+_CLASHES, _ATTEMPTS = ("40P01", "23503"), 5
 
 _writer, _turns, _busy = threading.Lock(), threading.RLock(), 0.0
 
@@ -62,3 +65,21 @@ def turn() -> Iterator[None]:
         if _busy > 0.2:
             time.sleep(0.13)
             _busy = 0.0
+
+
+def despite_writers(delete: Callable[[], None]) -> None:
+    """Run a cascading deletion in a savepoint, and start again if another writer gets in its way.
+
+    Django deletes table by table. On PostgreSQL, a row that is added meanwhile would make the
+    commit fail, and a writer that locks the same rows in another order would cause a deadlock.
+    """
+    for attempts_left in reversed(range(_ATTEMPTS)):
+        try:
+            with transaction.atomic():
+                delete()
+                if connection.vendor == "postgresql":
+                    connection.check_constraints()
+                return
+        except DatabaseError as error:
+            if not attempts_left or getattr(error.__cause__, "sqlstate", None) not in _CLASHES:
+                raise

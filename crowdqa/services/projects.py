@@ -1,11 +1,13 @@
 """Creating a project, changing its settings, and deleting it."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.db import IntegrityError, transaction
 
+from ..db.transactions import despite_writers
 from ..models import Ledger, ModelState, Project, Sitting, StagedBatch
 from ..models.setting_groups import SHORTHAND
 from .errors import ConflictError, InvalidError, QuestionError
@@ -15,7 +17,7 @@ from .ledger import changes, ending
 from .people import qualification, recruiting
 from .predictions import text_model
 from .routing import stored_model
-from .tasks import media
+from .tasks import media, tasks
 
 # Settings that decide which tasks are closed, or what a stored posterior means.
 _REFIT_ON = (
@@ -211,6 +213,16 @@ def _check_features(project: Project) -> None:
 
 @transaction.atomic
 def delete(*, project: Project) -> None:
+    """Delete a project with everything in it, even while its jobs and workers are busy."""
+    if Project.objects.select_for_update(no_key=True).filter(pk=project.pk).exists():
+        tasks.lock(project=project)
+        despite_writers(partial(_delete, project))
+
+
+def _delete(project: Project) -> None:
+    row = Project.objects.filter(pk=project.pk)
+    # Unlike the lock above, this one keeps any new row from referring to the project.
+    row.select_for_update().exists()
     if project.qualifies_for.exists():
         raise ConflictError("A project requires this test, so it can't be deleted.")
     media.discard(names=list(project.tasks.exclude(file="").values_list("file", flat=True)))
@@ -219,4 +231,4 @@ def delete(*, project: Project) -> None:
         "files", flat=True
     ):
         media.discard(names=files)
-    project.delete()
+    row.delete()

@@ -4,7 +4,7 @@ import io
 import random
 import re
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from zipfile import ZipFile
 
 import httpx
@@ -102,6 +102,34 @@ def delete_project(site, slug):
         ):
             token = re.search(r'csrfmiddlewaretoken" value="(\w+)', admin.get(path).text)[1]
             assert admin.post(path, data={**form, "csrfmiddlewaretoken": token}).status_code == 302
+
+
+@pytest.mark.parametrize(
+    "first_lock",
+    [
+        "UPDATE crowdqa_modelstate SET fence = fence WHERE project_id = {project}",
+        "UPDATE crowdqa_task SET priority = priority WHERE project_id = {project}",
+    ],
+    ids=["job", "other"],
+)
+def test_a_project_can_be_deleted_while_rows_are_being_added_to_it(machines, slug, first_lock):
+    machines.post("/projects", {"slug": slug, "choices": ["a", "b"]})
+    machines.post(f"/projects/{slug}/tasks", [{"id": "1", "text": "one"}])
+    machines.wait_for_model(slug)
+    [(project,)] = machines.sql(f"SELECT id FROM crowdqa_project WHERE slug = '{slug}'")
+    with closing(machines.connect()) as writer, ThreadPoolExecutor() as pool:
+        with writer.transaction():
+            writer.execute(first_lock.format(project=project))
+            writer.execute(
+                "INSERT INTO crowdqa_project_reviewers (project_id, user_id) "
+                f"SELECT {project}, id FROM auth_user"
+            )
+            deletion = pool.submit(delete_project, machines, slug)
+            blocked = f"{writer.info.backend_pid} = ANY(pg_blocking_pids(pid))"
+            waiting = f"SELECT 1 FROM pg_stat_activity WHERE {blocked}"
+            wait_for(lambda: machines.sql(waiting), "the deletion to wait for the writer")
+        deletion.result()
+    assert machines.api.get(f"/projects/{slug}").status_code == 404
 
 
 def test_files_go_from_upload_to_deletion_through_the_bucket_alone(machines, bucket, slug):

@@ -55,6 +55,8 @@ def run(*, project_id: int, paced: bool = False) -> bool:
     except LostLockError:
         logger.warning("The job of project %s was overtaken.", project_id)
         return False
+    except Project.DoesNotExist:
+        return False  # It has been deleted since the job began.
     finally:
         lock.release(rest)
     more = due.exists()
