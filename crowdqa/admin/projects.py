@@ -121,7 +121,7 @@ class ProjectAdmin(RequesterAdmin):
         self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
     ) -> Any:
         if project := kwargs.get("obj"):
-            context.update(frame.context_of(request, project, "Settings"), subtitle=None)
+            context.update(frame.context_of(request, project, "General"), subtitle=None)
         return super().render_change_form(request, context, *args, **kwargs)
 
     def save_model(self, request: HttpRequest, obj: Project, form: Any, change: bool) -> None:

@@ -4,6 +4,13 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+SECTIONS = {
+    "Overview": (),
+    "Data": ("Tasks", "Import", "Export", "Models", "Shares", "Leaderboard"),
+    "People": ("Workers", "Invite", "Prolific"),
+    "Quality": ("Review", "Checks", "Certify"),
+    "Settings": ("General", "Questions", "Guidelines", "Budget"),
+}
 # These are axe's default rules, less those whose violations are never serious.
 FIND_VIOLATIONS = """async () => {
   const slight = axe._audit.rules.filter((rule) => ["minor", "moderate"].includes(rule.impact));
@@ -35,7 +42,15 @@ def join(page, link, name):
 
 
 def open_tab(admin, name):
-    admin.get_by_role("navigation", name="This project").get_by_role("link", name=name).click()
+    """Go to a section or a page of the project, by way of its section if need be."""
+    section = next(title for title, pages in SECTIONS.items() if name in (title, *pages))
+    sections = admin.get_by_role("navigation", name="This project")
+    link = sections.get_by_role("link", name=section, exact=True)
+    if name == section or link.get_attribute("aria-current") is None:
+        link.click()
+    if name != section:
+        pages = admin.get_by_role("navigation", name=section, exact=True)
+        pages.get_by_role("link", name=name, exact=True).click()
 
 
 def new_link(admin, **fields):

@@ -215,7 +215,7 @@ def test_a_test_from_start_to_result_and_as_a_qualification(
     expect(page.get_by_text("You passed")).to_be_visible()
     expect(page.locator("#result")).to_contain_text("/ 12")
     check_accessible(page)
-    open_tab(admin, "Scores")
+    open_tab(admin, "Overview")
     expect(admin.get_by_role("row", name="Simulated")).to_contain_text("4 of 4")
     check_accessible(admin)
 

@@ -96,7 +96,7 @@ def test_four_questions_are_built_labelled_by_keyboard_reviewed_and_exported(
 
 def test_two_chatbots_are_compared_and_ranked(admin, browser, embedded, tmp_path):
     new_project(admin, embedded, "Bots")
-    admin.get_by_role("button", name="Compare two responses").click()
+    admin.get_by_role("button", name="Compare two models").click()
     admin.get_by_role("button", name="Save").click()
     replies = {"helpful": "Try this:\n```python\nprint('<b>')\n```", "curt": "No."}
     outputs = (

@@ -19,12 +19,13 @@ from ...services.errors import InvalidError, QuestionError
 from ...services.forms import choices, questions, stored_cells
 from ...web import answer_form
 from .. import question_rows
+from ..project_templates import TEMPLATES
 from ..question_rows import RowForm, Rows
-from ..ready_forms import READY_FORMS
 from . import frame
 
 # What is wrong, by a row's key and the name of its input.
 Problems = Mapping[tuple[str, str], str]
+READY_FORMS = {key: template for key, template in TEMPLATES.items() if template.in_builder}
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -115,13 +116,12 @@ def _tasks_reopened(project: Project, specs: list[dict[str, Any]]) -> int:
 
 
 def _with_ready(project: Project, name: str) -> dict[str, Any]:
-    """Return those of a ready form's settings that the project still has at their defaults."""
+    """Return those of a template's settings that the project still has at their defaults."""
     settings: dict[str, Any] = {}
     if ready := READY_FORMS.get(name):
-        if ready.text_format and project.text_format == Project.TextFormat.AUTO:
-            settings["text_format"] = ready.text_format
-        if not project.shown_columns:
-            settings["shown_columns"] = list(ready.shown_columns)
+        for setting, value in ready.settings.items():
+            if getattr(project, setting) == getattr(Project(), setting):
+                settings[setting] = value
     return settings
 
 

@@ -1,4 +1,4 @@
-"""Every page of a project, with who may open it. Both the tabs and the routes are made from it."""
+"""Every page of a project, with who may open it. The routes are made from this list."""
 
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ REVIEWER, REQUESTER = Role.REVIEWER, Role.REQUESTER
 class Page(NamedTuple):
     name: str  # Its URL is named crowdqa_project_NAME. A stock list has its model's name.
     role: Role
-    tab: str = ""
+    title: str = ""  # A page with a title has a link in one of the sections of navigation.py.
     route: str = ""  # It is empty for the stock admin's own pages.
     view: str = ""  # This names a module and a function in this package.
     needs: str = ""  # A project has this page only if it has this trait.
@@ -20,9 +20,6 @@ class Page(NamedTuple):
     def is_in(self, project: Project) -> bool:
         needs = ((project.traits, self.needs), (project.form, self.needs_in_form))
         return all(getattr(owner, name) for owner, name in needs if name)
-
-    def tab_in(self, project: Project) -> str:
-        return "Scores" if self.name == "overview" and project.traits.scores_people else self.tab
 
 
 PAGES = (
@@ -87,13 +84,13 @@ PAGES = (
     Page("revoke", REQUESTER, "", "invite/<int:invitation_id>/revoke/", "invite.revoke"),
     Page("links", REQUESTER, "", "invite/links/", "people.personal_links"),
     Page("users", REQUESTER, "", "invite/users/", "people.add_users"),
-    Page("visits", REQUESTER, "", "invite/visits/", "prolific.visit_list"),
+    Page("visits", REQUESTER, "Prolific", "invite/visits/", "prolific.visit_list"),
     Page("label", REVIEWER, "", "label/", "people.label", "closes_tasks"),
     Page("upload", REQUESTER, "Import", "import/", "imports.upload"),
     Page("preview", REQUESTER, "", "import/<int:upload_id>/", "imports.preview"),
     Page("export", REQUESTER, "Export", "export/", "exports.export"),
     Page("archive", REQUESTER, "", "archive/", "exports.archive"),
-    Page("change", REQUESTER, "Settings"),
+    Page("change", REQUESTER, "General"),
 )
 # These read from a snapshot, which can't begin inside the transaction of a host's ATOMIC_REQUESTS.
 READ_SNAPSHOTS = {"export", "archive", "certificate", "certify_end", "certified_file"}

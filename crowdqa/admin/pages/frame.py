@@ -1,4 +1,4 @@
-"""The frame around a project's pages: its name and its tabs."""
+"""The frame around a project's pages: its name and its navigation."""
 
 from datetime import UTC, datetime
 from typing import Any
@@ -11,10 +11,11 @@ from ...models import Project, Task
 from ...services.ledger import ending
 from ...web import task_display
 from .. import access
-from .catalogue import PAGES, REQUESTER, Page
+from . import navigation
+from .catalogue import REQUESTER, Page
 
 PROJECT_FILTER = "project__id__exact"
-# Tasks and people are added on these tabs, so they say so if the project is finished.
+# Tasks and people are added on these pages, so they say so if the project is finished.
 _ADDING_TABS = ("Tasks", "Import", "Invite")
 
 
@@ -31,11 +32,7 @@ def subject(task: Task) -> task_display.TaskDisplay:
 
 
 def context_of(request: HttpRequest, project: Project, tab: str) -> dict[str, Any]:
-    tabs = [
-        (page.tab_in(project), _tab_url(page, project))
-        for page in PAGES
-        if page.tab and page.is_in(project) and access.has_role(request, page.role, project.pk)
-    ]
+    """Return what the frame needs. `tab` is the title of the page that is shown as current."""
     warns = bool(project.finished_at) and tab in _ADDING_TABS
     return {
         "warns_of_finish": warns,
@@ -43,12 +40,12 @@ def context_of(request: HttpRequest, project: Project, tab: str) -> dict[str, An
         "project": project,
         "manages": access.has_role(request, REQUESTER, project.pk),
         "tab": tab,
-        "tabs": tabs,
+        "tabs": navigation.menu(request, project, tab, _page_url),
         "tasks_url": list_url("task", project),
     }
 
 
-def _tab_url(page: Page, project: Project) -> str:
+def _page_url(page: Page, project: Project) -> str:
     return (url if page.route or page.name == "change" else list_url)(page.name, project)
 
 

@@ -55,7 +55,7 @@ def visit_list(request: HttpRequest, project: Project) -> HttpResponse:
             for text in visits.warnings(row)
         ][:1],
     }
-    return frame.project_page(request, project, "visits", "Invite", context)
+    return frame.project_page(request, project, "visits", "Prolific", context)
 
 
 def _bonuses(participants: list[str], worked: dict[str, list[visit_records.VisitRecord]]) -> str:

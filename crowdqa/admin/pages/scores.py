@@ -38,7 +38,7 @@ def score_page(request: HttpRequest, project: Project) -> HttpResponse:
             given=Count("passed"), passes=Count("pk", filter=Q(passed=True))
         ),
     }
-    return frame.project_page(request, project, "scores", "Scores", context)
+    return frame.project_page(request, project, "scores", "Overview", context)
 
 
 @require_safe

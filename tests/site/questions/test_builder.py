@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from crowdqa.admin.ready_forms import READY_FORMS
+from crowdqa.admin.pages.builder import READY_FORMS
 from crowdqa.services import projects
 from tests.site.helpers import ADMIN, Forms, fresh
 from tests.site.questions.forms import USUAL, give, revise

@@ -10,6 +10,7 @@ from django.test import Client
 from django.utils import timezone
 
 from crowdqa import host
+from crowdqa.admin.pages import frame
 from crowdqa.models import Label
 from crowdqa.services import projects
 from crowdqa.services.errors import ConflictError
@@ -154,7 +155,8 @@ def test_whoever_adds_tasks_to_a_finished_project_is_told_and_can_reopen_it(
     (path := tmp_path / "more.csv").write_text("id,text\nd,D\n")
     call_command("crowdqa_import", "p", str(path))
     assert "nobody gets the 8 tasks" in capsys.readouterr().err
-    tabs = dict(page(staff, project, "overview/").context["tabs"])
+    tabs = {"Import": frame.url("upload", project), "Invite": frame.url("invite", project)}
+    tabs["Tasks"] = page(staff, project, "overview/").context["tasks_url"]
     for tab in ("Import", "Tasks", "Invite"):
         shown = text(staff.get(tabs[tab]))
         assert "Nobody gets the 8 tasks" in shown
