@@ -101,4 +101,7 @@ class QuestionResult(BaseModel):
     score: float | None = Field(None, description="A rating's expected value.")
     low: float | None = Field(None, description="With `high`, its 90% interval.")
     high: float | None = None
+    regions: list[dict[str, Any]] | None = Field(
+        None, description="The label's spans or boxes, each with its `confidence` and `labels`."
+    )
     texts: list[dict[str, str]] | None = Field(None, description="Each `worker` and their `text`.")

@@ -4,11 +4,13 @@ from collections.abc import Mapping
 from typing import Any, TypeVar
 
 from .base import Question, not_a_choice
+from .boxes.question import Boxes
 from .choice.question import Choice
 from .multi.question import Multi
 from .pair.question import Pair
 from .rating.question import Rating
 from .slider.question import Slider
+from .spans.question import Spans
 from .text.question import Text
 
 _Kind = TypeVar("_Kind", bound=type[Question])
@@ -41,4 +43,6 @@ register(Multi)
 register(Slider)
 register(Rating)
 register(Pair)
+register(Spans)
+register(Boxes)
 register(Text)

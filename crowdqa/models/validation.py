@@ -29,11 +29,11 @@ def validate_line(text: str, limit: int = MAX_NAME_LENGTH) -> None:
         raise ValidationError("This must be one line.")
 
 
-def validate_choices(choices: object) -> None:
+def validate_choices(choices: object, fewest: int = 2) -> None:
     if not isinstance(choices, list) or not all(isinstance(choice, str) for choice in choices):
         raise ValidationError("Give a list of texts.")
-    if len(choices) == 1 or len(choices) > MAX_CHOICES:
-        raise ValidationError(f"Give from 2 to {MAX_CHOICES} choices.")
+    if 0 < len(choices) < fewest or len(choices) > MAX_CHOICES:
+        raise ValidationError(f"Give from {fewest} to {MAX_CHOICES} choices.")
     seen = set()
     for choice in choices:
         validate_line(choice, MAX_CHOICE_LENGTH)

@@ -36,7 +36,16 @@ from .questions import Renames
 _EDITS_KEPT = 50
 _HELD = ("questions", "choice_edits")
 # These settings don't change what a question's answers mean.
-_LOOKS = {"name", "prompt", "help", "descriptions", "examples", "text_model", "main"}
+_LOOKS = {
+    "name",
+    "prompt",
+    "help",
+    "descriptions",
+    "examples",
+    "text_model",
+    "main",
+    "snap_to_words",
+}
 # These settings can't make a stored answer invalid, or have checks of their own.
 _HARMLESS = {*Question.model_fields, *_LOOKS, "choices", "retired_choices"}
 

@@ -27,6 +27,7 @@ Spec: TypeAlias = Mapping[str, Any]
 Renames: TypeAlias = Mapping[int, Mapping[str, str]]
 # A spec that leaves these settings out keeps them, since the project's shorthand sets them too.
 _LASTING = ("descriptions", "examples", "text_model")
+_IN_WORDS = {1: ("one", "choice"), 2: ("two", "choices")}
 MOST_QUESTIONS, _LONGEST_NAME = 50, 100
 
 
@@ -161,7 +162,7 @@ def _check_texts(question: Question) -> None:
             if setting == "name":
                 validate_line(value, _LONGEST_NAME)
             elif setting == "choices":
-                validate_choices(value)
+                validate_choices(value, _fewest_choices(question))
             elif setting == "descriptions":
                 validate_descriptions(value)
             elif setting == "examples":
@@ -173,17 +174,22 @@ def _check_texts(question: Question) -> None:
             raise QuestionError(question.name, setting, " ".join(error.messages)) from None
 
 
+def _fewest_choices(question: Question) -> int:
+    return int(getattr(question, "fewest_choices", 2))
+
+
 def _check_choices(question: Question) -> None:
     retired = getattr(question, "retired_choices", None)
     if retired is None:
         return
+    fewest = _fewest_choices(question)
     if not (question.allowed or question.takes_own_choices):
-        raise QuestionError(question.name, "choices", "Give at least two.")
+        raise QuestionError(question.name, "choices", f"Give at least {_IN_WORDS[fewest][0]}.")
     if strays := [choice for choice in retired if choice not in question.allowed]:
         cause = not_a_choice(strays[0], question.allowed)
         raise QuestionError(question.name, "retired_choices", cause)
-    if retired and len(question.offered) < 2:
-        cause = "At least two choices must stay on offer."
+    if retired and len(question.offered) < fewest:
+        cause = f"At least {' '.join(_IN_WORDS[fewest])} must stay on offer."
         raise QuestionError(question.name, "retired_choices", cause)
 
 

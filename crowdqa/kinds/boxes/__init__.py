@@ -1,0 +1,1 @@
+"""Labelled rectangles on the task's picture."""

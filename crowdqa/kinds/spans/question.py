@@ -1,0 +1,98 @@
+"""Spans of the task's text. Each has a `start` and an `end` in code points, and a `label`."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from pydantic import Field
+
+from inference.kinds.protocol import Estimator
+from inference.kinds.regions.shapes import Span, first_overlap
+
+from ..comparison import Comparison
+from ..regions import Regions
+from ..translation import gettext as _
+from .cells import SpanCells
+
+# A description quotes this many spans, and this many characters of each.
+_MOST_QUOTED, _LONGEST_QUOTE = 20, 60
+
+
+class Spans(Regions[Span]):
+    kind, caption = "spans", "Spans of the text"
+    cell_format = SpanCells()
+    reads_text = True
+    shape, noun = Span, "span"
+
+    overlaps: bool = Field(False, description="Whether the spans of one answer may overlap.")
+    snap_to_words: bool = Field(True, description="Whether a selection grows to whole words.")
+
+    def region(self, given: Mapping[str, Any], label: str) -> Span:
+        span = Span(_offset(given, "start"), _offset(given, "end"), label)
+        if span.end <= span.start:
+            raise ValueError(f"Its end, {span.end}, must be after its start, {span.start}.")
+        # A tool that also writes the marked words shows whether it counts as we do.
+        said, marked = given.get("text"), self.task_text[span.start : span.end]
+        if self.task_text and isinstance(said, str) and said.split() != marked.split():
+            raise ValueError(
+                f"It is said to be {_short(said)!r}, but from {span.start} to {span.end} the "
+                f"task's text has {_short(marked)!r}. Count code points from 0, without the end."
+            )
+        return span
+
+    def check_places(self, regions: Sequence[Span]) -> None:
+        for span in regions:
+            if span.end > len(self.task_text):
+                raise ValueError(
+                    f"The span from {span.start} to {span.end} is outside the task's text, which "
+                    f"has {len(self.task_text):,} characters."
+                )
+        if not self.overlaps and (pair := first_overlap(regions)):
+            one, other = (f"{self.quote(span)!r} ({span.start} to {span.end})" for span in pair)
+            message = _("The spans %(one)s and %(other)s overlap, which this question forbids.")
+            raise ValueError(message % {"one": one, "other": other})
+
+    def quote(self, span: Span) -> str:
+        """Return the words that a span marks, cut short if they are long."""
+        return _short(self.task_text[span.start : span.end])
+
+    def describe(self, cell: str, *, swapped: bool = False) -> str:
+        if not (self.task_text and (spans := self.parts(cell))):
+            return super().describe(cell)
+        quoted = [f"{self.quote(span)} ({span.label})" for span in spans[:_MOST_QUOTED]]
+        return ", ".join(quoted + ["…"] * (len(spans) > _MOST_QUOTED))
+
+    @property
+    def right_means(self) -> str:
+        return (
+            "A label is right if it has every span that a reviewer would mark, and no other. Two "
+            "spans are the same if they have the same label, start and end, apart from any white "
+            "space at their ends."
+        )
+
+    def part_matches(self, part: Span, true_part: Span) -> bool:
+        return part.trimmed(self.task_text) == true_part.trimmed(self.task_text)
+
+    def compare(self, answer: str, truth: str) -> Comparison:
+        missed = {span.trimmed(self.task_text): span for span in self.parts(truth)}
+        matched, extra = list[Span](), list[Span]()
+        for span in self.parts(answer):
+            (matched if missed.pop(span.trimmed(self.task_text), None) else extra).append(span)
+        return Comparison(tuple(matched), tuple(missed.values()), tuple(extra))
+
+    def estimator(self) -> Estimator:
+        from inference.kinds.regions import estimator  # It is slow to import.
+
+        return estimator.Spans(self.choices)
+
+
+def _offset(given: Mapping[str, Any], key: str) -> int:
+    number = given[key]
+    if isinstance(number, float) and number.is_integer():
+        number = int(number)
+    if isinstance(number, bool) or not isinstance(number, int) or number < 0:
+        raise ValueError(f"Its {key} must be a whole number from 0 up, not {_short(repr(number))}.")
+    return number
+
+
+def _short(text: str) -> str:
+    return text if len(text) <= _LONGEST_QUOTE else f"{text[: _LONGEST_QUOTE - 1]}…"

@@ -1,0 +1,1 @@
+"""The estimator of spans in a text and of boxes on a picture, which are both called regions."""
