@@ -1,5 +1,6 @@
 """The `CROWDQA` setting, read afresh each time so that tests and hosts can override it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.conf import settings
@@ -28,6 +29,10 @@ class Config:
     # For this long after a fail in a qualification test, a pass from the same network address
     # waits for a requester. With 0, addresses are not compared.
     TEST_RETAKE_DAYS: int = 7
+    # The buckets or folders, such as "s3://photos/public", that tasks' s3:// URLs may point into.
+    S3_MEDIA_PREFIXES: Sequence[str] = ()
+    # The URL of their server, which browsers must be able to reach. With None, it is Amazon's.
+    S3_MEDIA_ENDPOINT: str | None = None
 
 
 def config() -> Config:

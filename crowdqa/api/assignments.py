@@ -205,7 +205,7 @@ def as_shown(
     task: Task, file_url: str, asked: list[dict[str, Any]] | None = None
 ) -> dict[str, Any]:
     """Return the fields of a WorkersTask."""
-    subject, form = task_display.of(task, file_url), task.form
+    subject, form = task_display.for_program(task, file_url), task.form
     return {
         "id": task.key,
         "text": subject.text,

@@ -1,7 +1,9 @@
 """Check the `CROWDQA` setting, and the Celery application that it names."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import fields
+from importlib.util import find_spec
 from typing import Any
 
 from celery import Celery
@@ -17,7 +19,8 @@ _SWEEP = "crowdqa.tasks.sweep"
 def check_settings(**_: object) -> list[CheckMessage]:
     if problems := list(_setting_errors()):
         return problems
-    return list(_celery_problems(path)) if (path := config().CELERY_APP) else []
+    problems = list(_celery_problems(path)) if (path := config().CELERY_APP) else []
+    return [*problems, *_private_media_problems()]
 
 
 def check_deployment(**_: object) -> list[CheckMessage]:
@@ -59,7 +62,23 @@ def _expected_form(value: Any, default: object) -> str | None:
         return None if type(value) is int and value >= 0 else "a whole number from 0 up"
     if isinstance(default, float):
         return None if type(value) in (int, float) and value > 0 else "a number above 0"
-    return None if isinstance(value, str | None) else "a dotted path"
+    if isinstance(default, tuple):
+        is_list = isinstance(value, list | tuple) and all(isinstance(one, str) for one in value)
+        return None if is_list else "a list of texts"
+    return None if isinstance(value, str | None) else "a text or None"
+
+
+def _private_media_problems() -> Iterator[CheckMessage]:
+    prefixes, endpoint = config().S3_MEDIA_PREFIXES, config().S3_MEDIA_ENDPOINT
+    for prefix in prefixes:
+        if not re.fullmatch(r"s3://[\w.-]+(/[^*]*)?", prefix):
+            hint = "Give a bucket or a folder, such as s3://photos/public, with no wildcard."
+            yield Error(f"S3_MEDIA_PREFIXES has {prefix!r}.", hint, id="crowdqa.E012")
+    if endpoint and not re.match(r"https?://[^/]", endpoint):
+        hint = "Give a URL such as https://s3.example.org."
+        yield Error(f"S3_MEDIA_ENDPOINT is {endpoint!r}.", hint, id="crowdqa.E012")
+    if prefixes and not find_spec("boto3"):
+        yield Error("S3_MEDIA_PREFIXES needs boto3.", "Install the extra `s3`.", id="crowdqa.E012")
 
 
 def _celery_problems(path: str) -> Iterator[CheckMessage]:

@@ -68,6 +68,10 @@ CROWDQA = {
     "CELERY_APP": "tasks.app" if os.environ.get("REDIS_URL") else None,
     "ALLOW_PRIVATE_WEBHOOKS": environment.boolean("CROWDQA_ALLOW_PRIVATE_WEBHOOKS"),
     "ALLOW_PRIVATE_MODELS": environment.boolean("CROWDQA_ALLOW_PRIVATE_MODELS"),
+    "S3_MEDIA_PREFIXES": environment.words("CROWDQA_S3_MEDIA_PREFIXES"),
+    "S3_MEDIA_ENDPOINT": os.environ.get("CROWDQA_S3_MEDIA_ENDPOINT", "").strip()
+    or os.environ.get("CROWDQA_S3_ENDPOINT", "").strip()
+    or None,
     **{key: environment.number(f"CROWDQA_{key}", default) for key, default in _numbers.items()},
 }
 

@@ -13,7 +13,7 @@ from ..services.errors import AnswersError, ConflictError, InvalidError
 from ..services.forms import guidelines
 from ..services.people import recruiting, visits
 from ..services.review import flags
-from ..services.work import answers, assignments, eligibility, history, leases, practice
+from ..services.work import answers, assignments, eligibility, history, leases, practice, submissions
 from ..services.work.eligibility import Act, NotAllowedError
 from ..web import answer_form, downloads
 from ..web.identity import present_worker
@@ -195,11 +195,15 @@ def _show_next(request: HttpRequest, slug: str) -> HttpResponse:
 @page
 @require_safe
 def file(request: HttpRequest, slug: str, name: str) -> HttpResponseBase:
-    """Serve a task's file by its random stored name, which says nothing about the task."""
+    """Serve a task's file by its random stored name or its ticket, which say nothing about it."""
     worker = present_worker(request, slug)
     recent = _own(worker).order_by("-leased_at").values_list("task", flat=True)[:_RECENT]
     shown = Q(pk__in=list(recent)) | Q(project=worker.project, practice=True)
-    own = Task.objects.filter(shown).only("file", "project")
-    if not (task := matching(own, file__endswith=f"/{name}").first()):
+    own = Task.objects.filter(shown).only("file", "project", *Task.URLS)
+    if "." in name:
+        task = matching(own, file__endswith=f"/{name}").first()
+    else:
+        task = next((one for one in own if submissions.ticket(one.pk) == name), None)
+    if not task:
         raise Http404("You have no task with this file.")
     return downloads.task_file(request, task)

@@ -14,6 +14,7 @@ from ..models import Assignment, Flag, Task, Visit, Worker
 from ..models.review import MAX_NOTE_LENGTH
 from ..services.ledger import money
 from ..services.people import visits
+from ..services.tasks import private_media
 from ..services.work import assignments, history, practice, routing, submissions, suggestions
 from ..services.work.eligibility import NoWork
 from ..web import answer_form, guidelines, identity, task_display
@@ -187,6 +188,8 @@ def _card_context(worker: Worker, task: Task, before: Cells | None = None) -> di
 
 def _subject(worker: Worker, task: Task, *, swapped: bool = False) -> task_display.TaskDisplay:
     name = PurePath(task.file.name or "").name
+    if not name and any(private_media.is_private(getattr(task, one)) for one in Task.URLS):
+        name = submissions.ticket(task.pk)
     return task_display.for_page(
         task, name and reverse("crowdqa:file", args=[worker.project.slug, name]), swapped=swapped
     )

@@ -13,6 +13,7 @@ from django.http import (
     HttpRequest,
     HttpResponse,
     HttpResponseBase,
+    HttpResponseRedirect,
     StreamingHttpResponse,
 )
 from django.urls import reverse
@@ -22,7 +23,7 @@ from ..formats import WRITERS
 from ..models import Certification, Project, Task
 from ..services.errors import StorageError
 from ..services.review import certificates
-from ..services.tasks import media, storage
+from ..services.tasks import media, private_media, storage
 from ..services.transfer import archives, export_files, exports
 
 _LARGEST_RANGE = 8 * 2**20
@@ -79,14 +80,29 @@ def certified(certification: Certification, name: str) -> StreamingHttpResponse:
 
 
 def task_file(request: HttpRequest, task: Task) -> HttpResponseBase:
-    if not task.file.name:
+    """Serve a task's uploaded file, or with a query such as `?image`, what it has in a bucket."""
+    wanted = next((name for name in Task.URLS if name in request.GET), "")
+    if not (wanted or task.file.name):
         raise Http404("This task has no file.")
     try:
-        return _stored_file(task.file.name, request.headers.get("Range", ""))
+        if wanted:
+            return _signed_redirect(getattr(task, wanted))
+        return _stored_file(task.file.name or "", request.headers.get("Range", ""))
     except FileNotFoundError:
         raise Http404("This task's file is not in the storage.") from None
     except StorageError as error:
         return HttpResponse(str(error), "text/plain", status=503)
+
+
+def _signed_redirect(url: str) -> HttpResponse:
+    try:
+        signed = private_media.signed(url)
+    except ValueError:
+        # The reason would tell a worker the file's name, which may give its answer away.
+        raise Http404("This task has no file in a bucket that the site may read.") from None
+    # While a browser keeps the redirect, it can use the copy that it fetched ahead.
+    caching = f"private, max-age={private_media.SIGNED_SECONDS // 6}"
+    return HttpResponseRedirect(signed, headers={"Cache-Control": caching})
 
 
 def _stored_file(name: str, wanted_range: str) -> HttpResponseBase:

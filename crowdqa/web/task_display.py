@@ -1,12 +1,14 @@
 """A task as it is shown to whoever answers it: a worker, a reviewer or an API client."""
 
+from collections.abc import Callable
 from itertools import zip_longest
 from typing import NamedTuple
+from zlib import crc32
 
 from django.utils.safestring import SafeString
 
 from ..models import Task
-from ..services.tasks import media
+from ..services.tasks import media, private_media
 from . import rich_text
 
 # The letters left out are commands: flag, instructions, play, skip, undo and zoom.
@@ -68,9 +70,47 @@ class TaskDisplay(NamedTuple):
         return len(self.choices) >= _SEARCH_FROM
 
 
-def of(task: Task, file_url: str, *, swapped: bool = False) -> TaskDisplay:
-    """Return the task as it is shown. `file_url` serves its uploaded file, if it has one."""
+def for_program(task: Task, file_url: str) -> TaskDisplay:
+    """Return the task as the API shows it. `file_url` serves its uploaded file, if it has one.
+
+    Media in a private bucket get signed URLs, which outlast the lease.
+    """
+    seconds = task.project.lease_seconds + private_media.SIGNED_SECONDS
+
+    def signed(_: str, url: str) -> str:
+        try:
+            return private_media.signed(url, seconds)
+        except ValueError:
+            return url  # It will fail to load. Without it, the task would seem to have no media.
+
+    return _display(task, file_url, signed, swapped=False)
+
+
+def for_page(task: Task, file_url: str, *, swapped: bool = False) -> TaskDisplay:
+    """Return the task as a page shows it, with its id as its text if it has nothing else to show.
+
+    `file_url` is a route that calls `downloads.task_file`. Media in a private bucket go through it
+    too, so that a page holds no signature that could expire.
+    """
+
+    def through_site(name: str, url: str) -> str:
+        # The checksum keeps a browser from showing its cached copy after an edit.
+        return f"{file_url}?{name}={crc32(url.encode()):x}"
+
+    subject = _display(task, file_url, through_site, swapped=swapped)
+    bare = not (subject.text or subject.fields or subject.has_media)
+    return subject._replace(text=task.key) if bare else subject
+
+
+def _display(
+    task: Task, file_url: str, private_url: Callable[[str, str], str], *, swapped: bool
+) -> TaskDisplay:
     project, sources = task.project, {name: getattr(task, name) for name in Task.URLS}
+    sources |= {
+        name: private_url(name, url)
+        for name, url in sources.items()
+        if private_media.is_private(url)
+    }
     if task.file:
         sources[media.kind(task.file.name or "")] = file_url
     fields = {name: task.extra[name] for name in project.seen_columns if task.extra.get(name)}
@@ -87,10 +127,3 @@ def of(task: Task, file_url: str, *, swapped: bool = False) -> TaskDisplay:
         text_format=project.text_format,
         **sources,
     )
-
-
-def for_page(task: Task, file_url: str, *, swapped: bool = False) -> TaskDisplay:
-    """Return the same as `of`, with the task's id as its text if it has nothing else to show."""
-    subject = of(task, file_url, swapped=swapped)
-    bare = not (subject.text or subject.fields or subject.has_media)
-    return subject._replace(text=task.key) if bare else subject

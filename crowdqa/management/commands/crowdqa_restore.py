@@ -24,3 +24,8 @@ class Command(SiteCommand):
         )
         job.catch_up(project_id=project.pk)
         self.stdout.write(f"Restored {project.slug}, with {project.labels.count():,} labels.")
+        if lost := archives.lost_files(file):
+            self.stderr.write(
+                f"The archive lacks the files of {len(lost):,} of its tasks, which its "
+                "lost_files.jsonl names. Those tasks won't load until you replace their files."
+            )

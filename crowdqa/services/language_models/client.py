@@ -15,7 +15,7 @@ from ...formats.values import storable
 from ...models import Call, LanguageModel
 from ..errors import StorageError
 from ..events import safe_http
-from ..tasks import media
+from ..tasks import media, private_media
 from . import transport
 from .completions import Completion
 from .features import Features
@@ -37,7 +37,7 @@ def ask(model: LanguageModel, key: SecretStr, prompt: Prompt) -> Reply | Failure
     A request that is rejected costs nothing, so it is sent again without what was at fault.
     """
     try:
-        picture = prompt.image_url or (prompt.image_file and _data_url(prompt.image_file))
+        picture = _picture_url(prompt)
     except StorageError as error:
         return Failure(Blame.SERVER, str(error))
     except (Image.DecompressionBombError, OSError, ValueError):
@@ -126,8 +126,15 @@ def _messages(system: str, user: str, picture_url: str) -> list[Any]:
     return [{"role": "system", "content": system}, {"role": "user", "content": content}]
 
 
-def _data_url(name: str) -> str:
-    with Image.open(BytesIO(media.read(name))) as stored:
+def _picture_url(prompt: Prompt) -> str:
+    """Return the URL of any picture. One that is not public is sent itself, with no signature."""
+    if private_media.is_private(prompt.image_url):
+        return _data_url(private_media.read(prompt.image_url))
+    return prompt.image_url or (prompt.image_file and _data_url(media.read(prompt.image_file)))
+
+
+def _data_url(content: bytes) -> str:
+    with Image.open(BytesIO(content)) as stored:
         picture = pictures.thumbnail(stored, (_SIDE, _SIDE))
     flat = Image.new("RGB", picture.size, "white")
     flat.paste(picture, mask=picture)

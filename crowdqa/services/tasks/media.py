@@ -1,6 +1,6 @@
 """Tasks' uploaded pictures, sounds and videos."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import PurePath
@@ -73,6 +73,16 @@ def read(name: str) -> bytes:
     with suppress(FileNotFoundError), storage.opened(name) as file:
         return bytes(file.read())
     return b""
+
+
+def describe_lost(lost: Mapping[str, str]) -> str:
+    """Return the message about files that are not in the storage. Each name has its task's id."""
+    name, key = next(iter(lost.items()))
+    more = f" Nor are those of {len(lost) - 1:,} more." if len(lost) > 1 else ""
+    return (
+        f"The file of task {key!r} is not in the storage, where it should be {name}.{more} "
+        "Give every process the same folder or bucket, or replace the task's file."
+    )
 
 
 def is_same(name: str, file: Media) -> bool:

@@ -15,7 +15,7 @@ from ...models.validation import (
 )
 from ..errors import ConflictError, InvalidError, checking
 from ..forms import shorthand
-from . import gold
+from . import gold, private_media
 
 _MOST_EXTRA_COLUMNS = 1000
 MOST_PRIORITY = 2**31 - 1
@@ -27,7 +27,8 @@ _LENGTHS = {
 }
 
 
-def check(*, task: Task, index: int | None = None) -> None:
+def check(*, task: Task, index: int | None = None, restored: bool = False) -> None:
+    """Refuse a task that can't be stored. One that is `restored` may point into any bucket."""
     for name, limit in _LENGTHS.items():
         value = task.key if name == "id" else getattr(task, name)
         if len(value) > limit:
@@ -37,8 +38,8 @@ def check(*, task: Task, index: int | None = None) -> None:
         if value:
             with checking(name, index):
                 validate_storable(value)
-            if name in Task.URLS and not _is_web_address(value):
-                raise InvalidError(name, f"{value[:100]!r} is not an http or https URL.", index)
+                if name in Task.URLS:
+                    _check_url(task, name, restored=restored)
     if not task.key.strip():
         raise InvalidError("id", "This can't be blank.", index)
     with checking("extra", index):
@@ -85,6 +86,21 @@ def check_labels_fit(*, task: Task, labels: Iterable[Cells], index: int | None =
         except ValueError as error:
             field = "text" if question.reads_text else shorthand.choices_field(question)
             raise InvalidError(field, f"Its labels can't be kept: {error}", index) from None
+
+
+def _check_url(task: Task, name: str, *, restored: bool) -> None:
+    url = getattr(task, name)
+    if not private_media.is_private(url):
+        if not _is_web_address(url):
+            raise ValueError(f"{url[:100]!r} is not an http, https or s3 URL.")
+        return
+    private_media.location(url)
+    try:
+        private_media.allowed(url)
+    except ValueError:
+        # A task keeps its URL through other edits, even if the site may no longer sign it.
+        if not (restored or Task.objects.filter(pk=task.pk, **{name: url}).exists()):
+            raise
 
 
 def _is_web_address(text: str) -> bool:

@@ -32,6 +32,7 @@ class Rules(NamedTuple):
     skip_refused: bool = False
     may_edit: bool = True
     origin: str = ""  # New tasks are marked with this name. See origins.new_name.
+    restored: bool = False  # Whether the tasks come from an archive, which must open on any site.
 
 
 # These rules apply to tasks that a program sends. Sending one again neither edits it nor overrules
@@ -187,7 +188,7 @@ def _apply_rules(diff: TaskDiff, labels: list[Cells] | None, rules: Rules) -> No
             task.set_extra(name.removeprefix(EXTRA), value)
         elif name in (*_CONTENT, "priority"):
             setattr(task, name, value)
-    task_checks.check(task=task, index=index)
+    task_checks.check(task=task, index=index, restored=rules.restored)
     if diff.record.media:
         media.content_type(diff.record.media.name, index)
     if diff.labelled and not rules.on_edit:

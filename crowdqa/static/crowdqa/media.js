@@ -2,6 +2,8 @@
 "use strict";
 
 const RETRY_MS = 1000;
+// A failure this long after a retry gets a retry of its own. In an old tab, a video's signed URL may have expired again.
+const FRESH_MS = 600000;
 // After this many failures in a row, the worker's network is the likelier cause, so the worker decides what to do.
 const MOST_IN_A_ROW = 3;
 let failedInARow = 0;
@@ -10,8 +12,8 @@ function mediaFailed(media) {
   const form = document.getElementById("unloaded");
   if (!form || !media.matches("#screen .subject")) return;
   for (const button of document.querySelectorAll("#answer button")) button.disabled = true;
-  if (!media.dataset.retried || !navigator.onLine) {
-    media.dataset.retried = navigator.onLine ? "yes" : "";
+  if (Date.now() - (media.dataset.retriedAt || 0) > FRESH_MS || !navigator.onLine) {
+    media.dataset.retriedAt = navigator.onLine ? Date.now() : "";
     setTimeout(() => media.setAttribute("src", media.getAttribute("src")), RETRY_MS);
     return;
   }

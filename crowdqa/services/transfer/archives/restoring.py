@@ -33,7 +33,7 @@ from ...errors import InvalidError
 from ...forms.wordings import Wording
 from ...ledger import caps, changes
 from ...predictions import predictions, text_model
-from ...tasks import gold, origins, tasks
+from ...tasks import gold, origins, task_diffs, tasks
 from . import closed_tasks, layout
 from .older_formats import OlderArchive
 from .reading import Archive, Row
@@ -64,6 +64,12 @@ def restore(*, path: Path, slug: str | None = None, requester: Any = None) -> Pr
             raise FormatError(f"{path.name} is not a whole crowdqa archive: {error!r}") from error
 
 
+def lost_files(path: Path) -> set[str]:
+    """Return the names of the files that had been lost when an archive was made."""
+    with open_zip(path) as file:
+        return Archive(file).lost_files
+
+
 def _opened(file: ZipFile) -> Archive:
     archive = Archive(file)
     if (version := archive.head["format"]) > layout.VERSION:
@@ -82,8 +88,9 @@ def _restore(archive: Archive, slug: str | None, requester: Any) -> Project:
     project.sources.all().delete()
 
     rows = list(archive.rows("tasks"))
-    records = [_task(archive, project.form, row) for row in rows]
-    with tasks.adding(project=project, records=records) as added:
+    records = [_task(archive, project, row) for row in rows]
+    rules = task_diffs.SENT._replace(restored=True)
+    with tasks.adding(project=project, records=records, rules=rules) as added:
         task_ids = {row["number"]: added.ids[row["id"]] for row in rows}
         for row in rows:
             if taught := {name: row[name] for name in ("practice", "explanation") if row.get(name)}:
@@ -173,7 +180,8 @@ def _recount(project: Project, spent: int) -> None:
     Ledger.objects.filter(pk=project.pk).update(spent=max(spent, sum(bought.values())))
 
 
-def _task(archive: Archive, form: Form, row: Row) -> TaskRecord:
+def _task(archive: Archive, project: Project, row: Row) -> TaskRecord:
+    form = project.form
     content = {name: row[name] for name in ("text", "image", "audio")}
     content["extra"] = with_types(row["extra"], row.get("extra_types"))
     for cell in content["extra"].values():
@@ -183,5 +191,7 @@ def _task(archive: Archive, form: Form, row: Row) -> TaskRecord:
     record = TaskRecord(row["id"], **content, question_choices=choices)
     if name := PurePath(row["file"]).name:
         # Whatever a site has stored must come back, even a picture that is broken.
-        record.media = Media(name, None, partial(archive.file.open, f"media/{name}"))
+        # A file that was lost stays lost, so that its task is not labelled without it.
+        lost_as = f"crowdqa/{project.pk}/{name}" if row["file"] in archive.lost_files else ""
+        record.media = Media(name, None, partial(archive.file.open, f"media/{name}"), lost_as)
     return record

@@ -19,19 +19,23 @@ from ....models import Project
 from ... import snapshots
 from ...errors import ConflictError
 from ...ledger import money
-from ...tasks import storage
+from ...tasks import media, storage
 from . import closed_tasks, layout
+from .reading import LOST_FILES
 
 _Entry = tuple[str, Iterable[bytes]]
 
 
-def chunks(project: Project) -> Generator[bytes, None, None]:
-    """Yield the zip, which holds the project as it was at one moment."""
-    with closing(_entries(project)) as entries:
+def chunks(project: Project, lost: dict[str, str] | None = None) -> Generator[bytes, None, None]:
+    """Yield the zip, which holds the project as it was at one moment.
+
+    It names any files that are not in the storage. `lost` is given those too, with their tasks' ids.
+    """
+    with closing(_entries(project, {} if lost is None else lost)) as entries:
         yield from zip_chunks(entries)
 
 
-def _entries(project: Project) -> Generator[_Entry, None, None]:
+def _entries(project: Project, lost: dict[str, str]) -> Generator[_Entry, None, None]:
     """Yield the tasks' files, and then the tables of a snapshot whose files have all been sent.
 
     The storage has no snapshots, so a file disappears as soon as its task is deleted or gets
@@ -41,31 +45,44 @@ def _entries(project: Project) -> Generator[_Entry, None, None]:
     while True:
         with closing(snapshots.stream(project, _read)) as parts:
             files = next(parts)
-            if (yield from _media(project, files, sent)):
+            if (yield from _media(project, files, sent, lost)):
+                yield from _list_of_lost({name: lost[name] for name in files if name in lost}, sent)
                 for name, own in groupby(parts, itemgetter(0)):
                     yield name, map(itemgetter(1), own)
                 return
 
 
-def _media(project: Project, files: list[str], sent: set[str]) -> Generator[_Entry, None, bool]:
+def _media(
+    project: Project, files: list[str], sent: set[str], lost: dict[str, str]
+) -> Generator[_Entry, None, bool]:
     """Yield the files that are not in `sent` yet. Return False if one has since been discarded."""
     for name in files:
-        if name in sent:
+        if name in sent or name in lost:
             continue
         try:
             file = storage.opened(name)
         except FileNotFoundError:
-            if task := project.tasks.filter(file=name).first():
-                raise ConflictError(
-                    f"The file of task {task.key!r} is not in the storage, where it should be "
-                    f"{name}. Give every process the same folder or bucket, or replace the "
-                    "task's file."
-                ) from None
-            return False
+            if not (task := project.tasks.filter(file=name).first()):
+                return False
+            lost[name] = task.key
+            continue
         with file:
             yield f"media/{PurePath(name).name}", file.chunks()
         sent.add(name)
     return True
+
+
+def _list_of_lost(lost: dict[str, str], sent: set[str]) -> Iterator[_Entry]:
+    """Yield the entry that names any lost files.
+
+    If not one file was found, this process most likely has the wrong storage. Nothing has been sent
+    then, so the archive is refused.
+    """
+    if lost and not sent:
+        raise ConflictError(media.describe_lost(lost))
+    if lost:
+        rows = ((key, name) for name, key in lost.items())
+        yield f"{LOST_FILES}.jsonl", jsonl_chunks(["task", "file"], rows)
 
 
 def _read(project: Project) -> Iterator[Any]:
