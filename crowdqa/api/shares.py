@@ -18,6 +18,9 @@ class SharesWanted(Schema):
     by: str = Field("", description="An extra column, each value of which gets rows of its own.")
     against: str = Field("", description="The value to compare with. The default is the commonest.")
     level: float = Field(0.95, ge=0.5, le=0.999, description="The level of the intervals.")
+    depth: int | None = Field(
+        None, ge=1, description="Roll a tree of choices up to this depth. The top has the depth 1."
+    )
 
 
 class Share(BaseModel):

@@ -18,6 +18,7 @@ from inference.analysis.shares import Amounts, Measure
 from inference.arrays import Ints
 from inference.kinds.protocol import Estimator
 
+from . import tree
 from .cell_format import CellFormat
 from .comparison import Comparison
 from .tolerance import agrees
@@ -72,6 +73,8 @@ class Question(BaseModel, ABC):
     inferred: ClassVar[bool] = True
     # Whether a task may bring its own choices for it.
     takes_own_choices: ClassVar[bool] = False
+    # Whether its choices may be paths in a tree, as kinds/tree.py describes.
+    may_be_tree: ClassVar[bool] = False
     # Whether its answers refer to the task's text, which `task_text` then holds.
     reads_text: ClassVar[bool] = False
 
@@ -194,6 +197,21 @@ class Question(BaseModel, ABC):
     def offered(self) -> list[str]:
         """The choices that workers are offered now."""
         return []
+
+    @property
+    def levels(self) -> int:
+        """The number of levels in the tree of its choices, which is 1 if they form none."""
+        return tree.depth(self.allowed) if self.may_be_tree else 1
+
+    def rolled_up(self, depth: int) -> Self:
+        """Return the question as it would be if each choice were its ancestor at this depth."""
+        return self
+
+    def roll_up(
+        self, cell: str, posterior: Mapping[str, float], depth: int
+    ) -> tuple[str, float | None, dict[str, float]]:
+        """Return a result's cell, confidence and posterior as answers to `rolled_up`."""
+        raise TypeError(f"The choices of a {self.kind} question form no tree.")
 
     def names(self, cell: str) -> list[str]:
         """Return the choices that an answer names."""

@@ -9,7 +9,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from ..kinds import Question
-from ..web import widgets
+from ..web import answer_form, picker, task_display, widgets
 
 register = template.Library()
 
@@ -54,6 +54,23 @@ def widget(context: template.Context, question: Question) -> str:
     """Render a question's inputs, with the variables of the template that asks for them."""
     assert context.template is not None
     return widgets.compiled(question.template, context.template.engine).render(context)
+
+
+@register.simple_tag
+def picker_inputs(field: answer_form.Field, control: picker.Control) -> str:
+    """Render a question's choices as the picker's radio buttons or check boxes."""
+    descriptions = getattr(field.question, "descriptions", {})
+    return picker.rows(field.options, descriptions, control, field.name)
+
+
+@register.simple_tag
+def picker_buttons(subject: task_display.TaskDisplay, current: str | None) -> str:
+    """Render the choices of a form's only question as the picker's buttons."""
+    options = (
+        picker.Option(choice, choice, key or "", description, choice == current)
+        for choice, key, description in subject.shortcuts
+    )
+    return picker.rows(options, subject.descriptions, "button", "label")
 
 
 @register.simple_tag

@@ -12,15 +12,8 @@ from django.http import QueryDict
 
 from ..kinds import Cells, Form, Question
 from ..models import Task
-from .task_display import SHORTCUTS
-
-
-class Option(NamedTuple):
-    value: str
-    caption: str
-    key: str
-    description: str
-    checked: bool
+from . import picker
+from .picker import SHORTCUTS, Option
 
 
 class Field(NamedTuple):
@@ -36,9 +29,15 @@ class Field(NamedTuple):
     suggestion: str  # A model's suggested answer, as it is shown on the page.
 
     @property
+    def has_picker(self) -> bool:
+        return self.question.may_be_tree and picker.is_needed(self.question.offered)
+
+    @property
     def none_key(self) -> str:
         """The keyboard shortcut for "None apply", which is a key that no option has."""
         keys = [option.key for option in self.options]
+        if not any(keys):
+            return ""
         return next((key for key in "0" + SHORTCUTS if key not in keys), "")
 
     @property
@@ -83,9 +82,11 @@ def of(
             else []
         )
         buttons = question.options(swapped=swapped)
+        is_searched = question.may_be_tree and not picker.has_keys(buttons)
+        keys = [""] * len(buttons) if is_searched else _keys(buttons)
         options = [
             Option(choice, caption, key, described.get(choice, ""), choice in given)
-            for (choice, caption), key in zip(buttons, _keys(buttons), strict=True)
+            for (choice, caption), key in zip(buttons, keys, strict=True)
         ]
         required, problem = question.required and only is None, problems.get(question.name, "")
         name, suggestion = _name(question), suggested.get(question.id, "")

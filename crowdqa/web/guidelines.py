@@ -12,6 +12,7 @@ from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 from markdown_it import MarkdownIt
 
+from ..kinds import tree
 from ..models import Guidelines, Project
 from ..models.validation import MAX_TEXT_LENGTH
 
@@ -42,7 +43,7 @@ def in_full(project: Project) -> SafeString:
             format_html_join("", "<blockquote><p>{}</p></blockquote>", zip(texts)),
         )
         for question in project.form.asked
-        for choice in question.offered
+        for choice in tree.with_branches(question.offered)
         if (texts := getattr(question, "examples", {}).get(choice))
     )
     return as_html(project.instructions) + format_html_join("", "<h3>{}</h3>{}", examples)

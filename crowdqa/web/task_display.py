@@ -9,11 +9,7 @@ from django.utils.safestring import SafeString
 
 from ..models import Task
 from ..services.tasks import media, private_media
-from . import rich_text
-
-# The letters left out are commands: flag, instructions, play, skip, undo and zoom.
-SHORTCUTS = "1234567890abcdeghjklmnoqrtvwxy"
-_SEARCH_FROM = 13
+from . import picker, rich_text
 
 
 class Block(NamedTuple):
@@ -45,7 +41,8 @@ class TaskDisplay(NamedTuple):
     @property
     def shortcuts(self) -> list[tuple[str, str | None, str]]:
         """Each choice with its key and its description."""
-        pairs = zip_longest(self.choices, SHORTCUTS[: len(self.choices)])
+        keys = picker.SHORTCUTS[: len(self.choices)] if picker.has_keys(self.choices) else ""
+        pairs = zip_longest(self.choices, keys)
         return [(choice, key, self.descriptions.get(choice, "")) for choice, key in pairs]
 
     @property
@@ -67,7 +64,7 @@ class TaskDisplay(NamedTuple):
 
     @property
     def searchable(self) -> bool:
-        return len(self.choices) >= _SEARCH_FROM
+        return picker.is_needed(self.choices)
 
 
 def for_program(task: Task, file_url: str) -> TaskDisplay:

@@ -10,6 +10,9 @@ from django.template import Engine, Origin, Template
 from ..kinds import KINDS
 from ..kinds.base import BUTTONS
 
+# The widgets of one choice and of several share this script.
+_PICKER = Path(__file__).parents[1] / "static" / "crowdqa" / "picker.js"
+
 
 @cache
 def compiled(path: Path, engine: Engine) -> Template:
@@ -25,7 +28,7 @@ class Script(NamedTuple):
 def script() -> Script:
     """Return the scripts of all the kinds' widgets, joined into one."""
     own = (kind.widget_file("widget.js") for kind in KINDS.values())
-    return _joined(*dict.fromkeys([BUTTONS.with_name("widget.js"), *filter(None, own)]))
+    return _joined(*dict.fromkeys([BUTTONS.with_name("widget.js"), _PICKER, *filter(None, own)]))
 
 
 @cache

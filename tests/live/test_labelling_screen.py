@@ -119,6 +119,42 @@ def test_pairs_of_fields_and_a_long_list_of_choices(make_project, start, embedde
     assert [row["label"] for row in embedded.table(slug, "labels")] == choices[-2:]
 
 
+def test_a_tree_of_a_thousand_choices_from_the_keyboard(browser, embedded, slug):
+    choices = [f"Area {area} / Topic {area}.{topic}" for area in range(40) for topic in range(24)]
+    choices += ["Billing / Refund", "Billing / Card / Lost"]
+    described = {"Billing": "About money", "Billing / Refund": "They want it back"}
+    questions = [
+        {"name": "main", "kind": "choice", "choices": choices, "descriptions": described},
+        {"name": "also", "kind": "multi", "choices": choices},
+    ]
+    embedded.post("/projects", {"slug": slug, "questions": questions})
+    embedded.post(f"/projects/{slug}/tasks", [{"id": "one", "text": "Where is my card?"}])
+    page = open_page(browser)
+    join(page, embedded.post(f"/projects/{slug}/invitations", {})["url"], "Simulated")
+    main, also = page.locator(".cq-answers fieldset").all()
+    page.keyboard.type("topic")
+    expect(main.locator(".cq-many label:visible")).to_have_count(40)
+    press(page, *["Backspace"] * 5)
+    page.keyboard.type("money back")
+    expect(main.locator(".cq-many label:visible")).to_have_count(1)
+    press(page, "Enter")
+    # The last row is "None apply", and the branch Billing is above it.
+    press(page, "ArrowUp", "ArrowUp", "ArrowRight", "ArrowDown", "ArrowDown", "Enter", "ArrowDown")
+    press(page, "Enter")
+    for typed in ("7.13", "8.13"):
+        page.keyboard.type(typed)
+        press(page, "Enter")
+    page.reload()
+    expect(also.locator(".cq-picked button")).to_have_count(3)
+    also.get_by_role("button", name="Take back: Area 8 / Topic 8.13").click()
+    check_accessible(page)
+    press(page, "Enter")
+    expect(page.locator("#done")).to_contain_text("1 answer")
+    [row] = embedded.table(slug, "labels")
+    assert row["answers.main"] == "Billing / Refund"
+    assert row["answers.also"] == "Area 7 / Topic 7.13|Billing / Card / Lost"
+
+
 def upload(site, slug, ending, write):
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:

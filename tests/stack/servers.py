@@ -147,6 +147,11 @@ class Bucket:
         self.process.start()
         self.process.wait_until(lambda: listening(self.port))
 
+    def put(self, key: str, content: bytes) -> None:
+        """Add an object. Do that before the start, since the server remembers what it has listed."""
+        (path := self._objects / key).parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+
     def objects(self) -> list[Path]:
         # Not `rglob`, which fails if a folder is deleted under it.
         return [Path(folder, name) for folder, _, names in os.walk(self._objects) for name in names]

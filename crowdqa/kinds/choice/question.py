@@ -1,6 +1,6 @@
 """One of several choices, in no order."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal, Self
 
 import numpy as np
@@ -11,11 +11,11 @@ from inference.arrays import Ints
 from inference.kinds.choice import Choice as Estimator
 
 from ..base import TaskContent
-from ..listed import Listed
+from ..classes import Classes
 from .cells import ChoiceCells
 
 
-class Choice(Listed):
+class Choice(Classes):
     kind, caption = "choice", "One choice"
     cell_format = ChoiceCells()
     takes_own_choices = True
@@ -32,6 +32,18 @@ class Choice(Listed):
         return self.model_copy(
             update={"choices": list(own), "retired_choices": [], "descriptions": {}, "examples": {}}
         )
+
+    def _from_parts(
+        self, renamed: str, listed: Mapping[str, list[float]], members: Mapping[str, int]
+    ) -> tuple[str, float | None, dict[str, float]]:
+        # A long posterior lists only its likelier choices. The others share what is left equally.
+        left = max(1 - sum(map(sum, listed.values())), 0.0)
+        each = left / max(len(self.choices) - sum(map(len, listed.values())), 1)
+        shares = {name: each * count for name, count in members.items()}
+        for name, own in listed.items():
+            shares[name] = min(shares[name] + sum(own) - each * len(own), 1.0)
+        best = max(renamed, *shares, key=lambda name: round(shares[name], 9))
+        return best, shares[best], shares
 
     def estimator(self) -> Estimator:
         return Estimator(self.choices)

@@ -12,13 +12,14 @@ from inference.arrays import Ints
 from inference.kinds.protocol import Estimator
 
 from ..base import not_a_choice
+from ..classes import Classes
 from ..listed import Listed
 from ..spelling import match_choice
 from ..translation import gettext as _
 from .cells import NONE_APPLY, SEPARATOR, MultiCells, joined, picks_of
 
 
-class Multi(Listed):
+class Multi(Classes):
     kind, caption = "multi", "Any number of choices"
     cell_format = MultiCells()
 
@@ -108,6 +109,15 @@ class Multi(Listed):
 
     def pooled(self, probabilities: Sequence[float]) -> float:
         return max(probabilities)
+
+    def _from_parts(
+        self, renamed: str, listed: Mapping[str, list[float]], members: Mapping[str, int]
+    ) -> tuple[str, float | None, dict[str, float]]:
+        # A branch applies if any option in it does. The model takes the options as independent.
+        shares = {name: 1 - prod(1 - p for p in listed.get(name, ())) for name in members}
+        # Several picks may fall under one branch, so a minimum above one no longer holds.
+        best = self.model_copy(update={"least": min(self.least, 1)}).likeliest(shares)
+        return best, self.probability_of(best, shares), shares
 
     def estimator(self) -> Estimator:
         from inference.kinds import multi  # It is slow to import, and most commands don't need it.

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from ...cli.common import write_chunks
 from ...formats import WRITERS
+from ...services.tasks import media
 from ...services.transfer import archives, export_files, exports
 from ...web.downloads import files_path
 from ..base import SiteCommand, find_project
@@ -21,6 +22,15 @@ def _moment(text: str) -> datetime:
     except ValueError:
         raise ArgumentTypeError(f"{text!r} is not a time such as 2026-03-01T09:00Z") from None
     return moment if timezone.is_aware(moment) else timezone.make_aware(moment)
+
+
+def _report(lost: dict[str, str]) -> None:
+    """Fail if any file was lost, so that a script does not take the zip for a whole copy."""
+    if lost:
+        files = "1 file" if len(lost) == 1 else f"{len(lost):,} files"
+        raise CommandError(
+            f"The zip is written, but lacks {files}, which it names. {media.describe_lost(lost)}"
+        )
 
 
 class Command(SiteCommand):
@@ -53,7 +63,9 @@ class Command(SiteCommand):
                         f"--{name.replace('_', '-')} can't be applied to an archive, "
                         "which is always a zip of the whole project."
                     )
-            write_chunks(output, archives.chunks(find_project(slug)))
+            lost: dict[str, str] = {}
+            write_chunks(output, archives.chunks(find_project(slug), lost))
+            _report(lost)
             return
         project = find_project(slug)
         filters = exports.Filters(

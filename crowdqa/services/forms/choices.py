@@ -16,7 +16,7 @@ from django.utils import timezone
 from ...db import locks, queries
 from ...db.bulk import batched
 from ...db.lookups import WithoutJsonKey
-from ...kinds import Form, Question, TaskContent, not_a_choice
+from ...kinds import Form, Question, TaskContent, not_a_choice, tree
 from ...models import (
     Certification,
     Consensus,
@@ -167,9 +167,13 @@ def _followed_guides(
     new: Question, choices: list[str], old: Question | None, renames: Mapping[str, str]
 ) -> dict[str, Any]:
     """Move descriptions and examples to their choices' new names, dropping removed choices."""
-    followed = {}
+    followed, known = {}, {*choices, *new.allowed, *(old.allowed if old else ())}
+    if new.may_be_tree and all(isinstance(choice, str) for choice in known):
+        # A branch can be described too, though it may be no choice itself.
+        renames = {**tree.renamed_branches(renames, choices), **renames}
+        known, choices = set(tree.with_branches(known)), tree.with_branches(choices)
     for setting in ("descriptions", "examples"):
-        given, known = vars(new)[setting], (*choices, *new.allowed, *(old.allowed if old else ()))
+        given = vars(new)[setting]
         if not isinstance(given, dict):
             continue  # The check of the question's settings refuses it.
         if strays := [key for key in given if key not in known]:

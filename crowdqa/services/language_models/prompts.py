@@ -13,7 +13,7 @@ from zlib import crc32
 
 from django.utils import translation
 
-from ...kinds import Form, Question
+from ...kinds import Form, Question, tree
 from ...models import LanguageModel, Project, Task
 from ..tasks import media
 
@@ -78,7 +78,8 @@ def made_from(project: Project) -> str:
         descriptions, examples = _guides(question)
         # With several questions, two of them may have a choice of the same name.
         where = f" (in {_json(question.name)})" if len(asked) > 1 else ""
-        for choice in captions(question):
+        names = list(captions(question))
+        for choice in tree.with_branches(names) if question.may_be_tree else names:
             name, meaning = _json(choice) + where, descriptions.get(choice)
             lines = [f"{name} means: {meaning}"] if meaning else []
             lines += [f"An example of {name}: {_json(one)}" for one in examples.get(choice, [])]

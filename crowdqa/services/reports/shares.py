@@ -2,13 +2,14 @@
 
 from collections import Counter
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from inference.analysis.shares import tabulate
+from inference.analysis.shares import Observation, tabulate
 
 from ...formats.write.share_rows import ShareRow, compared
-from ...kinds import Question, not_a_choice
+from ...kinds import Question, not_a_choice, tree
 from ...models import Project
+from .. import results
 from ..errors import InvalidError
 from ..samples import observations
 
@@ -29,10 +30,12 @@ def of(
     against: str | None = None,
     level: float = 0.95,
     largest: int | None = None,
+    depth: int | None = None,
 ) -> Report:
     """Estimate the shares of all tasks, and of those that have each value in the column `by`.
 
     If `largest` is given, only that many groups get rows. Otherwise too many groups are refused.
+    With a `depth`, the shares are those of the branches at that depth of the question's tree.
     """
     if not question.inferred:
         raise InvalidError("question", f"{question.name!r} is not inferred, so it has no shares.")
@@ -41,7 +44,13 @@ def of(
         raise InvalidError("by", cause)
     if against and not by:
         raise InvalidError("against", "It names a value of the column `by`, so give that too.")
-    tasks = list(observations.of(project, question, by).values())
+    results.check_depth([question], depth)
+    observed = observations.of(project, question, by)
+    tasks = list(observed.values())
+    if depth and depth < question.levels:
+        labels = results.labels_at(project, question, depth)
+        tasks = [_rolled_up(question, depth, task, labels.get(pk)) for pk, task in observed.items()]
+        question = question.rolled_up(depth)
     sizes = Counter(str(task.group) for task in tasks if task.group is not None)
     groups = sorted(sizes, key=lambda group: (group != against, -sizes[group], group))
     if against and against not in sizes:
@@ -63,3 +72,22 @@ def of(
     )
     size = sum(not task.deleted for task in tasks)
     return Report(list(compared(shares, against or None)), size, len(groups) - len(kept))
+
+
+def _rolled_up(question: Question, depth: int, task: Observation, label: str | None) -> Observation:
+    """Return an observation at one depth of the tree. `label` is the task's result at that depth.
+
+    The result that a sample froze is only renamed, since it must not depend on any later check.
+    """
+
+    def rolled(answer: observations.Answer | None, cell: str | None = None) -> Any:
+        if answer is None:
+            return None
+        cell = cell or question.renamed(answer.cell, lambda name: tree.ancestor(name, depth))
+        return answer._replace(cell=cell)
+
+    return task._replace(
+        result=rolled(task.result, None if task.truth else label),
+        before=rolled(task.before),
+        truth=rolled(task.truth),
+    )

@@ -1,9 +1,8 @@
-// Adds keyboard shortcuts, zoom and a search of the choices wherever a task is shown. Each control
+// Adds keyboard shortcuts and zoom wherever a task is shown. Each control
 // names its own key in aria-keyshortcuts, so this script needs no list of keys.
 "use strict";
 
 const TYPED_IN = "input:not([type=radio], [type=checkbox]), textarea, select";
-const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase().trim();
 
 function trigger(target) {
   if (target.matches("audio, video")) return target.paused ? target.play() : target.pause();
@@ -16,12 +15,9 @@ function trigger(target) {
 }
 
 function whileTyping(event, field) {
-  if (event.key === "Escape") {
-    field.closest("details")?.removeAttribute("open");
-    field.blur();
-  } else if (event.key === "Enter" && field.matches("[data-search]")) {
-    document.querySelector(".first-match")?.click();
-  }
+  if (event.key !== "Escape") return;
+  field.closest("details")?.removeAttribute("open");
+  field.blur();
 }
 
 document.addEventListener("keydown", (event) => {
@@ -37,22 +33,6 @@ document.addEventListener("keydown", (event) => {
     trigger(target);
   }
 });
-
-document.addEventListener("input", ({ target }) => {
-  if (!target.matches("[data-search]")) return;
-  const wanted = plain(target.value);
-  const buttons = [...document.querySelectorAll(".cq-choices button")];
-  for (const button of buttons) button.hidden = !plain(button.value).includes(wanted);
-  const best = ["same", "start", "any"]
-    .map((how) => buttons.find((button) => matches(plain(button.value), wanted, how)))
-    .find(Boolean);
-  for (const button of buttons) button.classList.toggle("first-match", Boolean(wanted) && button === best);
-});
-
-function matches(choice, wanted, how) {
-  if (how === "same") return choice === wanted;
-  return how === "start" ? choice.startsWith(wanted) : choice.includes(wanted);
-}
 
 document.addEventListener("click", (event) => {
   const link = event.target.closest("[data-zoom]");

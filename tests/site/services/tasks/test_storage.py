@@ -1,17 +1,19 @@
 """On a storage that has no paths, has errors of its own, and can go down."""
 
 import io
+import json
 from zipfile import ZipFile
 
 import pytest
 from django.core.files import File
 from django.core.files.storage import Storage, default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management import CommandError, call_command
 from django.urls import reverse
 
-from crowdqa.models import Upload
+from crowdqa.models import Task, Upload
 from crowdqa.services.errors import ConflictError
-from crowdqa.services.tasks import selections
+from crowdqa.services.tasks import media, selections
 from crowdqa.services.transfer import archives, uploads
 from tests.site.helpers import ADMIN, content, picture
 
@@ -96,6 +98,20 @@ def test_a_lost_file_is_not_found_and_an_archive_names_its_task(staff, project, 
     assert fetch(staff, task, Range="bytes=0-").status_code == 404
     with pytest.raises(ConflictError, match="The file of task 'cat' is not in the storage"):
         list(archives.chunks(project))
+
+
+def test_one_lost_file_is_named_in_a_whole_archive(staff, project, task, remote, tmp_path, capsys):
+    file = SimpleUploadedFile("dog.png", picture(5))
+    staff.post(f"{ADMIN}/task/add/", {"project": project.pk, "key": "dog", "file": file})
+    del remote.kept[project.tasks.get(key="dog").file.name]
+    with pytest.raises(CommandError, match=r"is written, but lacks 1 file.*task 'dog'"):
+        call_command("crowdqa_export", "p", "archive", "-o", path := tmp_path / "p.zip")
+    with ZipFile(path) as archive:
+        assert json.loads(archive.read("lost_files.jsonl"))["task"] == "dog"
+    call_command("crowdqa_restore", path, "--slug", "copy")
+    assert "lacks the files of 1 of its tasks" in capsys.readouterr().err
+    cat, dog = Task.objects.filter(project__slug="copy").exclude(file="").order_by("key")
+    assert (media.read(cat.file.name), media.read(dog.file.name)) == (picture(), b"")
 
 
 def test_a_lost_upload_says_that_processes_need_one_storage(staff, project, upload, remote):
