@@ -1,7 +1,7 @@
 """Choices that form a tree. Each is named by its path from the root, as in "Billing / Refund".
 
 The tree is read from the names, so nothing else is stored, and files and programs need no second
-way to name a choice. A *branch* is a path that has choices below it. It need not be a choice itself.
+way to name a choice. A *branch* is a path that has choices below it. It may be a choice too.
 """
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -46,7 +46,7 @@ def spread_renames(renames: Mapping[str, str], choices: Sequence[str]) -> dict[s
 
 
 def renamed_branches(renames: Mapping[str, str], choices: Collection[str]) -> dict[str, str]:
-    """Return the new names of the branches that renames have emptied. `choices` are the new ones."""
+    """Return the new names of the branches that are gone from the renamed `choices`."""
     remaining, found = set(with_branches(choices)), {}
     for old, new in renames.items():
         for was, now in zip(parents(old)[::-1], parents(new)[::-1], strict=False):

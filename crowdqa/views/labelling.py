@@ -13,7 +13,15 @@ from ..services.errors import AnswersError, ConflictError, InvalidError
 from ..services.forms import guidelines
 from ..services.people import recruiting, visits
 from ..services.review import flags
-from ..services.work import answers, assignments, eligibility, history, leases, practice, submissions
+from ..services.work import (
+    answers,
+    assignments,
+    eligibility,
+    history,
+    leases,
+    practice,
+    submissions,
+)
 from ..services.work.eligibility import Act, NotAllowedError
 from ..web import answer_form, downloads
 from ..web.identity import present_worker

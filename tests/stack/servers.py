@@ -148,7 +148,7 @@ class Bucket:
         self.process.wait_until(lambda: listening(self.port))
 
     def put(self, key: str, content: bytes) -> None:
-        """Add an object. Do that before the start, since the server remembers what it has listed."""
+        """Add an object. Do that before the start, since the server keeps its listings."""
         (path := self._objects / key).parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)
 

@@ -29,7 +29,7 @@ _Entry = tuple[str, Iterable[bytes]]
 def chunks(project: Project, lost: dict[str, str] | None = None) -> Generator[bytes, None, None]:
     """Yield the zip, which holds the project as it was at one moment.
 
-    It names any files that are not in the storage. `lost` is given those too, with their tasks' ids.
+    It names any files that are not in the storage. They go in `lost` too, with their tasks' ids.
     """
     with closing(_entries(project, {} if lost is None else lost)) as entries:
         yield from zip_chunks(entries)
