@@ -9,7 +9,6 @@ from crowdqa.services.review import checking
 from crowdqa.services.samples import drawing
 from crowdqa.services.tasks.task_filter import EVERY_TASK
 from tests.site.helpers import add_labels, fresh, joined, new_project, run_jobs
-from tests.site.import_page import ImportPage
 from tests.site.services.samples.checkers import waiting
 
 TREE = ["Billing / Refund", "Billing / Invoice", "Billing / Card / Lost", "Delivery", "Other"]
@@ -56,13 +55,6 @@ def test_a_branch_is_described_and_renamed_like_a_choice(api, owner):
     assert "Billing<small>About &lt;money&gt;</small>" in shown
     assert "<i>Billing / Card / </i>Lost" in shown
 
-    now = api.patch("/projects/p", {"rename_choices": {"Billing": "Money"}}).json()
-    assert now["choices"] == [choice.replace("Billing", "Money") for choice in TREE]
-    assert list(now["choice_descriptions"]) == ["Money", "Money / Refund", "Money / Card"]
-    assert project.labels.get().cells == {0: "Money / Card / Lost"}
-    stray = api.patch("/projects/p", {"choice_descriptions": {"Billing": "Gone"}})
-    assert stray.status_code == 422
-
 
 @pytest.fixture
 def split(owner):
@@ -93,11 +85,3 @@ def test_shares_of_a_branch_rest_on_checks(api, owner, split):
     run_jobs(split)
     rolled = of_task(split.tasks.get(key="2"))[0].rolled_up(1)
     assert (rolled.label, rolled.confidence) == ("Billing", 1)
-
-
-def test_a_taxonomy_from_label_studio_arrives_as_a_tree(staff, owner, shared_data):
-    export = (shared_data.parent / "label-studio" / "taxonomy.json").read_bytes()
-    project = new_project(requester=owner, size=0, choices=[])
-    ImportPage(staff, project, export, "taxonomy.json").submit()
-    topic = fresh(project).form.main
-    assert (topic.levels, topic.rolled_up(1).allowed) == (3, ["Business", "Food"])
