@@ -22,6 +22,7 @@ class _BatchBuyer(Buyer):
     """A worker does one task at each arrival, and sends the answers once the hand is empty."""
 
     def run_in_batches(self, market: Recording) -> None:
+        """Buy labels until the market's arrivals end."""
         hands: dict[int, list[int]] = defaultdict(list)
         done: dict[int, list[int]] = defaultdict(list)
         left, self._pending = (
@@ -47,6 +48,7 @@ class _BatchBuyer(Buyer):
         """Choose a batch as the site does, starting with tasks that have no label on its way."""
         taken = np.array([len(task.answers) for task in self.tasks]) + self._pending
         wanted = (self.closures == Closure.OPEN) & (taken < self.policy.max_labels)
+        wanted &= (self._pending == 0) | (taken < self.policy.surely_needed())
         chosen: list[int] = []
         for rows in (wanted & (self._pending == 0), wanted & (self._pending > 0)):
             tasks, size = offered[rows[offered]], 3 * BATCH
@@ -58,7 +60,9 @@ class _BatchBuyer(Buyer):
         return chosen[:BATCH]
 
 
-def _in_batches(folder: Path, seed: int, *, in_turn: bool = False) -> tuple[float, float]:
+def _in_batches(
+    folder: Path, seed: int, *, in_turn: bool = False, come_back: bool = False
+) -> tuple[float, float]:
     one = DataSet.load(folder)
     data = one.encoded
     tasks = list(one.recorded.values())
@@ -73,27 +77,32 @@ def _in_batches(folder: Path, seed: int, *, in_turn: bool = False) -> tuple[floa
         order = np.random.default_rng(seed).permutation(len(runs))
         recording.arrivals = np.concatenate([runs[at] for at in order])
     buyer.run_in_batches(recording)
+    spent = 0
+    while come_back and buyer.spent > spent:
+        spent = buyer.spent
+        recording.arrivals = np.random.default_rng([seed, spent]).permutation(recording.arrivals)
+        buyer.run_in_batches(recording)
     return buyer.spent / len(one.answers), one.percent_right(buyer)
+
+
+_WAYS = {
+    "one at a time": bought,
+    f"batches of {BATCH}, in turn": partial(_in_batches, in_turn=True),
+    "all at once": _in_batches,
+    "all at once, coming back": partial(_in_batches, come_back=True),
+}
 
 
 def run(data: Path) -> None:
     folders = [data / "crowd" / name for name in SETS]
     means = np.array(
         [
-            [
-                np.mean([buy(folder, seed) for seed in SEEDS], axis=0)
-                for buy in (bought, partial(_in_batches, in_turn=True), _in_batches)
-            ]
+            [np.mean([buy(folder, seed) for seed in SEEDS], axis=0) for buy in _WAYS.values()]
             for folder in folders
         ]
     )
     table(
-        [
-            "labels a task, percent right",
-            "one at a time",
-            f"batches of {BATCH}, in turn",
-            "all at once",
-        ],
+        ["labels a task, percent right", *_WAYS],
         (
             [name, *(f"{labels:.2f}, {right:.1f}" for labels, right in row)]
             for name, row in zip([*SETS, "**mean**"], [*means, means.mean(0)], strict=True)

@@ -115,6 +115,14 @@ class Policy:
                 value *= np.where(coming == 0, 1.0, 1e-6)
         return (value + 1e-12) * (1 + _TIE_BREAK * rng.random(value.shape))
 
+    def surely_needed(self, *, aided: bool = False) -> int:
+        """Return how many labels a task will need, whatever they say.
+
+        A batch is chosen before any of its answers is known. So beyond this number, it takes only
+        tasks that have no label on its way. A task that is `aided` by models may need only one.
+        """
+        return self.max_labels if self.fixed else 1 if aided else self.min_labels
+
     def need(self, labels: Ints, remaining_gain: Floats, rng: np.random.Generator) -> Floats:
         """Return how much each task needs another label from anyone. Shortlists are ranked by it.
 

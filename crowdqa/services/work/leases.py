@@ -132,8 +132,12 @@ def _with_room(worker: Worker, offers: Sequence[routing.Offer], most: int) -> li
         if (task := now.get(offer.task_id))
         and (offer.is_hidden_gold or (task.is_open and task.taken < project.max_labels))
     ]
-    # A task that another worker has taken since it was chosen is worth less than it was.
-    free.sort(key=lambda offer: not offer.is_hidden_gold and now[offer.task_id].taken > offer.taken)
+    # A task that another worker has taken since it was chosen may not need this label too.
+    overtaken = [o for o in free if not o.is_hidden_gold and now[o.task_id].taken > o.taken]
+    if overtaken:
+        needed = routing.needed_in_batches(project)
+        free = [offer for offer in free if offer not in overtaken]
+        free += [offer for offer in overtaken if now[offer.task_id].taken < needed]
     return [offer.task_id for offer in free[: max(min(most - holding, *room.values()), 0)]]
 
 

@@ -50,13 +50,16 @@ def offers(
 
     Later tasks are looked up only if they are asked for. `count` is about how many will be taken.
     If the worker already `sees_upcoming`, the task that was sent ahead, no more urgent task goes
-    before it.
+    before it. A batch gets only the tasks that are sure to need its label.
     """
     project, size = worker.project, max(NEEDIEST, _CHOICE * count)
     who = (project.pk, project.max_labels, worker.pk)
 
+    def allowed() -> Q:
+        return _is_free(needed_in_batches(project)) if count > 1 else Q()
+
     if among is not None:
-        read: Reader = partial(_named, *who, list(among))
+        read: Reader = partial(_named, *who, list(among), allowed())
         yield from _scored(worker, shortlist(read, top_priority(project, read), size))
         return
     # While a language model is answering, people get only the tasks that it is done with.
@@ -69,7 +72,7 @@ def offers(
     yield from _scored(worker, shortlist(read, priority, size))
     # Tasks that have labels on their way come last, since those labels may well close them.
     tried: list[int] = []
-    read = partial(_untried, *who, tried, ready)
+    read = partial(_untried, *who, tried, ready & allowed())
     while busy := shortlist(read, top_priority(project, read), size):
         yield from _scored(worker, busy)
         tried += [task.task_id for task in busy]
@@ -87,9 +90,12 @@ def top_priority(project: Project, read: Reader) -> int:
 
 def _surely_needed(project: Project) -> int:
     """Return how many labels an urgent task gets without waiting for those on their way."""
-    if not project.ledger.prioritised:
-        return 0
-    return project.max_labels if project.routing == Project.Routing.FIXED else project.min_labels
+    return stored_model.policy(project).surely_needed() if project.ledger.prioritised else 0
+
+
+def needed_in_batches(project: Project) -> int:
+    """Return how many labels a task gets in batches without waiting for those on their way."""
+    return stored_model.policy(project).surely_needed(aided=project.sources.exists())
 
 
 def has_seen_all(worker: Worker) -> bool:
@@ -106,8 +112,11 @@ def count_waiting(worker: Worker, most: int) -> int:
 
 def free_tasks(project_id: int, max_labels: int, needed: int = 0) -> QuerySet[Consensus]:
     """Return the open tasks that have no label on its way, or fewer than `needed` in all."""
-    free = Q(task__taken__lte=Consensus.COMPLETE_LABELS) | Q(task__taken__lt=needed)
-    return _open_tasks(project_id, max_labels).filter(free)
+    return _open_tasks(project_id, max_labels).filter(_is_free(needed))
+
+
+def _is_free(needed: int) -> Q:
+    return Q(task__taken__lte=Consensus.COMPLETE_LABELS) | Q(task__taken__lt=needed)
 
 
 def _open_tasks(project_id: int, max_labels: int) -> QuerySet[Consensus]:
@@ -162,12 +171,18 @@ def _untried(
 
 
 def _named(
-    project_id: int, max_labels: int, worker_id: int, keys: list[str], priority: int, **ranking: Any
+    project_id: int,
+    max_labels: int,
+    worker_id: int,
+    keys: list[str],
+    allowed: Q,
+    priority: int,
+    **ranking: Any,
 ) -> QuerySet:
     # Only the tasks' side can use an index, so that each consensus is found by its id.
     # PostgreSQL would take "= 0" to hold for almost no rows, and start from those.
     named, is_open = OneOf(F("task__key"), keys), LessThan(Length("closed"), 1)
-    rows = _with_room(max_labels).filter(named, is_open, task__project=project_id)
+    rows = _with_room(max_labels).filter(named, is_open, allowed, task__project=project_id)
     return _unseen_rows(rows, worker_id, priority, **ranking)
 
 

@@ -80,6 +80,32 @@ def test_caps_hold_exactly(api, owner, settings, sizes, reason):
     assert held == Counter(dict(project.tasks.values_list("pk", "taken")))
 
 
+@pytest.mark.parametrize("among", [None, list(map(str, range(6)))])
+def test_a_batch_holds_only_labels_that_are_sure_to_be_needed(api, owner, among):
+    project = new_project(size=6, requester=owner)
+
+    def take(worker):
+        body = {"worker": worker, "count": 20, "among": among}
+        return api.post("/projects/p/assignments/batch", body).json()
+
+    first, second, third = map(take, "abc")
+    assert [len(done["assignments"]) for done in (first, second, third)] == [6, 6, 0]
+    assert third["reason"] == "waiting"
+    batch(api, 0, said(first), worker="a")
+    batch(api, 0, said(second, "no"), worker="b")
+    assert take("c")["reason"] == "waiting"  # The answers have not been weighed yet.
+    run_jobs(project)
+    assert [len(take(name)["assignments"]) for name in "cd"] == [6, 0]
+    # Someone who takes one task at a time is never kept waiting.
+    assert isinstance(ask(project, "d"), Assignment)
+
+
+def test_batches_hold_all_of_a_fixed_overlap_at_once(api, owner):
+    new_project(size=6, requester=owner, routing="fixed", max_labels=3)
+    sizes = [len(batch(api, 20, worker=name)["assignments"]) for name in "abcd"]
+    assert sizes == [6, 6, 6, 0]
+
+
 @pytest.mark.parametrize(
     "questions", [None, [{"name": "label"}, {"name": "stars", "kind": "rating", "required": False}]]
 )
