@@ -3,28 +3,28 @@
 from typing import Any
 
 from django.contrib import admin
+from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
 from django.forms import ModelChoiceField
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern
-from django.utils.html import format_html
 
 from ..models import Label, Project, Task, Webhook
 from ..models.kinds import Kind
-from ..models.setting_groups import GROUPS, SHARING, Group
+from ..models.setting_groups import GROUPS, SHARING
 from ..services import projects
 from ..services.access import rights
 from ..services.access.rights import Role
 from ..services.events import webhooks
 from ..services.forms import shorthand
 from ..services.ledger import money
-from ..services.routing import stored_model
 from . import access
 from .base import RequesterAdmin
 from .forms import QUESTION_INPUTS, ProjectForm, WebhookForm, has_shorthand
 from .merging import MergingFormSet
 from .pages import frame, urls
+from .start import landing, new_project
 
 
 class WebhookInline(admin.TabularInline):
@@ -46,37 +46,44 @@ class WebhookInline(admin.TabularInline):
         return webhook.secret if webhook.pk else "Shown once saved"
 
 
-def _classes(group: Group, *, new: bool) -> tuple[str, ...]:
-    return ("collapse",) if group.folded or (new and group.needs == "scores_people") else ()
-
-
 @admin.register(Project)
 class ProjectAdmin(RequesterAdmin):
     form = ProjectForm
-    list_display = ("overview", "closed", "spent", "running")
-    list_display_links = None
+    list_per_page = 30
+    inlines = (WebhookInline,)
+    readonly_fields = ("kind",)
     search_fields = ("name", "slug")
     radio_fields = {"stopping": admin.VERTICAL}
-    prepopulated_fields = {"slug": ("name",)}
     change_form_template = "admin/crowdqa/settings.html"
-    change_list_template = "admin/crowdqa/projects.html"
+    change_list_template = "admin/crowdqa/start/projects.html"
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        response = super().changelist_view(request, extra_context)
+        if (context := getattr(response, "context_data", None)) and "cl" in context:
+            context.update(landing.context(request, list(context["cl"].result_list)))
+        return response
+
+    def add_view(
+        self, request: HttpRequest, form_url: str = "", extra_context: Any = None
+    ) -> HttpResponse:
+        if not self.has_add_permission(request):
+            raise PermissionDenied
+        request.current_app = self.admin_site.name
+        return new_project.page(request, self.admin_site.each_context(request))
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
-        """Return the groups of settings that apply. A new project gets those of both kinds."""
+        """Return the groups of settings that apply to this kind of project."""
         sets: list[Any] = []
         for group in (*GROUPS, SHARING):
             names = group.names if group.title else (*group.names, "shown")
             if "retired_choices" in names:
-                names = ("rename_choices", *names) if obj else ()
+                names = ("rename_choices", *names)
             if not has_shorthand(obj, request.POST):
                 names = tuple(name for name in names if name not in QUESTION_INPUTS)
             if names and not (obj and group.needs and not getattr(obj.traits, group.needs)):
-                classes = _classes(group, new=obj is None)
+                classes = ("collapse",) if group.folded else ()
                 sets.append((group.title, {"fields": names, "classes": classes}))
         return sets
-
-    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> tuple[str, ...]:
-        return ("kind",) if obj else ()
 
     def get_form(
         self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any
@@ -104,9 +111,6 @@ class ProjectAdmin(RequesterAdmin):
     def get_urls(self) -> list[URLPattern]:
         return urls.patterns(self.admin_site) + super().get_urls()
 
-    def get_inlines(self, request: HttpRequest, obj: Any = None) -> list[Any]:
-        return [WebhookInline] if obj else []
-
     def has_add_permission(self, request: HttpRequest) -> bool:
         return rights.may_create_projects(request.user)
 
@@ -128,20 +132,9 @@ class ProjectAdmin(RequesterAdmin):
         shorthand.apply_settings(project=obj, given=form.cleaned_data)
         projects.save(project=obj, renames=form.renames, author=request.user)
 
-    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
-        super().save_related(request, form, formsets, change)
-        if not change:
-            form.instance.requesters.add(request.user)
-
-    def response_post_save_add(self, request: HttpRequest, obj: Project) -> Any:
-        return self._to_overview(request, obj)
-
     def response_post_save_change(self, request: HttpRequest, obj: Project) -> Any:
-        return self._to_overview(request, obj)
-
-    def _to_overview(self, request: HttpRequest, project: Project) -> HttpResponse:
-        if rights.has_role(request.user, Role.REVIEWER, project.pk):
-            return redirect(frame.url("overview", project))
+        if rights.has_role(request.user, Role.REVIEWER, obj.pk):
+            return redirect(frame.url("overview", obj))
         return redirect("admin:index")  # The user has just left the project.
 
     def deletion_cost(self, rows: QuerySet) -> dict[str, int]:
@@ -158,21 +151,3 @@ class ProjectAdmin(RequesterAdmin):
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet) -> None:
         for project in queryset:
             projects.delete(project=project)
-
-    @admin.display(description="project", ordering="name")
-    def overview(self, project: Project) -> str:
-        return format_html(
-            '<a href="{}"><strong>{}</strong></a>', frame.url("overview", project), project.name
-        )
-
-    @admin.display(description="tasks closed")
-    def closed(self, project: Project) -> str:
-        if not project.traits.closes_tasks:
-            return f"A test of {project.ledger.tasks:,} questions"
-        return f"{stored_model.model_state(project).closed_tasks:,} of {project.ledger.tasks:,}"
-
-    @admin.display(description="labels bought")
-    def spent(self, project: Project) -> str:
-        return f"{vars(project)['bought']:,}" + (
-            "" if project.budget is None else f" of {project.budget:,}"
-        )

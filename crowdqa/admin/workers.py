@@ -21,6 +21,7 @@ from ..services.people import merging, moderation
 from ..services.reports import worker_stats
 from ..services.work import eligibility
 from ..services.work.eligibility import NoWork
+from ..templatetags.crowdqa import amount
 from .base import confirmation, is_confirmed
 from .pages import people
 from .project_scope import InProjectAdmin
@@ -268,7 +269,7 @@ class WorkerAdmin(InProjectAdmin):
 
     @admin.display(description="owed")
     def owed(self, worker: Worker) -> str:
-        return f"{_stats(worker).owed:,.2f}"
+        return amount(_stats(worker).owed) or "0"
 
     @admin.display(description="comes in by")
     def comes_by(self, worker: Worker) -> str | None:

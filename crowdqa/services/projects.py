@@ -2,14 +2,16 @@
 
 from collections.abc import Mapping
 from functools import partial
+from itertools import chain, count
 from typing import Any
 
 from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.db import IntegrityError, transaction
+from django.utils.text import slugify
 
 from ..db.transactions import despite_writers
 from ..models import Ledger, ModelState, Project, Sitting, StagedBatch
-from ..models.setting_groups import SHORTHAND
+from ..models.setting_groups import SETTINGS, SHORTHAND
 from .errors import ConflictError, InvalidError, QuestionError
 from .forms import choices, guidelines, questions, shorthand, wordings
 from .forms.questions import Renames
@@ -42,6 +44,21 @@ def create(*, requester: Any = None, restored: bool = False, **settings: Any) ->
         if requester is not None:
             project.requesters.add(requester)
     return project
+
+
+def free_slug(name: str) -> str:
+    """Return a slug that suits this name, and that no project has."""
+    stem = slugify(name)[:70].strip("-_") or "project"
+    taken = set(Project.objects.filter(slug__startswith=stem).values_list("slug", flat=True))
+    numbered = (f"{stem}-{number}" for number in count(2))
+    return next(slug for slug in chain([stem], numbered) if slug not in taken)
+
+
+def settings_to_copy(project: Project) -> dict[str, Any]:
+    """Return the settings and questions with which `create` makes a project like this one."""
+    names = set(SETTINGS) - SHORTHAND.keys() - {"name", "slug", "running"}
+    specs = [spec for spec in questions.specs_of(project.form) if not spec["retired"]]
+    return {**{name: getattr(project, name) for name in names}, "questions": specs}
 
 
 @transaction.atomic

@@ -8,6 +8,8 @@ from ..services.access import rights
 
 # The ids of workers who joined here, the hashes of links opened, and the ids last entered as.
 _JOINED, _LINKS, _ENTERED = "crowdqa_workers", "crowdqa_links", "crowdqa_entered"
+# Pairs of a slug and the admin's page from which this browser began to label that project.
+_DESKS = "crowdqa_desks"
 _MOST_KEPT = 200
 WORKER_HEADER = "Crowdqa-Worker"
 
@@ -27,6 +29,15 @@ def enter(request: HttpRequest, worker: Worker) -> None:
     """Choose which of a project's workers this browser acts as. This grants no access."""
     request.session.cycle_key()
     _append(request, _ENTERED, worker.pk)
+
+
+def remember_desk(request: HttpRequest, slug: str, url: str) -> None:
+    """Record where in the admin a requester who labels can go back to. This grants no access."""
+    _append(request, _DESKS, [slug, url])
+
+
+def desk_of(request: HttpRequest, slug: str) -> str:
+    return str(dict(request.session.get(_DESKS, [])).get(slug, ""))
 
 
 def _append(request: HttpRequest, key: str, value: object) -> None:

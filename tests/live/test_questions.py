@@ -12,7 +12,7 @@ def new_project(admin, site, name):
     admin.goto(site.url)
     admin.get_by_role("link", name="Add project").last.click()
     admin.get_by_label("Name:").fill(name)
-    admin.get_by_role("button", name="Save", exact=True).click()
+    admin.get_by_role("button", name="Create the project").click()
     open_tab(admin, "Questions")
 
 

@@ -19,8 +19,8 @@ PROJECT_FILTER = "project__id__exact"
 _ADDING_TABS = ("Tasks", "Import", "Invite")
 
 
-def url(page: str, project: Project) -> str:
-    return reverse(f"admin:crowdqa_project_{page}", args=[project.pk])
+def url(page: str, project: Project, *arguments: int) -> str:
+    return reverse(f"admin:crowdqa_project_{page}", args=[project.pk, *arguments])
 
 
 def list_url(model: str, project: Project) -> str:

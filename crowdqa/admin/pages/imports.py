@@ -18,6 +18,7 @@ from ...services.errors import ConflictError, InvalidError, StorageError
 from ...services.tasks.task_diffs import Rules
 from ...services.transfer import import_options, previews, uploads
 from ..mapper import Mapper
+from . import people
 from .frame import project_page
 
 _EXAMPLES = {
@@ -78,7 +79,8 @@ def upload(request: HttpRequest, project: Project) -> HttpResponse:
 def preview(request: HttpRequest, project: Project, upload_id: int) -> HttpResponse:
     """Show an upload's columns and preview, start its import, or show its progress."""
     received = get_object_or_404(project.uploads, pk=upload_id)
-    context: dict[str, Any] = {"upload": received}
+    # The page that makes a project adds `first` to the address.
+    context: dict[str, Any] = {"upload": received, "is_first": "first" in request.GET}
     if "cancel" in request.POST:
         try:
             uploads.cancel(upload=received)
@@ -95,6 +97,9 @@ def preview(request: HttpRequest, project: Project, upload_id: int) -> HttpRespo
     if is_post and mapper is shown and not request.POST.keys() & _UPDATES:
         options = {**shown.options, **chosen.cleaned_data, "is_mapped": True}
         uploads.start(upload=received, options=options)
+        is_done = project.uploads.filter(pk=upload_id, state=Upload.State.DONE).exists()
+        if "then_label" in request.POST and is_done and project.traits.closes_tasks:
+            return people.label(request, project)
         return redirect(request.path)
     try:
         found = _read(uploads.Reader(received), mapper)

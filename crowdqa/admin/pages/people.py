@@ -116,4 +116,5 @@ def label(request: HttpRequest, project: Project) -> HttpResponse:
     worker = recruiting.worker_of(project=project, user=request.user)
     recruiting.extend(worker=worker, until=None)
     identity.enter(request, worker)
+    identity.remember_desk(request, project.slug, frame.url("overview", project))
     return redirect("crowdqa:work", project.slug)

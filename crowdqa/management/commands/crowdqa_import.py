@@ -14,7 +14,7 @@ from ...services.fitting import job
 from ...services.ledger import ending
 from ...services.tasks import origins
 from ...services.tasks.task_diffs import Rules
-from ...services.transfer import import_options, imports, previews
+from ...services.transfer import file_questions, import_options, imports, previews
 from ...services.transfer.plans import RefusedRowError
 from ..base import SiteCommand, find_project
 
@@ -54,7 +54,7 @@ def _choices(dataset: Dataset, given: str | None) -> list[str]:
     """Return the choices of a project that is to be created."""
     if given:
         return [choice.strip() for choice in given.split("|" if "|" in given else ",")]
-    choices = imports.shared_choices(dataset)
+    choices = file_questions.shared_choices(dataset)
     if not (choices or dataset.questions or any(task.choices for task in dataset.tasks.values())):
         raise CommandError(
             "The file has no answers from which the new project could take its choices. "

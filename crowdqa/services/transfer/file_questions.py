@@ -27,12 +27,15 @@ def asked(project: Project) -> list[QuestionRecord]:
 def specs_with(project: Project, dataset: Dataset) -> list[dict[str, Any]] | None:
     """Return the project's questions with those that the file adds, or None if it adds none.
 
-    A blank project takes the file's questions as its own. Any other project gets them as optional
-    questions, so that no closed task opens again.
+    A blank project takes the file's questions, or the choices that its answers use, as its own. Any
+    other project gets the questions as optional ones, so that no closed task opens again.
     """
     form = project.form
     new = [one for one in dataset.questions if one.name not in (question.name for question in form)]
     blank = form.is_plain and not form.main.allowed and not stored_cells.has_any(project)
+    if blank and not dataset.questions and project.traits.closes_tasks:
+        found = [] if project.tasks.exists() else shared_choices(dataset)
+        return [{"name": form.main.name, "choices": found}] if len(found) > 1 else None
     if dataset.questions and blank and not project.tasks.exists():
         answered = Counter(name for answers in dataset.labels.answers for name in answers)
         usual = len(dataset.labels) / 2
@@ -40,6 +43,25 @@ def specs_with(project: Project, dataset: Dataset) -> list[dict[str, Any]] | Non
     return (
         [*questions.specs_of(form), *(_spec(one, required=False) for one in new)] if new else None
     )
+
+
+def shared_choices(dataset: Dataset) -> list[str]:
+    """Return the answers that were given on tasks that have no choices of their own."""
+    if dataset.questions:  # The import adds those questions, with their choices.
+        return []
+    sharing = {key: task for key, task in dataset.tasks.items() if not task.choices}
+    given = {
+        label
+        for task, label in zip(dataset.labels.task, dataset.labels.label, strict=True)
+        if task in sharing
+    }
+    if not given:
+        for said in dataset.predictions:
+            if said.task in sharing and not said.question:
+                given.update(
+                    said.probabilities or (), [said.label] if isinstance(said.label, str) else ()
+                )
+    return sorted(given.union(task.gold for task in sharing.values()) - {""})
 
 
 def revised(project: Project, specs: list[dict[str, Any]]) -> Project:

@@ -88,25 +88,6 @@ def _objection(project: Project, dataset: Dataset) -> str:
     return "" if is_taken else str(next(plan.problems(), ""))
 
 
-def shared_choices(dataset: Dataset) -> list[str]:
-    """Return the answers that were given on tasks that have no choices of their own."""
-    if dataset.questions:  # The import adds those questions, with their choices.
-        return []
-    sharing = {key: task for key, task in dataset.tasks.items() if not task.choices}
-    given = {
-        label
-        for task, label in zip(dataset.labels.task, dataset.labels.label, strict=True)
-        if task in sharing
-    }
-    if not given:
-        for said in dataset.predictions:
-            if said.task in sharing and not said.question:
-                given.update(
-                    said.probabilities or (), [said.label] if isinstance(said.label, str) else ()
-                )
-    return sorted(given.union(task.gold for task in sharing.values()) - {""})
-
-
 def store(
     *,
     project: Project,

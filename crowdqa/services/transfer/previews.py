@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from io import BytesIO
 from itertools import islice
+from textwrap import shorten
 from typing import Any
 
 from PIL import Image
@@ -99,6 +100,8 @@ def of(*, project: Project, dataset: Dataset, rules: Rules) -> Preview:
     added = ", ".join(
         f"{q.name} ({q.kind}{'' if q.required else ', optional'})" for q in plan.new_questions
     )
+    takes_choices = plan.rows.questions and not dataset.questions
+    taken = shorten(", ".join(plan.project.form.main.allowed), 300) if takes_choices else ""
     return Preview(
         description=dataset.description,
         mapping=dataset.mapping.by_role(),
@@ -112,6 +115,7 @@ def of(*, project: Project, dataset: Dataset, rules: Rules) -> Preview:
         notes=[
             *dataset.notes,
             *([f"The import adds these questions: {added}."] if added else []),
+            *([f"The project takes its choices from the file: {taken}."] if taken else []),
             *_notes_on_models(plan, models, predicted),
         ],
         problems=[str(problem) for problem in islice(plan.problems(), _MOST_PROBLEMS)],

@@ -1,11 +1,7 @@
-// The form builder: only the chosen kind's settings are shown, and the preview follows the typing.
+// The form builder: only the chosen kind's settings are shown.
 "use strict";
 
 const builder = document.getElementById("builder");
-const preview = document.getElementById("preview");
-const PAUSE_MS = 250;
-let timer;
-let latest;
 
 function showWhatFits() {
   for (const row of builder.querySelectorAll("[data-row]")) {
@@ -20,26 +16,11 @@ function showWhatFits() {
   }
 }
 
-async function redraw() {
-  latest?.abort();
-  latest = new AbortController();
-  try {
-    const options = { method: "POST", body: new URLSearchParams(new FormData(builder)), signal: latest.signal };
-    const response = await fetch(builder.dataset.previewedAt, options);
-    if (response.ok && !response.redirected) preview.innerHTML = await response.text();
-  } catch {
-    // More typing cancelled the request, or the browser is offline. The next change tries again.
-  }
-}
-
 builder.addEventListener("input", () => {
   builder.dataset.unsaved = "";
   showWhatFits();
-  clearTimeout(timer);
-  timer = setTimeout(redraw, PAUSE_MS);
 });
 builder.addEventListener("submit", () => delete builder.dataset.unsaved);
-preview.addEventListener("submit", (event) => event.preventDefault());
 addEventListener("beforeunload", (event) => "unsaved" in builder.dataset && event.preventDefault());
 
 showWhatFits();

@@ -90,6 +90,10 @@ LANGUAGE_MODEL = {
 }
 TABLE = [
     Row("GET", "/", set(), shows=""),
+    Row("GET", "/admin/", set()),
+    Row("GET", "/admin/tables/", TEAM | REQUESTERS, shows="Projects"),
+    Row("POST", f"{A}/project/add/", REQUESTERS, {"do": "samples"}),
+    Row("GET", f"{A}/project/add/?copy={{project}}", OWNER),
     Row("GET", "/healthz", EVERYONE, shows="ok"),
     Row("GET", "/widgets.js", EVERYONE, shows="addEventListener"),
     Row("GET", "/readyz", EVERYONE, shows=""),

@@ -1,0 +1,1 @@
+"""Where a requester starts: the list of projects, and the page that makes a new one."""
