@@ -58,7 +58,7 @@ TEST = ProjectTemplate(
     "Score candidates with a short exam that adapts to them.",
     [{"name": "label"}],
     _quiz,
-    "A table of questions, each with its choices and its right answer.",
+    "A table of questions: “text”, “choices” as in a|b|c, and the right one as “gold”.",
     sketch="test",
     settings={"kind": Kind.TEST},
     choices_from_file=True,

@@ -69,7 +69,7 @@ CHECK_MODEL = ProjectTemplate(
     "Measure how often your model is right, and mend its mistakes.",
     CLASSIFY.questions,
     _predicted_reviews,
-    "A table with a column of texts, your model's label for each, and perhaps its confidence.",
+    "A table with the columns “id”, “text”, “prediction”, and perhaps “confidence”.",
     sketch="check",
     expects="predictions",
     choices_from_file=True,

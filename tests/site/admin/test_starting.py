@@ -57,8 +57,8 @@ def test_the_preview_follows_the_typing_and_a_mistake_makes_no_project(staff):
         ("rate", "prompt,response\nHello,Hi\nBye,See you\n", 2),
         ("compare", "prompt,left,right,left_item,right_item\nHello,Hi,Yo,m1,m2\n", 1),
         ("combine", "task,worker,label\n1,ann,cat\n1,bo,cat\n2,ann,dog\n", 2),
-        ("check-model", "text,label,confidence\nPurrs,cat,0.9\nBarks,dog,0.8\n", 2),
-        ("test", "question,choices,answer\n1 + 1?,2|3,2\n2 + 2?,4|5,4\n", 2),
+        ("check-model", "id,text,prediction,confidence\n1,Purrs,cat,0.9\n2,Barks,dog,0.8\n", 2),
+        ("test", "text,choices,gold\n1 + 1?,2|3,2\n2 + 2?,4|5,4\n", 2),
     ],
 )
 def test_a_file_as_its_template_describes_it_needs_no_correction(staff, key, content, tasks):
@@ -88,7 +88,7 @@ def test_a_copy_has_the_questions_and_settings_and_none_of_the_data(
     copy, project = Project.objects.get(name="Again", requesters=owner), fresh(project)
     assert questions.specs_of(copy.form) == questions.specs_of(project.form)
     assert (copy.budget, copy.instructions, copy.finished_at) == (7, "Go on.", None)
-    assert not (copy.tasks.exists() or copy.workers.exists())
+    assert (copy.tasks.count(), copy.workers.count()) == (0, 0)
     client.force_login(make_requester("stranger"))
     assert client.post(f"{ADD}?copy={project.pk}").status_code == 404
 
