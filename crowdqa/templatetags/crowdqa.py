@@ -9,7 +9,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from ..kinds import Question
-from ..web import answer_form, picker, task_display, widgets
+from ..web import answer_form, guidelines, identity, picker, task_display, widgets
 
 register = template.Library()
 
@@ -41,6 +41,24 @@ def amount(money: Decimal | str) -> str:
     if not isinstance(money, Decimal) or not money:
         return ""
     return floatformat(money, f"{min(max(2, 1 - money.adjusted()), 8)}g")
+
+
+@register.filter
+def inline_markdown(text: str) -> str:
+    """Render the Markdown of a prompt, a help text or a description, within the line."""
+    return guidelines.as_inline_html(text)
+
+
+@register.filter
+def caption_markdown(text: str) -> str:
+    """Render Markdown that stands on a button, where a link could not be followed."""
+    return guidelines.as_inline_html(text, links=False)
+
+
+@register.filter
+def question_title(question: Question) -> str:
+    """Render a question's prompt, or else its name, which is not Markdown."""
+    return guidelines.as_inline_html(question.prompt) if question.prompt else question.title
 
 
 @register.filter
@@ -78,3 +96,9 @@ def widget_scripts() -> str:
     """Load the script of every kind's widget. This must come before form.js."""
     url, digest = reverse("crowdqa:widgets"), widgets.script().digest
     return format_html('<script src="{}?v={}" defer></script>', url, digest)
+
+
+@register.simple_tag(takes_context=True)
+def desk_url(context: template.RequestContext, slug: str) -> str:
+    """Return the admin's page from which a requester began to label this project, if any."""
+    return identity.desk_of(context.request, slug)

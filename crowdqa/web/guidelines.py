@@ -18,6 +18,8 @@ from ..models.validation import MAX_TEXT_LENGTH
 
 # With HTML off, tags stay text, and the parser itself refuses script URLs.
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
+_INLINE = MarkdownIt("commonmark", {"html": False}).disable("image")
+_CAPTION = MarkdownIt("commonmark", {"html": False}).disable(["image", "link", "autolink"])
 _PIECE = re.compile(r"\w+|\s+|.")
 # A practice task's explanation can be this long. Only instructions that were stored before they had
 # a limit can be longer. They could take minutes to parse, so they are shown as they were typed.
@@ -35,12 +37,25 @@ def as_html(markdown: str) -> SafeString:
     return SafeString(_MARKDOWN.render(markdown))
 
 
+@lru_cache(maxsize=4096)
+def as_inline_html(markdown: str, *, links: bool = True) -> SafeString:
+    """Render emphasis, code and links, but no blocks. A link opens beside the worker's task."""
+    parser = _INLINE if links else _CAPTION
+    tokens = parser.parseInline(markdown)
+    for token in (part for line in tokens for part in line.children or ()):
+        if token.type == "link_open":
+            token.attrs.update(target="_blank", rel="noreferrer")
+    return SafeString(parser.renderer.render(tokens, parser.options, {}))
+
+
 def in_full(project: Project) -> SafeString:
     """Render the instructions, and then the examples of each choice that is on offer."""
     examples = (
         (
             _named(_("Examples of “%s”") % choice, question.title, project),
-            format_html_join("", "<blockquote><p>{}</p></blockquote>", zip(texts)),
+            format_html_join(
+                "", "<blockquote><p>{}</p></blockquote>", zip(map(as_inline_html, texts))
+            ),
         )
         for question in project.form.asked
         for choice in tree.with_branches(question.offered)

@@ -13,6 +13,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from ..kinds import tree
+from .guidelines import as_inline_html
 
 # The letters left out are commands: flag, instructions, play, skip, undo and zoom.
 SHORTCUTS = "1234567890abcdeghjklmnoqrtvwxy"
@@ -118,4 +119,4 @@ def _row(option: Option, above: str, control: Control, name: str) -> SafeString:
 
 
 def _description(text: str) -> str:
-    return text and format_html("<small>{}</small>", text)
+    return text and format_html("<small>{}</small>", as_inline_html(text, links=False))

@@ -119,7 +119,7 @@ def _preview(form: NewProjectForm, original: Project | None) -> dict[str, Any]:
     record = form.template.samples().tasks[0]
     own_choices = {str(draft.form.main.id): list(record.choices)} if record.choices else {}
     task = Task(project=draft, text=record.text, extra=record.extra, choices=own_choices)
-    subject = task_display.of(task, "")._replace(image=_picture(record))
+    subject = task_display.for_page(task, "")._replace(image=_picture(record))
     return {"subject": subject, "answer_form": answer_form.of(task)}
 
 
