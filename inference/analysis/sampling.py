@@ -12,7 +12,7 @@ from ..arrays import Floats, Ints
 
 # People watch an interval as checks come in, and stop when they like it. So each look may take
 # only this part of the risk. The benchmark `claims` measures the risk over all the looks.
-_RISK_OF_A_LOOK = 1 / 7
+RISK_OF_A_LOOK = 1 / 7
 
 
 class Tally(NamedTuple):
@@ -70,7 +70,7 @@ def running_interval(strata: Sequence[Tally], level: float = 0.95) -> tuple[floa
     variance = float(weight**2 @ ((size - drawn) / np.maximum(size - 1, 1) / drawn))
     if not variance:
         return share, least, most
-    count, tail = 1 / variance, (1 - level) * _RISK_OF_A_LOOK / 2
+    count, tail = 1 / variance, (1 - level) * RISK_OF_A_LOOK / 2
 
     def lower(found: float) -> float:
         return float(betaincinv(found * count, (1 - found) * count + 1, tail)) if found else 0.0
