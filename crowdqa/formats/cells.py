@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+from ..kinds import KINDS
 from ..kinds.multi.cells import NONE_APPLY
 from ..kinds.spelling import trim
 from .values import as_json, as_text, storable
@@ -128,6 +129,18 @@ def parse_answer(cell: str) -> str | list[str] | None:
         return None
     picks = [trim(storable(as_text(part))) for part in parts]
     return picks if isinstance(value, list) else picks[0]
+
+
+def region_kind(value: object) -> str:
+    """Return the kind of question that a list of regions answers, or "" for any other value."""
+    keys = as_object(value[0]).keys() if isinstance(value, list) and value else set()
+    formats = ((name, kind.cell_format.region_keys) for name, kind in KINDS.items())
+    return next((name for name, own in formats if own and own <= keys), "")
+
+
+def region_kind_of(cells: Iterable[str]) -> str:
+    """Return the kind of the regions in a column, going by its first cell that marks anything."""
+    return region_kind(parse_json(next((c for c in cells if c.strip() not in ("", "[]")), "")))
 
 
 def parse_share(cell: str) -> float:

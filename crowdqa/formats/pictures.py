@@ -1,7 +1,22 @@
-"""Scaling a picture down, so that it still looks as it does in a browser."""
+"""Measuring a picture, and scaling it down, as it looks in a browser."""
+
+from io import BytesIO
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import ExifTags, Image, ImageOps
+
+_ON_ITS_SIDE = (5, 6, 7, 8)  # These are the EXIF orientations that swap the width and the height.
+
+
+def shown_size(data: bytes) -> tuple[int, int] | None:
+    """Return a picture's width and height once it is upright, or None if it can't be read."""
+    try:
+        with Image.open(BytesIO(data)) as picture:
+            width, height = picture.size
+            is_turned = picture.getexif().get(ExifTags.Base.Orientation) in _ON_ITS_SIDE
+    except Exception:  # A damaged file can make Pillow's decoders raise anything.
+        return None
+    return (height, width) if is_turned else (width, height)
 
 
 def thumbnail(stored: Image.Image, size: tuple[int, int]) -> Image.Image:

@@ -63,6 +63,8 @@ class CellFormat:
     has_scale: ClassVar[bool] = False
     # Whether a file may say which workers saw the two sides the other way round.
     has_sides: ClassVar[bool] = False
+    # If an answer is a list of regions, these are the keys by which each is recognised.
+    region_keys: ClassVar[frozenset[str]] = frozenset()
     # The kind's own options on the command line. Each name has the keywords of its argument.
     options: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
 

@@ -2,6 +2,7 @@
 
 from itertools import compress, repeat
 
+from ...kinds import KINDS
 from ...kinds.multi.cells import NONE_APPLY
 from ...kinds.spelling import trim
 from ..cells import parse_seconds, rewritten, trimmed
@@ -23,7 +24,7 @@ _YES_OR_NO = {"true": True, "yes": True, "1": True, "false": False, "no": False,
 
 def apply(table: Table, mapping: Mapping, context: Context) -> Dataset:
     """Return the table's records, or raise FormatError if its cells don't fit the mapping."""
-    draft = Draft(mapping)
+    draft = Draft(mapping, has_offsets=_has_offsets(mapping, context))
     rows = as_rows(table, mapping, context, draft.notes)
     read_tasks(rows, table, draft, context)
     if mapping.holds == "gold":
@@ -49,6 +50,12 @@ def apply(table: Table, mapping: Mapping, context: Context) -> Dataset:
         needs_predictions=mapping.holds == "predictions" or not mapping.having("suggestions"),
         classes=table.classes,
     )
+
+
+def _has_offsets(mapping: Mapping, context: Context) -> bool:
+    columns = [mapping.columns[name] for name in mapping.having("label", "gold", "suggestions")]
+    kinds = (known.kind if (known := context.question(c.question)) else c.kind for c in columns)
+    return any(KINDS[kind].reads_text for kind in kinds if kind in KINDS)
 
 
 def _description(table: Table) -> str:

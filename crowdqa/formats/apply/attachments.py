@@ -3,11 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+from ..cells import parse_share
 from ..cleaning.draft import Draft
 from ..errors import FormatError, quoted
 from ..media import SUFFIXES, Media, damage
 from ..records import TaskRecord
 from ..table import Table
+from ..tools.regions import BOXES, without_upload_prefix
 
 _MOST_LISTED = 100
 
@@ -18,10 +20,14 @@ def attach_media(draft: Draft, table: Table) -> None:
     A file in a zip or folder that no task names becomes a task itself.
     """
     files = _by_name([*table.media.values(), *table.loose])
-    problems = {}
+    problems, has_boxes = {}, any(column.kind == BOXES.kind for column in table.stated.values())
     for task in draft.tasks.values():
         name = (task.link or task.key).replace("\\", "/").removeprefix("./")
         matches = [file for file in files[name] if file.name == name] or files[name]
+        if not matches and has_boxes:
+            # A tool names a picture by where it kept it, and not by where it is in this zip.
+            own = (task.key if "://" in name else name).rpartition("/")[2]
+            matches = files[own] or files[without_upload_prefix(own)]
         if len(matches) == 1:
             task.media, task.image, task.audio, task.video = matches[0], "", "", ""
         elif matches or _needs_file(task):
@@ -31,6 +37,7 @@ def attach_media(draft: Draft, table: Table) -> None:
     for file in table.loose:
         if file.name not in used:
             draft.tasks.setdefault(file.name, TaskRecord(file.name, media=file))
+    problems |= _resized(draft.tasks.values()) if has_boxes else {}
     problems |= _broken(draft.tasks.values())
     if problems:
         _refuse_or_skip(problems, draft)
@@ -56,6 +63,22 @@ def _why_absent(name: str, table: Table) -> str:
     if any(f"/{other}".endswith(f"/{name}") for other in table.unusable):
         return "it is no image, sound or video that browsers show"
     return "it is missing"
+
+
+def _resized(tasks: Iterable[TaskRecord]) -> dict[str, str]:
+    """Find the pictures that are not of the size on which the file's boxes were drawn."""
+    from ..pictures import shown_size  # Imported here because Pillow is slow to load.
+
+    problems = {}
+    for task in tasks:
+        stated = tuple(parse_share(task.extra.get(side, "")) for side in ("width", "height"))
+        size = shown_size(task.media.read()) if task.media and min(stated) > 0 else None
+        if task.media and size and any(abs(a - b) > 1 for a, b in zip(size, stated, strict=True)):
+            problems[task.key] = (
+                f"{quoted(task.media.name)}, in row {task.row}, is shown {size[0]} by {size[1]} "
+                f"pixels, but its boxes were drawn on {stated[0]:g} by {stated[1]:g}."
+            )
+    return problems
 
 
 def _broken(tasks: Iterable[TaskRecord]) -> dict[str, str]:

@@ -102,10 +102,12 @@ def _suggested(
         if not record.model:
             advice = "To read them, export the tasks with their predictions in full."
             unread.add(f"Some predictions are only ids, and were left out. {advice}")
+        elif name in formats and formats[name].region_keys and isinstance(label, list):
+            yield record._replace(question=name, label=as_cell(label, record.row, draft.notes))
         elif name not in formats or formats[name].is_verbatim or is_nested or is_empty:
             unread.add(
                 f"The predictions for {quoted(control)} were left out, since they answer no "
-                "question with choices or a scale."
+                "question with choices, a scale or regions."
             )
         else:
             texts = [as_cell(part, record.row, draft.notes) for part in parts]

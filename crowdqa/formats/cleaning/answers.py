@@ -102,7 +102,7 @@ def _parsed(cell: str, row_of: Callable[[str], int], what: str) -> str | list[st
     if (value := parse_answer(cell)) is None:
         raise FormatError(
             f"Row {row_of(cell)} has the answer {quoted(cell)}, which is not {what}. Spans and "
-            "boxes can't be read.",
+            "boxes need a question of their own kind.",
             see=["label_column"],
         )
     return value

@@ -18,9 +18,16 @@ class Draft:
     tasks: dict[str, TaskRecord] = field(default_factory=dict)
     # Its lists may be a table's own columns, so they are replaced and never changed in place.
     labels: Labels = field(default_factory=Labels)
+    has_offsets: bool = False  # Whether the file's answers refer to places in its texts.
 
     def merge(self, task: TaskRecord, new: TaskRecord) -> None:
         """Fill in a task's missing details from a later row about the same task."""
+        if self.has_offsets and task.text and new.text not in ("", task.text):
+            raise FormatError(
+                f"Row {new.row} gives task {quoted(task.key)} another text than row {task.row}, if "
+                "only in its spaces. Spans can't be right in both, so correct one, or give each "
+                "text its own id."
+            )
         clashes = []
         for name in (*CONTENT_ROLES, "choices"):
             old, value = getattr(task, name), getattr(new, name)

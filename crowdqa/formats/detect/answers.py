@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from ...kinds import KINDS
 from ...kinds.spelling import normalise
 from ..errors import listed, quoted
+from ..options import mapping_way
 from ..vocabulary import HEADERS, match_name, question_in
 from .candidates import (
     Answer,
@@ -100,6 +101,8 @@ def _take_likely(
         is_other = not (only.could_be_a_label or only.fits(main))
         if is_other and asked is None:
             cause = f"The answers in {quoted(only.name)} are of the kind {only.kind}."
+            if only.has_regions:
+                raise p.refusal(f"{cause} Give --kind {only.kind}.")
             raise p.refusal(cause, label_ways(p, chosen))
         is_new = is_own and (p.context.names or not asked) and only.name != main.name
         if not (is_other or is_new):
@@ -108,7 +111,8 @@ def _take_likely(
             _take(p, only, "")
             return
     _take_each(p, chosen, usual)
-    if not is_own and any(not p.context.question(answer.name) for answer in chosen):
+    is_clear = is_own or (len(chosen) == 1 and chosen[0].has_regions)
+    if not is_clear and any(not p.context.question(answer.name) for answer in chosen):
         message = f"The file was read as answers to {listed(answer.name for answer in chosen)}."
         p.notes.add("open questions", message, label_ways(p, usual), ["answer_columns"])
 
@@ -130,6 +134,10 @@ def _take_each(p: Proposal, chosen: list[Answer], usual: list[Answer]) -> None:
             question = main
             p.notes.add("columns", f"{quoted(answer.name)} was read as {quoted(main.name)}.")
         name = question.name if question else answer.name
+        if question and answer.has_regions and not answer.fits(question):
+            # Tools call their regions "label", and so a project may call quite another question.
+            name, question = answer.kind, p.context.question(answer.kind)
+            p.notes.add("columns", f"{quoted(answer.name)} was read as the question {name!r}.")
         if question and p.options.answer_columns and not answer.fits(question):
             raise p.refusal(
                 f"{quoted(answer.name)} is given the kind {answer.kind}, but the project's "
@@ -146,7 +154,14 @@ def _take_each(p: Proposal, chosen: list[Answer], usual: list[Answer]) -> None:
 def _take(p: Proposal, answer: Answer, question: str) -> None:
     p.called_in_file[answer.name] = question
     kind = answer.kind if question else ""
-    p.assign(answer.column, "label", question=question, kind=kind)
+    missing = p.table.stated[answer.column].missing if p.stated_role(answer.column) else ()
+    p.assign(answer.column, "label", question=question, kind=kind, missing=missing)
+    if missing:
+        message = (
+            f"A row whose {quoted(answer.name)} is empty was taken for one that nobody reached."
+        )
+        way = mapping_way({answer.column: {"role": "label", "question": question, "kind": kind}})
+        p.notes.add("gaps", message, {"It says that there is nothing to mark": way})
     for column, choice in answer.boxes:
         p.assign(column, "tick", question=question, kind=kind, name=choice)
     if choices := listed((choice for _, choice in answer.boxes), 10):

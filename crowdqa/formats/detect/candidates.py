@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ...kinds import KINDS
 from ...kinds.spelling import normalise
-from ..cells import count_ticks
+from ..cells import count_ticks, region_kind_of
 from ..errors import Ways, quoted
 from ..records import QuestionRecord
 from ..table import LISTED, PICKED
@@ -50,12 +50,17 @@ class Answer(NamedTuple):
         cells = KINDS[self.kind].cell_format if self.kind in KINDS else None
         return not (cells and (cells.is_verbatim or cells.has_sides))
 
+    @property
+    def has_regions(self) -> bool:
+        return self.kind in KINDS and bool(KINDS[self.kind].cell_format.region_keys)
+
     def called(self, p: Proposal) -> str:
         return self.name if self.boxes else p.called(self.column)
 
 
 def single(p: Proposal, column: str) -> Answer:
     kind = p.table.stated[column].kind if column in p.table.stated else ""
+    kind = kind or region_kind_of(p.table.columns[column])
     return Answer(question_in(p.title(column)) or column, column, kind)
 
 
@@ -203,7 +208,14 @@ def _in_export(p: Proposal, pool: list[Answer]) -> tuple[list[Answer], list[Answ
             doubt = "though the export doesn't tell answers from the tasks' own data"
             message = f"{quoted(found[0].name)} was read as the label, {doubt}."
             p.notes.add("columns", message, see=["label_column"])
-    usual = [a for a in found if not is_bookkeeping(a.name) and a.could_be_a_label]
+    usual = [
+        a for a in found if not is_bookkeeping(a.name) and (a.could_be_a_label or a.has_regions)
+    ]
+    if p.context.asked is None:  # Only one question is read, and its kind says which.
+        wanted = bool(p.context.main.cell_format.region_keys)
+        usual = [
+            a for a in usual if a.has_regions == wanted and (not wanted or a.fits(p.context.main))
+        ]
     usual = usual or [a for a in found if a.kind and a.fits(p.context.main)] or found
     further = [a for a in pool if a in found or is_remark(a) or (a in unknown and is_sparse(p, a))]
     return usual, [answer for answer in further if answer not in usual]

@@ -65,8 +65,8 @@ def _in_export(p: Proposal, is_signed: bool) -> str:
     if is_signed and (is_given or likely_answers(p, possible_answers(p))[0]):
         return "labels"
     if unread := [name for name in p.having("ignore") if p.columns[name].reason]:
-        cause = f"The answers in {listed(unread)} are spans or boxes."
-        raise FormatError(f"{cause} They can't be read.", {"Take its tasks": {"expect": "tasks"}})
+        cause = f"The answers in {listed(unread)} are of no kind that can be read."
+        raise FormatError(cause, {"Take its tasks": {"expect": "tasks"}})
     if is_signed:
         p.notes.add("columns", f"There are no answers in the {p.table.tool}.", see=["label_column"])
     return "tasks"

@@ -9,7 +9,15 @@ from ...kinds import KINDS, CellFormat
 from ...kinds.multi.cells import NONE_APPLY, SEPARATOR
 from ...kinds.rating.cells import levels_for
 from ...kinds.spelling import as_number, normalise, trim
-from ..cells import parse_answer, parse_choices, parse_list, split_list, split_picks, ticked_choices
+from ..cells import (
+    parse_answer,
+    parse_choices,
+    parse_list,
+    region_kind_of,
+    split_list,
+    split_picks,
+    ticked_choices,
+)
 from ..errors import quoted
 from ..options import marks_in
 from ..table import LISTED, PICKED
@@ -29,6 +37,13 @@ _JOINED = re.compile(r"[|\n]")
 def propose_kinds(p: Proposal) -> None:
     by_question: dict[str, list[str]] = {}
     for name in p.having("label", "tick", "gold"):
+        if (
+            p.context.asked == ()
+            and p.layout == "long"
+            and not p.columns[name].question
+            and region_kind_of(p.table.columns[name])
+        ):
+            p.change(name, question=p.context.main.name)  # A new project takes the regions' kind.
         known = p.context.question(given := p.columns[name].question)
         by_question.setdefault(known.name if known and given else given, []).append(name)
     for question, columns in by_question.items():
@@ -42,7 +57,7 @@ def propose_kinds(p: Proposal) -> None:
         if not cell_format.is_verbatim:
             _propose_separator(p, columns, cell_format, known.choices if known else ())
     if by_question and not p.having("label", "tick", "gold"):
-        raise p.refusal("None of the file's answers can be read. Spans and boxes can't be.")
+        raise p.refusal("None of the file's answers can be read.")
 
 
 def _cells(p: Proposal, columns: list[str]) -> Cells:
@@ -70,10 +85,12 @@ def _kind_of_new(p: Proposal, name: str, columns: list[str]) -> str:
     """Return a new question's kind. If its answers can't be read, ignore them and return ""."""
     hint = next(filter(None, (p.columns[column].kind for column in columns)), "")
     kind, cells = hint if hint in KINDS else "", _cells(p, columns)
+    if marked := not kind and region_kind_of(cells):
+        hint = kind = marked
     is_verbatim = bool(kind) and KINDS[kind].cell_format.is_verbatim
     nested = [] if is_verbatim else [cell for cell in cells if parse_answer(cell) is None]
     if nested and (kind or all(cell.lstrip().startswith(("[", "{")) for cell in cells)):
-        why = f"Spans, boxes and rankings such as {quoted(nested[0])} can't be read"
+        why = f"Answers with parts, such as {quoted(nested[0])}, can't be read"
     elif not cells.keys() - {NONE_APPLY}:
         why = "Nothing was answered"
     elif not hint and _is_ranking(cells):

@@ -92,6 +92,12 @@ def propose_predictions(p: Proposal) -> None:
     for role, headers in _HEADERS.items():
         for header in () if role == "model" and is_one_model else headers.split():
             p.choose(role, [n for n in p.free if normalise(n) == header and n not in choices])
+    p.choose(
+        "label",
+        [name for name in p.free if p.stated_role(name) == "label"][:1]
+        if p.context.main.cell_format.region_keys
+        else [],
+    )
     p.recognise("task", "label")
     if not is_one_model:
         files = [FILE_NAME] if FILE_NAME in p.table.stated.keys() - p.given else []

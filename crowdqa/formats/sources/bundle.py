@@ -12,11 +12,12 @@ from ..options import Options
 from ..table import FILE_NAME, Table, check_size
 from ..tools import doccano
 from ..vocabulary import role_of
+from . import conll, yolo
 from .files import ARROW_SUFFIXES, JSON_SUFFIXES, check_bytes, file_table
 from .hugging_face import is_bookkeeping_file, split_of
 from .zips import Entry
 
-_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", *JSON_SUFFIXES, *ARROW_SUFFIXES)
+_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", *JSON_SUFFIXES, *ARROW_SUFFIXES, *conll.SUFFIXES)
 
 
 def bundle_table(entries: list[Entry], what: str, options: Options, notes: Notes) -> Table:
@@ -24,6 +25,8 @@ def bundle_table(entries: list[Entry], what: str, options: Options, notes: Notes
     if any(map(_is_arrow, entries)):
         entries = [entry for entry in entries if not is_bookkeeping_file(entry.name)]
     files = [entry for entry in entries if entry.name.lower().endswith(_TABLE_SUFFIXES)]
+    boxes = yolo.own_files(entries) if all(e.name.endswith("notes.json") for e in files) else []
+    files = boxes or files
     if len(entries) == 1 and entries[0].name.lower().endswith(".txt"):
         files = entries
     names = {entry.name for entry in files}
@@ -32,7 +35,7 @@ def bundle_table(entries: list[Entry], what: str, options: Options, notes: Notes
         found = listed(entry.name for entry in entries)
         raise FormatError(f"No table, image or audio was found, nor any video. Files: {found}.")
     check_bytes(sum(entry.size for entry in files))
-    tables = _tables(files, options, notes)
+    tables = [yolo.yolo_table(boxes, loose, notes)] if boxes else _tables(files, options, notes)
     table = _joined(tables) if tables else Table("")
     splits = ["" if one.tool else split_of(one.name) for one in tables]
     if len(set(splits) - {""}) > 1 and "split" not in table.columns:

@@ -11,6 +11,7 @@ from ..errors import FormatError, Notes
 from ..media import media_kind
 from ..options import Options
 from ..table import Table
+from .conll import conll_table, is_conll
 from .decoding import decode
 from .delimited import delimited_table, is_delimited
 from .json_syntax import looks_like_json
@@ -67,6 +68,8 @@ def _table(data: bytes, name: str, options: Options, notes: Notes) -> Table:
     text, encoding = decode(data, options.encoding)
     if fence := _FENCE.match(text):
         text = text[fence.end() :].rstrip().removesuffix("```")
+    if not (options.delimiter or options.no_header) and is_conll(text, name):
+        return conll_table(text, encoding, notes)
     if not options.delimiter and (looks_like_json(text) or name.lower().endswith(JSON_SUFFIXES)):
         return json_table(text, encoding, name, options, notes)
     if name.lower().endswith(".txt") and not is_delimited(text, options):

@@ -8,7 +8,8 @@ from ..chats import is_chat
 from ..errors import FormatError, Notes
 from ..options import Options
 from ..table import Item, Table
-from ..tools import model_outputs
+from ..tools import coco, model_outputs
+from ..tools.regions import BOXES
 from . import json_size
 from .grid import in_batches, known_roles, table_from
 from .json_syntax import json_values
@@ -24,6 +25,9 @@ def json_table(text: str, encoding: str, name: str, options: Options, notes: Not
     values = json_values(text)
     start = list(islice(values, 2))
     whole = len(start) == 1
+    if whole and coco.writes(start[0][1]):
+        table = Table(f"COCO, {encoding}", name, stated={"label": BOXES})
+        return records_table(iter(coco.records(start[0][1], notes)), table, notes)
     items = iter(enumerate(_records(start[0][1], options), 1) if whole else chain(start, values))
     description = f"{'JSON' if whole else 'JSON Lines'}, {encoding}"
     first = next(items, None)

@@ -7,7 +7,7 @@ from typing import Any
 
 from ...kinds.spelling import normalise, trim
 from .. import tools
-from ..cells import transposed
+from ..cells import region_kind, transposed
 from ..chats import as_chat, is_chat
 from ..column_types import typed
 from ..errors import FormatError, Notes
@@ -56,10 +56,10 @@ def _is_label(record: dict[str, Any]) -> bool:
 def _is_one_value(record: dict[str, Any], key: str) -> bool:
     """Return whether a nested value is a single cell, rather than a list of workers' labels.
 
-    Picks, a chat and one worker's answers are all single cells.
+    Picks, regions, a chat and one worker's answers are all single cells.
     """
     value = record[key]
-    if isinstance(value, list) and value and not isinstance(value[0], dict):
+    if isinstance(value, list) and value and (region_kind(value) or not isinstance(value[0], dict)):
         return True
     value = as_chat(value)
     if is_chat(value):

@@ -15,12 +15,15 @@ from ..values import as_cell, storable
 from . import (
     argilla,
     crowdflower,
+    doccano,
     label_studio,
+    label_studio_regions,
     model_outputs,
     mturk,
     prodigy,
     qualtrics,
     sagemaker,
+    token_tags,
     toloka,
     zooniverse,
 )
@@ -55,8 +58,12 @@ def recognise(table: Table, notes: Notes) -> None:
     """Reshape the table and state its columns' roles, if its headers are a known tool's."""
     if tool := not table.tool and next((t for t in _IN_TABLES if t.matches(table)), None):
         tool.describe(table, notes)
-    if not table.tool:
+    if table.tool == label_studio.TOOL:
+        label_studio_regions.read_regions(table, notes)
+    elif not table.tool:
         _open_own_objects(table, notes)
+        token_tags.read_regions(table, notes)
+        doccano.read_regions(table, notes)
 
 
 def _open_own_objects(table: Table, notes: Notes) -> None:

@@ -14,7 +14,7 @@ ADDED = {
     ASSISTED: Column("assisted"),
 }
 # A column that is ignored for a reason always gets a note.
-UNREADABLE = Column("ignore", reason="Spans, boxes and rankings can't be read")
+UNREADABLE = Column("ignore", reason="Such drawings, links and rankings can't be read")
 REJECTED = ("rejected", "expired", "skipped")
 
 

@@ -1,6 +1,6 @@
 """Label Studio's exports: the full JSON, and the flat CSV and JSON-MIN."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ...kinds.spelling import trim
@@ -9,7 +9,9 @@ from ..errors import Notes
 from ..mapping import Column
 from ..table import PICKED, Item, Table
 from ..values import as_cell, storable
-from .common import ADDED, ASSISTED, SUGGESTIONS, UNCOUNTED, UNREADABLE, has_headers, state
+from . import label_studio_regions as regions
+from .common import ADDED, ASSISTED, SUGGESTIONS, UNCOUNTED, UNREADABLE, has_headers, headed, state
+from .regions import BOXES, SPANS
 from .suggestions import suggestion
 
 TOOL = "Label Studio export"
@@ -25,6 +27,7 @@ _KINDS = {
 _ROLES = {"id": "task", "completed_by": "worker", "lead_time": "seconds"}
 # A value with one of these keys is about a region of the task, and not about all of it.
 _REGIONS = {"start", "x", "points", "rle", "sequence", "ranges", "ranker"}
+_ABOUT_A_RESULT = (*regions.SIZE, "original_length", "score")
 
 
 def writes(record: dict[str, Any]) -> bool:
@@ -37,9 +40,11 @@ def flatten(items: Iterator[Item], table: Table) -> Iterator[Item]:
     tasks, controls = list(items), dict[str, Column]()
     for annotation in (one for _, task in tasks for one in _annotations(task)):
         for name, values in _results(annotation).items():
-            if controls.get(name) != UNREADABLE:
-                controls[name] = _column(values)
-    golds = {f"ground_truth.{name}": Column("gold", name) for name in controls}
+            old, new = controls.get(name), _column(values)
+            is_mixed = old and old != new and (old == UNREADABLE or _marks(old) or _marks(new))
+            controls[name] = UNREADABLE if is_mixed else new
+    marking = {name: column.kind for name, column in controls.items() if _marks(column)}
+    golds = {f"ground_truth.{n}": Column("gold", n, marking.get(n, "")) for n in controls}
     table.tool = TOOL
     table.stated = {name: Column(role) for name, role in _ROLES.items()} | ADDED | controls | golds
     taken = set(table.stated)
@@ -48,7 +53,9 @@ def flatten(items: Iterator[Item], table: Table) -> Iterator[Item]:
         own_id = task["id"] if "id" in task else data.pop("id", number)
         base = {f"data.{key}" if key in taken else key: value for key, value in data.items()}
         table.stated |= dict.fromkeys(base, Column("extra"))
-        base |= {"id": own_id} | ({SUGGESTIONS: s} if (s := list(_suggestions(task))) else {})
+        base |= {"id": own_id} | (
+            {SUGGESTIONS: s} if (s := list(_suggestions(task, marking))) else {}
+        )
         for annotation in _annotations(task) or [{}]:
             yield number, base | _record(annotation, controls)
 
@@ -62,20 +69,28 @@ def _results(annotation: dict[str, Any]) -> dict[str, list[dict[str, Any]]]:
     found: dict[str, list[dict[str, Any]]] = {}
     for result in as_objects(annotation.get("result")):
         name = trim(storable(str(result.get("from_name") or result.get("type"))))
-        found.setdefault(name, []).append(as_object(result.get("value")))
+        about = {key: result[key] for key in _ABOUT_A_RESULT if key in result}
+        found.setdefault(name, []).append(as_object(result.get("value")) | about)
     return found
+
+
+def _marks(column: Column) -> bool:
+    """Return whether a control marks regions. An annotation that lacks it found nothing to mark."""
+    return column in (SPANS, BOXES)
 
 
 def _column(values: list[dict[str, Any]]) -> Column:
     """Describe the column of a control that gave these values in one annotation."""
     keys = {key for value in values for key in value}
     kinds = [kind for key, kind in _KINDS.items() if key in keys]
-    return Column("label", kind=kinds[0]) if kinds and not keys & _REGIONS else UNREADABLE
+    if keys & _REGIONS:
+        return regions.column_for(values) or UNREADABLE
+    return Column("label", kind=kinds[0]) if kinds else UNREADABLE
 
 
 def _plain(values: list[dict[str, Any]]) -> Any:
-    """Return the answer in a control's values. Those that can't be read stay as they are."""
-    if _column(values) == UNREADABLE:
+    """Return the answer in a control's values. Regions and unreadable values stay as they are."""
+    if not values or (column := _column(values)) == UNREADABLE or _marks(column):
         return values
     key = next(key for key in _KINDS if any(key in value for value in values))
     answer = next(value[key] for value in reversed(values) if key in value)
@@ -88,10 +103,13 @@ def _plain(values: list[dict[str, Any]]) -> Any:
 
 
 def _record(annotation: dict[str, Any], controls: dict[str, Column]) -> dict[str, Any]:
-    worker = annotation.get("completed_by")
+    worker = annotation.get("completed_by", annotation.get("worker"))
     if isinstance(worker, dict):
         worker = worker.get("id", worker.get("email"))
-    answers = {name: _plain(values) for name, values in _results(annotation).items()}
+    unmarked: dict[str, Any] = {
+        n: [] for n, column in controls.items() if annotation and _marks(column)
+    }
+    answers = unmarked | {name: _plain(values) for name, values in _results(annotation).items()}
     record = {"completed_by": worker, "lead_time": annotation.get("lead_time")}
     record |= dict.fromkeys(controls) | answers
     if annotation.get("parent_prediction") or annotation.get("prediction"):
@@ -104,17 +122,18 @@ def _record(annotation: dict[str, Any], controls: dict[str, Column]) -> dict[str
     return record
 
 
-def _suggestions(task: dict[str, Any]) -> Iterator[dict[str, Any]]:
+def _suggestions(task: dict[str, Any], marking: Iterable[str]) -> Iterator[dict[str, Any]]:
     """Yield a task's predictions. One that is only an id has no model."""
     found = task.get("predictions")
     for prediction in found if isinstance(found, list) else ():
         if not isinstance(prediction, dict):
             yield {"model": ""}
-        for result in as_objects(as_object(prediction).get("result")):
-            score = result.get("score", prediction.get("score"))
-            answer = _plain([as_object(result.get("value"))])
-            model = prediction.get("model_version") or "Label Studio"
-            yield suggestion(result.get("from_name") or result.get("type"), answer, score, model)
+            continue
+        model = prediction.get("model_version") or "Label Studio"
+        for name, values in ({name: [] for name in marking} | _results(prediction)).items():
+            # The score of one region says little about the whole answer.
+            own = values[-1] if values and not regions.column_for(values) else {}
+            yield suggestion(name, _plain(values), own.get("score", prediction.get("score")), model)
 
 
 def matches(table: Table) -> bool:
@@ -132,8 +151,13 @@ def describe(table: Table, notes: Notes) -> None:
     for name in [name for name in headers if name not in table.stated]:
         values = {cell: found for cell in set(table.columns[name]) if (found := _values(cell))}
         columns = {_column(found) for found in values.values()}
-        if UNREADABLE in columns:
+        if UNREADABLE in columns or (len(columns) > 1 and any(map(_marks, columns))):
             table.stated[name] = UNREADABLE
+        elif len(columns) == 1 and _marks(*columns):
+            [table.stated[name]] = columns
+            workers = table.columns[headed(table, "annotator")]
+            pairs = zip(table.columns[name], workers, strict=True)
+            table.columns[name] = [cell or (worker and "[]") for cell, worker in pairs]
         elif columns:
             table.stated[name] = min(columns, key=lambda column: column.kind)
             table.columns[name] = [

@@ -3,10 +3,13 @@
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
+from inference.kinds.regions.shapes import Box
+
 from ..region_cells import RegionCells
 
 
 class BoxCells(RegionCells):
+    region_keys = frozenset(Box._fields)
     options: ClassVar[Mapping[str, Mapping[str, Any]]] = {
         "min_iou": {
             "type": float,

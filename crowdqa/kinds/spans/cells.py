@@ -9,6 +9,8 @@ from ..region_cells import RegionCells, objects_in
 
 
 class SpanCells(RegionCells):
+    region_keys = frozenset(Span._fields)
+
     def settings(self, cells: Collection[str], options: Mapping[str, Any]) -> dict[str, Any]:
         overlaps = {"overlaps": True} if any(map(_has_overlap, cells)) else {}
         return super().settings(cells, options) | overlaps
