@@ -253,8 +253,10 @@ RESULTS = [
 )
 def test_label_studios_spans_are_never_dropped_without_a_note(task, known, options):
     found = look([task], known, **options).dataset
-    assert found.labels.label == ([] if "expect" in options else ["owl"])
-    assert any("'clue' was left out" in note for note in found.notes)
+    is_read = any("clue" in answers for answers in found.labels.answers)
+    assert is_read == (known is PROJECT and not options)
+    assert is_read or found.labels.label == ([] if "expect" in options else ["owl"])
+    assert is_read != any("'clue' was left out" in note for note in found.notes)
 
 
 def test_label_studios_data_is_not_taken_for_answers():

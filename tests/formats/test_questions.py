@@ -340,12 +340,13 @@ def test_label_studios_other_controls():
     assert load(label_studio(results[:1]), [PAIR]).labels.label == ["left"]
 
 
-def test_spans_and_rankings_are_left_out_with_a_note():
+def test_argillas_spans_are_read_and_its_rankings_left_out_with_a_note():
     spans = [[{"start": 0, "end": 3, "label": "X"}], []]
     dataset = load(argilla(spam=["yes", "no"], names=spans, order=[list("abc"), list("cab")]), ())
-    assert dataset.labels.answers == [{"spam": "yes"}, {"spam": "no"}]
+    assert dataset.labels.answers[1] == {"spam": "no", "names": "[]"}
+    assert [question.kind for question in dataset.questions] == ["choice", "spans"]
     left_out = [note.partition(":")[0] for note in dataset.notes if "left out" in note]
-    assert left_out == ["In 'names'", "In 'order'"]
+    assert left_out == ["In 'order'"]
 
 
 def test_zooniverse():

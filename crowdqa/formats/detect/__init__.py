@@ -14,6 +14,7 @@ from ..media import SUFFIXES
 from ..tools import label_studio
 from ..vocabulary import is_bookkeeping, names_an_id, role_of
 from .answers import reserve_named_answers
+from .candidates import single
 from .contents import AS_TASKS, what_it_holds
 from .first_row import check_first_row
 from .gold import propose_gold, propose_key_shape, recognise_gold, take_question_gold
@@ -214,3 +215,10 @@ def _settle_the_rest(p: Proposal) -> None:
     for name in p.having("ignore"):
         if p.stated_role(name) == "ignore" and (reason := p.table.stated[name].reason):
             p.notes.add("questions", f"{reason}, so {quoted(name)} was left out.")
+        elif (
+            p.stated_role(name) == "label"
+            and single(p, name).has_regions
+            and p.holds != "predictions"
+        ):
+            message = f"{quoted(name)} was left out, with the regions that it marks."
+            p.notes.add("questions", message)

@@ -200,7 +200,11 @@ def _in_export(p: Proposal, pool: list[Answer]) -> tuple[list[Answer], list[Answ
         if p.stated_role(answer.column)
         or (answer in unknown and (p.varies(answer.column) or answer.name in p.context.names))
     ]
-    if not found:
+    # Regions don't answer a question that is known to have choices.
+    wants_other = p.context.asked is None or p.context.main.choices
+    wants_other = wants_other and not p.context.main.cell_format.region_keys
+    if not found or (wants_other and all(answer.has_regions for answer in found)):
+        marked = found
         left = [a for a in unknown if may_answer(p, a) and not _is_prose(p, a.column)]
         left = [answer for answer in left if not _holds_serial_numbers(p, answer.column)]
         found = [answer for answer in left if role_of(answer.name) == "label"] or left
@@ -208,6 +212,7 @@ def _in_export(p: Proposal, pool: list[Answer]) -> tuple[list[Answer], list[Answ
             doubt = "though the export doesn't tell answers from the tasks' own data"
             message = f"{quoted(found[0].name)} was read as the label, {doubt}."
             p.notes.add("columns", message, see=["label_column"])
+        found = [*found, *marked]
     usual = [
         a for a in found if not is_bookkeeping(a.name) and (a.could_be_a_label or a.has_regions)
     ]

@@ -84,7 +84,8 @@ def _texts(table: Table, found: dict[str, list[list[dict[str, Any]]]]) -> list[s
     )
     at, quote = next(((at, q) for at, q in quotes if isinstance(q, str) and q), (0, ""))
     data = [n for n in table.columns if table.stated.get(n, Column("extra")).role == "extra"]
-    holding = [name for name in data if quote and quote in table.columns[name][at]]
+    word = "".join(quote.partition("\\n")[0].split()[:1])
+    holding = [name for name in data if word and word in table.columns[name][at]]
     name = holding[0] if holding and "text" not in holding else "text"
     if holding:
         table.stated[name] = Column("text")

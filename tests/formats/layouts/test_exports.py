@@ -267,7 +267,7 @@ def test_zooniverse_keeps_workflows_apart(votes):
 
 
 def test_zooniverse_drawings_are_refused(load):
-    with pytest.raises(FormatError, match=r"no answers in the Zooniverse.*boxes"):
+    with pytest.raises(FormatError, match=r"no answers in the Zooniverse.*drawings"):
         load(zooniverse(("kim", 1, "", [{"task": "T0", "value": [{"x": 1}]}])))
 
 
