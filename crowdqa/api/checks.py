@@ -41,12 +41,20 @@ class Waiting(BaseModel):
     next: WorkersTask | None = Field(description="The task to answer, while there is one.")
 
 
+class Measured(BaseModel):
+    value: float
+    low: float = Field(description="With `high`, a 95% interval.")
+    high: float
+
+
 class AccuracyRecord(BaseModel):
     question: str
     accuracy: float | None = Field(description="Of the covered results. Null until it is measured.")
     low: float | None = Field(description="With `high`, a 95% interval.")
     high: float | None
     claimed: float | None = Field(description="Their mean confidence when they were sampled.")
+    precision: Measured | None = Field(description="The share of their regions that are right.")
+    recall: Measured | None = Field(description="The share of the right regions that they have.")
     checks: int = Field(description="How many blind answers the figures rest on.")
     right: int
     unclear: int = Field(description="On how many checks the reviewer could not tell.")
@@ -77,7 +85,9 @@ def get_accuracy(request: HttpRequest, slug: str, given: Query[Population]) -> d
     project = project_of(request, slug)
     refuse_other_parameters(request, *Population.model_fields)
     found = accuracy.of(project, *_population(project, given))
-    return found._asdict() | {"question": found.question.name}
+    shares = {"precision": found.precision, "recall": found.recall}
+    measured = {name: share and share._asdict() for name, share in shares.items()}
+    return found._asdict() | measured | {"question": found.question.name}
 
 
 @router.post("/projects/{slug}/checks", response=Waiting)

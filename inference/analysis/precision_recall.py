@@ -5,8 +5,9 @@ figure is a ratio of two totals, whose variance is that between tasks (Cochran, 
 chapter 9). Its bounds are the quantiles of the beta distribution with that mean and variance.
 
 A few checks may well show no error at all, and so no variance. For each bound, the sample
-therefore gets one imagined task whose parts all go against that bound. It is as large as the task
-of an average part. If every task has one part, this gives Clopper and Pearson's interval.
+therefore gets one imagined task whose parts all go against that bound. Its size is the mean of the
+tasks' sizes, weighted by their shares of the variance. If every task has one part, this
+gives Clopper and Pearson's interval.
 """
 
 from collections.abc import Sequence
@@ -42,7 +43,8 @@ def precision_and_recall(
 
     The bounds allow for repeated looks. A figure is None if no check has a part to measure it by.
     """
-    said, matched, true = np.array([one for _, checks in strata for one in checks], float).T
+    rows = np.array([one for _, checks in strata for one in checks], float)
+    said, matched, true = rows[:, 0], rows[:, 1], rows[:, 2]
     weights = np.array([size / len(checks) for size, checks in strata for _ in checks])
     known, tail = ~np.isnan(matched), (1 - level) * RISK_OF_A_LOOK / 2
     if not known.any():
@@ -65,7 +67,7 @@ def precision_and_recall(
 def _lower(hits: Floats, parts: Floats, weights: Floats, tail: float) -> float:
     """Return a lower bound on the share of hits, where each check stands for `weights` tasks."""
     # The imagined task stands only for tasks that were not checked.
-    hits, parts = np.append(hits, 0), np.append(parts, parts @ parts / (parts.sum() or 1))
+    hits, parts = np.append(hits, 0), np.append(parts, parts @ parts**2 / (parts @ parts or 1))
     spreads = np.append(weights * (weights - 1), (weights.max() - 1) ** 2)
     weights = np.append(weights, weights.max() - 1)
     total = weights @ parts

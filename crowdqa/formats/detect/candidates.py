@@ -201,7 +201,7 @@ def _in_export(p: Proposal, pool: list[Answer]) -> tuple[list[Answer], list[Answ
         or (answer in unknown and (p.varies(answer.column) or answer.name in p.context.names))
     ]
     # Regions don't answer a question that is known to have choices.
-    wants_other = p.context.asked is None or p.context.main.choices
+    wants_other = p.context.asked is None or bool(p.context.main.choices)
     wants_other = wants_other and not p.context.main.cell_format.region_keys
     if not found or (wants_other and all(answer.has_regions for answer in found)):
         marked = found

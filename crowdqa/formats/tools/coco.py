@@ -21,7 +21,7 @@ def records(document: dict[str, Any], notes: Notes) -> list[Item]:
             raise FormatError(f"Two of the images have the id {quoted(key)}.")
         # Only crowdqa's own export names the task, and may have the same picture in several.
         name = picture.get("file_name") or key
-        record = {
+        record: dict[str, Any] = {
             "task": str(picture.get("task") or name),
             "image": picture.get("coco_url") or ("task" in picture and name) or None,
             **{side: picture.get(side) for side in ("width", "height")},

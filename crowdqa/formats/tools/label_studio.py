@@ -130,7 +130,8 @@ def _suggestions(task: dict[str, Any], marking: Iterable[str]) -> Iterator[dict[
             yield {"model": ""}
             continue
         model = prediction.get("model_version") or "Label Studio"
-        for name, values in ({name: [] for name in marking} | _results(prediction)).items():
+        unmarked: dict[str, list[dict[str, Any]]] = {name: [] for name in marking}
+        for name, values in (unmarked | _results(prediction)).items():
             # The score of one region says little about the whole answer.
             own = values[-1] if values and not regions.column_for(values) else {}
             yield suggestion(name, _plain(values), own.get("score", prediction.get("score")), model)

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 from django.db.models import Exists, OuterRef
 
+from inference.analysis.precision_recall import Check, Share, precision_and_recall
 from inference.analysis.sampling import Tally, running_interval
 
-from ...kinds import Question
+from ...kinds import Question, TaskContent
 from ...models import Project, SampleItem
 from ..tasks.task_filter import EVERY_TASK, TaskFilter
 from . import drawing, strata
@@ -36,6 +37,10 @@ class Accuracy(NamedTuple):
     # What the checks found of results that have since changed too much for them to count.
     outdated: "Accuracy | None" = None
     waiting: int = 0  # These tasks are drawn, and not yet answered.
+    # If the results mark regions: the share of theirs that are right, and of the right ones that
+    # they have.
+    precision: Share | None = None
+    recall: Share | None = None
 
     @property
     def measured(self) -> bool:
@@ -82,8 +87,11 @@ def _at_the_draw(question: Question, counted: _Counted) -> Accuracy:
         tally(stratum.size, [m._replace(answer=m.answer or m.known or "") for m in own], question)
         for stratum, own in counted
     ]
+    precision, recall = _by_region(question, counted)
     return Accuracy(
         question,
+        precision=precision,
+        recall=recall,
         checks=len(answered),
         right=sum(one.hits for one in tallies),
         unclear=sum(not member.answer for member in answered),
@@ -97,6 +105,21 @@ def _at_the_draw(question: Question, counted: _Counted) -> Accuracy:
     )
 
 
+def _by_region(question: Question, counted: _Counted) -> tuple[Share | None, Share | None]:
+    """Return the precision and the recall, if the question's answers are regions."""
+
+    def check(member: Member) -> Check:
+        if not (truth := member.answer or member.known):
+            return Check(len(question.parts(member.label)))
+        found = question.for_task(TaskContent(member.text or "")).compare(member.label, truth)
+        matched = len(found.matched)
+        return Check(matched + len(found.extra), matched, matched + len(found.missed))
+
+    if not question.cell_format.region_keys:
+        return None, None
+    return precision_and_recall([(one.size, list(map(check, own))) for one, own in counted])
+
+
 def _as_of_now(then: Accuracy, counted: _Counted) -> Accuracy:
     """Allow for the unchecked results that have changed since the draw.
 
@@ -106,7 +129,14 @@ def _as_of_now(then: Accuracy, counted: _Counted) -> Accuracy:
         return then
     gain = sum(stratum.changes.corrected for stratum, _ in counted) / then.covered
     doubt = then.changed / then.covered
+
+    def widened(share: Share | None) -> Share | None:
+        low, high = (share.low - doubt, share.high + gain + doubt) if share else (0, 0)
+        return share and Share(share.value, max(low, 0.0), min(high, 1.0))
+
     return then._replace(
+        precision=widened(then.precision),
+        recall=widened(then.recall),
         accuracy=min(then.accuracy + gain, 1.0),
         low=min(max(then.low + gain - doubt, 0.0), 1.0),
         high=min(then.high + gain + doubt, 1.0),

@@ -169,10 +169,10 @@ def test_a_task_files_ordinary_columns_are_not_labels_or_workers(upload, project
     assert (project.labels.count(), project.workers.count(), len(fresh(project).form)) == (0, 0, 1)
 
 
-def test_spans_that_are_left_out_are_named_before_and_after(upload, project):
-    span = {"from_name": "clue", "type": "labels", "value": {"start": 0, "end": 4, "labels": ["x"]}}
+def test_polygons_that_are_left_out_are_named_before_and_after(upload, project):
+    shape = {"from_name": "clue", "value": {"points": [[0, 4]], "polygonlabels": ["x"]}}
     choice = {"from_name": "label", "type": "choices", "value": {"choices": ["yes"]}}
-    answers = [{"completed_by": n, "result": [span, choice]} for n in (1, 2)]
+    answers = [{"completed_by": n, "result": [shape, choice]} for n in (1, 2)]
     export = [{"id": 0, "data": {"text": "Task 0"}, "annotations": answers}]
     page = upload(json.dumps(export), "studio.json")
     assert any("'clue' was left out" in note for note, _ in page.context["notes"])

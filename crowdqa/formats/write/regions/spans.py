@@ -115,7 +115,7 @@ def _places(task: Marked, edges: Sequence[int]) -> list[Place]:
     words = [
         part for word in parse_list(task.extra.get("tokens", "")) or () for part in word.split()
     ]
-    places = []
+    places: list[Place] = []
     for start, end in tokens.placed(words, task.text) or tokens.split(task.text):
         places += pairwise(
             [start, *edges[bisect_right(edges, start) : bisect_left(edges, end)], end]
