@@ -7,7 +7,7 @@ BIN := .venv/bin
 install = $(if $(UV),$(UV) pip install --python $(1)/bin/python,$(1)/bin/python -m pip install) --quiet
 INSTALL := $(call install,.venv) --constraint constraints.txt --editable
 
-.PHONY: demo kernels quick test test-celery test-live test-servers test-site test-rest test-sql test-postgres test-newest test-real-model lint
+.PHONY: demo kernels quick test test-celery test-live test-servers test-site test-rest test-sql test-postgres test-newest test-real-model lint vendor
 
 demo: .venv/.run
 	$(BIN)/crowdqa demo --port $(PORT)
@@ -67,6 +67,23 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/python -m django makemigrations --check --dry-run --settings tests.settings
+
+# Copy the editors' libraries from npm into the static files. To upgrade one, change its version here.
+KONVA := konva@10.14.0
+TEXT_ANNOTATOR := @recogito/text-annotator@4.2.5
+VENDOR := crowdqa/static/crowdqa/vendor
+MODULES := build/vendor/node_modules
+
+# The text annotator gets two edits. NODE_ENV is filled in, as a bundler would do, and the link to its
+# source map is cut, since collectstatic fails on a file that is not there.
+vendor:
+	npm install --prefix build/vendor --no-package-lock --no-save --ignore-scripts $(KONVA) $(TEXT_ANNOTATOR)
+	{ echo '/*! $(KONVA), under konva.LICENSE.txt */'; cat $(MODULES)/konva/konva.min.js; } > $(VENDOR)/konva.js
+	cp $(MODULES)/konva/LICENSE $(VENDOR)/konva.LICENSE.txt
+	{ echo '/*! $(TEXT_ANNOTATOR), under text-annotator.LICENSE.txt and text-annotator.BUNDLED.txt */'; \
+		sed -e '/^..# sourceMappingURL=/d' -e 's/process\.env\.NODE_ENV/"production"/g' \
+		$(MODULES)/@recogito/text-annotator/dist/text-annotator.umd.js; } > $(VENDOR)/text-annotator.js
+	cd $(MODULES) && tail -n +1 $$(ls -d */* | grep -i '/licen[cs]e' | grep -v '^konva/') > $(CURDIR)/$(VENDOR)/text-annotator.BUNDLED.txt
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "crowdqa needs Python 3.11 or later: try make PYTHON=python3.12")'

@@ -4,6 +4,8 @@ from copy import copy
 from typing import Any
 
 from django import forms
+from django.template.loader import render_to_string
+from django.utils.safestring import SafeString
 
 from ..kinds import FIRST_FORM, Cells, Form, Question
 from ..models import Project, Task
@@ -12,8 +14,26 @@ from ..services.forms import shorthand
 from ..services.tasks import gold, media, tasks
 from ..services.tasks.task_checks import MOST_PRIORITY
 from ..services.tasks.task_diffs import ASK_ON_EDIT
+from ..web import answer_form
 from .forms import LinesField
 from .merging import MergingForm
+from .pages import frame
+
+
+class GoldEditor(forms.Widget):
+    """The workers' editor of spans or boxes, as the input for a task's gold."""
+
+    use_fieldset = True
+
+    def __init__(self, task: Task, question: Question) -> None:
+        super().__init__()
+        # A refused form changes its task, and the gold is drawn on the one that is stored.
+        self._subject, self._question = frame.subject(task), question
+
+    def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
+        field = answer_form.field_of(self._question, self._question.posted([value or ""]))
+        context = {"field": field._replace(name=name), "subject": self._subject}
+        return render_to_string("admin/crowdqa/gold_editor.html", context)
 
 
 class TaskForm(MergingForm):
@@ -38,6 +58,9 @@ class TaskForm(MergingForm):
         super().__init__(*args, **kwargs)
         if "priority" in self.fields:
             self.fields["priority"].required = False
+        for question in task.form.inferred if task and task.pk else ():
+            if question.drawn_on and (field := self.fields.get(_input("gold", question))):
+                field.widget = GoldEditor(self.instance, question)
 
     def clean_text(self) -> str:
         """Keep the stored text if only its line endings differ, since a browser changes them."""
@@ -58,6 +81,7 @@ class TaskForm(MergingForm):
         if task.pk is None:
             task.choices = self.instance.choices = self._own_choices(task.project.form)
         self.new_gold = self._changed_gold(task)
+        self._check_drawn_on_stored(task)
         try:
             tasks.check_edit(task=task, new_gold=self.new_gold, on_edit=given.get("on_edit"))
             if "file" in self.changed_data and given["file"]:
@@ -73,6 +97,18 @@ class TaskForm(MergingForm):
             if not given["on_edit"]:
                 again = " Choose the file again too." if "file" in self.changed_data else ""
                 self.add_error("on_edit", f"{ASK_ON_EDIT} Choose what becomes of them.{again}")
+
+    def _check_drawn_on_stored(self, task: Task) -> None:
+        """Refuse gold that was drawn on a text or a picture that this same edit replaces."""
+        edited = {
+            "text": task.text != self.instance.text,
+            "picture": bool({"file", "image"} & set(self.changed_data)),
+        }
+        for question in task.form:
+            if self.new_gold.get(question.id) and edited.get(question.drawn_on):
+                on = question.drawn_on
+                problem = f"This was marked on the {on} as it was. Save one change at a time."
+                self.add_error(_input("gold", question), problem)
 
     def _own_choices(self, form: Form) -> dict[str, list[str]]:
         typed = {str(one.id): self.cleaned_data.get(_input("choices", one)) for one in form}
@@ -115,7 +151,8 @@ def question_fields(project: Project | None, *, new: bool) -> dict[str, forms.Fi
                 required=False,
                 help_text="One to a line. Leave empty to use the project's.",
             )
-        if question.inferred:
+        # A task must be stored before anything can be drawn on it.
+        if question.inferred and not (new and question.drawn_on):
             fields[_input("gold", question)] = forms.CharField(
                 label=f"Gold{of_question}",
                 required=False,

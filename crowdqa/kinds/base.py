@@ -77,6 +77,10 @@ class Question(BaseModel, ABC):
     may_be_tree: ClassVar[bool] = False
     # Whether its answers refer to the task's text, which `task_text` then holds.
     reads_text: ClassVar[bool] = False
+    # What its answers are drawn on, if they are regions of the task's "text" or "picture".
+    drawn_on: ClassVar[str] = ""
+    # Whether a model's suggestion is filled in for the worker to correct, and not only named.
+    starts_from_suggestion: ClassVar[bool] = False
 
     id: int  # Answers are stored under this, so that a rename moves nothing.
     name: str

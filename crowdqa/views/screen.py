@@ -172,11 +172,14 @@ def _action(worker: Worker, held: Assignment) -> str:
 
 def _card_context(worker: Worker, task: Task, before: Cells | None = None) -> dict[str, Any]:
     swapped = submissions.is_swapped(worker.pk, task)
-    values = answer_form.values_of(task.form, before or {})
-    suggested = {
-        pk: task.form.by_id[pk].describe(cell, swapped=swapped)
-        for pk, cell in suggestions.of([task]).get(task.pk, {}).items()
-    }
+    form, cells, suggested = task.form, dict(before or {}), {}
+    for pk, cell in suggestions.of([task]).get(task.pk, {}).items():
+        if form.by_id[pk].starts_from_suggestion:
+            if pk in cells:  # The worker's own earlier answer is filled in instead.
+                continue
+            cells[pk] = cell
+        suggested[pk] = form.by_id[pk].describe(cell, swapped=swapped)
+    values = answer_form.values_of(form, cells)
     return {
         "edition": submissions.edition(task),
         "replaces": submissions.seal(task.project, before or {}),

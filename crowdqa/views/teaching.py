@@ -1,14 +1,27 @@
 """What comes before a task: consent, changes to the guidelines, and practice."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
-from ..kinds import Cells
+from ..kinds import Cells, Question
 from ..models import Task, Worker
 from ..services.forms import guidelines as versions
 from ..services.people import recruiting, visits
 from ..services.tasks import gold
 from ..services.work import eligibility
-from ..web import guidelines
+from ..web import drawings, guidelines
+from ..web.answer_form import Field
+
+
+class Verdict(NamedTuple):
+    """How a worker did on one question of a practice task."""
+
+    title: str  # It is empty if the form has only this question.
+    said: str
+    gold: str
+    right: bool
+    # For spans and boxes, the drawing of what was right, missed and wrong, and how many of each.
+    drawing: Field | None = None
+    counts: tuple[int, ...] = ()
 
 
 def needs_consent(worker: Worker) -> bool:
@@ -42,15 +55,23 @@ def feedback(task: Task, cells: Cells) -> dict[str, Any]:
     """Tell the worker how they did on each question of a practice task that has gold."""
     form, known = task.form, gold.of(task)
     answers = [
-        (
-            question.title if len(form) > 1 else "",
-            said and question.describe(said),
-            question.describe(known[question.id].cell),
-            bool(said) and question.agrees(said, known[question.id].cell),
-        )
+        _verdict(question, cells.get(question.id, ""), known[question.id].cell, len(form) > 1)
         for question in form.asked
         if question.id in known
-        for said in [cells.get(question.id, "")]
     ]
-    right, explanation = all(row[-1] for row in answers), guidelines.as_html(task.explanation)
+    right, explanation = all(one.right for one in answers), guidelines.as_html(task.explanation)
     return {"feedback": {"answers": answers, "right": right, "explanation": explanation}}
+
+
+def _verdict(question: Question, said: str, truth: str, is_titled: bool) -> Verdict:
+    verdict = Verdict(
+        question.title if is_titled else "",
+        said and question.describe(said),
+        question.describe(truth),
+        bool(said) and question.agrees(said, truth),
+    )
+    if not question.drawn_on:
+        return verdict
+    said = said or question.cell([])
+    counts = tuple(map(len, question.compare(said, truth)))
+    return verdict._replace(drawing=drawings.of_comparison(question, said, truth), counts=counts)

@@ -16,6 +16,13 @@ from . import picker
 from .picker import SHORTCUTS, Option
 
 
+class Layer(NamedTuple):
+    """The spans or boxes of one worker or model, which are drawn under a reviewer's own."""
+
+    name: str
+    regions: list[dict[str, Any]]
+
+
 class Field(NamedTuple):
     question: Question
     name: str
@@ -27,6 +34,7 @@ class Field(NamedTuple):
     # follow-up as JSON, and the earlier question's title.
     condition: tuple[str, str, str] | None
     suggestion: str  # A model's suggested answer, as it is shown on the page.
+    layers: Sequence[Layer] = ()
 
     @property
     def has_picker(self) -> bool:
@@ -59,6 +67,7 @@ def of(
     swapped: bool = False,
     only: Sequence[Question] | None = None,
     suggested: Mapping[int, str] | None = None,
+    layers: Mapping[int, Sequence[Layer]] | None = None,
 ) -> AnswerForm | None:
     """Return the inputs for a task's questions, or None if a row of buttons is enough.
 
@@ -75,24 +84,31 @@ def of(
         if shown_if and only is None:
             parent = form.by_id[shown_if.question]
             condition = _name(parent), json.dumps(shown_if.answers), parent.title
-        described = getattr(question, "descriptions", {})
-        given = (
-            list(map(str, value if isinstance(value, list) else [value]))
-            if value is not None
-            else []
+        return field_of(question, value, swapped=swapped)._replace(
+            required=question.required and only is None,
+            problem=problems.get(question.name, ""),
+            condition=condition,
+            suggestion=suggested.get(question.id, ""),
+            layers=(layers or {}).get(question.id, ()),
         )
-        buttons = question.options(swapped=swapped)
-        is_searched = question.may_be_tree and not picker.has_keys(buttons)
-        keys = [""] * len(buttons) if is_searched else _keys(buttons)
-        options = [
-            Option(choice, caption, key, described.get(choice, ""), choice in given)
-            for (choice, caption), key in zip(buttons, keys, strict=True)
-        ]
-        required, problem = question.required and only is None, problems.get(question.name, "")
-        name, suggestion = _name(question), suggested.get(question.id, "")
-        return Field(question, name, options, value, required, problem, condition, suggestion)
 
     return AnswerForm(list(map(field, form.asked if only is None else only)), swapped, suggested)
+
+
+def field_of(question: Question, value: Any, *, swapped: bool = False) -> Field:
+    """Return the inputs for one question by itself, filled in with this value."""
+    described = getattr(question, "descriptions", {})
+    given = (
+        list(map(str, value if isinstance(value, list) else [value])) if value is not None else []
+    )
+    buttons = question.options(swapped=swapped)
+    is_searched = question.may_be_tree and not picker.has_keys(buttons)
+    keys = [""] * len(buttons) if is_searched else _keys(buttons)
+    options = [
+        Option(choice, caption, key, described.get(choice, ""), choice in given)
+        for (choice, caption), key in zip(buttons, keys, strict=True)
+    ]
+    return Field(question, _name(question), options, value, False, "", None, "")
 
 
 def values_of(form: Form, cells: Cells) -> dict[int, Any]:

@@ -12,6 +12,8 @@ from ..kinds.base import BUTTONS
 
 # The widgets of one choice and of several share this script.
 _PICKER = Path(__file__).parents[1] / "static" / "crowdqa" / "picker.js"
+# This fetches the editors of spans and boxes, on a page that has one.
+_EDITORS = _PICKER.parent / "regions" / "load.js"
 
 
 @cache
@@ -28,7 +30,8 @@ class Script(NamedTuple):
 def script() -> Script:
     """Return the scripts of all the kinds' widgets, joined into one."""
     own = (kind.widget_file("widget.js") for kind in KINDS.values())
-    return _joined(*dict.fromkeys([BUTTONS.with_name("widget.js"), _PICKER, *filter(None, own)]))
+    shared = (BUTTONS.with_name("widget.js"), _PICKER, _EDITORS)
+    return _joined(*dict.fromkeys([*shared, *filter(None, own)]))
 
 
 @cache

@@ -16,7 +16,7 @@ from ...models import Project, Task
 from ...services.errors import AnswersError, ConflictError, InvalidError
 from ...services.review import decisions, explanations, queue
 from ...services.review.explanations import Answered, Explanation
-from ...web import answer_form
+from ...web import answer_form, drawings
 from . import frame
 
 
@@ -133,6 +133,7 @@ def _page(
         cells = {one.result.question.id: one.gold.cell or one.result.label for one in explained}
         values = refused[0] if refused else answer_form.values_of(task.form, cells)
         decidable = [one.result.question for one in explained if one.result.question.inferred]
+        layers = {one.result.question.id: drawings.layers(one) for one in explained}
         context.update(
             task=task,
             subject=frame.subject(task),
@@ -140,7 +141,7 @@ def _page(
             explained=explained,
             is_part=len(decidable) < sum(question.inferred for question in task.form.asked),
             answer_form=answer_form.of(
-                task, values, refused and refused[1].problems, only=decidable
+                task, values, refused and refused[1].problems, only=decidable, layers=layers
             ),
             current=next(iter(cells.values()), ""),  # Only a row of buttons marks it.
             action=_task_url(project, task.pk, {**place, **shown}),

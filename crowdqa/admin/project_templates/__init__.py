@@ -1,6 +1,6 @@
 """The templates that a new project starts from, each with made-up sample tasks."""
 
-from . import people, pictures, responses, texts
+from . import people, pictures, regions, responses, texts
 from .template import ProjectTemplate
 
 # The gallery shows them in this order.
@@ -9,8 +9,10 @@ TEMPLATES: dict[str, ProjectTemplate] = {
     for template in (
         texts.CLASSIFY,
         texts.TAG,
+        regions.SPANS,
         pictures.CLASSIFY,
         pictures.TAG,
+        regions.BOXES,
         responses.RATE,
         responses.COMPARE,
         texts.CHECK_MODEL,

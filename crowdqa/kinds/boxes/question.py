@@ -18,6 +18,7 @@ _LARGEST, _DECIMALS = 10_000_000, 4
 class Boxes(Regions[Box]):
     kind, caption = "boxes", "Boxes on the picture"
     cell_format = BoxCells()
+    drawn_on, starts_from_suggestion = "picture", True
     shape, noun = Box, "box"
 
     min_iou: float = Field(

@@ -21,6 +21,7 @@ class Spans(Regions[Span]):
     kind, caption = "spans", "Spans of the text"
     cell_format = SpanCells()
     reads_text = True
+    drawn_on, starts_from_suggestion = "text", True
     shape, noun = Span, "span"
 
     overlaps: bool = Field(False, description="Whether the spans of one answer may overlap.")

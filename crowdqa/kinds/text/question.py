@@ -19,6 +19,7 @@ class Text(Question):
     cell_format = TextCells()
     columns = ("texts",)
     inferred = False
+    starts_from_suggestion = True
 
     longest: int = Field(5000, ge=1, le=_LONGEST, description="The most characters of a text.")
 

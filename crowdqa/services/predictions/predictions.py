@@ -144,7 +144,8 @@ def clean(
     """Return a record's question and its content as it is stored, or raise InvalidError."""
     with checking("question", index):
         question = shorthand.question(form, record.question)
-        if not question.inferred:
+        # A free text has no result for a model to add to, but a worker can start from its draft.
+        if not (question.inferred or question.starts_from_suggestion):
             raise ValueError(f"{question.name!r} is not inferred, so it takes no predictions.")
     with checking("probabilities", index):
         shares = _probabilities(question, record.probabilities) if record.probabilities else None

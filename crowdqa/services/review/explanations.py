@@ -1,5 +1,6 @@
 """Who said what on a task, and how much each answer counted."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from inference.kinds.protocol import StoredTask, StoredWorker
@@ -34,6 +35,9 @@ class Vote(NamedTuple):
     accuracy: float | None  # The worker's expected accuracy on this question.
     # Its share of the evidence. It is None if the worker is excluded, or the kind can't tell.
     share: float | None
+    # For spans and boxes with gold, these describe what the answer lacks and what it has wrongly.
+    missed: str = ""
+    wrong: str = ""
 
 
 class Answered(NamedTuple):
@@ -52,6 +56,10 @@ class Answered(NamedTuple):
     @property
     def label(self) -> str:
         return self.result.label and self.result.question.describe(self.result.label)
+
+    @property
+    def parts(self) -> Sequence[Any]:
+        return self.result.question.parts(self.result.label) if self.result.label else ()
 
     @property
     def suggested(self) -> str:
@@ -176,10 +184,21 @@ def _by_question(task: Task, consensus: Consensus, labels: list[Label]) -> list[
         is_behind = result.applies and stored != own_gold.cell
         result = _of_gold(result, own_gold.cell) if is_behind else result
         votes = voters.votes(question, own_notes.weight)
+        if question.drawn_on and own_gold.cell:
+            votes = [_against_gold(vote, question, own_gold.cell) for vote in votes]
         is_needed = result.applies and question.id in counted
         return Answered(result, own_gold, votes, predicted, own_notes, is_behind, is_needed)
 
     return list(map(answered, results.of_task(task)))
+
+
+def _against_gold(vote: Vote, question: Question, truth: str) -> Vote:
+    def described(regions: Sequence[Any]) -> str:
+        cell = question.cell([region._asdict() for region in regions])
+        return question.describe(cell) if regions else ""
+
+    found = question.compare(vote.label.cells[question.id], truth)
+    return vote._replace(missed=described(found.missed), wrong=described(found.extra))
 
 
 class _Voters:

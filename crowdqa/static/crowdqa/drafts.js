@@ -1,4 +1,7 @@
-// Keeps what a worker has filled in on a form of several questions, until the site has saved the answer.
+// Keeps what a worker has filled in on a form, until the site has saved the answer.
+//
+// An answer that points into the task's text or picture names that in its input's data-about. It
+// is given back only while the name is the same.
 "use strict";
 
 class Drafts {
@@ -18,6 +21,7 @@ class Drafts {
       at: Date.now(),
       replaces: form.elements.replaces?.value,
       values: given.map(({ name, value }) => [name, value]),
+      about: Object.fromEntries(draftInputs(form).map(({ name, dataset }) => [name, dataset.about])),
     });
   }
 
@@ -28,6 +32,7 @@ class Drafts {
     if (!draft || draft.replaces !== form.elements.replaces?.value) return false;
     const values = new URLSearchParams(draft.values);
     for (const input of draftInputs(form)) {
+      if (draft.about?.[input.name] !== input.dataset.about) continue;
       if (isTicked(input)) input.checked = values.getAll(input.name).includes(input.value);
       else input.value = values.get(input.name) ?? "";
     }

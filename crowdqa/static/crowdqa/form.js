@@ -89,6 +89,7 @@ document.addEventListener(
     const inText = event.target.matches("textarea");
     const typing = inText || event.target.matches("[type=number]");
     if (event.key === "Enter") {
+      if (event.target.matches("button, summary") && !event.ctrlKey && !event.metaKey) return;
       if (inText && (event.shiftKey || matchMedia("(pointer: coarse)").matches)) return;
       if (!event.repeat && (event.ctrlKey || event.metaKey || !step(question, 1))) sendForm(question.form);
     } else if (event.key === "Backspace" && !(typing && (event.target.value || event.repeat))) {

@@ -54,7 +54,7 @@ function restoreDraft() {
 }
 
 function showAhead() {
-  const ahead = screen.querySelector("template");
+  const ahead = screen.querySelector(":scope > template");
   spent = true;
   if (!ahead) return;
   show(document.importNode(ahead.content.firstElementChild, true));

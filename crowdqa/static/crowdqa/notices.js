@@ -7,9 +7,9 @@ const EXCERPT_LENGTH = 80;
 function describeAnswer(card, form, submitter) {
   const words = (element) => element?.textContent.replace(/\s+/g, " ").trim() ?? "";
   const task = words(card.querySelector(".cq-text, .cq-rich, dd"));
-  const inputs = form.querySelectorAll(":enabled:is(:checked, textarea, [type=number], #note)");
+  const inputs = form.querySelectorAll(":enabled:is(:checked, textarea, [type=number], input[data-said], #note)");
   const given = [...inputs].map((input) =>
-    input.checked ? words(input.parentElement.querySelector("span") ?? input.parentElement) : input.value.trim(),
+    input.checked ? words(input.parentElement.querySelector("span") ?? input.parentElement) : (input.dataset.said ?? input.value.trim()),
   );
   const said = submitter?.name ? [submitter.dataset.said ?? submitter.value] : given;
   return {
