@@ -172,6 +172,10 @@ class Question(BaseModel, ABC):
         """
         return False
 
+    def moved(self, cell: str, old_text: str) -> str:
+        """Return an answer to an earlier text as one to the task's text, or raise ValueError."""
+        return cell
+
     def posted(self, inputs: list[str]) -> Any:
         """Return the value that a browser sent in the widget's inputs, or None for no answer."""
         return inputs[-1] if inputs and inputs[-1].strip() else None
@@ -189,8 +193,15 @@ class Question(BaseModel, ABC):
         return []
 
     def reply_schema(self) -> dict[str, Any]:
-        """Return the JSON Schema of a language model's answer, by default a button's caption."""
+        """Return the JSON Schema of a language model's answer, by default a button's caption.
+
+        It is empty if no model is to be asked. Any `description` in it goes into the prompt.
+        """
         return {"type": "string", "enum": [caption for _, caption in self.options()]}
+
+    def from_reply(self, given: Any) -> tuple[Any, str]:
+        """Return the value that a language model means, and a remark on any part that is lost."""
+        return given, ""
 
     @property
     def allowed(self) -> list[str]:

@@ -35,6 +35,7 @@ class Form:
         self.asked = [question for question in questions if not question.retired]
         self.inferred = [question for question in questions if question.inferred]
         self.reads_text = any(question.reads_text for question in questions)
+        self.marks_content = self.reads_text or any(question.drawn_on for question in questions)
 
     def __iter__(self) -> Iterator[Question]:
         return iter(self.questions)

@@ -38,6 +38,9 @@ class Boxes(Regions[Box]):
             raise ValueError(f"At x {x} and y {y}, it is outside the picture.")
         return Box(x, y, width, height, label)
 
+    def reply_schema(self) -> dict[str, Any]:
+        return {}  # Each model has its own scale for a picture, so none is asked for boxes.
+
     @property
     def right_means(self) -> str:
         return (

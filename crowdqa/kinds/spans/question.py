@@ -1,5 +1,6 @@
 """Spans of the task's text. Each has a `start` and an `end` in code points, and a `label`."""
 
+import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -8,10 +9,14 @@ from pydantic import Field
 from inference.kinds.protocol import Estimator
 from inference.kinds.regions.shapes import Span, first_overlap
 
+from ..base import TaskContent, not_a_choice
 from ..comparison import Comparison
 from ..regions import Regions
+from ..spelling import match_choice
 from ..translation import gettext as _
+from . import edits
 from .cells import SpanCells
+from .quotes import Quote, located
 
 # A description quotes this many spans, and this many characters of each.
 _MOST_QUOTED, _LONGEST_QUOTE = 20, 60
@@ -61,6 +66,60 @@ class Spans(Regions[Span]):
             return super().describe(cell)
         quoted = [f"{self.quote(span)} ({span.label})" for span in spans[:_MOST_QUOTED]]
         return ", ".join(quoted + ["…"] * (len(spans) > _MOST_QUOTED))
+
+    def moved(self, cell: str, old_text: str) -> str:
+        spans = []
+        for span in self.for_task(TaskContent(old_text)).parts(cell):
+            if (there := edits.moved(span, old_text, self.task_text)) is None:
+                words = _short(old_text[span.start : span.end])
+                raise ValueError(f"The edit changes {words!r}, which is marked as {span.label!r}.")
+            spans.append(there)
+        return self.joined(spans)
+
+    def reply_schema(self) -> dict[str, Any]:
+        keys = {
+            "quote": {"type": "string"},
+            "before": {"type": "string"},
+            "label": super().reply_schema(),
+        }
+        item = {
+            "type": "object",
+            "properties": keys,
+            "required": list(keys),
+            "additionalProperties": False,
+        }
+        description = (
+            'a list of the spans of "text", in the order of the text, or [] if there is none. '
+            'Each is an object. Its "quote" is the span, copied exactly. Its "before" is the '
+            'few words just before it if the quote occurs more than once, and otherwise "". Its '
+            f'"label" is one of {json.dumps(keys["label"]["enum"], ensure_ascii=False)}. List each '
+            "occurrence that is to be marked"
+            + ("" if self.overlaps else ", with no two overlapping")
+        )
+        return {"type": "array", "items": item, "description": description}
+
+    def from_reply(self, given: Any) -> tuple[Any, str]:
+        """Find each quote in the text. If none is there, the reply is about some other text."""
+        if not isinstance(given, list):
+            raise ValueError("It is not a list of quotes.")
+        quotes = []
+        for one in given:
+            if not (
+                isinstance(one, dict)
+                and isinstance(words := one.get("quote", one.get("text")), str)
+            ):
+                raise ValueError('A span has no "quote".')
+            if not (label := match_choice(str(one.get("label")), self.offered)):
+                raise ValueError(not_a_choice(str(one.get("label")), self.offered))
+            quotes.append(Quote(words, str(one.get("before") or ""), label))
+        spans, lost = located(quotes, self.task_text, overlaps=self.overlaps)
+        named = ", ".join(repr(_short(quote.words)) for quote in lost[:5]) + ", …" * (len(lost) > 5)
+        if lost and not spans:
+            raise ValueError(f"The task's text has none of its quotes: {named}.")
+        remark = (
+            f"These quotes are not in the text, or overlap another, and were left out: {named}."
+        )
+        return [span._asdict() for span in spans], remark if lost else ""
 
     @property
     def right_means(self) -> str:

@@ -89,8 +89,9 @@ def _verdict(prompt: Prompt, choice: _Choice, text: str) -> tuple[Call.State, st
     # A reply that was cut off may still read well, but "1" could be the start of "10".
     if choice.finish_reason == "length":
         return Call.State.CUT_OFF, "It reached the longest reply. Raise that to ask again."
+    remarks: list[str] = []
     try:
-        replies.cells(prompt, text)
+        replies.cells(prompt, text, remarks)
     except replies.InvalidReplyError as error:
         return Call.State.INVALID, str(error)
-    return Call.State.VALID, ""
+    return Call.State.VALID, " ".join(remarks)

@@ -162,7 +162,9 @@ def _changing(model: LanguageModel) -> Iterator[None]:
 
 def _set_to_work(model: LanguageModel, state: LanguageModel.State) -> None:
     if not prompts.questions(model.project.form):
-        raise ConflictError("The project asks only for free text, which no model is asked for.")
+        raise ConflictError(
+            "The project asks only for free text or boxes, which no model is asked for."
+        )
     model.version = model.versions[prompts.fingerprint(model)] = next_version(model)
     _end_wait(model)
     # What the server lacks is found out afresh, since it may have been upgraded or mended.

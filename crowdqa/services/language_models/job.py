@@ -170,7 +170,8 @@ class _Job:
             cause = "The server counted more tokens than the prompt and the longest reply can have"
             self._stop(State.FAILED, f"{cause}, so the limit could not be kept.")
         if isinstance(outcome, Reply):
-            self._note_answer(outcome.problem, unsupported=outcome.unsupported)
+            problem = "" if outcome.state == Call.State.VALID else outcome.problem
+            self._note_answer(problem, unsupported=outcome.unsupported)
         elif outcome.blame is Blame.TASK:
             self._note_answer(outcome.problem)
         elif outcome.blame is Blame.SETTINGS:

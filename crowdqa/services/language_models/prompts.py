@@ -61,7 +61,7 @@ class Prompt:
 
 
 def questions(form: Form) -> list[Question]:
-    return [question for question in form.asked if question.inferred]
+    return [question for question in form.asked if question.inferred and question.reply_schema()]
 
 
 def captions(question: Question, *, swapped: bool = False) -> dict[str, str]:
@@ -160,6 +160,8 @@ def _line(form: Form, question: Question) -> str:
 
 
 def _in_words(schema: dict[str, Any]) -> str:
+    if "description" in schema:
+        return str(schema["description"])
     if "items" in schema:
         least, most, options = schema["minItems"], schema["maxItems"], schema["items"]["enum"]
         return f"a list of those that apply, from {least} to {most} of {_json(options)}"

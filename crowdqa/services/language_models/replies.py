@@ -56,14 +56,18 @@ def given_answers(prompt: Prompt, reply: str) -> dict[str, GivenAnswer]:
     return {asked[0].name: GivenAnswer(whole, start, end)}
 
 
-def cells(prompt: Prompt, reply: str) -> Cells:
+def cells(prompt: Prompt, reply: str, remarks: list[str] | None = None) -> Cells:
+    """Return a reply's answers. `remarks` gains a sentence on each part that had to be left out."""
     given, found = given_answers(prompt, reply), Cells()
     for question in prompts.questions(prompt.form):
         if not prompt.form.is_met(question.shown_if, found):
             continue
         if question.name in given and (value := given[question.name].value) is not None:
             try:
+                value, remark = question.from_reply(value)
                 found[question.id] = _cell(question, value, prompt.swapped)
+                if remark and remarks is not None:
+                    remarks.append(remark)
             except ValueError as error:
                 raise InvalidReplyError(f"{question.name}: {error}") from None
         elif question.required or question.name not in given:
@@ -88,7 +92,7 @@ def _cell(question: Question, value: Any, swapped: bool) -> str:
             raise ValueError(not_a_choice(text, list(captions)))
         return captions[caption]
 
-    if question.offered:
+    if question.offered and not question.drawn_on:
         value = list(map(own, value)) if isinstance(value, list) else own(value)
     cell = question.cell(value)
     question.check(cell)
