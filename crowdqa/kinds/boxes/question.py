@@ -63,9 +63,9 @@ class Boxes(Regions[Box]):
         )
 
     def estimator(self) -> Estimator:
-        from inference.kinds.regions import estimator  # It is slow to import.
+        from inference.kinds.regions import boxes, estimator  # They are slow to import.
 
-        return estimator.Boxes(self.choices, self.min_iou)
+        return estimator.Regions(boxes.BoxGeometry(self.choices, self.min_iou))
 
 
 def _pixels(given: Mapping[str, Any], key: str) -> float:

@@ -140,9 +140,9 @@ class Spans(Regions[Span]):
         return Comparison(tuple(matched), tuple(missed.values()), tuple(extra))
 
     def estimator(self) -> Estimator:
-        from inference.kinds.regions import estimator  # It is slow to import.
+        from inference.kinds.regions import estimator, spans  # They are slow to import.
 
-        return estimator.Spans(self.choices)
+        return estimator.Regions(spans.SpanGeometry(self.choices))
 
 
 def _offset(given: Mapping[str, Any], key: str) -> int:

@@ -10,6 +10,10 @@ from inference.kinds.multi import Multi
 from inference.kinds.pair import Pair
 from inference.kinds.protocol import Task
 from inference.kinds.rating import Rating
+from inference.kinds.regions.boxes import BoxGeometry
+from inference.kinds.regions.estimator import Regions
+from inference.kinds.regions.shapes import Box, matched_boxes
+from inference.kinds.regions.spans import SpanGeometry
 from inference.kinds.slider import Slider
 
 NAMES = ["a", "b", "c", "d", "e"]
@@ -50,6 +54,31 @@ def _slid(rng, truth):
     return float(np.clip(truth + rng.normal(0, 10), 0, 100))
 
 
+def _span(slot, label, off=0):
+    return {"start": 10 * slot, "end": 10 * slot + 5 + round(off), "label": label}
+
+
+def _box(slot, label, off=0):
+    return {"x": 100 * slot + 5 + off, "y": 5, "width": 50, "height": 50, "label": label}
+
+
+def _regions(geometry, region, slot_of):
+    """Return a kind whose regions lie in a row of slots, one or two to a task."""
+
+    def draw(rng):
+        slots = sorted(rng.permutation(30)[: rng.integers(1, 3)].tolist())
+        return [region(slot, _one_of(NAMES)(rng)) for slot in slots]
+
+    def answer(rng, truth):
+        seen = [(slot_of(one), one["label"]) for one in truth if rng.random() < 0.9]
+        marks = {slot: label if rng.random() < 0.9 else "c" for slot, label in seen}
+        marks |= {int(rng.integers(30)): "a"} if rng.random() < 0.08 else {}
+        return [region(slot, marks[slot], rng.normal(0, 0.3)) for slot in sorted(marks)]
+
+    unlike = [region(0, "a")], [region(3, "b")]
+    return Kind(lambda: Regions(geometry(NAMES)), draw, answer, unlike, "z")
+
+
 SIDES = ["left", "tie", "right"]
 KINDS = {
     "choice": Kind(lambda: Choice(NAMES), _one_of(NAMES), _mostly_right(NAMES), ("a", "e"), "z"),
@@ -57,6 +86,8 @@ KINDS = {
     "rating": Kind(lambda: Rating(NAMES), _one_of(NAMES), _near, ("a", "e"), ["a"]),
     "slider": Kind(lambda: Slider(0, 100, 1), lambda rng: rng.uniform(0, 100), _slid, (9, 90), 101),
     "pair": Kind(Pair, _one_of(SIDES), _mostly_right(SIDES), ("left", "right"), "both"),
+    "spans": _regions(SpanGeometry, _span, lambda span: span["start"] // 10),
+    "boxes": _regions(BoxGeometry, _box, lambda box: int(box["x"] // 100)),
 }
 
 
@@ -75,6 +106,9 @@ def simulate(kind, tasks=300, labels=5, seed=0):
 
 
 def alike(one, other):
+    if one and isinstance(one, list) and isinstance(one[0], dict) and "x" in one[0]:
+        boxes = [[Box(**box) for box in side or ()] for side in (one, other)]
+        return len(boxes[0]) == len(boxes[1]) == len(matched_boxes(*boxes, 0.5))
     return abs(one - other) <= 10 if isinstance(one, int | float) else one == other
 
 

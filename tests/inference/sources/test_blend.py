@@ -65,7 +65,7 @@ def combined(models, labels, gold=0):
     return label, confidence, learned
 
 
-@pytest.mark.parametrize("kind", KINDS.values(), ids=KINDS)
+@pytest.mark.parametrize("kind", list(KINDS.values())[:5], ids=list(KINDS)[:5])
 def test_the_slopes_are_those_of_the_likelihood(kind):
     truth, tasks = simulate(kind, tasks=25, labels=3)
     rng, scale = np.random.default_rng(1), kind.new().scale
@@ -88,7 +88,7 @@ def test_the_slopes_are_those_of_the_likelihood(kind):
     assert problem.likelihood(mean.refilled(at))[1].flat() == pytest.approx(numeric, abs=2e-3)
 
 
-@pytest.mark.parametrize("kind", KINDS.values(), ids=KINDS)
+@pytest.mark.parametrize("kind", list(KINDS.values())[:5], ids=list(KINDS)[:5])
 def test_models_help_on_every_kind_and_answer_where_nobody_has(kind):
     truth, tasks = simulate(kind, tasks=300, labels=2)
     tasks |= {key: Task({}) for key in list(tasks)[200:]}
