@@ -35,7 +35,7 @@ def running(api, four):
     ("questions", "cause"),
     [
         ([], "from 1 to 50"),
-        ([{"name": "a", "kind": "boxes"}], "kind"),
+        ([{"name": "a", "kind": "polygons"}], "kind"),
         ([{"kind": "text"}], "name"),
         ([{"name": " ", "kind": "text"}], "blank"),
         ([FOUR[3], {**FOUR[3], "name": "WHY"}], "Another question has this name"),
