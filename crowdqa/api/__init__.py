@@ -23,7 +23,8 @@ api = NinjaAPI(
 errors.install(api)
 _MODULES = (
     "projects guidelines tasks assignments labels imports workers invitations review checks "
-    "audits certifications predictions language_models webhooks rankings shares results metrics"
+    "audits certifications predictions language_models webhooks rankings shares filters results "
+    "metrics"
 )
 for module in _MODULES.split():
     api.add_router("", f"crowdqa.api.{module}.router")

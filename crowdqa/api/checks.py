@@ -7,7 +7,7 @@ from ..models import Project
 from ..services.errors import InvalidError, checking
 from ..services.review import checking as checks
 from ..services.samples import accuracy, drawing
-from ..services.tasks.task_filter import TaskFilter
+from ..services.tasks.task_filter import EVERY_TASK, TaskFilter
 from ..web import downloads
 from .access import project_of, requester, task_of
 from .assignments import WorkersTask, as_shown
@@ -106,7 +106,8 @@ def answer_check(request: HttpRequest, slug: str, body: CheckAnswer) -> Waiting:
     project = project_of(request, slug)
     question, tasks = _population(project, body)
     task = task_of(project, body.task, "task")
-    if not (item := drawing.items(project, question).filter(task=task, drawn=True).first()):
+    drawn = drawing.items(project, question, EVERY_TASK if tasks.is_of_content else tasks)
+    if not (item := drawn.filter(task=task, drawn=True).first()):
         raise InvalidError("task", "This task has not been drawn, so it can't be a random check.")
     choice = "" if body.label is None else body.label
     checks.answer(item=item, choice=choice, user=requester(request))

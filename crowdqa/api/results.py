@@ -14,13 +14,14 @@ from ..services.tasks import media
 from ..services.transfer import exports
 from ..web import downloads
 from .access import project_of
+from .filters import Filtered, filter_of
 from .questions import ConfidenceChecked, QuestionResult, RestsOn, Value
 from .schemas import Extra, Page, Paging, page, refuse_other_parameters
 
 router = Router(tags=["results"])
 
 
-class Filters(Schema):
+class Filters(Filtered):
     closed_only: bool = False
     min_confidence: float | None = Field(
         None, ge=0, le=1, description="Every question that applies to a task must reach it."
@@ -34,9 +35,10 @@ class Filters(Schema):
     )
 
 
-def _filters(request: HttpRequest, project: Project, given: Filters) -> exports.Filters:
+def _filters(request: HttpRequest, project: Project, given: Filters, *own: str) -> exports.Filters:
     files_at = request.build_absolute_uri(downloads.files_path(project)) if given.content else None
-    return exports.Filters(**given.model_dump(exclude={"content"}), files_at=files_at)
+    tasks = filter_of(request, project, "closed_only", "changed_since", "content", *own)
+    return exports.Filters(given.closed_only, given.changed_since, tasks, files_at)
 
 
 class Result(BaseModel):
@@ -78,10 +80,9 @@ def get_consensus(
     request: HttpRequest, slug: str, paging: Query[Paging], filters: Query[Filters]
 ) -> dict[str, Any]:
     project = project_of(request, slug)
-    refuse_other_parameters(request, *Paging.model_fields, *Filters.model_fields)
     rows = exports.consensus_records(
         project,
-        _filters(request, project, filters),
+        _filters(request, project, filters, *Paging.model_fields),
         after=paging.cursor,
         limit=paging.limit + 1,
     )
@@ -163,5 +164,4 @@ def export(
 ) -> StreamingHttpResponse:
     """Download a whole table, such as `consensus.csv`, `labels.jsonl` or `workers.xlsx`."""
     project = project_of(request, slug)
-    refuse_other_parameters(request, *Filters.model_fields)
     return downloads.table(project, table, extension, _filters(request, project, filters))

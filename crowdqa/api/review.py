@@ -12,7 +12,10 @@ from ..services import results
 from ..services.errors import ConflictError, InvalidError
 from ..services.forms import shorthand
 from ..services.review import decisions, queue
+from ..services.tasks import referrals
+from ..services.tasks.task_filter import CONSENSUS
 from .access import project_of, requester, row_of, task_of
+from .filters import Filtered, filter_of
 from .questions import Answers, Value
 from .schemas import Input, Page, Paging, page, page_of
 
@@ -74,9 +77,10 @@ def _in_doubt(
         suggested = result.question.value(result.suggested) if result.suggested else None
         return {"label": result.value, "confidence": result.confidence, "suggested": suggested}
 
+    raised = [reason for reason in (queue.REQUESTED, queue.FLAGGED) if row[reason]]
     return InDoubt(
         task=row["task__key"],
-        reasons=list(filter(None, [queue.FLAGGED if row["flagged"] else "", row["review_reason"]])),
+        reasons=list(filter(None, [*raised, row["review_reason"]])),
         questions={
             one.question.name: DoubtedAnswer(reason=one.review_reason, **shown(one))
             for one in doubted
@@ -87,16 +91,19 @@ def _in_doubt(
 
 @router.get("/projects/{slug}/review", response=ReviewPage)
 def list_review(
-    request: HttpRequest, slug: str, paging: Query[Paging], reason: str = ""
+    request: HttpRequest, slug: str, paging: Query[Paging], tasks: Query[Filtered], reason: str = ""
 ) -> dict[str, Any]:
     """List the review queue in the order of the tasks, perhaps for only one `reason`."""
     project = project_of(request, slug)
     if reason and reason not in queue.REASONS:
         raise InvalidError("reason", not_a_choice(reason, list(queue.REASONS)))
     flagged = Exists(Flag.objects.filter(task=OuterRef("pk"), resolved=False))
-    waiting = queue.waiting(project, reason).filter(pk__gt=paging.cursor).order_by("pk")
-    columns = (*results.fields(project.form), "review_reason", "flagged", "task__key")
-    rows: list[Any] = list(waiting.annotate(flagged=flagged).values(*columns)[: paging.limit + 1])
+    requested = Exists(referrals.requested(project).filter(task=OuterRef("pk")))
+    wanted = filter_of(request, project, "reason", *Paging.model_fields)
+    waiting = queue.waiting(project, reason).filter(wanted.condition(CONSENSUS), pk__gt=paging.cursor)
+    marked = waiting.annotate(flagged=flagged, requested=requested).order_by("pk")
+    columns = (*results.fields(project.form), "review_reason", "flagged", "requested", "task__key")
+    rows: list[Any] = list(marked.values(*columns)[: paging.limit + 1])
     found = {row["pk"]: own for row, own in zip(rows, results.of_rows(project, rows), strict=True)}
     doubted = queue.in_doubt(found)
     listed = [(row["pk"], _in_doubt(row, found[row["pk"]], doubted[row["pk"]])) for row in rows]
@@ -105,9 +112,12 @@ def list_review(
 
 @router.get("/projects/{slug}/flags", response=FlagPage)
 def list_flags(
-    request: HttpRequest, slug: str, paging: Query[Paging], resolved: bool | None = None
+    request: HttpRequest, slug: str, paging: Query[Paging], tasks: Query[Filtered], resolved: bool | None = None
 ) -> dict[str, Any]:
-    rows = project_of(request, slug).flags.select_related("task", "worker").defer("task__text")
+    project = project_of(request, slug)
+    wanted = filter_of(request, project, "resolved", *Paging.model_fields)
+    rows = project.flags.filter(wanted.condition("task__"))
+    rows = rows.select_related("task", "worker").defer("task__text")
     return page_of(
         request, paging, rows if resolved is None else rows.filter(resolved=resolved), flag_record
     )

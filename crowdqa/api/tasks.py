@@ -12,11 +12,12 @@ from ..models import Decision, FormerLabel, Label, Task
 from ..services.forms import values
 from ..services.ledger import ending
 from ..services.review import explanations
-from ..services.tasks import extra_columns, selections, tasks
+from ..services.tasks import selections, tasks
 from ..services.tasks.task_diffs import OnEdit
 from ..services.transfer import imports
 from ..web import downloads
 from .access import project_of, task_of
+from .filters import Filtered, filter_of
 from .questions import Answers, Value
 from .review import FlagRecord, flag_record
 from .schemas import Content, Extra, Input, Page, Paging, page_of
@@ -54,7 +55,7 @@ class TasksAdded(BaseModel):
     warnings: list[str] = Field(default=[], description="Present if the project is finished.")
 
 
-class Search(Schema):
+class Search(Filtered):
     search: str = Field(
         "", max_length=500, description="A part of its id, text or any extra column."
     )
@@ -147,8 +148,7 @@ def list_tasks(
     request: HttpRequest, slug: str, paging: Query[Paging], wanted: Query[Search]
 ) -> dict[str, Any]:
     project = project_of(request, slug)
-    rows = project.tasks.filter(extra_columns.having(project, wanted.extra))
-    rows = rows.filter(extra_columns.containing(wanted.search)) if wanted.search else rows
+    rows = project.tasks.filter(filter_of(request, project, *Paging.model_fields).condition())
     return page_of(request, paging, rows.prefetch_related("gold"), _shown)
 
 

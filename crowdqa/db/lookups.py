@@ -13,6 +13,7 @@ from django.db.models import (
     ExpressionWrapper,
     F,
     Field,
+    FloatField,
     Func,
     IntegerField,
     JSONField,
@@ -100,6 +101,35 @@ class WithoutJsonKey(Func):
         if connection.vendor == "postgresql":
             return f"({column} - '{self.key}'::text)", values
         return f"json_remove({column}, '$.\"{self.key}\"')", values
+
+
+class Holds(Lookup):
+    """The condition that a text contains another, in any case."""
+
+    prepare_rhs = False
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
+        left, values = self.process_lhs(compiler, connection)
+        if connection.vendor != "postgresql" and not self.rhs.isascii():
+            # SQLite's LIKE knows the case of only these letters. Django gives it Python's REGEXP.
+            return f"{left} REGEXP %s", [*values, f"(?i){re.escape(self.rhs)}"]
+        pattern = "%" + re.sub(r"[\\%_]", r"\\\g<0>", self.rhs) + "%"
+        like = "ILIKE" if connection.vendor == "postgresql" else "LIKE"
+        return f"{left} {like} %s ESCAPE '\\'", [*values, pattern]
+
+
+class AsNumber(Func):
+    """An expression for the number that a text spells, which is NULL if it spells none."""
+
+    output_field = FloatField()
+    # A longer text or exponent could be too large for a float, which PostgreSQL refuses.
+    _NUMBER, _LONGEST = r"^[-+]?[0-9]*[.]?[0-9]+([eE][-+]?[0-9][0-9]?)?$", 100
+
+    def as_sql(self, compiler: Any, connection: Any, *args: Any, **kwargs: Any) -> tuple[str, Any]:
+        text, values = compiler.compile(self.get_source_expressions()[0])
+        matches = "~" if connection.vendor == "postgresql" else "REGEXP"
+        is_number = f"{text} {matches} '{self._NUMBER}' AND length({text}) < {self._LONGEST}"
+        return f"CASE WHEN {is_number} THEN CAST({text} AS float) END", [*values] * 3
 
 
 def is_storable(text: str) -> bool:

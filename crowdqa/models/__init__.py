@@ -20,12 +20,13 @@ from .language_model import Call, LanguageModel
 from .prediction import Prediction, Source
 from .project import Ledger, Project
 from .recruiting import Invitation, Visit
-from .review import Claim, Decision, Flag
+from .review import Claim, Decision, Flag, ReviewRequest
 from .sample import Sample, SampleItem
 from .source_skill import SourceSkill, SourceSummary
 from .task import DeletedPair, Gold, Output, Task
 from .text_model import Training
 from .token import Token
 from .upload import ClassLabel, SavedMapping, StagedBatch, Upload
+from .view import View
 from .webhook import Delivery, Webhook
 from .worker import Alias, PersonalLink, Worker

@@ -114,6 +114,10 @@ class Estimate(models.Model):
     review_reason = models.CharField(max_length=10, choices=Consensus.ReviewReason, blank=True)
     # The answer that the review reason points to, if it points to one.
     suggested = models.CharField(blank=True)
+    # The share of the pairs of its workers who agree, or None if fewer than two answered.
+    agreement = models.FloatField(null=True)
+    # Whether any model that counts has predicted something that disagrees with the label.
+    models_differ = models.BooleanField(db_default=False)
     # What the estimator needs in order to revisit the task without a full fit.
     state = models.BinaryField(default=b"")
 

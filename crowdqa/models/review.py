@@ -58,6 +58,14 @@ class Decision(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
 
 
+class ReviewRequest(models.Model):
+    """A requester's wish that a task be reviewed. The next decision on the task meets it."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="review_requests")
+    task = models.OneToOneField(Task, models.CASCADE, related_name="review_request")
+    created_at = models.DateTimeField(default=timezone.now)
+
+
 class Claim(models.Model):
     """The task on a reviewer's screen, which is kept from other reviewers for a while."""
 

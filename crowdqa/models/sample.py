@@ -21,7 +21,12 @@ class Sample(models.Model):
         AUDIT = "audit"
         CERTIFICATION = "certification"
         MODELS = "models"
+        # These are like samples for accuracy, but each counts only for the filter that drew it.
+        # That filter reads something that a check would change, or that gives the answer away.
+        FILTER = "filter"
 
+    # These grow as more checks are asked for.
+    GROWING = (Purpose.ACCURACY, Purpose.FILTER)
     # Samples for these purposes draw the members that have the lowest lots.
     UNIFORM = (Purpose.ACCURACY, Purpose.AUDIT)
 

@@ -63,6 +63,8 @@ class Task(models.Model):
     )
     # The name of the import that added the task, if one did. No two of a project's are the same.
     imported_from = models.CharField(max_length=300, blank=True, editable=False, db_default="")
+    # It is None for a task that was added before this was recorded.
+    added_at = models.DateTimeField(null=True, editable=False)
     # The number of places taken under the project's maximum: labels that count, plus live leases.
     taken = models.PositiveIntegerField(default=0, editable=False)
 

@@ -19,7 +19,7 @@ from .ledger import changes, ending
 from .people import qualification, recruiting
 from .predictions import text_model
 from .routing import stored_model
-from .tasks import media, tasks
+from .tasks import media, saved_views, tasks
 
 # Settings that decide which tasks are closed, or what a stored posterior means.
 _REFIT_ON = (
@@ -161,6 +161,7 @@ def _follow_up(project: Project, stored: Project, renames: Renames) -> None:
     changed = {n for n in _REFIT_ON if getattr(stored, n) != getattr(project, n)}
     if renames or choices.meaning(project.form) != choices.meaning(stored.form):
         choices.carry_over(project=project, stored=stored.form, renames=renames)
+    saved_views.follow_form(project=project, stored=stored.form, renames=renames)
     wordings.keep(project=project, stored=stored.form, renames=renames)
     if "qualification_id" in changed:
         qualification.test_changed(project=project)

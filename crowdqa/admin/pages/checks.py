@@ -167,7 +167,7 @@ def _report(request: HttpRequest, scope: Scope) -> HttpResponse:
 
 
 def _url_of(scope: Scope, item: SampleItem) -> str:
-    is_stratum = item.sample.purpose == Sample.Purpose.ACCURACY
+    is_stratum = item.sample.purpose in Sample.GROWING
     return scope._replace(sample=None if is_stratum else item.sample).url(f"{item.pk}/")
 
 

@@ -11,6 +11,7 @@ from django.views.decorators.http import require_safe
 from ...formats import WRITERS
 from ...models import Project
 from ...services.errors import ConflictError, InvalidError, StorageError
+from ...services.tasks.task_filter import EXTRA, TaskFilter
 from ...services.transfer import exports
 from ...web import downloads
 from .frame import project_page, url
@@ -39,8 +40,12 @@ class ExportForm(forms.Form):
     column = forms.ChoiceField(label="Only tasks whose", required=False)
     value = forms.CharField(label="has the value", required=False, strip=False)
 
+    filter = forms.CharField(required=False, widget=forms.HiddenInput)
+
     def __init__(self, request: HttpRequest, project: Project) -> None:
-        super().__init__(request.GET or None)
+        # An address with only a filter, such as the data browser makes, asks for the form.
+        is_sent = bool(request.GET.keys() - {"filter"})
+        super().__init__(request.GET if is_sent else None, initial=request.GET.dict())
         self.project = project
         self.files_at = request.build_absolute_uri(downloads.files_path(project))
         names = [(name, name.replace("_", " ").capitalize()) for name in exports.tables_of(project)]
@@ -57,21 +62,28 @@ class ExportForm(forms.Form):
     def clean(self) -> None:
         if self.errors:
             return
+        if unknown := sorted(self.data.keys() - self.base_fields.keys()):
+            raise forms.ValidationError(f"{unknown[0][:100]!r} is not an option of an export.")
         if self.cleaned_data.get("value") and not self.cleaned_data["column"]:
             self.add_error("column", "Choose the column that must have this value.")
             return
         try:
             exports.check(self.project, self.cleaned_data["table"], self.filters())
         except InvalidError as error:
-            self.add_error("column" if error.field == "extra" else error.field, error.message)
+            self.add_error(None if error.field == "filter" else error.field, error.message)
 
     def filters(self) -> exports.Filters:
         chosen = self.cleaned_data
         # The box is ticked from the start, and says that it concerns only the consensus.
         has_content = chosen["content"] and chosen["table"] == "consensus"
+        tasks = TaskFilter.parse(self.project, chosen["filter"])
+        pairs = [(EXTRA + chosen["column"], chosen["value"])] if chosen.get("column") else []
+        if chosen["min_confidence"] is not None:
+            pairs.append(("min_confidence", str(chosen["min_confidence"])))
         return exports.Filters(
-            **{name: chosen[name] for name in ("closed_only", "min_confidence", "changed_since")},
-            extra=[f"{chosen['column']}={chosen['value']}"] if chosen.get("column") else [],
+            closed_only=chosen["closed_only"],
+            changed_since=chosen["changed_since"],
+            tasks=tasks & TaskFilter.of(self.project, pairs),
             files_at=self.files_at if has_content else None,
         )
 
@@ -80,8 +92,13 @@ class ExportForm(forms.Form):
 def export(request: HttpRequest, project: Project) -> HttpResponseBase:
     form = ExportForm(request, project)
     if not form.is_valid():
-        status = 400 if form.is_bound else 200
-        return project_page(request, project, "export", "Export", {"form": form}, status)
+        context: dict[str, Any] = {"form": form}
+        try:
+            context["tasks"] = TaskFilter.parse(project, request.GET.get("filter", ""))
+        except InvalidError as error:
+            context["fault"] = error.message
+        status = 400 if form.is_bound or "fault" in context else 200
+        return project_page(request, project, "export", "Export", context, status)
     chosen = form.cleaned_data
     return downloads.table(project, chosen["table"], chosen["format"], form.filters())
 

@@ -18,7 +18,7 @@ from ...kinds import Question
 from ...models import Project
 from ...services.errors import InvalidError
 from ...services.reports import shares as service
-from ...services.tasks.task_filter import EXTRA, TaskFilter
+from ...services.tasks.task_filter import EXTRA, text_of
 from .. import share_charts
 from . import frame
 
@@ -54,8 +54,8 @@ class _View:
 
     def checks_url(self, *groups: str, size: int | None = None) -> str:
         """Return the address that draws more checks, of these groups or else of all tasks."""
-        tasks = TaskFilter(tuple(sorted((EXTRA + self.by, group) for group in groups)))
-        return self._url("checks", {"filter": str(tasks), "size": str(size or "")})
+        tasks = text_of((EXTRA + self.by, group) for group in groups)
+        return self._url("checks", {"filter": tasks, "size": str(size or "")})
 
     def tasks_url(self, own: Share) -> str:
         column = urlencode({"extra": f"{self.by}={own.group}"})

@@ -1,6 +1,6 @@
 """Turning the models' findings into rows that say what became of each task and its questions."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from inference.aptitude import Item
@@ -11,7 +11,7 @@ from ...formats.write.tables import rounded
 from ...kinds import Question
 from ...models import Consensus, Gold
 from ..routing import beliefs
-from . import closing, item_analysis, review_reasons
+from . import agreement, closing, item_analysis, review_reasons
 from .closing import QuestionStatus, TaskStatus
 from .review_reasons import Referral, ReviewCase
 from .workspace import Workspace
@@ -52,6 +52,8 @@ class EstimateRow(NamedTuple):
     basis: str
     confidence_checked: bool
     confidence: float | None
+    agreement: float | None
+    models_differ: bool
     details: dict[str, Any]
     state: bytes
 
@@ -110,11 +112,19 @@ def build(
             if is_wrong_gold or any(question is needed for needed in statuses[pk].needed):
                 referrals[pk][question.id] = referral
 
-    rows = {}
+    has_sources = any(model.predictions for model in workspace.models.values())
+    rows, predicted = {}, agreement.predicted(task_ids) if has_sources else {}
     for pk in task_ids:
         estimates = {
             key: _estimate(
-                workspace, pk, key, finding, outcomes[pk][key], statuses[pk], referrals[pk]
+                workspace,
+                pk,
+                key,
+                finding,
+                outcomes[pk][key],
+                statuses[pk],
+                referrals[pk],
+                predicted.get((pk, key), ()),
             )
             for key, finding in findings[pk].items()
         }
@@ -197,7 +207,10 @@ def _estimate(
     outcome: QuestionStatus,
     status: TaskStatus,
     referrals: Mapping[int, Referral],
+    predicted: Sequence[str],
 ) -> EstimateRow:
+    asked = workspace.asked(workspace.project.form.by_id[question], pk)
+    answers = workspace.models[question].tasks[pk].answers
     basis = Basis.PEOPLE
     if outcome.closed == Closed.GOLD:
         basis = Basis.GOLD
@@ -218,6 +231,8 @@ def _estimate(
         basis=basis.value if outcome.label else "",
         confidence_checked=was_checked or finding.is_recalibrated,
         confidence=finding.estimate.confidence,
+        agreement=agreement.among(asked, answers.values()),
+        models_differ=agreement.models_differ(asked, predicted, outcome.label),
         details=_rounded(finding.estimate.details),
         state=finding.state,
     )

@@ -7,7 +7,7 @@ from django.utils import timezone
 from ...models import Assignment, FormerLabel, Project, Worker
 from ..errors import ConflictError, InvalidError
 from ..ledger import caps, changes
-from ..tasks import relabelling, tasks
+from ..tasks import relabelling, saved_views, tasks
 
 # The remaining worker takes these fields from the other, where its own are empty.
 _FILLED = ("user_id", "guidelines_read", "last_seen", "paused")
@@ -39,6 +39,7 @@ def merge(*, worker: Worker, into: Worker) -> int:
     relabelling.set_aside(labels=twice, reason=FormerLabel.Reason.MERGED)
     worker, into = pair.get(pk=worker.pk), pair.get(pk=into.pk)
     _move_rows(worker, into)
+    saved_views.rename_workers(project_id=project.pk, names={worker.name: into.name})
     totals = _totals(worker, into)
     worker.delete()
     into.alone().update(**totals)

@@ -12,6 +12,7 @@ from ...db.transactions import turn
 from ...models import Alias, Assignment, Flag, Label, PersonalLink, Sitting, Upload, Visit, Worker
 from ..errors import ConflictError
 from ..ledger import caps, changes
+from ..tasks import saved_views
 
 Workers = QuerySet[Worker]
 
@@ -95,9 +96,11 @@ def _erase(project_id: int, rows: Workers) -> None:
     _forget_in_uploads(
         project_id, [name for own in (rows, aliases) for (name,) in own.values_list("name")]
     )
-    nameless = [
-        Worker(pk, name=f"Erased {token_hex(6)}") for pk in rows.values_list("pk", flat=True)
-    ]
+    names = dict(rows.values_list("pk", "name"))
+    nameless = [Worker(pk, name=f"Erased {token_hex(6)}") for pk in names]
+    saved_views.rename_workers(
+        project_id=project_id, names={names[one.pk]: one.name for one in nameless}
+    )
     Worker.objects.bulk_update(nameless, ["name"], batch_size=100)
     for table in (Alias, PersonalLink):
         table.objects.filter(worker__in=rows).delete()

@@ -78,7 +78,7 @@ def answer(*, item: SampleItem, choice: Any, user: Any, shown_at: datetime | Non
             "You can still correct the task's gold on its page."
         )
     record(item=item, choice=choice, user=user, shown_at=shown_at)
-    peers = sample.project.samples.filter(question=sample.question, purpose=Purpose.ACCURACY)
+    peers = sample.project.samples.filter(question=sample.question, purpose__in=Sample.GROWING)
     waiting = drawing.unanswered(SampleItem.objects.filter(sample__in=peers), None)
     barred = waiting.filter(~independence.may_check(user, "task"), passed=False)
     # A row that is locked is being answered by a colleague.
@@ -131,6 +131,9 @@ def record(*, item: SampleItem, choice: Any, user: Any, shown_at: datetime | Non
     item.answered, item.reviewer = True, name
     item.answered_at = stored.answered_at or timezone.now()
     others = task.project.samples.filter(question=sample.question, finished=False)
+    if sample.purpose == Purpose.FILTER:
+        # Its filter may have given the result away, so to other samples it is like a review.
+        others = others.none()
     shared = Q(sample__in=others, gold=False, edited=False)
     shared &= Q(answered=False) | Q(reviewer=name)
     SampleItem.objects.filter(Q(pk=item.pk) | shared, task=task).update(

@@ -1,4 +1,4 @@
-"""The review queue: tasks that the model doubts or workers flagged."""
+"""The review queue: tasks that the model doubts, workers flagged or a requester sent."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -7,27 +7,26 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from ...models import Consensus, Estimate, Gold, Project, Task
 from ..results import QuestionResult
-from ..tasks import gold
+from ..tasks import gold, referrals
+from ..tasks.referrals import FLAGGED, REASONS, REQUESTED
 from . import claims
 
-FLAGGED = "flagged"
-# These are in the order of the queue.
-REASONS = {FLAGGED: "Flagged by a worker", **dict(Consensus.ReviewReason.choices)}
+__all__ = ["FLAGGED", "REASONS", "REQUESTED"]
+
 
 
 def counts(project: Project) -> dict[str, int]:
-    """Count the queue's tasks by reason. A flagged task may be counted under a second one too."""
-    doubted = dict(_doubted(project).values_list("review_reason").annotate(count=Count("*")))
-    flagged = project.flags.filter(resolved=False).values("task").distinct().count()
-    return {reason: flagged if reason == FLAGGED else doubted.get(reason, 0) for reason in REASONS}
+    """Count the queue's tasks by reason. A task may be counted under several."""
+    found = dict(referrals.doubted(project).values_list("review_reason").annotate(count=Count("*")))
+    found[FLAGGED] = project.flags.filter(resolved=False).values("task").distinct().count()
+    found[REQUESTED] = referrals.requested(project).count()
+    return {reason: found.get(reason, 0) for reason in REASONS}
 
 
 def waiting(project: Project, reason: str = "") -> QuerySet[Consensus]:
     """Return all the tasks in the queue, or those that are there for one reason."""
-    queues = (
-        Q(pk__in=_queue(project, name).order_by()) for name in ([reason] if reason else REASONS)
-    )
-    return project.consensuses.filter(Q(*queues, _connector=Q.OR))
+    reasons = [reason] if reason else REASONS
+    return project.consensuses.filter(pk__in=referrals.task_ids(project, reasons))
 
 
 def take_next(project: Project, user: Any, reason: str = "", *, skipped: int = 0) -> Task | None:
@@ -45,18 +44,10 @@ def _queue(project: Project, reason: str) -> QuerySet[Any, int]:
     if reason == FLAGGED:
         flags = project.flags.filter(resolved=False).values("task").annotate(times=Count("*"))
         return flags.order_by("-times", "task_id").values_list("task", flat=True)
-    doubted = _doubted(project).filter(review_reason=reason)
+    if reason == REQUESTED:
+        return referrals.requested(project).order_by("task_id").values_list("task", flat=True)
+    doubted = referrals.doubted(project).filter(review_reason=reason)
     return doubted.order_by("confidence", "pk").values_list("pk", flat=True)
-
-
-def _doubted(project: Project) -> QuerySet[Consensus]:
-    # The queue must move on at once, even if a job that began before the decision writes later.
-    decided = Gold.objects.filter(
-        task=OuterRef("task"), question=OuterRef("question"), source__in=Gold.DECIDED
-    )
-    waiting = Estimate.objects.filter(~Exists(decided), task=OuterRef("pk"))
-    doubted = project.consensuses.exclude(review_reason="")
-    return doubted.filter(Exists(waiting.exclude(review_reason="")))
 
 
 def in_doubt(found: Mapping[int, list[QuestionResult]]) -> dict[int, list[QuestionResult]]:

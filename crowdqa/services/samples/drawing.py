@@ -61,7 +61,7 @@ def ask(
     Results that no stratum holds yet are frozen first. The new checks go to the strata that have
     the fewest for their size, so a new batch gets them until it has caught up.
     """
-    question = _begin(project, question, size)
+    question = _begin(project, question, size, tasks)
     own = unsampled(project, question, tasks).filter(independence.may_check(user, "task"))
     # Open tasks may still change their results, which should not outdate the checks of closed ones.
     for part in (_CLOSED, ~_CLOSED):
@@ -109,7 +109,7 @@ def unsampled(
     project: Project, question: Question, tasks: TaskFilter = EVERY_TASK
 ) -> QuerySet[Estimate]:
     """Return the results that could be wrong, and that no current stratum holds."""
-    held = items(project, question).filter(task=OuterRef("task"))
+    held = items(project, question, _whole(tasks)).filter(task=OuterRef("task"))
     return checkable(project, question, tasks).filter(~Exists(held))
 
 
@@ -117,8 +117,13 @@ def items(
     project: Project, question: Question, tasks: TaskFilter = EVERY_TASK
 ) -> QuerySet[SampleItem]:
     """Return the items of all the current strata."""
-    current = _accuracy_samples(project, question).filter(superseded=False)
-    return SampleItem.objects.filter(tasks.condition("task__"), sample__in=current)
+    current = strata.samples_for(project, question, tasks).filter(superseded=False)
+    return SampleItem.objects.filter(strata.among_items(tasks), sample__in=current)
+
+
+def _whole(tasks: TaskFilter) -> TaskFilter:
+    """Return the filter that takes all of the samples which this one uses."""
+    return EVERY_TASK if tasks.is_of_content else tasks
 
 
 def waiting(
@@ -146,13 +151,13 @@ def unanswered(rows: QuerySet[SampleItem], user: Any = None) -> QuerySet[SampleI
     return rows.filter(independence.may_check(user, "task")) if user else rows
 
 
-def _begin(project: Project, question: Question | None, size: int) -> Question:
+def _begin(project: Project, question: Question | None, size: int, tasks: TaskFilter = EVERY_TASK) -> Question:
     """Keep out other draws, and retire the strata that no longer describe the results."""
     if not 1 <= size <= MOST_TASKS:
         raise InvalidError("size", f"Give from 1 to {MOST_TASKS:,} tasks.")
     choices.hold_for_import(project=project)
     question = question_of(project, question)
-    for stratum in strata.of(project, question):
+    for stratum in strata.of(project, question, _whole(tasks)):
         if stratum.is_stale or stratum.changes.decided > _MOST_DECIDED * stratum.size:
             row = Sample.objects.filter(pk=stratum.sample.pk)
             if stratum.rows.filter(answered=True).exists():
@@ -199,8 +204,10 @@ def _freeze_stratum(
     project: Project, question: Question, rows: QuerySet[Estimate], tasks: TaskFilter, user: Any
 ) -> None:
     if results := _read(rows, question):
-        lots = _lots(project, question, results)
-        _store(_create(project, question, Purpose.ACCURACY, results, tasks, user), results, lots)
+        is_shared = tasks.is_of_content
+        lots = _lots(project, question, results) if is_shared else _new_lots(len(results))
+        sample = _create(project, question, strata.purpose_for(tasks), results, tasks, user)
+        _store(sample, results, lots)
 
 
 def _read(rows: QuerySet[Estimate], question: Question) -> list[_Result]:
@@ -212,6 +219,10 @@ def _read(rows: QuerySet[Estimate], question: Question) -> list[_Result]:
     ]
 
 
+def _new_lots(count: int) -> Floats:
+    return uniforms(secrets.token_hex(), count)
+
+
 def _lots(project: Project, question: Question, results: Sequence[_Result]) -> Floats:
     """Give each task a random number, keeping the order that earlier strata have them in.
 
@@ -219,9 +230,9 @@ def _lots(project: Project, question: Question, results: Sequence[_Result]) -> F
     lowest have been used up, so tasks that are new would be drawn too often. A stratum's order is
     kept only while all its answers are at its start, because then the rest of it is still random.
     """
-    lots = uniforms(secrets.token_hex(), len(results))
+    lots = _new_lots(len(results))
     places = {result.task: place for place, result in enumerate(results)}
-    for sample in _accuracy_samples(project, question).order_by("-pk"):
+    for sample in strata.samples_for(project, question, EVERY_TASK).order_by("-pk"):
         members = list(strata.members_of(sample.items.all(), question))
         rest = members[len(strata.prefix(members)) :]
         own = [places.pop(member.task) for member in rest if member.task in places]
@@ -257,7 +268,7 @@ def _store(sample: Sample, results: Sequence[_Result], lots: Floats) -> None:
     # An answer of "I can't tell" leaves no gold, so its task can be in a later population too.
     earlier = SampleItem.objects.filter(
         sample__in=sample.project.samples.filter(question=sample.question).exclude(
-            purpose=Purpose.MODELS
+            purpose__in=(Purpose.MODELS, Purpose.FILTER)
         ),
         answered=True,
         answer="",
@@ -275,10 +286,6 @@ def _why_nothing(project: Project, question: Question, tasks: TaskFilter) -> str
         return "You labelled or decided all of these tasks, so someone else must check them."
     which = f"task where {tasks.describe()}" if tasks else "task"
     return f"No {which} has a result that is not gold, so there is nothing to check."
-
-
-def _accuracy_samples(project: Project, question: Question) -> QuerySet[Sample]:
-    return project.samples.filter(question=question.id, purpose=Purpose.ACCURACY)
 
 
 def _gold(question: Question) -> QuerySet[Gold]:

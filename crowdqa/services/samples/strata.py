@@ -16,7 +16,7 @@ from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery, 
 
 from ...kinds import Question, TaskContent
 from ...models import Estimate, Gold, Project, Sample, SampleItem
-from ..tasks.task_filter import TaskFilter
+from ..tasks.task_filter import EVERY_TASK, TaskFilter
 
 # A sample no longer describes the results once more than this share of them have changed. It
 # must be well above the few percent that change when the model learns from the checks themselves.
@@ -109,7 +109,7 @@ class Stratum:
 
 
 def of(
-    project: Project, question: Question, tasks: TaskFilter | None = None, *, current: bool = True
+    project: Project, question: Question, tasks: TaskFilter = EVERY_TASK, *, current: bool = True
 ) -> list[Stratum]:
     """Return the strata of a question's results, or of those that a filter takes, oldest first.
 
@@ -117,11 +117,11 @@ def of(
     even if that has been superseded. Its checks' answers are still true, though its results are
     out of date.
     """
-    samples = project.samples.filter(question=question.id, purpose=Sample.Purpose.ACCURACY)
+    samples = samples_for(project, question, tasks)
     found: list[Stratum] = []
     superseded: list[int] = []
     for sample in (samples.filter(superseded=False) if current else samples).order_by("pk"):
-        rows = sample.items.filter(tasks.condition("task__") if tasks else Q())
+        rows = sample.items.filter(among_items(tasks))
         if superseded:
             older = SampleItem.objects.filter(task=OuterRef("task"), sample__in=list(superseded))
             rows = rows.filter(~Exists(older))
@@ -130,6 +130,26 @@ def of(
         if sample.superseded:
             superseded.append(sample.pk)
     return found
+
+
+def purpose_for(tasks: TaskFilter) -> Sample.Purpose:
+    """Return the purpose of the samples that measure the tasks which a filter takes.
+
+    A filter on tasks' content takes a part of the project's own samples. Any other, such as one on
+    results, could lose a task because of what its check found. So it has samples of its own, which
+    hold the tasks that it took at their draw.
+    """
+    return Sample.Purpose.ACCURACY if tasks.is_of_content else Sample.Purpose.FILTER
+
+
+def samples_for(project: Project, question: Question, tasks: TaskFilter) -> QuerySet[Sample]:
+    samples = project.samples.filter(question=question.id, purpose=purpose_for(tasks))
+    return samples if tasks.is_of_content else samples.filter(filter=str(tasks))
+
+
+def among_items(tasks: TaskFilter) -> Q:
+    """Return the condition that an item of a filter's samples is among the filter's tasks."""
+    return tasks.condition("task__") if tasks.is_of_content else Q()
 
 
 def prefix(members: Iterable[Member]) -> list[Member]:

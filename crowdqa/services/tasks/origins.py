@@ -27,8 +27,8 @@ def new_name(project: Project, file_name: str) -> str:
     return next(name for name in numbered if name not in taken) if file_name in taken else file_name
 
 
-def restore(by_task: Mapping[int, str]) -> None:
-    """Give tasks the names of the imports that first added them."""
-    for name, ids in groupby(by_task, by_task.__getitem__):
-        for batch in batched(ids, WIDE_BATCH) if name else ():
-            Task.objects.filter(OneOf(F("id"), batch)).update(imported_from=name)
+def restore(by_task: Mapping[int, tuple[str, str | None]]) -> None:
+    """Give tasks the name of the import that first added them, and the time when it did."""
+    for (name, when), ids in groupby(by_task, by_task.__getitem__):
+        for batch in batched(ids, WIDE_BATCH):
+            Task.objects.filter(OneOf(F("id"), batch)).update(imported_from=name, added_at=when)

@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from ...db import queries, statistics
 from ...db.bulk import WIDE_BATCH, batched, copy, unprepared
-from ...db.lookups import OneOf
+from ...db.lookups import OneOf, adapted
 from ...formats import TaskRecord
 from ...kinds import Cells
 from ...models import (
@@ -154,7 +154,7 @@ def _create(project: Project, new: list[Task], origin: str) -> None:
     if not new:
         return
     plain = ("key", "text", *Task.URLS, "gold_count", "priority", "practice", "explanation")
-    values = attrgetter(*plain)
+    values, now = attrgetter(*plain), adapted(timezone.now())
     rows = (
         (
             *values(task),
@@ -163,13 +163,14 @@ def _create(project: Project, new: list[Task], origin: str) -> None:
             json.dumps(task.extra),
             task.extra_types and json.dumps(task.extra_types),
             origin,
+            now,
             0,
             project.pk,
         )
         for task in new
     )
-    rest = ("file", "choices", "extra", "extra_types", "imported_from", "taken", "project")
-    copy(Task, (*plain, *rest), rows)
+    rest = ("file", "choices", "extra", "extra_types", "imported_from", "added_at")
+    copy(Task, (*plain, *rest, "taken", "project"), rows)
     stored = project.tasks.filter(OneOf(F("key"), [task.key for task in new]))
     ids = dict(stored.values_list("key", "pk"))
     for task in new:
@@ -234,6 +235,7 @@ def save(*, task: Task, on_edit: OnEdit | None = None, new_gold: Cells | None = 
     check_edit(task=task, new_gold=new_gold, on_edit=on_edit)
     known, practice = gold.of(task), task.practice
     if is_new:
+        task.added_at = timezone.now()
         task.save()
         _create_consensus_rows([task])
     else:

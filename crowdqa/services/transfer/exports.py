@@ -26,8 +26,10 @@ from ..aptitude import scores
 from ..errors import InvalidError
 from ..ledger import money
 from ..people import visit_records
-from ..tasks import extra_columns, media
-from . import answer_columns, confidence_filter
+from ..tasks import media
+from ..tasks.filters.terms import CONSENSUS, Path
+from ..tasks.task_filter import EVERY_TASK, TaskFilter
+from . import answer_columns
 
 _CONTENT = ("text", *Task.URLS)
 _Notes = dict[tuple[int, int], results.TextNotes]
@@ -36,9 +38,8 @@ _Notes = dict[tuple[int, int], results.TextNotes]
 @dataclass(frozen=True)
 class Filters:
     closed_only: bool = False
-    min_confidence: float | None = None
     changed_since: datetime | None = None
-    extra: Sequence[str] = ()  # Each is COLUMN=VALUE.
+    tasks: TaskFilter = EVERY_TASK
     # If this is set, the consensus has each task's content, with this before a file's name.
     files_at: str | None = None
     # Whether several questions' answers go in one object, and not in a column or group for each.
@@ -48,21 +49,16 @@ class Filters:
         """Return the names of the options that are set, as the API spells them."""
         is_set = {
             "closed_only": self.closed_only,
-            "min_confidence": self.min_confidence is not None,
             "changed_since": self.changed_since,
-            "extra": self.extra,
+            "filter": self.tasks,
             "content": self.files_at is not None,
         }
         return [name for name, value in is_set.items() if value]
 
-    def of_tasks(self, project: Project) -> Q:
+    def of_tasks(self, project: Project, path: str | Path = "task__") -> Q:
         """Return the filters on tasks as a condition on rows that have a `task`."""
-        found = extra_columns.having(project, self.extra, "task__")
-        if self.closed_only:
-            found &= ~Q(task__consensus__closed="")
-        if self.min_confidence is not None:
-            found &= confidence_filter.at_least(project, self.min_confidence)
-        return found
+        closed = TaskFilter.of(project, [("closed_only", str(self.closed_only))])
+        return self.tasks.condition(path) & closed.condition(path)
 
 
 class Table(NamedTuple):
@@ -75,7 +71,7 @@ def consensus_records(
 ) -> list[tuple[int, dict[str, Any]]]:
     """Return one page of results, each with the position that the next page starts after."""
     rows = Consensus.objects.filter(project=project, pk__gt=after, task__id__gt=after)
-    rows = rows.filter(filters.of_tasks(project))
+    rows = rows.filter(filters.of_tasks(project, CONSENSUS))
     if filters.changed_since:
         rows = rows.filter(updated_at__gte=filters.changed_since)
     form = project.form
@@ -376,7 +372,7 @@ TABLES: dict[str, Callable[[Project, Filters], Table]] = {
     "distractors": distractor_table,
 }
 
-_OF_TASKS = ("closed_only", "min_confidence", "changed_since", "extra")
+_OF_TASKS = ("closed_only", "changed_since", "filter")
 # The options that each table applies. A table that is not listed takes none.
 _OPTIONS: dict[str, tuple[str, ...]] = {
     "consensus": (*_OF_TASKS, "content"),
@@ -395,12 +391,12 @@ def check(project: Project, name: str, filters: Filters) -> None:
     for option in filters.given():
         if option not in _OPTIONS.get(name, ()):
             takers = [table for table in tables_of(project) if option in _OPTIONS.get(table, ())]
+            what = filters.tasks.terms[0].name if option == "filter" else "This"
             raise InvalidError(
                 option,
-                f"This can't be applied to the table {name!r}. "
+                f"{what} can't be applied to the table {name!r}. "
                 f"Leave it out, or export one of these: {', '.join(takers)}.",
             )
-    filters.of_tasks(project)
 
 
 def table(project: Project, name: str, extension: str, filters: Filters) -> Table:

@@ -25,11 +25,13 @@ from ....models import (
     PracticeAnswer,
     Prediction,
     Project,
+    ReviewRequest,
     Sample,
     SampleItem,
     SavedMapping,
     Sitting,
     Source,
+    View,
     Visit,
     setting_groups,
 )
@@ -65,6 +67,7 @@ TASK = (
     "practice",
     "explanation",
     "imported_from",
+    "added_at",
 )
 # The keys of an entry that are not named as their fields are. Rows name one another by "number".
 KEYS = {"id": "number", "key": "id", "choice": "label", "owed_for_deleted": "carried"}
@@ -111,6 +114,8 @@ ENTRIES = {
         "task__project",
         ("task", "reviewer", "choice", "replaced", "created_at", "question", "blind"),
     ),
+    "review_requests": Entry(ReviewRequest, "project", ("task", "created_at"), optional=True),
+    "views": Entry(View, "project", ("name", "filter", "sort", "columns", "layout"), optional=True),
     "samples": Entry(
         Sample,
         "project",

@@ -95,7 +95,7 @@ def _restore(archive: Archive, slug: str | None, requester: Any) -> Project:
         for row in rows:
             if taught := {name: row[name] for name in ("practice", "explanation") if row.get(name)}:
                 Task.objects.filter(pk=added.ids[row["id"]]).update(**taught)
-        origins.restore({task_ids[row["number"]]: row.get("imported_from", "") for row in rows})
+        origins.restore({task_ids[row["number"]]: _origin(row) for row in rows})
         _restore_work(archive, project, task_ids)
         statistics.refresh(Worker, *(entry.model for entry in layout.ENTRIES.values()))
         gold.recount(set(project.gold.values_list("task", flat=True)))
@@ -108,6 +108,10 @@ def _restore(archive: Archive, slug: str | None, requester: Any) -> Project:
         caps.recount(task_ids=added.ids.values())
         changes.everything_changed(project_id=project.pk)
     return project
+
+
+def _origin(row: Row) -> tuple[str, str | None]:
+    return row.get("imported_from", ""), row.get("added_at")
 
 
 def _restore_work(archive: Archive, project: Project, task_ids: dict[int, int]) -> None:
