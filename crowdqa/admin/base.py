@@ -89,26 +89,37 @@ def confirmation(
     cost: dict[str, Any],
     form: forms.Form | None = None,
 ) -> HttpResponse | None:
-    """Return a page that says what an action will cost, or None once the user has agreed.
+    """Return a page that says what an action will cost, or None once the user has agreed."""
+    if not (question := question_for(request, verb, warning, cost, form)):
+        return None
+    context = {
+        **model_admin.admin_site.each_context(request),
+        **question,
+        "title": f"{verb}?",
+        "project": vars(request).get("crowdqa_listed"),
+        "sample": rows[:20],
+    }
+    return render(request, "admin/crowdqa/confirm.html", context)
 
-    It posts the selection as it came, so "select all" never becomes a list of ids. A `form`
+
+def question_for(
+    request: HttpRequest, verb: str, warning: str, cost: dict[str, Any], form: forms.Form | None
+) -> dict[str, Any] | None:
+    """Return the context of a page that asks about an action, or None once the user has agreed.
+
+    That page posts the selection as it came, so "select all" never becomes a list of ids. A `form`
     asks for whatever else the action needs.
     """
     summary = str(cost)
     is_stale = request.POST.get("cost", summary) != summary
     if is_confirmed(request) and not is_stale and (form is None or form.is_valid()):
         return None
-    context = {
-        **model_admin.admin_site.each_context(request),
-        "title": f"{verb}?",
+    return {
         "verb": verb,
-        "project": vars(request).get("crowdqa_listed"),
         "warning": warning,
         "cost": list(cost.items()),
         "summary": summary,
         "is_stale": is_stale,
         "form": form,
-        "sample": rows[:20],
         "selected": request.POST.getlist(SELECTED_ROWS),
     }
-    return render(request, "admin/crowdqa/confirm.html", context)

@@ -1,61 +1,31 @@
-"""The list of tasks with its actions, and a task's own page."""
+"""A task's own page, where it is added, edited or deleted. The list is the data browser."""
 
 from typing import Any
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied
 from django.db import models
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import get_object_or_404
+from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern, path
-from django.utils.text import Truncator, smart_split
 
-from ..models import Consensus, Gold, Label, Project, Task
+from ..models import Project, Task
 from ..services.access.rights import Role
-from ..services.ledger import money
 from ..services.review import explanations
-from ..services.tasks import extra_columns, gold, selections, tasks
-from ..services.work import practice
-from ..templatetags.crowdqa import percent_down
+from ..services.tasks import gold, selections, tasks
 from ..web import downloads
-from . import access, task_columns
-from .base import confirmation, is_confirmed
+from . import access
+from .browser import redirects
 from .pages import frame
 from .project_scope import InProjectAdmin
-from .task_filters import AnswerFilter, ExtraFilter, QuestionFilter, SaidFilter, StateFilter
-from .task_forms import PriorityForm, TaskForm, question_fields
-
-
-def _consensus(task: Task) -> Consensus:
-    return getattr(task, "consensus", None) or Consensus()
+from .task_forms import TaskForm, question_fields
 
 
 @admin.register(Task)
 class TaskAdmin(InProjectAdmin):
-    list_display: Any = (
-        "key",
-        "excerpt",
-        task_columns.answers,
-        "confidence",
-        "label_count",
-        task_columns.difficulty,
-        "priority",
-        "state",
-    )
-    list_filter = (StateFilter, ExtraFilter, QuestionFilter, AnswerFilter, SaidFilter)
-    list_select_related = ("consensus",)
-    search_fields = ("key", "text")
-    ordering = ("pk",)
-    actions = (
-        "delete_selected",
-        "make_gold",
-        "clear_gold",
-        "make_practice",
-        "clear_practice",
-        "set_priority",
-        "relabel",
-    )
+    actions = None
     # The stock widget links to the storage's own URL, where tasks' files are not served.
     formfield_overrides = {models.FileField: {"widget": forms.FileInput}}
 
@@ -70,33 +40,29 @@ class TaskAdmin(InProjectAdmin):
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return access.has_role(request, Role.REQUESTER, obj and obj.project_id)
 
-    def get_queryset(self, request: HttpRequest) -> QuerySet:
-        return task_columns.with_results(super().get_queryset(request))
+    def has_module_permission(self, request: HttpRequest) -> bool:
+        """Leave tasks off the admin's index, since they are listed by project."""
+        return False
 
-    def get_list_display(self, request: HttpRequest) -> Any:
-        """Give each question a column of its own, if the list is of one project."""
-        columns = list(super().get_list_display(request))
-        if project := self.listed_project(request):
-            at = columns.index(task_columns.answers)
-            columns[at : at + 1] = task_columns.for_each_question(project.form)
-        return columns
-
-    def get_sortable_by(self, request: HttpRequest) -> Any:
-        """Allow every column that has an ordering, including those made for this request."""
-        return None
-
-    def get_search_results(
-        self, request: HttpRequest, queryset: QuerySet, search_term: str
-    ) -> tuple[QuerySet, bool]:
-        words = (word.strip('"') for word in smart_split(search_term))
-        return queryset.filter(*map(extra_columns.containing, words)), False
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        """Lead to a project's data browser, or to the projects if the address names none."""
+        if not self.has_view_permission(request):
+            raise PermissionDenied
+        project = self.listed_project(request)
+        if request.method == "POST":
+            messages.error(request, "Nothing was done, since that page is out of date.")
+        elif not project:
+            messages.info(request, "Choose a project to see its tasks.")
+        if not project:
+            return redirect("admin:crowdqa_project_changelist")
+        return redirect(redirects.target(project, request.GET))
 
     def get_urls(self) -> list[URLPattern]:
         view = self.admin_site.admin_view(self._file, cacheable=True)
         return [path("<int:pk>/file/", view, name="crowdqa_task_file"), *super().get_urls()]
 
     def _file(self, request: HttpRequest, pk: int) -> HttpResponseBase:
-        task = get_object_or_404(super().get_queryset(request), pk=pk)
+        task = get_object_or_404(self.get_queryset(request), pk=pk)
         return downloads.task_file(request, task)
 
     def get_form(
@@ -162,106 +128,11 @@ class TaskAdmin(InProjectAdmin):
         tasks.lock(project=row.project, task_ids=[row.pk])
 
     def deletion_cost(self, rows: QuerySet) -> dict[str, Any]:
-        labels = Label.objects.filter(task__in=rows.values("pk"))
-        paid = {"money that stays owed for them": money.paid_for(labels)}
-        return {"tasks": rows.count(), "labels": labels.count(), **paid}
+        return selections.deletion_cost(rows)
 
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet) -> None:
         selections.delete(tasks=queryset)
 
-    @admin.action(description="Mark the consensus as gold", permissions=["change"])
-    def make_gold(self, request: HttpRequest, queryset: QuerySet) -> HttpResponse | None:
-        selected = queryset.count()
-        if request.POST.get("select_across") == "1":
-            cost = {"tasks that become gold": selections.with_consensus(queryset).count()}
-            warning = "Gold gets no more routed labels, and is used to check workers, at your cost."
-            if page := confirmation(self, request, queryset, "Mark as gold", warning, cost):
-                return page
-        done = selections.adopt_consensus(tasks=queryset)
-        self.message_user(
-            request, f"{done} of {selected} had a consensus and no gold. It is now gold."
-        )
-        return None
-
-    @admin.action(description="Remove gold", permissions=["change"])
-    def clear_gold(self, request: HttpRequest, queryset: QuerySet) -> HttpResponse | None:
-        keyed = queryset.filter(gold.on_any())
-        decided = keyed.filter(gold.on_any(Gold.DECIDED)).count()
-        # The list may be older than a reviewer's decision.
-        if decided or request.POST.get("select_across") == "1":
-            cost = {
-                "tasks that lose their gold": keyed.count(),
-                "of those, decided by reviewers": decided,
-            }
-            warning = "These tasks may open again, and have more labels bought."
-            if page := confirmation(self, request, keyed, "Remove gold", warning, cost):
-                return page
-        selections.clear_gold(tasks=keyed)
-        self.message_user(request, "Those tasks are left to the crowd.")
-        return None
-
-    @admin.action(description="Use their gold as practice", permissions=["change"])
-    def make_practice(self, request: HttpRequest, queryset: QuerySet) -> HttpResponse | None:
-        if (count := queryset.filter(gold.on_any()).count()) > practice.BEFORE_WORK:
-            warning = f"Workers start with only {practice.BEFORE_WORK}. None will be hidden gold."
-            if page := confirmation(
-                self, request, queryset, "Use as practice", warning, {"gold tasks": count}
-            ):
-                return page
-        done = selections.set_practice(tasks=queryset, practice=True)
-        self.message_user(
-            request, f"{done} had gold and became practice. Open each to give it an explanation."
-        )
-        return None
-
-    @admin.action(description="Stop using as practice", permissions=["change"])
-    def clear_practice(self, request: HttpRequest, queryset: QuerySet) -> None:
-        done = selections.set_practice(tasks=queryset, practice=False)
-        self.message_user(request, f"{done} stopped being practice.")
-
-    @admin.action(description="Set their priority", permissions=["change"])
-    def set_priority(self, request: HttpRequest, queryset: QuerySet) -> HttpResponse | None:
-        form = PriorityForm(request.POST if is_confirmed(request) else None)
-        warning = "Higher is labelled first, from the next request on. Tasks start at 0."
-        cost = {"tasks": queryset.count()}
-        if page := confirmation(self, request, queryset, "Set the priority", warning, cost, form):
-            return page
-        done = selections.set_priority(tasks=queryset, **form.cleaned_data)
-        self.message_user(request, f"The priority of {done:,} is set.")
-        return None
-
-    @admin.action(description="Have them labelled again", permissions=["change"])
-    def relabel(self, request: HttpRequest, queryset: QuerySet) -> HttpResponse | None:
-        cost = {
-            "tasks": queryset.count(),
-            "labels set aside": Label.objects.filter(task__in=queryset.values("pk")).count(),
-            "reviewers' decisions set aside": queryset.filter(gold.on_any(Gold.DECIDED)).count(),
-        }
-        warning = (
-            "Their labels stay on record and stay owed, but count no more. New ones are bought."
-        )
-        if page := confirmation(self, request, queryset, "Label again", warning, cost):
-            return page
-        self.message_user(request, f"Labels set aside: {selections.relabel(tasks=queryset):,}.")
-        return None
-
-    @admin.display(description="text")
-    def excerpt(self, task: Task) -> str:
-        return Truncator(task.text).chars(80)
-
     @admin.display(description="gold")
     def known_answers(self, task: Task) -> str:
         return task.form.describe({pk: known.cell for pk, known in gold.of(task).items()})
-
-    @admin.display(ordering="consensus__confidence")
-    def confidence(self, task: Task) -> str | None:
-        value = _consensus(task).confidence
-        return None if value is None else percent_down(value, 1)
-
-    @admin.display(description="labels", ordering="consensus__labels")
-    def label_count(self, task: Task) -> int:
-        return _consensus(task).labels
-
-    @admin.display(ordering="consensus__closed")
-    def state(self, task: Task) -> str:
-        return "Practice" if task.practice else _consensus(task).get_closed_display() or "Open"

@@ -13,7 +13,7 @@ class Page(NamedTuple):
     role: Role
     title: str = ""  # A page with a title has a link in one of the sections of navigation.py.
     route: str = ""  # It is empty for the stock admin's own pages.
-    view: str = ""  # This names a module and a function in this package.
+    view: str = ""  # This names a module and a function in this package, or after ".." beside it.
     needs: str = ""  # A project has this page only if it has this trait.
     needs_in_form: str = ""  # Its form must have this attribute too.
 
@@ -45,7 +45,12 @@ PAGES = (
     Page(
         "language_model", REQUESTER, "", "language-models/<int:model_id>/", "language_models.watch"
     ),
-    Page("task", REVIEWER, "Tasks"),
+    Page("tasks", REVIEWER, "Tasks", "tasks/", "..browser.page.tasks"),
+    Page("task_count", REVIEWER, "", "tasks/count/", "..browser.page.count"),
+    Page("task_values", REVIEWER, "", "tasks/values/", "..browser.filter_menu.values"),
+    Page("task_views", REQUESTER, "", "tasks/views/", "..browser.page.change_view"),
+    Page("task", REVIEWER, "", "tasks/<int:task_id>/", "..browser.pane.task"),
+    Page("thumbnail", REVIEWER, "", "tasks/<int:task_id>/small/", "..browser.thumbnails.thumbnail"),
     Page("worker", REQUESTER, "Workers"),
     Page("models", REVIEWER, "Models", "models/", "models.models", "closes_tasks"),
     Page("source", REQUESTER, "", "models/<int:source_id>/", "models.change", "closes_tasks"),
@@ -92,5 +97,7 @@ PAGES = (
     Page("archive", REQUESTER, "", "archive/", "exports.archive"),
     Page("change", REQUESTER, "General"),
 )
+# A browser may keep these, which set their own headers.
+CACHEABLE = {"thumbnail"}
 # These read from a snapshot, which can't begin inside the transaction of a host's ATOMIC_REQUESTS.
 READ_SNAPSHOTS = {"export", "archive", "certificate", "certify_end", "certified_file"}

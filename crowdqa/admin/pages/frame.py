@@ -1,5 +1,6 @@
 """The frame around a project's pages: its name and its navigation."""
 
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
@@ -9,6 +10,7 @@ from django.urls import reverse
 
 from ...models import Project, Task
 from ...services.ledger import ending
+from ...services.tasks.task_filter import text_of
 from ...web import task_display
 from .. import access
 from . import navigation
@@ -25,6 +27,12 @@ def url(page: str, project: Project, *arguments: int) -> str:
 
 def list_url(model: str, project: Project) -> str:
     return f"{reverse(f'admin:crowdqa_{model}_changelist')}?{PROJECT_FILTER}={project.pk}"
+
+
+def tasks_url(project: Project, conditions: Mapping[str, object]) -> str:
+    """Return the data browser's address for a filter, which is given as its names and values."""
+    query = text_of((name, str(value)) for name, value in conditions.items())
+    return f"{url('tasks', project)}?{query}".removesuffix("?")
 
 
 def subject(task: Task) -> task_display.TaskDisplay:

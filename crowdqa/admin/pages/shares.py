@@ -58,8 +58,7 @@ class _View:
         return self._url("checks", {"filter": tasks, "size": str(size or "")})
 
     def tasks_url(self, own: Share) -> str:
-        column = urlencode({"extra": f"{self.by}={own.group}"})
-        return f"{frame.list_url('task', self.project)}&{column}"
+        return frame.tasks_url(self.project, {EXTRA + self.by: own.group})
 
     def verdict(self, row: ShareRow, tasks: int) -> Verdict | None:
         if not row.difference:

@@ -9,11 +9,15 @@ from django.utils import timezone
 from ...cli.common import write_chunks
 from ...formats import WRITERS
 from ...services.tasks import media
+from ...services.tasks.task_filter import TaskFilter, pairs_of
 from ...services.transfer import archives, export_files, exports
 from ...web.downloads import files_path
 from ..base import SiteCommand, find_project
 
-_TABLE_OPTIONS = ("format", "closed_only", "min_confidence", "changed_since", "extra", "content")
+_TABLE_OPTIONS = (
+    *("format", "filter", "view", "closed_only", "min_confidence", "changed_since", "extra"),
+    "content",
+)
 
 
 def _moment(text: str) -> datetime:
@@ -45,6 +49,10 @@ class Command(SiteCommand):
         parser.add_argument(
             "--format", choices=WRITERS, help="by default the file's ending, or csv"
         )
+        parser.add_argument(
+            "--filter", metavar="CONDITIONS", help="only these tasks, such as 'result=spam'"
+        )
+        parser.add_argument("--view", metavar="NAME", help="only the tasks of this saved view")
         parser.add_argument("--closed-only", action="store_true")
         parser.add_argument("--min-confidence", type=float, metavar="P")
         parser.add_argument("--changed-since", type=_moment, metavar="TIME")
@@ -68,9 +76,13 @@ class Command(SiteCommand):
             _report(lost)
             return
         project = find_project(slug)
+        named = ((name, given[name]) for name in ("view", "min_confidence"))
+        pairs = [(name, str(value)) for name, value in named if value is not None]
+        pairs += [("extra", condition) for condition in given["extra"] or ()]
         filters = exports.Filters(
-            **{name: given[name] for name in ("closed_only", "min_confidence", "changed_since")},
-            extra=given["extra"] or (),
+            closed_only=given["closed_only"],
+            changed_since=given["changed_since"],
+            tasks=TaskFilter.of(project, [*pairs_of(given["filter"] or ""), *pairs]),
             files_at=files_path(project) if given["content"] else None,
         )
         extension = given["format"] or (output.suffix.lower()[1:] if output else "")

@@ -1,6 +1,7 @@
 """Acting on a selection of tasks, of any size."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
@@ -28,7 +29,7 @@ def _results_without_gold() -> QuerySet[Estimate]:
 def adopt_consensus(*, tasks: QuerySet[Task]) -> int:
     """Make each result gold where there is no gold yet. Returns the number of tasks changed."""
     changed = 0
-    for project, batch in _in_batches(with_consensus(tasks)):
+    for project, batch in in_batches(with_consensus(tasks)):
         with turn(), unprepared():
             lock(project=project, task_ids=batch)
             found = _results_without_gold().filter(task__in=batch)
@@ -43,7 +44,7 @@ def adopt_consensus(*, tasks: QuerySet[Task]) -> int:
 
 
 def clear_gold(*, tasks: QuerySet[Task]) -> None:
-    for project, batch in _in_batches(tasks.filter(gold.on_any())):
+    for project, batch in in_batches(tasks.filter(gold.on_any())):
         with turn(), unprepared():
             lock(project=project, task_ids=batch)
             gold.remove(Gold.objects.filter(task__in=batch))
@@ -52,7 +53,7 @@ def clear_gold(*, tasks: QuerySet[Task]) -> None:
 
 def _set_all(tasks: QuerySet[Task], only: Q, **fields: object) -> int:
     changed = 0
-    for project, batch in _in_batches(tasks.filter(only)):
+    for project, batch in in_batches(tasks.filter(only)):
         with turn(), unprepared():
             lock(project=project)
             changed += Task.objects.filter(only, pk__in=batch).update(**fields)
@@ -71,7 +72,7 @@ def set_practice(*, tasks: QuerySet[Task], practice: bool) -> int:
 
 def set_priority(*, tasks: QuerySet[Task], priority: int) -> int:
     changed = 0
-    for project, batch in _in_batches(tasks):
+    for project, batch in in_batches(tasks):
         with turn(), unprepared():
             lock(project=project)
             Ledger.objects.filter(pk=project.pk).update(prioritised=True)
@@ -86,16 +87,23 @@ def relabel(*, tasks: QuerySet[Task], before: int | None = None) -> int:
         old = Label.objects.filter(relabelling.older_than(before), task=OuterRef("pk"))
         tasks = tasks.filter(Exists(old))
     set_aside = 0
-    for project, batch in _in_batches(tasks):
+    for project, batch in in_batches(tasks):
         with turn(), unprepared():
             lock(project=project)
             set_aside += relabelling.start_over(project=project, task_ids=batch, before=before)
     return set_aside
 
 
+def deletion_cost(tasks: QuerySet[Task]) -> dict[str, Any]:
+    """Return what deleting these tasks would remove, and what would stay owed."""
+    labels = Label.objects.filter(task__in=tasks.values("pk"))
+    paid = {"money that stays owed for them": money.paid_for(labels)}
+    return {"tasks": tasks.count(), "labels": labels.count(), **paid}
+
+
 def delete(*, tasks: QuerySet[Task]) -> None:
     """Delete tasks with their labels. What those labels cost stays spent and owed."""
-    for project, batch in _in_batches(tasks):
+    for project, batch in in_batches(tasks):
         with turn(), unprepared():
             # This keeps any prediction from arriving meanwhile.
             choices.hold_for_import(project=project)
@@ -111,7 +119,7 @@ def delete(*, tasks: QuerySet[Task]) -> None:
             Ledger.objects.filter(pk=project.pk).update(tasks=F("tasks") - deleted)
 
 
-def _in_batches(tasks: QuerySet[Task]) -> Iterator[tuple[Project, list[int]]]:
+def in_batches(tasks: QuerySet[Task]) -> Iterator[tuple[Project, list[int]]]:
     """Yield the tasks' ids in batches, each with its project.
 
     Callers give each batch its own transaction, so that a huge selection holds up nobody.

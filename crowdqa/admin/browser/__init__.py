@@ -1,0 +1,1 @@
+"""The data browser, where requesters find tasks, look at them and act on them."""

@@ -1,0 +1,106 @@
+"""The columns that the data browser can show. Those that can be sorted are named as their order."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from django.template.defaultfilters import date as formatted_date
+from django.utils import timezone
+
+from ...kinds import Question
+from ...models import Project
+from ...services.errors import InvalidError
+from ...services.tasks.filters.answers import has_models
+from ...services.tasks.task_filter import EXTRA, about
+from ...templatetags.crowdqa import percent_down
+from .rows import Row, plain
+
+_USUAL_EXTRAS, _MOST_COLUMNS = 3, 60
+
+
+class Column(NamedTuple):
+    name: str
+    title: str
+    shape: str  # This tells browser/cell.html how to draw the value.
+    value: Callable[[Row], Any]
+    is_usual: bool = False  # Whether it is shown until the user chooses columns.
+    is_sortable: bool = True
+
+
+def of(project: Project, rows: Sequence[Row] = ()) -> list[Column]:
+    """Return all of a project's columns but the id, which is always shown."""
+    form, closes = project.form, project.traits.closes_tasks
+    has_content = not rows or any(row.task.text or row.picture or row.medium for row in rows)
+    extras = project.ledger.extra_columns
+    usual = sorted(extras, key=lambda name: name not in project.seen_columns)[:_USUAL_EXTRAS]
+    found = [
+        Column("text", "Task", "task", lambda row: row, has_content),
+        *(Column(EXTRA + name, name, "text", _extra(name), name in usual) for name in extras),
+        *(column for question in form.inferred for column in _of_question(project, question)),
+    ]
+    if len(form) > 1 and form.inferred:
+        found.append(Column("confidence", "Lowest confidence", "meter", _confidence))
+    found.append(Column("answers", "Who said what", "answers", lambda row: row, closes, False))
+    if has_models(project):
+        found.append(Column("predictions", "Models", "predictions", lambda row: row, True, False))
+    return [
+        *found,
+        Column("labels", "Labels", "number", lambda row: f"{row.consensus.labels:,}", not closes),
+        Column("state", "State", "state", lambda row: row.state, closes),
+        Column("priority", "Priority", "number", lambda row: str(row.task.priority)),
+        Column("import", "Import", "text", lambda row: row.excerpt(row.task.imported_from)),
+        Column("added", "Added", "number", _added),
+    ]
+
+
+def chosen(columns: Sequence[Column], names: Sequence[str], sort: str) -> list[Column]:
+    """Return the named columns, or else the usual ones with any that the list is sorted by."""
+    by_name = {column.name: column for column in columns}
+    if unknown := [name for name in names if name not in (*by_name, "id")]:
+        raise InvalidError("columns", f"There is no column {unknown[0][:100]!r}.")
+    if len(names) > _MOST_COLUMNS:
+        raise InvalidError("columns", f"Choose up to {_MOST_COLUMNS} columns.")
+    if names:
+        return [by_name[name] for name in names if name != "id"]
+    return [one for one in columns if one.is_usual or one.name == sort.removeprefix("-")]
+
+
+def _extra(name: str) -> Callable[[Row], Any]:
+    return lambda row: row.excerpt(plain(row.task.extra.get(name, "")))
+
+
+def _confidence(row: Row) -> float | None:
+    known = (one.confidence for one in row.results.values() if one.confidence is not None)
+    return min(known, default=None)
+
+
+def _added(row: Row) -> str:
+    when = row.task.added_at
+    return formatted_date(timezone.localtime(when), "j M Y, H:i") if when else ""
+
+
+def _of_question(project: Project, question: Question) -> Iterator[Column]:
+    """Yield a question's columns. Among several questions, a result shows its confidence too."""
+    pk, is_alone, is_test = question.id, len(project.form) == 1, project.traits.scores_people
+
+    def column(name: str, title: str, *rest: Any) -> Column:
+        if is_alone:
+            return Column(name, title, *rest)
+        return Column(about(name, question), f"{title} of {question.name}", *rest)
+
+    def agreement(row: Row) -> str:
+        estimate = row.results[pk].estimate
+        return percent_down(estimate.agreement) if estimate else ""
+
+    def difficulty(row: Row) -> str:
+        estimate = row.results[pk].estimate
+        value = estimate.details.get("difficulty") if estimate else None
+        return "" if value is None else f"{value:+.2f}"
+
+    shape, title = "result" if is_alone else "sure_result", "Key" if is_test else "Result"
+    result = column("result", title, shape, lambda row: row.results[pk], not question.retired)
+    yield result if is_alone else result._replace(title=question.name)
+    yield column(
+        "confidence", "Confidence", "meter", lambda row: row.results[pk].confidence, is_alone
+    )
+    yield column("agreement", "Agreement", "number", agreement)
+    yield column("difficulty", "Difficulty", "number", difficulty, is_test)
