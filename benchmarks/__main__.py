@@ -26,6 +26,7 @@ NAMES = (
     "files",
     "waits",
     "admin",
+    "browser",
     "aptitude",
     "text",
     "kinds",

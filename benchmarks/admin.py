@@ -18,7 +18,7 @@ _TASKS, _OVERLAP = 100_000, 3
 _PAGES = {
     "overview": "project/1/overview/",
     "review": "project/1/review/",
-    "tasks": "task/?project__id__exact=1",
+    "tasks": "project/1/tasks/",
     "workers": "worker/?project__id__exact=1",
 }
 
@@ -28,7 +28,7 @@ def run(data: Path) -> None:
     for name, embedded in (("PostgreSQL", False), ("SQLite", True)):
         with running_site(embedded=embedded) as site:
             _fill(site)
-            with _logged_in(site) as client:
+            with logged_in(site) as client:
                 # In a small crowd the overview must also count stuck tasks, its slow case.
                 for worker in range(_OVERLAP):
                     site.post("/projects/large/assignments", {"worker": str(worker)})
@@ -50,7 +50,7 @@ def _fill(site: Site) -> None:
         site.sql("VACUUM ANALYZE")  # as it would soon do by itself
 
 
-def _logged_in(site: Site) -> httpx.Client:
+def logged_in(site: Site) -> httpx.Client:
     script = (
         "from django.test import Client; client = Client(); "
         "client.force_login(User.objects.get()); print(client.cookies)"

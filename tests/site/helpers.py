@@ -164,11 +164,23 @@ class Forms(HTMLParser):
 
 
 def act(staff, model, action, rows, **more):
-    scope = f"?project__id__exact={rows[0].project_id}" if model in ("task", "worker") else ""
+    project = getattr(rows[0], "project_id", None)
+    lists = {"task": f"project/{project}/tasks/", "worker": f"worker/?project__id__exact={project}"}
     return staff.post(
-        f"{ADMIN}/{model}/{scope}",
+        f"{ADMIN}/{lists.get(model, f'{model}/')}",
         {"action": action, "_selected_action": [row.pk for row in rows], **more},
     )
+
+
+def keys_on(response):
+    """Return the ids of the tasks on a page of the data browser."""
+    return [row.task.key for row, *_ in response.context.get("rows", ())]
+
+
+def listed(staff, project, query=""):
+    response = page(staff, project, f"tasks/?{query}")
+    assert response.status_code == 200, response.context["fault"]
+    return keys_on(response)
 
 
 def page(staff, project, name):
