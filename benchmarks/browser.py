@@ -81,7 +81,8 @@ SELECT 1, n, 1 + (n / 4 + 33 * k) % 100,
 FROM made, generate_series(0, 2) k ORDER BY n;
 INSERT INTO crowdqa_source (id, project_id, name, retired, simulated, cost, created_at)
 VALUES (1, 1, 'classifier', false, true, 0, now());
-INSERT INTO crowdqa_prediction (project_id, source_id, task_id, question, cell, confidence, updated_at)
+INSERT INTO crowdqa_prediction (project_id, source_id, task_id, question, cell, confidence,
+    updated_at)
 SELECT 1, 1, n, 0, label, confidence, now() FROM made
 """
 

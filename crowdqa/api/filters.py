@@ -58,7 +58,9 @@ def list_views(request: HttpRequest, slug: str) -> dict[str, Any]:
 def save_view(request: HttpRequest, slug: str, name: str, body: ViewSpec) -> ViewRecord:
     """Save a filter under a name. A view that has the name already gets the new filter."""
     project = project_of(request, slug)
-    view = saved_views.save(project=project, name=name, tasks=TaskFilter.parse(project, body.filter))
+    view = saved_views.save(
+        project=project, name=name, tasks=TaskFilter.parse(project, body.filter)
+    )
     return ViewRecord(name=view.name, filter=view.filter)
 
 

@@ -100,7 +100,9 @@ def list_review(
     flagged = Exists(Flag.objects.filter(task=OuterRef("pk"), resolved=False))
     requested = Exists(referrals.requested(project).filter(task=OuterRef("pk")))
     wanted = filter_of(request, project, "reason", *Paging.model_fields)
-    waiting = queue.waiting(project, reason).filter(wanted.condition(CONSENSUS), pk__gt=paging.cursor)
+    waiting = queue.waiting(project, reason).filter(
+        wanted.condition(CONSENSUS), pk__gt=paging.cursor
+    )
     marked = waiting.annotate(flagged=flagged, requested=requested).order_by("pk")
     columns = (*results.fields(project.form), "review_reason", "flagged", "requested", "task__key")
     rows: list[Any] = list(marked.values(*columns)[: paging.limit + 1])
@@ -112,7 +114,11 @@ def list_review(
 
 @router.get("/projects/{slug}/flags", response=FlagPage)
 def list_flags(
-    request: HttpRequest, slug: str, paging: Query[Paging], tasks: Query[Filtered], resolved: bool | None = None
+    request: HttpRequest,
+    slug: str,
+    paging: Query[Paging],
+    tasks: Query[Filtered],
+    resolved: bool | None = None,
 ) -> dict[str, Any]:
     project = project_of(request, slug)
     wanted = filter_of(request, project, "resolved", *Paging.model_fields)

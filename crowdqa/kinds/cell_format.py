@@ -101,6 +101,13 @@ class CellFormat:
         """Return the cell that stands for a model's answer."""
         return self.closest(question, text)
 
+    def naming_pattern(self, choices: Sequence[str]) -> str | None:
+        """Return a regular expression that finds the stored cells which name any of these choices.
+
+        It must mean the same to Python and to PostgreSQL. It is None if a cell is just a choice.
+        """
+        return None
+
     def written(self, question: "Question", value: Any) -> object:
         """Return a result as a command writes it in a table."""
         return value

@@ -1,7 +1,8 @@
 """A file writes spans or boxes as a JSON list of objects."""
 
 import json
-from collections.abc import Collection, Mapping
+import re
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -43,6 +44,10 @@ class RegionCells(CellFormat):
         widened = {"choices": question.names(cell), "overlaps": True}
         question.model_copy(update=widened).check(cell)
         return cell
+
+    def naming_pattern(self, choices: Sequence[str]) -> str:
+        labels = (re.escape(json.dumps(choice, ensure_ascii=False)) for choice in choices)
+        return rf',"label":({"|".join(labels)})'
 
     def written(self, question: "Question", value: Any) -> str:
         return question.cell(value)

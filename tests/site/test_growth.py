@@ -13,7 +13,7 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from crowdqa.formats import PredictionRecord, TaskRecord
-from crowdqa.models import Assignment, Flag, Label, Project, Task, Visit, Worker
+from crowdqa.models import Assignment, Flag, Label, Project, Visit, Worker
 from crowdqa.services.transfer import exports, imports
 from tests.site.helpers import add_labels, fresh, run_jobs
 from tests.site.services.access.test_access import (  # noqa: F401 (`world` is a fixture)
@@ -43,10 +43,13 @@ def routes():
     for table in ("consensus", "labels", "workers"):
         yield Row("GET", f"{P}/{table}.csv?changed_since=2020-01-01T00:00Z", OWNER)
     yield Row("GET", f"{P}/labels.csv?min_confidence=0.5&closed_only=true", OWNER)
-    for model in (Task, Worker):
-        path = f"{A}/{model._meta.model_name}/?project__id__exact={{project}}"
-        for column in range(len(admin.site.get_model_admin(model).list_display)):
-            yield Row("GET", f"{path}&o={column + 1}", OWNER)
+    for column in range(len(admin.site.get_model_admin(Worker).list_display)):
+        yield Row("GET", f"{A}/worker/?project__id__exact={{project}}&o={column + 1}", OWNER)
+    for query in (
+        *("sort=result", "sort=-agreement&said=no", "sort=extra.batch&not_predicted=no"),
+        *("worker=ann&min_labelled=2020-01-01&gold=", "review=any&disagreement=models"),
+    ):
+        yield Row("GET", f"{A}/project/{{project}}/tasks/?{query}", OWNER)
 
 
 def grow(project, numbers):

@@ -14,6 +14,7 @@ from tests.site.helpers import (
     ADMIN,
     add_labels,
     ask,
+    listed,
     new_project,
     results,
     run_jobs,
@@ -61,7 +62,7 @@ def test_an_excluded_workers_label_counts_nowhere(staff, project):
     task = project.tasks.get(key="0")
     assert (task.taken, results(project)["0"].labels) == (1, 1)
     assert [vote.share for vote in explanations.of(task).questions[0].votes] == [1, None]
-    assert not staff.get(f"{ADMIN}/task/?said=yes").context["cl"].result_list
+    assert not listed(staff, project, "said=yes")
 
 
 def test_the_list_of_settings_is_whole():

@@ -101,7 +101,10 @@ def _toolbar(address: Address) -> dict[str, Any]:
     unsearched = address.changed(tasks=tasks.without(search) if search else tasks)
     saved = list(project.views.order_by("name"))
     current = address.saved_as(saved)
-    ready = [("All tasks", ""), *(_READY_VIEWS if project.traits.closes_tasks else _READY_VIEWS[2:])]
+    ready = [
+        ("All tasks", ""),
+        *(_READY_VIEWS if project.traits.closes_tasks else _READY_VIEWS[2:]),
+    ]
     views = [
         (name, view_url(project, _keeping_look(address, text)), text == str(tasks) and not current)
         for name, text in ready
@@ -115,12 +118,14 @@ def _toolbar(address: Address) -> dict[str, Any]:
         "kept_by_filter": address.changed().pairs,
         "kept_by_columns": address.changed(columns=()).pairs,
         "usual_columns_url": address.columns and address.changed(columns=()).url(),
-        "chips": [
-            (term, address.changed(tasks=tasks.without(term)).url()) for term in tasks.terms
-        ],
+        "chips": [(term, address.changed(tasks=tasks.without(term)).url()) for term in tasks.terms],
         "cleared_url": address.changed(tasks=TaskFilter()).url(),
         "layouts": [
-            (title, address.changed(layout=name).url(), (address.layout or "table") == title.lower())
+            (
+                title,
+                address.changed(layout=name).url(),
+                (address.layout or "table") == title.lower(),
+            )
             for title, name in (("Table", ""), ("Grid", "grid"))
         ],
         "filter_groups": filter_menu.groups(project),
@@ -162,7 +167,9 @@ def _act(request: HttpRequest, address: Address) -> HttpResponse:
 @require_safe
 def count(request: HttpRequest, project: Project) -> JsonResponse:
     try:
-        return JsonResponse({"count": paging.count(project, Address.of(project, request.GET).tasks)})
+        return JsonResponse(
+            {"count": paging.count(project, Address.of(project, request.GET).tasks)}
+        )
     except InvalidError as error:
         return JsonResponse({"detail": error.message}, status=400)
 

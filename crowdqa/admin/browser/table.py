@@ -35,8 +35,7 @@ def context(address: Address, task_ids: Sequence[int]) -> dict[str, Any]:
         ],
         "columns": [(column, column in shown) for column in every],
         "headings": [
-            _heading(address, column)
-            for column in (columns.Column("id", "Id", "id", str), *shown)
+            _heading(address, column) for column in (columns.Column("id", "Id", "id", str), *shown)
         ],
         "is_grid": address.layout == "grid",
         "has_pictures": any(row.picture for row in found),

@@ -38,7 +38,9 @@ def context(task: Task, refused: Refused | None = None, *, everything: bool) -> 
         "explained": explained,
         "is_decidable": bool(decidable),
         "is_part": len(decidable) < sum(question.inferred for question in task.form.asked),
-        "answer_form": answer_form.of(task, values, refused and refused[1].problems, only=decidable),
+        "answer_form": answer_form.of(
+            task, values, refused and refused[1].problems, only=decidable
+        ),
         "current": next(iter(cells.values()), ""),  # Only a row of buttons marks it.
         "shown": {"at": at, "gold": " ".join(marks)},
     }

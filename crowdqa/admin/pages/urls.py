@@ -19,7 +19,9 @@ def patterns(site: AdminSite) -> list[URLPattern]:
 
 
 def _pattern(site: AdminSite, page: Page) -> URLPattern:
-    view = import_string(resolve_name(page.view if page.view.startswith(".") else f".{page.view}", __package__))
+    view = import_string(
+        resolve_name(page.view if page.view.startswith(".") else f".{page.view}", __package__)
+    )
 
     def with_project(request: HttpRequest, pk: int, **arguments: Any) -> Any:
         allowed = rights.projects(request.user, page.role).select_related("ledger", "model_state")

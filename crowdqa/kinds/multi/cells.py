@@ -1,5 +1,6 @@
 """A file writes a set of picks as their names joined by |, or as a list."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, ClassVar
 
@@ -38,6 +39,9 @@ class MultiCells(CellFormat):
     def settings(self, cells: Collection[str], options: Mapping[str, Any]) -> dict[str, Any]:
         limits = {name: options[name] for name in ("least", "most") if name in options}
         return {"choices": sorted({pick for cell in cells for pick in picks_of(cell)}), **limits}
+
+    def naming_pattern(self, choices: Sequence[str]) -> str:
+        return rf"(^|\|)({'|'.join(map(re.escape, choices))})(\||$)"
 
     def written(self, question: Question, value: Any) -> str:
         return SEPARATOR.join(value)

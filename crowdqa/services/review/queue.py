@@ -3,16 +3,15 @@
 from collections.abc import Mapping
 from typing import Any
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, QuerySet
 
-from ...models import Consensus, Estimate, Gold, Project, Task
+from ...models import Consensus, Gold, Project, Task
 from ..results import QuestionResult
 from ..tasks import gold, referrals
 from ..tasks.referrals import FLAGGED, REASONS, REQUESTED
 from . import claims
 
 __all__ = ["FLAGGED", "REASONS", "REQUESTED"]
-
 
 
 def counts(project: Project) -> dict[str, int]:

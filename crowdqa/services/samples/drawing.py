@@ -151,7 +151,9 @@ def unanswered(rows: QuerySet[SampleItem], user: Any = None) -> QuerySet[SampleI
     return rows.filter(independence.may_check(user, "task")) if user else rows
 
 
-def _begin(project: Project, question: Question | None, size: int, tasks: TaskFilter = EVERY_TASK) -> Question:
+def _begin(
+    project: Project, question: Question | None, size: int, tasks: TaskFilter = EVERY_TASK
+) -> Question:
     """Keep out other draws, and retire the strata that no longer describe the results."""
     if not 1 <= size <= MOST_TASKS:
         raise InvalidError("size", f"Give from 1 to {MOST_TASKS:,} tasks.")

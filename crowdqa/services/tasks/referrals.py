@@ -28,7 +28,7 @@ def doubted(project: Project) -> QuerySet[Consensus]:
 
 
 def requested(project: Project) -> QuerySet[ReviewRequest]:
-    """Return the requests that no decision has answered yet. Undoing one brings its request back."""
+    """Return the requests that no decision has answered yet. An undo brings one back."""
     since = Decision.objects.filter(task=OuterRef("task"), created_at__gte=OuterRef("created_at"))
     return project.review_requests.filter(~Exists(since.exclude(choice="")))
 

@@ -96,7 +96,7 @@ def _renamed(question: Question, value: str, renames: Mapping[str, str]) -> str:
     """Return a filter's value after a rename. It may be a choice, a parent or a whole answer."""
     if value in question.allowed:
         return renames.get(value, value)
-    if not (children := question.choices_under(value)):
+    if not (children := answers.choices_under(question, value)):
         return question.renamed(value, lambda name: renames.get(name, name))
     # A parent has a new name if all of its children have moved under the same one.
     moved = {renames.get(child, child).removesuffix(child[len(value) :]) for child in children}

@@ -15,6 +15,7 @@ from tests.site.helpers import (
     add_labels,
     content,
     fresh,
+    listed,
     new_project,
     picture,
     results,
@@ -50,17 +51,16 @@ def test_lists_show_consensus_difficulty_and_ability(staff, project):
     add_labels(project, [(0, "ann", "yes"), (0, "bo", "yes")])
     run_jobs(project)
     row, skill = results(project)["0"], project.workers.get(name="ann").skills.get()
-    page = staff.get(f"{ADMIN}/task/?project__id__exact={project.pk}&state={row.closed}").text
-    assert f"{int(1000 * row.confidence) / 10}%" in page
+    query = f"state={row.closed or 'open'}&columns=confidence&columns=difficulty"
+    page = staff.get(f"{ADMIN}/project/{project.pk}/tasks/?{query}").text
+    assert f"{int(100 * row.confidence)}%" in page
     assert f"{row.difficulty:+.2f}" in page
     assert f"{skill.ability:+.2f}" in staff.get(f"{ADMIN}/worker/{skill.worker_id}/change/").text
 
 
 def test_a_projects_list_holds_only_its_tasks(staff, project, owner):
     new_project("second", size=9, requester=owner)
-    assert (
-        staff.get(f"{ADMIN}/task/?project__id__exact={project.pk}").context["cl"].result_count == 4
-    )
+    assert listed(staff, project) == ["0", "1", "2", "3"]
 
 
 @pytest.mark.parametrize(

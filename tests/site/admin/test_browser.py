@@ -58,7 +58,7 @@ def walk(staff, response, link):
 
 def test_every_order_pages_through_each_task_once_in_both_directions(staff, project, monkeypatch):
     monkeypatch.setattr(paging, "SIZE", 4)
-    monkeypatch.setattr(paging, "NEARBY", 5)  # On PostgreSQL it then searches as in a large project.
+    monkeypatch.setattr(paging, "NEARBY", 5)  # PostgreSQL then takes the project as large.
     found = {}
     for query in (
         *("", "sort=-added", "sort=extra.s", "sort=-extra.s", "sort=confidence", "sort=-result"),
@@ -75,7 +75,14 @@ def test_every_order_pages_through_each_task_once_in_both_directions(staff, proj
     rows = results(project)
     sure = [rows[key].confidence for key in found["sort=confidence"]]
     assert sure == [*sorted(sure[:9]), None, None, None]
-    for query in ("sort=size", "after=9,1", "sort=id&after=0,1,1", "columns=x", "layout=x", "test="):
+    for query in (
+        "sort=size",
+        "after=9,1",
+        "sort=id&after=0,1,1",
+        "columns=x",
+        "layout=x",
+        "test=",
+    ):
         assert page(staff, project, f"tasks/?{query}").status_code == 400, query
 
 
@@ -138,7 +145,9 @@ def test_an_answer_goes_to_all_that_the_filter_takes_and_fits(staff, project):
 
 def test_tasks_sent_to_review_wait_there_until_they_are_decided(staff, api, owner, project):
     def waiting():
-        return [row["task"] for row in api.get("/projects/p/review?reason=requested").json()["results"]]
+        return [
+            row["task"] for row in api.get("/projects/p/review?reason=requested").json()["results"]
+        ]
 
     act(staff, "task", "review", project.tasks.filter(key__in=["t03", "t10", "t11"]))
     assert queue.take_next(project, owner).key == "t03"
@@ -157,7 +166,9 @@ def test_ticked_tasks_are_exported_and_a_wrong_filter_acts_on_nothing(staff, pro
     exported = content(staff.get(form.partition("?")[0], sent))
     assert re.findall(rb"\nt\d+", exported) == [b"\nt01", b"\nt04"]
     everything = {"action": "delete_selected", "select_across": "1", "post": "yes"}
-    assert staff.post(f"{ADMIN}/project/{project.pk}/tasks/?reslt=no", everything).status_code == 400
+    assert (
+        staff.post(f"{ADMIN}/project/{project.pk}/tasks/?reslt=no", everything).status_code == 400
+    )
     assert project.tasks.count() == 12
 
 
@@ -181,5 +192,7 @@ def test_a_view_keeps_the_order_and_the_columns_and_old_addresses_lead_here(staf
 
 def test_the_grid_shows_small_copies_of_uploaded_pictures(staff, project):
     tasks.save(task=Task(project=project, key="big", file=ContentFile(picture(900), "big.png")))
-    [source] = re.findall(r'<img src="([^"]+)" alt=""', page(staff, project, "tasks/?layout=grid").text)
+    [source] = re.findall(
+        r'<img src="([^"]+)" alt=""', page(staff, project, "tasks/?layout=grid").text
+    )
     assert Image.open(BytesIO(staff.get(source).content)).size == (400, 400)

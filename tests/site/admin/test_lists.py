@@ -10,12 +10,12 @@ from tests.site.helpers import Forms, add_labels, new_project
 
 def test_a_task_added_from_a_projects_tab_is_in_that_project(staff, owner, project):
     new_project("other", requester=owner)
-    tab = frame.list_url("task", project)
-    link = html.unescape(re.search(r'href="([^"]+)"[^>]*>\s*Add task', staff.get(tab).text)[1])
+    tab = frame.url("tasks", project)
+    link = html.unescape(re.search(r'href="([^"]+)"[^>]*>\s*Add a task', staff.get(tab).text)[1])
     form = Forms(staff.get(link).text).data
     another = staff.post(link, {**form, "key": "one", "_addanother": "1"}).url
     form = Forms(staff.get(another).text).data
-    assert staff.post(another, {**form, "key": "two"}).url == tab
+    assert staff.post(another, {**form, "key": "two"}, follow=True).redirect_chain[-1][0] == tab
     assert project.tasks.filter(key__in=["one", "two"]).count() == 2
 
 

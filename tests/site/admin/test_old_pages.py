@@ -159,7 +159,7 @@ def test_select_all_asks_once_with_the_cost_and_sends_no_list_of_ids(staff, owne
     assert "stays owed for them: 0.50" in asked
     agreed = Forms(asked).data
     add_labels(project, [(5, "bo", "no")])
-    url = f"{ADMIN}/task/?project__id__exact={project.pk}"
+    url = f"{ADMIN}/project/{project.pk}/tasks/"
     again = staff.post(url, agreed).text
     assert ("selection changed" in again, project.tasks.count()) == (True, 1100)
     staff.post(url, Forms(again).data)
@@ -191,7 +191,7 @@ def test_every_action_takes_a_selection_of_many_batches(staff, owner, model, act
     if action == "clear_gold":
         gold.put(project, {(pk, 0): gold.Known("yes") for pk in ids})
     rows = getattr(project, f"{model}s")
-    asked = act(staff, model, action, rows.all()[:1], select_across=1).text
-    assert "1,000" in asked
-    staff.post(f"{ADMIN}/{model}/?project__id__exact={project.pk}", Forms(asked).data)
+    asked = act(staff, model, action, rows.all()[:1], select_across=1)
+    assert "1,000" in asked.text
+    staff.post(asked.wsgi_request.get_full_path(), Forms(asked.text).data)
     assert rows.filter(**done).count() == 1000

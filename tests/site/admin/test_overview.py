@@ -14,6 +14,7 @@ from tests.site.helpers import (
     answer,
     ask,
     fresh,
+    keys_on,
     new_project,
     page,
     run_jobs,
@@ -48,9 +49,8 @@ def test_each_cell_of_the_confusion_matrix_opens_its_tasks(staff, project):
     run_jobs(project)
     shown = page(staff, project, "overview/").context
     opened = {
-        (result, cell.said, cell.labels): sorted(
-            task.key
-            for task in staff.get(f"{shown['tasks_url']}&{cell.query}").context["cl"].result_list
+        (result, cell.said, cell.labels): keys_on(
+            staff.get(f"{shown['tasks_url']}&{cell.query}", follow=True)
         )
         for result, row in shown["charts"][0].confusion
         for cell in row

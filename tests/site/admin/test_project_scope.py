@@ -25,7 +25,7 @@ def list_url(model, project):
 
 @pytest.mark.parametrize(
     ("model", "query"),
-    [("task", "&state=open&q=Task"), ("worker", "&q=ann"), ("label", "&q=ann"), ("task", "&o=1")],
+    [("worker", "&q=ann"), ("label", "&q=ann"), ("worker", "&o=1")],
 )
 def test_no_link_on_a_projects_list_shows_another_projects_rows(
     staff, project, other, model, query
@@ -39,31 +39,30 @@ def test_no_link_on_a_projects_list_shows_another_projects_rows(
 
 
 def test_a_filter_that_cannot_be_applied_never_widens_the_list(staff, project, other):
-    response = staff.get(list_url("task", project) + "&priority=high", follow=True)
-    assert response.redirect_chain[-1][0] == list_url("task", project)
+    response = staff.get(list_url("worker", project) + "&spent=much", follow=True)
+    assert response.redirect_chain[-1][0] == list_url("worker", project)
     assert "could not be applied" in response.text
-    for url in (list_url("task", project) + "&state=shut", f"{ADMIN}/task/?project__id__exact="):
-        assert staff.get(url).context["cl"].result_count == 0
+    assert staff.get(f"{ADMIN}/worker/?project__id__exact=").context["cl"].result_count == 0
+    assert staff.get(f"{ADMIN}/task/?project__id__exact=").url == f"{ADMIN}/project/"
 
 
-@pytest.mark.parametrize("model", [Task, Worker])
-def test_the_list_of_all_projects_takes_no_bulk_action(staff, project, other, model):
+def test_the_list_of_all_projects_takes_no_bulk_action(staff, project, other):
     def state():
         return [list(table.objects.order_by("pk").values()) for table in (Task, Worker, Label)]
 
-    url, before = f"{ADMIN}/{model._meta.model_name}/", state()
+    url, before = f"{ADMIN}/worker/", state()
     listed = staff.get(url)
     assert 'name="action"' not in listed.text
     assert "column-project" in listed.text
-    for action in admin.site.get_model_admin(model).actions:
-        everything = {"select_across": "1", "_selected_action": model.objects.first().pk}
+    for action in admin.site.get_model_admin(Worker).actions:
+        everything = {"select_across": "1", "_selected_action": Worker.objects.first().pk}
         response = staff.post(url, {"action": action, "post": "yes", **everything}, follow=True)
         assert "Nothing was done" in response.text
     assert state() == before
 
 
 def test_select_all_names_its_project_and_stays_in_it(staff, project, other):
-    url = list_url("task", project)
+    url = f"{ADMIN}/project/{project.pk}/tasks/"
     chosen = {"action": "delete_selected", "select_across": "1", "index": "0"}
     asked = staff.post(url, {**chosen, "_selected_action": other.tasks.first().pk}).text
     assert "in the project <strong><bdi>p</bdi></strong>" in asked

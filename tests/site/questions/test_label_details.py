@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from importlib import import_module
 from pathlib import Path
 from types import SimpleNamespace
@@ -15,7 +16,7 @@ from crowdqa import migrations
 from crowdqa.models import Project
 from crowdqa.services.transfer import staging
 from crowdqa.services.work import routing
-from tests.site.helpers import ADMIN, FIRST_CELL, content, page, run_jobs
+from tests.site.helpers import FIRST_CELL, content, page, run_jobs
 from tests.site.questions.forms import answer, consensus, give, lease, revise
 from tests.site.questions.test_pairs import PAIR, pair
 
@@ -31,8 +32,7 @@ def test_labels_are_still_counted_after_a_required_question_is_added(api, staff,
     assert (result["labels"], result["closed"], result["answers"]["rude"]["labels"]) == (2, None, 0)
     rows = csv.DictReader(io.StringIO(content(api.get("/projects/p/consensus.csv")).decode()))
     assert [row["labels"] for row in rows] == ["2", "0"]
-    listed = staff.get(f"{ADMIN}/task/?project__id__exact={project.pk}").text
-    assert '<td class="field-label_count">2</td>' in listed
+    assert re.search(r'cq-is-number">\s*2\s*<', page(staff, project, "tasks/?columns=labels").text)
     assert page(staff, project, "overview/").status_code == 200
 
     # The older labels take no place, so the task still needs two that answer both questions.

@@ -11,7 +11,7 @@ from crowdqa.admin.pages import frame
 from crowdqa.models import Prediction
 from crowdqa.services import projects
 from crowdqa.services.reports import budget_forecast
-from tests.site.helpers import ADMIN, Forms, fresh, joined, page, run_jobs
+from tests.site.helpers import ADMIN, Forms, fresh, joined, keys_on, page, run_jobs
 from tests.site.questions.forms import give, revise
 
 SPAM = {"name": "spam", "choices": ["no", "yes"]}
@@ -38,11 +38,7 @@ def words(html):
 
 
 def listed(staff, project, model="task", query=""):
-    return staff.get(f"{frame.list_url(model, project)}&{query}")
-
-
-def keys(response):
-    return [str(row) for row in response.context["cl"].result_list]
+    return staff.get(f"{frame.list_url(model, project)}&{query}", follow=True)
 
 
 @pytest.mark.parametrize("path", ["task/{task}/change/", "project/{project}/review/{task}/?all=1"])
@@ -78,17 +74,16 @@ def test_each_question_has_its_charts_and_their_cells_open_its_tasks(staff, two)
     for charts, expected in ((spam, ["0", "1", "2"]), (rude, ["1", "3", "5", "7", "9", "11"])):
         cell = next(cell for cell in dict(charts.confusion)["yes"] if cell.said == "yes")
         opened = listed(staff, two, query=cell.query)
-        assert keys(opened) == expected
-        assert f"By question All {charts.question.name}" in words(opened.text)
-    assert not keys(listed(staff, two, query="question=9&answer=yes"))
-    assert len(keys(listed(staff, two, query="said=very"))) == 12
+        assert keys_on(opened) == expected
+        assert f"Result ({charts.question.name}) is" in words(opened.text)
+    assert not keys_on(listed(staff, two, query="question=9&answer=yes"))
+    assert len(keys_on(listed(staff, two, query="said=very"))) == 12
 
 
 def test_the_task_list_shows_and_sorts_by_each_questions_result(staff, two):
-    by_rude = listed(staff, two, query="o=-4")
-    assert re.findall('"field-answer">(\\w+)', by_rude.text)[:2] == ["yes", "yes"]
-    assert keys(by_rude)[:6] == ["1", "3", "5", "7", "9", "11"]
-    assert "yes · no" in staff.get(f"{ADMIN}/task/").text
+    by_rude = page(staff, two, "tasks/?sort=-result.rude")
+    assert re.findall('"cq-result"><bdi>(\\w+)', by_rude.text)[:2] == ["no", "yes"]
+    assert keys_on(by_rude)[:6] == ["11", "9", "7", "5", "3", "1"]
 
 
 def test_the_workers_list_goes_by_every_question(staff, two):
@@ -108,8 +103,8 @@ def test_the_forecast_is_the_same_in_any_order_of_questions(two):
 def test_more_rows_take_no_more_queries(api, staff, two):
     def counts():
         task = two.tasks.get(key="1")
-        lists = [frame.list_url(model, two) for model in ("task", "worker", "label")]
-        for url in (*lists, f"{ADMIN}/task/", f"{ADMIN}/task/{task.pk}/change/"):
+        lists = [frame.list_url(model, two) for model in ("worker", "label")]
+        for url in (*lists, frame.url("tasks", two), f"{ADMIN}/task/{task.pk}/change/"):
             with CaptureQueriesContext(connection) as queries:
                 assert staff.get(url).status_code == 200
             yield len(queries)

@@ -11,6 +11,7 @@ from ....kinds import Question
 from ....models import Estimate, Project
 from ...errors import InvalidError
 from .. import extra_columns
+from ..filters.answers import is_ordered
 from ..filters.progress import DIFFICULTY
 from ..filters.terms import CONSENSUS, ROWS, TASK, Path, Scope
 from ..task_filter import blank_term
@@ -88,7 +89,7 @@ def _by_column(project: Project, column: str) -> tuple[Part, ...]:
 
 
 def _result(question: Question) -> Any:
-    if not question.is_ordered:
+    if not is_ordered(question):
         return _start("label")
     if not question.allowed:
         return AsNumber(F("label"))

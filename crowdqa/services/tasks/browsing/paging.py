@@ -140,7 +140,7 @@ def _next(project: Project, tasks: TaskFilter, walk: _Walk, size: int) -> list[_
 
     PostgreSQL would walk the tasks in order until it had enough, trying the filter on each. That is
     quick if many pass, and takes seconds if few of a million do, which it can seldom foresee. So it
-    walks only the nearby tasks. If those don't fill the page, it finds all that pass and sorts them.
+    walks only the nearby tasks. If those don't fill the page, it sorts all that pass.
     """
     part = walk.part
     condition = tasks.condition(part.path)

@@ -10,7 +10,7 @@ from django.db.models import F, Q, QuerySet
 from django.db.models.lookups import GreaterThan, In, Regex
 
 from ....db.lookups import AsNumber, Holds
-from ....kinds import Question, not_a_choice
+from ....kinds import Question, not_a_choice, tree
 from ....models import Estimate, Gold, Label, Prediction, Project, Task
 from .terms import (
     BOUNDS,
@@ -29,10 +29,28 @@ from .terms import (
 _MOST_SUGGESTED = 2000
 
 
+def is_ordered(question: Question) -> bool:
+    """Return whether a question's answers lie on a scale."""
+    return "score" in question.columns
+
+
+def choices_under(question: Question, name: str) -> list[str]:
+    """Return the choices that a name stands for: itself, and any below it in a tree."""
+    below = name + tree.SEPARATOR
+    return [
+        c for c in question.allowed if c == name or (question.may_be_tree and c.startswith(below))
+    ]
+
+
+def _choices(project: Project, term: Term) -> list[str]:
+    question = term.asked
+    return tree.with_branches(question.allowed) if question.levels > 1 else question.allowed
+
+
 def _tests_of_answers(question: Question) -> Sequence[Test]:
     if not question.inferred:
         return (Test.CONTAINS, *EQUALITY)
-    return (*EQUALITY, *BOUNDS) if question.is_ordered else EQUALITY
+    return (*EQUALITY, *BOUNDS) if is_ordered(question) else EQUALITY
 
 
 def _tests_of_results(question: Question) -> Sequence[Test]:
@@ -48,7 +66,7 @@ def _clean(project: Project, term: Term, value: str) -> str:
         return value
     if not question.inferred or (term.test in EQUALITY and not value):
         return value
-    if question.choices_under(value):
+    if term.test in EQUALITY and choices_under(question, value):
         return value
     try:
         question.check(cell := question.read(value))
@@ -70,10 +88,10 @@ def _matches(cell: Any, term: Term, values: Sequence[str]) -> Q:
         return number_is(AsNumber(cell), term)
     if term.test in BOUNDS:
         return Q(In(cell, [level for value in values for level in _levels(term, value)]))
-    names = [name for value in values for name in question.choices_under(value)]
-    if not (pattern := names and question.naming_pattern(names)):
+    names = [name for value in values for name in choices_under(question, value)]
+    if not (pattern := names and question.cell_format.naming_pattern(names)):
         return Q(In(cell, list(dict.fromkeys([*names, *values]))))
-    whole = [value for value in values if not question.choices_under(value)]
+    whole = [value for value in values if not choices_under(question, value)]
     return either(Regex(cell, pattern), *([In(cell, whole)] if whole else []))
 
 
@@ -189,7 +207,7 @@ def _of_answers(name: str, caption: str, rows: Any, **more: Any) -> Subject:
         _answered(rows),
         _clean,
         About.QUESTION,
-        suggest=lambda project, term: term.asked.choices_and_parents,
+        suggest=_choices,
         **{"tests_for": _tests_of_results, **more},
     )
 

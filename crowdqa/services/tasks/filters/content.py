@@ -71,7 +71,9 @@ def _column(scope: Scope, term: Term) -> Q:
 def _common_values(project: Project, term: Term) -> list[str]:
     latest = project.tasks.annotate(value=extra_columns.value_of(term.about)).order_by("-pk")
     values = Counter(latest.values_list(Left("value", _LONGEST_SUGGESTED), flat=True)[:_SAMPLED])
-    return [text for text, _ in values.most_common(_SUGGESTED) if 0 < len(text) < _LONGEST_SUGGESTED]
+    return [
+        text for text, _ in values.most_common(_SUGGESTED) if 0 < len(text) < _LONGEST_SUGGESTED
+    ]
 
 
 def _numbers(project: Project, term: Term, value: str) -> str:

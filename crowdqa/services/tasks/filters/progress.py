@@ -180,7 +180,9 @@ SUBJECTS = (
     Subject(
         "labels", "Number of labels", (*EQUALITY, *BOUNDS), _of_consensus("labels"), input="number"
     ),
-    Subject("priority", "Priority", (*EQUALITY, *BOUNDS), _of_consensus("priority"), input="number"),
+    Subject(
+        "priority", "Priority", (*EQUALITY, *BOUNDS), _of_consensus("priority"), input="number"
+    ),
     Subject(
         "changed", "Changed", (Test.IS, *BOUNDS), _of_consensus("updated_at", time_is), input="date"
     ),

@@ -17,6 +17,7 @@ from django.db import connection, transaction
 from django.test import Client
 from django.urls import URLResolver, get_resolver, resolve
 
+from crowdqa.admin.browser.actions import ACTIONS
 from crowdqa.api import api
 from crowdqa.formats import OutputRecord, TaskRecord
 from crowdqa.models import Counter, Delivery, Task
@@ -42,6 +43,7 @@ SECRET = "Xyzzy"
 Row = namedtuple("Row", "method path allowed data shows", defaults=[None, SECRET])
 A, P = "/admin/crowdqa", "/api/v1/projects/p"
 IN_PROJECT = "?project__id__exact={project}"
+TASKS = f"{A}/project/{{project}}/tasks/"
 
 
 def stock(model, view, *, add=(), change=(), delete=(), form=None):
@@ -64,10 +66,10 @@ def action(model, name, row=None):
         "post": "yes",
         "confirmed": "1",
         "priority": "1",
+        "answer_0": "no",
     }
-    return Row(
-        "POST", f"{A}/{model}/{IN_PROJECT if model in ('task', 'worker') else ''}", OWNER, data
-    )
+    lists = {"task": TASKS, "worker": f"{A}/worker/{IN_PROJECT}"}
+    return Row("POST", lists.get(model, f"{A}/{model}/"), OWNER, data)
 
 
 SETTINGS = {
@@ -117,7 +119,19 @@ TABLE = [
     Row("POST", "/work/p/skipped/", WORKER, {}),
     Row("GET", "/media/{stored}", set()),
     *stock("project", TEAM, add=REQUESTERS, change=OWNER, delete=OWNER, form=SETTINGS),
-    *stock("task", TEAM, add=REQUESTERS, change=OWNER, delete=OWNER, form={"key": "new"}),
+    *stock("task", TEAM, add=REQUESTERS, change=OWNER, delete=OWNER, form={"key": "new"})[1:],
+    Row("GET", f"{A}/task/{IN_PROJECT}", set()),  # It only redirects.
+    *(Row("GET", TASKS + rest, TEAM) for rest in ("", "?open={task}", "{task}/small/")),
+    Row("GET", f"{TASKS}values/?name=worker", TEAM),
+    Row("GET", f"{TASKS}count/", TEAM, shows="count"),
+    Row("POST", f"{TASKS}{{task}}/", TEAM, {"label": "no"}),
+    Row("POST", f"{A}/project/{{other}}/tasks/{{task}}/", set(), {"label": "no"}),
+    Row("POST", f"{TASKS}views/", OWNER, {"name": "new"}),
+    Row("GET", f"{P}/views", OWNER),
+    Row("PUT", f"{P}/views/new", OWNER, {"filter": "state=open"}),
+    Row("DELETE", f"{P}/views/{SECRET}", OWNER),
+    *(action("task", name, "gold") for name in ("answer", "review", "withdraw")),
+    action("task", "export")._replace(allowed=set()),  # It only redirects.
     *stock("token", OWNER, add=REQUESTERS, change=OWNER, delete=OWNER, form={"note": "new"}),
     *stock("worker", OWNER),
     *stock("label", OWNER),
@@ -358,6 +372,8 @@ def world(owner, make_requester, django_user_model):
     tasks.save(task=lesson, new_gold={0: "no"})
     project.labels.filter(task__key="1").update(guidelines=1)
     project.flags.create(task=gold, worker=project.workers.get(name=SECRET), reason="other")
+    project.review_requests.create(task=gold)
+    project.views.create(name=SECRET)
     projects.update(project=project, instructions=SECRET)
     run_jobs(project)
     audits.start(project=project, size=1)
@@ -517,6 +533,7 @@ def test_every_route_and_action_has_a_row(world, rf, admin_user):
         if model._meta.app_label == "crowdqa"
         for name in model_admin.get_actions(request)
     }
+    actions |= {(TASKS, action.name) for action in ACTIONS}
     assert actions == {
         (row.path.split("?")[0], row.data["action"])
         for row in TABLE

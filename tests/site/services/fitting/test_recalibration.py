@@ -10,7 +10,7 @@ from crowdqa.formats import PredictionRecord, TaskRecord
 from crowdqa.services.fitting import job
 from crowdqa.services.predictions import predictions
 from crowdqa.services.tasks import relabelling, tasks
-from crowdqa.services.transfer import confidence_filter
+from crowdqa.services.tasks.task_filter import TaskFilter
 from tests.site.helpers import add_labels, fresh, new_project, page
 from tests.site.services.samples.checkers import add_batch, check, truth
 
@@ -21,7 +21,8 @@ def confidence(project, numbers):
 
 
 def sure_of(project, least):
-    return project.consensuses.filter(confidence_filter.at_least(fresh(project), least)).count()
+    sure = TaskFilter.parse(fresh(project), f"min_confidence={least}")
+    return project.tasks.filter(sure.condition()).count()
 
 
 @pytest.fixture(autouse=True)

@@ -15,7 +15,11 @@ from tests.site.helpers import content, fresh, listed, run_jobs
 
 P = "/projects/f"
 QUESTIONS = [
-    {"name": "topic", "kind": "choice", "choices": ["Bill / Refund", "Bill / Tax", "Bills", "Post"]},
+    {
+        "name": "topic",
+        "kind": "choice",
+        "choices": ["Bill / Refund", "Bill / Tax", "Bills", "Post"],
+    },
     {"name": "tags", "kind": "multi", "choices": ["a", "ab", "c++"]},
     {"name": "stars", "kind": "rating", "choices": ["poor", "fair", "good"]},
     {"name": "size", "kind": "rating", "low": 0, "high": 100},

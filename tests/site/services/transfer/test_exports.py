@@ -6,7 +6,15 @@ import io
 import pytest
 from django.utils.http import urlencode
 
-from tests.site.helpers import ADMIN, Forms, add_labels, content, new_project, page, run_jobs
+from tests.site.helpers import (
+    Forms,
+    add_labels,
+    content,
+    listed,
+    new_project,
+    page,
+    run_jobs,
+)
 
 ODD = ["7", 'a"b.c', "x=y", "$[0]", "null"]
 
@@ -61,17 +69,15 @@ def test_an_extra_columns_value_finds_tasks_everywhere(api, staff, project, colu
         assert {row["task"] for row in table(api.get(f"/projects/p/labels.csv?{query}"))} == set(
             keys
         ) - {"clip"}
-        listed = staff.get(f"{ADMIN}/task/?project__id__exact={project.pk}&{query}")
-        assert [task.key for task in listed.context["cl"].result_list] == keys
+        assert listed(staff, project, query) == keys
     run_jobs(project)
     rows = api.get(f"/projects/p/shares?{urlencode({'by': column})}").json()
     assert {row["group"]: row["tasks"] for row in rows} == {None: 3, "web": 2, "true": 1}
 
 
-def test_search_reads_extra_values_and_a_wrong_column_finds_nothing(api, staff, project):
+def test_search_reads_extra_values_and_a_wrong_column_is_refused(api, staff, project):
     assert len(api.get("/projects/p/tasks?search=WEB").json()["results"]) == 2
     assert api.get("/projects/p/tasks?search=source").json()["results"] == []
-    assert staff.get(f"{ADMIN}/task/?q=web").context["cl"].result_count == 2
+    assert listed(staff, project, "search=web") == ["t0", "t1"]
     assert "'sauce' is not one of" in api.get("/projects/p/consensus.csv?extra=sauce=web").text
-    for query in ("extra=sauce=web", f"extra=sauce=web&project__id__exact={project.pk}"):
-        assert staff.get(f"{ADMIN}/task/?{query}").context["cl"].result_count == 0
+    assert page(staff, project, "tasks/?extra=sauce=web").status_code == 400

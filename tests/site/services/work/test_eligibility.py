@@ -25,7 +25,6 @@ from tests.site.helpers import (
     fresh,
     joined,
     new_project,
-    page,
     present_task,
     run_jobs,
 )
@@ -156,7 +155,7 @@ def test_whoever_adds_tasks_to_a_finished_project_is_told_and_can_reopen_it(
     call_command("crowdqa_import", "p", str(path))
     assert "nobody gets the 8 tasks" in capsys.readouterr().err
     tabs = {"Import": frame.url("upload", project), "Invite": frame.url("invite", project)}
-    tabs["Tasks"] = page(staff, project, "overview/").context["tasks_url"]
+    tabs["Tasks"] = frame.url("tasks", project)
     for tab in ("Import", "Tasks", "Invite"):
         shown = text(staff.get(tabs[tab]))
         assert "Nobody gets the 8 tasks" in shown

@@ -1,0 +1,102 @@
+import django.db.models.deletion
+import django.utils.timezone
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    dependencies = [
+        ("crowdqa", "0001_squashed_0029_new_site"),
+    ]
+
+    operations = [
+        migrations.AddField(
+            model_name="estimate",
+            name="agreement",
+            field=models.FloatField(null=True),
+        ),
+        migrations.AddField(
+            model_name="estimate",
+            name="models_differ",
+            field=models.BooleanField(db_default=False),
+        ),
+        migrations.AddField(
+            model_name="task",
+            name="added_at",
+            field=models.DateTimeField(editable=False, null=True),
+        ),
+        migrations.AlterField(
+            model_name="sample",
+            name="purpose",
+            field=models.CharField(
+                choices=[
+                    ("accuracy", "Accuracy"),
+                    ("audit", "Audit"),
+                    ("certification", "Certification"),
+                    ("models", "Models"),
+                    ("filter", "Filter"),
+                ],
+                default="audit",
+                max_length=13,
+            ),
+        ),
+        migrations.CreateModel(
+            name="ReviewRequest",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="review_requests",
+                        to="crowdqa.project",
+                    ),
+                ),
+                (
+                    "task",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="review_request",
+                        to="crowdqa.task",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="View",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=200)),
+                ("filter", models.TextField(blank=True)),
+                ("sort", models.TextField(blank=True)),
+                ("columns", models.JSONField(default=list)),
+                ("layout", models.CharField(blank=True, max_length=5)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="views",
+                        to="crowdqa.project",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        models.F("project"), models.F("name"), name="crowdqa_view_name"
+                    )
+                ],
+            },
+        ),
+    ]
