@@ -12,7 +12,6 @@ from ..models import Project, Task
 from ..services.errors import InvalidError
 from ..services.forms import shorthand
 from ..services.tasks import gold, media, tasks
-from ..services.tasks.task_checks import MOST_PRIORITY
 from ..services.tasks.task_diffs import ASK_ON_EDIT
 from ..web import answer_form
 from .forms import LinesField
@@ -166,7 +165,3 @@ def _several_picks(question: Question) -> str:
     """Explain how to type an answer that is a list, if the question takes one."""
     takes_a_list = isinstance(question.posted([""]), list)
     return " Several picks are joined by |, and [] is none of them." if takes_a_list else ""
-
-
-class PriorityForm(forms.Form):
-    priority = forms.IntegerField(initial=1, min_value=-MOST_PRIORITY, max_value=MOST_PRIORITY)

@@ -64,12 +64,12 @@ def test_a_choice_is_renamed_while_a_worker_labels(admin, browser, make_project,
     expect(worker.get_by_role("button", name="Agreed")).to_be_visible()
     assert [row["label"] for row in embedded.table(f"{slug}-2", "labels")] == ["Agreed"] * 2
     open_tab(admin, "Tasks")
-    admin.locator("#action-toggle").check()
-    admin.get_by_label("Action:").select_option("delete_selected")
-    admin.get_by_role("button", name="Go").click()
+    admin.get_by_label("Tick all on this page").check()
+    admin.get_by_label("More actions").click()
+    admin.get_by_role("button", name="Delete").click()
     expect(admin.get_by_text("Labels: 2")).to_be_visible()
     check_accessible(admin)
-    admin.get_by_role("button", name="Delete").click()
+    admin.get_by_role("dialog").get_by_role("button", name="Delete").click()
     expect(admin.get_by_text("Deleted.")).to_be_visible()
 
 

@@ -122,7 +122,13 @@ def test_the_main_job_leaves_the_host_as_it_was(host):
     rows = host.api(host.token).get("/projects/tone/consensus").json()["results"]
     assert [row["label"] for row in rows] == list(TONES.values())
     assert host.api(host.strangers_token).get("/projects/tone").status_code == 404
-    for page in ("project/", "project/1/overview/", "project/1/change/", "task/", "token/"):
+    for page in (
+        "project/",
+        "project/1/overview/",
+        "project/1/change/",
+        "project/1/tasks/",
+        "token/",
+    ):
         response = staff.get(f"/office/crowdqa/{page}").raise_for_status()
         assert ("The shop" in response.text, response.history) == (True, [])
     assert "Content-Security-Policy" not in staff.get("/office/").headers

@@ -17,23 +17,51 @@ def second_tab(admin):
     page.close()
 
 
-def test_clearing_the_filters_and_deleting_all_leaves_other_projects_alone(
+def test_tasks_are_found_decided_by_the_keyboard_and_deleted_in_the_browser(
     admin, make_project, embedded, slug
 ):
     make_project([{"text": "Kept"}], f"{slug}-other")
-    make_project([{"text": f"Task {n}"} for n in range(101)])
+    make_project([{"text": f"Task {n}"} for n in range(110)])
+    labels = [
+        {"task": str(n), "worker": worker, "label": "No" if n % 2 else "Yes"}
+        for n in range(110)
+        for worker in "ab"
+    ]
+    embedded.post(f"/projects/{slug}/labels", labels)
+    embedded.wait_for_model(slug)
     open_tab(admin, "Tasks")
-    admin.locator("#changelist-filter").get_by_role("link", name="Open", exact=True).click()
-    expect(admin.get_by_role("link", name="Show all").first).to_be_visible()
-    admin.get_by_role("link", name="Clear all filters").click()
-    expect(admin.get_by_role("heading", name=slug)).to_be_visible()
     admin.wait_for_load_state()
-    admin.locator("#action-toggle").check()
-    admin.get_by_text("Select all 101 tasks").click()
-    admin.locator("[name=action]").select_option("delete_selected")
-    admin.locator(".actions button").click()
-    expect(admin.get_by_text(f"only in the project {slug}")).to_be_visible()
+    admin.keyboard.press("+")
+    admin.locator("select[name=value]").select_option("No")
+    check_accessible(admin)
+    button(admin, "Add the condition").click()
+    expect(admin.locator("#count")).to_have_text("55 tasks")
+    admin.wait_for_load_state()
+
+    heading, first = admin.locator("#pane header h2"), admin.locator("#rows tr").first
+    for key, opened, shown in (("j", 1, "No"), ("1", 3, "Yes gold"), ("u", 1, "No")):
+        admin.keyboard.press(key)
+        expect(heading).to_have_text(f"Task {opened}")
+        expect(admin.locator("#pane")).not_to_have_attribute("aria-busy", "true")
+        if key != "u":  # After an undo, the result may still be on its way back.
+            expect(first.locator(".cq-result")).to_have_text(shown)
+    expect(first).not_to_contain_text("gold")
+    check_accessible(admin)
+    admin.get_by_role("link", name="99", exact=True).click()
+    expect(heading).to_have_text("Task 99")
+    admin.keyboard.press("ArrowDown")
+    expect(heading).to_have_text("Task 101")
+    expect(admin.locator("#rows tr")).to_have_count(5)
+
+    admin.get_by_label("Remove the condition").click()
+    expect(admin.locator("#count")).to_have_text("110 tasks")
+    admin.wait_for_load_state()
+    admin.get_by_label("Tick all on this page").check()
+    admin.get_by_label("All 110 in this list").check()
+    admin.get_by_label("More actions").click()
     button(admin, "Delete").click()
+    expect(admin.get_by_role("dialog")).to_contain_text(f"every task in the project {slug}")
+    button(admin.get_by_role("dialog"), "Delete").click()
     expect(admin.get_by_text("There is nothing here yet")).to_be_visible()
     assert len(embedded.table(f"{slug}-other", "consensus")) == 1
 
@@ -66,8 +94,7 @@ def test_two_tabs_edit_the_questions_and_an_export_names_a_filter_it_cannot_appl
 
     embedded.wait_for_model(slug)
     open_tab(admin, "Tasks")
-    cells = admin.locator(".field-answer, .field-label_count")
-    expect(cells).to_have_text(["-", "Sure", "-", "-", "1"])
+    expect(admin.locator("td.cq-is-sure_result")).to_contain_text(["", "Sure", "", ""])
     open_tab(admin, "Export")
     admin.get_by_label("Table").select_option("workers")
     admin.get_by_label("Minimum confidence").fill("0.9")
@@ -83,7 +110,8 @@ def test_undo_names_its_task_and_the_page_then_catches_up(admin, make_project, e
     embedded.post(f"/projects/{slug}/labels", labels)
     embedded.wait_for_model(slug)
     open_tab(admin, "Tasks")
-    admin.locator(".field-key a").click()
+    admin.get_by_role("link", name="0", exact=True).click()
+    admin.get_by_role("link", name="Edit", exact=True).click()
     admin.get_by_role("link", name="Decide its answer").click()
     admin.locator("#answer button[value=No]").click()
     embedded.wait_for_model(slug)

@@ -10,7 +10,7 @@ from ...models import Decision, Task
 from ...services.errors import AnswersError
 from ...services.review import decisions, explanations, queue
 from ...services.review.explanations import Answered, Explanation
-from ...web import answer_form
+from ...web import answer_form, drawings
 from . import frame
 
 # What was typed into the form, and why it was refused.
@@ -31,6 +31,7 @@ def context(task: Task, refused: Refused | None = None, *, everything: bool) -> 
     cells = {one.result.question.id: one.gold.cell or one.result.label for one in explained}
     values = refused[0] if refused else answer_form.values_of(task.form, cells)
     decidable = [one.result.question for one in explained if one.result.question.inferred]
+    layers = {one.result.question.id: drawings.layers(one) for one in explained}
     return {
         "task": task,
         "subject": frame.subject(task),
@@ -39,7 +40,7 @@ def context(task: Task, refused: Refused | None = None, *, everything: bool) -> 
         "is_decidable": bool(decidable),
         "is_part": len(decidable) < sum(question.inferred for question in task.form.asked),
         "answer_form": answer_form.of(
-            task, values, refused and refused[1].problems, only=decidable
+            task, values, refused and refused[1].problems, only=decidable, layers=layers
         ),
         "current": next(iter(cells.values()), ""),  # Only a row of buttons marks it.
         "shown": {"at": at, "gold": " ".join(marks)},

@@ -62,7 +62,7 @@ class ExportForm(forms.Form):
     def clean(self) -> None:
         if self.errors:
             return
-        if unknown := sorted(self.data.keys() - self.base_fields.keys()):
+        if unknown := sorted(self.data.keys() - {*self.base_fields, "csrfmiddlewaretoken"}):
             raise forms.ValidationError(f"{unknown[0][:100]!r} is not an option of an export.")
         if self.cleaned_data.get("value") and not self.cleaned_data["column"]:
             self.add_error("column", "Choose the column that must have this value.")

@@ -1,6 +1,5 @@
 """The review queue. Its place is in the query string, so that every page can be reloaded."""
 
-from contextlib import suppress
 from typing import Any
 
 from django import forms
@@ -8,16 +7,14 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
-from django.utils import timezone
 from django.utils.http import urlencode
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from ...models import Project, Task
 from ...services.errors import AnswersError, ConflictError, InvalidError
-from ...services.review import decisions, explanations, queue
-from ...services.review.explanations import Answered, Explanation
-from ...web import answer_form, drawings
-from . import frame
+from ...services.review import decisions, queue
+from ...web import answer_form
+from . import deciding, frame
 
 
 class PlaceForm(forms.Form):
@@ -51,34 +48,18 @@ def decide(request: HttpRequest, project: Project, task_id: int) -> HttpResponse
     place.pop("decided", None)
     if request.method != "POST":
         return _page(request, project, task, queue.counts(project), place, place)
-    shown, typed = _shown(request), answer_form.posted(task.form, request.POST)
     try:
-        if "dismiss" in request.POST:
-            made = decisions.dismiss_flags(
-                task=task, user=request.user, shown_at=shown.get("shown_at")
-            )
-        else:
-            made = decisions.decide(task=task, answers=typed, user=request.user, **shown)
+        made = deciding.record(request, task)
     except AnswersError as error:
         if answer_form.of(task):  # A row of buttons has no inputs to keep or to mark.
-            return _page(
-                request, project, task, queue.counts(project), place, place, (typed, error)
-            )
+            refused = answer_form.posted(task.form, request.POST), error
+            return _page(request, project, task, queue.counts(project), place, place, refused)
         messages.error(request, error.message)
         return redirect(_task_url(project, task.pk, place))
     except (ConflictError, InvalidError) as error:
         messages.error(request, getattr(error, "message", str(error)))
         return redirect(_task_url(project, task.pk, place))
     return redirect(_queue_url(project, place if made else {**place, "decided": task.pk}))
-
-
-def _shown(request: HttpRequest) -> dict[str, Any]:
-    """Return when the reviewer's page was rendered and what gold it had, from the address."""
-    with suppress(KeyError, ValueError):
-        pairs = (part.split("-") for part in request.GET["gold"].split())
-        gold_shown = {int(pk): mark for pk, mark in pairs}
-        return {"shown_at": frame.shown_at(request), "gold_shown": gold_shown}
-    return {}
 
 
 @require_POST
@@ -107,7 +88,7 @@ def _page(
     counts: dict[str, int],
     place: dict[str, Any],
     onward: dict[str, Any],
-    refused: tuple[dict[int, Any], AnswersError] | None = None,
+    refused: deciding.Refused | None = None,
 ) -> HttpResponse:
     context = {
         "place": place,
@@ -121,42 +102,10 @@ def _page(
         context["undo"] = f"{path}?{urlencode({**place, 'decided': last.task_id})}"
         context["undo_task"] = last.task.key
     if task:
-        at, explanation = timezone.now().timestamp(), explanations.of(task)
-        marks = (
-            f"{one.result.question.id}-{decisions.mark(one.gold.cell)}"
-            for one in explanation.questions
-        )
-        shown, explained = (
-            {"at": at, "gold": " ".join(marks)},
-            _to_decide(request, task, explanation),
-        )
-        cells = {one.result.question.id: one.gold.cell or one.result.label for one in explained}
-        values = refused[0] if refused else answer_form.values_of(task.form, cells)
-        decidable = [one.result.question for one in explained if one.result.question.inferred]
-        layers = {one.result.question.id: drawings.layers(one) for one in explained}
-        context.update(
-            task=task,
-            subject=frame.subject(task),
-            explanation=explanation,
-            explained=explained,
-            is_part=len(decidable) < sum(question.inferred for question in task.form.asked),
-            answer_form=answer_form.of(
-                task, values, refused and refused[1].problems, only=decidable, layers=layers
-            ),
-            current=next(iter(cells.values()), ""),  # Only a row of buttons marks it.
-            action=_task_url(project, task.pk, {**place, **shown}),
-            onward=_queue_url(project, onward),
-        )
+        found = deciding.context(task, refused, everything="all" in request.GET)
+        action = _task_url(project, task.pk, {**place, **found["shown"]})
+        context.update(found, action=action, onward=_queue_url(project, onward))
     return frame.project_page(request, project, "review", "Review", context)
-
-
-def _to_decide(request: HttpRequest, task: Task, explanation: Explanation) -> list[Answered]:
-    """Return the questions in doubt with any free-text ones, or all if none is in doubt."""
-    asked = [one for one in explanation.questions if not one.result.question.retired]
-    doubted = queue.in_doubt({task.pk: [one.result for one in asked]})[task.pk]
-    if "all" in request.GET or not doubted:
-        return asked
-    return [one for one in asked if one.result in doubted or not one.result.question.inferred]
 
 
 def _queue_url(project: Project, place: dict[str, Any]) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db import transaction
 
-from ...kinds import Form, Question
+from ...kinds import Form, Question, tree
 from ...models import Project, Sample, View
 from ...models.validation import MAX_NAME_LENGTH, validate_line
 from ..errors import InvalidError, checking
@@ -96,12 +96,10 @@ def _renamed(question: Question, value: str, renames: Mapping[str, str]) -> str:
     """Return a filter's value after a rename. It may be a choice, a parent or a whole answer."""
     if value in question.allowed:
         return renames.get(value, value)
-    if not (children := answers.choices_under(question, value)):
-        return question.renamed(value, lambda name: renames.get(name, name))
-    # A parent has a new name if all of its children have moved under the same one.
-    moved = {renames.get(child, child).removesuffix(child[len(value) :]) for child in children}
-    is_whole = all(renames.get(child, child).endswith(child[len(value) :]) for child in children)
-    return moved.pop() if is_whole and len(moved) == 1 else value
+    if answers.choices_under(question, value):
+        choices = [renames.get(choice, choice) for choice in question.allowed]
+        return tree.renamed_branches(renames, choices).get(value, value)
+    return question.renamed(value, lambda name: renames.get(name, name))
 
 
 def rename_workers(*, project_id: int, names: Mapping[str, str]) -> None:

@@ -132,9 +132,9 @@ def test_a_token_is_shown_once(staff):
 def test_another_requester_reaches_nothing_of_the_project(client, project, make_requester):
     lease, stranger = work(project, "ann"), make_requester("stranger")
     client.force_login(stranger)
-    for model in ("project", "task", "worker", "label"):
+    for model in ("project", "worker", "label"):
         assert client.get(f"{ADMIN}/{model}/").context["cl"].result_count == 0
-    for page in ("overview", "import", "export"):
+    for page in ("overview", "tasks", "import", "export"):
         assert client.get(f"{ADMIN}/project/{project.pk}/{page}/").status_code == 404
     assert client.post(f"{ADMIN}/project/{project.pk}/invite/").status_code == 404
     assert client.get(f"{ADMIN}/task/{lease.task_id}/change/").url == "/admin/"

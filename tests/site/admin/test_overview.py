@@ -66,7 +66,7 @@ def test_each_cell_of_the_confusion_matrix_opens_its_tasks(staff, project):
 
 
 @pytest.mark.parametrize(
-    "path", ["project/{}/overview/", "worker/?project__id__exact={}", "task/?project__id__exact={}"]
+    "path", ["project/{}/overview/", "worker/?project__id__exact={}", "project/{}/tasks/"]
 )
 def test_a_larger_project_takes_no_more_queries(staff, owner, path):
     counts = []

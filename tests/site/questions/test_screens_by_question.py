@@ -77,7 +77,7 @@ def test_each_question_has_its_charts_and_their_cells_open_its_tasks(staff, two)
         assert keys_on(opened) == expected
         assert f"Result ({charts.question.name}) is" in words(opened.text)
     assert not keys_on(listed(staff, two, query="question=9&answer=yes"))
-    assert len(keys_on(listed(staff, two, query="said=very"))) == 12
+    assert len(keys_on(listed(staff, two, query="said.rude=very"))) == 12
 
 
 def test_the_task_list_shows_and_sorts_by_each_questions_result(staff, two):

@@ -9,7 +9,7 @@ from django.db.models import F, Q, TextField
 from django.db.models.functions import Cast, Left
 from django.db.models.lookups import GreaterThan, In
 
-from ....db.lookups import AsNumber, Holds, JsonText
+from ....db.lookups import AsNumber, Holds
 from ....models import Project
 from .. import extra_columns, origins
 from .terms import (
@@ -36,7 +36,7 @@ def _search(scope: Scope, term: Term) -> Q:
     task = scope.path.task
 
     def containing(text: str) -> Q:
-        in_columns = Q(Holds(JsonText(f"{task}extra"), text))
+        in_columns = Q(Holds(extra_columns.value_of(None, task), text))
         if connection.vendor == "postgresql" and not _ESCAPED_IN_JSON.search(text):
             # Looking at the JSON as one text is several times quicker, and rules out most tasks.
             in_columns = Q(Holds(Cast(f"{task}extra", TextField()), text)) & in_columns

@@ -149,3 +149,17 @@ def test_a_filter_survives_an_address(batch):
     tasks = TaskFilter.parse(batch, "search=Task+1&extra.lang=fr&extra.lang=%26%3D")
     assert TaskFilter.parse(batch, str(tasks)) == tasks
     assert {task.key for task in batch.tasks.filter(tasks.condition())} == {"12", "16"}
+
+
+def test_a_filter_on_results_keeps_the_tasks_that_its_checks_correct(batch, owner):
+    positive = TaskFilter.parse(batch, "result=yes")
+    taken = set(batch.tasks.filter(positive.condition()).values_list("key", flat=True))
+    assert set(check(batch, owner, 500, positive)) == taken
+    run_jobs(batch)
+    still = batch.tasks.filter(positive.condition(), key__in=taken).count()
+    found = measure(batch, positive)
+    assert (found.checks, found.right) == (len(taken), still)
+    assert found.accuracy == pytest.approx(still / len(taken))
+    assert still < len(taken)
+    # The filter gave the result away, so these are no blind checks of the whole project.
+    assert not measure(batch).measured

@@ -198,7 +198,8 @@ def test_a_view_keeps_its_meaning_through_renames_merges_and_an_erasure(api, var
     assert "already a condition" in api.get(f"{P}/tasks?view=a/b&result=Post").text
 
     questions = api.get(P).json()["questions"]
-    questions[0] |= {"name": "subject", "rename_choices": {"Bill": "Money"}}
+    moved = {f"Bill / {name}": f"Money / {name}" for name in ("Refund", "Tax")}
+    questions[0] |= {"name": "subject", "rename_choices": moved}
     questions[1] |= {"rename_choices": {"a": "z"}}
     sent(api.patch(P, {"questions": questions}))
     sent(api.post(f"{P}/worker-merges", {"worker": "dee", "into": "bo"}))
