@@ -10,15 +10,16 @@ from sklearn.linear_model import Ridge
 from sklearn.svm import LinearSVC
 
 from inference.arrays import Floats
-from inference.text.classifier import Classifier
-from inference.text.examples import FOLDS, Examples
+from inference.learner.classifier import Classifier
+from inference.learner.examples import FOLDS, Examples
+from inference.learner.inputs import Inputs
+from inference.learner.quality import balanced_accuracy, quadratic_kappa, spearman
+from inference.learner.ranker import Ranker
 from inference.text.features import Features
 from inference.text.heartbeat import no_heartbeat
-from inference.text.quality import balanced_accuracy, quadratic_kappa, spearman
-from inference.text.ranker import Ranker
 from inference.text.tokens import batches
 
-from . import text_replay, text_scaling, text_screen
+from . import text_scaling, text_screen
 from .data import rows
 from .report import table
 
@@ -28,7 +29,7 @@ _SVM_PAIRS = 5000
 
 def run(data: Path) -> None:
     train, test = (_essays(data / "essays" / "ellipse" / f"{n}.csv") for n in ("train", "test"))
-    Ranker.learn(train[0][:50], train[1][:50])  # imports and tables, outside the timings
+    Ranker.learn(Inputs(train[0][:50]), train[1][:50])  # imports and tables, outside the timings
     table(["ranker", "Spearman", "kappa", "seconds to train"], _rankers(train, test))
     table(
         ["pass mark", "passes", "balanced accuracy", "out of fold", "fails caught"],
@@ -36,7 +37,6 @@ def run(data: Path) -> None:
     )
     text_scaling.run(*train)
     text_screen.run(data)
-    text_replay.run(data)
 
 
 def _essays(path: Path) -> Essays:
@@ -50,15 +50,15 @@ def _rankers(train: Essays, test: Essays) -> Iterator[list[str]]:
         return [name, f"{spearman(scores, test[1]):.3f}", f"{kappa:.3f}", f"{seconds:.1f}"]
 
     (texts, grades), start = train, process_time()
-    ranker = Ranker.learn(texts, grades)[0]
+    ranker = Ranker.learn(Inputs(texts), grades)[0]
     seconds = process_time() - start
-    yield row("TAP", ranker.scorer.read(test[0]).scores[:, 0], seconds)
+    yield row("TAP", ranker.scorer.read(Inputs(test[0])).scores[:, 0], seconds)
 
     start = process_time()
     features, matrix = Features.learn(texts, no_heartbeat)
     reading = process_time() - start
     unseen = sparse.vstack([features.of(batch) for batch in batches(test[0], no_heartbeat)])
-    fold = Examples.of(texts, np.unique(grades, return_inverse=True)[1], None, no_heartbeat).fold
+    fold = Examples.of(Inputs(texts), np.unique(grades, return_inverse=True)[1], None).fold
     # The rivals get TAP's folds, averaging and grade mapping, and their best setting out of fold.
     for name, fit, settings in (("rank SVM", _svm, (0.1, 1, 10)), ("ridge", _ridge, (0.3, 1, 3))):
         tried = []
@@ -89,8 +89,11 @@ def _svm(matrix: sparse.csr_array, grades: Floats, cost: float) -> Floats:
 
 
 def _pass_or_fail(train: Essays, test: Essays, mark: float) -> list[object]:
-    model = Classifier.learn(train[0], (train[1] >= mark).astype(np.int64))[0]
-    said, passes = model.decide(model.scorer.read(test[0]).scores), (test[1] >= mark).astype(int)
+    model = Classifier.learn(Inputs(train[0]), (train[1] >= mark).astype(np.int64))[0]
+    said, passes = (
+        model.decide(model.scorer.read(Inputs(test[0])).scores),
+        (test[1] >= mark).astype(int),
+    )
     balanced = balanced_accuracy(passes, said), model.quality.balanced_accuracy
     caught = f"{(said[passes == 0] == 0).sum()} of {(passes == 0).sum()}"
     return [mark, f"{(train[1] >= mark).mean():.0%}", *(f"{b:.3f}" for b in balanced), caught]

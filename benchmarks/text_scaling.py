@@ -8,9 +8,9 @@ from time import process_time
 import numpy as np
 
 from inference.arrays import Floats
-from inference.text.classifier import Classifier
-from inference.text.hints import make_hints
-from inference.text.ranker import Ranker
+from inference.learner.classifier import Classifier
+from inference.learner.inputs import Inputs
+from inference.learner.ranker import Ranker
 from inference.text.simulation import simulated_texts
 
 from .report import table
@@ -21,17 +21,19 @@ def run(essays: list[str], grades: Floats) -> None:
 
 
 def _rows(essays: list[str], grades: Floats) -> Iterator[list[str]]:
-    answers = np.random.default_rng(0).integers(5, size=100_000)
+    answers = np.random.default_rng(0).integers(5, size=30_000)
     texts, levels = simulated_texts(answers, ordered=True), answers.astype(np.float64)
     cases: dict[str, tuple[int, Callable[[int], object]]] = {
-        "ranker, essays": (134, lambda n: Ranker.learn(essays[:n], grades[:n])),
+        "ranker, essays": (134, lambda n: Ranker.learn(Inputs(essays[:n]), grades[:n])),
         "classifier, essays": (
             134,
-            lambda n: Classifier.learn(essays[:n], (grades[:n] >= 3).astype(np.int64)),
+            lambda n: Classifier.learn(Inputs(essays[:n]), (grades[:n] >= 3).astype(np.int64)),
         ),
-        "ranker, simulated": (3000, lambda n: Ranker.learn(texts[:n], levels[:n])),
-        "classifier, simulated": (3000, lambda n: Classifier.learn(texts[:n], answers[:n] // 3)),
-        "hints, simulated": (10_000, lambda n: make_hints(texts[:n], answers[:n], np.ones(n))),
+        "ranker, simulated": (3000, lambda n: Ranker.learn(Inputs(texts[:n]), levels[:n])),
+        "classifier, simulated": (
+            3000,
+            lambda n: Classifier.learn(Inputs(texts[:n]), answers[:n] // 3),
+        ),
     }
     for name, (size, work) in cases.items():
         small, large = _cost(partial(work, size)), _cost(partial(work, 10 * size))

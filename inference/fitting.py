@@ -19,7 +19,7 @@ from .kinds.recalibrated import ELSEWHERE
 from .recalibration import Recalibration, looks_random
 from .routing.policy import DEFAULTS, HELD, Closure, Policy
 from .sources import batching
-from .sources.blend import Blend, Blended, wanted
+from .sources.blend import Blend, Blended, almost_sure, wanted
 from .sources.checks import NEW
 from .sources.predictions import Predictions
 from .sources.report import Report, report
@@ -307,9 +307,15 @@ class QuestionModel:
         confidence = np.zeros(len(ids))
         confidence[rows] = [estimate.confidence for estimate in estimates]
         own = np.array([found[key].closure for key in ids])
+        # A check that still waits for people is routed as if little or nothing were known of it.
+        waiting, blank = blend.awaits_people(table, blended, self.policy), dict[int, bytes]()
+        if (later := waiting & blend.can_wait(table, blended) & blended.aided).any():
+            posterior = almost_sure(table, blended.posterior, self.policy.confidence)[later]
+            keys = table.ids[later].tolist()
+            blank = dict(zip(keys, self.estimator.restate(keys, posterior)[1], strict=True))
         columns = (
             blend.closures(table, blended, confidence, own, self.policy),
-            blend.awaits_people(table, blended, self.policy),
+            waiting,
             blend.awaits_batch(table, blended, confidence, self.policy),
         )
         for key, estimate, belief, closure, is_waiting, is_held in zip(
@@ -319,8 +325,7 @@ class QuestionModel:
                 estimate=estimate,
                 closure=Closure(closure),
                 need=HELD if is_held else 1.0,
-                # A check that still waits for people is routed as if nothing were known of it.
-                routed=self._routed(key, estimate, b"" if is_waiting else belief),
+                routed=self._routed(key, estimate, blank.get(key, b"") if is_waiting else belief),
                 aided=True,
             )
         return new

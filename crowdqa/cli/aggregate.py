@@ -8,14 +8,15 @@ from inference.fitting import QuestionModel
 from inference.kinds.protocol import Estimator, TaskEstimate
 from inference.sources.predictions import HeldPredictions
 
+from ..formats import TaskRecord
 from ..formats.column_types import value_of
 from ..formats.write.tables import rounded
 from ..kinds import KINDS, Question
 from ..kinds.choice.question import Choice
-from . import files, predictions
+from . import files, learner, predictions
 from .aggregate_choices import aggregate_choices, note_recalibration
 from .common import add_reading_options, progress_bar, write_table
-from .kind_options import add_kind_options, check_kind_options, inferred_kinds
+from .kind_options import add_kind_options, check_kind_options
 from .labelled_file import load_with_gold
 from .second_file import add_file_options
 
@@ -44,10 +45,10 @@ def _parser() -> ArgumentParser:
         help="task,label rows with known answers to random tasks, which recalibrate confidence",
     )
     add_file_options(parser, "gold")
-    if any(kind.reads_text for kind in inferred_kinds().values()):
-        about = "task,text rows, for a kind whose answers refer to the text"
-        parser.add_argument("--texts", type=Path, metavar="FILE", help=about)
-        add_file_options(parser, "texts")
+    about = "task,text rows, for the learner or for a kind that reads them"
+    parser.add_argument("--texts", type=Path, metavar="FILE", help=about)
+    add_file_options(parser, "texts")
+    learner.add_options(parser)
     predictions.add_options(parser)
     files.add_output(parser)
     parser.add_argument(
@@ -61,8 +62,9 @@ def main(arguments: list[str]) -> None:
     parser = _parser()
     given = parser.parse_args(arguments)
     check_kind_options(parser, given, "model", "quiz")
-    if getattr(given, "texts", None) and not KINDS[given.kind].reads_text:
-        parser.error(f"--kind {given.kind} makes no use of --texts")
+    learner.check_options(parser, given)
+    if learner.is_wanted(given) and given.model != "crowd":
+        parser.error(f"the learner needs --model crowd, and not {given.model}")
     if given.workers and given.model == "majority":
         parser.error("--workers needs a model that learns abilities, which majority does not")
     if given.predictions and given.model != "crowd":
@@ -76,24 +78,31 @@ def _aggregate(given: Namespace) -> None:
     """Fit the labels with their question's estimator, and write the results."""
     labelled = load_with_gold(given.file, given)
     question, records, predicted = labelled.question, labelled.dataset.tasks, labelled.predicted
+    material = learner.Material.load(given, records) if learner.is_wanted(given) else None
+    if material:
+        records.update({key: TaskRecord(key) for key in material.keys if key not in records})
     # Tasks are numbered by name, so that the order of the rows changes no result.
     keys = sorted(records)
     tasks = labelled.tasks(keys, with_gold=True)
-    held = HeldPredictions.by_key(keys, labelled.predictions) if predicted else None
+    held = HeldPredictions.by_key(keys, labelled.predictions) if predicted or material else None
     model = QuestionModel(question.estimator(), predictions=held)
     with progress_bar() as bar:
         bar.add_task(f"Fitting {len(labelled.dataset.labels):,} labels", total=None)
         if not model.fit(tasks):
             files.note("The fit had not converged when it stopped, so confidences are approximate.")
+    if material and held:
+        material.teach(model, keys, held)
+        model.fit_sources()
     details, ids = _detail_columns(question), list(tasks)
     note_recalibration(
         model.recalibrate_by_gold(lambda at, label: labelled.is_right(keys[at], label))
     )
     # Findings cost more than the estimator's own results, which they often only repeat.
-    findings = model.findings(ids) if predicted or model.recalibrations else []
+    findings = model.findings(ids) if held or model.recalibrations else []
     results = [finding.estimate for finding in findings] or model.estimator.results(ids)
     if predicted and (report := model.report()):
         predicted.tell(report)
+    if held:
         for result, finding, task in zip(results, findings, tasks.values(), strict=True):
             basis = predictions.rests_on(finding.aided, result.labels, task.gold is not None)
             result.details["rests_on"] = basis

@@ -1,7 +1,7 @@
 """Aggregate single choices. The labels stay in arrays, which is far quicker for a large file."""
 
 from argparse import Namespace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from ..formats.cleaning.missing import votes_on
 from ..formats.column_types import value_of
 from ..formats.detect.review import doubt_about
 from ..formats.write.tables import CONSENSUS_COLUMNS, WORKER_COLUMNS, worker_estimate
-from . import files, predictions
+from . import files, learner, predictions
 from .common import progress_bar, write_table
 from .consensus_rows import consensus_rows
 from .predictions import Predicted
@@ -27,7 +27,7 @@ from .second_file import load_with_answers
 def aggregate_choices(given: Namespace) -> None:
     with progress_bar() as bar:
         step = bar.add_task("Reading", total=None)
-        labels, keys, extras, classes, predicted = _load(given)
+        labels, keys, extras, classes, predicted, material = _load(given)
         bar.update(step, description=f"Fitting {len(labels.task):,} labels")
         model = (
             MajorityVote(quiz=given.quiz)
@@ -43,8 +43,8 @@ def aggregate_choices(given: Namespace) -> None:
         files.note("The fit had not converged when it stopped, so confidences are approximate.")
     names = [f"extra.{name}" if name in CONSENSUS_COLUMNS else name for name in extras]
     more = list(extras.values())
-    if predicted and isinstance(model, DARE):
-        bases = _blend_in(model, labels, keys, predicted)
+    if (predicted or material) and isinstance(model, DARE):
+        bases = _blend_in(model, labels, keys, predicted, material)
         names = ["rests_on", *(f"extra.{n}" if n == "rests_on" else n for n in names)]
         more.insert(0, bases)
     note_recalibration(model._recalibration)
@@ -78,14 +78,20 @@ def note_recalibration(found: Recalibration | None) -> None:
 
 
 def _blend_in(
-    model: DARE, labels: Encoded, keys: list[str], predicted: Predicted
+    model: DARE,
+    labels: Encoded,
+    keys: list[str],
+    predicted: Predicted | None,
+    material: learner.Material | None,
 ) -> list[str | None]:
     """Blend the predictions into the model's results, and return what each key's rests on."""
-    held = HeldPredictions.by_key(labels.tasks, predicted.by_task())
+    held = HeldPredictions.by_key(labels.tasks, predicted.by_task() if predicted else {})
     blended = QuestionModel(model._estimator, predictions=held)
     blended.tasks = tasks_of(labels)
+    if material:
+        material.teach(blended, labels.tasks, held)
     blended.fit_sources()
-    if report := blended.report():
+    if predicted and (report := blended.report()):
         predicted.tell(report)
     posterior, helped = blended.posteriors(range(len(labels.tasks)), blind=True)
     aided = np.isin(np.arange(len(labels.tasks)), list(helped))
@@ -100,13 +106,17 @@ def _blend_in(
     return [bases.get(key) for key in keys]
 
 
-def _load(
-    given: Namespace,
-) -> tuple[Encoded, list[str], dict[str, list[Any]], dict[str, list[str]], Predicted | None]:
-    """Return the labels, the tasks' keys, their extra columns, any ClassLabels and predictions.
+class _Loaded(NamedTuple):
+    labels: Encoded
+    keys: list[str]
+    extras: dict[str, list[Any]]  # The tasks' extra columns.
+    classes: dict[str, list[str]]  # The names in any columns that are ClassLabels.
+    predicted: Predicted | None
+    material: learner.Material | None
 
-    Everything else that was read is freed before the fit.
-    """
+
+def _load(given: Namespace) -> _Loaded:
+    """Read the files. Whatever the fit and the output don't need is freed on return."""
     dataset, answers = load_with_answers(given.file, given, "gold")
     labels, tasks = dataset.labels, dataset.tasks.values()
     votes = votes_on(answers, labels) if answers else {}
@@ -125,11 +135,15 @@ def _load(
     if given.predictions:
         choices = {*labels.label, *gold.values(), *(name for one in own.values() for name in one)}
         predicted = Predicted.load(given, choices, dataset.tasks)
-        possible = predictions.choices_named(said := predicted.by_task())
+        possible = predictions.choices_named(predicted.by_task())
         predicted.check_choices({name for _, name in possible}, choices)
-        new = [key for key in said if key not in dataset.tasks]
+    material = learner.Material.load(given, keys) if learner.is_wanted(given) else None
+    if material and labels.label:
+        # Naming any of the classes is enough to add a task that has no labels.
+        possible += [(key, labels.label[0]) for key in material.keys]
+    if new := [key for key in dict(possible) if key not in dataset.tasks]:
         keys += new
         extras = {name: cells + [None] * len(new) for name, cells in extras.items()}
     del dataset, labels, tasks, detailed
     encoded = encode(columns, quiz=given.quiz, gold=gold, choices=own, possible=possible)
-    return encoded, keys, extras, classes, predicted
+    return _Loaded(encoded, keys, extras, classes, predicted, material)

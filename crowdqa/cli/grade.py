@@ -9,14 +9,17 @@ from typing import Any
 
 import numpy as np
 
-from inference.text.quality import Quality
-from inference.text.ranker import Ranker, ranks_from_best
+from inference.learner import storage
+from inference.learner.inputs import Inputs
+from inference.learner.quality import Quality
+from inference.learner.ranker import Ranker, ranks_from_best
+from inference.learner.tagger import Tagger
 from inference.text.screen import oddity_names
 
-from ..formats import Options, TaskRecord
+from ..formats import Options
 from ..kinds.spelling import normalise
-from . import files, grader
-from .common import add_reading_options, progress_bar, write_table
+from . import files, grader, learner
+from .common import add_reading_options, progress_bar, write_chunks, write_table
 
 COLUMNS = ("id", "grade", "score", "rank", "probability", "flags")
 _GRADE_HEADERS = ("grade", "mark", "score", "label", "class", "category", "rating")
@@ -32,6 +35,7 @@ def _parser() -> ArgumentParser:
     parser.add_argument("--order", metavar="F,C,B,A", help="grades that are words, lowest first")
     parser.add_argument("--save", type=Path, metavar="FILE", help="keep the model, as .npz")
     parser.add_argument("--load", type=Path, metavar="FILE", help="a kept model, in place of train")
+    learner.add_vector_options(parser)
     files.add_output(parser)
     add_reading_options(parser)
     return parser
@@ -46,16 +50,15 @@ def main(arguments: list[str]) -> None:
         parser.error("a kept model has its own --pass-mark and --order")
     with files.plain_errors("grade"):
         options = Options.among(vars(given))
-        with progress_bar() as bar:
-            bar.add_task("Grading", total=None)
-            tasks = files.load_texts(given.test, _without_grades(options))
-            trained = grader.load(given.load) if given.load else _train(given, options)
-            rows = list(_rows(trained, tasks))
+        tasks = files.load_texts(given.test, _without_grades(options))
+        trained = learner.load(given.load) if given.load else _train(given, options)
+        keys, texts = [task.key for task in tasks], [task.text for task in tasks]
+        rows = list(_rows(trained, keys, learner.inputs_for(trained, given, keys, texts)))
         print(_report(trained.model.quality), file=sys.stderr)
         if flagged := sum(bool(row[-1]) for row in rows):
             files.note(f"{flagged:,} of {len(rows):,} texts are flagged for a person to read.")
         if given.save:
-            grader.save(trained, given.save)
+            write_chunks(given.save, [storage.dumps(trained)])
         write_table(given.output, COLUMNS, rows)
 
 
@@ -68,7 +71,7 @@ def _without_grades(options: Options) -> Options:
     return replace(options, gold_column=None, mapping=mapping)
 
 
-def _train(given: Namespace, options: Options) -> grader.Grader:
+def _train(given: Namespace, options: Options) -> storage.Saved:
     tasks = files.load_texts(given.train, options)
     if not any(task.gold for task in tasks):
         headers = {normalise(header): header for task in tasks for header in task.extra}
@@ -82,13 +85,25 @@ def _train(given: Namespace, options: Options) -> grader.Grader:
     if left_out := len(tasks) - len(usable):
         files.note(f"{given.train.name}: {left_out:,} rows lack a text or a grade, and are unused.")
     order = [name.strip() for name in given.order.split(",")] if given.order else []
-    return grader.train(usable, order, given.pass_mark)
+    texts, vectors = [task.text for task in usable], None
+    if given.encoder:
+        vectors = learner.encoded(given.encoder, texts)
+    elif given.vectors:
+        if learner.own_vectors(given.vectors).tasks is None:
+            raise ValueError(f"{given.vectors.name} must name its tasks, as it serves two files.")
+        vectors = learner.vectors_of(given.vectors, [task.key for task in usable])
+    with progress_bar() as bar:
+        bar.add_task("Learning", total=None)
+        trained = grader.train(usable, Inputs(texts, vectors), order, given.pass_mark)
+    return trained._replace(encoder=given.encoder or "")
 
 
-def _rows(trained: grader.Grader, tasks: list[TaskRecord]) -> Iterator[tuple[Any, ...]]:
-    model, rows = trained.model, np.arange(len(tasks))
-    scores, flags = model.scorer.read([task.text for task in tasks])
-    rank = probability = [None] * len(tasks)
+def _rows(trained: storage.Saved, keys: list[str], inputs: Inputs) -> Iterator[tuple[Any, ...]]:
+    model, rows = trained.model, np.arange(len(keys))
+    if isinstance(model, Tagger):
+        raise ValueError("This model picks several options. Apply it with `crowdqa classify`.")
+    scores, flags = model.scorer.read(inputs)
+    rank = probability = [None] * len(keys)
     if isinstance(model, Ranker):
         said, score = np.searchsorted(model.grades, model.decide(scores)), scores[:, 0]
         rank = ranks_from_best(score).tolist()
@@ -97,9 +112,9 @@ def _rows(trained: grader.Grader, tasks: list[TaskRecord]) -> Iterator[tuple[Any
         # With two classes the score is always the second's, so that it sorts from fail to pass.
         score = model.evidence(scores)[rows, 1 if len(model.classes) == 2 else said]
         probability = model.probabilities(scores)[rows, said].round(4).tolist()
-    for row, task in enumerate(tasks):
+    for row, key in enumerate(keys):
         grade, names = trained.names[said[row]], " ".join(oddity_names(int(flags[row])))
-        yield task.key, grade, round(float(score[row]), 4), rank[row], probability[row], names
+        yield key, grade, round(float(score[row]), 4), rank[row], probability[row], names
 
 
 def _report(quality: Quality) -> str:
@@ -110,4 +125,5 @@ def _report(quality: Quality) -> str:
         f"root mean square error {quality.error:.2f}"
     )
     warning = "" if quality.worth else " Chance could have done that: don't rely on these grades."
-    return f"Cross-validated on {quality.texts:,} texts: {figures}.{warning}"
+    rivals = f" It was exactly right {learner.rivalry(quality)}" if len(quality.tried) > 1 else ""
+    return f"Cross-validated on {quality.texts:,} texts: {figures}.{rivals}{warning}"

@@ -1,35 +1,27 @@
-"""Train, save and load a text model together with the names of its grades."""
+"""Train the kind of model that suits some grades, which may be numbers or words."""
 
-import zlib
-from collections import Counter
 from collections.abc import Sequence
-from io import BytesIO
 from math import isfinite
-from pathlib import Path
-from typing import NamedTuple
-from zipfile import BadZipFile
 
 import numpy as np
 
-from inference.text.classifier import Classifier
-from inference.text.examples import FOLDS, CannotLearnError
-from inference.text.ranker import Ranker
-from inference.text.storage import from_arrays, to_arrays
+from inference.learner.classifier import Classifier
+from inference.learner.examples import FOLDS, CannotLearnError
+from inference.learner.inputs import Inputs
+from inference.learner.ranker import Ranker
+from inference.learner.storage import Saved
 
 from ..formats import TaskRecord
 from ..formats.errors import listed, quoted
-from .common import write_chunks
 
-_MOST_CLASSES = 100
-
-
-class Grader(NamedTuple):
-    model: Classifier | Ranker
-    names: list[str]  # The names of the model's classes or grades, in the model's order.
+# Beyond this many classes, each must have at least the second figure of texts on average.
+_MANY_CLASSES, _TEXTS_A_CLASS = 100, 3
 
 
-def train(tasks: Sequence[TaskRecord], order: Sequence[str], pass_mark: str | None) -> Grader:
-    texts, values = [task.text for task in tasks], _values(tasks, order)
+def train(
+    tasks: Sequence[TaskRecord], texts: Inputs, order: Sequence[str], pass_mark: str | None
+) -> Saved:
+    values = _values(tasks, order)
     if values is None:
         if pass_mark is not None:
             raise ValueError("--pass-mark needs grades that are numbers, or --order.")
@@ -38,7 +30,7 @@ def train(tasks: Sequence[TaskRecord], order: Sequence[str], pass_mark: str | No
     if pass_mark is None:
         names = {value: name for name, value in values.items()}
         ranker = Ranker.learn(texts, grades)[0]
-        return Grader(ranker, [names[grade] for grade in ranker.grades.tolist()])
+        return Saved(ranker, [names[grade] for grade in ranker.grades.tolist()])
     mark = values.get(pass_mark) if order else _number(pass_mark)
     if mark is None:
         raise ValueError(f"--pass-mark {quoted(pass_mark)} is not on the scale of the grades.")
@@ -48,18 +40,17 @@ def train(tasks: Sequence[TaskRecord], order: Sequence[str], pass_mark: str | No
             f"{fewer} of the {len(texts)} texts {'fail' if passes.mean() > 0.5 else 'pass'} at "
             f"{pass_mark}, and learning takes at least {FOLDS} on each side of the mark."
         )
-    return Grader(Classifier.learn(texts, passes.astype(np.int64))[0], ["fail", "pass"])
+    return Saved(Classifier.learn(texts, passes.astype(np.int64))[0], ["fail", "pass"])
 
 
-def _classify(texts: list[str], grades: list[str]) -> Grader:
-    counts = Counter(grades)
-    if len(counts) > _MOST_CLASSES:
-        raise ValueError(
-            f"The grades are not numbers, and {len(counts):,} classes are more than "
-            f"{_MOST_CLASSES}. Is it the right column?"
-        )
+def _classify(texts: Inputs, grades: list[str]) -> Saved:
     names, answers = np.unique(grades, return_inverse=True)
-    return Grader(Classifier.learn(texts, answers)[0], names.tolist())
+    if len(names) > max(_MANY_CLASSES, len(grades) / _TEXTS_A_CLASS):
+        raise ValueError(
+            f"The grades are not numbers, and {len(grades):,} texts are too few for "
+            f"{len(names):,} classes. Is it the right column?"
+        )
+    return Saved(Classifier.learn(texts, answers)[0], names.tolist())
 
 
 def _values(tasks: Sequence[TaskRecord], order: Sequence[str]) -> dict[str, float] | None:
@@ -83,22 +74,3 @@ def _number(text: str) -> float | None:
         return value if isfinite(value := float(text)) else None
     except ValueError:
         return None
-
-
-def save(grader: Grader, path: Path) -> None:
-    arrays, buffer = to_arrays(grader.model) | {"names": np.array(grader.names)}, BytesIO()
-    np.savez_compressed(buffer, allow_pickle=False, **arrays)
-    write_chunks(path, [buffer.getvalue()])
-
-
-def load(path: Path) -> Grader:
-    try:
-        with path.open("rb") as stream, np.load(stream, allow_pickle=False) as file:
-            arrays = dict(file)
-        names = [str(name) for name in arrays["names"]]
-    except (ValueError, TypeError, KeyError, EOFError, BadZipFile, zlib.error):
-        raise ValueError(f"{path.name} is not a model that --save wrote.") from None
-    model = from_arrays(arrays)
-    if len(names) != len(model.grades if isinstance(model, Ranker) else model.classes):
-        raise ValueError("The model is damaged: its grades and their names differ in number.")
-    return Grader(model, names)

@@ -15,16 +15,18 @@ import numpy as np
 from inference.engine.encoding import encode
 from inference.kinds.choice import Choice, tasks_of
 from inference.kinds.protocol import Estimator, Task, TaskEstimate
+from inference.learner.inputs import Inputs
+from inference.learner.project import checks_of
 from inference.replay.buyer import replay, spending
 from inference.routing.policy import DEFAULT_STOPPING, DEFAULTS, Closure, Policy
 from inference.routing.stopping import PRICES
 from inference.sources.predictions import HeldPredictions
 
 from ..kinds import Comparison
-from . import files, predictions
+from . import files, learner, predictions
 from .common import add_reading_options, progress_bar
 from .kind_options import add_kind_options, check_kind_options
-from .labelled_file import LabelledFile, load_with_truth, texts_of
+from .labelled_file import LabelledFile, load_with_truth
 from .second_file import add_file_options
 
 _BUDGET = 3
@@ -39,7 +41,7 @@ class _Recording(NamedTuple):
     tasks: dict[int, Task]
     new_estimator: Callable[[], Estimator]
     truth: dict[str, str]  # Each scored task's true answer, as a cell.
-    texts: list[str] | None  # What a text model learns from, if there is to be one.
+    inputs: Inputs | None  # What the learner reads, if there is to be one.
 
 
 def _parser() -> ArgumentParser:
@@ -88,8 +90,9 @@ def _parser() -> ArgumentParser:
         "--texts",
         type=Path,
         metavar="FILE",
-        help="task,text rows, for a text model to learn from, or for a kind that reads them",
+        help="task,text rows, for the learner or for a kind that reads them",
     )
+    learner.add_options(parser)
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     parser.add_argument(
         "--plot", type=Path, metavar="FILE", help="draw accuracy against cost for both policies"
@@ -105,14 +108,16 @@ def main(arguments: list[str]) -> None:
     parser = _parser()
     given = parser.parse_args(arguments)
     check_kind_options(parser, given, "quiz")
+    learner.check_options(parser, given)
     if given.labels_per_task is not None and not 0 < given.labels_per_task <= 10_000:
         parser.error("--labels-per-task must be above 0 and at most 10000")
     if not 0 <= (given.selectivity or 0) < 1 or given.seed < 0:
         parser.error("--selectivity must be from 0 to under 1, and --seed can't be negative")
     if given.stopping and given.policy != "project":
         parser.error("--stopping needs --policy project, since the others spend their whole budget")
-    with files.plain_errors("replay"), progress_bar() as bar:
+    with files.plain_errors("replay"):
         recording = _load(given)
+    with files.plain_errors("replay"), progress_bar() as bar:
         step = bar.add_task("Buying labels")
 
         def run(policy: str, per_task: float | None) -> dict[str, Any]:
@@ -129,6 +134,11 @@ def _summary(result: dict[str, Any]) -> str:
     line = "{accuracy:.1%} right from {labels:,} labels, {labels_per_task:.2f} a task."
     if not isclose(result["f1"], result["accuracy"]):
         line += " Counted part by part, F1 is {f1:.1%}."
+    if "checks" in result:
+        line += (
+            " Of those labels, {check_labels:,} went to {checks:,} random checks on the models."
+            " It used {expert_checks:,} checks by an expert."
+        )
     return line.format(**result)
 
 
@@ -145,9 +155,10 @@ def _load(given: Namespace) -> _Recording:
         keys = sorted(set(labels.task))
         tasks = labelled.tasks(keys, with_gold=False)
     truth = {key: labelled.known_cell(key) for key in labelled.known}
-    teaches = given.texts and not question.reads_text
-    texts = list(texts_of(given, keys).values()) if teaches else None
-    return _Recording(labelled, keys, tasks, new_estimator, truth, texts)
+    inputs = None
+    if learner.is_wanted(given):
+        inputs = learner.Material.load(given, dict.fromkeys(labels.task)).inputs(keys)
+    return _Recording(labelled, keys, tasks, new_estimator, truth, inputs)
 
 
 def _scores(recording: _Recording, estimates: list[TaskEstimate]) -> dict[str, float]:
@@ -200,7 +211,7 @@ def _run(
         budget,
         seed=given.seed,
         on_label=on_label,
-        texts=recording.texts,
+        inputs=recording.inputs,
         predictions=held,
     )
     estimates = buyer.estimates()
@@ -217,10 +228,19 @@ def _run(
         "turned_away": buyer.turned_away,
         "paused": len(buyer.paused_after),
         "seed": given.seed,
-        "hinted": buyer.hinted,
+        "hinted": len(buyer.learned.predictions) if buyer.learned else 0,
+        "expert_checks": sum(task.gold is not None for task in buyer.tasks),
     }
-    if predicted and (report := buyer.model.report()):
+    if buyer.model.predictions:
+        answers = [len(buyer.tasks[key].answers) for key in checks_of(buyer.model.predictions)]
+        result |= {"checks": int(np.count_nonzero(answers)), "check_labels": sum(answers)}
         result["closed_on_models"] = int(np.count_nonzero(buyer.closures == Closure.MODELS))
+    if recording.inputs is not None:
+        result["learner"] = learner.described(buyer.learned)
+        learner.save(buyer.learned, given)
+        if buyer.learned and not (given.json or given.plot):
+            learner.tell(buyer.learned)
+    if predicted and (report := buyer.model.report()):
         result |= {"models": predicted.described(report), "disagree": report.disagree}
         if not (given.json or given.plot):
             predicted.tell(report)

@@ -20,6 +20,7 @@ On files, with no database:
   score       each person's score on a test, with or without its key
   replay-test how well a few questions would have stood in for a whole test
   grade       learn from graded texts, and grade others
+  classify    apply a saved model to new texts
   verify      recompute a certificate from its two files
 
 The site, kept in CROWDQA_DATA_DIR (default ~/.crowdqa):
@@ -43,6 +44,7 @@ _ON_FILES = (
     "score",
     "replay-test",
     "grade",
+    "classify",
     "verify",
 )
 # These commands are named with the prefix "crowdqa_", because they also appear in a host's

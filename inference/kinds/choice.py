@@ -255,16 +255,18 @@ class Choice(Estimator):
     ) -> list[TaskEstimate]:
         rows = self.engine.store.tasks[self.numbers(ids)]
         columns = (confidence, rows["count"], rows["difficulty"], np.sqrt(rows["difficulty_var"]))
-        results = []
-        for key, label, shares, sure, labels, difficulty, sd in zip(
-            ids, self._named(ids, top), posterior, *(one.tolist() for one in columns), strict=True
+        # A task without a label has an even posterior, which would be long to list.
+        listed = posterior[:, : len(self._names)] * (top != NONE)[:, None]
+        results, shared = [], self._names.shares_of_rows(listed)
+        for row, (key, label, sure, labels, difficulty, sd) in enumerate(
+            zip(ids, self._named(ids, top), *(one.tolist() for one in columns), strict=True)
         ):
             if label is None:
                 results.append(TaskEstimate(None, None, 0, {}))
                 continue
-            names = self._names_of(key)
+            own = self._own_names.get(key)
             details = {
-                "posterior": names.shares(shares[: len(names)]),
+                "posterior": own.shares(posterior[row, : len(own)]) if own else shared[row],
                 "difficulty": difficulty if labels else None,
                 "difficulty_sd": sd if labels else None,
             }

@@ -1,6 +1,7 @@
 """The names of a question's choices, and their positions."""
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -33,6 +34,9 @@ class Names:
     def __len__(self) -> int:
         return len(self.listed)
 
+    def __contains__(self, name: Any) -> bool:
+        return name in self._positions
+
     def position(self, name: Any) -> int:
         try:
             return self._positions[name]
@@ -45,3 +49,14 @@ class Names:
         if len(given) <= MOST_LISTED:
             return dict(zip(map(str, self.listed), given.tolist(), strict=True))
         return {str(self.listed[at]): float(given[at]) for at in worth_listing(given)}
+
+    def shares_of_rows(self, probabilities: Floats) -> list[dict[str, float]]:
+        """Return the `shares` of each row, far sooner than one at a time."""
+        names = list(map(str, self.listed))
+        if len(names) <= MOST_LISTED:
+            return [dict(zip(names, row, strict=True)) for row in probabilities.tolist()]
+        kept = probabilities >= LEAST_LISTED_SHARE
+        kept[np.arange(len(kept)), probabilities.argmax(axis=1)] = True
+        positions = kept.nonzero()[1].tolist()
+        pairs = zip(map(names.__getitem__, positions), probabilities[kept].tolist(), strict=True)
+        return [dict(islice(pairs, count)) for count in kept.sum(axis=1).tolist()]

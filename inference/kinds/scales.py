@@ -105,7 +105,7 @@ class Scale:
     def _known(self, prediction: Prediction) -> dict[Any, float]:
         """Return the prediction's probabilities for the choices that the question has."""
         given = prediction.probabilities or {}
-        return {name: given[name] for name in self.listed if name in given} if given else {}
+        return {name: chance for name, chance in given.items() if name in self._names}
 
 
 class Ordered(Scale):

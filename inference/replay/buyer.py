@@ -4,7 +4,7 @@ It works for any kind of question. Tasks and workers are numbered from 0.
 """
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from math import ceil
 from typing import Any, Protocol
 
@@ -13,11 +13,16 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..engine.ep import RECENT_TASKS
 from ..fitting import QuestionModel
-from ..kinds.choice import Choice
 from ..kinds.protocol import Estimator, StoredTask, StoredWorker, Task, TaskEstimate
 from ..kinds.scales import TEXT_MODEL
+from ..learner.inputs import Inputs
+from ..learner.project import Learned, checks_of, learn, retraining_due
+from ..learner.spread import first_needs
 from ..routing.policy import NEEDIEST, REFIT_GROWTH, RIVALS, SUREST, Closure, Outlook, Policy
 from ..sources.predictions import HeldPredictions
+
+# A refit, and any other job, waits for one label for each this many of the learner's predictions.
+_FOR_A_REFIT, _FOR_A_JOB = 200, 1000
 
 
 class Market(Protocol):
@@ -66,31 +71,37 @@ class Buyer:
         budget: int | None,
         seed: int,
         predictions: HeldPredictions | None = None,
-        texts: Sequence[str] | None = None,
+        inputs: Inputs | None = None,
     ) -> None:
         """Start a project with these tasks, but with none of their answers or gold.
 
-        With `texts`, one for each task, a text model learns from the labels that are bought.
+        With `inputs`, which are the tasks' texts or vectors, a learner trains on the labels.
         """
-        if texts is not None:
-            if not isinstance(estimator, Choice) or any(task.choices for task in tasks):
-                raise ValueError("A text model needs tasks that take one of the same choices.")
+        if inputs is not None:
+            if estimator.scale is None or any(task.choices for task in tasks):
+                raise ValueError("The learner needs tasks that share their choices or their scale.")
             predictions = predictions or HeldPredictions({}, seed=seed)
         self.model = QuestionModel(estimator, policy, predictions)
         self.policy, self.budget = policy, budget
         self.tasks = [task._replace(answers={}, gold=None) for task in tasks]
         self.closures: Ints = np.zeros(len(tasks), np.int64)
         self.paused_after: dict[int, int] = {}
-        self.spent = self.turned_away = self.hinted = 0
-        self._predictions, self._texts = predictions, texts
+        self.spent = self.turned_away = 0
+        self.learned: Learned | None = None  # What the learner made of its latest training.
+        self._predictions, self._inputs = predictions, inputs
         self._rng = np.random.default_rng([seed, 1])
         self._offers: dict[int, float] = {}
         self._recent: dict[int, deque[int]] = {}
+        self._known: set[int] = set()  # The workers whom the model has read a label of.
         self._fitted = self._trained = 0
+        self._unread: list[int] = []  # The tasks whose latest label the model has yet to take in.
         # These three hold what a site stores for routing.
         self._routed = [StoredTask(choices=task.choices) for task in tasks]
         self._need = policy.need(np.zeros(len(tasks), np.int64), np.ones(len(tasks)), self._rng)
         self._begun = np.zeros(len(tasks), np.bool_)
+        if inputs is not None and (scale := estimator.scale):
+            first = first_needs(inputs, classes=scale.size * scale.units)
+            self._need[list(first)] = list(first.values())
         self._refit()
 
     def estimates(self) -> list[TaskEstimate]:
@@ -120,7 +131,12 @@ class Buyer:
         self._refit()
 
     def _choose(self, worker: int, offered: Ints) -> int | None:
-        offered = self._shortlist(offered[self.closures[offered] == Closure.OPEN])
+        is_free = self.closures == Closure.OPEN
+        is_free[self._unread] = False
+        if self._unread and not is_free[offered].any():
+            self._absorb()
+            is_free = self.closures == Closure.OPEN
+        offered = self._shortlist(offered[is_free[offered]])
         if not len(offered):
             return None
         values = self._values(worker, offered, np.zeros(len(offered), np.int64))
@@ -134,7 +150,7 @@ class Buyer:
 
     def _values(self, worker: int, tasks: Ints, pending: Ints) -> Floats:
         """Return what it is worth to ask the worker about each task."""
-        estimator, known = self.model.estimator, [worker] if worker in self._recent else []
+        estimator, known = self.model.estimator, [worker] if worker in self._known else []
         state, stored = estimator.pack([], known), StoredWorker()
         for skill in estimator.skills(known).values():
             stored = StoredWorker(state.workers[worker], skill.labels, skill.merit)
@@ -154,27 +170,43 @@ class Buyer:
         if len(tasks) <= NEEDIEST + SUREST:
             return tasks
         ranked = tasks[np.argpartition(self._need[tasks], [SUREST, -NEEDIEST])]
-        return np.concatenate([ranked[:SUREST], ranked[-NEEDIEST:]])
+        surest, neediest = ranked[:SUREST], ranked[-NEEDIEST:]
+        # While the first tasks are being spread over the data, no other fresh task may win a tie.
+        if self._need[neediest].max() > 1:
+            surest, neediest = surest[self._begun[surest]], neediest[self._need[neediest] > 1]
+        return np.concatenate([surest, neediest])
 
     def _buy(self, task: int, worker: int, answer: Any) -> None:
         before = self.tasks[task]
         self.tasks[task] = before._replace(answers={**before.answers, worker: answer})
         self._recent.setdefault(worker, deque(maxlen=RECENT_TASKS)).append(task)
         self.spent += 1
-        if self.spent >= self._fitted * (1 + REFIT_GROWTH):
+        self._unread.append(task)
+        # A learner brings every task into the job. A site then refits less often than it would, and
+        # lets more labels gather between two jobs.
+        predicted = len(self.learned.predictions) if self.learned else 0
+        if self.spent >= max(
+            self._fitted * (1 + REFIT_GROWTH), self._fitted + predicted / _FOR_A_REFIT
+        ):
             self._refit()
-            return
-        moved = self.model.absorb({task: self.tasks[task]})
-        affected = {key for other in moved for key in self._recent[other]} - {task}
+        elif len(self._unread) >= predicted / _FOR_A_JOB:
+            self._absorb()
+
+    def _absorb(self) -> None:
+        """Take in the labels that were bought since the last job."""
+        changed, self._unread = list(dict.fromkeys(self._unread)), []
+        moved = self.model.absorb({key: self.tasks[key] for key in changed})
+        affected = {key for other in moved for key in self._recent[other]}.difference(changed)
         self.model.absorb({key: self.tasks[key] for key in sorted(affected)})
-        self._publish([task, *sorted(affected)], self.tasks[task].answers)
+        workers = dict.fromkeys(worker for key in changed for worker in self.tasks[key].answers)
+        self._publish([*changed, *sorted(affected)], workers)
 
     def _refit(self) -> None:
         """Fit the model from scratch. Like a site, this leaves out tasks with no evidence."""
+        if self._inputs is not None and retraining_due(labels=self.spent, then=self._trained):
+            self._train(self._inputs)
         self._fit()
-        if self._train_text_model():
-            self._fit()
-        self._fitted = self.spent
+        self._fitted, self._unread = self.spent, []
         self._publish(sorted(self.model.tasks), self._recent)
 
     def _fit(self) -> None:
@@ -187,25 +219,22 @@ class Buyer:
             }
         )
 
-    def _train_text_model(self) -> bool:
-        """Train the text model if there is one and that is due. Returns whether it was done."""
-        if self._texts is None or self._predictions is None:
-            return False
-        from ..text import hints  # It is slow to import.
+    def _train(self, inputs: Inputs) -> None:
+        """Train the learner as a site's job does, on a fit of people's labels alone."""
+        people = QuestionModel(self.model.estimator)
+        people.fit({key: task for key, task in enumerate(self.tasks) if task.answers})
+        ids, checks = range(len(self.tasks)), checks_of(self._predictions)
+        self.learned, self._trained = learn(people, ids, inputs, checks=checks), self.spent
+        if self._predictions:
+            self._predictions.replace(TEXT_MODEL, self.learned.predictions)
 
-        if not hints.retraining_due(labels=self.spent, then=self._trained):
-            return False
-        found = hints.learn_from(self.model, dict(enumerate(self._texts)))
-        self._predictions.replace(TEXT_MODEL, found.predictions)
-        self._trained, self.hinted = self.spent, len(found.predictions)
-        return True
-
-    def _publish(self, ids: list[int], workers: Iterable[int]) -> None:
+    def _publish(self, ids: list[int], workers: Collection[int]) -> None:
         """Note what a site would store about these tasks, and pause any useless workers."""
         for key, finding in zip(ids, self.model.findings(ids, self._rng), strict=True):
             self.closures[key], self._need[key] = finding.closure, finding.need
             self._routed[key] = finding.routed
             self._begun[key] = finding.aided or finding.estimate.labels > 0
+        self._known.update(workers)
         if self.policy.fixed:
             return
         for worker, skill in self.model.estimator.skills(list(workers)).items():
@@ -223,12 +252,12 @@ def replay(
     seed: int = 0,
     on_label: Callable[[], None] | None = None,
     predictions: HeldPredictions | None = None,
-    texts: Sequence[str] | None = None,
+    inputs: Inputs | None = None,
 ) -> Buyer:
     """Buy from recorded labels until the policy, the budget or the recording ends."""
     tasks = [recorded[key] for key in range(len(recorded))]
     buyer = Buyer(
-        estimator, policy, tasks, budget=budget, seed=seed, predictions=predictions, texts=texts
+        estimator, policy, tasks, budget=budget, seed=seed, predictions=predictions, inputs=inputs
     )
     recording = Recording(recorded, seed)
     buyer.run(recording, recording.arrivals.tolist(), on_label)

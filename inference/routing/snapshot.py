@@ -4,6 +4,7 @@ A store that keeps these can revisit a few tasks without loading the rest.
 """
 
 import zlib
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import astuple
 from typing import TypeAlias
@@ -39,7 +40,10 @@ class CorruptError(ValueError):
 
 
 def seal(*arrays: Records) -> bytes:
-    body = b"".join(array.tobytes() for array in arrays)
+    return _sealed(b"".join(array.tobytes() for array in arrays))
+
+
+def _sealed(body: bytes) -> bytes:
     return zlib.crc32(body, VERSION).to_bytes(4, "little") + body
 
 
@@ -144,40 +148,44 @@ def pack_beliefs(tasks: TaskBeliefs) -> list[bytes]:
     """
     noise = np.where(tasks.aided, -tasks.noise, tasks.noise)
     rows = np.column_stack([tasks.difficulty, noise, tasks.posterior]).astype("<f8")
-    packed = []
-    for row, choices in zip(rows, tasks.choices.tolist(), strict=True):
-        if choices <= 2 * _LIKELIEST:
-            packed.append(seal(row[: 2 + choices]))
-        else:
-            top = np.argpartition(row[2 : 2 + choices], -_LIKELIEST)[-_LIKELIEST:]
-            packed.append(seal(row[:2], top.astype("<f8"), row[2:][top]))
+    packed = [b""] * len(rows)
+    for choices in np.unique(tasks.choices).tolist():
+        alike = np.flatnonzero(tasks.choices == choices)
+        head, shares = rows[alike, :2], rows[alike, 2 : 2 + choices]
+        if choices > 2 * _LIKELIEST:
+            top = np.argpartition(shares, -_LIKELIEST, axis=1)[:, -_LIKELIEST:]
+            shares = np.hstack([top, np.take_along_axis(shares, top, axis=1)])
+        for row, values in zip(
+            alike.tolist(), np.hstack([head, shares]).astype("<f8"), strict=True
+        ):
+            packed[row] = _sealed(values.tobytes())
     return packed
 
 
 def restore_beliefs(tasks: TaskBeliefs, blobs: Sequence[Blob]) -> None:
     """Overwrite each task's belief with its blob, unless that is empty or damaged."""
+    bodies: dict[int, dict[int, bytes]] = defaultdict(dict)
     for row, (blob, choices) in enumerate(zip(blobs, tasks.choices.tolist(), strict=True)):
-        if not blob:
-            continue
         try:
-            values = unseal_floats(blob, 2 + min(choices, 2 * _LIKELIEST))
+            if blob and len(body := unseal(blob)) == 8 * (2 + min(choices, 2 * _LIKELIEST)):
+                bodies[choices][row] = body
         except CorruptError:
             continue
-        posterior = tasks.posterior[row, :choices]
+    for choices, alike in bodies.items():
+        rows = np.fromiter(alike, np.int64)
+        values = np.frombuffer(b"".join(alike.values()), "<f8").reshape(len(rows), -1)
         if choices <= 2 * _LIKELIEST:
-            posterior[:] = values[2:]
+            tasks.posterior[rows, :choices] = values[:, 2:]
         else:
-            top, shares = values[2:-_LIKELIEST].astype(np.int64), values[-_LIKELIEST:]
-            if not 0 <= top.min() <= top.max() < choices:
-                continue  # It was stored when the task had other choices.
-            posterior[:] = max(1 - shares.sum(), 0) / (choices - _LIKELIEST)
-            posterior[top] = shares
-        difficulty, noise = values[:2].tolist()
-        tasks.difficulty[row], tasks.noise[row], tasks.aided[row] = (
-            difficulty,
-            abs(noise),
-            noise < 0,
-        )
+            top = values[:, 2:-_LIKELIEST].astype(np.int64)
+            # The others were stored when the task had other choices.
+            fits = (top.min(axis=1) >= 0) & (top.max(axis=1) < choices)
+            rows, values, top = rows[fits], values[fits], top[fits]
+            rest = (1 - values[:, -_LIKELIEST:].sum(axis=1, keepdims=True)).clip(0)
+            tasks.posterior[rows, :choices] = rest / (choices - _LIKELIEST)
+            tasks.posterior[rows[:, None], top] = values[:, -_LIKELIEST:]
+        tasks.difficulty[rows], noise = values[:, 0], values[:, 1]
+        tasks.noise[rows], tasks.aided[rows] = np.abs(noise), noise < 0
 
 
 def restore_workers(engine: Engine, blobs: Sequence[Blob]) -> WorkerBeliefs:

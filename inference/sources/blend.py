@@ -10,13 +10,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import entr, logit, softmax
 
-from ..arrays import Bools, Floats, Ints
+from ..arrays import NONE, Bools, Floats, Ints
 from ..kinds.protocol import Task
 from ..kinds.scales import TEXT_MODEL, Scale
 from ..routing.policy import Closure, Policy
 from ..routing.stopping import Walk, worth_buying
 from .batching import Batching, Drawn
-from .checks import NEW, lots
+from .checks import NEW, USUAL_CHECKS, lots
 from .model import JointModel
 from .panel import Panel
 from .table import Table
@@ -40,6 +40,8 @@ _KNOWLEDGE, _FULL_SLOPE = (0.45, 0.8), 0.65
 _ENOUGH_COMPARED = 1 / 3
 # It takes two labels on a check to tell how often people disagree among themselves.
 _CHECK_LABELS = 2
+# A check that can wait is routed as a task with this many times the doubt that the target allows.
+_CHECK_DOUBT = 3
 # An estimator's calibration leaves about this much weight to each label after the first.
 _NOVELTY = 0.15
 _SKILL_QUANTILES = (np.arange(7) + 0.5) / 7
@@ -124,7 +126,9 @@ class Blend:
 
         voices = self.joint.panel.voices(table, KINSHIP_POWER)
         standing = self.trust.standing(table, voices, self.versions)
-        posterior, contested = _deferring(table, posterior, people, ~standing.may_overrule)
+        # The learner knows only what people taught it, so it never overrules several of them.
+        defers = ~standing.may_overrule | (_is_learners(table) & (table.counts > 1))
+        posterior, contested = _deferring(table, posterior, people, defers)
         heard = voices.any(axis=1)
         aided = (heard | table.by_task(echoed).any(axis=1)) & ~table.has_gold
         posterior = np.where(aided[:, None, None], table.by_task(posterior), table.by_task(people))
@@ -162,6 +166,17 @@ class Blend:
         """
         few = table.counts < max(policy.min_labels, _CHECK_LABELS)
         return np.asarray(blended.is_check & (few | ~table.is_answered))
+
+    def can_wait(self, table: Table, blended: Blended) -> Bools:
+        """Return a mask of the checks that need not go to people before the doubtful tasks do.
+
+        The learner improves with every label but those on its checks. So only the first few of
+        them are answered at once, to show how it is doing. The rest wait until they could close
+        tasks.
+        """
+        sizes = self.trust.sizes[self.versions.places(blended.standing.batch)]
+        is_first = (table.lots * sizes < USUAL_CHECKS) & ~table.is_answered
+        return np.asarray(blended.is_check & _is_learners(table) & ~is_first)
 
     def awaits_batch(
         self, table: Table, blended: Blended, confidence: Floats, policy: Policy
@@ -221,6 +236,23 @@ def _sample_among(lot: Floats, known: Bools, scale: Scale) -> tuple[Ints, Ints]:
     most = int(np.clip(_MOST_CELLS // (scale.units * scale.size), _FEWEST_TASKS, _MOST_TASKS))
     order = np.argsort(lot)
     return order[:most], order[known[order]][:most]
+
+
+def almost_sure(table: Table, posterior: Floats, target: float) -> Floats:
+    """Return a posterior that falls a little short of the target, in the shape of this one.
+
+    Checks that can wait are routed by it. They then all come just before the tasks that they could
+    close, in an order that doesn't depend on how sure the learner is of them.
+    """
+    doubt = min(_CHECK_DOUBT * (1 - target), 0.5) / table.scale.units
+    likeliest = table.by_task(table.one_hot(posterior.argmax(axis=2).ravel()))
+    others = (1 - likeliest) / (table.width - 1)
+    return np.asarray((1 - doubt) * likeliest + doubt * others)
+
+
+def _is_learners(table: Table) -> Bools:
+    """Return a mask of the tasks that no source but the learner has predicted."""
+    return np.asarray((table.batches[:, np.not_equal(table.sources, TEXT_MODEL)] == NONE).all(1))
 
 
 def _usual_prior(joint: JointModel, table: Table) -> tuple[Floats, float]:

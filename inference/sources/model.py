@@ -112,7 +112,14 @@ class JointModel:
     def read(self, table: Table) -> tuple[Floats, Floats]:
         """Return the sources' prior and the labels' likelihood, each by unit and level."""
         problem = _Problem(table, self.panel, self.workers)
-        return problem.prior(self.parameters), problem.people(self.parameters).of_truth
+        prior, labelled = problem.prior(self.parameters), np.flatnonzero(table.counts)
+        if 2 * len(labelled) >= len(table):
+            return prior, problem.people(self.parameters).of_truth
+        # Where models predict most tasks, few have labels. Without any, all levels are as likely.
+        likelihood = np.ones_like(prior)
+        if len(labelled):
+            likelihood[table.units(labelled)] = self.read(table.take(labelled))[1]
+        return prior, likelihood
 
     @property
     def slope(self) -> float:

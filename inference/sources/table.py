@@ -1,5 +1,6 @@
 """What sources, people and gold say of some tasks, as arrays with a row for each unit."""
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -20,6 +21,7 @@ _LEAST_CHANCE, _LEAST_LISTED, _LONGEST_LIST = 0.02, 1e-5, 50
 
 # Without gold, every result keeps this much uncertainty, as some tasks have no clear answer.
 _AMBIGUITY = 0.01
+_BLOCKS_AT_ONCE = 1000
 
 
 class Labels(NamedTuple):
@@ -71,14 +73,14 @@ class Table:
         units, width = scale.units, max(one.size for one in [scale, *own])
         column = {source: number for number, source in enumerate(sources)}
         picks = np.full((len(own), units, len(sources)), NONE)
-        stated: list[tuple[int, int, Floats]] = []
+        stated = _Stated()
         for row, (given, its) in enumerate(zip(predictions.values(), own, strict=True)):
             for source in given.keys() & column.keys():
                 picks[row, :, column[source]] = its.levels(given[source].label)
                 if (chances := its.chances(given[source])) is not None:
                     listed = given[source].probabilities and its.size <= _LONGEST_LIST
                     least = (_LEAST_LISTED if listed else _LEAST_CHANCE) / its.size
-                    stated.append((row * units, column[source] * width, chances.clip(least)))
+                    stated.add(row * units, column[source] * width, chances, least)
         has_own = np.array([key in own_scales for key in predictions], np.bool_)
         ids, rows, nobody = np.fromiter(predictions, np.int64), len(own) * units, np.zeros(0, int)
         return cls(
@@ -93,7 +95,7 @@ class Table:
             group=np.where(has_own[:, None], units, np.arange(units)).ravel(),
             gold=np.full(rows, NONE),
             picks=picks.reshape(rows, len(sources)),
-            stated=_sparse_logs(stated, (rows, len(sources) * width)),
+            stated=stated.matrix((rows, len(sources) * width)),
             labels=Labels(nobody, nobody, nobody, nobody.astype(np.bool_)),
         )
 
@@ -249,16 +251,32 @@ class Table:
         return np.asarray(1.0 * (levels[:, None] == np.arange(self.width)))
 
 
-def _sparse_logs(stated: list[tuple[int, int, Floats]], shape: tuple[int, int]) -> csr_array:
-    """Build `Table.stated` from blocks of probabilities, each with its first row and column."""
-    rows, columns, values = [np.zeros(0, np.int64)], [np.zeros(0, np.int64)], [np.zeros(0)]
-    for row, column, chances in stated:
-        logs = np.log(chances / chances.min(axis=1, keepdims=True))
+class _Stated:
+    """Builds `Table.stated` from blocks of probabilities, each with its first row and column."""
+
+    def __init__(self) -> None:
+        # Blocks of one shape are worked on together.
+        self._waiting: dict[int, list[tuple[int, int, Floats, float]]] = defaultdict(list)
+        self._cells = [(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0))]
+
+    def add(self, row: int, column: int, chances: Floats, least: float) -> None:
+        """Add a block, whose probabilities are raised to at least `least`."""
+        alike = self._waiting[chances.size]
+        alike.append((row, column, chances, least))
+        if len(alike) >= _BLOCKS_AT_ONCE:
+            self._take_in(self._waiting.pop(chances.size))
+
+    def matrix(self, shape: tuple[int, int]) -> csr_array:
+        for alike in self._waiting.values():
+            self._take_in(alike)
+        rows, columns, values = map(np.concatenate, zip(*self._cells, strict=True))
+        return csr_array((values, (rows, columns)), shape=shape)
+
+    def _take_in(self, blocks: list[tuple[int, int, Floats, float]]) -> None:
+        rows, columns, chances, least = map(np.array, zip(*blocks, strict=True))
+        chances = np.maximum(chances, least[:, None, None])
+        logs = np.log(chances / chances.min(axis=2, keepdims=True))
         # A pick at even odds is stated too, and so must not be left out as a zero.
-        logs[np.arange(len(logs)), chances.argmax(axis=1)] += 1e-6
-        unit, level = logs.nonzero()
-        rows.append(row + unit)
-        columns.append(column + level)
-        values.append(logs[unit, level])
-    at = np.concatenate(rows), np.concatenate(columns)
-    return csr_array((np.concatenate(values), at), shape=shape)
+        logs += 1e-6 * (np.arange(logs.shape[2]) == chances.argmax(axis=2)[:, :, None])
+        block, unit, level = logs.nonzero()
+        self._cells.append((rows[block] + unit, columns[block] + level, logs[block, unit, level]))

@@ -44,10 +44,11 @@ class Standing(NamedTuple):
 
 
 class Trust(NamedTuple):
-    # These three have an entry for each batch, and then one for the predictions that are in none.
+    # These four have an entry for each batch, and then one for the predictions that are in none.
     checked: Bools
     supported: Bools
     refuted: Bools
+    sizes: Ints
     promising: bool  # Whether the next batch is likely to be supported.
     better: Bools  # Whether each version has proved better than a person.
 
@@ -59,6 +60,7 @@ class Trust(NamedTuple):
             np.array([*(one.checked for one in verdicts), False]),
             np.array([*(support is Support.SUPPORTED for support in found), False]),
             np.array([*(support is Support.REFUTED for support in found), False]),
+            np.array([*(one.batch.size for one in verdicts), 0]),
             are_promising(verdicts),
             _better_than_a_person(joint, known),
         )

@@ -1,1 +1,1 @@
-"""Models that learn to classify and grade text. docs/how-to/text.md is the guide."""
+"""Reading text: its n-grams as features, and a screen for texts that would fool a model."""

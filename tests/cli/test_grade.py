@@ -62,7 +62,7 @@ def test_each_kind_of_model_grades_alike_after_saving(crowdqa, names, options, e
     ("file", "options", "reason"),
     [
         ({"size": 8}, [], "at least 20 different texts"),
-        ({"names": "3333"}, [], "same grade"),
+        ({"names": "3333"}, [], "same answer"),
         ({"names": ["1", "2", "3", "n/a"]}, [], "Row 5's grade, 'n/a', is not a number"),
         ({"header": "points given"}, [], "--gold-column"),
         ({}, ["--pass-mark", "11"], "0 of the 80 texts pass"),
@@ -83,3 +83,18 @@ def test_only_a_saved_model_loads(crowdqa, name):
     np.save("one.npy", np.zeros(3))
     with pytest.raises(SystemExit, match="not a model"):
         crowdqa("grade", "--load", name, "test.csv")
+
+
+@pytest.mark.parametrize(
+    ("kind", "first"),
+    [
+        ("ranker", ["080", "1", "-0.3345", "33", ""]),
+        ("classifier", ["080", "fail", "-4.2293", "", "0.9856"]),
+    ],
+)
+def test_a_model_that_an_earlier_release_saved_grades_as_it_did_then(crowdqa, kind, first):
+    write()
+    saved = Path(__file__).with_name(f"text-model-1-{kind}.npz")
+    Path("test.csv").write_text("\n".join(Path("test.csv").read_text().splitlines()[:41]))
+    assert list(table(crowdqa("grade", "--load", saved, "test.csv"))[0].values())[:5] == first
+    assert table(crowdqa("classify", saved, "test.csv"))[0]["label"] == first[1]

@@ -5,13 +5,15 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
+from math import log
 from typing import Any
 
 from django.db.models import Q
 from django.utils import timezone
 
 from inference.arrays import NONE
-from inference.text.hints import TextModelOutput, learn_from, retraining_due
+from inference.learner.inputs import Inputs
+from inference.learner.project import Learned, checks_of, learn, retraining_due
 from inference.text.screen import oddity_names
 from inference.text.tokens import MOST_CHARACTERS
 
@@ -68,19 +70,25 @@ def run(*, project_id: int) -> bool:
 def _train(lock: JobLock, project: Project, source: Source) -> None:
     started, heartbeat = time.monotonic(), lock.heartbeat()
     workspace, learned = Workspace.cold(project, heartbeat), {}
+    checks = {key: checks_of(model.predictions) for key, model in workspace.models.items()}
     for model in workspace.models.values():
         model.predictions = None  # It learns from people alone, so no source need be weighed.
     workspace.fit(heartbeat)
     for question in (question for question in project.form.asked if question.has_text_model):
         texts = _texts(project, question, heartbeat)
         is_ranker = vars(question)["text_model"] == "ranker"
-        output = learn_from(
-            workspace.models[question.id], texts, ordered=is_ranker, heartbeat=heartbeat
+        output = learn(
+            workspace.models[question.id],
+            list(texts),
+            Inputs(list(texts.values())),
+            checks=checks[question.id],
+            ranker=is_ranker,
+            heartbeat=heartbeat,
         )
         for batch in batched(enumerate(texts)):
             with lock.writing():
                 _store(source, question, output, {pk: row for row, pk in batch})
-        hints = output.hints
+        hints = output
         quality = asdict(hints.quality) if hints.quality else {}
         learned[str(question.id)] = {"quality": quality, "refusal": hints.refusal, "gap": hints.gap}
     with lock.writing():
@@ -106,27 +114,41 @@ def _texts(project: Project, question: Question, heartbeat: Callable[[], None]) 
     return texts
 
 
-def _store(
-    source: Source, question: Question, output: TextModelOutput, places: dict[int, int]
-) -> None:
+def _store(source: Source, question: Question, output: Learned, places: dict[int, int]) -> None:
     """Replace what the model says of some tasks. `places` has each one's place among the texts."""
-    hints, now = output.hints, adapted(timezone.now())
+    hints, now = output, adapted(timezone.now())
     rows, silent = list[tuple[Any, ...]](), []
     for pk in Task.objects.filter(pk__in=places).values_list("pk", flat=True):
         at, hint = places[pk], output.predictions.get(pk)
         notes = {
-            "weight": float(hints.weight[at]),
+            "weight": log(hint.confidence * len(question.allowed)) * 2
+            if hint and hint.confidence
+            else 0.0,
             "grade": "" if hints.grade[at] == NONE else question.allowed[hints.grade[at]],
             "rank": int(hints.rank[at]) or None,
             "oddities": oddity_names(int(hints.oddities[at])),
         }
         if any(notes.values()):
-            predicted = (hint.label, hint.confidence) if hint else ("", None)
+            predicted = (
+                (hint.label, hint.confidence, json.dumps(hint.probabilities))
+                if hint
+                else ("", None, None)
+            )
             rows.append(
                 (pk, question.id, source.pk, source.project_id, *predicted, json.dumps(notes), now)
             )
         else:
             silent.append(pk)
-    names = ("task", "question", "source", "project", "cell", "confidence", "notes", "updated_at")
+    names = (
+        "task",
+        "question",
+        "source",
+        "project",
+        "cell",
+        "confidence",
+        "probabilities",
+        "notes",
+        "updated_at",
+    )
     upsert(Prediction, names, rows, unique=names[:3], update=names[4:])
     source.predictions.filter(task__in=silent, question=question.id).delete()

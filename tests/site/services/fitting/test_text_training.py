@@ -125,14 +125,14 @@ def test_a_useless_model_counts_for_nothing(owner, truth, staff):
 
 
 def test_switching_it_off_undoes_its_part_even_in_mid_training(learned, monkeypatch):
-    aided, learn_from = results(learned), text_training.learn_from
+    aided, learn = results(learned), text_training.learn
 
     def switch_off_meanwhile(*args, **kwargs):
         projects.update(project=learned, text_model="off")
-        return learn_from(*args, **kwargs)
+        return learn(*args, **kwargs)
 
     Training.objects.all().delete()
-    monkeypatch.setattr(text_training, "learn_from", switch_off_meanwhile)
+    monkeypatch.setattr(text_training, "learn", switch_off_meanwhile)
     assert not text_training.run(project_id=learned.pk)
     run_jobs(learned)
     assert not Prediction.objects.exists()

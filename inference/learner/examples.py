@@ -1,13 +1,11 @@
 """Split the training texts into the folds that both train a model and measure its quality."""
 
-from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from ..arrays import Floats, Ints
-from .heartbeat import Heartbeat
-from .tokens import fingerprints
+from .inputs import Inputs
 
 FOLDS = 5
 LEAST_TEXTS = 20
@@ -18,7 +16,7 @@ class CannotLearnError(ValueError):
 
 
 class Examples(NamedTuple):
-    texts: Sequence[str]
+    inputs: Inputs
     answers: Ints  # The answers are numbered from 0.
     # Each example's weight. Copies of a text share one text's weight, as they prove no more than it
     # does.
@@ -26,18 +24,16 @@ class Examples(NamedTuple):
     fold: Ints
 
     @classmethod
-    def of(
-        cls, texts: Sequence[str], answers: Ints, trust: Floats | None, heartbeat: Heartbeat
-    ) -> Self:
+    def of(cls, inputs: Inputs, answers: Ints, trust: Floats | None) -> Self:
         """Check the examples, and assign each to a fold.
 
         Answers are spread evenly over the folds. Copies of a text stay in one fold, so that none
         leaks from the training data into the test.
         """
-        if len(texts) != len(answers):
-            raise ValueError(f"There are {len(texts)} texts but {len(answers)} answers.")
+        if len(inputs) != len(answers):
+            raise ValueError(f"There are {len(inputs)} texts but {len(answers)} answers.")
         _, first, copy_of, copies = np.unique(
-            fingerprints(texts, heartbeat),
+            inputs.fingerprints,
             return_index=True,
             return_inverse=True,
             return_counts=True,
@@ -46,7 +42,7 @@ class Examples(NamedTuple):
         fold = np.empty(len(first), np.int64)
         fold[np.argsort(answers[first], kind="stable")] = np.arange(len(first)) % FOLDS
         return cls(
-            texts, answers, (1.0 if trust is None else trust) / copies[copy_of], fold[copy_of]
+            inputs, answers, (1.0 if trust is None else trust) / copies[copy_of], fold[copy_of]
         )
 
 
@@ -57,10 +53,10 @@ def _check(answers: Ints, distinct: Ints) -> None:
             f"answer, and there are {len(distinct)}."
         )
     if np.ptp(answers) == 0:
-        raise CannotLearnError("Every text has the same grade, so there is nothing to tell apart.")
+        raise CannotLearnError("Every text has the same answer, so there is nothing to tell apart.")
     others = len(distinct) - np.bincount(answers[distinct]).max()
     if others < FOLDS:
         raise CannotLearnError(
-            f"Nearly every text has the same grade: learning takes at least {FOLDS} with another, "
+            f"Nearly every text has the same answer: learning takes at least {FOLDS} with another, "
             f"and there are {others}."
         )

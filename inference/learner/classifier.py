@@ -1,16 +1,15 @@
-"""The TAP classifier, with one perceptron for two classes, and one for each class if more."""
+"""The model of a choice. Two classes share one score, and more have a score each."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Self
 
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..text.heartbeat import Heartbeat, no_heartbeat
 from .examples import Examples
-from .goals import Separation
-from .heartbeat import Heartbeat, no_heartbeat
+from .inputs import Inputs
+from .methods import methods
 from .platt import PlattScaling
 from .quality import Quality, balanced_accuracy
 from .scorer import Scorer
@@ -30,7 +29,7 @@ class Classifier:
     @classmethod
     def learn(
         cls,
-        texts: Sequence[str],
+        inputs: Inputs,
         answers: Ints,
         trust: Floats | None = None,
         heartbeat: Heartbeat = no_heartbeat,
@@ -40,22 +39,34 @@ class Classifier:
         `trust` gives each answer a weight above 0.
         """
         classes, answers = np.unique(answers, return_inverse=True)
-        examples = Examples.of(texts, answers, trust, heartbeat)
-        goals = [
-            partial(Separation, positive=answers == at, trust=examples.trust)
-            for at in ([1] if len(classes) == 2 else range(len(classes)))
-        ]
-        scorer, held_out = Scorer.learn(examples, goals, heartbeat)
-        odds = PlattScaling.learn(margins(held_out), answers, examples.trust)
-        said = _best(odds, held_out)
+        examples = Examples.of(inputs, answers, trust)
+        several = len(classes) > 2
+        targets = 1.0 * (answers[:, None] == (np.arange(len(classes)) if several else 1))
+
+        def calibrate(scores: Floats, rows: Ints) -> PlattScaling:
+            free = 0.3 if several else 3.0
+            given = answers[rows], examples.trust[rows]
+            return PlattScaling.learn(margins(scores), *given, bias_sd=free)
+
+        def judge(scores: Floats, rows: Ints) -> tuple[float, float]:
+            odds = calibrate(scores, rows)
+            likeliest = (odds.slope * margins(scores) + odds.bias).argmax(axis=1)
+            return odds.explained, float((likeliest == answers[rows]).mean())
+
+        rivals = methods(examples, targets, heartbeat, exclusive=several)
+        scorer, contest = Scorer.learn(examples, rivals, judge, heartbeat)
+        odds = calibrate(contest.held_out, np.arange(len(answers)))
+        said = _best(odds, contest.held_out)
         quality = Quality(
-            texts=len(texts),
+            texts=len(inputs),
             worth=odds.worth,
             explained=odds.explained,
             accuracy=float((said == answers).mean()),
             balanced_accuracy=balanced_accuracy(answers, said),
+            method=contest.winner,
+            tried=contest.accuracies,
         )
-        return cls(scorer, classes, odds, quality), held_out
+        return cls(scorer, classes, odds, quality), contest.held_out
 
     def probabilities(self, scores: Floats) -> Floats:
         return self.odds.probabilities(margins(scores))
@@ -68,7 +79,7 @@ class Classifier:
 
 
 def margins(scores: Floats) -> Floats:
-    """Return the scores with a column for each class, even if two classes share a perceptron."""
+    """Return the scores with a column for each class, even if two classes share a score."""
     return np.hstack([-scores, scores]) if scores.shape[1] == 1 else scores
 
 

@@ -1,10 +1,11 @@
 """Measure how well two sets of grades agree."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from ..arrays import Floats, Ints
+from .linear import TAP
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,9 @@ class Quality:
     spearman: float | None = None
     kappa: float | None = None
     error: float | None = None  # The root mean square error, in grades.
+    method: str = TAP  # The method that did best, which the other figures are about.
+    # The accuracy of each method that was tried, on the examples that they were compared on.
+    tried: dict[str, float] = field(default_factory=dict)
 
 
 def ranks(values: Floats) -> Floats:
