@@ -1,13 +1,14 @@
 """Identify images, sounds and videos by their first bytes, since a file's name can be wrong."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from io import BytesIO
 from typing import IO, Literal
 
 from . import containers
+from .cells import parse_share
 from .errors import FormatError, quoted
 from .limits import MAX_MEDIA_BYTES
 
@@ -15,6 +16,8 @@ Kind = Literal["image", "audio", "video"]
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 
 SIGNATURE_BYTES = 32
+# A task's extra columns of these names say how large its picture is, which a link doesn't tell.
+SIZE_COLUMNS = ("image_width", "image_height")
 
 
 @dataclass(frozen=True)
@@ -77,6 +80,12 @@ def media_kind(start: bytes) -> Kind | None:
 def media_suffix(start: bytes) -> str:
     """Return the usual suffix for a file that starts with these bytes, or "" if it isn't media."""
     return known.suffix if (known := _format(start)) else ""
+
+
+def stated_size(extra: Mapping[str, str]) -> tuple[int, int] | None:
+    """Return the size of a task's picture by its extra columns, if it has those."""
+    width, height = (parse_share(extra.get(name, "")) for name in SIZE_COLUMNS)
+    return (round(width), round(height)) if 1 <= width < 1e7 and 1 <= height < 1e7 else None
 
 
 def damage(data: bytes) -> str:

@@ -327,7 +327,14 @@ def test_boxes_that_a_format_cannot_hold_are_named():
         [note] = written(name, [linked], BOXES)[1]
         assert "picture of task 'a' is not known" in note
     content, [note] = written(
-        "yolo", [linked._replace(extra={"width": "50", "height": "100"})], BOXES
+        "yolo", [linked._replace(extra={"image_width": "50", "image_height": "100"})], BOXES
     )
     assert "cut at the edge" in note
     assert zipfile.ZipFile(io.BytesIO(content)).read("labels/a.txt").split()[1] == b"0.70000000"
+
+
+def test_a_text_that_was_normalised_after_prodigy_marked_it_is_refused():
+    marked = Marked("a", {"al": [span("Bo", "PER", "Zoë, Bo")]}, "Zoë, Bo")
+    content = written("prodigy", [marked], SPANS)[0].replace(b"\\u00eb", b"e\\u0308")
+    with pytest.raises(FormatError, match="has been changed since its spans were marked"):
+        load(content)

@@ -3,10 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from ..cells import parse_share
 from ..cleaning.draft import Draft
 from ..errors import FormatError, quoted
-from ..media import SUFFIXES, Media, damage
+from ..media import SUFFIXES, Media, damage, stated_size
 from ..records import TaskRecord
 from ..table import Table
 from ..tools.regions import BOXES, without_upload_prefix
@@ -71,12 +70,13 @@ def _resized(tasks: Iterable[TaskRecord]) -> dict[str, str]:
 
     problems = {}
     for task in tasks:
-        stated = tuple(parse_share(task.extra.get(side, "")) for side in ("width", "height"))
-        size = shown_size(task.media.read()) if task.media and min(stated) > 0 else None
-        if task.media and size and any(abs(a - b) > 1 for a, b in zip(size, stated, strict=True)):
+        if not (task.media and (stated := stated_size(task.extra))):
+            continue
+        size = shown_size(task.media.read())
+        if size and any(abs(a - b) > 1 for a, b in zip(size, stated, strict=True)):
             problems[task.key] = (
                 f"{quoted(task.media.name)}, in row {task.row}, is shown {size[0]} by {size[1]} "
-                f"pixels, but its boxes were drawn on {stated[0]:g} by {stated[1]:g}."
+                f"pixels, but its boxes were drawn on {stated[0]} by {stated[1]}."
             )
     return problems
 

@@ -37,13 +37,7 @@ _JOINED = re.compile(r"[|\n]")
 def propose_kinds(p: Proposal) -> None:
     by_question: dict[str, list[str]] = {}
     for name in p.having("label", "tick", "gold"):
-        if (
-            p.context.asked == ()
-            and p.layout == "long"
-            and not p.columns[name].question
-            and region_kind_of(p.table.columns[name])
-        ):
-            p.change(name, question=p.context.main.name)  # A new project takes the regions' kind.
+        _name_regions(p, name)
         known = p.context.question(given := p.columns[name].question)
         by_question.setdefault(known.name if known and given else given, []).append(name)
     for question, columns in by_question.items():
@@ -58,6 +52,14 @@ def propose_kinds(p: Proposal) -> None:
             _propose_separator(p, columns, cell_format, known.choices if known else ())
     if by_question and not p.having("label", "tick", "gold"):
         raise p.refusal("None of the file's answers can be read.")
+
+
+def _name_regions(p: Proposal, name: str) -> None:
+    """Give unnamed regions a question of their own, unless the main one is of their kind."""
+    asked, main = p.context.asked, p.context.main
+    is_open = asked is not None and p.layout == "long" and not p.columns[name].question
+    if is_open and (kind := region_kind_of(p.table.columns[name])) and kind != main.kind:
+        p.change(name, question=kind if asked else main.name)
 
 
 def _cells(p: Proposal, columns: list[str]) -> Cells:

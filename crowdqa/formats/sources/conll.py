@@ -21,7 +21,8 @@ _SAMPLE_CHARS, _SAMPLE_SENTENCES = 2**16, 200
 
 def is_conll(text: str, name: str) -> bool:
     """Return whether a file is named as CoNLL, or starts with sentences of tagged tokens."""
-    start = text[:_SAMPLE_CHARS].rpartition("\n")[0]
+    start = text[:_SAMPLE_CHARS].replace("\r", "\n")
+    start = start.rpartition("\n")[0] if len(text) > _SAMPLE_CHARS else start
     if name.lower().endswith(SUFFIXES) or start.startswith("-DOCSTART-"):
         return True
     lines = [fields for own in islice(_sentences(start), _SAMPLE_SENTENCES) for _, fields in own]

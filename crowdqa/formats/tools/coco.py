@@ -4,6 +4,7 @@ from typing import Any
 
 from ..cells import as_object, as_objects
 from ..errors import FormatError, Notes, quoted
+from ..media import SIZE_COLUMNS
 from ..table import Item
 from .regions import are_numbers, box_around, name_annotators, note_rotation, turned
 
@@ -24,7 +25,7 @@ def records(document: dict[str, Any], notes: Notes) -> list[Item]:
         record: dict[str, Any] = {
             "task": str(picture.get("task") or name),
             "image": picture.get("coco_url") or ("task" in picture and name) or None,
-            **{side: picture.get(side) for side in ("width", "height")},
+            **dict(zip(SIZE_COLUMNS, map(picture.get, ("width", "height")), strict=True)),
             "label": [] if "annotations" in document else None,
         }
         pictures[key] = row, {key: value for key, value in record.items() if value is not None}

@@ -11,7 +11,7 @@ from ..table import FILE_NAME, Table
 from ..values import as_json
 from ..vocabulary import role_of
 from .common import UNREADABLE
-from .regions import SPANS, Region, recounted, utf16_offsets
+from .regions import SPANS, Region, are_whole, recounted, utf16_offsets
 
 _CONTENTS, _LABELS = ("text", "data", "filename"), ("label", "labels", "cats", "entities")
 
@@ -45,7 +45,9 @@ def read_regions(table: Table, notes: Notes) -> None:
         if not _spans(next((cell for cell in cells if cell not in ("", "[]")), "")):
             continue
         marked = list(map(_spans, cells))
-        for row, cell, spans in zip(table.rows, cells, marked, strict=True):
+        for row, cell, spans, text in zip(table.rows, cells, marked, texts or [], strict=True):
+            if spans and not text:
+                raise FormatError(f"Row {row} has spans, but not the text that they are in.")
             if cell and spans is None:
                 raise FormatError(
                     f"Row {row} has {quoted(cell)}. Give [start, end, label] for each span."
@@ -65,8 +67,13 @@ def _spans(cell: str) -> list[Region] | None:
     if not isinstance(found, list):
         return None
     found = [[one.get(key) for key in keys] if isinstance(one, dict) else one for one in found]
-    if all(isinstance(one, list) and list(map(type, one)) == [int, int, str] for one in found):
-        return [dict(zip(("start", "end", "label"), one, strict=True)) for one in found]
+    if all(
+        isinstance(one, list) and len(one) == 3 and are_whole(one[:2]) and isinstance(one[2], str)
+        for one in found
+    ):
+        return [
+            {"start": int(start), "end": int(end), "label": label} for start, end, label in found
+        ]
     return None
 
 

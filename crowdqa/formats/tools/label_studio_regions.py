@@ -7,6 +7,7 @@ from typing import Any
 from ..cells import as_objects, parse_json
 from ..errors import Notes, quoted
 from ..mapping import Column
+from ..media import SIZE_COLUMNS
 from ..table import Table
 from ..values import as_cell
 from .common import SUGGESTIONS
@@ -15,6 +16,7 @@ from .regions import (
     SPANS,
     Region,
     are_numbers,
+    are_whole,
     box_around,
     note_rotation,
     recounted,
@@ -34,7 +36,7 @@ def column_for(values: list[dict[str, Any]]) -> Column | None:
         return None
     if all(are_numbers(map(value.get, (*_SIDES, *SIZE))) for value in values):
         return BOXES
-    is_whole = all(type(value.get(key)) is int for value in values for key in ("start", "end"))
+    is_whole = are_whole([value.get(key) for value in values for key in ("start", "end")])
     return SPANS if is_whole and all(map(_NOT_OF_TEXT.isdisjoint, values)) else None
 
 
@@ -55,9 +57,8 @@ def read_regions(table: Table, notes: Notes) -> None:
     def regions(at: int, values: list[dict[str, Any]], notes: Notes) -> list[Region]:
         row = table.rows[at]
         if column_for(values) == BOXES:
-            sizes[at] = {
-                key: as_cell(values[0][f"original_{key}"], row, notes) for key in _SIDES[2:]
-            }
+            size = (as_cell(values[0][key], row, notes) for key in SIZE)
+            sizes[at] = dict(zip(SIZE_COLUMNS, size, strict=True))
             return list(_boxes(row, values, notes))
         return _spans(row, values, texts[at], notes)
 
@@ -72,7 +73,7 @@ def read_regions(table: Table, notes: Notes) -> None:
         for one in [one for one in said if column_for(as_objects(one.get("label")))]:
             one["label"] = regions(at, one["label"], notes)
             table.columns[SUGGESTIONS][at] = as_cell(said, table.rows[at], notes)
-    if sizes and table.columns.keys().isdisjoint(_SIDES[2:]):
+    if sizes and table.columns.keys().isdisjoint(SIZE_COLUMNS):
         added = table.add_records([sizes.get(at, {}) for at in range(len(table.rows))])
         table.stated |= dict.fromkeys(added, Column("extra"))
 
@@ -116,7 +117,12 @@ def _spans(row: int, values: list[dict[str, Any]], text: str, notes: Notes) -> l
     If no way of counting fits, the spans keep their quotes, and are refused for that.
     """
     spans = [
-        {"start": value["start"], "end": value["end"], "label": label, "text": value.get("text")}
+        {
+            "start": int(value["start"]),
+            "end": int(value["end"]),
+            "label": label,
+            "text": value.get("text"),
+        }
         for value, label in _labelled(row, values, notes)
     ]
 

@@ -1,5 +1,6 @@
 """Prodigy's export of choices, spans or boxes, or of accepted and rejected examples."""
 
+import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
@@ -7,6 +8,7 @@ from ..cells import as_objects
 from ..errors import FormatError
 from ..mapping import Column
 from ..table import Item, Table
+from ..tokens import placed
 from .common import ADDED, UNCOUNTED
 from .regions import BOXES, SPANS
 
@@ -69,5 +71,15 @@ def _take_regions(row: int, example: dict[str, Any], record: dict[str, Any], tab
         raise FormatError(f"Row {row} has a {shape!s:.30} shape, which is no box. Remove it.")
     record["spans"] = [{key: one[key] for key in keys if key in one} for one in marked]
     if words := [token.get("text") for token in as_objects(example.get("tokens"))]:
-        record["tokens"] = words
+        record["tokens"], text = words, str(example.get("text"))
+        # Tokens that spell the text must be where they say, or the text has been changed since.
+        spelled = placed(
+            [unicodedata.normalize("NFD", str(word)) for word in words],
+            unicodedata.normalize("NFD", text),
+        )
+        end = as_objects(example["tokens"])[-1].get("end")
+        if spelled and type(end) is int and not len(text.rstrip()) <= end <= len(text):
+            raise FormatError(
+                f"The text of row {row} has been changed since its spans were marked."
+            )
     return True

@@ -21,6 +21,10 @@ def are_numbers(values: Iterable[Any]) -> bool:
     return all(type(value) in (int, float) and abs(value) < 1e12 for value in values)
 
 
+def are_whole(values: list[Any]) -> bool:
+    return are_numbers(values) and all(value == int(value) for value in values)
+
+
 def box_around(points: Sequence[Point], label: Any) -> Region:
     """Return the smallest upright box that holds these points."""
     xs, ys = zip(*points, strict=True)

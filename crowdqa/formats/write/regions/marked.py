@@ -6,9 +6,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
-from ...cells import parse_share
 from ...errors import Notes, quoted
-from ...media import SUFFIXES
+from ...media import SUFFIXES, stated_size
 
 Files = Iterator[tuple[str, Iterable[bytes]]]  # Each file's name in a zip, and its content.
 CONSENSUS = "consensus"  # This stands in a worker's place, for the merged answer.
@@ -38,14 +37,12 @@ class Marked(NamedTuple):
 
     def size(self, notes: Notes, otherwise: str) -> tuple[float, float] | None:
         """Return the picture's size, or add a note that ends with what happens `otherwise`."""
-        width, height = (parse_share(self.extra.get(side, "")) for side in ("width", "height"))
-        size = self.picture.size() if self.picture else None
-        if size or (0 < width < 1e7 and 0 < height < 1e7):
-            return size or (round(width), round(height))
+        if size := (self.picture.size() if self.picture else None) or stated_size(self.extra):
+            return size
         notes.add(
             "pictures of unknown size",
             f"The size of the picture of task {quoted(self.key)} is not known, so {otherwise}. "
-            "Upload the picture, or give the task the columns width and height.",
+            "Give the task its picture as a file, or the columns image_width and image_height.",
         )
         return None
 
