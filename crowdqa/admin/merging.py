@@ -25,6 +25,7 @@ class MergingForm(forms.ModelForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self._conflicts: dict[str, str] = {}
+        self.changed_meanwhile: set[str] = set()  # The fields that the page showed otherwise.
         if self.instance.pk is None:
             return
         stored = {
@@ -45,6 +46,8 @@ class MergingForm(forms.ModelForm):
         for name, now in stored.items():
             field, key = self.fields[name], self.add_prefix(name)
             typed = _as_posted(field, field.widget.value_from_datadict(data, self.files, key))
+            if shown.get(name, now) != now:
+                self.changed_meanwhile.add(name)
             if name not in shown or _same(field, typed, shown[name]):
                 data[key] = now
             elif not _same(field, now, shown[name]) and not _same(field, typed, now):

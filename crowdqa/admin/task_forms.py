@@ -82,31 +82,37 @@ class TaskForm(MergingForm):
         self.new_gold = self._changed_gold(task)
         self._check_drawn_on_stored(task)
         try:
+            if "file" in self.changed_data:
+                if given["file"]:
+                    media.check(file=given["file"])
+                task.file = given["file"] or ""
             tasks.check_edit(task=task, new_gold=self.new_gold, on_edit=given.get("on_edit"))
-            if "file" in self.changed_data and given["file"]:
-                media.check(file=given["file"])
-                task.file = given["file"].name
             if task.project.tasks.filter(key=task.key).exclude(pk=task.pk).exists():
                 raise InvalidError("id", "This project already has a task with this id.")
         except InvalidError as error:
             self.add_error(self._input_of(error, task.project.form), error.message)
-        if task.pk and tasks.is_edited(self.instance, task) and tasks.is_answered(task):
+        is_asked = self.has_error("on_edit")
+        if is_asked or (
+            task.pk and tasks.is_edited(self.instance, task) and tasks.is_answered(task)
+        ):
             field: Any = self.fields["on_edit"]
             field.widget = forms.RadioSelect(choices=field.choices)
-            if not given["on_edit"]:
+            if not (is_asked or given["on_edit"]):
                 again = " Choose the file again too." if "file" in self.changed_data else ""
                 self.add_error("on_edit", f"{ASK_ON_EDIT} Choose what becomes of them.{again}")
 
     def _check_drawn_on_stored(self, task: Task) -> None:
-        """Refuse gold that was drawn on a text or a picture that this same edit replaces."""
+        """Refuse gold that was drawn on a text or a picture that is being or was replaced."""
+        outdated = self.changed_meanwhile
         edited = {
-            "text": task.text != self.instance.text,
-            "picture": bool({"file", "image"} & set(self.changed_data)),
+            "text": task.text != self.instance.text or "text" in outdated,
+            "picture": bool({"file", "image"} & {*self.changed_data, *outdated}),
         }
         for question in task.form:
             if self.new_gold.get(question.id) and edited.get(question.drawn_on):
                 on = question.drawn_on
-                problem = f"This was marked on the {on} as it was. Save one change at a time."
+                way = "Open the page again." if outdated else "Save one change at a time."
+                problem = f"This was marked on the {on} as it was. {way}"
                 self.add_error(_input("gold", question), problem)
 
     def _own_choices(self, form: Form) -> dict[str, list[str]]:

@@ -12,7 +12,7 @@ from ..models import Decision, FormerLabel, Label, Task
 from ..services.forms import values
 from ..services.ledger import ending
 from ..services.review import explanations
-from ..services.tasks import selections, tasks
+from ..services.tasks import marked_content, selections, tasks
 from ..services.tasks.task_diffs import OnEdit
 from ..services.transfer import imports
 from ..web import downloads
@@ -92,6 +92,12 @@ class Vote(BaseModel):
     )
 
 
+class FormerVote(Vote):
+    text: str | None = Field(
+        description="The task's text at the time, if its spans refer to another than today's."
+    )
+
+
 class Decided(BaseModel):
     reviewer: str
     question: str | None
@@ -109,7 +115,7 @@ class TaskDetails(TaskSpec):
     closed: str | None
     review_reason: str | None
     labels: list[Vote] = Field(description="These lists hold the first 100.")
-    former_labels: list[Vote]
+    former_labels: list[FormerVote]
     flags: list[FlagRecord]
     decisions: list[Decided]
 
@@ -172,7 +178,7 @@ def get_task(request: HttpRequest, slug: str, id: str) -> TaskDetails:
         closed=known.consensus.closed or None,
         review_reason=known.consensus.review_reason or None,
         labels=[_vote(form, label, shares.get(label)) for label in weightiest],
-        former_labels=[_vote(form, label, None) for label in known.former],
+        former_labels=[_former_vote(task, label) for label in known.former],
         flags=list(map(flag_record, known.flags)),
         decisions=[_decided(form, row) for row in known.decisions],
     )
@@ -185,6 +191,13 @@ def _decided(form: Form, row: Decision) -> Decided:
         question=question.name if question else None,
         label=question.value(row.choice) if question else None,
         created_at=row.created_at,
+    )
+
+
+def _former_vote(task: Task, label: FormerLabel) -> FormerVote:
+    text = marked_content.text_at(task, label.updated_at)
+    return FormerVote(
+        **dict(_vote(task.form, label, None)), text=None if text == task.text else text
     )
 
 

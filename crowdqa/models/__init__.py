@@ -23,7 +23,7 @@ from .recruiting import Invitation, Visit
 from .review import Claim, Decision, Flag, ReviewRequest
 from .sample import Sample, SampleItem
 from .source_skill import SourceSkill, SourceSummary
-from .task import DeletedPair, Gold, Output, Task
+from .task import DeletedPair, Gold, Output, Task, TaskEdit
 from .text_model import Training
 from .token import Token
 from .upload import ClassLabel, SavedMapping, StagedBatch, Upload

@@ -5,6 +5,7 @@ from uuid import uuid4
 from django.db import models
 from django.db.models import F, Q, Value
 from django.db.models.lookups import IsNull
+from django.utils import timezone
 
 from ..db.lookups import JsonText
 from ..formats.column_types import type_of
@@ -141,6 +142,21 @@ class Gold(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint("task", "question", name="crowdqa_gold_once")]
+
+
+class TaskEdit(models.Model):
+    """The text and the picture's URL that a task had until an edit, if answers mark those.
+
+    An answer that is only on record, such as a former label, refers to the task as it was then.
+    """
+
+    task = models.ForeignKey(Task, models.CASCADE, related_name="edits")
+    text = models.TextField(blank=True)
+    image = models.CharField(max_length=MAX_URL_LENGTH, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["created_at", "pk"]
 
 
 class Output(models.Model):

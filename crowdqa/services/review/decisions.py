@@ -15,7 +15,7 @@ from ...models import Claim, Consensus, Decision, Gold, Project, Task
 from .. import results
 from ..errors import AnswersError, ConflictError
 from ..forms import choices
-from ..tasks import gold, tasks
+from ..tasks import gold, marked_content, tasks
 from .explanations import MOST_SHOWN
 
 Source = Gold.Source
@@ -74,6 +74,7 @@ def mark(cell: str) -> str:
 
 def checked(task: Task, given: Mapping[int, Any], shown_at: datetime | None) -> Cells:
     """Return a reviewer's values as cells. Call `choices.lock_and_refresh` first."""
+    marked_content.check_unchanged(task, shown_at)
     cells, problems = {}, {}
     for question in (question for question in task.form if given.get(question.id) is not None):
         try:

@@ -86,7 +86,11 @@ def describe_lost(lost: Mapping[str, str]) -> str:
 
 
 def is_same(name: str, file: Media) -> bool:
-    return read(name) == (read(file.stored_as) if file.stored_as else file.read())
+    return read(name) == content_of(file)
+
+
+def content_of(file: Media) -> bytes:
+    return read(file.stored_as) if file.stored_as else file.read()
 
 
 def store(*, project: Project, file: Media) -> str:

@@ -31,7 +31,8 @@ from ..errors import ConflictError, InvalidError
 from ..forms import choices
 from ..ledger import caps, changes
 from ..predictions import predictions, text_model
-from . import gold, media, relabelling, task_checks, task_diffs
+from . import gold, marked_content, media, relabelling, task_checks, task_diffs
+from .marked_content import Content
 from .task_diffs import SENT, OnEdit, Rules, TaskDiff
 
 _EDITABLE = (
@@ -132,6 +133,9 @@ def _add_batch(
         if diff.edited
     }
     added.set_aside += _after_edits(project, edits)
+    for diff in (diff for diff in stored if diff.edited):
+        old = Content.around(diff.task, diff.changes)[0]
+        marked_content.follow(task=diff.task, old=old, on_edit=rules.on_edit, new_gold=diff.gold)
     if other_choices := [diff.task.pk for diff in stored if diff.other_choices]:
         predictions.forget(project=project, task_ids=other_choices)
         changes.rebuild(project_id=project.pk)
@@ -239,7 +243,7 @@ def save(*, task: Task, on_edit: OnEdit | None = None, new_gold: Cells | None = 
         task.save()
         _create_consensus_rows([task])
     else:
-        _save_edit(task, on_edit)
+        _save_edit(task, on_edit, new_gold)
     changed = {pk: cell for pk, cell in new_gold.items() if cell or pk in known}
     gold.put(project, {(task.pk, pk): gold.Known(cell) for pk, cell in changed.items()})
     # Relabelling may have removed its old gold, and with it the mark of a practice task.
@@ -254,14 +258,12 @@ def check_edit(*, task: Task, new_gold: Cells, on_edit: OnEdit | None) -> None:
     """Refuse what `save` would refuse."""
     task_checks.check(task=task)
     cells = _gold_after(task, new_gold)
-    lasting = cells
-    if on_edit == "relabel":
-        # Relabelling removes all gold but the requester's, so the rest need not fit the new text.
-        given = {
-            pk: one.cell for pk, one in gold.of(task).items() if one.source == Gold.Source.GIVEN
-        }
-        lasting = given | new_gold
-    task_checks.check_gold(task=task, cells=lasting)
+    task_checks.check_gold(task=task, cells=new_gold)
+    if task.pk and task.project.form.marks_content:
+        old = Content.of(task.project.tasks.get(pk=task.pk))
+        is_upload = (task.file.name or "") not in ("", old.file)
+        new = Content.of(task, (lambda: b"".join(task.file.chunks())) if is_upload else None)
+        marked_content.check(task=task, old=old, new=new, on_edit=on_edit, new_gold=new_gold)
     if task.practice and not any(cells.values()):
         raise InvalidError("practice", "A practice task needs gold.")
     if task.practice and not task.project.traits.closes_tasks:
@@ -296,6 +298,8 @@ def is_edited(old: Task, new: Task) -> bool:
 
     Filling in an empty field does not count.
     """
+    if marked_content.affected(new.project.form, Content.of(old), Content.of(new)):
+        return True
     return any(was and was != now for was, now in zip(_seen(old), _seen(new), strict=True))
 
 
@@ -309,15 +313,13 @@ def _seen(task: Task) -> list[str]:
     return [task.text, *(getattr(task, name) for name in Task.URLS), task.file.name or "", *shown]
 
 
-def _save_edit(task: Task, on_edit: OnEdit | None) -> None:
+def _save_edit(task: Task, on_edit: OnEdit | None, new_gold: Cells) -> None:
     old = task.project.tasks.get(pk=task.pk)
     edited = is_edited(old, task)
     labelled = edited and is_answered(old)
     if labelled and not on_edit:
         advice = "Give `keep` to keep its labels, or `relabel` to label it again."
         raise InvalidError("on_edit", f"{task_diffs.ASK_ON_EDIT} {advice}")
-    if labelled and on_edit == "keep" and task.project.form.reads_text:
-        task_checks.check_labels_fit(task=task, labels=(row.cells for row in task.labels.all()))
     if task.key != old.key:  # The export of labels names the task by its key.
         task.labels.update(updated_at=timezone.now())
     task.save(update_fields=_EDITABLE)
@@ -326,6 +328,7 @@ def _save_edit(task: Task, on_edit: OnEdit | None) -> None:
         media.discard(names=[old.file.name])
     if edited:
         _after_edits(task.project, {task.pk: on_edit if labelled or on_edit == "relabel" else None})
+        marked_content.follow(task=task, old=Content.of(old), on_edit=on_edit, new_gold=new_gold)
     elif _seen(old) != _seen(task):
         text_model.forget(task_ids=[task.pk])
 

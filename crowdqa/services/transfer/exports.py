@@ -26,7 +26,7 @@ from ..aptitude import scores
 from ..errors import InvalidError
 from ..ledger import money
 from ..people import visit_records
-from ..tasks import media
+from ..tasks import marked_content, media
 from ..tasks.filters.terms import CONSENSUS, Path
 from ..tasks.task_filter import EVERY_TASK, TaskFilter
 from . import answer_columns
@@ -186,9 +186,10 @@ def former_labels(project: Project, filters: Filters) -> Table:
     rows = project.former_labels.filter(filters.of_tasks(project))
     if filters.changed_since:
         rows = rows.filter(set_aside_at__gte=filters.changed_since)
-    return _label_table(
-        project, rows, filters, ("updated_at", "guidelines", "reason", "set_aside_at")
-    )
+    rest: tuple[str, ...] = ("updated_at", "guidelines", "reason", "set_aside_at")
+    if project.form.reads_text:
+        rows, rest = marked_content.with_text(rows), (*rest, "text")
+    return _label_table(project, rows, filters, rest)
 
 
 def _label_table(

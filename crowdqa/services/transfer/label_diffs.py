@@ -12,6 +12,7 @@ from ...db.lookups import OneOf
 from ...formats import Labels
 from ...kinds import Form
 from ...models import FormerLabel, Label
+from ..tasks import marked_content
 
 
 class Outcome(StrEnum):
@@ -58,6 +59,13 @@ def _over(new: Answers, old: Answers | None) -> Answers:
     return new if old in (None, new) else tuple(sorted(dict((*(old or ()), *new)).items()))
 
 
+def _is_outdated(form: Form, task_id: int, given: Answers, stored: dict[int, str]) -> bool:
+    return any(
+        marked_content.is_outdated(task_id, form.by_id[pk], cell, stored.get(pk, ""))
+        for pk, cell in given
+    )
+
+
 def compare(
     labels: Labels,
     *,
@@ -70,8 +78,9 @@ def compare(
     """Yield what each label would change. Of a worker's repeated answers, the last one counts.
 
     The ids are those of the tasks and workers that exist. The labels of the tasks in `relabelled`
-    are taken to be set aside already. If a task's labels only repeat those that were set aside,
-    they come from an outdated file, and are stored only with `overwrite`.
+    are taken to be set aside already. If a task's labels only repeat those that were set aside, or
+    those from before an edit of its text, they come from an outdated file, and are stored only with
+    `overwrite`.
     """
     given, by_task = _given(form, labels), dict[str, dict[int | str, int]]()
     for index, (key, name) in enumerate(zip(labels.task, labels.worker, strict=True)):
@@ -101,6 +110,8 @@ def compare(
                     key in relabelled and given[index] == old
                 )
                 old = None if key in relabelled else old
+                if pk and old and form.reads_text and not aside:
+                    aside = _is_outdated(form, pk, given[index], dict(old))
                 found.append((index, old, _over(given[index], old), live, aside))
             is_old_sheet = all(aside or old == new for _, old, new, _, aside in found)
             for index, old, new, live, aside in found:

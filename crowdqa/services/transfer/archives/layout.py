@@ -31,6 +31,7 @@ from ....models import (
     SavedMapping,
     Sitting,
     Source,
+    TaskEdit,
     View,
     Visit,
     setting_groups,
@@ -157,6 +158,9 @@ ENTRIES = {
         FormerLabel,
         "project",
         (*_LABEL, "reason", "set_aside_at"),
+    ),
+    "edits": Entry(
+        TaskEdit, "task__project", ("task", "text", "image", "created_at"), optional=True
     ),
     "guidelines": Entry(
         Guidelines,
