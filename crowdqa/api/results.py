@@ -7,11 +7,13 @@ from ninja.errors import HttpError
 from pydantic import AwareDatetime, BaseModel
 
 from ..db.lookups import matching
+from ..formats import WRITERS
 from ..models import Project
 from ..services.aptitude import scores
 from ..services.aptitude.item_bank import StoredBank
+from ..services.errors import InvalidError
 from ..services.tasks import media
-from ..services.transfer import exports
+from ..services.transfer import exports, region_exports
 from ..web import downloads
 from .access import project_of
 from .filters import Filtered, filter_of
@@ -32,6 +34,13 @@ class Filters(Filtered):
     )
     content: bool = Field(
         False, description="Add each task's text and media URLs to the consensus."
+    )
+
+
+class ExportOptions(Filters):
+    question: str = Field("", description="The question of spans or boxes, if there are several.")
+    allow_loss: bool = Field(
+        False, description="Export even if the format can't hold all the regions as they are."
     )
 
 
@@ -159,9 +168,32 @@ def export(
         "questions",
         "distractors",
     ],
-    extension: Literal["csv", "jsonl", "xlsx", "parquet"],
-    filters: Query[Filters],
+    extension: Literal[
+        "csv",
+        "jsonl",
+        "xlsx",
+        "parquet",
+        "conll",
+        "huggingface",
+        "doccano",
+        "prodigy",
+        "label-studio",
+        "coco",
+        "yolo",
+    ],
+    filters: Query[ExportOptions],
 ) -> StreamingHttpResponse:
-    """Download a whole table, such as `consensus.csv`, `labels.jsonl` or `workers.xlsx`."""
+    """Download a whole table, such as `consensus.csv`, `labels.jsonl` or `workers.xlsx`.
+
+    Spans and boxes also come in other tools' formats, such as `consensus.conll`.
+    """
     project = project_of(request, slug)
-    return downloads.table(project, table, extension, _filters(request, project, filters))
+    chosen = _filters(request, project, filters, "question", "allow_loss")
+    if extension not in WRITERS:
+        planned = region_exports.plan(project, table, extension, chosen, filters.question)
+        return downloads.regions(project, planned, allow_loss=filters.allow_loss)
+    if filters.question or filters.allow_loss:
+        raise InvalidError(
+            "question" if filters.question else "allow_loss", region_exports.ONLY_FOR_REGIONS
+        )
+    return downloads.table(project, table, extension, chosen)

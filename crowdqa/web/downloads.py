@@ -20,11 +20,12 @@ from django.urls import reverse
 from django.utils.http import content_disposition_header
 
 from ..formats import WRITERS
+from ..formats.errors import Notes
 from ..models import Certification, Project, Task
 from ..services.errors import StorageError
 from ..services.review import certificates
 from ..services.tasks import media, private_media, storage
-from ..services.transfer import archives, export_files, exports
+from ..services.transfer import archives, export_files, exports, region_exports
 
 _LARGEST_RANGE = 8 * 2**20
 
@@ -58,6 +59,14 @@ def table(
 ) -> StreamingHttpResponse:
     chunks = export_files.chunks(project, name, extension, filters)
     return _Download(chunks, WRITERS[extension][0], f"{project.slug}-{name}.{extension}")
+
+
+def regions(
+    project: Project, export: region_exports.Export, *, allow_loss: bool
+) -> StreamingHttpResponse:
+    chunks = region_exports.chunks(project, export, Notes() if allow_loss else None)
+    name = f"{project.slug}-{export.table}-{export.format}{export.suffix}"
+    return _Download(chunks, "application/octet-stream", name)
 
 
 def files_path(project: Project) -> str:

@@ -94,6 +94,7 @@ PAGES = (
     Page("upload", REQUESTER, "Import", "import/", "imports.upload"),
     Page("preview", REQUESTER, "", "import/<int:upload_id>/", "imports.preview"),
     Page("export", REQUESTER, "Export", "export/", "exports.export"),
+    Page("sizes", REQUESTER, "", "export/sizes/", "picture_sizes.measure"),
     Page("archive", REQUESTER, "", "archive/", "exports.archive"),
     Page("change", REQUESTER, "General"),
 )

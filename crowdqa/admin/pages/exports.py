@@ -9,10 +9,12 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_safe
 
 from ...formats import WRITERS
+from ...formats.write.regions import REGION_FORMATS
 from ...models import Project
 from ...services.errors import ConflictError, InvalidError, StorageError
+from ...services.tasks import picture_sizes
 from ...services.tasks.task_filter import EXTRA, TaskFilter
-from ...services.transfer import exports
+from ...services.transfer import exports, region_exports
 from ...web import downloads
 from .frame import project_page, url
 
@@ -20,6 +22,7 @@ from .frame import project_page, url
 class ExportForm(forms.Form):
     table = forms.ChoiceField()
     format = forms.ChoiceField(choices=[(name, name) for name in WRITERS])
+    question = forms.ChoiceField(required=False, help_text="For the formats of spans and boxes.")
     content = forms.BooleanField(
         label="With text and media",
         required=False,
@@ -40,6 +43,8 @@ class ExportForm(forms.Form):
     column = forms.ChoiceField(label="Only tasks whose", required=False)
     value = forms.CharField(label="has the value", required=False, strip=False)
 
+    # It is shown once a format has proved unable to hold something.
+    allow_loss = forms.BooleanField(label="Export it even so", required=False)
     filter = forms.CharField(required=False, widget=forms.HiddenInput)
 
     def __init__(self, request: HttpRequest, project: Project) -> None:
@@ -50,6 +55,7 @@ class ExportForm(forms.Form):
         self.files_at = request.build_absolute_uri(downloads.files_path(project))
         names = [(name, name.replace("_", " ").capitalize()) for name in exports.tables_of(project)]
         self.fields["table"] = forms.ChoiceField(choices=names)
+        self._offer_regions()
         column: Any = self.fields["column"]
         column.choices = [
             ("", "Any task"),
@@ -58,6 +64,35 @@ class ExportForm(forms.Form):
         # An old page may still send a column that is gone. The fields then stay, to show the error.
         if not (project.ledger.extra_columns or self.data.get("column") or self.data.get("value")):
             del self.fields["column"], self.fields["value"]
+
+    def _offer_regions(self) -> None:
+        names = region_exports.formats_of(self.project)
+        formats = {name: name for name in WRITERS} | {n: REGION_FORMATS[n].caption for n in names}
+        self.fields["format"] = forms.ChoiceField(choices=formats)
+        marking = [question.name for question in self.project.form if question.drawn_on]
+        question: Any = self.fields["question"]
+        question.choices = [("", "The one that fits"), *zip(marking, marking, strict=True)]
+        if not marking[1:]:
+            del self.fields["question"]
+        self._allow_loss = self.fields.pop("allow_loss")
+
+    def download(self) -> HttpResponseBase | None:
+        """Return the file, or add an error that says why it is not sent."""
+        chosen, project = self.cleaned_data, self.project
+        if chosen["format"] in WRITERS:
+            return downloads.table(project, chosen["table"], chosen["format"], self.filters())
+        try:
+            asked = chosen["table"], chosen["format"], self.filters(), chosen.get("question", "")
+            export = region_exports.plan(project, *asked)
+            return downloads.regions(project, export, allow_loss="allow_loss" in self.data)
+        except region_exports.LossError as error:
+            self.fields["allow_loss"] = self._allow_loss
+            self.add_error(None, forms.ValidationError(error.losses))
+        except InvalidError as error:
+            self.add_error(error.field if error.field in self.fields else None, error.message)
+        except StorageError as error:
+            self.add_error(None, str(error))
+        return None
 
     def clean(self) -> None:
         if self.errors:
@@ -91,16 +126,18 @@ class ExportForm(forms.Form):
 @require_safe
 def export(request: HttpRequest, project: Project) -> HttpResponseBase:
     form = ExportForm(request, project)
-    if not form.is_valid():
-        context: dict[str, Any] = {"form": form}
-        try:
-            context["tasks"] = TaskFilter.parse(project, request.GET.get("filter", ""))
-        except InvalidError as error:
-            context["fault"] = error.message
-        status = 400 if form.is_bound or "fault" in context else 200
-        return project_page(request, project, "export", "Export", context, status)
-    chosen = form.cleaned_data
-    return downloads.table(project, chosen["table"], chosen["format"], form.filters())
+    if form.is_valid() and (response := form.download()) is not None:
+        return response
+    context: dict[str, Any] = {
+        "form": form,
+        "unmeasured": picture_sizes.unmeasured(project).count(),
+    }
+    try:
+        context["tasks"] = TaskFilter.parse(project, request.GET.get("filter", ""))
+    except InvalidError as error:
+        context["fault"] = error.message
+    status = 400 if form.is_bound or "fault" in context else 200
+    return project_page(request, project, "export", "Export", context, status)
 
 
 @require_safe

@@ -7,16 +7,19 @@ from django.core.management.base import CommandError, CommandParser
 from django.utils import timezone
 
 from ...cli.common import write_chunks
+from ...cli.region_output import format_of
 from ...formats import WRITERS
+from ...formats.errors import Notes
+from ...formats.write.regions import REGION_FORMATS
 from ...services.tasks import media
 from ...services.tasks.task_filter import TaskFilter, pairs_of
-from ...services.transfer import archives, export_files, exports
+from ...services.transfer import archives, export_files, exports, region_exports
 from ...web.downloads import files_path
 from ..base import SiteCommand, find_project
 
 _TABLE_OPTIONS = (
     *("format", "filter", "view", "closed_only", "min_confidence", "changed_since", "extra"),
-    "content",
+    *("content", "question"),
 )
 
 
@@ -47,8 +50,11 @@ class Command(SiteCommand):
         )
         parser.add_argument("-o", "--output", type=Path, metavar="FILE")
         parser.add_argument(
-            "--format", choices=WRITERS, help="by default the file's ending, or csv"
+            "--format",
+            choices=[*WRITERS, *REGION_FORMATS],
+            help="by default the file's ending, or csv",
         )
+        parser.add_argument("--question", help="the one of spans or boxes, if there are several")
         parser.add_argument(
             "--filter", metavar="CONDITIONS", help="only these tasks, such as 'result=spam'"
         )
@@ -85,6 +91,16 @@ class Command(SiteCommand):
             tasks=TaskFilter.of(project, [*pairs_of(given["filter"] or ""), *pairs]),
             files_at=files_path(project) if given["content"] else None,
         )
+        if (name := given["format"] or format_of(output)) in REGION_FORMATS:
+            export = region_exports.plan(project, table, name, filters, given["question"] or "")
+            if output and output.suffix.lower() in (".json", ".zip"):
+                export = export._replace(zipped=output.suffix.lower() == ".zip")
+            write_chunks(output, region_exports.chunks(project, export, notes := Notes()))
+            for note in notes.as_list():
+                self.stderr.write(f"note: {note}")
+            return
+        if given["question"]:
+            raise CommandError(f"--question: {region_exports.ONLY_FOR_REGIONS}")
         extension = given["format"] or (output.suffix.lower()[1:] if output else "")
         extension = extension if extension in WRITERS else "csv"
         write_chunks(output, export_files.chunks(project, table, extension, filters))

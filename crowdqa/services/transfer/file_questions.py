@@ -75,6 +75,7 @@ def revised(project: Project, specs: list[dict[str, Any]]) -> Project:
 def _spec(record: QuestionRecord, *, required: bool) -> dict[str, Any]:
     spec = {"name": record.name, "kind": record.kind, **record.settings}
     spec |= {"choices": record.choices} if record.choices else {}
-    if len(record.choices) == 1:  # There is nothing to choose, but the answers must be kept.
+    # There may be nothing to choose, but the answers must be kept.
+    if len(record.choices) == 1 and not record.cell_format.region_keys:
         spec = {"name": record.name, "kind": "text"}
     return spec | {"required": required and kind_of(spec).inferred}
