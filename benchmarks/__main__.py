@@ -21,6 +21,8 @@ NAMES = (
     "load",
     "throughput",
     "batches",
+    "label_studio",
+    "round_trips",
     "upgrade",
     "scale",
     "files",

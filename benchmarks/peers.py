@@ -21,10 +21,16 @@ def installed_python(package: str) -> Path | None:
     return _PYTHON if (_HOME / f"{package}.ready").exists() else None
 
 
-def _install(packages: Sequence[str]) -> None:
-    if not _PYTHON.exists():
-        subprocess.run([sys.executable, "-m", "venv", _HOME], check=True)
-    if missing := [name for name in packages if not (_HOME / f"{name}.ready").exists()]:
-        subprocess.run([_PYTHON, "-m", "pip", "install", "--quiet", *missing], check=True)
+def program(name: str, package: str) -> Path:
+    """Return a peer's program. It gets an environment to itself, since it pins its dependencies."""
+    _install([package], _HOME / name)
+    return _HOME / name / "bin" / name
+
+
+def _install(packages: Sequence[str], home: Path = _HOME) -> None:
+    if not (python := home / "bin" / "python").exists():
+        subprocess.run([sys.executable, "-m", "venv", home], check=True)
+    if missing := [name for name in packages if not (home / f"{name}.ready").exists()]:
+        subprocess.run([python, "-m", "pip", "install", "--quiet", *missing], check=True)
         for name in missing:
-            (_HOME / f"{name}.ready").touch()
+            (home / f"{name}.ready").touch()

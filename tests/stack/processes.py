@@ -49,13 +49,13 @@ class Process:
                 **self._options,
             )
 
-    def wait_until(self, ready: Callable[[], object]) -> None:
+    def wait_until(self, ready: Callable[[], object], seconds: float = 120) -> None:
         def check() -> object:
             if self._child is None or self._child.poll() is not None:
                 raise RuntimeError(f"{self.command} ended:\n{self.log.read_text()[-3000:]}")
             return ready()
 
-        wait_for(check, f"{self.command} to be ready")
+        wait_for(check, f"{self.command} to be ready", seconds)
 
     @property
     def pid(self) -> int:
