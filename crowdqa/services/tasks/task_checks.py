@@ -1,8 +1,10 @@
 """The checks that a task must pass to be stored."""
 
 from collections.abc import Iterable, Sequence
+from operator import attrgetter
 from urllib.parse import urlsplit
 
+from ...db.lookups import is_storable
 from ...formats import TaskRecord
 from ...kinds import Cells
 from ...models import Task
@@ -25,34 +27,42 @@ _LENGTHS = {
     "explanation": MAX_TEXT_LENGTH,
     **dict.fromkeys(Task.URLS, MAX_URL_LENGTH),
 }
+_texts_of = attrgetter("key", "text", "explanation", *Task.URLS)
 
 
 def check(*, task: Task, index: int | None = None, restored: bool = False) -> None:
     """Refuse a task that can't be stored. One that is `restored` may point into any bucket."""
-    for name, limit in _LENGTHS.items():
-        value = task.key if name == "id" else getattr(task, name)
+    for (name, limit), value in zip(_LENGTHS.items(), _texts_of(task), strict=True):
+        if not value:
+            continue
         if len(value) > limit:
             raise InvalidError(
                 name, f"This has {len(value)} characters, and the limit is {limit}.", index
             )
-        if value:
+        _check_storable(name, value, index)
+        if name in Task.URLS:
             with checking(name, index):
-                validate_storable(value)
-                if name in Task.URLS:
-                    _check_url(task, name, restored=restored)
+                _check_url(task, name, restored=restored)
     if not task.key.strip():
         raise InvalidError("id", "This can't be blank.", index)
-    with checking("extra", index):
-        validate_storable("".join([*task.extra, *task.extra.values()]))
+    if task.extra:
+        _check_storable("extra", "".join([*task.extra, *task.extra.values()]), index)
     _check_choices(task, index)
     if abs(task.priority) > MOST_PRIORITY:
         raise InvalidError("priority", f"This must be within ±{MOST_PRIORITY:,}.", index)
 
 
+def _check_storable(field: str, text: str, index: int | None) -> None:
+    # An import calls this for every cell, and `checking` costs more than the check does.
+    if not is_storable(text):
+        with checking(field, index):
+            validate_storable(text)
+
+
 def _check_choices(task: Task, index: int | None) -> None:
     for question in task.project.form:
         own = task.choices.get(str(question.id))
-        if not (own or question.takes_own_choices):
+        if not own and (not question.takes_own_choices or question.allowed):
             continue
         with checking(shorthand.choices_field(question), index):
             if own and not question.takes_own_choices:
@@ -114,8 +124,7 @@ def _is_web_address(text: str) -> bool:
 def check_keys(records: Sequence[TaskRecord]) -> None:
     keys = set()
     for index, record in enumerate(records):
-        with checking("id", index):
-            validate_storable(record.key)
+        _check_storable("id", record.key, index)
         if record.key in keys:
             raise InvalidError("id", f"{record.key!r} is given twice.", index)
         keys.add(record.key)

@@ -8,6 +8,7 @@ from django.db.models import F
 
 from ...db.bulk import WIDE_BATCH, batched
 from ...db.lookups import OneOf
+from ...django_internals import copies_of
 from ...formats import TaskRecord
 from ...formats.column_types import type_of
 from ...kinds import Cells, cells_from_json
@@ -78,13 +79,9 @@ def compare(
     for batch in batched(zip(places or range(len(records)), records, strict=True), WIDE_BATCH):
         named = OneOf(F("key"), [record.key for _, record in batch])
         stored = {task.key: task for task in project.tasks.filter(named)}
+        new_task = copies_of(Task(project=project))
         diffs = [
-            _diff(
-                index,
-                record,
-                stored.get(record.key) or Task(project=project, key=record.key),
-                rules,
-            )
+            _diff(index, record, stored.get(record.key) or new_task(key=record.key), rules)
             for index, record in batch
         ]
         given = _answers_given([diff.task.pk for diff in diffs if diff.edited])
@@ -92,7 +89,8 @@ def compare(
         for diff in (diff for diff in diffs if not diff.error):
             try:
                 _apply_rules(diff, given.get(diff.task.pk), rules)
-                _compare_gold(diff, known.get(diff.task.pk, {}), rules)
+                if diff.task.gold_count or diff.edited or _has_gold(diff.record):
+                    _compare_gold(diff, known.get(diff.task.pk, {}), rules)
             except InvalidError as error:
                 diff.error = error
         yield from diffs
@@ -119,7 +117,8 @@ def _diff(index: int, record: TaskRecord, task: Task, rules: Rules) -> TaskDiff:
             changes[EXTRA + name] = pairs[EXTRA + name]
     diff = TaskDiff(index, record, task, changes)
     try:
-        _compare_choices(diff)
+        if record.choices or record.question_choices:
+            _compare_choices(diff)
     except InvalidError as error:
         diff.error = error
     if task.pk is not None:
@@ -139,6 +138,10 @@ def _compare_choices(diff: TaskDiff) -> None:
         if new and new not in (old, question.allowed):
             diff.changes[shorthand.choices_field(question)] = old, new
             task.choices, diff.other_choices = {**task.choices, str(question.id): new}, True
+
+
+def _has_gold(record: TaskRecord) -> bool:
+    return bool(record.gold or record.gold_answers)
 
 
 def _compare_gold(diff: TaskDiff, known: dict[int, gold.Known], rules: Rules) -> None:
