@@ -27,10 +27,15 @@ def requester(request: HttpRequest) -> Any:
     return token_of(request).user
 
 
+def _found(request: HttpRequest, query: str, **values: object) -> list[list[Any]]:
+    """Run a named statement that also says whether the token's user is a requester."""
+    return queries.objects(query, user=rights.user_key(token_of(request).user_id), **values)
+
+
 def project_of(request: HttpRequest, slug: str) -> Project:
     """Return the project with this slug. If the token can't open it, the status is 404."""
-    for project, *own in queries.objects("project", slug=slug) if is_storable(slug) else ():
-        if rights.token_opens(token_of(request), project.pk):
+    for project, *own, shared in _found(request, "project", slug=slug) if is_storable(slug) else ():
+        if rights.token_opens(token_of(request), project.pk, shared):
             project.ledger, project.model_state = own
             return cast(Project, project)
     raise HttpError(404, f"slug: you have no project {slug[:100]!r}.")
@@ -42,9 +47,9 @@ def worker_of(request: HttpRequest, slug: str, name: str) -> Worker:
     After that, one query finds both the worker and their project.
     """
     named = {"slug": slug, "name": name}
-    found = queries.objects("project_and_worker", **named) if is_storable(slug + name) else ()
-    for project, ledger, state, *own in found:
-        if rights.token_opens(token_of(request), project.pk):
+    found = _found(request, "project_and_worker", **named) if is_storable(slug + name) else ()
+    for project, ledger, state, *own, shared in found:
+        if rights.token_opens(token_of(request), project.pk, shared):
             worker = with_queue(*own)
             project.ledger, project.model_state, worker.project = ledger, state, project
             return worker
@@ -64,18 +69,20 @@ def row_of(rows: QuerySet[_Row], pk: int, what: str) -> _Row:
 
 
 def assignment_of(request: HttpRequest, pk: int) -> Assignment:
-    for assignment, task, project, worker in queries.objects("assignment", id=min(abs(pk), MAX_ID)):
+    token, found = token_of(request), _found(request, "assignment", id=min(abs(pk), MAX_ID))
+    for assignment, task, project, worker, shared in found:
         assignment.worker, worker.project = worker, project
         assignment.task, task.project = task, project
-        opened = (rights.token_opens(token_of(request), own) for own in _projects_of(assignment))
-        if assignment.pk == pk and any(opened):
+        if assignment.pk == pk and (
+            rights.token_opens(token, project.pk, shared)
+            or any(rights.token_opens(token, other) for other in _qualifies_for(assignment))
+        ):
             return cast(Assignment, assignment)
     raise HttpError(404, f"id: you have no assignment {pk}.")
 
 
-def _projects_of(assignment: Assignment) -> Iterator[int]:
-    """Yield the id of the assignment's project, and of any that it is a qualification test for."""
-    yield assignment.task.project_id
+def _qualifies_for(assignment: Assignment) -> Iterator[int]:
+    """Yield the id of any project for which the assignment is part of a qualification test."""
     if assignment.task.project.traits.scores_people:
         applicant = Worker.objects.filter(attempts=assignment.worker_id)
         yield from applicant.values_list("project", flat=True)

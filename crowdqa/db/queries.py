@@ -30,54 +30,77 @@ class _Table(NamedTuple):
 
 def rows(query: str, /, **values: object) -> list[tuple[Any, ...]]:
     """Run a named statement and return the driver's rows, or an empty list if it has none."""
-    return _run(_statement(query, connection.vendor)[0], values)[0]
+    return _send(_statement(query, connection.vendor)[0], values)()
 
 
 def objects(query: str, /, **values: object) -> list[list[Any]]:
     """Run a named statement, and return each row as a list of model instances.
 
-    There is one for each model that it selects, or None where an outer join found no row.
+    There is one for each model that it selects, or None where an outer join found no row. Any
+    further columns follow as they are.
+    """
+    return send(query, **values)()
+
+
+def send(query: str, /, **values: object) -> Callable[[], list[list[Any]]]:
+    """Run a named statement, and return a function that gives what `objects` would.
+
+    Within `transactions.pipelined` this does not wait for the database, so call that function
+    after the block.
     """
     sql, tables = _statement(query, connection.vendor)
-    found = []
-    for row in _run(sql, values)[0]:
-        instances: list[Any] = []
-        found.append(instances)
+    fetch = _send(sql, values)
+
+    def read(row: tuple[Any, ...]) -> list[Any]:
+        instances = []
         for model, fields in tables:
             own, row = row[: len(fields)], row[len(fields) :]
             instances.append(_instance(model, own) if any(own) else None)
-    return found
+        return [*instances, *row]
+
+    return lambda: list(map(read, fetch()))
 
 
-def update_in_turn(queries: Sequence[str], /, **values: object) -> list[int]:
-    """Run UPDATE … WHERE statements until one changes nothing. Returns each one's row count."""
+def update_in_turn(queries: Sequence[str], /, **values: object) -> Callable[[], list[int]]:
+    """Run UPDATE … WHERE statements until one changes nothing.
+
+    Like `send`, this returns a function. That gives each statement's row count.
+    """
     statements = [_statement(query, connection.vendor)[0] for query in queries]
     if connection.vendor != "postgresql":
         counts: list[int] = []
         for sql in statements:
-            counts.append(_run(sql, values)[1] if all(counts) else 0)
-        return counts
+            counts.append(len(_send(f"{sql} RETURNING 1", values)()) if all(counts) else 0)
+        return lambda: counts
     # Send them as one statement, so that the first row is not kept locked across round trips.
     steps = [
         f"step{n} AS ({sql}{f' AND EXISTS (TABLE step{n - 1})' if n else ''} RETURNING 1)"
         for n, sql in enumerate(statements)
     ]
     changed = ", ".join(f"(SELECT count(*) FROM step{n})" for n in range(len(steps)))
-    return list(_run(f"WITH {', '.join(steps)} SELECT {changed}", values)[0][0])
+    fetch = _send(f"WITH {', '.join(steps)} SELECT {changed}", values)
+    return lambda: list(fetch()[0])
 
 
-def _run(sql: str, values: dict[str, object]) -> tuple[list[tuple[Any, ...]], int]:
+def _send(sql: str, values: dict[str, object]) -> Callable[[], list[tuple[Any, ...]]]:
     # PostgreSQL plans a statement afresh whenever it is given a list, and most lists have one item,
     # so those are sent as plain values.
     single = {
         name: one[0] for name, one in values.items() if isinstance(one, list) and len(one) == 1
     }
     sql, values = _with_lists(sql, connection.vendor, frozenset(single)), values | single
-    with connection.cursor() as cursor:
-        cursor.execute(sql, {name: adapted(value) for name, value in values.items()})
-        # This avoids `cursor.description`, which takes psycopg longer to build than the rows do.
-        gives_rows = sql.startswith("SELECT") or "RETURNING" in sql
-        return cursor.fetchall() if gives_rows else [], cursor.rowcount
+    cursor = connection.cursor()
+    cursor.execute(sql, {name: adapted(value) for name, value in values.items()})
+
+    def fetch() -> list[tuple[Any, ...]]:
+        with cursor:
+            # This avoids `cursor.description`, which takes psycopg longer to build than the rows.
+            return cursor.fetchall() if sql.startswith("SELECT") or "RETURNING" in sql else []
+
+    if connection.vendor == "postgresql":
+        return fetch
+    found = fetch()  # SQLite does not finish a statement until its rows have been read.
+    return lambda: found
 
 
 @cache
@@ -97,12 +120,14 @@ def _statement(query: str, vendor: str) -> tuple[str, list[_Table]]:
     quoted, user, tables = connection.ops.quote_name, get_user_model(), []
     sql = sql.replace("<users>", quoted(user._meta.db_table))
     sql = sql.replace("Account.pk", f"Account.{quoted(str(user._meta.pk.column))}")
+    sharing = apps.get_model("crowdqa", "Project")._meta.get_field("requesters")
+    sql = sql.replace("<requester>", quoted(sharing.m2m_reverse_name()))  # type: ignore[union-attr]
     for name in _COLUMNS.findall(sql):
         tables.append(_table(user if name == "Account" else apps.get_model("crowdqa", name)))
         columns = (f"{name}.{quoted(field.column)}" for field in tables[-1].fields)
         sql = sql.replace(f"{name}.*", ", ".join(columns))
 
-    return sql if postgres else sql.replace(" FOR UPDATE", ""), tables
+    return sql if postgres else re.sub(" FOR UPDATE( SKIP LOCKED)?", "", sql), tables
 
 
 @cache

@@ -15,14 +15,21 @@ SELECT Token.*, Account.* FROM crowdqa_token Token
 JOIN <users> Account ON Account.pk = Token.user_id
 WHERE Token.digest = :digest AND Token.revoked_at IS NULL
 
+-- name: is_requester
+-- <requester> is the column for a user, which is named after the site's user model.
+EXISTS (
+    SELECT 1 FROM crowdqa_project_requesters WHERE project_id = Project.id AND <requester> = :user
+)
+
 -- name: project
-SELECT Project.*, Ledger.*, ModelState.* FROM crowdqa_project Project
+SELECT Project.*, Ledger.*, ModelState.*, {is_requester} FROM crowdqa_project Project
 JOIN crowdqa_ledger Ledger ON Ledger.project_id = Project.id
 LEFT JOIN crowdqa_modelstate ModelState ON ModelState.project_id = Project.id
 WHERE Project.slug = :slug
 
 -- name: project_and_worker
-SELECT Project.*, Ledger.*, ModelState.*, Worker.*, Queue.* FROM crowdqa_project Project
+SELECT Project.*, Ledger.*, ModelState.*, Worker.*, Queue.*, {is_requester}
+FROM crowdqa_project Project
 JOIN crowdqa_ledger Ledger ON Ledger.project_id = Project.id
 LEFT JOIN crowdqa_modelstate ModelState ON ModelState.project_id = Project.id
 JOIN crowdqa_worker Worker ON Worker.project_id = Project.id AND Worker.name = :name
@@ -53,7 +60,7 @@ WHERE NOT Worker.erased AND NOT Worker.revoked AND Worker.id IN (
 ORDER BY Worker.id
 
 -- name: assignment
-SELECT Assignment.*, Task.*, Project.*, Worker.* FROM crowdqa_assignment Assignment
+SELECT Assignment.*, Task.*, Project.*, Worker.*, {is_requester} FROM crowdqa_assignment Assignment
 JOIN crowdqa_worker Worker ON Worker.id = Assignment.worker_id
 JOIN crowdqa_task Task ON Task.id = Assignment.task_id
 JOIN crowdqa_project Project ON Project.id = Task.project_id
@@ -203,6 +210,26 @@ WHERE id IN (
     ORDER BY id FOR UPDATE
 )
 RETURNING id, state
+
+-- name: abort_unless_answered
+-- A pipeline can't stop to look at a result. So if `mark_answered` missed an assignment, or the form
+-- is not the one that the answers were checked against, this breaks a constraint to undo it all.
+INSERT INTO crowdqa_change (project_id, created_at)
+SELECT NULL, :now FROM (SELECT 1) one
+WHERE (
+    SELECT count(*) FROM crowdqa_assignment
+    WHERE id IN :ids AND state = 'answered' AND started_at = :now
+) <> :count
+OR NOT EXISTS (
+    SELECT 1 FROM crowdqa_project WHERE id = :project
+    AND questions = :questions AND choice_edits = :choice_edits AND finished_at IS NULL
+)
+
+-- name: refill_queue
+-- If the job is filling the queue just now, this leaves it to the job.
+UPDATE crowdqa_queue
+SET entries = :entries, filled_at = :now, spent = (SELECT spent FROM crowdqa_worker WHERE id = :worker)
+WHERE worker_id IN (SELECT worker_id FROM crowdqa_queue WHERE worker_id = :worker FOR UPDATE SKIP LOCKED)
 
 -- name: note_visit
 UPDATE crowdqa_worker SET last_seen = :now, offer = :offer WHERE id = :worker

@@ -7,14 +7,17 @@ second later. So the threads of one process first queue on a lock of their own.
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 from django.db import DatabaseError, connection, transaction
 
 # These are PostgreSQL's codes for a deadlock, and for a row that refers to a deleted one.
 _CLASHES, _ATTEMPTS = ("40P01", "23503"), 5
 
-_writer, _turns, _busy = threading.Lock(), threading.RLock(), 0.0
+_writer, _turns = threading.Lock(), threading.RLock()
+# After turns have held SQLite's lock for the first time, in seconds, they pause for the second.
+_MOST_BUSY, _PAUSE = 0.2, 0.13
+_busy = _last_turn_ended = 0.0
 
 
 def _is_outermost_on_sqlite() -> bool:
@@ -47,24 +50,75 @@ def writing() -> Iterator[None]:
 
 
 @contextmanager
+def pipelined() -> Iterator[None]:
+    """Send the block's statements to PostgreSQL together, in one round trip at its end.
+
+    Each statement still sees what was committed before it began. Reading a statement's rows within
+    the block costs another round trip, and an error may be raised only as the block ends.
+    """
+    if pipeline := _pipeline():
+        with connection.wrap_database_errors, pipeline():
+            yield
+    else:
+        yield
+
+
+@contextmanager
+def writing_at_once() -> Iterator[None]:
+    """Open a transaction that reads no rows, and that takes one round trip in all.
+
+    `transaction.atomic` would wait for its BEGIN and its COMMIT, so on PostgreSQL this sends its
+    own. Django does not know of them, so the block must not use `on_commit`.
+    """
+    if not (_pipeline() and transaction.get_autocommit()):
+        with writing(), pipelined():
+            yield
+        return
+    driver = connection.connection
+    try:
+        with pipelined():
+            driver.execute("BEGIN")
+            yield
+            driver.execute("COMMIT")
+    except BaseException:
+        with connection.wrap_database_errors:
+            driver.rollback()
+        raise
+
+
+def _pipeline() -> Callable[[], AbstractContextManager[object]] | None:
+    """Return the driver's way to open a pipeline. It takes psycopg 3 and libpq 14."""
+    connection.ensure_connection()
+    if not hasattr(connection.connection, "pipeline"):
+        return None
+    from psycopg import Pipeline
+
+    return connection.connection.pipeline if Pipeline.is_supported() else None
+
+
+@contextmanager
 def turn() -> Iterator[None]:
     """Open one of a long series of transactions, letting waiting requests write in between.
 
     On SQLite these run one at a time, with a pause now and then in which none begins.
     """
-    global _busy
+    global _busy, _last_turn_ended
     if not _is_outermost_on_sqlite():
         with transaction.atomic():
             yield
         return
     with _turns:
+        if _busy > _MOST_BUSY:
+            time.sleep(max(_last_turn_ended + _PAUSE - time.monotonic(), 0.0))
         started = time.monotonic()
-        with writing():
-            yield
-        _busy += time.monotonic() - started
-        if _busy > 0.2:
-            time.sleep(0.13)
+        if started - _last_turn_ended >= _PAUSE:
             _busy = 0.0
+        try:
+            with writing():
+                yield
+        finally:
+            _last_turn_ended = time.monotonic()
+            _busy += _last_turn_ended - started
 
 
 def despite_writers(delete: Callable[[], None]) -> None:

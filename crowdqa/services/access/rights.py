@@ -48,9 +48,22 @@ def token_projects(token: Token) -> QuerySet[Project]:
     return own.filter(pk=token.project_id) if token.project_id else own
 
 
-def token_opens(token: Token, project_id: int) -> bool:
-    in_scope = token.project_id in (None, project_id)
-    return in_scope and has_role(token.user, Role.REQUESTER, project_id)
+def token_opens(token: Token, project_id: int, is_requester: bool | None = None) -> bool:
+    """Return whether a token may act on a project.
+
+    A caller who has read whether the token's user is among the project's requesters can say so.
+    """
+    user = token.user
+    if token.project_id not in (None, project_id):
+        return False
+    if is_requester is None:
+        return has_role(user, Role.REQUESTER, project_id)
+    return _is_staff(user) and bool(user.is_superuser or is_requester)
+
+
+def user_key(user_id: Any) -> Any:
+    """Return a user's id as a named statement takes it. A host's keys may be of any type."""
+    return Worker._meta.get_field("user").get_db_prep_value(user_id, connection)
 
 
 def workers(user: Any, joined: Collection[int], digests: Collection[str]) -> list[Worker]:
@@ -60,10 +73,9 @@ def workers(user: Any, joined: Collection[int], digests: Collection[str]) -> lis
     by invitation, and `digests` has the hashes of the personal links that it has opened.
     """
     user_id = user.pk if user.is_authenticated and user.is_active else None
-    key = Worker._meta.get_field("user").get_db_prep_value(user_id, connection)
     found = []
     for *own, project, ledger, state in queries.objects(
-        "workers_of_browser", joined=list(joined), digests=list(digests), user=key
+        "workers_of_browser", joined=list(joined), digests=list(digests), user=user_key(user_id)
     ):
         found.append(worker := with_queue(*own))
         worker.project, project.ledger, project.model_state = project, ledger, state

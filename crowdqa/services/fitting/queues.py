@@ -15,9 +15,9 @@ from ...models import Assignment, Project, Queue
 from ..ledger import seen
 from ..routing import label_values, stored_model
 from ..work import routing
+from ..work.routing import DEPTH
 from .job_lock import JobLock
 
-DEPTH = 10
 # A queue is refilled with this many tasks still in it, since others may take some of those.
 _RESERVE = 4
 _MOST_ACTIVE, _MOST_FILLED = 500, 60

@@ -4,7 +4,7 @@ Each is taken by a conditional UPDATE, so racing requests can't pass a cap on an
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from django.db.models import F, OuterRef, Q, QuerySet
 from django.utils import timezone
@@ -57,6 +57,13 @@ def lock(*, project_id: int) -> int:
 
 def take(*, project: Project, task_ids: list[int], worker_id: int, offer: float) -> None:
     """Take a place under each cap for each task, or raise FullError."""
+    try_to_take(project=project, task_ids=task_ids, worker_id=worker_id, offer=offer)()
+
+
+def try_to_take(
+    *, project: Project, task_ids: list[int], worker_id: int, offer: float
+) -> Callable[[], None]:
+    """Do as `take` does, within a pipeline. The function that is returned raises any FullError."""
     count = len(task_ids)
     wanted = {"budget": 1, "task": count, "worker": 1}
     changed = queries.update_in_turn(
@@ -71,9 +78,13 @@ def take(*, project: Project, task_ids: list[int], worker_id: int, offer: float)
         now=timezone.now(),
         offer=offer,
     )
-    for (cap, rows), done in zip(wanted.items(), changed, strict=True):
-        if done < rows:
-            raise FullError(cap)
+
+    def check() -> None:
+        for (cap, rows), done in zip(wanted.items(), changed(), strict=True):
+            if done < rows:
+                raise FullError(cap)
+
+    return check
 
 
 def release(*, project_id: int, leases: QuerySet[Assignment], state: Assignment.State) -> int:

@@ -20,11 +20,13 @@ def tasks_changed(*, project_id: int, task_ids: Collection[int]) -> None:
     if len(task_ids) > _MOST_TASKS:
         everything_changed(project_id=project_id)
     elif task_ids:
-        _record(project_id, task_ids)
+        record(project_id, task_ids)
+        wake_job(project_id)
 
 
 def everything_changed(*, project_id: int) -> None:
-    _record(project_id, [None])
+    record(project_id, [None])
+    wake_job(project_id)
 
 
 def restart_job(*, project_id: int) -> None:
@@ -44,8 +46,11 @@ def hold_job(*, project_id: int) -> None:
     ModelState.objects.filter(pk=project_id).update(fence=F("fence"))
 
 
-def _record(project_id: int, task_ids: Iterable[int | None]) -> None:
+def record(project_id: int, task_ids: Iterable[int | None]) -> None:
+    """Record that tasks have changed. The caller must call `wake_job` afterwards."""
     now = adapted(timezone.now())
     insert(Change, ("project", "task_id", "created_at"), [(project_id, pk, now) for pk in task_ids])
 
+
+def wake_job(project_id: int) -> None:
     transaction.on_commit(partial(wakeups.wake, project_id))

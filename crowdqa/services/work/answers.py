@@ -6,15 +6,16 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
+from django.db import IntegrityError
 from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from ...db import queries
+from ...db import locks, queries
 from ...db.bulk import insert
 from ...db.lookups import adapted
-from ...db.transactions import writing
+from ...db.transactions import writing, writing_at_once
 from ...kinds import Cells, cells_as_json
 from ...models import Assignment, FormerLabel, Label
 from ..aptitude import sittings
@@ -99,35 +100,58 @@ def _store_without_ledger_lock(given: dict[int, Submission]) -> dict[int, Outcom
     """
     first = next(iter(given.values())).assignment
     project, outcomes = first.task.project, dict[int, Outcome]()
-    if project.traits.final_answers:
+    # With an obstacle, each is refused by itself, unless it is stored already.
+    if project.traits.final_answers or eligibility.obstacle_to(first, Act.ANSWER):
         return outcomes
     times = Counter(one.assignment.pk for one in given.values())
-    with writing():
-        choices.lock_and_refresh(project=project)
-        if eligibility.obstacle_to(first, Act.ANSWER):
-            return outcomes  # Each is then refused by itself, unless it is stored already.
-        # Only with several questions can a worker be given a task that they have labelled.
-        resent = [
-            one.assignment
-            for one in given.values()
-            if one.assignment.state != State.LEASED or len(project.form) > 1
-        ]
-        before, new = history.given_before(resent), {}
-        for place, one in given.items():
-            try:
-                cells = _checked(one)
-            except InvalidError as error:
-                outcomes[place] = error
-                continue
-            lease, old = one.assignment, before.get(one.assignment.task_id)
-            if times[lease.pk] == 1 and lease.state == State.LEASED and old is None:
-                new[place] = one, cells
-            elif times[lease.pk] == 1 and lease.state == State.ANSWERED and old == cells:
-                outcomes[place] = cells
-        answered = _mark_answered([one.assignment for one, _ in new.values()])
-        new = {place: pair for place, pair in new.items() if pair[0].assignment.pk in answered}
-        _insert(list(new.values()))
-    return outcomes | {place: cells for place, (_, cells) in new.items()}
+    # Only with several questions can a worker be given a task that they have labelled.
+    resent = [
+        one.assignment
+        for one in given.values()
+        if one.assignment.state != State.LEASED or len(project.form) > 1
+    ]
+    before, new = history.given_before(resent), {}
+    for place, one in given.items():
+        try:
+            cells = _checked(one)
+        except InvalidError as error:
+            outcomes[place] = error
+            continue
+        lease, old = one.assignment, before.get(one.assignment.task_id)
+        if times[lease.pk] == 1 and lease.state == State.LEASED and old is None:
+            new[place] = one, cells
+        elif times[lease.pk] == 1 and lease.state == State.ANSWERED and old == cells:
+            outcomes[place] = cells
+    if new and _stored_unless_overtaken(list(new.values())):
+        outcomes |= {place: cells for place, (_, cells) in new.items()}
+    return outcomes
+
+
+def _stored_unless_overtaken(given: list[tuple[Submission, Cells]]) -> bool:
+    """Store first answers in one round trip to the database, and return whether that worked.
+
+    Nothing is stored if a lease has ended, or the form has changed, since they were read.
+    """
+    lease = given[0][0].assignment
+    project, ids, now = lease.task.project, [one.assignment.pk for one, _ in given], timezone.now()
+    form = {name: json.dumps(getattr(project, name)) for name in ("questions", "choice_edits")}
+    try:
+        with writing_at_once():
+            locks.advisory(project.pk, shared=True)
+            queries.send("mark_answered", worker=lease.worker_id, ids=ids, now=now)
+            queries.send(
+                "abort_unless_answered",
+                project=project.pk,
+                ids=ids,
+                count=len(ids),
+                now=now,
+                **form,
+            )
+            _insert(given)
+    except IntegrityError:
+        return False
+    changes.wake_job(project.pk)
+    return True
 
 
 def _store_with_ledger_lock(one: Submission) -> Cells:
@@ -138,7 +162,7 @@ def _store_with_ledger_lock(one: Submission) -> Cells:
         caps.lock(project_id=project.pk)
         if project.traits.final_answers:
             sittings.check_answer(assignment=assignment, cells=cells)
-        is_new = _mark_answered([assignment]) or _answered_late(one)
+        is_new = _mark_answered(assignment) or _answered_late(one)
         label = _label(assignment)
         old = history.given_before([assignment]).get(assignment.task_id, {})
         kept = {q.id: old[q.id] for q in form if q.retired and q.id in old} | cells
@@ -148,6 +172,7 @@ def _store_with_ledger_lock(one: Submission) -> Cells:
             if old:
                 relabelling.set_aside(labels=label, reason=FormerLabel.Reason.COMPLETED)
             _insert([(one, kept)])
+            changes.wake_job(project.pk)
             return cells
         moderation.check_not_erased(assignment.worker_id)
         if old != kept:
@@ -196,23 +221,20 @@ def _version(one: Submission) -> int:
     return min(version, one.version_read or version)
 
 
-def _mark_answered(assignments: list[Assignment]) -> set[int]:
-    """Mark one worker's assignments as answered, and return the ids that this call changed."""
-    if not (ids := [one.pk for one in assignments if one.state == State.LEASED]):
-        return set()
-    rows = queries.rows(
-        "mark_answered", worker=assignments[0].worker_id, ids=ids, now=timezone.now()
-    )
-    return {pk for pk, state in rows if state == State.ANSWERED}
+def _mark_answered(assignment: Assignment) -> bool:
+    """Mark a leased assignment as answered, and return whether this call changed it."""
+    if assignment.state != State.LEASED:
+        return False
+    worker_id, now = assignment.worker_id, timezone.now()
+    rows = queries.rows("mark_answered", worker=worker_id, ids=[assignment.pk], now=now)
+    return (assignment.pk, State.ANSWERED) in rows
 
 
 def _insert(given: list[tuple[Submission, Cells]]) -> None:
-    """Insert new labels.
+    """Insert new labels. The caller wakes the job.
 
     Those that come together share the time since their worker could begin on them.
     """
-    if not given:
-        return
     now, project, rows = timezone.now(), given[0][0].assignment.task.project, []
     stored_at, price = adapted(now), adapted(project.price)
     for one, cells in given:
@@ -234,7 +256,7 @@ def _insert(given: list[tuple[Submission, Cells]]) -> None:
         )
     names = ("project", "task", "worker", "answers", "swapped", "assisted")
     insert(Label, (*names, "price", "seconds", "guidelines", "updated_at"), rows)
-    changes.tasks_changed(project_id=project.pk, task_ids=[row[1] for row in rows])
+    changes.record(project.pk, [row[1] for row in rows])
 
 
 def _label(assignment: Assignment) -> QuerySet[Label]:

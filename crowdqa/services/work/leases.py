@@ -9,7 +9,7 @@ from django.db import IntegrityError
 from django.utils import timezone
 
 from ...db import queries
-from ...db.transactions import writing
+from ...db.transactions import pipelined, writing
 from ...models import Assignment, Worker
 from ..ledger import caps, seen
 from . import routing
@@ -77,15 +77,21 @@ def grant(*, worker: Worker, offers: Sequence[routing.Offer], most: int = 1) -> 
         task_ids = _with_room(worker, offers, most) if most > 1 else [offers[0].task_id]
         if not task_ids:
             return []
-        caps.take(project=project, task_ids=task_ids, worker_id=worker.pk, offer=offers[0].value)
-        times = {"now": now, "expires_at": expires_at}
-        leased = queries.rows(
-            "lease", worker=worker.pk, tasks=task_ids, most_held=most - len(task_ids), **times
-        )
-        if len(leased) < len(task_ids):
+        with pipelined():
+            check_caps = caps.try_to_take(
+                project=project, task_ids=task_ids, worker_id=worker.pk, offer=offers[0].value
+            )
+            times = {"now": now, "expires_at": expires_at}
+            read_leases = queries.send(
+                "lease", worker=worker.pk, tasks=task_ids, most_held=most - len(task_ids), **times
+            )
+            read_tasks = queries.send("tasks", ids=task_ids)
+            routing.queue_runners_up(worker=worker, offer=offers[0])
+        check_caps()
+        if len(leased := read_leases()) < len(task_ids):
             raise IntegrityError("The worker has had this task, or has another.")
     worker.spent, worker.upcoming = worker.spent + len(leased), None
-    tasks = {task.pk: task for [task] in queries.objects("tasks", ids=task_ids)}
+    tasks = {task.pk: task for [task] in read_tasks()}
     made = [
         [Assignment(id=pk, worker=worker, leased_at=now, expires_at=expires_at), tasks[task_id]]
         for pk, task_id in leased

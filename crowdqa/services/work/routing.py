@@ -23,6 +23,8 @@ from ..tasks import gold
 
 # A worker who asked for work within this time is active, and a queue this young is fresh.
 ACTIVE = timedelta(seconds=90)
+# A worker's queue holds this many tasks.
+DEPTH = 10
 # A batch is chosen from a shortlist of this many times its size.
 _CHOICE = 3
 # A function that reads a shortlist. It takes the last three arguments of
@@ -37,6 +39,8 @@ class Offer(NamedTuple):
     priority: int = 0
     # Whether it is hidden gold, which needs no room under the task's maximum.
     is_hidden_gold: bool = False
+    # The next best tasks, as a Queue's entries, if they are to become the worker's queue.
+    runners_up: Sequence[tuple[int, int, float]] = ()
 
 
 def offers(
@@ -69,7 +73,12 @@ def offers(
     if count == 1:
         yield from _upcoming(worker, priority, is_seen=sees_upcoming)
         yield from () if ready else _queued(worker, priority)
-    yield from _scored(worker, shortlist(read, priority, size))
+    scored = list(_scored(worker, shortlist(read, priority, size)))
+    if scored and count == 1 and not ready and _has_fresh_queue(worker):
+        # This worker uses tasks up faster than the job queues them.
+        entries = [(one.task_id, one.taken, one.value) for one in scored[1 : DEPTH + 1]]
+        scored[0] = scored[0]._replace(runners_up=entries)
+    yield from scored
     # Tasks that have labels on their way come last, since those labels may well close them.
     tried: list[int] = []
     read = partial(_untried, *who, tried, ready & allowed())
@@ -234,9 +243,21 @@ def active_workers(project: Project) -> QuerySet[Worker]:
     return available.filter(last_seen__gt=timezone.now() - ACTIVE).order_by("-last_seen")
 
 
-def _queued(worker: Worker, priority: int) -> Iterator[Offer]:
+def queue_runners_up(*, worker: Worker, offer: Offer) -> None:
+    """Refill the worker's queue from an offer that is being leased, if it has any runners-up."""
+    if offer.runners_up:
+        entries, now = json.dumps(offer.runners_up), timezone.now()
+        queries.send("refill_queue", worker=worker.pk, entries=entries, now=now)
+
+
+def _has_fresh_queue(worker: Worker) -> bool:
     queue = getattr(worker, "queue", None)
-    if queue and queue.entries and queue.filled_at > timezone.now() - ACTIVE:
+    return bool(queue and queue.entries and queue.filled_at > timezone.now() - ACTIVE)
+
+
+def _queued(worker: Worker, priority: int) -> Iterator[Offer]:
+    if _has_fresh_queue(worker):
+        queue = worker.queue
         # Skip the entries used since the queue was filled.
         left = queue.entries[max(worker.spent - queue.spent, 0) :]
         # The head nearly always serves, and one task is far quicker to look up than several.

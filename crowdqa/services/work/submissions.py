@@ -21,9 +21,9 @@ def checked(
 ) -> Cells:
     """Check a worker's values and return them as cells, or raise AnswersError.
 
-    `given` has the values by their questions' ids. Call `choices.lock_and_refresh` first. A page
-    without scripts shows every question, so with `drop_hidden` answers to questions that should not
-    have been asked are dropped instead of refused.
+    `given` has the values by their questions' ids. They may be stored only while the form stays as
+    it is now. A page without scripts shows every question, so with `drop_hidden` answers to
+    questions that should not have been asked are dropped instead of refused.
     """
     form, cells, problems = task.form, {}, {}
     for question in form:
