@@ -13,7 +13,7 @@ from ..formats.column_types import value_of
 from ..formats.write.tables import rounded
 from ..kinds import KINDS, Question
 from ..kinds.choice.question import Choice
-from . import files, learner, predictions
+from . import files, learner, predictions, region_output
 from .aggregate_choices import aggregate_choices, note_recalibration
 from .common import add_reading_options, progress_bar, write_table
 from .kind_options import add_kind_options, check_kind_options
@@ -51,6 +51,7 @@ def _parser() -> ArgumentParser:
     learner.add_options(parser)
     predictions.add_options(parser)
     files.add_output(parser)
+    region_output.add_option(parser)
     parser.add_argument(
         "--workers", type=Path, metavar="FILE", help="also write each worker's ability here"
     )
@@ -62,6 +63,7 @@ def main(arguments: list[str]) -> None:
     parser = _parser()
     given = parser.parse_args(arguments)
     check_kind_options(parser, given, "model", "quiz")
+    region_output.check_option(parser, given)
     learner.check_options(parser, given)
     if learner.is_wanted(given) and given.model != "crowd":
         parser.error(f"the learner needs --model crowd, and not {given.model}")
@@ -120,7 +122,10 @@ def _aggregate(given: Namespace) -> None:
         )
         for key, task in records.items()
     )
-    write_table(given.output, columns, rows, classes=classes)
+    if given.format:
+        region_output.write(given, question, records, {key: found[key].label for key in keys})
+    else:
+        write_table(given.output, columns, rows, classes=classes)
     if given.workers:
         write_table(given.workers, _WORKER_COLUMNS, _worker_rows(model.estimator, labelled.workers))
 

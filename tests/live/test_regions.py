@@ -1,8 +1,11 @@
 """The editors of spans and boxes in Chromium, by mouse, keys and touch. Workers are simulated."""
 
+import io
 import json
+from zipfile import ZipFile
 
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 from tests.live.drawing import answer_in, drag, editor, on_picture, on_text, swipe, turned_photo
@@ -215,3 +218,28 @@ def test_gold_is_drawn_practice_shows_what_was_missed_and_a_draft_is_corrected(
     [label] = embedded.table(slug, "labels")
     assert json.loads(label["answers.names"]) == [span("北京", "Place")]
     assert (label["answers.summary"], label["assisted"].lower()) == ("A trip", "true")
+
+
+def test_linked_pictures_are_measured_for_an_export(admin, make_project, embedded, slug):
+    admin.route("**/photo.jpg", lambda route: route.fulfill(body=turned_photo()))
+    admin.route("**/gone.jpg", lambda route: route.fulfill(status=404))
+    tasks = [
+        {"image": f"{embedded.url}/{name}.jpg", "gold": [box(0, 0, 20, 10)]}
+        for name in ("photo", "gone")
+    ]
+    make_project(tasks, choices=[], questions=[THINGS])
+    embedded.wait_for_model(slug)
+    open_tab(admin, "Export")
+    admin.get_by_role("button", name="Measure the pictures").click()
+    expect(admin.locator("#measure output")).to_contain_text("Measured: 1. 1 could not be loaded")
+    admin.get_by_label("Format:").select_option("COCO")
+    admin.get_by_role("button", name="Download").click()
+    expect(admin.get_by_text("picture of task '1' is not known")).to_be_visible()
+    check_accessible(admin)
+    admin.get_by_label("Export it even so").check()
+    with admin.expect_download() as download:
+        admin.get_by_role("button", name="Download").click()
+    picture = json.loads(ZipFile(download.value.path()).read("annotations.json"))["images"][0]
+    assert (picture["width"], picture["height"]) == Image.open(io.BytesIO(turned_photo())).size[
+        ::-1
+    ]

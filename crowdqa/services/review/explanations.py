@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from inference.kinds.protocol import StoredTask, StoredWorker
 
-from ...kinds import Form, Question
+from ...kinds import Form, Question, TaskContent
 from ...models import (
     Consensus,
     Decision,
@@ -22,7 +22,7 @@ from .. import results
 from ..aptitude import scores
 from ..results import QuestionResult, TextNotes
 from ..routing import beliefs, stored_model
-from ..tasks import gold
+from ..tasks import gold, marked_content
 
 MOST_SHOWN, _MOST_CHOICES = 100, 10
 
@@ -113,7 +113,11 @@ class Explanation(NamedTuple):
     def set_aside(self) -> list[tuple[FormerLabel, str]]:
         """Each former label with its answers as they are shown."""
         form = Form([one.result.question for one in self.questions])
-        return [(label, form.describe(label.cells)) for label in self.former]
+        texts = (marked_content.text_at(label.task, label.updated_at) for label in self.former)
+        return [
+            (label, form.for_task(TaskContent(text)).describe(label.cells))
+            for label, text in zip(self.former, texts, strict=True)
+        ]
 
     @property
     def flagged(self) -> bool:
