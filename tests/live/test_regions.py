@@ -240,6 +240,4 @@ def test_linked_pictures_are_measured_for_an_export(admin, make_project, embedde
     with admin.expect_download() as download:
         admin.get_by_role("button", name="Download").click()
     picture = json.loads(ZipFile(download.value.path()).read("annotations.json"))["images"][0]
-    assert (picture["width"], picture["height"]) == Image.open(io.BytesIO(turned_photo())).size[
-        ::-1
-    ]
+    assert (picture["height"], picture["width"]) == Image.open(io.BytesIO(turned_photo())).size

@@ -204,10 +204,9 @@ def check_unchanged(task: Task, shown_at: datetime | None) -> None:
 
 def is_outdated(task_id: int, question: Question, given: str, stored: str) -> bool:
     """Return whether a file's answer is the stored one as it was before an edit of the text."""
-    edits = (
-        TaskEdit.objects.filter(task=task_id) if question.reads_text and given != stored else None
-    )
-    for was, now in edits.values_list("text", "task__text") if edits is not None else ():
+    if not (question.reads_text and stored and given != stored):
+        return False
+    for was, now in TaskEdit.objects.filter(task=task_id).values_list("text", "task__text"):
         with suppress(ValueError):
             if question.for_task(TaskContent(now)).moved(given, was) == stored:
                 return True

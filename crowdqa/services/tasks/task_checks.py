@@ -94,7 +94,7 @@ def check_labels_fit(*, task: Task, labels: Iterable[Cells], index: int | None =
         try:
             question.check(cell)
         except ValueError as error:
-            field = "text" if question.reads_text else shorthand.choices_field(question)
+            field = shorthand.choices_field(question)
             raise InvalidError(field, f"Its labels can't be kept: {error}", index) from None
 
 
@@ -102,7 +102,8 @@ def _check_url(task: Task, name: str, *, restored: bool) -> None:
     url = getattr(task, name)
     if not private_media.is_private(url):
         if not _is_web_address(url):
-            raise ValueError(f"{url[:100]!r} is not an http, https or s3 URL.")
+            way = "To import a file of your own, put it in one zip with the table."
+            raise ValueError(f"{url[:100]!r} is not an http, https or s3 URL. {way}")
         return
     private_media.location(url)
     try:

@@ -15,7 +15,8 @@ from ...kinds import Cells, cells_from_json
 from ...models import Gold, Label, Prediction, Project, Task
 from ..errors import InvalidError, checking
 from ..forms import shorthand
-from . import gold, media, task_checks
+from . import gold, marked_content, media, task_checks
+from .marked_content import Content
 
 # What becomes of a task's labels when what workers see of it is edited.
 OnEdit = Literal["keep", "relabel"]
@@ -91,6 +92,16 @@ def compare(
                 _apply_rules(diff, given.get(diff.task.pk), rules)
                 if diff.task.gold_count or diff.edited or _has_gold(diff.record):
                     _compare_gold(diff, known.get(diff.task.pk, {}), rules)
+                if diff.edited:
+                    old, new = Content.around(diff.task, diff.changes)
+                    marked_content.check(
+                        task=diff.task,
+                        old=old,
+                        new=new,
+                        on_edit=rules.on_edit,
+                        new_gold=diff.gold,
+                        index=diff.index,
+                    )
             except InvalidError as error:
                 diff.error = error
         yield from diffs
@@ -125,6 +136,10 @@ def _diff(index: int, record: TaskRecord, task: Task, rules: Rules) -> TaskDiff:
         seen = [*_CONTENT, "file"]
         seen += [EXTRA + name for name in task.project.seen_columns] if rules.may_edit else []
         diff.edited = diff.other_choices or any(changes[n][0] for n in seen if n in differing)
+        if "file" in changes:  # It takes the place of a linked picture.
+            diff.edited |= bool(
+                marked_content.affected(task.project.form, *Content.around(task, changes))
+            )
     return diff
 
 
@@ -156,12 +171,16 @@ def _compare_gold(diff: TaskDiff, known: dict[int, gold.Known], rules: Rules) ->
         is_outdated = diff.relabel and old.source != Gold.Source.GIVEN
         if not (is_outdated or (new and new != old.cell)):
             continue
-        if old.source in Gold.DECIDED and not (rules.overwrite or is_outdated):
+        is_unmoved = not diff.edited and marked_content.is_outdated(
+            diff.task.pk, question, new, old.cell
+        )
+        if (old.source in Gold.DECIDED or is_unmoved) and not (rules.overwrite or is_outdated):
             diff.kept[name] = old.cell, new
         else:
             diff.changes[name], diff.gold[question.id] = (old.cell, new), new
     if given or diff.edited:
-        cells = {pk: one.cell for pk, one in known.items()} | diff.gold
+        cells = {pk: one.cell for pk, one in known.items()}
+        cells = marked_content.without_moving(form, cells) | diff.gold
         task_checks.check_gold(task=diff.task, cells=cells, index=diff.index)
 
 
@@ -198,4 +217,5 @@ def _apply_rules(diff: TaskDiff, labels: list[Cells] | None, rules: Rules) -> No
         advice = "Give on_edit=keep to keep its labels, or on_edit=relabel to label it again."
         raise InvalidError("on_edit", f"{ASK_ON_EDIT} {advice}", index)
     if labels and not diff.relabel:
+        labels = [marked_content.without_moving(task.form, cells) for cells in labels]
         task_checks.check_labels_fit(task=task, labels=labels, index=index)
