@@ -121,8 +121,8 @@ def _help(name: str) -> str:
 class ProjectForm(MergingForm):
     choices = LinesField(
         required=False,
-        help_text="One to a line. Leave empty if each task brings its own, "
-        "or to ask other kinds of question, which the tab “Questions” has once this is saved.",
+        help_text="One to a line. Leave empty if each task brings its own. "
+        "Other kinds of question are under “Questions”.",
     )
     rename_choices = LinesField(
         required=False,

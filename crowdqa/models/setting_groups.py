@@ -19,6 +19,7 @@ GROUPS = (
         "Limits on each task",
         ("min_labels", "max_labels", "confidence", "wait_minutes"),
         "closes_tasks",
+        folded=True,
     ),
     Group(
         "If it is a test",

@@ -145,7 +145,7 @@ def _simulate_expert(project: Project) -> None:
     ).own:
         certifications.answer(item=items[0], choice=_truth(items[0]), user=expert)
     certificates.issue(certification=certification)
-    print("A simulated expert has certified 95%. See the project's Certify tab.", flush=True)
+    print("A simulated expert has certified 95%. See Certify, under Quality.", flush=True)
 
 
 def _truth(item: SampleItem) -> str:

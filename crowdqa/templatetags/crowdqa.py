@@ -9,6 +9,8 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from ..kinds import Question
+from ..models import Project
+from ..services.tasks.task_filter import text_of
 from ..web import answer_form, guidelines, identity, picker, task_display, widgets
 
 register = template.Library()
@@ -102,3 +104,11 @@ def widget_scripts() -> str:
 def desk_url(context: template.RequestContext, slug: str) -> str:
     """Return the admin's page from which a requester began to label this project, if any."""
     return identity.desk_of(context.request, slug)
+
+
+@register.simple_tag
+def tasks_link(project: Project, *names_and_values: object) -> str:
+    """Return the data browser's address for a filter, as in `tasks_link project "state" "open"`."""
+    texts = list(map(str, names_and_values))
+    query = text_of(zip(texts[::2], texts[1::2], strict=True))
+    return f"{reverse('admin:crowdqa_project_tasks', args=[project.pk])}?{query}".removesuffix("?")

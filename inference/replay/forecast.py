@@ -1,8 +1,9 @@
 """Forecasting how many more labels a project will need, and what a budget would buy."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import ceil
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -15,12 +16,13 @@ from ..kinds.choice import Choice
 from ..kinds.protocol import Task
 from ..routing.policy import Closure, Policy
 from ..routing.stopping import Walk
-from .buyer import Buyer
+from .form_buyer import QuestionBuyer
 from .simulation import SimulatedCrowd
 
 # A simulation has at most this many tasks, workers and classes, however large the project is. It is
-# repeated until it has bought about `_LABELS` labels, which takes a few seconds.
+# repeated until it has bought about `_LABELS` answers, which takes a few seconds.
 _MOST_TASKS, _MOST_WORKERS, _MOST_CLASSES, _LABELS, _MOST_RUNS = 250, 30, 20, 3000, 8
+_FEWEST_TASKS = 50
 MOST_LABELS_A_TASK = 10
 # The rate of closing at each count of labels has the rate at the previous count as its prior, with
 # the weight of this many tasks.
@@ -91,10 +93,11 @@ def labels_to_finish(closed: Ints, still_open: Ints, *, least: int, most: int) -
 @dataclass(frozen=True)
 class Assumptions:
     tasks: int
-    classes: int
+    classes: Sequence[int]  # The number of choices of each question.
     workers: int
-    # Workers are drawn from these. An ability of minus infinity means answering at random.
-    abilities: Floats
+    # For each question, the abilities that workers are drawn from. The same workers are the ablest
+    # at every question. An ability of minus infinity means answering at random.
+    abilities: Sequence[Floats]
     misleading: float  # The share of tasks on which the crowd is drawn to one wrong answer.
 
 
@@ -103,7 +106,7 @@ class BudgetForecast(NamedTuple):
 
     budget: float  # This and `bought` are in labels per task.
     bought: float
-    accuracy: float
+    accuracy: float  # This and `majority` are means over the questions.
     accuracy_sd: float  # The standard deviation between simulated projects.
     closed: float
     majority: float  # The accuracy of a majority vote with the whole budget spread evenly.
@@ -130,36 +133,50 @@ def simulate(assumed: Assumptions, policy: Policy, budgets: list[float]) -> list
     spent = 0.0
     while spent < _LABELS and len(runs) < _MOST_RUNS:
         runs.append(list(_run(assumed, policy, budgets, seed=len(runs))))
-        spent += runs[-1][-1][0] * min(assumed.tasks, _MOST_TASKS)
+        spent += runs[-1][-1][0] * _size(assumed) * len(assumed.classes)
     bought, accuracy, closed, majority = np.array(runs).T
     columns = (bought.mean(1), accuracy.mean(1), accuracy.std(1), closed.mean(1), majority.mean(1))
     return list(map(BudgetForecast, budgets, *(column.tolist() for column in columns)))
 
 
+def _size(assumed: Assumptions) -> int:
+    """Return how many tasks are simulated. More questions get fewer, to take no longer."""
+    return min(assumed.tasks, max(_MOST_TASKS // len(assumed.classes), _FEWEST_TASKS))
+
+
 def _run(
     assumed: Assumptions, policy: Policy, budgets: list[float], seed: int
 ) -> Iterator[tuple[float, float, float, float]]:
-    tasks, workers = min(assumed.tasks, _MOST_TASKS), min(assumed.workers, _MOST_WORKERS)
-    classes = min(assumed.classes, _MOST_CLASSES)
-    crowd = SimulatedCrowd.draw(tasks=tasks, workers=workers, classes=classes, seed=seed)
+    tasks, workers = _size(assumed), min(assumed.workers, _MOST_WORKERS)
+    sizes = [min(classes, _MOST_CLASSES) for classes in assumed.classes]
+    crowds = [
+        SimulatedCrowd.draw(tasks=tasks, workers=workers, classes=size, seed=seed + at * _MOST_RUNS)
+        for at, size in enumerate(sizes)
+    ]
+    rng, truths = crowds[0].rng, []
     # Draw workers at even quantiles of the assumed crowd, so that even a few resemble it.
-    places = (np.arange(workers) + crowd.rng.random()) / workers
-    crowd.ability = np.sort(assumed.abilities)[(places * len(assumed.abilities)).astype(np.int64)]
-    truth = (
-        np.where(crowd.rng.random(tasks) < assumed.misleading, crowd.truth + 1, crowd.truth)
-        % classes
-    )
-    buyer = Buyer(Choice(range(classes)), policy, [Task({})] * tasks, budget=0, seed=seed)
+    places = (np.arange(workers) + rng.random()) / workers
+    for crowd, abilities in zip(crowds, assumed.abilities, strict=True):
+        crowd.ability = np.sort(abilities)[(places * len(abilities)).astype(np.int64)]
+        truths.append((crowd.truth + (rng.random(tasks) < assumed.misleading)) % crowd.classes)
+    buyers = [
+        QuestionBuyer(Choice(range(size)), policy, [Task({})] * tasks, budget=0, seed=seed)
+        for size in sizes
+    ]
+    first = buyers[0]
     for budget in budgets:
-        buyer.budget = labels = round(budget * tasks)
+        labels = round(budget * tasks)
+        for buyer in buyers:
+            buyer.budget = labels
         # Enough workers arrive to spend the budget even if most of them are turned away.
-        arrivals = int((labels - buyer.spent + workers) * 3 / (1 - policy.selectivity))
-        buyer.run(crowd, crowd.rng.integers(workers, size=arrivals).tolist())
+        arrivals = int((labels - first.spent + workers) * 3 / (1 - policy.selectivity))
+        QuestionBuyer.run_together(buyers, crowds, rng.integers(workers, size=arrivals).tolist())
+        found = np.array([[one.label for one in buyer.estimates()] for buyer in buyers])
         yield (
-            buyer.spent / tasks,
-            float((np.array([one.label for one in buyer.estimates()]) == truth).mean()),
-            np.count_nonzero(buyer.closures) / tasks,
-            _majority(crowd, truth, budget),
+            first.spent / tasks,
+            float((found == np.array(truths)).mean()),
+            float(np.all([buyer.closures for buyer in buyers], axis=0).mean()),
+            fmean(_majority(*pair, budget) for pair in zip(crowds, truths, strict=True)),
         )
 
 

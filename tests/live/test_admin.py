@@ -23,7 +23,7 @@ def labelled(make_project, embedded, slug):
 
 def test_the_dashboard_fills_by_itself_and_leads_to_a_tasks_explanation(admin, labelled):
     expect(admin.locator("#closed")).to_have_text("14 of 14")
-    expect(admin.locator(".cq-chart")).to_have_count(2)
+    expect(admin.locator("#results a")).to_have_count(2)
     check_accessible(admin)
     admin.locator("#confusion a").first.click()
     admin.get_by_role("link", name="0", exact=True).click()
@@ -69,6 +69,8 @@ def test_planning_and_pausing(admin, labelled, embedded, slug):
     admin.get_by_role("button", name="Simulate").click()
     expect(admin.locator("#forecast")).to_contain_text("% right")
     check_accessible(admin)
+    admin.get_by_role("button", name="Set a budget of 28").click()
+    expect(admin.get_by_label("Budget:")).to_have_value("28")
     open_tab(admin, "Workers")
     check_accessible(admin)
     admin.get_by_role("row", name="Simulated a").get_by_role("checkbox").check()

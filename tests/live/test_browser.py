@@ -41,6 +41,7 @@ def test_from_an_empty_site_to_the_exported_consensus(browser, tmp_path):
         admin.get_by_role("button", name="Create the project").click()
         open_tab(admin, "Settings")
         admin.get_by_label("Instructions").fill("Say how the **customer** feels.")
+        admin.get_by_text("Limits on each task").click()
         admin.get_by_label("Minimum labels").fill("3")
         admin.get_by_label("Maximum labels").fill("3")
         admin.get_by_role("button", name="Save", exact=True).click()

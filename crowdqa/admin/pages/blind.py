@@ -3,9 +3,10 @@
 import time
 from typing import Any
 
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 
-from ...models import Project, Task
+from ...models import Project, SampleItem, Task
 from ...web import answer_form, guidelines
 from . import frame
 
@@ -25,6 +26,11 @@ def page(
         "answer_form": answer_form.of(task, values, only=[question]),
     }
     return frame.project_page(request, task.project, f"{of}_item", of.title(), context)
+
+
+def previous(own: QuerySet[SampleItem], item: SampleItem) -> SampleItem | None:
+    """Return which of a user's answers, in the order given, Undo leads to from this item."""
+    return (own.filter(answered_at__lt=item.answered_at) if item.answered_at else own).last()
 
 
 def posted(request: HttpRequest, project: Project, question_id: int) -> Any:

@@ -174,7 +174,7 @@ def _screen(
         certifications.answered_by(present, request.user),
         frame.url("check", present.project),
     )
-    previous = (own.filter(answered_at__lt=item.answered_at) if item.answered_at else own).last()
+    previous = blind.previous(own, item)
     return blind.page(
         request,
         item.task,

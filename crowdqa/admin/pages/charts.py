@@ -10,6 +10,7 @@ _LEFT, _RIGHT, _TOP, _BOTTOM = 46, 346, 16, 140
 class Bar(NamedTuple):
     name: str
     tasks: int
+    url: str  # The address of those tasks.
     x: str
     y: str
     width: str
@@ -23,14 +24,13 @@ class Lines(NamedTuple):
     y_ticks: list[tuple[str, str]]
 
 
-def bars(names: Sequence[str], counts: Sequence[int]) -> list[Bar]:
-    if not any(counts):
-        return []
+def bars(names: Sequence[str], counts: Sequence[int], urls: Sequence[str]) -> list[Bar]:
+    """Lay out a histogram, of which some count must be above 0."""
     step, drawn = 360 / len(counts), []
-    for at, (name, count) in enumerate(zip(names, counts, strict=True)):
+    for at, (name, count, url) in enumerate(zip(names, counts, urls, strict=True)):
         height = (_BOTTOM - _TOP - 4) * count / max(counts)
         shape = at * step + 3, _BOTTOM - height, step - 6, height, (at + 0.5) * step
-        drawn.append(Bar(name, count, *(f"{value:.1f}" for value in shape)))
+        drawn.append(Bar(name, count, url, *(f"{value:.1f}" for value in shape)))
     return drawn
 
 

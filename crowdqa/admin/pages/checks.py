@@ -216,7 +216,7 @@ def _screen(request: HttpRequest, scope: Scope, item: SampleItem) -> HttpRespons
     if item.task is None:
         return redirect(scope.url())
     own, left = scope.changeable(request.user), scope.waiting(request.user).count()
-    previous = (own.filter(answered_at__lt=item.answered_at) if item.answered_at else own).last()
+    previous = blind.previous(own, item)
     size = max(_number(request.GET.get("size", "")), left, 1)
     return blind.page(
         request,

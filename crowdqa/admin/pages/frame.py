@@ -49,7 +49,6 @@ def context_of(request: HttpRequest, project: Project, tab: str) -> dict[str, An
         "manages": access.has_role(request, REQUESTER, project.pk),
         "tab": tab,
         "tabs": navigation.menu(request, project, tab, _page_url),
-        "tasks_url": list_url("task", project),
     }
 
 

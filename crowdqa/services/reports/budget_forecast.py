@@ -18,6 +18,7 @@ from ..routing import stored_model
 
 # A worker's ability says little before this many labels, and a crowd before this many workers.
 LEAST_LABELS, LEAST_WORKERS = 10, 3
+_MOST_SIMULATED = 8
 
 
 def _measured(project: Project) -> QuerySet[QuestionSkill]:
@@ -44,9 +45,14 @@ def _choice_counts(project: Project) -> dict[int, int]:
     return {question.id: len(question.allowed) or 2 for question in task.form.counted}
 
 
-def usual_choices(project: Project) -> int:
-    """Return the fewest choices of any question, since wrong answers agree most often there."""
-    return min(_choice_counts(project).values(), default=2)
+def simulated_questions(project: Project) -> list[tuple[str, int]]:
+    """Return the name and the number of choices of each question that a simulation asks.
+
+    Of very many, it takes those with the fewest choices, where wrong answers agree most often.
+    """
+    counts = _choice_counts(project).items()
+    named = sorted((count, project.form.by_id[pk].name) for pk, count in counts)
+    return [(name, count) for count, name in named[:_MOST_SIMULATED]] or [("", 2)]
 
 
 def likely_results(project: Project) -> tuple[str, dict[str, forecast.PolicyForecast]]:

@@ -8,8 +8,6 @@ from django.db.models import Count, Q, Sum
 from ...kinds import Question
 from ...models import Project
 
-_COMMONEST = 3
-
 
 @dataclass
 class Figures:
@@ -19,12 +17,8 @@ class Figures:
     settled: int = 0
     in_doubt: int = 0
     answers: int = 0
-    _labels: Counter[str] = field(default_factory=Counter)
-
-    @property
-    def commonest(self) -> list[tuple[str, int]]:
-        """The commonest results, each with its number of tasks."""
-        return self._labels.most_common(_COMMONEST)
+    # The number of tasks whose result names each choice.
+    named: Counter[str] = field(default_factory=Counter)
 
 
 def of(project: Project) -> list[Figures]:
@@ -44,7 +38,5 @@ def of(project: Project) -> list[Figures]:
         own.in_doubt += in_doubt
         own.answers += answers
         if label:
-            own._labels.update(
-                dict.fromkeys(own.question.names(label) or [own.question.describe(label)], tasks)
-            )
+            own.named.update(dict.fromkeys(own.question.names(label), tasks))
     return list(found.values())

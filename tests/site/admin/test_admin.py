@@ -78,11 +78,11 @@ def test_worker_actions(staff, project, action, paused, excluded):
     assert project.estimates.exclude(label="").exists() != excluded
 
 
-def test_the_overview_warns_of_a_stale_model(staff, project):
+def test_the_overview_warns_of_stale_results(staff, project):
     work(project, "ann")
-    assert "The model is stale" not in staff.get(f"{ADMIN}/project/{project.pk}/overview/").text
+    assert "seconds behind" not in staff.get(f"{ADMIN}/project/{project.pk}/overview/").text
     Change.objects.update(created_at=timezone.now() - timedelta(minutes=1))
-    assert "The model is stale" in staff.get(f"{ADMIN}/project/{project.pk}/overview/").text
+    assert "seconds behind" in staff.get(f"{ADMIN}/project/{project.pk}/overview/").text
 
 
 def test_uploads_cannot_run_as_the_site_and_go_with_their_project(

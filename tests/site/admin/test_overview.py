@@ -1,14 +1,23 @@
+import random
+import re
+from datetime import timedelta
+
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 
 from crowdqa.services import projects
 from crowdqa.services.people import moderation
 from crowdqa.services.reports import progress, worker_stats
+from crowdqa.services.review import checking
+from crowdqa.services.samples import drawing
+from crowdqa.services.tasks.task_filter import TaskFilter
 from crowdqa.services.work import assignments
 from inference.replay.simulation import SimulatedCrowd
 from tests.site.helpers import (
     ADMIN,
+    Forms,
     add_labels,
     add_simulated,
     answer,
@@ -49,10 +58,8 @@ def test_each_cell_of_the_confusion_matrix_opens_its_tasks(staff, project):
     run_jobs(project)
     shown = page(staff, project, "overview/").context
     opened = {
-        (result, cell.said, cell.labels): keys_on(
-            staff.get(f"{shown['tasks_url']}&{cell.query}", follow=True)
-        )
-        for result, row in shown["charts"][0].confusion
+        (result, cell.said, cell.labels): keys_on(staff.get(cell.url))
+        for result, row in shown["confusion"][0][1]
         for cell in row
     }
     assert opened == {
@@ -62,7 +69,51 @@ def test_each_cell_of_the_confusion_matrix_opens_its_tasks(staff, project):
         ("yes", "yes", 5): ["0", "1"],
     }
     # 12 labels, half of each: 1 − (4/12) ÷ (72/132).
-    assert shown["charts"][0].alpha == pytest.approx(7 / 18)
+    assert shown["lowest"] == pytest.approx(7 / 18)
+
+
+def test_every_count_and_bar_opens_as_many_tasks_as_it_says(staff, owner):
+    project = simulated(owner, "p", 150)
+    random.seed(0)
+    drawing.ask(project=project, user=owner, size=10)
+    for item in list(drawing.waiting(project, project.form.main)):
+        checking.answer(item=item, choice=item.label, user=owner)
+    run_jobs(project)
+    projects.update(project=project, max_labels=6)  # This refits, which the charts wait for.
+    run_jobs(project)
+    shown = page(staff, project, "overview/")
+
+    def taken(url):
+        tasks = TaskFilter.parse(project, url.replace("&amp;", "&").partition("?")[2])
+        return project.tasks.filter(tasks.condition()).count()
+
+    [(_, counts, *_)], context = shown.context["results"], shown.context
+    bars = [*counts, *context["confidence"][0][1], *context["difficulty"][0][1]]
+    # A refit leaves a task's row alone if it has hardly changed, so one may be across a bin's edge.
+    assert [bar.tasks for bar in bars] == pytest.approx([taken(bar.url) for bar in bars], abs=2)
+    assert sum(bar.tasks for bar in bars) == 150 + 140 + 150  # Gold has no confidence.
+    for part in ('id="closed".*?</p>', 'id="standing".*?</table>'):
+        links = re.findall(r'href="([^"]+)">(\d+)<', re.search(part, shown.text, re.S)[0])
+        assert len(links) >= 2
+        assert [int(count) for _, count in links] == [taken(url) for url, _ in links]
+
+
+def test_the_overview_says_only_what_is_so(staff, owner):
+    def shown():
+        return page(staff, project, "overview/").text
+
+    project = new_project(size=6, requester=owner, price="0.0004")
+    assert not re.search("Spent|To finish|agreement|Accuracy|Where tasks|Results", shown())
+    add_labels(project, [(0, "imported", "yes")])
+    run_jobs(project)
+    assert "Nobody has joined yet" in shown()
+    assert not re.search("has seen|have seen|coming in|Spent", shown())
+    work(project, "ann")
+    ask(project, "ann")
+    assert "Labels are coming in" in shown()
+    assert "Costing 0.00040" in shown()
+    project.labels.update(updated_at=timezone.now() - timedelta(minutes=2))
+    assert "coming in" not in shown()
 
 
 @pytest.mark.parametrize(
@@ -94,7 +145,9 @@ def test_a_workers_row_has_their_gold_record_leaning_and_pay(staff, owner):
     assert all(figure in text for figure in ("1 of 3", "4.0 s", "3.00", "yes: 100%"))
 
 
-def test_the_planner_promises_more_for_more_money_and_better_workers(staff, project):
+def test_the_planner_promises_more_for_more_money_and_better_workers(staff, project, monkeypatch):
+    monkeypatch.setattr("inference.replay.forecast._LABELS", 400)
+
     def plan(accuracy):
         query = "tasks=60&budget=180&workers=12&crowd=stated&guessers=10&misleading=0"
         return page(staff, project, f"budget/?{query}&accuracy={accuracy}").context
@@ -106,6 +159,31 @@ def test_the_planner_promises_more_for_more_money_and_better_workers(staff, proj
     assert strong["rows"][0]["outcome"].accuracy < strong["own"]["outcome"].accuracy - 0.05
     assert weak["own"]["outcome"].accuracy < strong["own"]["outcome"].accuracy - 0.1
     assert fresh(project).ledger.spent == 0
+
+
+def test_the_planner_simulates_every_question(staff, project, monkeypatch):
+    monkeypatch.setattr("inference.replay.forecast._LABELS", 1)  # One run is enough.
+
+    def bought():
+        query = "tasks=40&budget=160&workers=12&crowd=stated&guessers=10&misleading=0&accuracy=80"
+        return page(staff, project, f"budget/?{query}").context["own"]["bought"]
+
+    projects.update(project=project, max_labels=4)
+    alone, more = bought(), [{"name": name, "choices": ["no", "yes"]} for name in "ab"]
+    projects.update(project=project, questions=[{"name": "label"}, *more])
+    assert 1.1 * alone < bought() <= 160
+
+
+def test_the_budget_is_set_beside_its_forecast(staff, owner):
+    project = new_project(size=10, requester=owner, routing="fixed", max_labels=2, budget=5)
+    url, shown = f"{ADMIN}/project/{project.pk}/budget/", page(staff, project, "budget/").text
+    assert "Set the budget to 20" in shown
+    form = {name: Forms(shown).data[name] for name in ("shown", "price", "worker_cap")}
+    projects.update(project=project, worker_cap=9)  # Somebody else changes this meanwhile.
+    assert "Enter a whole number" in staff.post(url, {**form, "budget": "lots"}).text
+    saved = staff.post(url, {**form, "budget": 5, "price": "0.5", "chosen": 20}, follow=True)
+    assert "20 more labels, costing 10.00. The budget covers that" in saved.text
+    assert (fresh(project).budget, fresh(project).worker_cap) == (20, 9)
 
 
 def test_the_planner_says_when_the_crowd_is_not_yet_measured(staff, project):

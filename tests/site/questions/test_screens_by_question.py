@@ -67,15 +67,15 @@ def test_the_text_models_notes_stand_with_their_question(api, staff, two):
 
 
 def test_each_question_has_its_charts_and_their_cells_open_its_tasks(staff, two):
-    spam, rude = page(staff, two, "overview/").context["charts"]
-    assert spam.alpha == 1 > rude.alpha
-    assert sum(bar.tasks for bar in rude.confidence) == 12
-    assert sum(bar.tasks for bar in rude.difficulty) == 12
-    for charts, expected in ((spam, ["0", "1", "2"]), (rude, ["1", "3", "5", "7", "9", "11"])):
-        cell = next(cell for cell in dict(charts.confusion)["yes"] if cell.said == "yes")
-        opened = listed(staff, two, query=cell.query)
-        assert keys_on(opened) == expected
-        assert f"Result ({charts.question.name}) is" in words(opened.text)
+    shown = page(staff, two, "overview/").context
+    assert shown["highest"] == 1 > shown["lowest"]
+    [(question, rows)] = shown["confusion"]  # Nobody differed on the other question.
+    opened = staff.get(next(cell.url for cell in dict(rows)["yes"] if cell.said == "yes"))
+    assert (question.name, keys_on(opened)) == ("rude", ["1", "3", "5", "7", "9", "11"])
+    assert "Result (rude) is" in words(opened.text)
+    for _, counts, tasks, _ in shown["results"]:
+        assert [len(keys_on(staff.get(one.url))) for one in counts] == [one.tasks for one in counts]
+        assert tasks == 12
     assert not keys_on(listed(staff, two, query="question=9&answer=yes"))
     assert len(keys_on(listed(staff, two, query="said.rude=very"))) == 12
 
@@ -95,9 +95,12 @@ def test_the_workers_list_goes_by_every_question(staff, two):
 def test_the_forecast_is_the_same_in_any_order_of_questions(two):
     abilities = budget_forecast.known_abilities(two)
     assert abilities.argmin() == 3
-    before = budget_forecast.likely_results(two), budget_forecast.usual_choices(two)
+    before = budget_forecast.likely_results(two), budget_forecast.simulated_questions(two)
     turned = projects.update(project=two, questions=[{"name": "rude"}, {"name": "spam"}])
-    assert (budget_forecast.likely_results(turned), budget_forecast.usual_choices(turned)) == before
+    assert (
+        budget_forecast.likely_results(turned),
+        budget_forecast.simulated_questions(turned),
+    ) == before
 
 
 def test_more_rows_take_no_more_queries(api, staff, two):

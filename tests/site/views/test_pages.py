@@ -86,7 +86,7 @@ def test_hostile_text_stays_text_for_workers_and_requesters(staff, owner):
         f"project/{project.pk}/checks/next/?sample={audit.pk}",
         f"project/{project.pk}/invite/",
         f"project/{project.pk}/change/",
-        "task/",
+        f"project/{project.pk}/tasks/",
         f"task/{project.tasks.get().pk}/change/",
         "worker/",
         "label/",

@@ -93,6 +93,7 @@ LANGUAGE_MODEL = {
 TABLE = [
     Row("GET", "/", set(), shows=""),
     Row("GET", "/admin/", set()),
+    Row("POST", f"{A}/project/{{project}}/budget/", OWNER, {"budget": 99, "price": 1}),
     Row("GET", "/admin/tables/", TEAM | REQUESTERS, shows="Projects"),
     Row("POST", f"{A}/project/add/", REQUESTERS, {"do": "samples"}),
     Row("GET", f"{A}/project/add/?copy={{project}}", OWNER),

@@ -230,12 +230,12 @@ def test_a_hard_task_cannot_be_edited_or_merged_away(api, project):
 
 def claimed(staff, project):
     text = staff.get(f"{ADMIN}/project/{project.pk}/overview/", follow=True).text
-    cell = re.search(r'id="certified">(.*?)</td>', text, re.DOTALL)[1]
-    return " ".join(re.sub("<[^>]+>", "", cell).split())
+    cell = re.search(r'id="certified">(.*?)</td>', text, re.DOTALL)
+    return cell and " ".join(re.sub("<[^>]+>", "", cell[1]).split())
 
 
 def test_the_overview_claims_only_what_still_holds(api, staff, project):
-    assert claimed(staff, project) == "Not yet"
+    assert claimed(staff, project) is None
     check(api, url := start(api, accuracy=0.7), lambda key: "yes")
     issue(api, url)
     run_jobs(project)
