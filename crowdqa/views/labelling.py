@@ -13,6 +13,7 @@ from ..services.errors import AnswersError, ConflictError, InvalidError
 from ..services.forms import guidelines
 from ..services.people import recruiting, visits
 from ..services.review import flags
+from ..services.tasks import marked_content
 from ..services.work import (
     answers,
     assignments,
@@ -136,6 +137,9 @@ def practise(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
         return screen.gone(request, worker)
     if task is None:
         return screen.next_task(request, worker, _("That practice task is no longer due."), 409)
+    if request.GET.get("edits", "0") != str(marked_content.edit_count(task)):
+        edited = _("The task was edited or deleted, so this answer was not stored.")
+        return screen.next_task(request, worker, edited, 409)
     typed = answer_form.posted(task.form, request.POST)
     try:
         given = None if "unloaded" in request.POST else typed

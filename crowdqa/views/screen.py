@@ -14,7 +14,7 @@ from ..models import Assignment, Flag, Task, Visit, Worker
 from ..models.review import MAX_NOTE_LENGTH
 from ..services.ledger import money
 from ..services.people import visits
-from ..services.tasks import private_media
+from ..services.tasks import marked_content, private_media
 from ..services.work import assignments, history, practice, routing, submissions, suggestions
 from ..services.work.eligibility import NoWork
 from ..web import answer_form, guidelines, identity, task_display
@@ -139,9 +139,11 @@ def _practice_context(worker: Worker) -> dict[str, Any]:
 
 
 def _practice_of(worker: Worker, task: Task) -> dict[str, Any]:
+    action = reverse("crowdqa:practice", args=[worker.project.slug, task.pk])
+    edits = marked_content.edit_count(task)
     return {
         "practice": True,
-        "action": reverse("crowdqa:practice", args=[worker.project.slug, task.pk]),
+        "action": f"{action}?edits={edits}" if edits else action,
         "subject": _subject(worker, task),
         "answer_form": answer_form.of(task),
     }

@@ -213,6 +213,11 @@ def is_outdated(task_id: int, question: Question, given: str, stored: str) -> bo
     return False
 
 
+def edit_count(task: Task) -> int:
+    """Return how often the text or picture that the task's answers mark has been edited."""
+    return task.edits.count() if task.project.form.marks_content else 0
+
+
 def with_text(labels: QuerySet) -> QuerySet:
     """Add to each label the `text` that its task had when it was given."""
     later = TaskEdit.objects.filter(task=OuterRef("task"), created_at__gt=OuterRef("updated_at"))

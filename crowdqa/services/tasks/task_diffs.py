@@ -88,6 +88,8 @@ def compare(
         given = _answers_given([diff.task.pk for diff in diffs if diff.edited])
         known = gold.of_tasks([task.pk for task in stored.values() if task.gold_count])
         for diff in (diff for diff in diffs if not diff.error):
+            if diff.edited and diff.task.gold_count and _has_other_picture(diff):
+                given.setdefault(diff.task.pk, [])  # Boxes stay only by the requester's word.
             try:
                 _apply_rules(diff, given.get(diff.task.pk), rules)
                 if diff.task.gold_count or diff.edited or _has_gold(diff.record):
@@ -136,11 +138,16 @@ def _diff(index: int, record: TaskRecord, task: Task, rules: Rules) -> TaskDiff:
         seen = [*_CONTENT, "file"]
         seen += [EXTRA + name for name in task.project.seen_columns] if rules.may_edit else []
         diff.edited = diff.other_choices or any(changes[n][0] for n in seen if n in differing)
-        if "file" in changes:  # It takes the place of a linked picture.
-            diff.edited |= bool(
-                marked_content.affected(task.project.form, *Content.around(task, changes))
-            )
+        # A first file is an edit too, if it takes the place of a linked picture that has boxes.
+        diff.edited |= "file" in changes and _has_other_picture(diff)
     return diff
+
+
+def _has_other_picture(diff: TaskDiff) -> bool:
+    found = marked_content.affected(
+        diff.task.project.form, *Content.around(diff.task, diff.changes)
+    )
+    return any(question.drawn_on == "picture" for question in found)
 
 
 def _compare_choices(diff: TaskDiff) -> None:

@@ -203,3 +203,15 @@ def test_checks_and_a_certificate_say_what_counts_as_right(api, staff, marked):
     made = json.loads(content(api.get(f"/projects/p/certifications/{pk}/files/certificate.json")))
     assert "every span that a reviewer would mark, and no other" in made["right"]
     assert made["counts"]["corrected"] == 1
+
+
+def test_practice_on_an_old_text_is_not_judged(api, make):
+    project = make([SPANS], size=2)
+    api.patch("/projects/p/tasks/0", {"text": OLD, "gold": marks(OLD, "Bo"), "practice": True})
+    worker = joined(project)
+    url = present_task(worker)
+    api.patch("/projects/p/tasks/0", {"text": NEW})
+    assert worker.post(url, {"q0": json.dumps(marks(OLD, "Bo"))}).status_code == 409
+    assert (
+        worker.post(present_task(worker), {"q0": json.dumps(marks(NEW, "Bo"))}).status_code == 200
+    )

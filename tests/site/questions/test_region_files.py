@@ -14,6 +14,7 @@ from crowdqa.models import Project, Task
 from crowdqa.services.tasks import storage, tasks
 from crowdqa.services.transfer import imports
 from tests.site.helpers import ADMIN, content, fresh, page, picture, run_jobs
+from tests.site.import_page import ImportPage
 from tests.site.questions.forms import give
 
 SPANS = {"name": "names", "kind": "spans", "choices": ["PER"], "overlaps": True}
@@ -142,3 +143,33 @@ def test_pictures_are_measured_or_named(api, staff, make):
         "labels/here.txt": [b"0.50000000", b"0.25000000"],
         "labels/linked.txt": [b"0.25000000", b"0.50000000"],
     }
+
+
+def test_the_import_page_takes_gold_and_predictions_in_formats_without_workers(staff, make):
+    project, corpus = make([SPANS], size=0), "Ann B-PER\nleft O\n\n"
+    ImportPage(staff, project, corpus, "train.txt").choose("gold").submit()
+    ImportPage(staff, project, corpus, "tagger.conll", "predictions").submit()
+    assert project.tasks.get().text == "Ann left"
+    assert json.loads(project.gold.get().cell) == [span(0, 3)]
+    assert json.loads(project.predictions.get(source__name="tagger").cell) == [span(0, 3)]
+
+
+def test_the_import_page_takes_yolo_and_asks_before_gold_gets_another_picture(api, staff):
+    def zipped(files):
+        with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+            for name, data in files.items():
+                archive.writestr(name, data)
+        return file.getvalue()
+
+    api.post("/projects", {"slug": "p"})
+    project, boxes = Project.objects.get(), {"classes.txt": "cat", "a.txt": "0 .5 .25 .5 .25"}
+    ImportPage(staff, project, zipped(boxes | {"a.png": picture(40)}), "a.zip").choose(
+        "gold"
+    ).submit()
+    assert json.loads(project.gold.get().cell) == [BOX]
+    smaller = ImportPage(staff, project, zipped({"a.png": picture(20)}), "b.zip")
+    assert "drawn on 40 by 40 pixels" in smaller.text
+    same = ImportPage(staff, project, zipped({"a.png": picture(40, "BMP")}), "c.zip")
+    assert same.context["undecided"] == 1
+    same.set(on_edit="keep").submit()
+    assert (json.loads(project.gold.get().cell), project.tasks.get().edits.count()) == ([BOX], 1)
