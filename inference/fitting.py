@@ -16,11 +16,13 @@ from .arrays import Floats
 from .kinds import recalibrated
 from .kinds.protocol import Estimator, StoredTask, Task, TaskEstimate
 from .kinds.recalibrated import ELSEWHERE
+from .kinds.scales import TEXT_MODEL
 from .recalibration import Recalibration, looks_random
 from .routing.policy import DEFAULTS, HELD, Closure, Policy
 from .sources import batching
 from .sources.blend import Blend, Blended, almost_sure, wanted
 from .sources.checks import NEW
+from .sources.gains import scattered
 from .sources.predictions import Predictions
 from .sources.report import Report, report
 from .sources.table import Table
@@ -187,6 +189,9 @@ class QuestionModel:
         routed = [finding.routed for finding in found.values()]
         labels = np.array([task.labels for task in routed])
         gains = estimator.remaining_gains(routed)
+        if self.blend and TEXT_MODEL in self.blend.sources and not self.policy.fixed:
+            is_guess = [bool(one.routed.belief) and not one.routed.labels for one in found.values()]
+            gains = gains * np.where(is_guess, scattered(np.fromiter(found, np.int64)), 1.0)
         needs = self.policy.need(labels, gains, rng or np.random.default_rng()).tolist()
         return [
             one if one.need == HELD else one._replace(need=need)

@@ -139,7 +139,7 @@ class Material:
         if model.estimator.scale is None:
             raise ValueError(f"--kind {self.given.kind} makes no use of --texts or --vectors.")
         gold = [key for key, task in model.tasks.items() if task.gold is not None]
-        learned = learn(model, range(len(keys)), self.inputs(keys), checks=gold)
+        learned = learn(model, range(len(keys)), self.inputs(keys), checks=gold, is_last=True)
         held.replace(TEXT_MODEL, learned.predictions)
         tell(learned)
         save(learned, self.given)

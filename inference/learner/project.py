@@ -22,6 +22,7 @@ from .quality import Quality
 from .ranker import Ranker, ranks_from_best
 from .sample import sample
 from .scorer import Reading
+from .spread import first_count
 from .storage import Model, Saved
 from .tagger import Tagger
 
@@ -79,6 +80,7 @@ def learn(
     *,
     checks: Collection[int] = (),
     ranker: bool = False,
+    is_last: bool = False,
     heartbeat: Heartbeat = no_heartbeat,
 ) -> Learned:
     """Learn from a fitted question's results, and predict each task by a model that never saw it.
@@ -87,6 +89,9 @@ def learn(
     the estimator's, in which no prediction has a part, or it would learn from its own answers.
     Those of the `checks` are left out. With `ranker`, the choices are grades from the lowest up,
     and the learner is also a second marker.
+
+    It waits until there are as many answers as first tasks, unless this training `is_last`. Routing
+    by a learner that has met few classes would keep people among those.
     """
     if (scale := model.estimator.scale) is None:
         raise TypeError("The learner needs a question with choices or a scale.")
@@ -97,6 +102,10 @@ def learn(
     answers = _answers(model, scale, ids)
     is_check = np.isin(np.asarray(ids)[answers.rows], list(checks))
     usable = answers.rows[~is_check & ~inputs.is_blank[answers.rows]]
+    first = first_count(len(ids), scale.size * scale.units)
+    if len(answers.rows) < first > LEAST_TEXTS and not is_last:
+        why = f"It starts once {first:,} tasks have an answer, and {len(answers.rows):,} have one."
+        return replace(learned, refusal=why)
     is_graded = ranker or scale.near is not None
     rows = sample(inputs, usable, scores=1 if is_graded else max(scale.units, scale.size))
     at = np.searchsorted(answers.rows, rows)

@@ -11,13 +11,19 @@ import numpy as np
 from ..arrays import Singles
 from ..text.features import Features
 from ..text.heartbeat import no_heartbeat
+from .examples import LEAST_TEXTS
 from .inputs import Inputs
 from .sample import sample
 
-# This many tasks are spread for each class, within these bounds.
-_FOR_EACH_CLASS, _FEWEST, _MOST = 3, 30, 600
+# This many tasks are spread for each class, but no more than `_MOST`, or one in `_MOST_OF`.
+_FOR_EACH_CLASS, _MOST, _MOST_OF = 3, 600, 10
 # They are chosen from a random sample, since each two tasks in it are compared.
 _MOST_COMPARED, _AT_ONCE = 3000, 500
+
+
+def first_count(tasks: int, classes: int) -> int:
+    """Return how many of a project's first tasks are spread."""
+    return max(min(_FOR_EACH_CLASS * classes, _MOST, tasks // _MOST_OF), LEAST_TEXTS)
 
 
 def first_needs(inputs: Inputs, classes: int) -> dict[int, float]:
@@ -28,7 +34,7 @@ def first_needs(inputs: Inputs, classes: int) -> dict[int, float]:
     rows = np.random.default_rng(0).permutation(np.flatnonzero(~inputs.is_blank))
     if not len(rows := sample(inputs, rows[:_MOST_COMPARED], scores=1)):
         return {}
-    count = min(max(_FOR_EACH_CLASS * classes, _FEWEST), _MOST, len(rows))
+    count = min(first_count(len(inputs), classes), len(rows))
     chosen = rows[_covering(_likeness(inputs.take(rows)), count)]
     return dict(zip(chosen.tolist(), (2 - np.arange(count) / count).tolist(), strict=True))
 

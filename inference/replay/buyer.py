@@ -128,6 +128,8 @@ class Buyer:
                 self._buy(task, worker, market.answer(worker, task))
                 if on_label:
                     on_label()
+        if self._inputs is not None:
+            self._train(self._inputs, is_last=True)  # A site trains once more at the end too.
         self._refit()
 
     def _choose(self, worker: int, offered: Ints) -> int | None:
@@ -219,12 +221,13 @@ class Buyer:
             }
         )
 
-    def _train(self, inputs: Inputs) -> None:
+    def _train(self, inputs: Inputs, *, is_last: bool = False) -> None:
         """Train the learner as a site's job does, on a fit of people's labels alone."""
         people = QuestionModel(self.model.estimator)
         people.fit({key: task for key, task in enumerate(self.tasks) if task.answers})
         ids, checks = range(len(self.tasks)), checks_of(self._predictions)
-        self.learned, self._trained = learn(people, ids, inputs, checks=checks), self.spent
+        self.learned = learn(people, ids, inputs, checks=checks, is_last=is_last)
+        self._trained = self.spent
         if self._predictions:
             self._predictions.replace(TEXT_MODEL, self.learned.predictions)
 

@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ..kinds.protocol import Task
+from ..kinds.scales import TEXT_MODEL
 from .checks import ENOUGH_ANSWERED, NEW, USUAL_CHECKS, Batch, Support, draw, first_draw
 from .predictions import BlindSample, Predictions
 
@@ -110,10 +111,13 @@ def update(
         due_at = min(due_at, survey.latest + QUIET)
     if now is None or due_at <= now:
         # A model may have been trained on the answers that people had given, so its record on
-        # those tasks says nothing of the others.
-        for part in survey.populations(waiting & answered):
+        # those tasks says nothing of the others. The learner never saw the task that it predicts.
+        others = (own for source, own in survey.new.items() if source != TEXT_MODEL)
+        seen = waiting & answered & set[int]().union(*others)
+        unseen = waiting - seen
+        for part in survey.populations(seen):
             create(fresh._replace(census=True), part)
-        for part in survey.populations(waiting - answered):
+        for part in survey.populations(unseen):
             create(fresh._replace(checks=draw(part, first_draw(len(part)), predictions.seed)), part)
 
     samples = predictions.blind_samples() if survey.batches else []

@@ -3,8 +3,13 @@
 import numpy as np
 from scipy.special import entr
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from ..kinds.scales import Scale
+from .checks import lots
+
+# This share of the tasks keep their whole need, and the others' falls by this power of their lot.
+_LUCKY, _POWER = 0.01, 1 / 3
+_SEED = 2**20  # The draw must have nothing to do with which tasks are checks.
 
 
 def expected_gain(scale: Scale, posterior: Floats, accuracy: float) -> float:
@@ -19,3 +24,13 @@ def expected_gain(scale: Scale, posterior: Floats, accuracy: float) -> float:
     says = knows * near + (1 - knows) / scale.size
     gain = entr(posterior @ says).sum() - (posterior @ entr(says).sum(axis=1)).sum()
     return float(max(gain, 0.0))
+
+
+def scattered(ids: Ints) -> Floats:
+    """Return a fixed random factor, of at most 1, for the need of each of the learner's tasks.
+
+    The tasks that a learner doubts most are often alike, and a label on one would do for all. With
+    these factors a shortlist is a draw in proportion to a power of the gain, and so is varied. This
+    is the power sampling of Kirsch et al., "Stochastic Batch Acquisition", TMLR 2023.
+    """
+    return np.asarray((_LUCKY / lots(ids, _SEED).clip(_LUCKY)) ** _POWER)
