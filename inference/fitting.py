@@ -170,7 +170,8 @@ class QuestionModel:
         """Return what is concluded about each task. `rng` breaks ties between equal needs."""
         if not ids:
             return []
-        estimator, state = self.estimator, self.estimator.pack(ids, [])
+        estimator = self.estimator
+        state = estimator.pack([key for key in ids if self.tasks[key].answers], [])
         found = {
             key: Finding(
                 estimate,

@@ -13,9 +13,9 @@ from ..arrays import Floats, Singles
 from ..text.heartbeat import Heartbeat
 from .linear import Linear, Matrix
 
-# The prior variance of each weight, for features of length 1, is this times the root of the number
-# of classes. One class must stand out further from many than from few.
-_VARIANCE = 0.7
+# The prior variance of each weight, for features of length 1. One class must stand out further from
+# many than from few, so among rival classes it grows as a power of their number.
+_VARIANCE, _FOR_RIVALS, _POWER = 2.0, 0.5, 0.8
 _MOST_STEPS, _REMEMBERED, _TOLERANCE = 40, 5, 1e-3
 _MOST_HALVINGS = 20
 
@@ -29,7 +29,7 @@ def train(
     """
     weight = (trust / trust.mean()).astype(np.float32)[:, None]
     wanted = weight * targets
-    variance = np.float32(_VARIANCE * (targets.shape[1] if exclusive else 8) ** 0.5)
+    variance = np.float32(_FOR_RIVALS * targets.shape[1] ** _POWER if exclusive else _VARIANCE)
     # The bias is the weight of a constant feature, whose size makes it about as stiff as the rest.
     constant = np.float32(0.3)
 

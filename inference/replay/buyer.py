@@ -22,7 +22,7 @@ from ..routing.policy import NEEDIEST, REFIT_GROWTH, RIVALS, SUREST, Closure, Ou
 from ..sources.predictions import HeldPredictions
 
 # A refit, and any other job, waits for one label for each this many of the learner's predictions.
-_FOR_A_REFIT, _FOR_A_JOB = 200, 1000
+_FOR_A_REFIT, _FOR_A_JOB = 100, 1000
 
 
 class Market(Protocol):

@@ -8,7 +8,7 @@ from ..kinds.scales import Scale
 from .checks import lots
 
 # This share of the tasks keep their whole need, and the others' falls by this power of their lot.
-_LUCKY, _POWER = 0.01, 1 / 3
+_LUCKY, _POWER = 0.01, 1 / 4
 _SEED = 2**20  # The draw must have nothing to do with which tasks are checks.
 
 

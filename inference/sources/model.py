@@ -138,19 +138,25 @@ class JointModel:
 
 
 class _LabelTerms(NamedTuple):
-    """The terms of the labels' likelihood. The last axis of most is the hidden ease."""
+    """The terms of the labels' likelihood. The last axis of most is the hidden ease.
 
-    habit: Floats  # This and `bias` are indexed by unit and level.
+    All the views that no label could have come from are equally likely, so they are held as one.
+    The others are the *cells*. That keeps the cost low where there are many levels.
+    """
+
+    habit: Floats  # This and `bias` are indexed by sort of unit and level.
     bias: Floats
     typical: Floats  # The k of a typical worker, for each unit.
+    error: Floats  # The probability of a shared error, for each unit.
     knows: Floats  # The k of each label.
     if_other: Floats  # The probability of each label being given as a guess or an echo.
     # The probability of each label being given knowingly, for each view that could give it.
     knowingly: Floats
-    own: Floats  # The joint probability of the labels and of no shared error, by unit and view.
-    shared: Floats  # The joint probability of the labels and of that view being a shared error.
+    base: Floats  # The probability of a unit's labels, given a view that is no cell.
+    extra: Floats  # How much greater that is for each cell.
+    misled: Floats  # The probability of a unit's labels, given a shared error.
     of_truth: Floats  # The labels' likelihood, by unit and true level.
-    # The log of the factor that the last three were divided by, to avoid underflow.
+    # The log of the factor that the last four were divided by, to avoid underflow.
     log_scale: float
 
 
@@ -160,7 +166,12 @@ class _Problem:
     def __init__(self, table: Table, panel: Panel, workers: Ints) -> None:
         self.table, labels, near = table, table.labels, table.scale.near
         self.features, self.agreement = panel.features(table), panel.ease(table)
-        self.barred = np.where(table.allowed, 0.0, -np.inf)
+        # Units of one sort have the same group and the same levels.
+        sorts, self.sort = np.unique(
+            table.group * (table.width + 1) + table.sizes, return_inverse=True
+        )
+        self.sort_group, sizes = np.divmod(sorts, table.width + 1)
+        self.barred = np.where(np.arange(table.width) < sizes[:, None], 0.0, -np.inf)
         self.basis = _basis(table)
         known = np.isin(labels.worker, workers)
         self.worker = np.where(known, np.searchsorted(workers, labels.worker), len(workers))
@@ -170,48 +181,53 @@ class _Problem:
             views, self.says = labels.level[:, None], np.ones((len(labels.unit), 1, 1))
         else:
             views, self.says = np.arange(table.width), near.T[labels.level, :, None]
-        self.cells = labels.unit[:, None] * table.width + views
-        self.to_cells = _summing_matrix(self.cells.ravel(), table.allowed.size)
+        touched = labels.unit[:, None] * table.width + views
+        cells, place = np.unique(touched.ravel(), return_inverse=True)
+        self.cells, (self.cell_unit, self.cell_level) = (
+            place.reshape(touched.shape),
+            np.divmod(cells, table.width),
+        )
+        self.to_cells = _summing_matrix(place, len(cells))
         self.to_units = _summing_matrix(labels.unit, len(table.sizes))
-        self.to_groups = _summing_matrix(table.group, table.scale.units + 1)
+        self.cells_to_units = _summing_matrix(self.cell_unit, len(table.sizes))
+        self.to_sorts = _summing_matrix(self.sort, len(sorts))
         self.possible = np.where(table.gold[:, None] == NONE, 1.0, table.one_hot(table.gold))
 
     def prior(self, given: Parameters) -> Floats:
-        lift = (self.features @ given.weight).reshape(self.barred.shape)
-        return np.asarray(softmax(lift + self._by_unit(given.lean), axis=1))
+        odds = (self.features @ given.weight).reshape(self.possible.shape)
+        odds += self._by_sort(given.lean)[self.sort]
+        odds -= odds.max(axis=1, keepdims=True)
+        np.exp(odds, out=odds)
+        odds /= odds.sum(axis=1, keepdims=True)
+        return np.asarray(odds)
 
     def people(self, given: Parameters) -> _LabelTerms:
         labels, (knowing, sharing, echoing, slope) = self.table.labels, given.people
-        habit = softmax(self._by_unit(given.habit), axis=1)
-        bias = softmax(self._by_unit(given.bias), axis=1)
+        habit = softmax(self._by_sort(given.habit), axis=1)
+        bias = softmax(self._by_sort(given.bias), axis=1)
         ease = knowing + slope * self.agreement[:, None] + _EASE
         knows = expit(
             (ease[labels.unit] + np.append(given.skill, 0)[self.worker, None]).clip(-9, 9)
         )
         honest = np.where(labels.assisted, expit(-echoing), 1.0)[:, None]
-        guess = (1 - knows) * habit[labels.unit, labels.level, None]
+        guess = (1 - knows) * habit[self.sort[labels.unit], labels.level, None]
         if_other = honest * guess + (1 - honest) * self.table.echoes[:, None] + _TINY
         knowingly = (honest * knows)[:, None] * self.says
         raised = np.log1p(knowingly / if_other[:, None]).reshape(-1, len(_EASE))
-        logs = (self.to_cells @ raised).reshape(*habit.shape, len(_EASE))
-        logs += (self.to_units @ np.log(if_other))[:, None]
-        most = logs.max(axis=(1, 2), keepdims=True)
-        of_view, typical = np.exp(logs - most) * _EASE_WEIGHT, expit(ease)
-        error = (expit(sharing + _SHARED_BY_SLOPE * slope) * (1 - typical))[:, None]
-        own, shared = (1 - error) * of_view, error * of_view * bias[:, :, None]
-        of_truth = own.sum(axis=2) + shared.sum(axis=(1, 2))[:, None] + _TINY
-        return _LabelTerms(
-            habit,
-            bias,
-            typical,
-            knows,
-            if_other,
-            knowingly,
-            own,
-            shared,
-            of_truth,
-            float(most.sum()),
-        )
+        unit, level = self.cell_unit, self.cell_level
+        logs = self.to_units @ np.log(if_other)
+        of_cells, most = logs[unit] + self.to_cells @ raised, logs.max(axis=1)
+        np.maximum.at(most, unit, of_cells.max(axis=1))
+        base = np.exp(logs - most[:, None]) * _EASE_WEIGHT
+        extra = np.exp(of_cells - most[unit, None]) * _EASE_WEIGHT - base[unit]
+        typical = expit(ease)
+        error = expit(sharing + _SHARED_BY_SLOPE * slope) * (1 - typical)
+        misled = base + self.cells_to_units @ (extra * bias[self.sort[unit], level, None])
+        anywhere = ((1 - error) * base + error * misled).sum(axis=1, keepdims=True) + _TINY
+        of_truth = anywhere.repeat(self.table.width, axis=1)
+        of_truth[unit, level] += ((1 - error[unit]) * extra).sum(axis=1)
+        terms = (habit, bias, typical, error, knows, if_other, knowingly, base, extra, misled)
+        return _LabelTerms(*terms, of_truth, float(most.sum()))
 
     def likelihood(self, given: Parameters) -> tuple[float, Parameters]:
         """Return the log likelihood and its gradient.
@@ -222,46 +238,59 @@ class _Problem:
         share, echo = expit(sharing + _SHARED_BY_SLOPE * slope), expit(echoing)
         prior, people = self.prior(given), self.people(given)
         start = prior * self.possible
-        total = (start * people.of_truth).sum(axis=1, keepdims=True) + _TINY**2
-        surprise = start * people.of_truth / total - prior
+        surprise = start * people.of_truth
+        total = surprise.sum(axis=1, keepdims=True) + _TINY**2
+        surprise /= total
+        surprise -= prior
 
-        shared = people.shared * (start.sum(axis=1, keepdims=True) / total)[:, :, None]
-        view = people.own * (start / total)[:, :, None] + shared
-        ease = view.sum(axis=1)
+        unit, level, error = self.cell_unit, self.cell_level, people.error
+        if_any, if_cell = (
+            start.sum(axis=1, keepdims=True) / total,
+            start[unit, level, None] / total[unit],
+        )
+        # These are the posterior probabilities of a shared error, of each cell's view, and of ease.
+        shared = error * if_any * people.misled
+        if_misled = (error * if_any)[unit] * people.bias[self.sort[unit], level, None]
+        view = (people.base[unit] + people.extra) * ((1 - error[unit]) * if_cell + if_misled)
+        own = people.base * if_any + self.cells_to_units @ (people.extra * if_cell)
+        ease = (1 - error) * own + shared
         # Work out how likely each label is to have been given knowingly, as an echo, or as a guess.
-        near = view.reshape(-1, len(_EASE))[self.cells]
+        near = view[self.cells]
         knew = (near * people.knowingly / (people.knowingly + people.if_other[:, None])).sum(axis=1)
         rest = ease[labels.unit] - knew
         echoed = rest * echo * self.table.echoes[:, None] / people.if_other
         of_skill = knew - people.knows * (ease[labels.unit] - echoed)
-        guessed, misled = np.zeros_like(prior), shared.sum(axis=2)
-        np.add.at(guessed, (labels.unit, labels.level), (rest - echoed).sum(axis=1))
-        error = share * (1 - people.typical)
-        of_error = (shared.sum(axis=1) - error * ease) / (1 - error)
+        of_error = (shared - error * ease) / (1 - error)
         of_ease = (self.to_units @ of_skill - of_error * people.typical).sum(axis=1)
 
         of_sharing = of_error.sum() * (1 - share)
         of_slope = of_ease @ self.agreement + _SHARED_BY_SLOPE * of_sharing
         of_echo = echoed.sum() - echo * labels.assisted.sum()
-        of_habit = guessed - people.habit * guessed.sum(axis=1, keepdims=True)
+        guessed = self._counts(labels.unit, labels.level, (rest - echoed).sum(axis=1))
+        misled = self._counts(unit, level, (people.extra * if_misled).sum(axis=1))
         return float(np.log(total).sum()) + people.log_scale, Parameters(
             np.array([of_ease.sum(), of_sharing, of_echo, of_slope]),
             self.features.T @ surprise.ravel(),
-            self._by_group(surprise),
-            self._by_group(of_habit),
+            self._by_group(self.to_sorts @ surprise),
+            self._by_group(guessed - people.habit * guessed.sum(axis=1, keepdims=True)),
             self._by_group(misled - people.bias * misled.sum(axis=1, keepdims=True)),
             np.bincount(self.worker, of_skill.sum(axis=1), len(given.skill)).astype(float),
         )
 
-    def _by_unit(self, by_group: Floats) -> Floats:
+    def _by_sort(self, by_group: Floats) -> Floats:
         size, logs = self.table.scale.size, self.barred.copy()
-        logs[:, :size] += (by_group if self.basis is None else by_group @ self.basis)[
-            self.table.group
-        ]
+        by_level = by_group if self.basis is None else by_group @ self.basis
+        logs[:, :size] += by_level[self.sort_group]
         return logs
 
-    def _by_group(self, by_unit: Floats) -> Floats:
-        sums = (self.to_groups @ by_unit)[:, : self.table.scale.size]
+    def _counts(self, units: Ints, levels: Ints, weights: Floats) -> Floats:
+        """Sum the weights by sort of unit and level."""
+        cells = self.sort[units] * self.table.width + levels
+        return np.bincount(cells, weights, self.barred.size).reshape(self.barred.shape) * 1.0
+
+    def _by_group(self, by_sort: Floats) -> Floats:
+        sums = np.zeros((self.table.scale.units + 1, self.table.scale.size))
+        np.add.at(sums, self.sort_group, by_sort[:, : self.table.scale.size])
         return np.asarray(sums if self.basis is None else sums @ self.basis.T)
 
 

@@ -78,7 +78,7 @@ def test_logistic_regression_finds_what_scikit_learn_does():
     matrix = (0.3 * (np.eye(8)[answers] + rng.normal(size=(200, 8)))).astype(np.float32)
     targets = np.eye(4, dtype=np.float32)[answers]
     ours = logistic.train(matrix, targets, np.ones(200), lambda: None, exclusive=True)
-    theirs = LogisticRegression(C=2 * logistic._VARIANCE).fit(matrix, answers)
+    theirs = LogisticRegression(C=logistic._FOR_RIVALS * 4**logistic._POWER).fit(matrix, answers)
     assert_allclose(ours.weights, theirs.coef_.T, atol=0.15)
 
 
