@@ -21,6 +21,8 @@ class Layer(NamedTuple):
 
     name: str
     regions: list[dict[str, Any]]
+    # Whether these are instead the result's candidates, which lend the list their confidences.
+    is_estimate: bool = False
 
 
 class Field(NamedTuple):

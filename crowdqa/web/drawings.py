@@ -37,7 +37,10 @@ def layers(answered: Answered) -> list[Layer]:
         for row, _said, _skill in answered.predicted
         if row.cell and not row.source.retired
     ]
-    return [Layer(name, question.value(cell)) for name, cell in cells]
+    drawn = [Layer(name, question.value(cell)) for name, cell in cells]
+    details = {} if answered.gold.cell else answered.result.details
+    estimated = [*(details.get("regions") or []), *(details.get("left_out") or [])]
+    return [*drawn, Layer("", estimated, is_estimate=True)] if drawn else []
 
 
 def of_result(answered: Answered) -> Field | None:
@@ -73,7 +76,8 @@ def settings(field: Field) -> dict[str, Any]:
         "text": question.task_text,
         "colours": dict(_colours(question.allowed)),
         "answer": None if field.name else field.value,
-        "layers": [layer._asdict() for layer in field.layers],
+        "layers": [layer._asdict() for layer in field.layers if not layer.is_estimate],
+        "estimated": [one for layer in field.layers if layer.is_estimate for one in layer.regions],
         "words": {
             "marked": _("Marked:"),
             "replaced": _("Marked in place of what it overlaps:"),

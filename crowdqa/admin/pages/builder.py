@@ -19,12 +19,13 @@ from ...services.errors import InvalidError, QuestionError
 from ...services.forms import choices, questions, stored_cells
 from ...web import answer_form
 from .. import question_rows
-from ..project_templates import TEMPLATES
+from ..project_templates import TEMPLATES, scenes
 from ..question_rows import RowForm, Rows
 from . import frame
 
 # What is wrong, by a row's key and the name of its input.
 Problems = Mapping[tuple[str, str], str]
+_SOME_TEXT = "A task's text stands here."
 READY_FORMS = {key: template for key, template in TEMPLATES.items() if template.in_builder}
 
 
@@ -171,6 +172,11 @@ def _previewed(project: Project, rows: Rows, ready: str) -> dict[str, Any]:
         unnamed = isinstance(error, QuestionError) and not error.name
         return {"unready": "Give each question a name." if unnamed else error.message}
     columns = {name: f"The task's column “{name}”." for name in draft.seen_columns}
-    task = project.tasks.order_by("pk").first() or Task(pk=0, text="A task's text stands here.")
+    task = project.tasks.order_by("pk").first() or Task(pk=0, text=_SOME_TEXT)
     task.project, task.extra = draft, columns | task.extra
+    drawn_on = {question.drawn_on for question in draft.form.asked}
+    if "text" in drawn_on and not task.text:
+        task.text = _SOME_TEXT
+    if "picture" in drawn_on and not (task.image or task.file):
+        task.image = scenes.data_url(["House", "Tree", "Boat"])
     return {"subject": frame.subject(task), "answer_form": answer_form.of(task)}

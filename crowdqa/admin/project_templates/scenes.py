@@ -1,5 +1,6 @@
 """Simple landscapes, which are drawn here so that sample pictures need no network."""
 
+from base64 import b64encode
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 from io import BytesIO
@@ -73,6 +74,11 @@ def _png(things: tuple[str, ...]) -> bytes:
 def scene(things: Sequence[str]) -> Media:
     """Return a picture of these `THINGS`, from left to right. An empty name leaves a gap."""
     return Media("scene.png", "image", partial(_opened, tuple(things)))
+
+
+def data_url(things: Sequence[str]) -> str:
+    """Return the same picture as a URL that holds it."""
+    return f"data:image/png;base64,{b64encode(_png(tuple(things))).decode()}"
 
 
 def _opened(things: tuple[str, ...]) -> BytesIO:

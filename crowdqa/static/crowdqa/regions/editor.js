@@ -48,6 +48,7 @@ class RegionEditor {
     this.surface = host.dataset.on === "text" ? new SpanSurface(this) : new BoxSurface(this);
     this.list = new RegionList(this);
     this.#listen();
+    this.#keepThroughReloads();
     this.#read();
   }
 
@@ -219,6 +220,26 @@ class RegionEditor {
         }
       });
     }
+  }
+
+  // A worker's page keeps drafts of its whole form. On a reviewer's page, the tab keeps this answer
+  // for as long as the site would start it from the same one.
+  #keepThroughReloads() {
+    const { input } = this;
+    if (!input?.form || input.closest("#screen, [data-preview]")) return;
+    const key = `crowdqa:drawing:${new URL(input.form.getAttribute("action") ?? "", location).pathname}:${input.name}`;
+    const start = input.dataset.about + input.value;
+    const withStorage = (use) => {
+      try {
+        return use(sessionStorage);
+      } catch {
+        return null; // It is full or switched off.
+      }
+    };
+    const kept = withStorage((storage) => JSON.parse(storage.getItem(key)));
+    if (kept?.start === start) input.value = kept.value;
+    this.on(input, "input", () => withStorage((storage) => storage.setItem(key, JSON.stringify({ start, value: input.value }))));
+    this.on(input.form, "submit", () => withStorage((storage) => storage.removeItem(key)));
   }
 
   #searchLabels() {

@@ -118,7 +118,11 @@ class RegionList {
     label.textContent = region.label;
     what.textContent = editor.surface.describe(region);
     if (region.verdict) note.textContent = editor.settings.words[(row.dataset.verdict = region.verdict)];
-    else if (editor.layers.length) Object.assign(note, { textContent: `${names.length}/${editor.layers.length}`, title: names.join(", ") });
+    else if (editor.layers.length) {
+      const { confidence } = editor.settings.estimated.find((other) => editor.surface.same(region, other)) ?? {};
+      const sure = confidence === undefined ? "" : ` · ${Math.floor(100 * confidence)}%`;
+      Object.assign(note, { textContent: `${names.length}/${editor.layers.length}${sure}`, title: names.join(", ") });
+    }
     editor.paint(row, region.label);
     this.#regionOf.set(row, region);
     return row;
