@@ -82,6 +82,7 @@ def settings(field: Field) -> dict[str, Any]:
             "marked": _("Marked:"),
             "replaced": _("Marked in place of what it overlaps:"),
             "deleted": _("Deleted:"),
+            "cleared": _("Everything was deleted. Ctrl+Z brings it back."),
             "right": _("Right"),
             "missed": _("Missed"),
             "wrong": _("Wrong"),

@@ -104,13 +104,14 @@ def _suggested(
             unread.add(f"Some predictions are only ids, and were left out. {advice}")
         elif name in formats and formats[name].region_keys and isinstance(label, list):
             yield record._replace(question=name, label=as_cell(label, record.row, draft.notes))
-        elif name not in formats or formats[name].is_verbatim or is_nested or is_empty:
+        elif name not in formats or is_nested or is_empty:
             unread.add(
                 f"The predictions for {quoted(control)} were left out, since they answer no "
-                "question with choices, a scale or regions."
+                "question with choices, a scale, regions or a text."
             )
         else:
             texts = [as_cell(part, record.row, draft.notes) for part in parts]
+            texts = ["\n".join(texts)] if formats[name].is_verbatim else texts
             answer = texts[0] if len(texts) == 1 and not formats[name].has_picks else texts
             yield record._replace(question=name, label=None if label is None else answer)
     for message in sorted(unread):

@@ -104,10 +104,22 @@ class Explanation(NamedTuple):
         return any(one.is_behind for one in self.questions)
 
     @property
-    def decided(self) -> list[tuple[Decision, Question | None]]:
-        """Each decision with its question. One that only dismissed flags has none."""
+    def decided(self) -> list[tuple[Decision, Question | None, str, str]]:
+        """Each decision with its question, its answer and the one that it replaced, as shown.
+
+        One that only dismissed flags has none of these.
+        """
         asked = {one.result.question.id: one.result.question for one in self.questions}
-        return [(row, asked[row.question] if row.choice else None) for row in self.decisions]
+
+        def shown(row: Decision) -> tuple[Decision, Question | None, str, str]:
+            if not row.choice:
+                return row, None, "", ""
+            question = asked[row.question]
+            is_change = row.replaced and row.replaced != row.choice
+            replaced = question.describe(row.replaced) if is_change else ""
+            return row, question, question.describe(row.choice), replaced
+
+        return list(map(shown, self.decisions))
 
     @property
     def set_aside(self) -> list[tuple[FormerLabel, str]]:

@@ -59,7 +59,8 @@ class BoxCanvas {
       this.#active.setAttrs({ ...this.#view.toFrame(selected), scaleX: 1, scaleY: 1, fill: colour, opacity: 0.25 });
       this.#handles.setAttrs({ borderStroke: colour, anchorStroke: colour }).forceUpdate();
     }
-    if (!isEditing) this.#stage.content.style.cursor = "";
+    if (isEditing) this.guide(null);
+    else this.#stage.content.style.cursor = "";
     this.#boxes.batchDraw();
     // A press may come before the next frame, and must find the handles where they now are.
     this.#live.draw();
@@ -111,14 +112,14 @@ class BoxCanvas {
     const editor = this.#editor;
     if (!this.#view.width) return;
     const inView = (regions) => regions.filter((region) => this.#view.shows(region));
+    const lineOf = (region, usual) => (region === editor.selected || region === editor.pointed ? 4 : usual);
     for (const layer of editor.layers.filter((one) => one.isShown && (editor.spotlight ?? one) === one)) {
-      for (const region of inView(layer.regions)) this.#paintBox(pen, region, { line: editor.spotlight ? 2 : 1, dash: [4, 3] });
+      for (const region of inView(layer.regions)) this.#paintBox(pen, region, { line: lineOf(region, editor.spotlight ? 2.5 : 1.5), dash: [5, 3] });
     }
     const own = inView(editor.regions);
     for (const region of own) {
-      const isSelected = region === editor.selected;
       const dash = { missed: [8, 5], wrong: [2, 3] }[region.verdict];
-      if (!(isSelected && editor.input)) this.#paintBox(pen, region, { line: isSelected ? 4 : 2, dash, fill: dash ? 0 : 0.12 });
+      if (region !== editor.selected || !editor.input) this.#paintBox(pen, region, { line: lineOf(region, 2), dash, fill: dash ? 0 : 0.12 });
     }
     pen.font = BoxCanvas.#FONT;
     for (const region of own) this.#paintCaption(pen, region, own.length <= BoxCanvas.#MOST_CAPTIONS || region === editor.selected);
@@ -131,7 +132,7 @@ class BoxCanvas {
     if (fill) pen.fillRect(x, y, width, height);
     // A pale line under the coloured one shows on a dark picture.
     pen.setLineDash([]);
-    Object.assign(pen, { globalAlpha: 0.7, strokeStyle: "#fff", lineWidth: 2 * line });
+    Object.assign(pen, { globalAlpha: 0.7, strokeStyle: "#fff", lineWidth: line + 1.5 });
     pen.strokeRect(x, y, width, height);
     pen.setLineDash(dash);
     Object.assign(pen, { globalAlpha: 1, strokeStyle: colour, lineWidth: line });

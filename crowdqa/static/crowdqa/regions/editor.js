@@ -27,8 +27,10 @@ class RegionEditor {
   selected = null;
   // The one worker's layer that is drawn for the moment, while the pointer is on their name.
   spotlight = null;
+  // The region whose row in a list the pointer is on.
+  pointed = null;
   // The region that was just drawn. It is not selected, so that the next label's key leaves it alone.
-  #drawn = null;
+  drawn = null;
   #past = [];
   #future = [];
   #lastStep = "";
@@ -50,6 +52,7 @@ class RegionEditor {
     this.#listen();
     this.#keepThroughReloads();
     this.#read();
+    this.#showLabel();
   }
 
   get regions() {
@@ -82,8 +85,8 @@ class RegionEditor {
     const region = { label: this.label, ...place };
     const twin = this.regions.find((other) => Object.keys(region).every((key) => other[key] === region[key]));
     if (!twin) this.#put(region, null, null);
-    this.#drawn = twin ?? region;
-    this.draw();
+    this.drawn = twin ?? region;
+    this.#drawControls();
     return twin ?? region;
   }
 
@@ -101,7 +104,7 @@ class RegionEditor {
   }
 
   select(region, { reveal = false } = {}) {
-    [this.selected, this.#drawn, this.#lastStep] = [region ?? null, null, ""];
+    [this.selected, this.drawn, this.#lastStep] = [region ?? null, null, ""];
     if (region && reveal) this.surface.reveal(region);
     this.draw();
   }
@@ -121,17 +124,20 @@ class RegionEditor {
   }
 
   draw() {
+    this.#drawControls();
+    this.surface.draw();
+  }
+
+  #drawControls() {
     const active = this.selected?.label ?? this.label;
     for (const button of this.#labelButtons) button.ariaPressed = button.value === active;
-    this.paint(this.host, this.label);
     if (this.input) {
       this.part("nothing").ariaPressed = this.answer?.length === 0;
       this.part("undo").ariaDisabled = !this.#past.length;
       this.part("redo").ariaDisabled = !this.#future.length;
-      this.part("delete").ariaDisabled = !(this.selected ?? this.#drawn);
+      this.part("delete").ariaDisabled = !(this.selected ?? this.drawn);
     }
     this.list.draw();
-    this.surface.draw();
   }
 
   destroy() {
@@ -187,13 +193,25 @@ class RegionEditor {
     if (this.selected) this.replace(this.selected, { label });
     else this.surface.onLabel?.();
     this.draw();
+    this.#showLabel();
+  }
+
+  // Among many labels, scroll to the one that is picked.
+  #showLabel() {
+    const [labels, picked] = [this.part("labels"), this.host.querySelector("[data-label][aria-pressed=true]")];
+    const above = picked ? picked.offsetTop - labels.scrollTop : 0;
+    if (above < 0 || above + picked?.offsetHeight > labels?.clientHeight) labels.scrollTop = picked.offsetTop - 3;
   }
 
   #commands = {
     undo: () => this.#travel(this.#past, this.#future),
     redo: () => this.#travel(this.#future, this.#past),
-    delete: () => (this.selected ?? this.#drawn) && this.remove(this.selected ?? this.#drawn),
-    nothing: () => this.change(this.answer?.length === 0 ? null : []),
+    delete: () => (this.selected ?? this.drawn) && this.remove(this.selected ?? this.drawn),
+    nothing: () => {
+      const isClearing = this.regions.length;
+      this.change(this.answer?.length === 0 ? null : []);
+      if (isClearing) this.part("status").textContent = this.settings.words.cleared;
+    },
   };
 
   #listen() {
@@ -256,6 +274,7 @@ class RegionEditor {
     if (key === "Enter" && wanted && best) this.#pickLabel(best.value);
     search.value = "";
     this.#searchLabels();
+    this.#showLabel();
     this.part("stage").focus({ preventScroll: true });
     return true;
   }
@@ -263,7 +282,7 @@ class RegionEditor {
   #hasKeys({ target }) {
     if (this.host.contains(target)) return true;
     const question = this.host.closest(".cq-answers .cq-current");
-    return question && !target.closest?.("input, textarea, select, a, summary, cq-regions");
+    return question && !target.closest?.("input, textarea, select, a, button, summary, cq-regions");
   }
 
   #onKey(event) {
@@ -278,6 +297,10 @@ class RegionEditor {
   // Carry out a key's command, and return whether it has one.
   #obey(event) {
     const { key, target } = event;
+    if ((event.ctrlKey || event.metaKey) && key === "Enter" && this.input && !this.host.closest(".cq-answers")) {
+      this.input.form.requestSubmit();
+      return true;
+    }
     if (event.ctrlKey || event.metaKey) {
       // Where a keyboard's own letters are not Latin, the place of the key counts.
       const letter = /^[a-z]$/i.test(key) ? key.toLowerCase() : event.code.replace("Key", "").toLowerCase();

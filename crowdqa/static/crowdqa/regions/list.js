@@ -24,6 +24,16 @@ class RegionList {
       if (target.closest("[data-add]")) editor.select(editor.add(region), { reveal: true });
       else if (region) editor.surface.reveal(region);
     });
+    for (const list of [this.#list, editor.part("left-out")]) {
+      for (const type of ["pointerover", "pointerleave", "focusin", "focusout"]) {
+        editor.on(list, type, ({ target }) => {
+          const region = (["pointerover", "focusin"].includes(type) && this.#regionOf.get(target.closest("li"))) || null;
+          if (region === editor.pointed) return;
+          editor.pointed = region;
+          editor.surface.draw();
+        });
+      }
+    }
     editor.layers.forEach((layer, at) => {
       const row = editor.part("layers").children[at];
       editor.on(row.querySelector("input"), "change", ({ target }) => {
@@ -42,7 +52,7 @@ class RegionList {
   }
 
   draw() {
-    const { answer, regions, selected } = this.#editor;
+    const { answer, regions, selected, drawn } = this.#editor;
     const hadFocus = this.#list.contains(document.activeElement);
     if (answer !== this.#listed) this.#fill();
     this.#listed = answer;
@@ -50,7 +60,7 @@ class RegionList {
     const row = this.#rows.get(selected ?? regions[0]);
     if (this.#current) Object.assign(this.#current.firstElementChild, { tabIndex: -1, ariaCurrent: null });
     if (row) Object.assign(row.firstElementChild, { tabIndex: 0, ariaCurrent: selected && "true" });
-    if (selected) this.#scrollTo(row);
+    if (selected ?? drawn) this.#scrollTo(this.#rows.get(selected ?? drawn));
     this.#current = row;
     if (hadFocus) (row?.firstElementChild ?? this.#editor.part("stage")).focus({ preventScroll: true });
   }
@@ -79,6 +89,7 @@ class RegionList {
       if (row === next) next = next.nextElementSibling;
       else this.#list.insertBefore(row, next);
     }
+    this.#list.classList.toggle("cq-long", editor.regions.length > 50);
     editor.part("count").textContent = editor.regions.length;
     editor.part("empty").hidden = editor.answer !== null;
     editor.part("none").hidden = editor.answer?.length !== 0;

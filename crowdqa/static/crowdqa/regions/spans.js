@@ -128,13 +128,14 @@ class SpanSurface {
     if (!region) return { role: this.#cursor ? "cursor" : "span", colour: editor.colour(this.#press?.region?.label ?? editor.label) };
     const colour = editor.colour(region.label);
     if (at !== undefined) {
+      if (region === editor.pointed) return { role: "cursor", colour };
       const layer = editor.layers[at];
       const isShown = layer.isShown && (editor.spotlight ?? layer) === layer;
       return isShown ? { role: "other", colour, lane: at % SpanSurface.#MOST_LANES } : null;
     }
     if (region === this.#press?.region && this.#preview) return null;
     const isSelected = region === editor.selected;
-    const role = isSelected ? "selected" : "span";
+    const role = isSelected || region === editor.pointed ? "selected" : "span";
     return { role, colour, caption: editor.caption(region), verdict: region.verdict, handles: isSelected && editor.input };
   }
 
