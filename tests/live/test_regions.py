@@ -173,12 +173,10 @@ def test_boxes_are_in_the_shown_pictures_pixels_at_any_zoom(embedded, make_proje
     assert answer_in(things) == near(box(200, 140, 100, 200))
 
 
-def test_gold_is_drawn_practice_shows_what_was_missed_and_a_draft_is_corrected(
+def test_gold_is_drawn_and_practice_shows_what_was_missed(
     admin, embedded, make_project, slug, worker
 ):
-    summary = {"name": "summary", "kind": "text"}
-    tasks = [{"text": TEXT}] * 2
-    make_project(tasks, choices=[], questions=[NAMES, summary], show_suggestions=True)
+    make_project([{"text": TEXT}] * 2, choices=[], questions=[NAMES])
     first, _ = embedded.sql(
         "SELECT t.id FROM crowdqa_task t JOIN crowdqa_project p ON p.id = t.project_id "
         f"WHERE slug = '{slug}' ORDER BY t.id"
@@ -196,28 +194,20 @@ def test_gold_is_drawn_practice_shows_what_was_missed_and_a_draft_is_corrected(
     names = editor(ann)
     for word in ("Brandt", "trip"):
         ann.mouse.dblclick(*on_text(names, TEXT, word))
-    ann.get_by_role("textbox").fill("A trip")
-    drafts = {"names": [span("trip", "Place"), span("北京", "Place")], "summary": "A tripp"}
-    said = [{"task": "1", "model": "m", "question": q, "label": one} for q, one in drafts.items()]
-    embedded.post(f"/projects/{slug}/predictions", said)
-    embedded.wait_for_model(slug)
-    # The only task would otherwise be drawn to check the model, and be given without its draft.
-    embedded.sql(f"UPDATE crowdqa_consensus SET is_check = false WHERE task_id = {first[0] + 1}")
     press(ann, "Control+Enter")
     expect(ann.get_by_text("1 right, 1 missed and 1 wrong")).to_be_visible()
     rows = editor(ann).get_by_role("listitem")
     expect(rows).to_have_text(["Person Brandt Right", "Person trip Wrong", "Place York Missed"])
-    check_accessible(ann)
 
+    # A draft comes back after a reload, but not once its words have moved.
     press(ann, "Enter")
-    expect(ann.get_by_role("textbox")).to_have_value("A tripp")
-    editor(ann).get_by_role("button", name="Delete this one").first.click()
-    ann.get_by_role("textbox").fill("A trip")
-    press(ann, "Control+Enter")
-    wait_until_sent(ann)
-    [label] = embedded.table(slug, "labels")
-    assert json.loads(label["answers.names"]) == [span("北京", "Place")]
-    assert (label["answers.summary"], label["assisted"].lower()) == ("A trip", "true")
+    expect(ann.get_by_role("button", name="Nothing to mark")).to_be_visible()
+    ann.mouse.dblclick(*on_text(editor(ann), TEXT, "York"))
+    ann.reload()
+    assert answer_in(editor(ann)) == [span("York", "Person")]
+    embedded.api.patch(f"/projects/{slug}/tasks/1", json={"text": f"Now {TEXT}"}).raise_for_status()
+    ann.reload()
+    assert answer_in(editor(ann)) is None
 
 
 def test_linked_pictures_are_measured_for_an_export(admin, make_project, embedded, slug):

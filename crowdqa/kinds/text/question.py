@@ -22,6 +22,11 @@ class Text(Question):
     starts_from_suggestion = True
 
     longest: int = Field(5000, ge=1, le=_LONGEST, description="The most characters of a text.")
+    drafted: bool = Field(
+        False,
+        description="Whether the project's language models write a draft, which workers start "
+        "from if the project shows suggestions.",
+    )
 
     def cell(self, value: Any) -> str:
         if not isinstance(value, str):
@@ -45,6 +50,10 @@ class Text(Question):
     def posted(self, inputs: list[str]) -> str | None:
         text = super().posted(inputs)
         return text and str(text.replace("\r\n", "\n"))
+
+    def reply_schema(self) -> dict[str, Any]:
+        wanted = f"a text of at most {self.longest} characters"
+        return {"type": "string", "description": wanted} if self.drafted else {}
 
     def estimator(self) -> Texts:
         return Texts()

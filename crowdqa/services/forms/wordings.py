@@ -110,5 +110,5 @@ def _meaning(form: Form, renames: Renames) -> dict[int, object]:
             (when := question.shown_if) and (when.question, named(when.question, when.answers)),
         )
         for question in form.asked
-        if question.inferred
+        if question.inferred or question.reply_schema()
     }

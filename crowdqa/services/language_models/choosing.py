@@ -105,8 +105,9 @@ def _to_weigh_it(model: LanguageModel, unasked: QuerySet[Consensus]) -> list[Tas
 
 def _worth_asking(model: LanguageModel, tasks: list[Task]) -> list[Task]:
     """Return the tasks on which the model should teach as much for the money as a person."""
-    if not tasks:
-        return []
+    # A draft teaches nothing about the results, and yet every open task needs its own.
+    if not tasks or not all(one.inferred for one in prompts.questions(model.project.form)):
+        return tasks
     project, ids = model.project, [task.pk for task in tasks]
     gains, persons = (source_gains.gains(project, asked, ids) for asked in (model.source, None))
     sure: set[int] = set()  # These tasks only await the checks that let a cheaper model close them.

@@ -163,7 +163,8 @@ def _changing(model: LanguageModel) -> Iterator[None]:
 def _set_to_work(model: LanguageModel, state: LanguageModel.State) -> None:
     if not prompts.questions(model.project.form):
         raise ConflictError(
-            "The project asks only for free text or boxes, which no model is asked for."
+            "The project asks only for free text or boxes, which no model is asked for. To have "
+            "a text drafted, tick “Drafted” in its question."
         )
     model.version = model.versions[prompts.fingerprint(model)] = next_version(model)
     _end_wait(model)

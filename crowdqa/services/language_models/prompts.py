@@ -61,7 +61,7 @@ class Prompt:
 
 
 def questions(form: Form) -> list[Question]:
-    return [question for question in form.asked if question.inferred and question.reply_schema()]
+    return [question for question in form.asked if question.reply_schema()]
 
 
 def captions(question: Question, *, swapped: bool = False) -> dict[str, str]:

@@ -72,7 +72,7 @@ def cells(prompt: Prompt, reply: str, remarks: list[str] | None = None) -> Cells
                 raise InvalidReplyError(f"{question.name}: {error}") from None
         elif question.required or question.name not in given:
             raise InvalidReplyError(f"{question.name}: There is no answer.")
-    return found
+    return {pk: cell for pk, cell in found.items() if cell.strip()}  # A draft may be empty.
 
 
 def reason(prompt: Prompt, reply: str) -> str:
