@@ -221,7 +221,9 @@ def edit_count(task: Task) -> int:
 def with_text(labels: QuerySet) -> QuerySet:
     """Add to each label the `text` that its task had when it was given."""
     later = TaskEdit.objects.filter(task=OuterRef("task"), created_at__gt=OuterRef("updated_at"))
-    return labels.annotate(text=Coalesce(Subquery(later.values("text")[:1]), "task__text"))
+    text = Coalesce(Subquery(later.values("text")[:1]), "task__text")
+    found: QuerySet = labels.annotate(text=text)
+    return found
 
 
 def text_at(task: Task, moment: datetime) -> str:
