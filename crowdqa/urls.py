@@ -18,6 +18,7 @@ pages = [
     path("work/<slug:slug>/files/<str:name>", labelling.file, name="file"),
     path("work/<slug:slug>/practice/<int:pk>/", labelling.practise, name="practice"),
     path("work/<slug:slug>/agree/", labelling.agree, name="agree"),
+    path("work/<slug:slug>/read/", labelling.read, name="read"),
     path("work/<slug:slug>/skipped/", labelling.take_up_skipped, name="skipped"),
     path("work/<slug:slug>/begin/", labelling.begin, name="begin"),
     path("work/<slug:slug>/finish/", labelling.finish, name="finish"),

@@ -11,6 +11,7 @@ from django import forms
 from django.contrib.auth import get_user_model
 from django.core.exceptions import ObjectDoesNotExist
 
+from ..kinds import tree
 from ..models import Project
 from ..models.setting_groups import SETTINGS, SHORTHAND
 from ..services import projects
@@ -82,7 +83,7 @@ def by_choice_lines(by_choice: Mapping[str, str | list[str]]) -> list[str]:
 
 def parse_by_choice(lines: list[str], choices: Collection[str]) -> dict[str, list[str]]:
     """Read lines that each have a choice, a colon and a text. Raises ValueError."""
-    found = defaultdict(list)
+    found, choices = defaultdict(list), tree.with_branches(choices)
     for line in lines:
         # A name may itself hold a colon, so it is found among the choices.
         choice = max((c for c in choices if line.startswith(f"{c}:")), key=len, default="")
@@ -103,7 +104,7 @@ def has_shorthand(project: Project | None, posted: Mapping[str, Any]) -> bool:
 
 def parse_renames(lines: list[str], choices: list[str]) -> dict[str, str]:
     """Read lines of the form "old name -> new name". Raises ValueError."""
-    renames = {}
+    renames, choices = {}, tree.with_branches(choices)
     for line in lines:
         # A name may itself hold an arrow, so the old one is found among the choices.
         starts = (re.match(rf"{re.escape(old)}\s*(?:->|→)\s*(.+)", line) and old for old in choices)

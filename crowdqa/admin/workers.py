@@ -22,6 +22,7 @@ from ..services.reports import worker_stats
 from ..services.work import eligibility
 from ..services.work.eligibility import NoWork
 from ..templatetags.crowdqa import amount
+from . import worker_page
 from .base import confirmation, is_confirmed
 from .pages import people
 from .project_scope import InProjectAdmin
@@ -69,6 +70,7 @@ class WorkerAdmin(InProjectAdmin):
         "status",
     )
     list_per_page = 50
+    change_form_template = "admin/crowdqa/worker.html"
     search_fields = ("name",)
     ordering = ("name", "pk")
     actions = ("pause", "resume", "exclude_labels", "make_links", "revoke", "merge", "erase")
@@ -87,6 +89,12 @@ class WorkerAdmin(InProjectAdmin):
         own: QuerySet = _PageAwareQuerySet(Worker).filter(project__in=self.projects(request))
         rows: QuerySet = own.annotate(has_link=Exists(issued)).order_by(*self.ordering)
         return rows.prefetch_related("project")
+
+    def render_change_form(
+        self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
+    ) -> HttpResponse:
+        context |= worker_page.context_of(request, context["original"])
+        return super().render_change_form(request, context, *args, **kwargs)
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

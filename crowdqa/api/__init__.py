@@ -22,9 +22,9 @@ api = NinjaAPI(
 )
 errors.install(api)
 _MODULES = (
-    "projects guidelines tasks assignments labels imports workers invitations review checks "
-    "audits certifications predictions language_models webhooks rankings shares filters results "
-    "metrics"
+    "projects guidelines tasks assignments labels imports workers allocations feedback "
+    "invitations review checks audits certifications predictions language_models webhooks "
+    "rankings shares filters results metrics"
 )
 for module in _MODULES.split():
     api.add_router("", f"crowdqa.api.{module}.router")
@@ -32,6 +32,7 @@ for module in _MODULES.split():
 _READ_SNAPSHOTS = {
     "export",
     "export_archive",
+    "export_with_files",
     "get_certification",
     "get_certified_file",
     "issue_certificate",

@@ -56,6 +56,12 @@ def worker_of(request: HttpRequest, slug: str, name: str) -> Worker:
     return workers.named(project=project_of(request, slug), name=name)
 
 
+def known_worker(project: Project, name: str, field: str) -> Worker:
+    if not (worker := workers.find(project=project, name=name)):
+        raise HttpError(404, f"{field}: the project has no worker {name[:100]!r}.")
+    return worker
+
+
 def task_of(project: Project, key: str, field: str = "id") -> Task:
     if not (task := matching(project.tasks.all(), key=key).first()):
         raise HttpError(404, f"{field}: the project has no task {key[:100]!r}.")

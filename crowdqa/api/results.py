@@ -35,6 +35,9 @@ class Filters(Filtered):
     content: bool = Field(
         False, description="Add each task's text and media URLs to the consensus."
     )
+    depth: int | None = Field(
+        None, ge=1, description="Roll a tree of choices up to this depth. The top has the depth 1."
+    )
 
 
 class ExportOptions(Filters):
@@ -46,8 +49,10 @@ class ExportOptions(Filters):
 
 def _filters(request: HttpRequest, project: Project, given: Filters, *own: str) -> exports.Filters:
     files_at = request.build_absolute_uri(downloads.files_path(project)) if given.content else None
-    tasks = filter_of(request, project, "closed_only", "changed_since", "content", *own)
-    return exports.Filters(given.closed_only, given.changed_since, tasks, files_at)
+    tasks = filter_of(request, project, "closed_only", "changed_since", "content", "depth", *own)
+    return exports.Filters(
+        given.closed_only, given.changed_since, tasks, files_at, depth=given.depth
+    )
 
 
 class Result(BaseModel):
@@ -148,6 +153,18 @@ def get_project_file(request: HttpRequest, slug: str, name: str) -> HttpResponse
     if not (task := media.task_with(project_of(request, slug), name)):
         raise HttpError(404, f"name: the project has no file {name[:100]!r}.")
     return downloads.task_file(request, task)
+
+
+@router.get("/projects/{slug}/consensus.{extension}.zip")
+def export_with_files(
+    request: HttpRequest,
+    slug: str,
+    extension: Literal["csv", "jsonl", "xlsx", "parquet"],
+    filters: Query[Filters],
+) -> StreamingHttpResponse:
+    """Download the consensus in one zip with its tasks' uploaded files, which it names by path."""
+    project = project_of(request, slug)
+    return downloads.with_files(project, extension, _filters(request, project, filters))
 
 
 @router.get("/projects/{slug}/{table}.{extension}")

@@ -2,14 +2,13 @@ from typing import Any, Literal
 
 from django.http import HttpRequest
 from ninja import Field, Query, Router, Status
-from ninja.errors import HttpError
 from pydantic import BaseModel
 
 from ..models import Worker
-from ..services.people import merging, moderation, recruiting, workers
+from ..services.people import merging, moderation, recruiting
 from ..services.transfer import exports
 from ..web import join_urls
-from .access import project_of
+from .access import known_worker, project_of
 from .schemas import Input, Page, Paging, page_of
 
 router = Router(tags=["workers"])
@@ -113,10 +112,7 @@ def erase_worker(request: HttpRequest, slug: str, name: str) -> dict[str, Any]:
 
 
 def _worker(request: HttpRequest, slug: str, name: str, field: str = "name") -> Worker:
-    project = project_of(request, slug)
-    if not (worker := workers.find(project=project, name=name)):
-        raise HttpError(404, f"{field}: the project has no worker {name[:100]!r}.")
-    return worker
+    return known_worker(project_of(request, slug), name, field)
 
 
 def _record(worker: Worker) -> dict[str, Any]:

@@ -112,7 +112,7 @@ SELECT Task.* FROM crowdqa_task Task WHERE Task.id IN :ids
 SELECT task.id, task.taken, task.priority, (
     SELECT closed = '' AND task.gold_count <= gold_count
     FROM crowdqa_consensus WHERE task_id = task.id
-)
+), (SELECT audience FROM crowdqa_consensus WHERE task_id = task.id)
 FROM crowdqa_task task
 WHERE task.id IN :tasks
 AND {not_seen}
@@ -121,7 +121,7 @@ AND {not_seen}
 -- This selects the rows of routing.free_tasks that the worker has not seen, with the fields of
 -- ShortlistedTask.
 SELECT task.id, task.taken, task.choices, result.labels - result.incomplete_labels,
-    result.beliefs, result.priority
+    result.beliefs, result.priority, result.audience
 FROM crowdqa_consensus result JOIN crowdqa_task task ON task.id = result.task_id
 WHERE result.project_id = :project AND result.closed = '' AND result.priority = :priority
 AND task.gold_count <= result.gold_count AND task.taken < :max_labels
@@ -137,11 +137,29 @@ AND NOT EXISTS (
     SELECT 1 FROM crowdqa_label WHERE task_id = result.task_id AND worker_id + 0 = :worker AND complete
 )
 
+-- name: unassigned
+-- These two are the same conditions as `in_audiences` in models/worker.py makes.
+{free_for_worker} AND result.audience < 1
+
+-- name: assigned
+{free_for_worker} AND result.audience > 0 AND result.audience IN :audiences
+
 -- name: neediest
-{free_for_worker} ORDER BY result.need DESC LIMIT :most
+{unassigned} ORDER BY result.need DESC LIMIT :most
 
 -- name: surest
-{free_for_worker} ORDER BY result.need LIMIT :most
+{unassigned} ORDER BY result.need LIMIT :most
+
+-- name: neediest_assigned
+-- The unassigned tasks are read only if the worker's own don't fill the list.
+SELECT * FROM ({assigned} ORDER BY result.need DESC LIMIT :most) own
+UNION ALL SELECT * FROM ({unassigned} ORDER BY result.need DESC LIMIT :most_others) others
+LIMIT :most
+
+-- name: surest_assigned
+SELECT * FROM ({assigned} ORDER BY result.need LIMIT :most) own
+UNION ALL SELECT * FROM ({unassigned} ORDER BY result.need LIMIT :most_others) others
+LIMIT :most
 
 -- name: routing_state
 -- This selects these workers' skills on each question. Each question's crowd comes with them, as if

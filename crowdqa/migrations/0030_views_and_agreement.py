@@ -5,7 +5,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("crowdqa", "0001_squashed_0029_new_site"),
+        ("crowdqa", "0029_batches_of_predictions"),
     ]
 
     operations = [

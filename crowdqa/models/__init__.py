@@ -24,6 +24,7 @@ from .review import Claim, Decision, Flag, ReviewRequest
 from .sample import Sample, SampleItem
 from .source_skill import SourceSkill, SourceSummary
 from .task import DeletedPair, Gold, Output, Task, TaskEdit
+from .team import AllocatedTask, Allocation, Assignee, Audience, Comment
 from .text_model import Training
 from .token import Token
 from .upload import ClassLabel, SavedMapping, StagedBatch, Upload

@@ -67,6 +67,8 @@ class Consensus(models.Model):
     need = models.FloatField(default=1.0)  # See Finding.need.
     # A copy of the task's priority, so that one index orders the open tasks.
     priority = models.IntegerField(db_default=0)
+    # The id of the Audience that may have the task, or 0 if it is assigned to nobody.
+    audience = models.BigIntegerField(db_default=0)
     # What is believed of each question, as services/routing/beliefs.py packs it.
     beliefs = models.BinaryField(default=b"")
     updated_at = models.DateTimeField(default=timezone.now)
@@ -89,6 +91,11 @@ class Consensus(models.Model):
                 F("need").desc(),
                 name="crowdqa_consensus_open",
                 condition=Q(closed=""),
+            ),
+            models.Index(
+                *("project", "audience", "closed", F("priority").desc(), F("need").desc()),
+                name="crowdqa_consensus_assigned",
+                condition=Q(audience__gt=0),
             ),
         ]
 

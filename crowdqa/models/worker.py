@@ -7,6 +7,16 @@ from .project import Project
 from .validation import MAX_NAME_LENGTH
 
 
+def in_audiences(audiences: list[int], path: str = "") -> Q:
+    """Return the condition on a Consensus that its task is for one of these audiences."""
+    if audiences == [0]:
+        # Without statistics, PostgreSQL would take "= 0" to hold for almost no rows.
+        return Q(**{f"{path}audience__lt": 1})
+    found = Q(**{f"{path}audience__in": audiences})
+    # The second condition is that of the index of assigned tasks.
+    return found if 0 in audiences else found & Q(**{f"{path}audience__gt": 0})
+
+
 class Worker(models.Model):
     """One person, or model, in one project. Most workers have no Django account."""
 
@@ -41,6 +51,11 @@ class Worker(models.Model):
     allowance = models.PositiveIntegerField(null=True, editable=False)
     # The id of the task whose media was sent ahead. It holds no place under any cap.
     upcoming = models.BigIntegerField(null=True, editable=False)
+    # The ids of the audiences whose tasks the worker may have, or None if that is only 0, the
+    # unassigned tasks. services/tasks/audiences.py keeps it.
+    audiences = models.JSONField(null=True, editable=False)
+    # Whether a comment may be waiting, so that a page need not look for one.
+    has_comments = models.BooleanField(default=False, db_default=False, editable=False)
     # The id of the qualification test that the worker has sat, and what it measured.
     tested_by = models.BigIntegerField(null=True, editable=False)
     tested_ability = models.FloatField(null=True, editable=False)
@@ -72,6 +87,15 @@ class Worker(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def open_to(self) -> list[int]:
+        """The audiences whose tasks the worker may have."""
+        return [0] if self.audiences is None else list(self.audiences)
+
+    def may_have(self, path: str = "") -> Q:
+        """Return the condition that the worker may have a task. `path` leads to its Consensus."""
+        return in_audiences(self.open_to, path)
 
     def alone(self) -> models.QuerySet["Worker"]:
         """Return a query set of just this worker, for services that take any number of them."""

@@ -126,6 +126,7 @@ def save(
     if stored:
         for name in _NO_SETTINGS:
             setattr(project, name, getattr(stored, name))
+        renames = choices.with_branches_spread(stored.form, renames)
         if project.slug != stored.slug:
             project.former_slugs = [*stored.former_slugs, stored.slug][-20:]
         if renames or choices.meaning(project.form) != choices.meaning(stored.form):
@@ -187,6 +188,7 @@ def prepare(
     *, project: Project, stored: Project | None, renames: Renames, restored: bool = False
 ) -> None:
     """Apply renames to the project's form, and refuse a project that could not be saved."""
+    renames = choices.with_branches_spread(stored.form, renames) if stored else renames
     try:
         choices.follow(project=project, stored=stored.form if stored else None, renames=renames)
         _check_fields(project)

@@ -58,5 +58,9 @@ def _card(worker: Worker) -> dict[str, Any]:
         "skipped": assignments.skipped(worker).count() if labelling else 0,
         "done": done,
         "earned": earned,
+        "comments": [
+            {"text": one.text, "excerpt": one.task.text, "is_new": one.read_at is None}
+            for one in worker.comments.select_related("task").order_by("-pk")[:_RECENT]
+        ],
         "history": history.on_offer(worker)[:_RECENT],
     }

@@ -11,7 +11,7 @@ from ..db.lookups import matching
 from ..models import Assignment, Task, Worker
 from ..services.errors import AnswersError, ConflictError, InvalidError
 from ..services.forms import guidelines
-from ..services.people import recruiting, visits
+from ..services.people import comments, recruiting, visits
 from ..services.review import flags
 from ..services.tasks import marked_content
 from ..services.work import (
@@ -29,7 +29,7 @@ from ..web.identity import present_worker
 from . import screen, teaching
 from .page import by_script, page, with_outcome
 
-# A file can be fetched for this many of a worker's latest tasks, and for practice.
+# A file can be fetched for this many of a worker's latest tasks, and for practice and comments.
 _RECENT = 200
 State = Assignment.State
 
@@ -37,7 +37,8 @@ State = Assignment.State
 @page
 @require_safe
 def work(request: HttpRequest, slug: str) -> HttpResponse:
-    return screen.next_task(request, present_worker(request, slug))
+    is_idle = not request.headers.get("Crowdqa-Showing")
+    return screen.next_task(request, present_worker(request, slug), between_tasks=is_idle)
 
 
 @page
@@ -168,6 +169,19 @@ def agree(request: HttpRequest, slug: str) -> HttpResponse:
 
 @page
 @require_POST
+def read(request: HttpRequest, slug: str) -> HttpResponse:
+    """Record that the worker has read a comment."""
+    worker, pk = present_worker(request, slug), request.POST.get("comment", "")
+    if pk.isdecimal():
+        comments.mark_read(worker=worker, ids=[int(pk[:18])])
+        leases.restart_clock(worker_id=worker.pk)
+    if by_script(request):
+        return screen.next_task(request, present_worker(request, slug), between_tasks=True)
+    return redirect("crowdqa:work", slug)
+
+
+@page
+@require_POST
 def take_up_skipped(request: HttpRequest, slug: str) -> HttpResponse:
     worker = present_worker(request, slug)
     assignments.undo_skips(project=worker.project, skips=assignments.skipped(worker))
@@ -210,7 +224,10 @@ def file(request: HttpRequest, slug: str, name: str) -> HttpResponseBase:
     """Serve a task's file by its random stored name or its ticket, which say nothing about it."""
     worker = present_worker(request, slug)
     recent = _own(worker).order_by("-leased_at").values_list("task", flat=True)[:_RECENT]
-    shown = Q(pk__in=list(recent)) | Q(project=worker.project, practice=True)
+    commented = worker.comments.filter(read_at=None).values_list("task", flat=True)
+    shown = Q(pk__in=[*recent, *(commented if worker.has_comments else ())]) | Q(
+        project=worker.project, practice=True
+    )
     own = Task.objects.filter(shown).only("file", "project", *Task.URLS)
     if "." in name:
         task = matching(own, file__endswith=f"/{name}").first()

@@ -13,7 +13,7 @@ from ..kinds import Cells
 from ..models import Assignment, Flag, Task, Visit, Worker
 from ..models.review import MAX_NOTE_LENGTH
 from ..services.ledger import money
-from ..services.people import visits
+from ..services.people import comments, visits
 from ..services.tasks import marked_content, private_media
 from ..services.work import assignments, history, practice, routing, submissions, suggestions
 from ..services.work.eligibility import NoWork
@@ -28,11 +28,23 @@ _SOON, _NOW_AND_THEN = 4, 15
 
 
 def next_task(
-    request: HttpRequest, worker: Worker, problem: str = "", status: int = 200
+    request: HttpRequest,
+    worker: Worker,
+    problem: str = "",
+    status: int = 200,
+    *,
+    between_tasks: bool = False,
 ) -> HttpResponse:
+    """Show what comes next. A comment is shown only `between_tasks`, so that it interrupts none."""
     if teaching.needs_consent(worker):
         context = {**teaching.consent(worker), "problem": problem}
         return _render(request, worker, None, context, status)
+    if between_tasks and (comment := comments.next_unread(worker)):
+        comment.task.project = worker.project
+        swapped = submissions.is_swapped(worker.pk, comment.task)
+        subject = _subject(worker, comment.task, swapped=swapped)
+        context = {"subject": subject, "comment": teaching.comment(comment, swapped=swapped)}
+        return _render(request, worker, visits.latest(worker), context)
     # The script shows the task that was sent ahead as soon as it sends an answer.
     sees_upcoming = by_script(request) and request.method == "POST"
     held = assignments.assign(worker=worker, ready=False, sees_upcoming=sees_upcoming)

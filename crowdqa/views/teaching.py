@@ -1,9 +1,9 @@
-"""What comes before a task: consent, changes to the guidelines, and practice."""
+"""What comes before a task: consent, comments, changes to the guidelines, and practice."""
 
 from typing import Any, NamedTuple
 
 from ..kinds import Cells, Question
-from ..models import Task, Worker
+from ..models import Comment, Gold, Task, Worker
 from ..services.forms import guidelines as versions
 from ..services.people import recruiting, visits
 from ..services.tasks import gold
@@ -49,6 +49,24 @@ def changes(worker: Worker) -> dict[str, Any]:
     if unread and not passages:
         versions.mark_read(worker=worker, version=unread[1].version)
     return {"changes": passages} if passages else {}
+
+
+def comment(written: Comment, *, swapped: bool) -> dict[str, Any]:
+    """Describe a comment to its worker. Of the task's gold, it has only what reviewers decided."""
+    task, own = written.task, {"worker": written.worker_id}
+    label, flag = task.labels.filter(**own).first(), task.flags.filter(**own).first()
+    flag = flag if written.about == Comment.About.FLAG else None
+    # Someone who has not answered the task may yet be given it.
+    known = gold.of(task).items() if label else ()
+    decided = {pk: one.cell for pk, one in known if one.source in Gold.DECIDED}
+    return {
+        "id": written.pk,
+        "text": written.text,
+        "flag": flag and flag.get_reason_display(),
+        "note": flag and flag.note,
+        "said": label and task.form.describe(label.cells, swapped=swapped),
+        "decided": task.form.describe(decided, swapped=swapped),
+    }
 
 
 def feedback(task: Task, cells: Cells) -> dict[str, Any]:

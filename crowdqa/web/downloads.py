@@ -25,7 +25,7 @@ from ..models import Certification, Project, Task
 from ..services.errors import StorageError
 from ..services.review import certificates
 from ..services.tasks import media, private_media, storage
-from ..services.transfer import archives, export_files, exports, region_exports
+from ..services.transfer import archives, export_bundle, export_files, exports, region_exports
 
 _LARGEST_RANGE = 8 * 2**20
 
@@ -59,6 +59,11 @@ def table(
 ) -> StreamingHttpResponse:
     chunks = export_files.chunks(project, name, extension, filters)
     return _Download(chunks, WRITERS[extension][0], f"{project.slug}-{name}.{extension}")
+
+
+def with_files(project: Project, extension: str, filters: exports.Filters) -> StreamingHttpResponse:
+    chunks = export_bundle.chunks(project, extension, filters)
+    return _Download(chunks, "application/zip", f"{project.slug}-consensus.zip")
 
 
 def regions(

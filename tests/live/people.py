@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 SECTIONS = {
     "Overview": (),
     "Data": ("Tasks", "Import", "Export", "Models", "Shares", "Leaderboard"),
-    "People": ("Workers", "Invite", "Prolific"),
+    "People": ("Workers", "Assignments", "Invite", "Prolific"),
     "Quality": ("Review", "Checks", "Certify"),
     "Settings": ("General", "Questions", "Guidelines", "Budget"),
 }

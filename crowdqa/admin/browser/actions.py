@@ -15,7 +15,7 @@ from ...services.review import bulk_review
 from ...services.tasks import gold, selections
 from ...services.work import practice
 from ..base import is_confirmed
-from ..pages import frame
+from ..pages import assigning, frame
 from .forms import AnswerForm, PriorityForm
 from .selection import Selection
 
@@ -73,6 +73,20 @@ def _set_priority(request: HttpRequest, selection: Selection) -> _Outcome:
         return page
     done = selections.set_priority(tasks=selection.tasks, **form.cleaned_data)
     return f"The priority of {_tasks(done)} is set."
+
+
+def _assign(request: HttpRequest, selection: Selection) -> _Outcome:
+    project, given = selection.project, request.POST if is_confirmed(request) else None
+    form = assigning.SelectionForm(project, given, is_filter=selection.is_all)
+    warning = "Only the people whom you choose will get them, and before their other work."
+    assigned = selection.tasks.filter(consensus__audience__gt=0).count()
+    cost = {"tasks": selection.size}
+    cost |= {"of those, assigned already to people who keep them": assigned} if assigned else {}
+    if page := selection.confirm(request, "Assign", warning, cost, form):
+        return page
+    standing = selection.view or selection.filter
+    what = standing if form.cleaned_data.get("later") else selection.tasks
+    return assigning.assign(request, project, what, form)
 
 
 def _relabel(request: HttpRequest, selection: Selection) -> _Outcome:
@@ -148,6 +162,7 @@ def _closes_tasks(project: Project) -> bool:
 ACTIONS = (
     Action("answer", "Give an answer", _answer, is_in=_is_decidable),
     Action("review", "Send to review", _send_to_review, is_in=_is_decidable),
+    Action("assign", "Assign", _assign, is_in=_closes_tasks),
     Action("set_priority", "Prioritise", _set_priority),
     Action("export", "Export", _export),
     Action("relabel", "Label again", _relabel, False),

@@ -10,6 +10,7 @@ from ...models import Consensus, Estimate
 from ...services.language_models import reports as language_models
 from ...services.ledger import ending
 from ...services.people import qualification
+from ...services.reports import allocations
 from ...services.reports.needs import Need
 from ...services.reports.progress import Status
 from ...services.transfer import sample_tasks
@@ -25,7 +26,16 @@ def warnings(facts: Facts) -> Shown:
         "warnings": qualification.warnings(facts.project),
         "model_troubles": language_models.troubles(facts.project),
         "comparisons": facts.comparisons,
+        **_short_of_people(facts),
     }
+
+
+def _short_of_people(facts: Facts) -> dict[str, Any]:
+    project = facts.project
+    if project.finished_at or not (standings := allocations.of(project)):
+        return {}
+    short = [one for one in standings if one.problem]
+    return {"short": short[:_MOST_NAMED], "left_to_nobody": allocations.left_to_nobody(project)}
 
 
 def samples(facts: Facts) -> Shown:

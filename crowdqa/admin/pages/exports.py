@@ -29,6 +29,18 @@ class ExportForm(forms.Form):
         initial=True,
         help_text="This adds them to the consensus, so that it is ready to train on.",
     )
+    files = forms.BooleanField(
+        label="With uploaded files",
+        required=False,
+        help_text="You get a zip of the consensus and the files, which then need no token.",
+    )
+    depth = forms.TypedChoiceField(
+        label="Roll up",
+        coerce=int,
+        empty_value=None,
+        required=False,
+        help_text="Each result is then a branch, whose confidence adds up those of its choices.",
+    )
     closed_only = forms.BooleanField(label="Closed tasks only", required=False)
     min_confidence = forms.FloatField(
         label="Minimum confidence",
@@ -56,6 +68,7 @@ class ExportForm(forms.Form):
         names = [(name, name.replace("_", " ").capitalize()) for name in exports.tables_of(project)]
         self.fields["table"] = forms.ChoiceField(choices=names)
         self._offer_regions()
+        self._offer_files_and_depths()
         column: Any = self.fields["column"]
         column.choices = [
             ("", "Any task"),
@@ -76,9 +89,21 @@ class ExportForm(forms.Form):
             del self.fields["question"]
         self._allow_loss = self.fields.pop("allow_loss")
 
+    def _offer_files_and_depths(self) -> None:
+        levels = max(question.levels for question in self.project.form)
+        depth: Any = self.fields["depth"]
+        depth.choices = [("", "Not at all"), (1, "To the top of the tree")]
+        depth.choices += [(number, f"To depth {number}") for number in range(2, levels)]
+        if levels == 1 and not self.data.get("depth"):
+            del self.fields["depth"]
+        if not (self.data.get("files") or self.project.tasks.exclude(file="").exists()):
+            del self.fields["files"]
+
     def download(self) -> HttpResponseBase | None:
         """Return the file, or add an error that says why it is not sent."""
         chosen, project = self.cleaned_data, self.project
+        if chosen["format"] in WRITERS and chosen.get("files"):
+            return downloads.with_files(project, chosen["format"], self.filters())
         if chosen["format"] in WRITERS:
             return downloads.table(project, chosen["table"], chosen["format"], self.filters())
         try:
@@ -102,6 +127,9 @@ class ExportForm(forms.Form):
         if self.cleaned_data.get("value") and not self.cleaned_data["column"]:
             self.add_error("column", "Choose the column that must have this value.")
             return
+        if self.cleaned_data.get("files") and self.cleaned_data["table"] != "consensus":
+            self.add_error("files", "Only the consensus can have the files with it.")
+            return
         try:
             exports.check(self.project, self.cleaned_data["table"], self.filters())
         except InvalidError as error:
@@ -120,6 +148,7 @@ class ExportForm(forms.Form):
             changed_since=chosen["changed_since"],
             tasks=tasks & TaskFilter.of(self.project, pairs),
             files_at=self.files_at if has_content else None,
+            depth=chosen.get("depth"),
         )
 
 

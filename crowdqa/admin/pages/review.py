@@ -101,6 +101,9 @@ def _page(
         path = reverse("admin:crowdqa_project_undo", args=[project.pk, last.pk])
         context["undo"] = f"{path}?{urlencode({**place, 'decided': last.task_id})}"
         context["undo_task"] = last.task.key
+        if project.traits.closes_tasks:
+            path = reverse("admin:crowdqa_project_comments", args=[project.pk, last.task_id])
+            context["comment_url"] = f"{path}?{urlencode({'back': request.get_full_path()})}"
     if task:
         found = deciding.context(task, refused, everything="all" in request.GET)
         action = _task_url(project, task.pk, {**place, **found["shown"]})

@@ -43,9 +43,16 @@ class _View:
     question: Question
     by: str
     against: str
+    depth: int | None
+
+    @property
+    def depths(self) -> range:
+        """The depths that the question's tree can be rolled up to."""
+        return range(1, self.question.levels)
 
     def url(self, **more: str) -> str:
-        return self._url("shares", {"by": self.by, "against": self.against, **more})
+        own = {"by": self.by, "against": self.against, "depth": str(self.depth or "")}
+        return self._url("shares", {**own, **more})
 
     def _url(self, page: str, query: dict[str, str]) -> str:
         given = {name: value for name, value in query.items() if value}
@@ -77,10 +84,11 @@ def shares(request: HttpRequest, project: Project) -> HttpResponse:
     if not questions:
         return frame.project_page(request, project, "shares", "Shares", {})
     question = {str(one.id): one for one in questions}.get(given.get("question", ""), questions[0])
-    view = _View(project, question, given.get("by", ""), given.get("against", ""))
+    depth = {str(one): one for one in range(1, question.levels)}.get(given.get("depth", ""))
+    view = _View(project, question, given.get("by", ""), given.get("against", ""), depth)
     try:
         report = service.of(
-            project, question, by=view.by, against=view.against, largest=_MOST_GROUPS
+            project, question, by=view.by, against=view.against, largest=_MOST_GROUPS, depth=depth
         )
     except InvalidError as error:
         messages.error(request, error.message)

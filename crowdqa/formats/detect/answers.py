@@ -6,8 +6,10 @@ from collections.abc import Sequence
 
 from ...kinds import KINDS
 from ...kinds.spelling import normalise
+from ..cells import parse_answer
 from ..errors import listed, quoted
 from ..options import mapping_way
+from ..table import PICKED
 from ..vocabulary import HEADERS, match_name, question_in
 from .candidates import (
     Answer,
@@ -105,7 +107,7 @@ def _take_likely(
                 raise p.refusal(f"{cause} Give --kind {only.kind}.")
             raise p.refusal(cause, label_ways(p, chosen))
         is_new = is_own and (p.context.names or not asked) and only.name != main.name
-        if not (is_other or is_new):
+        if not (is_other or is_new or _needs_own_question(p, only)):
             if not (matched or p.table.tool or is_own or only.boxes or p.layout == "lists"):
                 _note_if_unheaded(p, only)
             _take(p, only, "")
@@ -115,6 +117,14 @@ def _take_likely(
     if not is_clear and any(not p.context.question(answer.name) for answer in chosen):
         message = f"The file was read as answers to {listed(answer.name for answer in chosen)}."
         p.notes.add("open questions", message, label_ways(p, usual), ["answer_columns"])
+
+
+def _needs_own_question(p: Proposal, answer: Answer) -> bool:
+    """Return whether these are a tool's lists of several picks, for a project with no choices."""
+    if p.context.asked is None or p.context.main.choices:
+        return False
+    cells = set(p.table.columns[answer.column]) if answer.kind == PICKED else ()
+    return any(isinstance(picks := parse_answer(cell), list) and picks[1:] for cell in cells)
 
 
 def _note_if_unheaded(p: Proposal, answer: Answer) -> None:
@@ -130,7 +140,7 @@ def _take_each(p: Proposal, chosen: list[Answer], usual: list[Answer]) -> None:
     is_main_open = p.context.asked and main not in questions and not own_answers(p)
     for answer, question in zip(chosen, questions, strict=True):
         is_label = [one.column for one in usual] == [answer.column] and answer.fits(main)
-        if is_main_open and is_label and not question:
+        if is_main_open and is_label and not (question or _needs_own_question(p, answer)):
             question = main
             p.notes.add("columns", f"{quoted(answer.name)} was read as {quoted(main.name)}.")
         name = question.name if question else answer.name

@@ -13,13 +13,13 @@ from ...formats.errors import Notes
 from ...formats.write.regions import REGION_FORMATS
 from ...services.tasks import media
 from ...services.tasks.task_filter import TaskFilter, pairs_of
-from ...services.transfer import archives, export_files, exports, region_exports
+from ...services.transfer import archives, export_bundle, export_files, exports, region_exports
 from ...web.downloads import files_path
 from ..base import SiteCommand, find_project
 
 _TABLE_OPTIONS = (
     *("format", "filter", "view", "closed_only", "min_confidence", "changed_since", "extra"),
-    *("content", "question"),
+    *("content", "question", "depth"),
 )
 
 
@@ -68,8 +68,17 @@ class Command(SiteCommand):
         parser.add_argument(
             "--content", action="store_true", help="add each task's text and media to the consensus"
         )
+        parser.add_argument(
+            "--files", action="store_true", help="write a zip of the consensus and uploaded files"
+        )
+        parser.add_argument(
+            "--depth", type=int, metavar="N", help="roll a tree of choices up; 1 is its top"
+        )
 
     def handle(self, *, slug: str, table: str, output: Path | None, **given: Any) -> None:
+        lost: dict[str, str] = {}
+        if given["files"] and table != "consensus":
+            raise CommandError("--files can be applied only to the consensus.")
         if table == "archive":
             for name in _TABLE_OPTIONS:
                 if given[name] is not None and given[name] is not False:
@@ -77,7 +86,6 @@ class Command(SiteCommand):
                         f"--{name.replace('_', '-')} can't be applied to an archive, "
                         "which is always a zip of the whole project."
                     )
-            lost: dict[str, str] = {}
             write_chunks(output, archives.chunks(find_project(slug), lost))
             _report(lost)
             return
@@ -90,6 +98,7 @@ class Command(SiteCommand):
             changed_since=given["changed_since"],
             tasks=TaskFilter.of(project, [*pairs_of(given["filter"] or ""), *pairs]),
             files_at=files_path(project) if given["content"] else None,
+            depth=given["depth"],
         )
         if (name := given["format"] or format_of(output)) in REGION_FORMATS:
             export = region_exports.plan(project, table, name, filters, given["question"] or "")
@@ -103,4 +112,10 @@ class Command(SiteCommand):
             raise CommandError(f"--question: {region_exports.ONLY_FOR_REGIONS}")
         extension = given["format"] or (output.suffix.lower()[1:] if output else "")
         extension = extension if extension in WRITERS else "csv"
-        write_chunks(output, export_files.chunks(project, table, extension, filters))
+        if not given["files"]:
+            write_chunks(output, export_files.chunks(project, table, extension, filters))
+        elif output and output.suffix.lower()[1:] in WRITERS:
+            raise CommandError("--files writes a zip, so name the output FILE.zip.")
+        else:
+            write_chunks(output, export_bundle.chunks(project, extension, filters, lost))
+            _report(lost)

@@ -16,6 +16,7 @@ from ...db.lookups import OneOf, adapted
 from ...models import Batch, Consensus, Estimate, Project, QuestionSkill
 from ..events import announcements
 from ..routing import stored_model
+from ..tasks import audiences
 from . import consensus_rows, item_analysis
 from .consensus_rows import ConsensusRow, EstimateRow, TaskRows
 from .job_lock import JobLock
@@ -91,6 +92,7 @@ def write(lock: JobLock, project: Project, update: Update) -> None:
     ]
     upsert(Estimate, (*fields, "project"), estimates, unique=fields[:2], update=fields[2:])
     item_analysis.store(update.items)
+    audiences.follow_results(project=project, task_ids=update.tasks.keys())
     for batch in batched(update.announced):
         announcements.tasks_closed(project=project, task_ids=batch)
     for number, task_ids in update.reopened.items():

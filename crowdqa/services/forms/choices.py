@@ -124,6 +124,15 @@ def meaning(form: Form) -> dict[int, tuple[str, dict[str, Any]]]:
     return {q.id: (q.kind, q.model_dump(exclude=_LOOKS)) for q in form}
 
 
+def with_branches_spread(stored: Form, renames: Renames) -> Renames:
+    """Replace each rename of a branch of a tree by those of the choices in it."""
+    return {
+        pk: tree.spread_renames(names, question.allowed) if question.may_be_tree else names
+        for pk, names in renames.items()
+        for question in [stored.by_id.get(pk, stored.main)]
+    }
+
+
 def follow(*, project: Project, stored: Form | None, renames: Renames) -> None:
     """Apply renames to the form's choices, retired choices, guidelines and conditions."""
     followed: dict[int, Question] = {}

@@ -1,22 +1,33 @@
 """How a project ends when its tasks can't all close: the team runs out, or a requester says so.
 
-A task is *stuck* once everyone able to work has seen it. That alone proves nothing, since the
-first of a crowd may do every task before the second arrives. So the team counts as *complete* only
-when every open task is stuck and nobody has joined or answered for the project's waiting time.
-Stuck tasks then close, and a newcomer opens them again.
+A task is *stuck* once everyone who may have it and is able to work has seen it. That alone proves
+nothing, since the first of a crowd may do every task before the second arrives. So the team counts
+as *complete* only when every open task is stuck and nobody has joined or answered for the project's
+waiting time. Stuck tasks then close, and a newcomer opens them again.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import Exists, Max, OuterRef, Q
+from django.db.models import Count, Exists, F, Max, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from ...db import locks
 from ...db.bulk import batched
-from ...models import Assignment, Consensus, Label, ModelState, PersonalLink, Project, Sitting
+from ...db.lookups import OneOf
+from ...models import (
+    Assignment,
+    Consensus,
+    Label,
+    ModelState,
+    PersonalLink,
+    Project,
+    Sitting,
+    Worker,
+)
+from ...models.worker import in_audiences
 from ..errors import ConflictError
 from ..events import announcements
 from . import caps, changes, seen
@@ -65,28 +76,61 @@ def next_departure(project: Project) -> datetime | None:
 
 def team(project: Project) -> list[int] | None:
     """Return the ids of the workers able to work, or None if they are too many to be a team."""
+    return _if_few(list(_present(project).values_list("pk", flat=True)[: _LARGEST_TEAM + 1]))
+
+
+def teams(project: Project) -> defaultdict[int, list[int] | None]:
+    """Return the team that may have each audience's tasks. That of unassigned tasks is under 0."""
+    members, present = defaultdict[int, list[int]](list), _present(project)
+    others = present.filter(audiences__isnull=True).values("pk")[: _LARGEST_TEAM + 1]
+    rows = present.filter(Q(audiences__isnull=False) | Q(pk__in=others))
+    for pk, audiences in rows.values_list("pk", "audiences"):
+        for audience in [0] if audiences is None else audiences:
+            members[audience].append(pk)
+    return defaultdict(list, {audience: _if_few(ids) for audience, ids in members.items()})
+
+
+def _present(project: Project) -> QuerySet[Worker]:
     # Those known only from an import will never come. Those whom a requester let in are expected.
     invited = PersonalLink.objects.filter(worker=OuterRef("pk"), own=False)
     expected = Q(last_seen__isnull=False) | Q(user__isnull=False) | Q(Exists(invited))
     able = caps.available_workers(project.pk, caps.limit(project.worker_cap))
-    present = able.filter(expected, revoked=False)
-    ids = list(present.values_list("pk", flat=True)[: _LARGEST_TEAM + 1])
+    return able.filter(expected, revoked=False)
+
+
+def _if_few(ids: list[int]) -> list[int] | None:
     return ids if len(ids) <= _LARGEST_TEAM else None
 
 
 def stuck_among(project: Project, task_ids: list[int]) -> set[int]:
-    """Return those of the tasks that everyone in the team has answered or skipped."""
-    if not task_ids or not (members := team(project)):
+    """Return those of the tasks that everyone who may have them has answered or skipped."""
+    if not task_ids or not any((found := teams(project)).values()):
         return set()
-    return _seen_by_all(members, task_ids, in_hand=False)
+    by_audience = defaultdict(list)
+    rows = Consensus.objects.filter(OneOf(F("task"), task_ids))
+    for pk, audience in rows.values_list("pk", "audience"):
+        by_audience[audience].append(pk)
+    return {
+        pk
+        for audience, own in by_audience.items()
+        if (members := found[audience])
+        for pk in _seen_by_all(members, own, in_hand=False)
+    }
 
 
 def stuck_count(project: Project, open_tasks: int) -> int:
-    """Count the open tasks that everyone in the team has answered, skipped or leased."""
-    members = team(project)
+    """Count the open tasks that everyone who may have them has answered, skipped or leased."""
+    found, assigned = teams(project), project.consensuses.filter(closed="", audience__gt=0)
+    counts = dict(assigned.values_list("audience").annotate(count=Count("*")))
+    counts[0] = open_tasks - sum(counts.values())
+    return sum(stuck_in(project, pk, found[pk], count) for pk, count in counts.items() if count > 0)
+
+
+def stuck_in(project: Project, audience: int, members: list[int] | None, open_tasks: int) -> int:
+    """Count the stuck tasks among an audience's open ones. `members` is its team."""
     if not members:
         return 0 if members is None else open_tasks
-    still_open = project.consensuses.filter(closed="")
+    still_open = project.consensuses.filter(in_audiences([audience]), closed="")
     unanswered = Assignment.objects.filter(worker__in=members, state__in=["leased", "skipped"])
     # The few tasks that someone holds or skipped are looked at one by one, and the rest counted.
     few = unanswered.filter(task__in=still_open.values("pk")).values("task")

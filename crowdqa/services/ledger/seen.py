@@ -12,7 +12,7 @@ from django.db.models.lookups import Exact
 
 from ...db import queries
 from ...db.lookups import OneOf, unindexed
-from ...models import Assignment, Label, Task
+from ...models import Assignment, Label, Task, Worker
 
 
 def _tables(*, in_hand: bool = True) -> tuple[QuerySet, QuerySet]:
@@ -28,8 +28,10 @@ def never(*pair: Q | Exact) -> Q:
     return Q(*(~Exists(rows.filter(*pair)) for rows in _tables()))
 
 
-def not_by(worker_id: int, tasks: QuerySet[Task]) -> QuerySet[Task]:
-    return tasks.filter(never(Q(worker=worker_id, task=OuterRef("pk"))))
+def not_by(worker: Worker, tasks: QuerySet[Task]) -> QuerySet[Task]:
+    """Keep the tasks that the worker may have and has not seen."""
+    unseen = never(Q(worker=worker.pk, task=OuterRef("pk")))
+    return tasks.filter(unseen, worker.may_have("consensus__"))
 
 
 def pairs(
@@ -47,7 +49,11 @@ class Unseen(NamedTuple):
     is_open: bool
 
 
-def unseen_among(worker_id: int, task_ids: list[int]) -> dict[int, Unseen]:
-    """Return the tasks that the worker has not seen, by id, quickly enough for every label."""
-    rows = queries.rows("unseen", worker=worker_id, tasks=task_ids) if task_ids else []
-    return {pk: Unseen(taken, priority, bool(is_open)) for pk, taken, priority, is_open in rows}
+def unseen_among(worker: Worker, task_ids: list[int]) -> dict[int, Unseen]:
+    """Return the tasks that the worker may have and has not seen, by id, in one quick query."""
+    rows = queries.rows("unseen", worker=worker.pk, tasks=task_ids) if task_ids else []
+    return {
+        pk: Unseen(taken, priority, bool(is_open))
+        for pk, taken, priority, is_open, audience in rows
+        if audience in worker.open_to
+    }

@@ -7,10 +7,10 @@ from django.utils import timezone
 from ...models import Assignment, FormerLabel, Project, Worker
 from ..errors import ConflictError, InvalidError
 from ..ledger import caps, changes
-from ..tasks import relabelling, saved_views, tasks
+from ..tasks import audiences, relabelling, saved_views, tasks
 
 # The remaining worker takes these fields from the other, where its own are empty.
-_FILLED = ("user_id", "guidelines_read", "last_seen", "paused")
+_FILLED = ("user_id", "guidelines_read", "last_seen", "paused", "has_comments")
 _TESTED = ("tested_by", "tested_ability", "tested_ability_sd")
 
 
@@ -43,6 +43,7 @@ def merge(*, worker: Worker, into: Worker) -> int:
     totals = _totals(worker, into)
     worker.delete()
     into.alone().update(**totals)
+    audiences.follow_people(project=project)
     caps.recount(task_ids=task_ids)
     changes.rebuild(project_id=project.pk)
     return len(task_ids)
@@ -76,7 +77,8 @@ def _move_rows(worker: Worker, into: Worker) -> None:
     into.visits.update(spent_before=F("spent_before") + worker.spent)
     worker.visits.update(worker=into, spent_before=F("spent_before") + into.spent)
     worker.labels.update(worker=into, updated_at=timezone.now())
-    for rows in (worker.former_labels, worker.aliases, worker.links):
+    own = worker.assignees.exclude(allocation__in=into.assignees.values("allocation"))
+    for rows in (worker.former_labels, worker.aliases, worker.links, worker.comments, own):
         rows.update(worker=into)
     into.aliases.create(
         project=into.project, name=worker.name, former_id=None if worker.ever_revoked else worker.pk

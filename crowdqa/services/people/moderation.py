@@ -9,7 +9,18 @@ from django.utils import timezone
 
 from ...db.bulk import batched
 from ...db.transactions import turn
-from ...models import Alias, Assignment, Flag, Label, PersonalLink, Sitting, Upload, Visit, Worker
+from ...models import (
+    Alias,
+    Assignment,
+    Comment,
+    Flag,
+    Label,
+    PersonalLink,
+    Sitting,
+    Upload,
+    Visit,
+    Worker,
+)
 from ..errors import ConflictError
 from ..ledger import caps, changes
 from ..tasks import saved_views
@@ -102,7 +113,7 @@ def _erase(project_id: int, rows: Workers) -> None:
         project_id=project_id, names={names[one.pk]: one.name for one in nameless}
     )
     Worker.objects.bulk_update(nameless, ["name"], batch_size=100)
-    for table in (Alias, PersonalLink):
+    for table in (Alias, Comment, PersonalLink):
         table.objects.filter(worker__in=rows).delete()
     rows.update(
         erased=True,

@@ -27,6 +27,7 @@ class ShortlistedTask(NamedTuple):
     labels: int  # The number of its complete labels.
     beliefs: snapshot.Blob
     priority: int = 0
+    audience: int = 0
 
 
 BY_PRIORITY = "-priority"
@@ -46,6 +47,7 @@ def shortlist_rows(
         Consensus.COMPLETE_LABELS,
         "beliefs",
         "priority",
+        "audience",
     )
     if order == BY_PRIORITY:
         return rows.order_by(order, "-need").values_list(*columns)[:limit]

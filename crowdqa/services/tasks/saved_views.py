@@ -6,18 +6,19 @@ from typing import Any
 from django.db import transaction
 
 from ...kinds import Form, Question, tree
-from ...models import Project, Sample, View
+from ...models import Allocation, Project, Sample, View
 from ...models.validation import MAX_NAME_LENGTH, validate_line
 from ..errors import InvalidError, checking
 from ..forms import choices
+from . import allocations
 from .filters import SUBJECTS, answers
 from .filters.terms import About
 from .task_filter import TaskFilter, pairs_of, split, text_of
 
 MOST_VIEWS = 200
 # Each of these tables has a `project`, and the text of a TaskFilter as its `filter`.
-_STORED: tuple[Any, ...] = (View, Sample)
-_NAMING_WORKERS = ("worker",)
+_STORED: tuple[Any, ...] = (View, Sample, Allocation)
+_NAMING_WORKERS = ("worker", "assigned")
 _Pair = tuple[str, str]
 
 
@@ -43,10 +44,15 @@ def save(*, project: Project, name: str, tasks: TaskFilter, **look: Any) -> View
     if project.views.exclude(name=name).count() >= MOST_VIEWS:
         raise InvalidError("name", f"A project can have {MOST_VIEWS} views. Delete one first.")
     fields = {"filter": str(TaskFilter.of(project, tasks.pairs)), **look}
-    return project.views.update_or_create(name=name, defaults=fields)[0]
+    view = project.views.update_or_create(name=name, defaults=fields)[0]
+    allocations.follow_view(view=view)
+    return view
 
 
+@transaction.atomic
 def delete(*, view: View) -> None:
+    """Delete a view. If it was assigned, its filter stays assigned."""
+    view.project.allocations.filter(view=view.name).update(view="")
     view.delete()
 
 

@@ -11,7 +11,7 @@ from ...models import Assignment, Consensus, Estimate, Gold, Label, Ledger, Proj
 from ...models.kinds import Kind
 from ..forms import choices
 from ..ledger import caps, changes, money
-from . import gold, made_pairs, media, relabelling
+from . import audiences, gold, made_pairs, media, relabelling
 from .tasks import lock
 
 
@@ -78,6 +78,8 @@ def set_priority(*, tasks: QuerySet[Task], priority: int) -> int:
             Ledger.objects.filter(pk=project.pk).update(prioritised=True)
             changed += Task.objects.filter(pk__in=batch).update(priority=priority)
             Consensus.objects.filter(pk__in=batch).update(priority=priority)
+            if audiences.follow_tasks(project=project, task_ids=batch):
+                audiences.follow_people(project=project)
     return changed
 
 

@@ -31,7 +31,7 @@ from ..errors import ConflictError, InvalidError
 from ..forms import choices
 from ..ledger import caps, changes
 from ..predictions import predictions, text_model
-from . import gold, marked_content, media, relabelling, task_checks, task_diffs
+from . import audiences, gold, marked_content, media, relabelling, task_checks, task_diffs
 from .marked_content import Content
 from .task_diffs import SENT, OnEdit, Rules, TaskDiff
 
@@ -88,8 +88,11 @@ def adding(
         statistics.refresh(Task, Consensus, Gold)
         _unfinish(project, added.created)
         yield added
+        new_audience = audiences.follow_tasks(project=project, task_ids=added.ids.values())
         # The ledger is updated last, so that a long import holds up nobody's work.
         _update_ledger(project, [diff.task for diff in diffs], added.created)
+        if new_audience:
+            audiences.follow_people(project=project)
         keyed = [diff.task.pk for diff in diffs if diff.gold]
         changes.tasks_changed(project_id=project.pk, task_ids=keyed if notify_job else [])
 
@@ -251,6 +254,8 @@ def save(*, task: Task, on_edit: OnEdit | None = None, new_gold: Cells | None = 
         Task.objects.filter(pk=task.pk, gold_count__gt=0).update(practice=True)
     _unfinish(project, int(is_new))
     _update_ledger(project, [task], int(is_new))
+    if audiences.follow_tasks(project=project, task_ids=[task.pk]):
+        audiences.follow_people(project=project)
     changes.tasks_changed(project_id=project.pk, task_ids=[task.pk])
 
 

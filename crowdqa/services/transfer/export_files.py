@@ -1,6 +1,6 @@
 """Handing over a whole table of a project, read from one snapshot."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from itertools import chain
 from typing import Any
 
@@ -12,13 +12,18 @@ from . import class_labels, exports
 
 
 def chunks(
-    project: Project, name: str, extension: str, filters: exports.Filters
+    project: Project,
+    name: str,
+    extension: str,
+    filters: exports.Filters,
+    through: Callable[[exports.Table], exports.Table] = lambda table: table,
 ) -> Generator[bytes, None, None]:
     """Yield the named table as a file in one of the formats of `WRITERS`."""
 
     def write(found: Project) -> Iterator[bytes]:
-        table, classes = exports.table(found, name, extension, filters), dict[str, list[str]]()
-        if extension == "parquet":
+        table = through(exports.table(found, name, extension, filters))
+        classes: dict[str, list[str]] = {}
+        if extension == "parquet" and not filters.depth:  # Branches are not among the classes.
             table, classes = class_labels.applied(found, name, table)
         return writer(extension, classes)(*table)
 

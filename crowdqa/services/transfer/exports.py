@@ -27,7 +27,7 @@ from ..errors import InvalidError
 from ..ledger import money
 from ..people import visit_records
 from ..tasks import marked_content, media
-from ..tasks.filters.terms import CONSENSUS, Path
+from ..tasks.filters.terms import CONSENSUS, Path, Term, Test
 from ..tasks.task_filter import EVERY_TASK, TaskFilter
 from . import answer_columns
 
@@ -44,6 +44,8 @@ class Filters:
     files_at: str | None = None
     # Whether several questions' answers go in one object, and not in a column or group for each.
     nested: bool = False
+    # If this is set, the consensus is rolled up to this depth of each question's tree.
+    depth: int | None = None
 
     def given(self) -> list[str]:
         """Return the names of the options that are set, as the API spells them."""
@@ -52,6 +54,7 @@ class Filters:
             "changed_since": self.changed_since,
             "filter": self.tasks,
             "content": self.files_at is not None,
+            "depth": self.depth is not None,
         }
         return [name for name, value in is_set.items() if value]
 
@@ -70,6 +73,31 @@ def consensus_records(
     project: Project, filters: Filters, *, after: int = 0, limit: int = PAGE, answers: bool = True
 ) -> list[tuple[int, dict[str, Any]]]:
     """Return one page of results, each with the position that the next page starts after."""
+    results.check_depth(project.form, filters.depth)
+    if not filters.depth:
+        return _records(project, filters, after, limit, answers=answers)
+    # Only the choices' own confidence is stored, so the database can't test the rolled-up one.
+    terms = filters.tasks.terms
+    least = [one for one in terms if one.subject.name == "confidence" and one.test is Test.MIN]
+    loose = tuple(replace(one, values=("0",)) if one in least else one for one in terms)
+    filters = replace(filters, tasks=replace(filters.tasks, terms=loose))
+    found: list[tuple[int, dict[str, Any]]] = []
+    while len(found) < limit and (page := _records(project, filters, after, max(limit, PAGE))):
+        after = page[-1][0]
+        found += [row for row in page if all(_is_sure(project, row[1], term) for term in least)]
+    return found[:limit]
+
+
+def _is_sure(project: Project, record: dict[str, Any], term: Term) -> bool:
+    """Return whether a task's results reach a filter's minimum confidence."""
+    questions = [term.question] if term.question else project.form.asked
+    stated = (record["answers"][question.name]["confidence"] for question in questions)
+    return all(one is None or one >= min(map(float, term.values)) for one in stated)
+
+
+def _records(
+    project: Project, filters: Filters, after: int, limit: int, *, answers: bool = True
+) -> list[tuple[int, dict[str, Any]]]:
     rows = Consensus.objects.filter(project=project, pk__gt=after, task__id__gt=after)
     rows = rows.filter(filters.of_tasks(project, CONSENSUS))
     if filters.changed_since:
@@ -82,7 +110,8 @@ def consensus_records(
     has_text_model = any(question.has_text_model for question in form)
     notes = results.text_notes([row["pk"] for row in page]) if has_text_model else {}
     records = []
-    for row, found in zip(page, results.of_rows(project, page), strict=True):
+    for row, stored in zip(page, results.of_rows(project, page), strict=True):
+        found = [result.rolled_up(filters.depth) for result in stored] if filters.depth else stored
         record = _shorthand(row, found, notes) | _content(row, filters.files_at)
         if answers:
             record["answers"] = {
@@ -376,7 +405,7 @@ TABLES: dict[str, Callable[[Project, Filters], Table]] = {
 _OF_TASKS = ("closed_only", "changed_since", "filter")
 # The options that each table applies. A table that is not listed takes none.
 _OPTIONS: dict[str, tuple[str, ...]] = {
-    "consensus": (*_OF_TASKS, "content"),
+    "consensus": (*_OF_TASKS, "content", "depth"),
     "labels": _OF_TASKS,
     "predictions": _OF_TASKS,
     "flags": _OF_TASKS,
@@ -398,6 +427,7 @@ def check(project: Project, name: str, filters: Filters) -> None:
                 f"{what} can't be applied to the table {name!r}. "
                 f"Leave it out, or export one of these: {', '.join(takers)}.",
             )
+    results.check_depth(project.form, filters.depth)
 
 
 def table(project: Project, name: str, extension: str, filters: Filters) -> Table:

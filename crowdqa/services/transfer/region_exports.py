@@ -60,6 +60,8 @@ def plan(
 ) -> Export:
     """Return the export of one question in the named format, or raise InvalidError."""
     chosen = REGION_FORMATS[name]
+    if filters.depth:
+        raise InvalidError("depth", f"{chosen.caption} can't be rolled up.")
     with checking("question"):
         among = [project.form.named(asked)] if asked else project.form.questions
     if not (fitting := [question for question in among if question.kind in chosen.kinds]):

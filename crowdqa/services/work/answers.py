@@ -17,7 +17,7 @@ from ...db.bulk import insert
 from ...db.lookups import adapted
 from ...db.transactions import writing, writing_at_once
 from ...kinds import Cells, cells_as_json
-from ...models import Assignment, FormerLabel, Label
+from ...models import Assignment, Comment, FormerLabel, Label
 from ..aptitude import sittings
 from ..errors import ConflictError, InvalidError
 from ..forms import choices, guidelines
@@ -177,6 +177,7 @@ def _store_with_ledger_lock(one: Submission) -> Cells:
         moderation.check_not_erased(assignment.worker_id)
         if old != kept:
             eligibility.check(assignment, Act.CHANGE)
+            _check_not_told(assignment)
             label.update(
                 answers=cells_as_json(kept),
                 guidelines=_version(one),
@@ -196,6 +197,13 @@ def _check_was_shown(one: Submission, old: Cells, new: Cells) -> None:
     if any(cell not in (new.get(pk), shown.get(pk)) for pk, cell in old.items()):
         problem = _("You have already answered this task elsewhere, with “%s”. That answer stands.")
         raise ConflictError(problem % task.form.describe(old, swapped=one.swapped))
+
+
+def _check_not_told(assignment: Assignment) -> None:
+    """Refuse to change an answer once a comment may have given the task's gold away."""
+    told = Comment.objects.filter(task=assignment.task_id, worker=assignment.worker_id)
+    if told.filter(task__gold_count__gt=0).exists():
+        raise ConflictError(_("You have had a comment on this answer, so it can't be changed."))
 
 
 def _shown_at(assignment: Assignment) -> datetime:
@@ -278,6 +286,8 @@ def _answered_late(one: Submission) -> bool:
     if row.filter(state=State.LEASED).update(state=State.ANSWERED):
         return True
     eligibility.check(assignment, Act.ANSWER_LATE)
+    if not row.filter(stored.worker.may_have("task__consensus__")).exists():
+        raise ConflictError(_("The task is no longer assigned to you, so this was not stored."))
     if (one.ends_leases or stored.state == State.SKIPPED) and leases.capped(stored.worker):
         # The task that the worker holds may have the last place.
         caps.take_back(worker=stored.worker)

@@ -146,6 +146,7 @@ def skipped(worker: Worker) -> QuerySet[Assignment]:
     wanted = Q(task__consensus__closed__in=["", Consensus.Closed.EXHAUSTED])
     wanted &= Q(task__gold_count__lte=F("task__consensus__gold_count"))
     flagged = worker.flags.filter(resolved=False).values("task")
+    wanted &= worker.may_have("task__consensus__")
     return worker.assignments.filter(wanted, state=State.SKIPPED).exclude(task__in=flagged)
 
 

@@ -56,4 +56,4 @@ def _unseen(worker: Worker, most: int) -> list[tuple[int, str]]:
     rows = project.tasks.filter(gold.hidden(project))
     # The task may once have been a practice task, whose answer the worker was told.
     told = PracticeAnswer.objects.filter(task=OuterRef("pk"), worker=worker.pk)
-    return list(seen.not_by(worker.pk, rows.filter(~Exists(told))).values_list("pk", "key")[:most])
+    return list(seen.not_by(worker, rows.filter(~Exists(told))).values_list("pk", "key")[:most])

@@ -131,7 +131,7 @@ def _with_room(worker: Worker, offers: Sequence[routing.Offer], most: int) -> li
     }
     if full := next((cap for cap, places in room.items() if places <= 0), None):
         raise caps.FullError(full)
-    now = seen.unseen_among(worker.pk, [offer.task_id for offer in offers])
+    now = seen.unseen_among(worker, [offer.task_id for offer in offers])
     free = [
         offer
         for offer in offers

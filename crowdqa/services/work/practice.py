@@ -32,7 +32,7 @@ def next_task(worker: Worker) -> Task | None:
         return None
     tried_at = worker.practice_answers.filter(task=OuterRef("pk")).values("answered_at")
     # Someone who met it as hidden gold could go back and change their label.
-    unmet = seen.not_by(worker.pk, tasks_of(worker.project))
+    unmet = seen.not_by(worker, tasks_of(worker.project))
     rows = unmet.annotate(tried_at=Subquery(tried_at))
     for task in rows.order_by("pk")[:BEFORE_WORK]:
         if vars(task)["tried_at"] is None:

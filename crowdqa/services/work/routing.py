@@ -17,6 +17,7 @@ from inference.routing.policy import NEEDIEST, RIVALS, SUREST
 from ...db import queries
 from ...db.lookups import OneOf, unindexed
 from ...models import Consensus, Project, Task, Worker
+from ...models.worker import in_audiences
 from ..ledger import caps, seen
 from ..routing import label_values, model_order, stored_model
 from ..tasks import gold
@@ -57,7 +58,7 @@ def offers(
     before it. A batch gets only the tasks that are sure to need its label.
     """
     project, size = worker.project, max(NEEDIEST, _CHOICE * count)
-    who = (project.pk, project.max_labels, worker.pk)
+    who = (project.pk, project.max_labels, worker)
 
     def allowed() -> Q:
         return _is_free(needed_in_batches(project)) if count > 1 else Q()
@@ -108,15 +109,16 @@ def needed_in_batches(project: Project) -> int:
 
 
 def has_seen_all(worker: Worker) -> bool:
-    """Return whether the worker has answered or skipped every open task."""
+    """Return whether the worker has answered or skipped every open task that they may have."""
     still_open = Consensus.objects.filter(project=worker.project_id, closed="")
-    return not _unseen_rows(still_open, worker.pk, 0, order=stored_model.BY_PRIORITY, limit=1)
+    return not _unseen_rows(still_open, worker, 0, order=stored_model.BY_PRIORITY, limit=1)
 
 
 def count_waiting(worker: Worker, most: int) -> int:
     """Count the open tasks that the worker could still be given, up to `most`."""
     rows = _open_tasks(worker.project_id, worker.project.max_labels)
-    return _unseen_rows(rows, worker.pk, 0, order=stored_model.BY_PRIORITY, limit=most).count()
+    waiting = rows.filter(_unseen_by(worker), worker.may_have())
+    return waiting.order_by(stored_model.BY_PRIORITY, "-need")[:most].count()
 
 
 def free_tasks(project_id: int, max_labels: int, needed: int = 0) -> QuerySet[Consensus]:
@@ -143,7 +145,7 @@ def _with_room(max_labels: int) -> QuerySet[Consensus]:
 def _free(
     project_id: int,
     max_labels: int,
-    worker_id: int,
+    worker: Worker,
     needed: int,
     ready: Q,
     priority: int,
@@ -153,11 +155,14 @@ def _free(
 ) -> Iterable[Any]:
     if ready or order == stored_model.BY_PRIORITY:
         rows = free_tasks(project_id, max_labels, needed).filter(ready)
-        return _unseen_rows(rows, worker_id, priority, order=order, limit=limit)
+        return _unseen_rows(rows, worker, priority, order=order, limit=limit)
+    name = "neediest" if order.startswith("-") else "surest"
     found = queries.rows(
-        "neediest" if order.startswith("-") else "surest",
+        name if worker.audiences is None else f"{name}_assigned",
         project=project_id,
-        worker=worker_id,
+        worker=worker.pk,
+        audiences=[pk for pk in worker.open_to if pk] or [0],
+        most_others=limit if 0 in worker.open_to else 0,
         max_labels=max_labels,
         needed=needed,
         priority=priority,
@@ -169,38 +174,54 @@ def _free(
 def _untried(
     project_id: int,
     max_labels: int,
-    worker_id: int,
+    worker: Worker,
     tried: list[int],
     ready: Q,
     priority: int,
     **ranking: Any,
-) -> QuerySet:
+) -> list[Any]:
     rows = _open_tasks(project_id, max_labels).filter(ready).exclude(OneOf(F("task"), tried))
-    return _unseen_rows(rows, worker_id, priority, **ranking)
+    return _unseen_rows(rows, worker, priority, **ranking)
 
 
 def _named(
     project_id: int,
     max_labels: int,
-    worker_id: int,
+    worker: Worker,
     keys: list[str],
     allowed: Q,
     priority: int,
     **ranking: Any,
-) -> QuerySet:
+) -> list[Any]:
     # Only the tasks' side can use an index, so that each consensus is found by its id.
     # PostgreSQL would take "= 0" to hold for almost no rows, and start from those.
     named, is_open = OneOf(F("task__key"), keys), LessThan(Length("closed"), 1)
     rows = _with_room(max_labels).filter(named, is_open, allowed, task__project=project_id)
-    return _unseen_rows(rows, worker_id, priority, **ranking)
+    return _unseen_rows(rows, worker, priority, **ranking)
 
 
 def _unseen_rows(
-    rows: QuerySet[Consensus], worker_id: int, priority: int, **ranking: Any
-) -> QuerySet:
+    rows: QuerySet[Consensus], worker: Worker, priority: int, **ranking: Any
+) -> list[Any]:
+    return assigned_first(rows.filter(_unseen_by(worker)), worker.open_to, priority, **ranking)
+
+
+def _unseen_by(worker: Worker) -> Q:
     # Labels are looked up by task, since an open task has few and a worker may have very many.
-    unseen = seen.never(Exact(unindexed("worker"), worker_id), Q(task=OuterRef("task")))
-    return stored_model.shortlist_rows(rows.filter(unseen), priority, **ranking)
+    return seen.never(Exact(unindexed("worker"), worker.pk), Q(task=OuterRef("task")))
+
+
+def assigned_first(
+    rows: QuerySet[Consensus], audiences: list[int], priority: int, *, order: str, limit: int
+) -> list[Any]:
+    """Read a shortlist for these audiences. Unassigned tasks fill only the room that is left."""
+    parts = [[pk for pk in audiences if pk], [0] if 0 in audiences else []]
+    found: list[Any] = []
+    for part in filter(None, [audiences] if order == stored_model.BY_PRIORITY else parts):
+        if room := limit - len(found):
+            own = rows.filter(in_audiences(part))
+            found += stored_model.shortlist_rows(own, priority, order=order, limit=room)
+    return found
 
 
 def shortlist(
@@ -220,9 +241,7 @@ def shortlist(
 
 def _upcoming(worker: Worker, priority: int, *, is_seen: bool) -> Iterator[Offer]:
     """Yield the task that was sent ahead, if it is still wanted and no others now go first."""
-    for pk, task in seen.unseen_among(
-        worker.pk, [worker.upcoming] if worker.upcoming else []
-    ).items():
+    for pk, task in seen.unseen_among(worker, [worker.upcoming] if worker.upcoming else []).items():
         if (task.is_open and (is_seen or task.priority >= priority)) or Task.objects.filter(
             gold.hidden(worker.project), pk=pk
         ).exists():
@@ -231,9 +250,12 @@ def _upcoming(worker: Worker, priority: int, *, is_seen: bool) -> Iterator[Offer
 
 def is_outbid(*, worker: Worker, offer: Offer) -> bool:
     project = worker.project
-    if not project.selectivity:
+    # Better workers may not be allowed the tasks that this one is assigned.
+    if not project.selectivity or worker.audiences is not None:
         return False
-    rivals = active_workers(project).exclude(pk=worker.pk).filter(offer__gt=0)
+    rivals = (
+        active_workers(project).exclude(pk=worker.pk).filter(offer__gt=0, audiences__isnull=True)
+    )
     others = np.array(rivals.values_list("offer", flat=True)[:RIVALS])
     return stored_model.policy(project).turns_away(offer.value, others)
 
@@ -262,7 +284,7 @@ def _queued(worker: Worker, priority: int) -> Iterator[Offer]:
         left = queue.entries[max(worker.spent - queue.spent, 0) :]
         # The head nearly always serves, and one task is far quicker to look up than several.
         for entries in (left[:1], left[1:]):
-            now = seen.unseen_among(worker.pk, [entry[0] for entry in entries])
+            now = seen.unseen_among(worker, [entry[0] for entry in entries])
             for task_id, taken, value in entries:
                 # A label or a lease since then has changed what the task needs.
                 if now.get(task_id) == (taken, priority, True):
@@ -272,6 +294,7 @@ def _queued(worker: Worker, priority: int) -> Iterator[Offer]:
 def _scored(worker: Worker, tasks: list[stored_model.ShortlistedTask]) -> Iterator[Offer]:
     if tasks:
         values = label_values.of(worker.project, [worker.pk], tasks)[0]
-        for row in np.argsort(-values).tolist():
+        is_unassigned = [not task.audience for task in tasks]
+        for row in np.lexsort((-values, is_unassigned)).tolist():
             task = tasks[row]
             yield Offer(task.task_id, float(values[row]), task.taken, task.priority)

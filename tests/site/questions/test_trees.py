@@ -8,7 +8,8 @@ from crowdqa.services.results import of_task
 from crowdqa.services.review import checking
 from crowdqa.services.samples import drawing
 from crowdqa.services.tasks.task_filter import EVERY_TASK
-from tests.site.helpers import add_labels, fresh, joined, new_project, run_jobs
+from tests.site.helpers import add_labels, content, fresh, joined, new_project, page, run_jobs
+from tests.site.import_page import ImportPage
 from tests.site.services.samples.checkers import waiting
 
 TREE = ["Billing / Refund", "Billing / Invoice", "Billing / Card / Lost", "Delivery", "Other"]
@@ -55,6 +56,13 @@ def test_a_branch_is_described_and_renamed_like_a_choice(api, owner):
     assert "Billing<small>About &lt;money&gt;</small>" in shown
     assert "<i>Billing / Card / </i>Lost" in shown
 
+    now = api.patch("/projects/p", {"rename_choices": {"Billing": "Money"}}).json()
+    assert now["choices"] == [choice.replace("Billing", "Money") for choice in TREE]
+    assert list(now["choice_descriptions"]) == ["Money", "Money / Refund", "Money / Card"]
+    assert project.labels.get().cells == {0: "Money / Card / Lost"}
+    stray = api.patch("/projects/p", {"choice_descriptions": {"Billing": "Gone"}})
+    assert stray.status_code == 422
+
 
 @pytest.fixture
 def split(owner):
@@ -71,6 +79,36 @@ def split(owner):
     return fresh(project)
 
 
+def test_results_are_rolled_up_wherever_they_leave(api, staff, split):
+    def results(query):
+        return {r["task"]: r for r in api.get(f"/projects/p/consensus?{query}").json()["results"]}
+
+    own, top = results("")["0"], results("depth=1")["0"]
+    billing = sum(share for name, share in own["posterior"].items() if name.startswith("Billing"))
+    assert top["posterior"]["Billing"] == pytest.approx(billing, abs=1e-5)
+    assert (
+        top["answers"]["label"]["label"]
+        == top["label"]
+        == max(top["posterior"], key=top["posterior"].get)
+    )
+    api.post("/projects/p/tasks", [{"id": "40", "text": "Which kind?"}])
+    add_labels(split, [("40", f"w{w}", TREE[w % 3]) for w in range(5)])
+    run_jobs(split)
+    rolled = results("depth=1")
+    least = f"min_confidence={rolled['40']['confidence']}"
+    assert ("40" in results(least), "40" in results(f"{least}&depth=1")) == (False, True)
+    middle = sorted(row["confidence"] for row in rolled.values())[20]
+    least = f"min_confidence={middle}"
+    sure = [key for key, row in rolled.items() if row["confidence"] >= middle]
+    assert "0" not in sure
+    assert list(results(f"{least}&depth=1")) == sure
+    assert list(results(f"{least}&depth=1&limit=2")) == sure[:2]
+    table = content(page(staff, split, "export/?table=consensus&format=csv&depth=1")).decode()
+    assert ("40,Billing," in table, "Refund" in table) == (True, False)
+    assert api.get("/projects/p/labels.csv?depth=1").status_code == 422
+    assert "to the top of the tree" in page(staff, split, "shares/?depth=1").text
+
+
 def test_shares_of_a_branch_rest_on_checks(api, owner, split):
     def billing():
         rows = api.get("/projects/p/shares?depth=1").json()
@@ -85,3 +123,11 @@ def test_shares_of_a_branch_rest_on_checks(api, owner, split):
     run_jobs(split)
     rolled = of_task(split.tasks.get(key="2"))[0].rolled_up(1)
     assert (rolled.label, rolled.confidence) == ("Billing", 1)
+
+
+def test_a_taxonomy_from_label_studio_arrives_as_a_tree(staff, owner, shared_data):
+    export = (shared_data.parent / "label-studio" / "taxonomy.json").read_bytes()
+    project = new_project(requester=owner, size=0, choices=[])
+    ImportPage(staff, project, export, "taxonomy.json").submit()
+    topic = fresh(project).form.main
+    assert (topic.levels, topic.rolled_up(1).allowed) == (3, ["Business", "Food"])

@@ -153,7 +153,7 @@ def _labelled(scope: Scope, term: Term) -> Q:
     return scope.has(_labels(scope)) if is_first and not is_implied else Q()
 
 
-def _worker(project: Project, term: Term, name: str) -> str:
+def present_name(project: Project, term: Term, name: str) -> str:
     """Return a worker's name, which is another's if they have been merged."""
     if project.workers.filter(name=name).exists():
         return name
@@ -231,7 +231,7 @@ NAMING_CHOICES = (RESULT, SAID, PREDICTED, GOLD)
 SUBJECTS = (
     RESULT,
     SAID,
-    Subject("worker", "Worker", EQUALITY, _by_worker, _worker, suggest=_workers),
+    Subject("worker", "Worker", EQUALITY, _by_worker, present_name, suggest=_workers),
     Subject("labelled", "Labelled", (Test.IS, *BOUNDS), _labelled, input="date"),
     PREDICTED,
     Subject("model", "Model", EQUALITY, _by_model, _model, suggest=_models, is_offered=has_models),

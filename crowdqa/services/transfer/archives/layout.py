@@ -7,11 +7,15 @@ from django.db.models import Model, Q, QuerySet
 from ....db.lookups import unindexed
 from ....models import (
     Alias,
+    AllocatedTask,
+    Allocation,
+    Assignee,
     Assignment,
     Batch,
     Call,
     Certification,
     ClassLabel,
+    Comment,
     Decision,
     DeletedPair,
     Estimate,
@@ -180,6 +184,20 @@ ENTRIES = {
     ),
     "class_labels": Entry(ClassLabel, "project", ("column", "names"), optional=True),
     "aliases": Entry(Alias, "project", ("worker", "name")),
+    "allocations": Entry(
+        Allocation,
+        "project",
+        ("id", "by_filter", "filter", "view", "nothing_else", "created_at"),
+        optional=True,
+    ),
+    "assignees": Entry(Assignee, "allocation__project", ("allocation", "worker"), optional=True),
+    "allocated": Entry(AllocatedTask, "allocation__project", ("allocation", "task"), optional=True),
+    "comments": Entry(
+        Comment,
+        "project",
+        ("task", "worker", "about", "author", "text", "created_at", "read_at"),
+        optional=True,
+    ),
     "sources": Entry(
         Source,
         "project",

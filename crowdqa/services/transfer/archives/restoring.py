@@ -32,8 +32,9 @@ from ... import projects
 from ...errors import InvalidError
 from ...forms.wordings import Wording
 from ...ledger import caps, changes
+from ...people import comments
 from ...predictions import predictions, text_model
-from ...tasks import gold, origins, task_diffs, tasks
+from ...tasks import audiences, gold, origins, task_diffs, tasks
 from . import closed_tasks, layout
 from .older_formats import OlderArchive
 from .reading import Archive, Row
@@ -106,7 +107,10 @@ def _restore(archive: Archive, slug: str | None, requester: Any) -> Project:
         _ready_language_models(project)
         text_model.follow_form(project=project, stored=None, renames={})
         caps.recount(task_ids=added.ids.values())
+        comments.recount(project.workers.filter(pk__in=project.comments.values("worker")))
         changes.everything_changed(project_id=project.pk)
+    # Only now does the ledger list the columns that a filter may name.
+    audiences.follow_allocations(project=project, changed=project.allocations.all())
     return project
 
 

@@ -1,5 +1,6 @@
 """On a storage that has no paths, has errors of its own, and can go down."""
 
+import csv
 import io
 import json
 from zipfile import ZipFile
@@ -160,3 +161,24 @@ def test_a_task_is_deleted_in_an_outage_and_the_log_names_its_file(
         selections.delete(tasks=project.tasks.all())
     assert not project.tasks.exists()
     assert task.file.name in caplog.text
+
+
+def test_an_export_brings_its_files_and_names_lost_ones(
+    api, staff, project, task, remote, tmp_path
+):
+    for key in ("dog", "left out"):
+        file = SimpleUploadedFile("dog.png", picture(5))
+        staff.post(f"{ADMIN}/task/add/", {"project": project.pk, "key": key, "file": file})
+    sent = content(api.get("/projects/p/consensus.csv.zip?id=cat&id=dog"))
+    with ZipFile(io.BytesIO(sent)) as bundle:
+        rows = csv.DictReader(io.StringIO(bundle.read("consensus.csv").decode("utf-8-sig")))
+        assert [bundle.read(row["image"]) for row in rows] == [picture(), picture(5)]
+        assert len(bundle.namelist()) == 3
+
+    del remote.kept[task.file.name]
+    shown = staff.get(f"{ADMIN}/project/{project.pk}/export/?table=consensus&format=jsonl&files=on")
+    with ZipFile(io.BytesIO(content(shown))) as bundle:
+        assert "of task 'cat'" in bundle.read("lost_files.txt").decode()
+    with pytest.raises(CommandError, match="lacks 1 file"):
+        call_command("crowdqa_export", "p", "--files", "-o", tmp_path / "p.zip")
+    assert len(ZipFile(tmp_path / "p.zip").namelist()) == 4

@@ -156,10 +156,10 @@ def test_the_named_statements_agree_with_the_rules_that_they_repeat(owner):
     Assignment.objects.filter(pk=ask(project, "ann").pk).update(expires_at=timezone.now())
     assignments.expire(project_id=project.pk)
     ann = ask(project, "ann").worker
-    add_labels(project, [(seen.not_by(ann.pk, project.tasks.all())[0].key, "ann", "no")])
+    add_labels(project, [(seen.not_by(ann, project.tasks.all())[0].key, "ann", "no")])
     every = list(project.tasks.values_list("pk", flat=True))
-    unseen = {task.pk for task in seen.not_by(ann.pk, project.tasks.all())}
-    assert seen.unseen_among(ann.pk, every).keys() == unseen
+    unseen = {task.pk for task in seen.not_by(ann, project.tasks.all())}
+    assert seen.unseen_among(ann, every).keys() == unseen
     assert len(unseen) == 2
     assert (
         money.earnings(ann) == money.with_earnings(ann.alone()).values_list("bought", "owed").get()
