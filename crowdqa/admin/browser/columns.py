@@ -32,9 +32,10 @@ def of(project: Project, rows: Sequence[Row] = ()) -> list[Column]:
     has_content = not rows or any(row.task.text or row.picture or row.medium for row in rows)
     extras = project.ledger.extra_columns
     usual = sorted(extras, key=lambda name: name not in project.seen_columns)[:_USUAL_EXTRAS]
+    own = [Column(EXTRA + name, name, "text", _extra(name), name in usual) for name in extras]
     found = [
         Column("text", "Task", "task", lambda row: row, has_content),
-        *(Column(EXTRA + name, name, "text", _extra(name), name in usual) for name in extras),
+        *(column for column in own if column.title in project.seen_columns),
         *(column for question in form.inferred for column in _of_question(project, question)),
     ]
     if len(form) > 1 and form.inferred:
@@ -44,6 +45,7 @@ def of(project: Project, rows: Sequence[Row] = ()) -> list[Column]:
         found.append(Column("predictions", "Models", "predictions", lambda row: row, True, False))
     return [
         *found,
+        *(column for column in own if column.title not in project.seen_columns),
         Column("labels", "Labels", "number", lambda row: f"{row.consensus.labels:,}", not closes),
         Column("state", "State", "state", lambda row: row.state, closes),
         Column("priority", "Priority", "number", lambda row: str(row.task.priority)),

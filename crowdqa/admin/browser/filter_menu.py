@@ -57,7 +57,7 @@ def with_added(project: Project, tasks: TaskFilter, query: QueryDict) -> TaskFil
 
     A new bound takes the place of the old one. Any other value joins those that its name has.
     """
-    name, value = query.get("test", "") + query["add"], query.get("value", "")
+    name, value = query.get("test", "") + query.get("add", ""), query.get("value", "")
     term = blank_term(project, name)
     if term.subject.input == "share" and (number := as_number(value.removesuffix("%"))) is not None:
         value = f"{number / 100 if number > 1 or value.endswith('%') else number:.10g}"

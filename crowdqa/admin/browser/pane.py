@@ -44,7 +44,7 @@ def context(
     project = address.project
     path = reverse("admin:crowdqa_project_task", args=[project.pk, task.pk])
     found = deciding.context(task, refused, everything=True)
-    back = {frame.PROJECT_FILTER: project.pk, "list": address.query(open=task.pk)}
+    back = {frame.PROJECT_FILTER: str(project.pk), "list": address.query(open=task.pk)}
     panels = ((panel.template, panel.context(request, task)) for panel in PANELS)
     drawn = SampleItem.objects.filter(task=task, drawn=True, answered=False, sample__finished=False)
     drawn = drawn.filter(sample__superseded=False).exclude(sample__purpose=Sample.Purpose.MODELS)

@@ -122,7 +122,8 @@ def pairs_of(text: str) -> list[tuple[str, str]]:
 
 def text_of(pairs: Pairs) -> str:
     """Join names and values into a filter's text, always in the same order."""
-    return urlencode(sorted(set(pairs), key=lambda pair: (_without_test(pair[0]), pair)), safe=",")
+    in_order = sorted(set(pairs), key=lambda pair: (_without_test(pair[0]), pair))
+    return urlencode(in_order, safe=",")
 
 
 def _without_test(name: str) -> tuple[str, str, str]:

@@ -109,7 +109,8 @@ def _rows(part: Part) -> QuerySet:
 
 
 def _keyed(part: Part) -> QuerySet:
-    return _rows(part).annotate(**{f"key_{n}": key for n, key in enumerate(part.keys)})
+    keyed: QuerySet = _rows(part).annotate(**{f"key_{n}": key for n, key in enumerate(part.keys)})
+    return keyed
 
 
 class _Walk(NamedTuple):

@@ -56,7 +56,14 @@ if (byId("pane")) {
     loading = pane.ariaBusy = null;
   }
 
+  // The offer to undo goes once the user looks elsewhere, so that its key can't act unseen.
+  function visit(id) {
+    showToast();
+    open(id);
+  }
+
   function close() {
+    showToast();
     const link = currentRow()?.querySelector(".cq-open");
     loading?.abort();
     loading = pane.ariaBusy = null;
@@ -71,7 +78,7 @@ if (byId("pane")) {
     const from = currentRow() ?? document.activeElement.closest("#rows > [data-task]");
     const next = from ? rows[rows.indexOf(from) + by] : rows[0];
     const page = document.querySelector(`.cq-paging [rel=${by > 0 ? "next" : "prev"}]`);
-    if (next) return open(next.dataset.task);
+    if (next) return visit(next.dataset.task);
     if (page && turnsPage) location.assign(`${page.href}&open=${by > 0 ? "first" : "last"}`);
   }
 
@@ -123,7 +130,7 @@ if (byId("pane")) {
     if (event.target.matches("td.cq-tick")) tickOf(row).click();
     else if (step) move(Number(step.dataset.step));
     else if (event.target.closest("#pane [data-close]")) close();
-    else if (row && !isInTick && (event.target.closest("a") || getSelection().isCollapsed)) open(row.dataset.task);
+    else if (row && !isInTick && (event.target.closest("a") || getSelection().isCollapsed)) visit(row.dataset.task);
     else return;
     event.preventDefault();
   });
