@@ -4,9 +4,9 @@ The tables are filled by SQL, with made-up rows of the usual sizes, since only r
 """
 
 import os
-import re
 import time
-from contextlib import closing
+from collections.abc import Sequence
+from contextlib import closing, suppress
 from pathlib import Path
 from statistics import median
 
@@ -18,7 +18,7 @@ from .admin import logged_in
 from .report import table
 from .stack import running_site
 
-TASKS = int(os.environ.get("BROWSER_TASKS", "1000000"))
+TASKS, _REPEATS = 1_000_000, 3
 _CHOICES = ["billing", "delivery", "product", "account", "legal"]
 # Each filter is tried with a value that many tasks have, and with one that few or none have.
 FILTERS = {
@@ -35,7 +35,10 @@ FILTERS = {
     "date labelled": ("min_labelled=2026-01-01", "labelled=2026-06-01"),
     "a column's value": ("extra.lang=de", "extra.lang=is"),
     "a column's number": ("min_extra.score=50", "min_extra.score=99.99"),
-    "search": ("search=parcel", "search=zeppelin"),
+    "search, for a word": ("search=parcel", "search=zeppelin"),
+    "search, for a code": ("search=abc", "search=abc1"),
+    "having a result": ("not_result=", "result="),
+    "result, least sure first": ("result=billing&sort=confidence", "result=legal&sort=confidence"),
     "three conditions": (
         "result=billing&extra.lang=de&below_confidence=0.9",
         "result=legal&extra.lang=de&below_confidence=0.9",
@@ -91,7 +94,8 @@ def run(data: Path) -> None:
     with running_site() as site:
         fill(site)
         with logged_in(site) as client:
-            report(client)
+            assert site.postgres
+            report(client, [site.web.pid, site.postgres.process.pid])
 
 
 def fill(site: Site) -> None:
@@ -106,26 +110,38 @@ def fill(site: Site) -> None:
     site.sql("VACUUM ANALYZE")  # as it would soon do by itself
 
 
-def report(client: httpx.Client) -> None:
-    rows = [["none", _timed(client, ""), "", "", ""]]
+def report(client: httpx.Client, servers: Sequence[int]) -> None:
+    """Print each page's time, and in brackets the processor time that these processes took."""
+
+    def timed(query: str, rows: int = 50) -> str:
+        times, used = [], _processor_seconds(servers)
+        for _ in range(_REPEATS):
+            start = time.perf_counter()
+            page = client.get(f"project/1/tasks/?{query}").raise_for_status()
+            times.append(1000 * (time.perf_counter() - start))
+        used = 1000 * (_processor_seconds(servers) - used) / _REPEATS
+        if (shown := page.text.count("data-task=")) != rows:
+            raise RuntimeError(f"{query} shows {shown} tasks, and should show {rows}.")
+        return f"{median(times):.0f} ({used:.0f})"
+
+    def with_count(query: str) -> tuple[str, str]:
+        count = client.get(f"project/1/tasks/count/?{query}").raise_for_status().json()["count"]
+        return f"{count:,}", timed(query, min(count, 50))
+
+    timed("")  # The first request loads the templates.
+    rows = [["nothing", *with_count(""), "", ""]]
     for name, queries in FILTERS.items():
-        rows.append([name, *(cell for query in queries for cell in _measured(client, query))])
-    heading = f"{TASKS:,} tasks, filtered by"
-    table([heading, "a common value", "its tasks", "a rare value", "its tasks"], rows)
-    table(["sorted by", "time"], [[f"`{sort}`", _timed(client, f"sort={sort}")] for sort in SORTS])
+        rows.append([name, *(cell for query in queries for cell in with_count(query))])
+    table(["filtered by", "tasks", "ms", "tasks", "ms"], rows)
+    table(["sorted by", "ms"], [[f"`{sort}`", timed(f"sort={sort}")] for sort in SORTS])
 
 
-def _measured(client: httpx.Client, query: str) -> tuple[str, str]:
-    count = client.get(f"project/1/tasks/count/?{query}").raise_for_status().json()["count"]
-    return _timed(client, query, min(count, 50)), f"{count:,}"
-
-
-def _timed(client: httpx.Client, query: str, rows: int = 50) -> str:
-    times = []
-    for _ in range(3):
-        start = time.perf_counter()
-        page = client.get(f"project/1/tasks/?{query}").raise_for_status()
-        times.append(1000 * (time.perf_counter() - start))
-    if (shown := len(re.findall(r"data-task=", page.text))) != rows:
-        raise RuntimeError(f"{query} shows {shown} tasks, and should show {rows}.")
-    return f"{median(times):.0f} ms"
+def _processor_seconds(parents: Sequence[int]) -> float:
+    """Return the processor time of these processes and their children, living or ended."""
+    ticks = 0
+    for path in Path("/proc").glob("[0-9]*/stat"):
+        with suppress(OSError):
+            fields = path.read_text().rpartition(")")[2].split()
+            if int(path.parent.name) in parents or int(fields[1]) in parents:
+                ticks += sum(map(int, fields[11:15]))
+    return ticks / os.sysconf("SC_CLK_TCK")

@@ -44,25 +44,18 @@ class OneOf(Lookup):
 class JsonText(Func):
     """An expression for the text under one key of a JSON object.
 
-    Without a key, it gives all the object's texts, one to a line. Django's own lookup won't do,
-    because it treats a key of digits as an index into a list.
+    Django's own lookup won't do, because it treats a key of digits as an index into a list.
     """
 
     output_field = TextField()
 
-    def __init__(self, field: str, key: str | None = None) -> None:
+    def __init__(self, field: str, key: str) -> None:
         super().__init__(F(field))
         self.key = key
 
     def as_sql(self, compiler: Any, connection: Any, *args: Any, **kwargs: Any) -> tuple[str, Any]:
         column, values = compiler.compile(self.get_source_expressions()[0])
-        postgres = connection.vendor == "postgresql"
-        if self.key is None:
-            join, each = (
-                ("string_agg", "jsonb_each_text") if postgres else ("group_concat", "json_each")
-            )
-            return f"(SELECT {join}(value, '\n') FROM {each}({column}))", values
-        if postgres:
+        if connection.vendor == "postgresql":
             return f"({column} ->> %s::text)", [*values, self.key]
         if self.key.isdecimal():  # This is quicker, but a path can't spell every other key.
             return f"json_extract({column}, %s)", [*values, f'$."{self.key}"']
@@ -110,12 +103,33 @@ class Holds(Lookup):
 
     def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
         left, values = self.process_lhs(compiler, connection)
-        if connection.vendor != "postgresql" and not self.rhs.isascii():
-            # SQLite's LIKE knows the case of only these letters. Django gives it Python's REGEXP.
-            return f"{left} REGEXP %s", [*values, f"(?i){re.escape(self.rhs)}"]
-        pattern = "%" + re.sub(r"[\\%_]", r"\\\g<0>", self.rhs) + "%"
-        like = "ILIKE" if connection.vendor == "postgresql" else "LIKE"
-        return f"{left} {like} %s ESCAPE '\\'", [*values, pattern]
+        holds, pattern = _holds(left, self.rhs, connection)
+        return holds, [*values, *pattern]
+
+
+class AnyHolds(Holds):
+    """The condition that any of a JSON object's texts contains another, in any case."""
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
+        column, own = self.process_lhs(compiler, connection)
+        if connection.vendor != "postgresql":
+            holds, values = _holds("value", self.rhs, connection)
+            return f"EXISTS (SELECT 1 FROM json_each({column}) WHERE {holds})", [*own, *values]
+        # With a subquery, PostgreSQL could not share the work between processors.
+        quoted = json.dumps(self.rhs, ensure_ascii=False)
+        exact = f"{column} @? %s::jsonpath"
+        path = f'$.* ? (@ like_regex {quoted} flag "iq")'
+        # Looking at the JSON as one text is several times quicker, and rules out most rows.
+        rough, values = _holds(f"{column}::text", quoted[1:-1], connection)
+        return f"CASE WHEN {rough} THEN {exact} ELSE false END", [*own, *values, *own, path]
+
+
+def _holds(left: str, text: str, connection: Any) -> tuple[str, list[str]]:
+    if connection.vendor != "postgresql" and not text.isascii():
+        # SQLite's LIKE knows the case of no other letters. Django gives it Python's REGEXP.
+        return f"{left} REGEXP %s", [f"(?i){re.escape(text)}"]
+    like = "ILIKE" if connection.vendor == "postgresql" else "LIKE"
+    return f"{left} {like} %s ESCAPE '\\'", ["%" + re.sub(r"[\\%_]", r"\\\g<0>", text) + "%"]
 
 
 class AsNumber(Func):

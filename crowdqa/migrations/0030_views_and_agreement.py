@@ -24,6 +24,16 @@ class Migration(migrations.Migration):
             name="added_at",
             field=models.DateTimeField(editable=False, null=True),
         ),
+        migrations.AddIndex(
+            model_name="consensus",
+            index=models.Index(
+                models.F("project"),
+                models.F("confidence"),
+                models.F("task"),
+                condition=models.Q(("confidence__isnull", False)),
+                name="crowdqa_consensus_sure",
+            ),
+        ),
         migrations.AlterField(
             model_name="sample",
             name="purpose",

@@ -78,6 +78,14 @@ class Consensus(models.Model):
         indexes = [
             models.Index("project", "task", name="crowdqa_consensus_order"),
             models.Index("project", "closed", "labels", name="crowdqa_consensus_tally"),
+            # The data browser lists the least sure tasks by this.
+            models.Index(
+                "project",
+                "confidence",
+                "task",
+                name="crowdqa_consensus_sure",
+                condition=Q(confidence__isnull=False),
+            ),
             models.Index(
                 "project",
                 "review_reason",

@@ -94,7 +94,7 @@ def test_two_tabs_edit_the_questions_and_an_export_names_a_filter_it_cannot_appl
 
     embedded.wait_for_model(slug)
     open_tab(admin, "Tasks")
-    expect(admin.locator("td.cq-is-sure_result")).to_contain_text(["", "Sure", "", ""])
+    expect(admin.locator("td.cq-is-result")).to_contain_text(["", "Sure", "", ""])
     open_tab(admin, "Export")
     admin.get_by_label("Table").select_option("workers")
     admin.get_by_label("Minimum confidence").fill("0.9")

@@ -12,6 +12,7 @@ from ...services.errors import InvalidError
 from ...services.tasks.filters.answers import has_models
 from ...services.tasks.task_filter import EXTRA, about
 from ...templatetags.crowdqa import percent_down
+from . import cells
 from .rows import Row, plain
 
 _USUAL_EXTRAS, _MOST_COLUMNS = 3, 60
@@ -20,8 +21,8 @@ _USUAL_EXTRAS, _MOST_COLUMNS = 3, 60
 class Column(NamedTuple):
     name: str
     title: str
-    shape: str  # This tells browser/cell.html how to draw the value.
-    value: Callable[[Row], Any]
+    shape: str  # The stylesheet knows its cells by this.
+    cell: Callable[[Row], str]
     is_usual: bool = False  # Whether it is shown until the user chooses columns.
     is_sortable: bool = True
 
@@ -34,22 +35,27 @@ def of(project: Project, rows: Sequence[Row] = ()) -> list[Column]:
     usual = sorted(extras, key=lambda name: name not in project.seen_columns)[:_USUAL_EXTRAS]
     own = [Column(EXTRA + name, name, "text", _extra(name), name in usual) for name in extras]
     found = [
-        Column("text", "Task", "task", lambda row: row, has_content),
+        Column("text", "Task", "task", cells.task, has_content),
         *(column for column in own if column.title in project.seen_columns),
         *(column for question in form.inferred for column in _of_question(project, question)),
     ]
     if len(form) > 1 and form.inferred:
         found.append(Column("confidence", "Lowest confidence", "meter", _confidence))
-    found.append(Column("answers", "Who said what", "answers", lambda row: row, closes, False))
+    found.append(Column("answers", "Who said what", "answers", _answers, closes, False))
     if has_models(project):
-        found.append(Column("predictions", "Models", "predictions", lambda row: row, True, False))
+        found.append(Column("predictions", "Models", "predictions", _predictions, True, False))
     return [
         *found,
         *(column for column in own if column.title not in project.seen_columns),
         Column("labels", "Labels", "number", lambda row: f"{row.consensus.labels:,}", not closes),
-        Column("state", "State", "state", lambda row: row.state, closes),
+        Column("state", "State", "state", cells.state, closes),
         Column("priority", "Priority", "number", lambda row: str(row.task.priority)),
-        Column("import", "Import", "text", lambda row: row.excerpt(row.task.imported_from)),
+        Column(
+            "import",
+            "Import",
+            "text",
+            lambda row: cells.excerpt(row.excerpt(row.task.imported_from)),
+        ),
         Column("added", "Added", "number", _added),
     ]
 
@@ -66,13 +72,21 @@ def chosen(columns: Sequence[Column], names: Sequence[str], sort: str) -> list[C
     return [one for one in columns if one.is_usual or one.name == sort.removeprefix("-")]
 
 
-def _extra(name: str) -> Callable[[Row], Any]:
-    return lambda row: row.excerpt(plain(row.task.extra.get(name, "")))
+def _extra(name: str) -> Callable[[Row], str]:
+    return lambda row: cells.excerpt(row.excerpt(plain(row.task.extra.get(name, ""))))
 
 
-def _confidence(row: Row) -> float | None:
+def _answers(row: Row) -> str:
+    return cells.voices(row.answers, row.more_answers)
+
+
+def _predictions(row: Row) -> str:
+    return cells.voices(row.predictions)
+
+
+def _confidence(row: Row) -> str:
     known = (one.confidence for one in row.results.values() if one.confidence is not None)
-    return min(known, default=None)
+    return cells.meter(min(known, default=None))
 
 
 def _added(row: Row) -> str:
@@ -89,20 +103,21 @@ def _of_question(project: Project, question: Question) -> Iterator[Column]:
             return Column(name, title, *rest)
         return Column(about(name, question), f"{title} of {question.name}", *rest)
 
+    def result(row: Row) -> str:
+        return cells.result(row.results[pk], with_confidence=not is_alone)
+
+    def confidence(row: Row) -> str:
+        return cells.meter(row.results[pk].confidence)
+
     def agreement(row: Row) -> str:
-        estimate = row.results[pk].estimate
-        return percent_down(estimate.agreement) if estimate else ""
+        return percent_down(row.results[pk].agreement)
 
     def difficulty(row: Row) -> str:
-        estimate = row.results[pk].estimate
-        value = estimate.details.get("difficulty") if estimate else None
+        value = row.results[pk].difficulty
         return "" if value is None else f"{value:+.2f}"
 
-    shape, title = "result" if is_alone else "sure_result", "Key" if is_test else "Result"
-    result = column("result", title, shape, lambda row: row.results[pk], not question.retired)
-    yield result if is_alone else result._replace(title=question.name)
-    yield column(
-        "confidence", "Confidence", "meter", lambda row: row.results[pk].confidence, is_alone
-    )
+    first = column("result", "Key" if is_test else "Result", "result", result, not question.retired)
+    yield first if is_alone else first._replace(title=question.name)
+    yield column("confidence", "Confidence", "meter", confidence, is_alone)
     yield column("agreement", "Agreement", "number", agreement)
     yield column("difficulty", "Difficulty", "number", difficulty, is_test)

@@ -2,21 +2,27 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import PurePath
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from django.db.models import Prefetch
+from django.db.models import F, QuerySet, Window
+from django.db.models.functions import RowNumber
 from django.urls import reverse
 
-from ...kinds import Question
-from ...models import Consensus, Estimate, Gold, Label, Prediction, Project, Task
-from ...services.tasks import media
+from ...db.lookups import OneOf
+from ...kinds import Cells, Question, cells_from_json
+from ...models import Consensus, Estimate, Label, Prediction, Project, Task
+from ...services.tasks import gold, media
+from ...services.tasks.filters.progress import DIFFICULTY
 from ...web.rich_text import messages_of
 from ..pages import frame
 
 MOST_VOICES, _EXCERPT, _BEFORE_MATCH = 4, 220, 40
+_CLOSED_BECAUSE = dict(Consensus.Closed.choices)
 
 
 class Result(NamedTuple):
@@ -26,7 +32,8 @@ class Result(NamedTuple):
     text: str = ""
     confidence: float | None = None
     is_gold: bool = False
-    estimate: Estimate | None = None
+    agreement: float | None = None
+    difficulty: float | None = None
 
 
 class Voice(NamedTuple):
@@ -45,16 +52,22 @@ class Excerpt(NamedTuple):
     after: str = ""
 
 
+@dataclass
+class _Related:
+    """What other tables hold about one task."""
+
+    estimates: dict[int, dict[str, Any]] = field(default_factory=dict)  # by question
+    known: Mapping[int, gold.Known] = field(default_factory=dict)
+    # These have each worker's and each model's cells, by their names.
+    answers: dict[str, Cells] = field(default_factory=dict)
+    predictions: dict[str, Cells] = field(default_factory=dict)
+
+
 class Row:
-    def __init__(self, task: Task, searches: Sequence[str]) -> None:
-        self.task, self._searches, self._form = task, searches, task.form
+    def __init__(self, task: Task, related: _Related, searches: Sequence[str]) -> None:
+        self.task, self._related, self._searches, self._form = task, related, searches, task.form
         self.consensus = getattr(task, "consensus", None) or Consensus()
-        estimates = {row.question: row for row in vars(task)["found"]}
-        known = {row.question: row.cell for row in vars(task)["known"]}
-        self.results = {
-            question.id: _result(question, estimates.get(question.id), known.get(question.id))
-            for question in self._form.inferred
-        }
+        self.results = {one.id: _result(one, related) for one in self._form.inferred}
         subject = frame.subject(task)
         self.picture = subject.image
         if task.file.name and media.kind(task.file.name) == "image":
@@ -76,22 +89,18 @@ class Row:
 
     @property
     def answers(self) -> list[Voice]:
-        labels = vars(self.task)["voices"][:MOST_VOICES]
-        return [self._voice(label.worker.name, label.cells) for label in labels]
+        return [self._voice(*own) for own in islice(self._related.answers.items(), MOST_VOICES)]
 
     @property
     def more_answers(self) -> int:
-        is_cut = len(vars(self.task)["voices"]) > MOST_VOICES
+        is_cut = len(self._related.answers) > MOST_VOICES
         return max(self.consensus.labels - MOST_VOICES, 1) if is_cut else 0
 
     @property
     def predictions(self) -> list[Voice]:
-        cells: dict[str, dict[int, str]] = {}
-        for row in vars(self.task)["predicted"]:
-            cells.setdefault(row.source.name, {})[row.question] = row.cell
-        return [self._voice(*own) for own in list(cells.items())[:MOST_VOICES]]
+        return [self._voice(*own) for own in self._related.predictions.items()]
 
-    def _voice(self, name: str, cells: dict[int, str]) -> Voice:
+    def _voice(self, name: str, cells: Cells) -> Voice:
         differs = any(
             not self._form.by_id[pk].agrees(cell, self.results[pk].cell)
             for pk, cell in cells.items()
@@ -109,16 +118,17 @@ class Row:
             return "Gold", "Its answer is known"
         if not self.consensus.closed:
             return "Open", "It still needs labels"
-        return "Closed", self.consensus.get_closed_display()
+        return "Closed", _CLOSED_BECAUSE[self.consensus.closed]
 
 
-def _result(question: Question, estimate: Estimate | None, gold: str | None) -> Result:
-    if gold:
-        return Result(gold, question.describe(gold), 1.0, True, estimate)
-    if not (estimate and estimate.label) or estimate.basis == Consensus.Basis.GOLD:
-        return Result(estimate=estimate)
-    cell = estimate.label
-    return Result(cell, question.describe(cell), estimate.confidence, False, estimate)
+def _result(question: Question, related: _Related) -> Result:
+    estimate, known = related.estimates.get(question.id, {}), related.known.get(question.id)
+    figures = estimate.get("agreement"), estimate.get("difficulty")
+    if known:
+        return Result(known.cell, question.describe(known.cell)[:_EXCERPT], 1.0, True, *figures)
+    if not (cell := estimate.get("label")) or estimate["basis"] == Consensus.Basis.GOLD:
+        return Result("", "", None, False, *figures)
+    return Result(cell, question.describe(cell)[:_EXCERPT], estimate["confidence"], False, *figures)
 
 
 def plain(text: str) -> str:
@@ -131,14 +141,27 @@ def plain(text: str) -> str:
 
 def read(project: Project, task_ids: Sequence[int], searches: Sequence[str] = ()) -> list[Row]:
     """Return the rows of these tasks, in the order given."""
-    labels = Label.objects.counted().select_related("worker").order_by("pk")
-    predictions = Prediction.objects.counted().select_related("source").order_by("source", "pk")
-    related = (
-        Prefetch("estimates", Estimate.objects.filter(applies=True).defer("state"), "found"),
-        Prefetch("gold", Gold.objects.all(), "known"),
-        Prefetch("labels", labels[: MOST_VOICES + 1], "voices"),
-        Prefetch("predictions", predictions.defer("probabilities", "notes"), "predicted"),
+    tasks = project.tasks.select_related("consensus").defer("consensus__beliefs").in_bulk(task_ids)
+    related = _related(list(task_ids))
+    return [Row(tasks[pk], related[pk], searches) for pk in task_ids if pk in tasks]
+
+
+def _related(task_ids: list[int]) -> dict[int, _Related]:
+    known, among = gold.of_tasks(task_ids), OneOf(F("task"), task_ids)
+    found = {pk: _Related(known=known[pk]) for pk in task_ids}
+    estimates: QuerySet = Estimate.objects.filter(among, applies=True).annotate(
+        difficulty=DIFFICULTY
     )
-    tasks = project.tasks.select_related("consensus").defer("consensus__beliefs")
-    found = tasks.prefetch_related(*related).in_bulk(task_ids)
-    return [Row(found[pk], searches) for pk in task_ids if pk in found]
+    figures = ("label", "confidence", "basis", "agreement", "difficulty")
+    for row in estimates.values("task", "question", *figures):
+        found[row["task"]].estimates[row["question"]] = row
+    # A task with gold may have a label from every worker.
+    labels = Label.objects.counted().annotate(turn=Window(RowNumber(), F("task"), order_by="pk"))
+    first = labels.filter(among, turn__lte=MOST_VOICES + 1).order_by("pk")
+    for task, worker, answers in first.values_list("task", "worker__name", "answers"):
+        found[task].answers[worker] = cells_from_json(answers)
+    predictions = Prediction.objects.counted().filter(among).order_by("source")
+    fields = ("task", "source__name", "question", "cell")
+    for task, model, question, cell in predictions.values_list(*fields):
+        found[task].predictions.setdefault(model, {})[question] = cell
+    return found

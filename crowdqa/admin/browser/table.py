@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from django.utils.html import format_html_join
+
 from ...services.tasks.filters.terms import Test
-from . import columns, rows
+from . import cells, columns, rows
 from .address import Address
 
 
@@ -27,19 +29,29 @@ def context(address: Address, task_ids: Sequence[int]) -> dict[str, Any]:
     found = rows.read(address.project, task_ids, searches)
     every = columns.of(address.project, found)
     shown = columns.chosen(every, address.columns, address.sort)
-    link = address.url(open="")
+    link, is_grid = address.url(open=""), address.layout == "grid"
     return {
         "rows": [
-            (row, f"{link}{row.task.pk}", [(one.shape, one.value(row)) for one in shown])
+            (row, f"{link}{row.task.pk}", _results(row) if is_grid else _cells(row, shown))
             for row in found
         ],
         "columns": [(column, column in shown) for column in every],
         "headings": [
             _heading(address, column) for column in (columns.Column("id", "Id", "id", str), *shown)
         ],
-        "is_grid": address.layout == "grid",
+        "is_grid": is_grid,
         "has_pictures": any(row.picture for row in found),
     }
+
+
+def _cells(row: rows.Row, shown: Sequence[columns.Column]) -> str:
+    each = ((column.shape, column.cell(row)) for column in shown)
+    return format_html_join("", '<td class="cq-is-{}">{}</td>', each)
+
+
+def _results(row: rows.Row) -> str:
+    each = ([cells.result(one, with_confidence=True)] for one in row.results.values())
+    return format_html_join("", "{}", each)
 
 
 def _heading(address: Address, column: columns.Column) -> Heading:

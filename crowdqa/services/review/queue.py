@@ -25,7 +25,7 @@ def counts(project: Project) -> dict[str, int]:
 def waiting(project: Project, reason: str = "") -> QuerySet[Consensus]:
     """Return all the tasks in the queue, or those that are there for one reason."""
     reasons = [reason] if reason else REASONS
-    return project.consensuses.filter(pk__in=referrals.task_ids(project, reasons))
+    return project.consensuses.filter(referrals.waiting(project, reasons))
 
 
 def take_next(project: Project, user: Any, reason: str = "", *, skipped: int = 0) -> Task | None:

@@ -6,11 +6,10 @@ from django.db.models.functions import Coalesce
 from ...db.lookups import JsonText
 
 
-def value_of(column: str | None, prefix: str = "") -> Coalesce:
+def value_of(column: str, prefix: str = "") -> Coalesce:
     """Return an expression for an extra column, which is empty where a task lacks it.
 
-    Without a column, it has all of them, one to a line. `prefix` leads from the query's table to
-    the task.
+    `prefix` leads from the query's table to the task.
     """
     text = JsonText(f"{prefix}extra", column)
     return Coalesce(text, Value(""), output_field=text.output_field)

@@ -1,9 +1,8 @@
 """Which tasks wait for a reviewer, and why."""
 
 from collections.abc import Collection
-from typing import Any
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from ...models import Consensus, Decision, Estimate, Gold, Project, ReviewRequest
 
@@ -18,13 +17,16 @@ REASONS = {
 
 def doubted(project: Project) -> QuerySet[Consensus]:
     """Return the tasks that the model doubts, and that nobody has decided."""
+    return project.consensuses.exclude(review_reason="").filter(_is_undecided("pk"))
+
+
+def _is_undecided(task: str) -> Exists:
     # The queue must move on at once, even if a job that began before the decision writes later.
     decided = Gold.objects.filter(
         task=OuterRef("task"), question=OuterRef("question"), source__in=Gold.DECIDED
     )
-    waiting = Estimate.objects.filter(~Exists(decided), task=OuterRef("pk"))
-    referred = project.consensuses.exclude(review_reason="")
-    return referred.filter(Exists(waiting.exclude(review_reason="")))
+    waiting = Estimate.objects.filter(~Exists(decided), task=OuterRef(task))
+    return Exists(waiting.exclude(review_reason=""))
 
 
 def requested(project: Project) -> QuerySet[ReviewRequest]:
@@ -33,13 +35,16 @@ def requested(project: Project) -> QuerySet[ReviewRequest]:
     return project.review_requests.filter(~Exists(since.exclude(choice="")))
 
 
-def task_ids(project: Project, reasons: Collection[str]) -> QuerySet[Any, Any]:
-    """Return a subquery for the tasks that wait for any of these reasons."""
-    parts: list[QuerySet[Any, Any]] = []
-    if REQUESTED in reasons:
-        parts.append(requested(project).values("task"))
-    if FLAGGED in reasons:
-        parts.append(project.flags.filter(resolved=False).values("task"))
-    if doubts := [reason for reason in reasons if reason in Consensus.ReviewReason.values]:
-        parts.append(doubted(project).filter(review_reason__in=doubts).values("task"))
-    return parts[0].union(*parts[1:]) if parts[1:] else parts[0]
+def waiting(project: Project, reasons: Collection[str], task: str = "pk", consensus: str = "") -> Q:
+    """Return the condition that a task waits for any of these reasons.
+
+    `task` is the field with its id, and `consensus` leads from the query's table to its Consensus.
+    """
+    raised: dict[str, QuerySet] = {
+        REQUESTED: requested(project),
+        FLAGGED: project.flags.filter(resolved=False),
+    }
+    parts = [Q(**{f"{task}__in": raised[one].values("task")}) for one in raised if one in reasons]
+    if doubts := [reason for reason in reasons if reason not in raised]:
+        parts.append(Q(**{f"{consensus}review_reason__in": doubts}) & Q(_is_undecided(task)))
+    return Q(*parts, _connector=Q.OR)

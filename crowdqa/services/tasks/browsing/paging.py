@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 
 from django.db import connection
 from django.db.models import F, Q, QuerySet
+from django.db.models.functions import Coalesce
 
-from ....db.lookups import is_storable, unindexed
+from ....db.lookups import OneOf, is_storable
 from ....db.planning import searching
 from ....models import Project
 from ...errors import InvalidError
@@ -21,6 +22,8 @@ from .orders import Order, Part
 SIZE = 50
 # In a project larger than this, a page is first looked for among the next so many tasks.
 NEARBY = 4000
+# These multiples of it are the further steps of a search.
+_FURTHER = (1, 10, 50)
 # The number of a part of the order, a task's values of that part's keys, and the task's id.
 _Place = tuple[Any, ...]
 
@@ -129,9 +132,10 @@ class _Walk(NamedTuple):
         for name, value in zip(names[::-1], (self.since or ())[::-1], strict=False):
             further = Q(**{f"{name}__{'lt' if self.is_descending else 'gt'}": value})
             beyond = further | (Q(**{name: value}) & beyond) if beyond else further
-        keys: list[Any] = list(map(F, names))
-        if not by_index:
-            keys[-1] = unindexed(names[-1])
+        if self.since and self.part.keys:  # It follows from the rest, but an index can start at it.
+            beyond &= Q(**{f"key_0__{'lte' if self.is_descending else 'gte'}": self.since[0]})
+        # An expression has no index.
+        keys = [F(name) if by_index else Coalesce(name, name) for name in names]
         ordering = (key.desc() if self.is_descending else key.asc() for key in keys)
         return _keyed(self.part).filter(condition, beyond).order_by(*ordering).values_list(*names)
 
@@ -139,19 +143,46 @@ class _Walk(NamedTuple):
 def _next(project: Project, tasks: TaskFilter, walk: _Walk, size: int) -> list[_Place]:
     """Return the next rows that the filter takes.
 
-    PostgreSQL would walk the tasks in order until it had enough, trying the filter on each. That is
-    quick if many pass, and takes seconds if few of a million do, which it can seldom foresee. So it
-    walks only the nearby tasks. If those don't fill the page, it sorts all that pass.
+    PostgreSQL would either walk the tasks in order, trying the filter on each, or find all that
+    pass and sort them. Of a million tasks, the first is quick only if many pass, and the second
+    only if few do, and it can seldom foresee which. So it first tries just the nearby tasks.
     """
-    part = walk.part
-    condition = tasks.condition(part.path)
+    condition = tasks.condition(walk.part.path)
     if connection.vendor != "postgresql" or project.ledger.tasks <= NEARBY:
         return list(walk.rows(condition)[:size])
-    if not part.keys:
-        every = walk._replace(part=Part(project.consensuses.all(), CONSENSUS))
-        if not (last := list(every.rows(Q())[NEARBY : NEARBY + 1])):
-            return list(walk.rows(condition)[:size])
-        near = Q(**{f"{part.path.id}__{'gt' if walk.is_descending else 'lt'}": last[0][0]})
-        if len(found := list(walk.rows(condition & near)[:size])) == size:
+    if not walk.part.keys:
+        return _next_as_added(project, tasks, walk, size)
+    if not tasks:
+        return list(walk.rows(condition)[:size])
+    unsorted = _Walk(_with_rows(project, tasks, Part(None)), None, is_descending=False)
+    first, _ = _nearby(project, unsorted, NEARBY)
+    if len(unsorted.rows(tasks.condition(unsorted.part.path) & first)[:size]) == size:
+        ids = [row[-1] for row in walk.rows(Q())[:NEARBY]]
+        among = Q(OneOf(F(walk.part.path.id), ids))
+        if len(found := list(walk.rows(condition & among, by_index=False)[:size])) == size:
             return found
     return list(walk.rows(condition, by_index=False)[:size])
+
+
+def _next_as_added(project: Project, tasks: TaskFilter, walk: _Walk, size: int) -> list[_Place]:
+    condition, found = tasks.condition(walk.part.path), list[_Place]()
+    # A filter on content needs no other table, so it can afford to walk further.
+    for times in _FURTHER if tasks and tasks.is_of_content else _FURTHER[:1]:
+        near, last = _nearby(project, walk, times * NEARBY)
+        found += walk.rows(condition & near)[: size - len(found)]
+        if len(found) == size or last is None:
+            return found
+        walk = walk._replace(since=last)
+    return [*found, *walk.rows(condition, by_index=False)[: size - len(found)]]
+
+
+def _nearby(project: Project, walk: _Walk, count: int) -> tuple[Q, _Place | None]:
+    """Return the condition that a row is among the next so many tasks, and where those end.
+
+    The walk must be in the order that the tasks were added.
+    """
+    every = walk._replace(part=Part(project.consensuses.all(), CONSENSUS))
+    if not (last := list(every.rows(Q())[count - 1 : count])):
+        return Q(), None
+    side = "gte" if walk.is_descending else "lte"
+    return Q(**{f"{walk.part.path.id}__{side}": last[0][0]}), last[0]

@@ -4,12 +4,11 @@ import re
 from collections import Counter
 from typing import Any
 
-from django.db import connection
-from django.db.models import F, Q, TextField
-from django.db.models.functions import Cast, Left
+from django.db.models import F, Q
+from django.db.models.functions import Left
 from django.db.models.lookups import GreaterThan, In
 
-from ....db.lookups import AsNumber, Holds
+from ....db.lookups import AnyHolds, AsNumber, Holds
 from ....models import Project
 from .. import extra_columns, origins
 from .terms import (
@@ -29,17 +28,13 @@ from .terms import (
 # A column's commonest values are counted among this many of the latest tasks.
 _SAMPLED, _SUGGESTED, _LONGEST_SUGGESTED = 5000, 50, 100
 _DAY = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
-_ESCAPED_IN_JSON = re.compile(r'["\\\x00-\x1f]')
 
 
 def _search(scope: Scope, term: Term) -> Q:
     task = scope.path.task
 
     def containing(text: str) -> Q:
-        in_columns = Q(Holds(extra_columns.value_of(None, task), text))
-        if connection.vendor == "postgresql" and not _ESCAPED_IN_JSON.search(text):
-            # Looking at the JSON as one text is several times quicker, and rules out most tasks.
-            in_columns = Q(Holds(Cast(f"{task}extra", TextField()), text)) & in_columns
+        in_columns = AnyHolds(F(f"{task}extra"), text)
         own = [Holds(F(task + name), text) for name in ("key", "text")]
         return either(*own, in_columns) if scope.project.ledger.extra_columns else either(*own)
 

@@ -107,7 +107,7 @@ def _state(scope: Scope, term: Term) -> Q:
 
 def _review(scope: Scope, term: Term) -> Q:
     reasons = list(referrals.REASONS) if "any" in term.values else term.values
-    return Q(**{f"{scope.path.id}__in": referrals.task_ids(scope.project, reasons)})
+    return referrals.waiting(scope.project, reasons, scope.path.id, scope.path.consensus)
 
 
 def _of_consensus(name: str, compare: Any = number_is) -> Any:

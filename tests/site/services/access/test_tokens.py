@@ -15,6 +15,7 @@ from tests.site.helpers import Api, ask, new_project
 TOKENS = "/admin/crowdqa/token"
 # A valid body, where a route would refuse an empty one before it looks for the project.
 BODIES = {
+    "views/{name}": {"filter": ""},
     "assignments": {"worker": "w"},
     "batch": {"worker": "w"},
     "label": {"label": "no"},

@@ -29,7 +29,7 @@ QUESTIONS = [
 TASKS = {
     "t0": ("Ann wants 100% back", {"lang": "de", "n": "9", "day": "2026-03-01T10:00"}),
     "t1": ("Élan paid tax", {"lang": "fr", "n": "10", "day": "2026-03-02"}),
-    "t2": ("Bob sent a_b", {"lang": "de", "n": "many"}),
+    "t2": ("Bob sent a_b", {"lang": "de", "n": 'many "é" \\ (x)\n'}),
     "t3": ("Nobody looked", {}),
 }
 SAID = {
@@ -89,6 +89,7 @@ TAKES = [
     ({"search": "0%"}, "0"),
     ({"search": "a_"}, "2"),
     ({"search": "many"}, "2"),
+    ({"search": '"é" \\ (X)\n'}, "2"),
     ({"search": "lang"}, ""),
     ({"not_search": "many"}, "013"),
     ({"id": ["t0", "t3"]}, "03"),
