@@ -116,20 +116,31 @@ class AnyHolds(Holds):
             holds, values = _holds("value", self.rhs, connection)
             return f"EXISTS (SELECT 1 FROM json_each({column}) WHERE {holds})", [*own, *values]
         # With a subquery, PostgreSQL could not share the work between processors.
-        quoted = json.dumps(self.rhs, ensure_ascii=False)
-        exact = f"{column} @? %s::jsonpath"
-        path = f'$.* ? (@ like_regex {quoted} flag "iq")'
+        path = f"$.* ? (@ like_regex {json.dumps(_in_any_case(self.rhs), ensure_ascii=False)})"
         # Looking at the JSON as one text is several times quicker, and rules out most rows.
-        rough, values = _holds(f"{column}::text", quoted[1:-1], connection)
-        return f"CASE WHEN {rough} THEN {exact} ELSE false END", [*own, *values, *own, path]
+        as_json = json.dumps(self.rhs, ensure_ascii=False)[1:-1]
+        rough, values = _holds(f"{column}::text", as_json, connection)
+        sql = f"CASE WHEN {rough} THEN {column} @? %s::jsonpath ELSE false END"
+        return sql, [*own, *values, *own, path]
 
 
 def _holds(left: str, text: str, connection: Any) -> tuple[str, list[str]]:
-    if connection.vendor != "postgresql" and not text.isascii():
-        # SQLite's LIKE knows the case of no other letters. Django gives it Python's REGEXP.
-        return f"{left} REGEXP %s", [f"(?i){re.escape(text)}"]
-    like = "ILIKE" if connection.vendor == "postgresql" else "LIKE"
-    return f"{left} {like} %s ESCAPE '\\'", ["%" + re.sub(r"[\\%_]", r"\\\g<0>", text) + "%"]
+    postgres = connection.vendor == "postgresql"
+    # Whether LIKE knows the case of any other letters depends on the database and its locale.
+    if not all(char.isascii() or char.lower() == char.upper() for char in text):
+        return f"{left} {'~' if postgres else 'REGEXP'} %s", [_in_any_case(text)]
+    pattern = "%" + re.sub(r"[\\%_]", r"\\\g<0>", text) + "%"
+    return f"{left} {'ILIKE' if postgres else 'LIKE'} %s ESCAPE '\\'", [pattern]
+
+
+def _in_any_case(text: str) -> str:
+    """Return a regular expression for a text, which both databases read alike."""
+
+    def either(char: str) -> str:
+        cases = {case for case in (char, char.lower(), char.upper()) if len(case) == 1}
+        return f"[{''.join(sorted(cases))}]" if len(cases) > 1 else re.escape(char)
+
+    return "".join(map(either, text))
 
 
 class AsNumber(Func):
