@@ -31,6 +31,7 @@ NAMES = (
     "browser",
     "aptitude",
     "text",
+    "learner_live",
     "kinds",
     "sources",
     "sources_simulated",

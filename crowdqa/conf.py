@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from django.conf import settings
 
+from .embeddings.model_files import DEFAULT_ENCODER
+
 
 @dataclass(frozen=True)
 class Config:
@@ -18,6 +20,10 @@ class Config:
     ALLOW_PRIVATE_WEBHOOKS: bool = False
     # Whether a call to a language model may go to this machine or its network.
     ALLOW_PRIVATE_MODELS: bool = False
+    # The sentence encoder that the learner reads texts with: its name on Hugging Face, or its
+    # folder. With an empty text there is none, and the learner counts n-grams.
+    ENCODER: str = DEFAULT_ENCODER
+    ENCODER_THREADS: int = 1
     # How many proxies in front of the site append to X-Forwarded-For.
     TRUSTED_PROXIES: int = 0
     # These four are rate limits, and 0 turns one off. They are generous because a label takes two

@@ -6,7 +6,7 @@ from celery import shared_task, signals
 
 from .services.background import detached, failures, wakeups
 from .services.events import webhooks
-from .services.fitting import job, text_training
+from .services.fitting import embedding, job, text_training
 from .services.language_models import job as asking
 from .services.operations import sweep as sweeping
 from .services.transfer import uploads
@@ -16,6 +16,12 @@ from .services.transfer import uploads
 @failures.counted("inference")
 def run_job(project_id: int) -> None:
     job.run(project_id=project_id, paced=True)
+
+
+@shared_task(name=wakeups.EMBED, ignore_result=True)
+@failures.counted("text")
+def embed(project_id: int) -> None:
+    embedding.run(project_id=project_id, paced=True)
 
 
 @shared_task(name=wakeups.TRAIN, ignore_result=True)

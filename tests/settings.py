@@ -20,7 +20,7 @@ os.environ.update(
 
 from crowdqa.standalone.settings import *  # noqa: E402, F403
 
-CROWDQA = {"RUN_JOBS": False}
+CROWDQA = {"RUN_JOBS": False, "ENCODER": ""}
 # Otherwise each test client would list all the static files before its first request.
 WHITENOISE_AUTOREFRESH = True
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -11,6 +11,8 @@ from django import forms
 from django.contrib.auth import get_user_model
 from django.core.exceptions import ObjectDoesNotExist
 
+from ..conf import config
+from ..embeddings import what_is_fetched
 from ..kinds import tree
 from ..models import Project
 from ..models.setting_groups import SETTINGS, SHORTHAND
@@ -150,7 +152,7 @@ class ProjectForm(MergingForm):
             "ranker": "Second marker: the choices are grades, the lowest first",
         },
         required=False,
-        help_text="Learn from workers' answers to texts, and count for as much as it proves worth.",
+        label="Learner",
     )
     shown_columns = LinesField(required=False, help_text=_help("shown_columns"))
     requesters = StaffField(required=False, help_text=_help("requesters"))
@@ -163,6 +165,9 @@ class ProjectForm(MergingForm):
         for name, field in self.fields.items():
             if isinstance(field, StaffField):
                 field.listed = self.initial.get(name, ())
+        if learner := self.fields.get("text_model"):
+            fetched = what_is_fetched(config().ENCODER)
+            learner.help_text = f"It trains on the labels, so most tasks need no person. {fetched}"
         for name in self.fields.keys() & {"access", "text_format"}:
             self.fields[name].required = False
         if isinstance(stopping := self.fields.get("stopping"), forms.ChoiceField):

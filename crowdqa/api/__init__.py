@@ -24,7 +24,7 @@ errors.install(api)
 _MODULES = (
     "projects guidelines tasks assignments labels imports workers allocations feedback "
     "invitations review checks audits certifications predictions language_models webhooks "
-    "rankings shares filters results metrics"
+    "learner rankings shares filters results metrics"
 )
 for module in _MODULES.split():
     api.add_router("", f"crowdqa.api.{module}.router")

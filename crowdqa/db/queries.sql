@@ -121,7 +121,7 @@ AND {not_seen}
 -- This selects the rows of routing.free_tasks that the worker has not seen, with the fields of
 -- ShortlistedTask.
 SELECT task.id, task.taken, task.choices, result.labels - result.incomplete_labels,
-    result.beliefs, result.priority, result.audience
+    result.beliefs, result.priority, result.audience, result.need
 FROM crowdqa_consensus result JOIN crowdqa_task task ON task.id = result.task_id
 WHERE result.project_id = :project AND result.closed = '' AND result.priority = :priority
 AND task.gold_count <= result.gold_count AND task.taken < :max_labels

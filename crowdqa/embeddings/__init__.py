@@ -5,4 +5,4 @@ of the extra `crowdqa[embeddings]` are imported only when an encoder is loaded.
 """
 
 from .encoder import Encoded, Encoder, long_texts_note
-from .model_files import DEFAULT_ENCODER, EncoderError, is_installed
+from .model_files import DEFAULT_ENCODER, EncoderError, what_is_fetched

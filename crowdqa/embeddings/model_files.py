@@ -14,8 +14,8 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-# This is all-MiniLM-L6-v2 with 8-bit weights: 23 MB, for English, under the Apache 2.0 licence.
-DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2"
+# This is all-MiniLM-L6-v2 with 8-bit weights, under the Apache 2.0 licence.
+DEFAULT_ENCODER, _DEFAULT_SIZE = "Xenova/all-MiniLM-L6-v2", "24 MB"
 MISSING_EXTRA = 'A sentence encoder needs more packages: pip install "crowdqa[embeddings]"'
 
 _PACKAGES = ("onnxruntime", "tokenizers", "huggingface_hub")
@@ -58,6 +58,21 @@ def is_installed() -> bool:
 def is_folder(name: str) -> bool:
     """Return whether an encoder's name is meant as a folder, and not as a name on Hugging Face."""
     return Path(name).is_dir() or not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name)
+
+
+def what_is_fetched(name: str) -> str:
+    """Say what using this encoder would download. With an empty name, there is no encoder."""
+    if not name:
+        return "This site has no sentence encoder, so nothing is downloaded."
+    if not is_installed():
+        return f"Nothing is downloaded, and the learner only counts words. {MISSING_EXTRA}"
+    if is_folder(name):
+        return "The site's sentence encoder is in a folder on its server, so nothing is downloaded."
+    size = f" ({_DEFAULT_SIZE}, for English)" if name == DEFAULT_ENCODER else ""
+    return (
+        f"The first project to use the learner has the site fetch the sentence encoder {name}"
+        f"{size} from Hugging Face. It runs on the site's server, which no text leaves."
+    )
 
 
 def locate(name: str) -> ModelFiles:

@@ -25,9 +25,10 @@ from .sample import Sample, SampleItem
 from .source_skill import SourceSkill, SourceSummary
 from .task import DeletedPair, Gold, Output, Task, TaskEdit
 from .team import AllocatedTask, Allocation, Assignee, Audience, Comment
-from .text_model import Training
+from .text_model import TrainedClassifier, Training
 from .token import Token
 from .upload import ClassLabel, SavedMapping, StagedBatch, Upload
+from .vectors import NearDuplicate, Vector, VectorSet
 from .view import View
 from .webhook import Delivery, Webhook
 from .worker import Alias, PersonalLink, Worker

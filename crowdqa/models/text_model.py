@@ -1,4 +1,4 @@
-"""What a project's text model has learned. It can all be rebuilt from the labels."""
+"""What a project's learner has learned. It can all be rebuilt from the labels."""
 
 from django.db import models
 
@@ -6,19 +6,30 @@ from .project import Project
 
 
 class Training(models.Model):
-    """The latest training of a project's text model.
-
-    Deleting the row stops any job that is training, and makes another training due.
-    """
+    """The latest training of a project's learner. Another is due while `trained_at` is None."""
 
     project = models.OneToOneField(Project, models.CASCADE, related_name="training")
     fence = models.PositiveBigIntegerField(default=0)
     locked_until = models.DateTimeField(null=True)
     trained_at = models.DateTimeField(null=True)
-    # These two give the project's size when it was trained.
+    # These two say how many labels the project had then, and what its VectorSet's `stamp` was.
     labels = models.PositiveIntegerField(default=0)
-    tasks = models.PositiveIntegerField(default=0)
-    # For each question, by its id, this holds the model's `quality` (an inference.text Quality),
-    # the `refusal` that says why there is no model, and the `gap` in grades from which a
-    # disagreement with people is large.
+    stamp = models.CharField(blank=True, db_default="")
+    # For each question, by its id, this holds the learner's `quality` (an inference.learner
+    # Quality), the `refusal` that says why it has not learned, the `gap` in grades from which a
+    # disagreement with people is large, the `history` of its trainings, and whether the latest
+    # `is_last` because the project had finished.
     questions = models.JSONField(default=dict)
+
+
+class TrainedClassifier(models.Model):
+    """The learner of one question, as the file that `crowdqa classify` reads."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="classifiers", db_index=False)
+    question = models.PositiveIntegerField()
+    file = models.BinaryField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint("project", "question", name="crowdqa_classifier_once")
+        ]

@@ -1,6 +1,6 @@
 """Creating a project, changing its settings, and deleting it."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import partial
 from itertools import chain, count
 from typing import Any
@@ -10,6 +10,7 @@ from django.db import IntegrityError, transaction
 from django.utils.text import slugify
 
 from ..db.transactions import despite_writers
+from ..kinds.learning import is_learnable
 from ..models import Ledger, ModelState, Project, Sitting, StagedBatch
 from ..models.setting_groups import SETTINGS, SHORTHAND
 from .errors import ConflictError, InvalidError, QuestionError
@@ -74,6 +75,21 @@ def update(
     if rename_choices:
         renames[project.form.main.id] = rename_choices
     save(project=project, renames=renames, author=author)
+    return project
+
+
+@transaction.atomic
+def switch_learner(
+    *, project: Project, on: bool, question_ids: Collection[int] | None = None, author: Any = None
+) -> Project:
+    """Switch the learner on or off for these questions, or for all that it can learn."""
+    project = Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+    for question in project.form.asked:
+        is_meant = question_ids is None or question.id in question_ids
+        if is_meant and is_learnable(question) and question.has_text_model != on:
+            setting = {"text_model": "classifier" if on else "off"}
+            project.form = project.form.replacing(question.model_copy(update=setting))
+    save(project=project, author=author)
     return project
 
 

@@ -57,6 +57,7 @@ DATABASES = {"default": {**_database, "DISABLE_SERVER_SIDE_CURSORS": True}}
 
 _numbers = {
     "JOB_LEASE_SECONDS": Config.JOB_LEASE_SECONDS,
+    "ENCODER_THREADS": Config.ENCODER_THREADS,
     "TRUSTED_PROXIES": int(_behind_proxy),
     "API_REQUESTS_PER_MINUTE": Config.API_REQUESTS_PER_MINUTE,
     "TOKEN_FAILURES_PER_MINUTE": Config.TOKEN_FAILURES_PER_MINUTE,
@@ -64,8 +65,10 @@ _numbers = {
     "LOGIN_FAILURES_PER_HOUR": Config.LOGIN_FAILURES_PER_HOUR,
     "TEST_RETAKE_DAYS": Config.TEST_RETAKE_DAYS,
 }
+_encoder = os.environ.get("CROWDQA_ENCODER", "").strip() or Config.ENCODER
 CROWDQA = {
     "CELERY_APP": "tasks.app" if os.environ.get("REDIS_URL") else None,
+    "ENCODER": "" if _encoder == "off" else _encoder,
     "ALLOW_PRIVATE_WEBHOOKS": environment.boolean("CROWDQA_ALLOW_PRIVATE_WEBHOOKS"),
     "ALLOW_PRIVATE_MODELS": environment.boolean("CROWDQA_ALLOW_PRIVATE_MODELS"),
     "S3_MEDIA_PREFIXES": environment.words("CROWDQA_S3_MEDIA_PREFIXES"),

@@ -21,8 +21,10 @@ from django.utils.http import content_disposition_header
 
 from ..formats import WRITERS
 from ..formats.errors import Notes
+from ..kinds import Question
 from ..models import Certification, Project, Task
 from ..services.errors import StorageError
+from ..services.reports import learner
 from ..services.review import certificates
 from ..services.tasks import media, private_media, storage
 from ..services.transfer import archives, export_bundle, export_files, exports, region_exports
@@ -87,6 +89,13 @@ def file_url(request: HttpRequest, task: Task) -> str:
 
 def archive(project: Project) -> StreamingHttpResponse:
     return _Download(archives.chunks(project), "application/zip", f"{project.slug}.zip")
+
+
+def classifier(project: Project, question: Question) -> HttpResponse:
+    name = content_disposition_header(True, f"{project.slug}-classifier.npz")
+    headers = {"Content-Disposition": name, "Cache-Control": "no-store"}
+    content = learner.classifier(project, question)
+    return HttpResponse(content, "application/octet-stream", headers=headers)
 
 
 def certified(certification: Certification, name: str) -> StreamingHttpResponse:

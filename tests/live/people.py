@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 SECTIONS = {
     "Overview": (),
-    "Data": ("Tasks", "Import", "Export", "Models", "Shares", "Leaderboard"),
+    "Data": ("Tasks", "Import", "Export", "Models", "Learner", "Shares", "Leaderboard"),
     "People": ("Workers", "Assignments", "Invite", "Prolific"),
     "Quality": ("Review", "Checks", "Certify"),
     "Settings": ("General", "Questions", "Guidelines", "Budget"),

@@ -1,19 +1,39 @@
+from itertools import product
+
 import numpy as np
 
-from inference.text.simulation import simulated_texts
 from tests.stack.processes import wait_for
 
+THINGS = [
+    "kettle",
+    "lamp",
+    "chair",
+    "phone",
+    "printer",
+    "jacket",
+    "blender",
+    "camera",
+    "sofa",
+    "watch",
+]
+VERDICTS = [
+    ["broke in a day", "is awful", "was a waste of money", "never worked", "is useless", "failed"],
+    ["is wonderful", "works perfectly", "was a great buy", "is superb", "delights me", "is lovely"],
+]
 
-def test_the_text_model_trains_by_itself(site, slug):
-    truth = np.arange(150) % 2
+
+def test_the_learner_encodes_the_texts_and_trains_by_itself(site, slug):
+    made = list(product(THINGS, range(6), (0, 1)))
+    truth = [good for *_, good in made]
     site.post("/projects", {"slug": slug, "choices": ["0", "1"], "text_model": "classifier"})
-    texts = simulated_texts(truth, signal=0.6)
+    texts = [f"The {thing} {VERDICTS[good][number]}." for thing, number, good in made]
     site.post(f"/projects/{slug}/tasks", [{"id": n, "text": text} for n, text in enumerate(texts)])
     labels = [
-        {"task": n, "worker": f"simulated {w}", "label": n % 2} for n in range(120) for w in "ab"
+        {"task": n, "worker": f"simulated {w}", "label": truth[n]} for n in range(96) for w in "ab"
     ]
     site.post(f"/projects/{slug}/labels", labels)
-    wait_for(lambda: any(row["text_label"] for row in site.table(slug)), "the text model", 90)
-    site.wait_for_model(slug)
+    wait_for(lambda: site.table(slug)[-1]["text_label"], "the learner", 90)
     said = [row["text_label"] == str(y) for row, y in zip(site.table(slug), truth, strict=True)]
-    assert np.mean(said[120:]) > 0.8
+    assert np.mean(said[96:]) > 0.8
+    state = site.api.get(f"/projects/{slug}/learner").json()["vectors"]
+    assert (state["source"], state["done"]) == ("encoder", len(texts))

@@ -76,7 +76,7 @@ def _mended_url(project: Project, query: QueryDict) -> str:
 
 def _listing(request: HttpRequest, address: Address) -> dict[str, Any]:
     project, tasks = address.project, address.tasks
-    order = orders.named(project, address.sort)
+    order = orders.named(project, address.sort) if address.sort else orders.usual(project, tasks)
     page = paging.page(project, tasks, order, after=address.after, before=address.before)
     count: int | None = len(page.task_ids)
     if page.before or page.after:

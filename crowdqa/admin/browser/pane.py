@@ -20,7 +20,7 @@ from ...web import answer_form
 from .. import access
 from ..pages import deciding, frame
 from ..pages.catalogue import REQUESTER
-from . import table
+from . import likeness, table
 from .address import Address
 
 # The page's script sends this header when it wants only some parts of the page.
@@ -34,7 +34,7 @@ class Panel(NamedTuple):
     context: Callable[[HttpRequest, Task], dict[str, Any] | None]
 
 
-PANELS: tuple[Panel, ...] = ()
+PANELS: tuple[Panel, ...] = (Panel("admin/crowdqa/browser/likeness.html", likeness.context),)
 
 
 def context(

@@ -1,8 +1,10 @@
 """The overview's cards about the work: where tasks stand, and what has happened lately."""
 
-from ...models import Consensus, Summary, Training
+from ...models import Consensus, Summary
 from ...services import results
+from ...services.reports.learner import is_on
 from ..pages import charts
+from ..pages.learner import progress_of
 from .facts import Facts, Shown
 
 _LATEST = 6
@@ -54,13 +56,8 @@ def latest(facts: Facts) -> Shown:
     return {"latest": shown} if shown else None
 
 
-def text_models(facts: Facts) -> Shown:
-    """List each question that has a text model, with what its latest training found."""
-    learning = [one for one in facts.project.form.asked if one.has_text_model]
-    if not (learning and facts.has_begun):
-        return None
-    training = Training.objects.filter(project=facts.project).first() or Training()
-    return {"text_models": [(one, training.questions.get(str(one.id), {})) for one in learning]}
+def learner(facts: Facts) -> Shown:
+    return progress_of(facts.project) if is_on(facts.project) and facts.progress.tasks else None
 
 
 def paused(facts: Facts) -> Shown:

@@ -29,7 +29,7 @@ class Menu(NamedTuple):
 
 SECTIONS = (
     Section("Overview", ("Overview",)),
-    Section("Data", ("Tasks", "Import", "Export", "Models", "Shares", "Leaderboard")),
+    Section("Data", ("Tasks", "Import", "Export", "Models", "Learner", "Shares", "Leaderboard")),
     Section("People", ("Workers", "Assignments", "Invite", "Prolific")),
     Section("Quality", ("Review", "Checks", "Certify")),
     Section("Settings", ("General", "Questions", "Guidelines", "Budget")),

@@ -1,6 +1,7 @@
 """Templates for labelling texts. Their samples are made-up reviews of a shop."""
 
 from ...formats import PredictionRecord, TaskRecord
+from .learner import LEARNER
 from .template import ProjectTemplate, Samples
 
 TONES = ["Positive", "Neutral", "Negative"]
@@ -46,6 +47,7 @@ CLASSIFY = ProjectTemplate(
     reviews,
     _TEXTS,
     sketch="classify",
+    extras=(LEARNER,),
 )
 TAG = ProjectTemplate(
     "tag",
@@ -62,6 +64,7 @@ TAG = ProjectTemplate(
     reviews,
     _TEXTS,
     sketch="tag",
+    extras=(LEARNER,),
 )
 CHECK_MODEL = ProjectTemplate(
     "check-model",

@@ -1,10 +1,9 @@
 """One of several choices, in no order."""
 
 from collections.abc import Mapping, Sequence
-from typing import Literal, Self
+from typing import Self
 
 import numpy as np
-from pydantic import Field
 
 from inference.analysis.agreement import krippendorff_alpha
 from inference.arrays import Ints
@@ -12,6 +11,7 @@ from inference.kinds.choice import Choice as Estimator
 
 from ..base import TaskContent
 from ..classes import Classes
+from ..learning import LearningOrMarking
 from .cells import ChoiceCells
 
 
@@ -20,11 +20,7 @@ class Choice(Classes):
     cell_format = ChoiceCells()
     takes_own_choices = True
 
-    text_model: Literal["off", "classifier", "ranker"] = Field(
-        "off",
-        description="Learn from workers' answers to texts. A classifier takes the choices as "
-        "categories. A ranker is a second marker, and takes them as grades, the lowest first.",
-    )
+    text_model: LearningOrMarking = "off"
 
     def for_task(self, task: TaskContent) -> Self:
         if not (own := task.choices.get(str(self.id))):

@@ -13,6 +13,7 @@ from inference.kinds.protocol import Estimator
 
 from ..base import not_a_choice
 from ..classes import Classes
+from ..learning import Learning
 from ..listed import Listed
 from ..spelling import match_choice
 from ..translation import gettext as _
@@ -25,6 +26,7 @@ class Multi(Classes):
 
     least: int = Field(0, ge=0, description="The fewest picks. With 0, “None apply” is offered.")
     most: int | None = Field(None, ge=1, description="The most picks.")
+    text_model: Learning = "off"
 
     @model_validator(mode="after")
     def _can_be_answered(self) -> Self:

@@ -10,6 +10,7 @@ from inference.analysis.shares import Amounts, Measure
 from inference.arrays import Ints
 from inference.kinds.protocol import Estimator
 
+from ..learning import LearningOrMarking
 from ..listed import Listed
 from ..spelling import as_number
 from .cells import RatingCells, scores_of
@@ -25,6 +26,7 @@ class Rating(Listed):
     choices: list[str] = Field(
         ["1", "2", "3", "4", "5"], max_length=_MOST_LEVELS, description="The lowest first."
     )
+    text_model: LearningOrMarking = "off"
 
     def read(self, text: str) -> str:
         """Return the level that a text names. A number matches in any spelling, such as 1,50."""

@@ -16,6 +16,7 @@ from inference.kinds.slider import NEAR_ENOUGH, tidy
 from inference.kinds.slider import Slider as Estimator
 
 from ..base import BUTTONS, Question
+from ..learning import Learning
 from ..translation import gettext as _
 from .cells import FINEST_STEP, SliderCells
 
@@ -34,6 +35,7 @@ class Slider(Question):
     low: float = Field(0, ge=-_LARGEST, description="The low end of a scale of numbers.")
     high: float = Field(100, le=_LARGEST, description="Its high end.")
     step: float = Field(1, ge=FINEST_STEP, description="Between one answer and the next.")
+    text_model: Learning = "off"
 
     @classmethod
     def fits(cls, settings: Mapping[str, Any]) -> bool:

@@ -21,6 +21,7 @@ logger = logging.getLogger("crowdqa.jobs")
 RUN_JOB, SWEEP = "crowdqa.tasks.run_job", "crowdqa.tasks.sweep"
 RUN_IMPORT, DELIVER = "crowdqa.tasks.run_import", "crowdqa.tasks.deliver"
 TRAIN, ASK = "crowdqa.tasks.train", "crowdqa.tasks.ask_model"
+EMBED = "crowdqa.tasks.embed"
 SWEEP_SECONDS = 2.0
 # Wake-ups within this time are sent as one, so that a busy job works in batches.
 _GATHER_SECONDS = 0.4

@@ -17,6 +17,7 @@ from ...models import Change, Label, Project
 from ..background import wakeups
 from ..ledger import changes
 from . import (
+    embedding,
     milestones,
     pausing,
     publish,
@@ -221,6 +222,8 @@ def catch_up(*, project_id: int) -> None:
     """Refit a project in this process, after waiting for any other job to end."""
     changes.everything_changed(project_id=project_id)
     _wait_for_refit(project_id)
+    while embedding.run(project_id=project_id):
+        pass
     if text_training.run(project_id=project_id):
         _wait_for_refit(project_id)
 

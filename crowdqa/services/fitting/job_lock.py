@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from ...conf import config
 from ...db import transactions
-from ...models import ModelState, Project, Training
+from ...models import ModelState, Project, Training, VectorSet
 
 _HEARTBEAT_SECONDS = 0.5
 
@@ -21,13 +21,13 @@ class LostLockError(Exception):
 
 
 class JobLock:
-    def __init__(self, row: ModelState | Training) -> None:
+    def __init__(self, row: ModelState | Training | VectorSet) -> None:
         self.project_id = row.project_id
         self._row = type(row).objects.filter(pk=row.pk, fence=row.fence + 1)
 
     @classmethod
     def claim(
-        cls, project_id: int, table: type[ModelState | Training] = ModelState
+        cls, project_id: int, table: type[ModelState | Training | VectorSet] = ModelState
     ) -> "JobLock | None":
         """Take the lock, or return None if it is held, or if the project is resting or gone."""
         row = (

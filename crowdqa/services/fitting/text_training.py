@@ -1,154 +1,219 @@
-"""The text model's job. It has a lock of its own, so that the results keep up meanwhile."""
+"""The learner's job. It has a lock of its own, so that the results keep up meanwhile."""
 
 import json
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
-from math import log
 from typing import Any
 
-from django.db.models import Q
+import numpy as np
+from django.db.models import F, Q
 from django.utils import timezone
+from scipy.special import logit
 
 from inference.arrays import NONE
+from inference.kinds import scales
+from inference.learner import storage
 from inference.learner.inputs import Inputs
 from inference.learner.project import Learned, checks_of, learn, retraining_due
 from inference.text.screen import oddity_names
-from inference.text.tokens import MOST_CHARACTERS
 
+from ...db import statistics
 from ...db.bulk import batched, unprepared, upsert
-from ...db.lookups import adapted
+from ...db.lookups import OneOf, adapted
 from ...db.paging import paged
+from ...db.transactions import turn
 from ...kinds import Question
-from ...models import Prediction, Project, Source, Task, Training
+from ...models import Prediction, Project, Source, Task, Training, VectorSet
 from ..ledger import changes
-from ..predictions import text_model
+from ..predictions import text_model, vectors
 from ..routing import stored_model
 from .job_lock import JobLock, LostLockError
 from .workspace import Workspace
 
 # A project rests for this many times as long as its training took.
 _REST = 3
+_MOST_HISTORY = 100
+# A stated confidence is taken to be at least this far from 0 and 1, so that its weight is finite.
+_LEAST_DOUBT = 1e-4
 
 
-def due() -> list[int]:
-    """Return the ids of the projects whose text models should be trained now."""
+def due(project_id: int | None = None) -> list[int]:
+    """Return the ids of the projects whose learners should train now, among all or just one."""
     resting = Q(training__locked_until__gt=timezone.now())
-    with_model = Source.objects.filter(is_text_model=True).values("project")
-    projects = Project.objects.filter(pk__in=with_model).exclude(resting)
-    rows = projects.select_related("ledger", "model_state", "training")
-    return [project.pk for project in rows if _is_due(project)]
+    learning = Source.objects.filter(is_text_model=True).values("project")
+    # The learner waits for all the vectors, or the last tasks would need checks of their own.
+    projects = Project.objects.filter(pk__in=learning, vector_set__stamp__gt="").exclude(resting)
+    rows = projects.select_related("ledger", "model_state", "training", "vector_set")
+    return [one.pk for one in (rows.filter(pk=project_id) if project_id else rows) if _is_due(one)]
 
 
 def _is_due(project: Project) -> bool:
     last, state = getattr(project, "training", None), stored_model.model_state(project)
-    if last is None or last.trained_at is None:
+    if last is None or last.trained_at is None or last.stamp != _stamp(project.vector_set):
         return True
-    labels, tasks = state.fitted_labels, project.ledger.tasks
-    # At the end, the last texts must be screened too.
-    if state.finished and state.refit_at is None and (labels, tasks) != (last.labels, last.tasks):
-        return True
-    return retraining_due(
-        labels=labels, then=last.labels, tasks=tasks, new_tasks=tasks - last.tasks
-    )
+    if state.finished and state.refit_at is None:
+        # The last training learns from every label, and does not wait for more.
+        is_waiting = any(
+            not own.get("is_last") and own["refusal"] for own in last.questions.values()
+        )
+        return is_waiting or state.fitted_labels != last.labels
+    return retraining_due(labels=state.fitted_labels, then=last.labels)
+
+
+def _stamp(stored: VectorSet) -> str:
+    """Return a text that changes whenever the learner has something else to read."""
+    return f"{stored.stamp} {stored.encoder} {stored.done}"
 
 
 def run(*, project_id: int) -> bool:
     """Train if that is due, and return whether it was done."""
-    if project_id in due() and (lock := JobLock.claim(project_id, Training)):
+    if due(project_id) and (lock := JobLock.claim(project_id, Training)):
         # Read after the claim, since a change of settings ends any claim made before it.
-        project = Project.objects.select_related("ledger", "model_state").get(pk=project_id)
+        related = ("ledger", "model_state", "training", "vector_set")
+        project = Project.objects.select_related(*related).get(pk=project_id)
         if source := text_model.source_of(project):
             with suppress(LostLockError):
-                _train(lock, project, source)
-                return True
+                return _train(lock, project, source)
     return False
 
 
 @unprepared()
-def _train(lock: JobLock, project: Project, source: Source) -> None:
-    started, heartbeat = time.monotonic(), lock.heartbeat()
-    workspace, learned = Workspace.cold(project, heartbeat), {}
-    checks = {key: checks_of(model.predictions) for key, model in workspace.models.items()}
+def _train(lock: JobLock, project: Project, source: Source) -> bool:
+    started, heartbeat, stored = time.monotonic(), lock.heartbeat(), project.vector_set
+    loaded, now = vectors.load(project, stored.dimensions, heartbeat), vectors.set_of(project)
+    if not (stored.stamp and now.stamp) or now.encoder != stored.encoder:
+        lock.release()  # The vectors are being replaced.
+        return False
+    workspace, notes = Workspace.cold(project, heartbeat), {}
+    checks = {pk: checks_of(model.predictions) for pk, model in workspace.models.items()}
     for model in workspace.models.values():
         model.predictions = None  # It learns from people alone, so no source need be weighed.
     workspace.fit(heartbeat)
     for question in (question for question in project.form.asked if question.has_text_model):
-        texts = _texts(project, question, heartbeat)
         is_ranker = vars(question)["text_model"] == "ranker"
-        output = learn(
-            workspace.models[question.id],
-            list(texts),
-            Inputs(list(texts.values())),
-            checks=checks[question.id],
+        ids, inputs = _inputs(project, question, loaded, heartbeat, screened=is_ranker)
+        model, own_checks = workspace.models[question.id], checks[question.id]
+        learned = learn(
+            model,
+            ids,
+            inputs,
+            checks=own_checks,
             ranker=is_ranker,
+            is_last=project.model_state.finished,
             heartbeat=heartbeat,
         )
-        for batch in batched(enumerate(texts)):
-            with lock.writing():
-                _store(source, question, output, {pk: row for row, pk in batch})
-        hints = output
-        quality = asdict(hints.quality) if hints.quality else {}
-        learned[str(question.id)] = {"quality": quality, "refusal": hints.refusal, "gap": hints.gap}
+        _store_predictions(lock, source, question, learned, ids, model.estimator.scale)
+        _store_classifier(lock, project, question, learned)
+        notes[str(question.id)] = _notes(project, question, learned, workspace.labels)
     with lock.writing():
         lock.renew(
             trained_at=timezone.now(),
             labels=workspace.labels,
-            tasks=project.ledger.tasks,
-            questions=learned,
+            stamp=_stamp(stored),
+            questions=notes,
         )
         lock.release(_REST * (time.monotonic() - started))
         changes.everything_changed(project_id=project.pk)
+    return True
 
 
-def _texts(project: Project, question: Question, heartbeat: Callable[[], None]) -> dict[int, str]:
-    """Return what a worker reads of each task that is only text, and shares the choices."""
-    plain = project.tasks.filter(
-        Task.shares_choices(question), image="", audio="", video="", file=""
-    )
-    shown, texts = project.shown_columns, {}
-    for pk, text, extra in paged(plain, ("id", "text", "extra")):
-        texts[pk] = "\n".join([text, *(extra.get(name, "") for name in shown)])[:MOST_CHARACTERS]
-        heartbeat()
-    return texts
+def _inputs(
+    project: Project,
+    question: Question,
+    loaded: vectors.Loaded,
+    heartbeat: Callable[[], None],
+    *,
+    screened: bool,
+) -> tuple[list[int], Inputs]:
+    """Return the tasks that the learner can read for this question, and what it reads of them.
+
+    Texts are read if there are no vectors, or if they are to be `screened` for cheating.
+    """
+    sharing, texts = project.tasks.filter(Task.shares_choices(question)), {}
+    if screened or not loaded.task_ids:
+        for pk, text in text_model.texts(project, sharing):
+            texts[pk] = text
+            heartbeat()
+    if not loaded.task_ids:
+        return list(texts), Inputs(texts=list(texts.values()))
+    is_kept = np.isin(loaded.task_ids, [pk for (pk,) in paged(sharing, ("pk",))])
+    ids = np.array(loaded.task_ids)[is_kept].tolist()
+    own_texts = [texts[pk] for pk in ids] if texts and texts.keys() >= set(ids) else None
+    return ids, Inputs(own_texts, loaded.vectors if is_kept.all() else loaded.vectors[is_kept])
 
 
-def _store(source: Source, question: Question, output: Learned, places: dict[int, int]) -> None:
-    """Replace what the model says of some tasks. `places` has each one's place among the texts."""
-    hints, now = output, adapted(timezone.now())
-    rows, silent = list[tuple[Any, ...]](), []
-    for pk in Task.objects.filter(pk__in=places).values_list("pk", flat=True):
-        at, hint = places[pk], output.predictions.get(pk)
-        notes = {
-            "weight": log(hint.confidence * len(question.allowed)) * 2
-            if hint and hint.confidence
-            else 0.0,
-            "grade": "" if hints.grade[at] == NONE else question.allowed[hints.grade[at]],
-            "rank": int(hints.rank[at]) or None,
-            "oddities": oddity_names(int(hints.oddities[at])),
-        }
-        if any(notes.values()):
-            predicted = (
-                (hint.label, hint.confidence, json.dumps(hint.probabilities))
-                if hint
-                else ("", None, None)
-            )
-            rows.append(
-                (pk, question.id, source.pk, source.project_id, *predicted, json.dumps(notes), now)
-            )
-        else:
-            silent.append(pk)
-    names = (
-        "task",
-        "question",
-        "source",
-        "project",
-        "cell",
-        "confidence",
-        "probabilities",
-        "notes",
-        "updated_at",
-    )
-    upsert(Prediction, names, rows, unique=names[:3], update=names[4:])
-    source.predictions.filter(task__in=silent, question=question.id).delete()
+def _store_predictions(
+    lock: JobLock,
+    source: Source,
+    question: Question,
+    learned: Learned,
+    ids: list[int],
+    scale: scales.Scale | None,
+) -> None:
+    """Replace all that the learner says about one question, a batch of tasks at a time."""
+    now, choices = timezone.now(), scale.size if scale else 2
+    names = ("task", "question", "source", "project", "updated_at")
+    said = ("cell", "confidence", "probabilities", "notes")
+    fixed = question.id, source.pk, source.project_id, adapted(now)
+    for batch in batched(enumerate(ids)):
+        rows = {pk: _said(question, learned, pk, at, choices) for at, pk in batch}
+        with turn(), lock.writing():
+            present = Task.objects.filter(OneOf(F("id"), [pk for pk in rows if rows[pk]]))
+            new = [(pk, *fixed, *rows[pk]) for pk in present.values_list("pk", flat=True)]
+            upsert(Prediction, (*names, *said), new, unique=names[:3], update=(*said, names[4]))
+            statistics.refresh(Prediction)
+    outdated = source.predictions.filter(question=question.id).exclude(updated_at=now)
+    for old in batched(outdated.values_list("pk", flat=True)):
+        with turn(), lock.writing():
+            Prediction.objects.filter(OneOf(F("id"), old)).delete()
+
+
+def _said(question: Question, learned: Learned, pk: int, at: int, choices: int) -> tuple[Any, ...]:
+    """Return a task's cell, confidence, probabilities and notes, or nothing if there are none."""
+    prediction = learned.predictions.get(pk)
+    found = {
+        "weight": _weight(prediction.confidence, choices) if prediction else 0.0,
+        "grade": "" if learned.grade[at] == NONE else question.allowed[learned.grade[at]],
+        "rank": int(learned.rank[at]),
+        "oddities": oddity_names(int(learned.oddities[at])),
+    }
+    notes = {name: value for name, value in found.items() if value}
+    if prediction is None:
+        return ("", None, None, json.dumps(notes)) if notes else ()
+    shares = json.dumps(dict(prediction.probabilities)) if prediction.probabilities else None
+    cell = question.cell(prediction.label)
+    return cell, prediction.confidence, shares, json.dumps({"weight": 0.0, **notes})
+
+
+def _weight(confidence: float | None, choices: int) -> float:
+    """Return the log odds by which a confidence exceeds an even chance among the choices."""
+    chance = min(max(confidence or 0.0, _LEAST_DOUBT), 1 - _LEAST_DOUBT)
+    return round(max(float(logit(chance) - logit(1 / choices)), 0.0), 4)
+
+
+def _store_classifier(
+    lock: JobLock, project: Project, question: Question, learned: Learned
+) -> None:
+    saved = learned.saved if learned.quality and learned.quality.worth else None
+    file = saved and storage.dumps(saved._replace(encoder=project.vector_set.encoder))
+    with lock.writing():
+        project.classifiers.filter(question=question.id).delete()
+        if file:
+            project.classifiers.create(question=question.id, file=file)
+
+
+def _notes(project: Project, question: Question, learned: Learned, labels: int) -> dict[str, Any]:
+    """Return what Training keeps of one question. See there."""
+    history = project.training.questions.get(str(question.id), {}).get("history", [])
+    history = [point for point in history if point[0] < labels]
+    if learned.quality:
+        history.append([labels, learned.quality.accuracy, *(learned.on_checks or (0, 0))])
+    return {
+        "quality": asdict(learned.quality) if learned.quality else {},
+        "refusal": learned.refusal,
+        "is_last": project.model_state.finished,
+        "gap": learned.gap,
+        "history": history[::-2][::-1] if len(history) > _MOST_HISTORY else history,
+    }

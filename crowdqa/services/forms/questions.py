@@ -9,6 +9,7 @@ from django.core.exceptions import ValidationError
 from pydantic import ValidationError as SettingsError
 
 from ...kinds import Form, Question, kind_of, not_a_choice
+from ...kinds.learning import is_learnable
 from ...models import Project
 from ...models.validation import (
     MAX_GUIDE_LENGTH,
@@ -194,7 +195,7 @@ def _check_choices(question: Question) -> None:
 
 
 def _check_text_model(project: Project, question: Question) -> None:
-    if question.has_text_model and not (project.traits.closes_tasks and question.allowed):
+    if question.has_text_model and not (project.traits.closes_tasks and is_learnable(question)):
         cause = "It needs a labelling project whose tasks share the question's choices."
         raise QuestionError(question.name, "text_model", cause)
 

@@ -62,7 +62,8 @@ def rename(project: Project, question: Question, renames: Mapping[str, str]) -> 
     """Give every cell its choices' new names. Returns the tasks whose result was among them."""
     move = partial(_move, question=question, renames=renames)
     follow_probabilities(project, question, renames)
-    for place in (*_counted(project, question), *_records(project, question)):
+    learned = _column(_predictions(project, question).filter(source__is_text_model=True), "cell")
+    for place in (*_counted(project, question), *_records(project, question), learned):
         move(place)
     results = _sharing(project.estimates.filter(question=question.id), question)
     move(_column(results, "suggested"))
@@ -137,11 +138,11 @@ def _sharing(rows: QuerySet, question: Question) -> QuerySet:
 def _counted(project: Project, question: Question) -> Iterator[_Place]:
     yield _answers(project.labels.all(), question, updated_at=timezone.now())
     yield _column(_sharing(project.gold.filter(question=question.id), question), "cell")
-    yield _column(_predictions(project, question), "cell")
+    yield _column(_predictions(project, question).filter(source__is_text_model=False), "cell")
 
 
 def _predictions(project: Project, question: Question) -> QuerySet:
-    return _sharing(project.predictions.given().filter(question=question.id), question)
+    return _sharing(project.predictions.filter(question=question.id), question)
 
 
 def _records(project: Project, question: Question) -> Iterator[_Place]:

@@ -11,7 +11,7 @@ from ...models import Change, Project
 from ..aptitude import sittings
 from ..background import counters, wakeups
 from ..events import webhooks
-from ..fitting import text_training
+from ..fitting import embedding, text_training
 from ..language_models import calls
 from ..language_models import job as asking
 from ..transfer import staging, uploads
@@ -35,8 +35,9 @@ def sweep() -> None:
     idle = Q(model_state__locked_until=None) | Q(model_state__locked_until__lte=now)
     for project_id in Project.objects.filter(due, idle).values_list("pk", flat=True):
         wakeups.wake(project_id)
-    for project_id in text_training.due():
-        wakeups.wake(project_id, wakeups.TRAIN)
+    for due_now, job in ((embedding.due, wakeups.EMBED), (text_training.due, wakeups.TRAIN)):
+        for project_id in due_now():
+            wakeups.wake(project_id, job)
     for pk in staging.waiting().values_list("pk", flat=True):
         wakeups.wake(pk, wakeups.RUN_IMPORT)
     for pk in webhooks.due().values_list("webhook", flat=True).distinct():

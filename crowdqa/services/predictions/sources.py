@@ -32,7 +32,7 @@ def named(*, project: Project, name: str, simulated: bool = False) -> Source:
 
 
 def why_reserved(name: str) -> str:
-    return f"{name!r} is the project's own text model. Give your model another name."
+    return f"{name!r} is the project's own learner. Give your model another name."
 
 
 def check_name(name: str, index: int | None = None) -> None:

@@ -19,6 +19,9 @@ from ...db.bulk import upsert
 from ...kinds import Question
 from ...models import Consensus, ModelState, Project, QuestionSkill
 
+# This is the need of a task that nothing is known of, unless it is among the first to be seen.
+FRESH = 1.0
+
 
 class ShortlistedTask(NamedTuple):
     task_id: int
@@ -28,6 +31,7 @@ class ShortlistedTask(NamedTuple):
     beliefs: snapshot.Blob
     priority: int = 0
     audience: int = 0
+    need: float = FRESH
 
 
 BY_PRIORITY = "-priority"
@@ -48,6 +52,7 @@ def shortlist_rows(
         "beliefs",
         "priority",
         "audience",
+        "need",
     )
     if order == BY_PRIORITY:
         return rows.order_by(order, "-need").values_list(*columns)[:limit]

@@ -30,7 +30,7 @@ from ...models import (
 from ..errors import ConflictError, InvalidError
 from ..forms import choices
 from ..ledger import caps, changes
-from ..predictions import predictions, text_model
+from ..predictions import predictions, text_model, vectors
 from . import audiences, gold, marked_content, media, relabelling, task_checks, task_diffs
 from .marked_content import Content
 from .task_diffs import SENT, OnEdit, Rules, TaskDiff
@@ -135,6 +135,9 @@ def _add_batch(
         for diff in stored
         if diff.edited
     }
+    seen = {"text", *Task.URLS, "file", *(task_diffs.EXTRA + name for name in project.seen_columns)}
+    reworded = [diff.task.pk for diff in updated if diff.edited or seen & diff.changes.keys()]
+    text_model.forget(project=project, task_ids=reworded)
     added.set_aside += _after_edits(project, edits)
     for diff in (diff for diff in stored if diff.edited):
         old = Content.around(diff.task, diff.changes)[0]
@@ -209,10 +212,11 @@ def _after_edits(project: Project, edits: Mapping[int, OnEdit | None]) -> int:
     """
     if not edits:
         return 0
-    text_model.forget(task_ids=edits)
     SampleItem.objects.filter(task__in=edits).update(edited=True)
     Flag.objects.filter(task__in=edits, reason=Flag.Reason.BROKEN).update(resolved=True)
-    predictions.forget(project=project, task_ids=[pk for pk, how in edits.items() if how != "keep"])
+    outdated = [pk for pk, how in edits.items() if how != "keep"]
+    predictions.forget(project=project, task_ids=outdated)
+    vectors.forget(project=project, task_ids=outdated, own=True)
     # The first label must not be an answer to the old task.
     labelled = set(Label.objects.filter(task__in=edits).values_list("task", flat=True))
     unlabelled = [pk for pk, how in edits.items() if not how or pk not in labelled]
@@ -334,8 +338,8 @@ def _save_edit(task: Task, on_edit: OnEdit | None, new_gold: Cells) -> None:
     if edited:
         _after_edits(task.project, {task.pk: on_edit if labelled or on_edit == "relabel" else None})
         marked_content.follow(task=task, old=Content.of(old), on_edit=on_edit, new_gold=new_gold)
-    elif _seen(old) != _seen(task):
-        text_model.forget(task_ids=[task.pk])
+    if _seen(old) != _seen(task):
+        text_model.forget(project=task.project, task_ids=[task.pk])
 
 
 @transaction.atomic

@@ -61,9 +61,9 @@ def test_the_text_models_notes_stand_with_their_question(api, staff, two):
     )
     html = staff.get(f"{ADMIN}/task/{task.pk}/change/").text
     spam, rude = map(words, html.split('class="cq-answered"')[1:])
-    assert "text model" not in spam
-    assert re.search(r"The text model very \d+%.*As a second marker it gives very", rude)
-    assert "The text model on rude" in words(page(staff, two, "overview/").text)
+    assert "The learner" not in spam
+    assert re.search(r"The learner very \d+%.*As a second marker it gives very", rude)
+    assert "rude It has not trained yet" in words(page(staff, two, "overview/").text)
 
 
 def test_each_question_has_its_charts_and_their_cells_open_its_tasks(staff, two):

@@ -10,11 +10,12 @@ from ....db.lookups import AsNumber
 from ....kinds import Question
 from ....models import Estimate, Project
 from ...errors import InvalidError
+from ...predictions import similar
 from .. import extra_columns
 from ..filters.answers import is_ordered
 from ..filters.progress import DIFFICULTY
 from ..filters.terms import CONSENSUS, ROWS, TASK, Path, Scope
-from ..task_filter import blank_term
+from ..task_filter import TaskFilter, blank_term
 
 # Texts are sorted by their beginnings, which a page's address has to carry.
 _COMPARED = 60
@@ -45,6 +46,15 @@ def named(project: Project, sort: str) -> Order:
     if not parts:
         raise InvalidError("sort", f"Tasks can't be sorted by {name[:100]!r}.")
     return Order(parts, sort.startswith("-"))
+
+
+def usual(project: Project, tasks: TaskFilter) -> Order:
+    """Return the order when none is named: that of adding, or else the most similar task first."""
+    for term in tasks.terms:
+        if term.name == "similar" and (ids := similar.to(project, term.values[0])):
+            ranks = (When(pk=pk, then=rank) for rank, pk in enumerate(ids))
+            return Order((Part(project.tasks.all(), TASK, (Case(*ranks, default=len(ids)),)),))
+    return Order()
 
 
 def _parts(project: Project, name: str) -> tuple[Part, ...]:

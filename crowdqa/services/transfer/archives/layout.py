@@ -36,6 +36,8 @@ from ....models import (
     Sitting,
     Source,
     TaskEdit,
+    Vector,
+    VectorSet,
     View,
     Visit,
     setting_groups,
@@ -201,8 +203,7 @@ ENTRIES = {
     "sources": Entry(
         Source,
         "project",
-        ("id", "name", "retired", "simulated", "cost", "created_at"),
-        {"is_text_model": False},  # The text model is trained again after a restore.
+        ("id", "name", "retired", "simulated", "cost", "created_at", "is_text_model"),
     ),
     "predictions": Entry(
         Prediction,
@@ -211,7 +212,15 @@ ENTRIES = {
             *("source", "task", "question", "cell", "confidence", "probabilities", "notes"),
             "updated_at",
         ),
-        left_out=Q(source__is_text_model=True),
+    ),
+    # Vectors that the site computed are left out, since it can compute them again.
+    "vector_sets": Entry(VectorSet, "project", ("dimensions",), {"own": True}, optional=True),
+    "vectors": Entry(
+        Vector,
+        "project",
+        ("task", "numbers", "scale"),
+        left_out=Q(project__vector_set__own=False),
+        optional=True,
     ),
     "batches": Entry(
         Batch,

@@ -33,7 +33,7 @@ from ...errors import InvalidError
 from ...forms.wordings import Wording
 from ...ledger import caps, changes
 from ...people import comments
-from ...predictions import predictions, text_model
+from ...predictions import predictions, text_model, vectors
 from ...tasks import audiences, gold, origins, task_diffs, tasks
 from . import closed_tasks, layout
 from .older_formats import OlderArchive
@@ -105,6 +105,7 @@ def _restore(archive: Archive, slug: str | None, requester: Any) -> Project:
         project.guidelines.filter(version__gt=project.guidelines_version).delete()
         _recount(project, head["spent"])
         _ready_language_models(project)
+        vectors.check_restored(project=project)
         text_model.follow_form(project=project, stored=None, renames={})
         caps.recount(task_ids=added.ids.values())
         comments.recount(project.workers.filter(pk__in=project.comments.values("worker")))
@@ -153,7 +154,7 @@ def _check(form: Form, row: Model, contents: Mapping[int, TaskContent]) -> None:
         cells = row.cells if isinstance(row, Label) else {row.question: row.cell}
         for question, cell in cells.items():
             form.by_id[question].for_task(contents[row.task_id]).check(cell)
-    elif isinstance(row, Prediction):
+    elif isinstance(row, Prediction) and (row.cell or not row.notes):
         said = row.cell, row.confidence, row.probabilities, form.by_id[row.question].name
         predictions.clean(form.for_task(contents[row.task_id]), PredictionRecord("", "", *said))
 

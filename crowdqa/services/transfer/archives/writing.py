@@ -1,6 +1,7 @@
 """Writing a project as an archive."""
 
 import json
+from base64 import b64encode
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from datetime import datetime
@@ -114,6 +115,8 @@ def _lines(rows: QuerySet, fields: tuple[str, ...]) -> Iterable[bytes]:
 
 
 def _plain(value: object) -> object:
+    if isinstance(value, bytes | memoryview):
+        return b64encode(value).decode()
     if isinstance(value, datetime):
         return value.isoformat()
     return str(value) if isinstance(value, Decimal) else value

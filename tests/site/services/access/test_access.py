@@ -4,10 +4,12 @@ A row's `allowed` must get what it asks for. Anyone else must see nothing secret
 """
 
 import copy
+import io
 import json
 import re
 from collections import namedtuple
 
+import numpy as np
 import pytest
 from django.apps import apps
 from django.contrib import admin
@@ -20,13 +22,14 @@ from django.urls import URLResolver, get_resolver, resolve
 from crowdqa.admin.browser.actions import ACTIONS
 from crowdqa.api import api
 from crowdqa.formats import OutputRecord, TaskRecord
+from crowdqa.formats.vectors import VectorFile
 from crowdqa.models import Counter, Delivery, Task
 from crowdqa.services import projects
 from crowdqa.services.access import tokens
 from crowdqa.services.events import webhooks
 from crowdqa.services.ledger import ending
 from crowdqa.services.people import moderation
-from crowdqa.services.predictions import sources
+from crowdqa.services.predictions import sources, vectors
 from crowdqa.services.review import audits, certificates, certifications, decisions
 from crowdqa.services.samples import drawing
 from crowdqa.services.tasks import outputs, tasks
@@ -182,6 +185,9 @@ TABLE = [
         )
     ),
     Row("GET", f"{A}/project/{{project}}/models/", TEAM),
+    Row("GET", f"{A}/project/{{project}}/learner/", TEAM),
+    Row("POST", f"{A}/project/{{project}}/learner/change/", OWNER, {"off": "0"}),
+    Row("GET", f"{A}/project/{{project}}/learner/0/", OWNER),
     Row("POST", f"{A}/project/{{project}}/models/{{source}}/", OWNER, {"retired": "true"}),
     Row("POST", f"{A}/project/{{other}}/models/{{source}}/", set(), {"retired": "true"}),
     Row("GET", f"{A}/project/{{test}}/overview/", TEAM),
@@ -286,6 +292,11 @@ TABLE = [
     Row("POST", f"{P}/labels", OWNER, [{"task": "0", "worker": "new", "label": "no"}]),
     Row("POST", f"{P}/predictions", OWNER, [{"task": "0", "model": "new", "label": "no"}]),
     Row("GET", f"{P}/models", OWNER),
+    Row("GET", f"{P}/learner", OWNER, shows="vectors"),
+    Row("GET", f"{P}/classifier", OWNER),
+    Row("POST", f"{P}/vectors", OWNER, [{"task": "1", "vector": [1]}]),
+    Row("POST", f"{P}/vectors/file", OWNER, "vectors"),
+    Row("DELETE", f"{P}/vectors", OWNER),
     Row("PATCH", f"{P}/models/{SECRET}", OWNER, {"retired": True}),
     Row("GET", f"{P}/language-models", OWNER),
     Row("POST", f"{P}/language-models", OWNER, LANGUAGE_MODEL),
@@ -420,6 +431,9 @@ def world(owner, make_requester, django_user_model):
         token, secret = tokens.issue(user=user, note=SECRET if user == owner else "")
         clients[role] = Client(headers={"Authorization": f"Bearer {secret}"})
         clients[role].force_login(user)
+    projects.switch_learner(project=project, on=True)
+    project.classifiers.create(question=0, file=SECRET.encode())
+    vectors.give(project=project, file=VectorFile(["0"], np.ones((1, 1), np.float32)))
     rows = {
         "project": project,
         "test": test,
@@ -479,6 +493,9 @@ def send(client, row, ids):
     path = row.path.format(**ids)
     if row.data == "file":
         return client.post(path, {"file": new_file()})
+    if row.data == "vectors":
+        np.savez(file := io.BytesIO(), task=["1"], vector=[[1.0]])
+        return client.post(path, {"file": SimpleUploadedFile("v.npz", file.getvalue())})
     if row.data == "outputs":
         return client.post(path, {"file": SimpleUploadedFile("o.csv", b"item,output\nx,1\ny,2\n")})
     if row.method == "GET":

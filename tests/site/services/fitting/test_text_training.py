@@ -87,7 +87,7 @@ def test_hints_are_weighed_as_any_source_is(learned, truth, api, staff):
     assert results(learned)[agreed.key].confidence > results(learned)[opposed.key].confidence
     assert not results(learned)[opposed.key].closed
     assert api.get("/projects/p/consensus").json()["results"][int(agreed.key)]["text_weight"] > 1
-    assert "The text model" in staff.get(f"{ADMIN}/task/{agreed.pk}/change/").text
+    assert "The learner" in staff.get(f"{ADMIN}/task/{agreed.pk}/change/").text
     assert "it agrees with workers on" in page(staff, learned, "overview/").text
 
 

@@ -60,16 +60,16 @@ def test_a_change_that_the_job_had_yet_to_see_still_reopens_them(project, restor
     assert set(closed(copy)) == {"1"}
 
 
-def test_the_text_model_is_left_out_and_set_up_again(project, restored):
-    project.sources.create(name="Text model")  # The project's own must then take another name.
+def test_the_learners_predictions_travel_since_closed_tasks_rest_on_them(project, restored):
+    project.sources.create(name="The learner")  # The project's own must then take another name.
     project = projects.update(project=project, text_model="classifier")
     said = {"task": project.tasks.first(), "question": 0, "cell": "yes"}
     for source in project.sources.all():
         Prediction.objects.create(project=project, source=source, **said)
     entries = unpacked(b"".join(archives.chunks(project)))
-    assert (len(entries["sources"]), len(entries["predictions"])) == (1, 1)
+    assert (len(entries["sources"]), len(entries["predictions"])) == (2, 2)
     sources = restored(project).sources.order_by("pk")
     assert [(one.is_text_model, one.predictions.count()) for one in sources] == [
         (False, 1),
-        (True, 0),
+        (True, 1),
     ]
