@@ -64,7 +64,7 @@ def worth_buying(crowd: Floats, tasks: Floats, price: float, labels_left: Ints) 
     """Return whether some number of further answers would raise each task's F1 by their price."""
     usual = Habits.of_crowd(crowd)
     mended = tasks @ _mended(round(float(usual.finding), 2), round(float(usual.care), 2))
-    rise, more = mended / np.maximum(2 * tasks[:, [_REGIONS]], 1), np.arange(1, _HORIZON + 1)
+    rise, more = mended / (2 * np.maximum(tasks[:, [_REGIONS]], 1)), np.arange(1, _HORIZON + 1)
     return np.asarray(((rise > price * more) & (more <= labels_left[:, None])).any(axis=1))
 
 
