@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .arrays import Floats
+from .arrays import Bools, Floats
 from .kinds import recalibrated
 from .kinds.protocol import Estimator, StoredTask, Task, TaskEstimate
 from .kinds.recalibrated import ELSEWHERE
@@ -161,7 +161,9 @@ class QuestionModel:
         for _, table, blended in self._blended(ids, blind=blind):
             keys = table.ids[blended.aided].tolist()
             width = min(table.width, posterior.shape[2])
-            shares = blended.posterior[blended.aided, :, :width]
+            shares = blended.posterior.reshape(len(table), -1, table.width)[
+                blended.aided, :, :width
+            ]
             posterior[[rows[key] for key in keys], :, :width] = shares
             aided.update(keys)
         return posterior, aided
@@ -204,7 +206,7 @@ class QuestionModel:
         found = dict(zip(ids, self.estimator.unaided(ids) if ids else (), strict=True))
         for _, table, blended in self._blended(ids, blind=True):
             if aided := table.ids[blended.aided].tolist():
-                estimates = self.estimator.restate(aided, blended.posterior[blended.aided])[0]
+                estimates = self._restated(table, blended.posterior, blended.aided)[0]
                 found.update(zip(aided, estimates, strict=True))
         return found
 
@@ -283,12 +285,19 @@ class QuestionModel:
         for start in range(0, len(ids), _TASKS_AT_ONCE):
             some = ids[start : start + _TASKS_AT_ONCE]
             if len(table := self._table(self.predictions, some, self.blend.sources, blind)):
-                own = self.estimator.posteriors(table.ids.tolist(), blind=blind)[
-                    :, :, : table.width
-                ]
-                people = np.zeros((*own.shape[:2], table.width))
-                people[:, :, : own.shape[2]] = own
+                own = self.estimator.unit_posteriors(
+                    table.ids.tolist(), table.scales.tolist(), blind=blind
+                )[:, : table.width]
+                people = np.zeros((len(own), table.width))
+                people[:, : own.shape[1]] = own
                 yield self.blend, table, self.blend.combine(table, people)
+
+    def _restated(
+        self, table: Table, posterior: Floats, tasks: Bools
+    ) -> tuple[list[TaskEstimate], list[bytes]]:
+        """Return the results and beliefs that some of a table's tasks have with this posterior."""
+        ids, scales = table.ids[tasks].tolist(), table.scales[tasks].tolist()
+        return self.estimator.restate_units(ids, scales, posterior[table.per_unit(tasks)])
 
     def _with_predictions(
         self, found: Mapping[int, Finding], blend: Blend, table: Table, blended: Blended
@@ -309,16 +318,16 @@ class QuestionModel:
         if not len(rows := np.flatnonzero(blended.aided)):
             return new
         aided = table.ids[rows].tolist()
-        estimates, beliefs = self.estimator.restate(aided, blended.posterior[rows])
+        estimates, beliefs = self._restated(table, blended.posterior, blended.aided)
         confidence = np.zeros(len(ids))
         confidence[rows] = [estimate.confidence for estimate in estimates]
         own = np.array([found[key].closure for key in ids])
         # A check that still waits for people is routed as if little or nothing were known of it.
         waiting, blank = blend.awaits_people(table, blended, self.policy), dict[int, bytes]()
         if (later := waiting & blend.can_wait(table, blended) & blended.aided).any():
-            posterior = almost_sure(table, blended.posterior, self.policy.confidence)[later]
+            posterior = almost_sure(table, blended.posterior, self.policy.confidence)
             keys = table.ids[later].tolist()
-            blank = dict(zip(keys, self.estimator.restate(keys, posterior)[1], strict=True))
+            blank = dict(zip(keys, self._restated(table, posterior, later)[1], strict=True))
         columns = (
             blend.closures(table, blended, confidence, own, self.policy),
             waiting,

@@ -35,7 +35,7 @@ from .protocol import (
     Task,
     TaskEstimate,
 )
-from .scales import Scale
+from .scales import Prediction, Scale
 
 # A refit need not store a task again if none of its labels' messages has moved further than this.
 _NEARLY_SAME = 0.01
@@ -139,7 +139,7 @@ class Choice(Estimator):
     def posteriors(self, ids: Sequence[int], *, blind: bool = False) -> Floats:
         return self.engine.posterior(self.numbers(ids), blind=blind)[:, None]
 
-    def own_scale(self, task_id: int) -> Scale | None:
+    def own_scale(self, task_id: int, predictions: Sequence[Prediction] = ()) -> Scale | None:
         names = self._own_names.get(task_id)
         return Scale(names.listed) if names else None
 

@@ -19,7 +19,7 @@ from ..arrays import Floats
 from ..routing import policy as routing
 from ..routing.policy import Closure, ExpectedGains, Policy
 from ..routing.snapshot import Blob
-from .scales import Scale
+from .scales import Prediction, Scale
 
 # A reader fetches stored blobs by id. It leaves out the ids that have none yet.
 Reader: TypeAlias = Callable[[Collection[int]], Mapping[int, Blob]]
@@ -179,8 +179,8 @@ class Estimator(ABC):
         gain = self.gains(self.pack([], []).crowd, [b""], beliefs)[0]
         return np.asarray(gain[:-1] / max(gain[-1], routing.NO_GAIN))
 
-    def own_scale(self, task_id: int) -> Scale | None:
-        """Return the scale of a task that has its own choices."""
+    def own_scale(self, task_id: int, predictions: Sequence[Prediction] = ()) -> Scale | None:
+        """Return the scale of a task whose own choices, or predictions, give it one."""
         return None
 
     def posteriors(self, ids: Sequence[int], *, blind: bool = False) -> Floats:
@@ -200,9 +200,24 @@ class Estimator(ABC):
         """Return the results and beliefs that these tasks would have with a better posterior.
 
         The posterior is shaped as `posteriors` returns it, and is already calibrated. Gold is
-        ignored. Every kind that has a `scale` implements this.
+        ignored. Every kind whose tasks all have the units of its `scale` implements this.
         """
         raise TypeError("This kind of question has no scale.")
+
+    def unit_posteriors(self, ids: Sequence[int], scales: Sequence[Any], *, blind: bool) -> Floats:
+        """Return `posteriors` with a row for each unit of these scales, which are the tasks' own.
+
+        Blending goes through this and `restate_units`, so a kind whose tasks differ in their number
+        of units implements these two instead.
+        """
+        posterior = self.posteriors(ids, blind=blind)
+        return posterior.reshape(-1, posterior.shape[2])
+
+    def restate_units(
+        self, ids: Sequence[int], scales: Sequence[Any], posterior: Floats
+    ) -> tuple[list[TaskEstimate], list[bytes]]:
+        """Return what `restate` does, from a posterior that has a row for each unit."""
+        return self.restate(ids, posterior.reshape(len(ids), -1, posterior.shape[1]))
 
     def dissents(self, ids: Sequence[int]) -> list[Any]:
         """Return what each task's ablest worker said, if that goes against its result, or None."""

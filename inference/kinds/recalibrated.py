@@ -63,11 +63,9 @@ def apply(
     luck, old = _luck(estimator, ids), np.array([one.confidence for one in estimates], float)
     new = recalibration.confidence(old, luck)
     details = [_widened(one.details, recalibration.widening, estimator) for one in estimates]
-    if estimator.scale and all("posterior" in own for own in details):
-        shares, labels = [own["posterior"] for own in details], [one.label for one in estimates]
-        corrected = estimator.scale.with_confidence(shares, labels, old, new, luck)
-        for own, posterior in zip(details, corrected, strict=True):
-            own["posterior"] = posterior
+    if estimator.scale:
+        labels = [one.label for one in estimates]
+        details = estimator.scale.recalibrated(details, labels, old, new, luck)
     return [
         estimate._replace(confidence=confidence, details=own)
         for estimate, confidence, own in zip(estimates, new.tolist(), details, strict=True)

@@ -1,6 +1,7 @@
 """Scales, which describe each kind of question as *units* that take a numbered level.
 
-A choice, a rating, a pair or a slider is one unit. A multi-select has a unit for each option.
+A choice, a rating, a pair or a slider is one unit. A multi-select has a unit for each option. Spans
+and boxes have a unit for each region that is predicted, so their number differs from task to task.
 """
 
 from collections.abc import Mapping, Sequence
@@ -10,7 +11,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from scipy.special import softmax
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from ..recalibration import others_after
 from .names import Names
 
@@ -18,6 +19,7 @@ from .names import Names
 TEXT_MODEL = -1
 # A posterior as a result's details have it, by the names of the choices.
 Shares: TypeAlias = dict[str, float]
+Details: TypeAlias = dict[str, Any]
 _TINY, _JUST_LIKELY = 1e-9, 0.501
 
 
@@ -36,6 +38,9 @@ class Scale:
     # On an ordered scale, this has a row for each true level, with the distribution of the answer
     # of someone who knows it.
     near: Floats | None = None
+    # The units of this group, if there is one, exist only because a source gave them level 1. They
+    # are a few of countless others, on which everyone agrees.
+    proposed: int | None = None
 
     def __init__(self, names: Sequence[Any]) -> None:
         self._names, self.size = Names(names, least=1), len(names)
@@ -48,6 +53,14 @@ class Scale:
     def luck(self) -> float:
         """The chance that a guess is right, which is the least that a likeliest answer can have."""
         return 1 / self.size
+
+    def groups(self, shared: "Scale") -> Ints:
+        """Return each unit's group, in which it is like units of other tasks.
+
+        That is its position on the question's `shared` scale. The units of a task that has its own
+        choices are like no others, and are in a further group.
+        """
+        return np.arange(self.units) if self is shared else np.full(self.units, shared.units)
 
     def levels(self, answer: Any) -> list[int]:
         """Return the answer's level on each unit, or raise ValueError if it is not allowed."""
@@ -73,6 +86,20 @@ class Scale:
         if not (shares := details.get("posterior")):
             return np.full((1, len(self.listed)), 1 / self.size)
         return np.array([[shares.get(str(name), 0.0) for name in self._names.listed]])
+
+    def recalibrated(
+        self,
+        details: Sequence[Details],
+        labels: Sequence[Any],
+        old: Floats,
+        new: Floats,
+        luck: Floats,
+    ) -> list[Details]:
+        """Return results' details as they are once confidence goes from `old` to `new`."""
+        if not all("posterior" in own for own in details):
+            return list(details)
+        shares = self.with_confidence([own["posterior"] for own in details], labels, old, new, luck)
+        return [own | {"posterior": one} for own, one in zip(details, shares, strict=True)]
 
     def with_confidence(
         self,

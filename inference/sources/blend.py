@@ -51,7 +51,7 @@ _TINY = 1e-6
 class Blended(NamedTuple):
     """The outcome of blending, with an entry for each task of a table."""
 
-    posterior: Floats  # It is indexed by task, unit and level.
+    posterior: Floats  # Unlike the rest, it has a row for each unit.
     aided: Bools  # Whether sources count towards the task. Other tasks keep people's own result.
     is_check: Bools
     contested: Bools  # Whether the sources would have overruled people, but may not.
@@ -101,7 +101,7 @@ class Blend:
         return cls(sources, versions, joint, usual, reach, trust), verdicts
 
     def combine(self, table: Table, people: Floats) -> Blended:
-        """Combine the sources with `people`, the estimator's posterior by task, unit and level.
+        """Combine the sources with `people`, the estimator's posterior by unit and level.
 
         Labels are read twice: by the estimator, which knows more about crowds, and by the joint
         model, which also judges each worker against the sources. The more the sources know, the
@@ -109,12 +109,11 @@ class Blend:
         """
         table = self.versions.lay_out(table)
         prior, likelihood = self.joint.read(table)
-        people = people.reshape(prior.shape)
         usual = table.even.copy()
         usual[table.is_shared, : table.scale.size] = self.usual[table.group[table.is_shared]]
         units = len(table.sizes)
         echoed = np.bincount(table.labels.unit[table.echoes], minlength=units) > 0
-        counts = table.counts.repeat(table.scale.units)
+        counts = table.per_unit(table.counts)
         reach = np.where(echoed | (counts == 0), 1.0, self.reach)[:, None]
         prior, usual = prior.clip(_TINY**2), usual.clip(_TINY**2)
         # The estimator has tempered the labels, so the sources are tempered as much beside them.
@@ -130,8 +129,8 @@ class Blend:
         defers = ~standing.may_overrule | (_is_learners(table) & (table.counts > 1))
         posterior, contested = _deferring(table, posterior, people, defers)
         heard = voices.any(axis=1)
-        aided = (heard | table.by_task(echoed).any(axis=1)) & ~table.has_gold
-        posterior = np.where(aided[:, None, None], table.by_task(posterior), table.by_task(people))
+        aided = (heard | table.by_task(np.logical_or, echoed)) & ~table.has_gold
+        posterior = np.where(table.per_unit(aided)[:, None], posterior, people)
         return Blended(posterior, aided, heard & table.is_check, contested, standing)
 
     def closures(
@@ -141,7 +140,7 @@ class Blend:
 
         `own` is the closure that its labels alone would give.
         """
-        top = table.scale.agreement(blended.posterior).max(axis=2).min(axis=1)
+        top = table.by_task(np.minimum, table.scale.agreement(blended.posterior).max(axis=1))
         margin, left = logit(top.clip(_TINY, 1 - _TINY)), policy.max_labels - table.counts
         # Where people are sure among themselves, more of them would say the same.
         stable = np.isin(own, (Closure.CONFIDENT, Closure.STABLE, Closure.EXHAUSTED))
@@ -244,8 +243,8 @@ def almost_sure(table: Table, posterior: Floats, target: float) -> Floats:
     Checks that can wait are routed by it. They then all come just before the tasks that they could
     close, in an order that doesn't depend on how sure the learner is of them.
     """
-    doubt = min(_CHECK_DOUBT * (1 - target), 0.5) / table.scale.units
-    likeliest = table.by_task(table.one_hot(posterior.argmax(axis=2).ravel()))
+    doubt = min(_CHECK_DOUBT * (1 - target), 0.5) / table.per_unit(table.unit_counts)[:, None]
+    likeliest = table.one_hot(posterior.argmax(axis=1))
     others = (1 - likeliest) / (table.width - 1)
     return np.asarray((1 - doubt) * likeliest + doubt * others)
 
@@ -260,6 +259,8 @@ def _usual_prior(joint: JointModel, table: Table) -> tuple[Floats, float]:
     prior = joint.read(table)[0]
     usual = np.zeros((table.scale.units + 1, table.width))
     usual[table.group] = table.group_means(prior)
+    if table.scale.proposed is not None:  # The estimator starts each of these at even odds.
+        usual[table.scale.proposed] = 1 / table.scale.size
     doubt = entr(np.where(table.is_shared[:, None], usual[table.group], table.even)).sum()
     return usual[:, : table.scale.size], float(1 - entr(prior).sum() / max(doubt, _TINY))
 
@@ -276,9 +277,9 @@ def _deferring(table: Table, blend: Floats, people: Floats, tasks: Bools) -> tup
     lead = of_blend[units, top] - of_blend[units, own]
     lag = of_people[units, own] - of_people[units, top]
     is_unsaid = table.scale.agreement(table.votes(table.labels))[units, top] == 0
-    changed = is_unsaid & (lag > 0) & (tasks & (table.counts > 0)).repeat(table.scale.units)
+    changed = is_unsaid & (lag > 0) & table.per_unit(tasks & (table.counts > 0))
     share = np.where(changed, _DEFERENCE * lag / (lead + lag).clip(_TINY), 1.0)[:, None]
-    return share * blend + (1 - share) * people, np.asarray(table.by_task(changed).any(axis=1))
+    return share * blend + (1 - share) * people, table.by_task(np.logical_or, changed)
 
 
 def _wants_another(table: Table, blended: Blended) -> Bools:
@@ -288,8 +289,8 @@ def _wants_another(table: Table, blended: Blended) -> Bools:
     answer, and it has none while its two labels differ.
     """
     votes = table.votes(table.labels)
-    right = table.scale.agreement(blended.posterior.reshape(table.allowed.shape))
-    is_doubted = (table.by_task((right * votes).sum(axis=1)).min(axis=1) < 0.5) | blended.contested
-    is_tied = table.by_task(table.scale.agreement(votes).max(axis=1)).min(axis=1) <= 0.5
+    right = table.scale.agreement(blended.posterior)
+    is_doubted = (table.by_task(np.minimum, (right * votes).sum(axis=1)) < 0.5) | blended.contested
+    is_tied = table.by_task(np.minimum, table.scale.agreement(votes).max(axis=1)) <= 0.5
     is_unanswered = ~table.is_answered | (is_tied & (table.counts == _CHECK_LABELS))
     return np.asarray(((table.counts == 1) & is_doubted) | (blended.is_check & is_unanswered))

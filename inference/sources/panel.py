@@ -20,6 +20,8 @@ _USEFUL_AGREEMENTS = np.linspace(0.1, 0.9, 9)
 _USEFUL_LOG_ODDS = 1.0  # The prior log odds that a source is useful.
 # A source is left out once it is less likely than this to be useful.
 _LEAST_USEFUL = 0.2
+# Where a source proposes its own units, it is useless if people agree with only this share of them.
+_PROPOSED_LUCK = 0.1
 _LEAST_SPREAD = 0.1
 # On an ordered scale, a pick doesn't tell apart the levels that are less likely than this.
 _FAR = 0.02
@@ -99,7 +101,7 @@ class Panel:
 
     def _vote_weights(self, table: Table) -> Floats:
         """Return the weight of each source's vote on each unit. Copies share one vote."""
-        return np.asarray(self.voices(table).repeat(table.scale.units, axis=0) * self.useful)
+        return np.asarray(table.per_unit(self.voices(table)) * self.useful)
 
     def _agreement(self, table: Table) -> Floats:
         """Return the leading level's share of each unit's votes, or 0 where there are none.
@@ -126,6 +128,11 @@ def _kappas(table: Table) -> Floats:
     alike = np.eye(count)
     for one, other in zip(*np.triu_indices(count, 1), strict=True):
         both = (table.picks[:, one] != NONE) & (table.picks[:, other] != NONE)
+        if table.scale.proposed is not None:
+            # Among countless units at level 0, kappa comes to the F1 of one source on the other.
+            own = table.picks[both & (table.group == table.scale.proposed)][:, [one, other]]
+            alike[one, other] = alike[other, one] = 2 * own.prod(axis=1).sum() / (own.sum() + 1)
+            continue
         picks, group = table.picks[both][:, [one, other]].T, table.group[both]
         first, second = (
             np.bincount(group * table.width + own, minlength=groups * table.width) for own in picks
@@ -146,9 +153,11 @@ def _usefulness(table: Table, random: Bools) -> Floats:
     """
     given = table.votes(table.blind_labels)
     given = np.where(table.gold[:, None] == NONE, given, table.one_hot(table.gold))
-    by_lot, odds = random.repeat(table.scale.units), np.zeros(len(table.sources))
+    by_lot, odds = table.per_unit(random), np.zeros(len(table.sources))
     for source, picks in enumerate(table.picks.T):
         known = (picks != NONE) & given.any(axis=1)
+        if table.scale.proposed is not None:
+            known &= (table.group == table.scale.proposed) & (picks == 1)
         odds[source] = _evidence_of_use(table, given, picks, known)
         if (vouched := _evidence_of_use(table, given, picks, known & by_lot)) > 0:
             odds[source] = max(odds[source], vouched)
@@ -163,6 +172,8 @@ def _evidence_of_use(table: Table, given: Floats, picks: np.ndarray, units: Bool
     # Adding a uniform row keeps a few units from looking like a question with only one answer.
     usual = table.group_means(given * units[:, None] + table.allowed / table.allowed.size)
     luck = table.scale.agreement(usual)[at].clip(1e-6, 1 - 1e-6)
+    if table.scale.proposed is not None:
+        luck = np.full(len(luck), _PROPOSED_LUCK)
     chance = luck + np.append(0, _USEFUL_AGREEMENTS)[:, None] * (1 - luck)
     likelihood = (xlogy(agrees, chance) + xlogy(1 - agrees, 1 - chance)).sum(axis=1)
     return float(logsumexp(likelihood[1:], b=1 / len(_USEFUL_AGREEMENTS)) - likelihood[0])

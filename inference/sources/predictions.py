@@ -105,7 +105,11 @@ class Predictions(ABC):
         if estimator.scale is None:
             raise TypeError("This kind of question has no scale.")
         found = dict(sorted(self.read(ids).items()))
-        own = {key: scale for key in found if (scale := estimator.own_scale(key))}
+        own = {
+            key: scale
+            for key, given in found.items()
+            if (scale := estimator.own_scale(key, [given[source] for source in sorted(given)]))
+        }
         return self._placed(
             Table.of(estimator.scale, sources, found, own_scales=own, seed=self.seed)
         )

@@ -111,7 +111,7 @@ def _performances(
         checks=len(rows), population=round(weights.sum()), by_requester=bool(by_requester)
     )
     # Unequal weights make a sample worth fewer tasks than it has (Kish's effective sample size).
-    weights = (weights * weights.sum() / (weights @ weights)).repeat(table.scale.units)
+    weights = table.per_unit(weights * weights.sum() / (weights @ weights))
     posterior, truth = Agreement(table, column).posterior(weights), _truth(blend, table)
     units, labels = np.arange(len(weights)), table.blind_labels
     own = _summed_up(counted, posterior.sum(axis=1))
@@ -150,7 +150,7 @@ def _confusions(
     # The counts are indexed by group, answer and truth.
     counts = np.zeros((scale.units, table.width, table.width))
     np.add.at(counts, (table.group[units[shared]], answers[shared]), truth[units[shared]])
-    counts *= (1 - scale.agreement(np.eye(table.width))) * scale.units / len(units)
+    counts *= (1 - scale.agreement(np.eye(table.width))) * table.unit_counts.mean() / len(units)
     worst = np.argsort(-counts, axis=None, kind="stable")[:_MOST_CONFUSIONS]
     return [
         (scale.name(group, true), scale.name(group, given), round(share, 4))
@@ -167,7 +167,7 @@ def _disagreement(table: Table, truth: Floats) -> tuple[bool, str]:
     votes, scale = table.votes(table.labels), table.scale
     labelled = votes.any(axis=1)
     against = scale.agreement(votes).max(axis=1) > 0.7
-    against &= table.counts.repeat(scale.units) > 1
+    against &= table.per_unit(table.counts) > 1
     overruled = (
         scale.agreement(truth)[against, scale.agreement(votes)[against].argmax(axis=1)] < 0.5
     )

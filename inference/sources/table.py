@@ -40,14 +40,14 @@ class Table:
 
     scale: Scale
     sources: list[int]  # The source of each column.
-    ids: Ints  # This and the next four have an entry for each task.
+    ids: Ints  # This and the next five have an entry for each task.
+    unit_counts: Ints
     lots: Floats
     scales: NDArray[np.object_]
     is_check: Bools
     batches: Ints  # The batch of each column's prediction, or NONE if there is no prediction.
     sizes: Ints  # This and the next two have an entry for each unit.
-    # The unit's position in its task, or `scale.units` if the task has its own choices.
-    group: Ints
+    group: Ints  # See `Scale.groups`.
     gold: Ints
     picks: Ints  # The predicted level by unit and source, or NONE.
     # The log of each stated probability over the source's lowest. There is a row for each unit, and
@@ -67,53 +67,55 @@ class Table:
     ) -> "Table":
         """Lay out these sources' predictions, which are given by task and then by source.
 
-        `own_scales` has the tasks with choices of their own. `seed` draws the tasks' lots.
+        `own_scales` has the tasks with scales of their own. `seed` draws the tasks' lots.
         """
         own = [own_scales.get(key, scale) for key in predictions]
-        units, width = scale.units, max(one.size for one in [scale, *own])
+        units = np.array([one.units for one in own], np.int64)
+        starts, width = np.cumsum(units) - units, max(one.size for one in [scale, *own])
         column = {source: number for number, source in enumerate(sources)}
-        picks = np.full((len(own), units, len(sources)), NONE)
+        picks = np.full((units.sum(), len(sources)), NONE)
         stated = _Stated()
-        for row, (given, its) in enumerate(zip(predictions.values(), own, strict=True)):
+        for row, given, its in zip(starts.tolist(), predictions.values(), own, strict=True):
             for source in given.keys() & column.keys():
-                picks[row, :, column[source]] = its.levels(given[source].label)
+                picks[row : row + its.units, column[source]] = its.levels(given[source].label)
                 if (chances := its.chances(given[source])) is not None:
                     listed = given[source].probabilities and its.size <= _LONGEST_LIST
                     least = (_LEAST_LISTED if listed else _LEAST_CHANCE) / its.size
-                    stated.add(row * units, column[source] * width, chances, least)
-        has_own = np.array([key in own_scales for key in predictions], np.bool_)
-        ids, rows, nobody = np.fromiter(predictions, np.int64), len(own) * units, np.zeros(0, int)
+                    stated.add(row, column[source] * width, chances, least)
+        shared = scale.groups(scale)
+        groups = [shared if one is scale else one.groups(scale) for one in own]
+        ids, rows, nobody = np.fromiter(predictions, np.int64), len(picks), np.zeros(0, int)
         return cls(
             scale,
             list(sources),
             ids=ids,
+            unit_counts=units,
             lots=checks.lots(ids, seed),
             scales=np.array(own, object),
             is_check=np.zeros(len(own), np.bool_),
-            batches=np.where(picks[:, 0] == NONE, NONE, checks.NEW),
+            batches=np.where(picks[starts] == NONE, NONE, checks.NEW),
             sizes=np.array([one.size for one in own], np.int64).repeat(units),
-            group=np.where(has_own[:, None], units, np.arange(units)).ravel(),
+            group=np.concatenate([nobody, *groups]),
             gold=np.full(rows, NONE),
-            picks=picks.reshape(rows, len(sources)),
+            picks=picks,
             stated=stated.matrix((rows, len(sources) * width)),
             labels=Labels(nobody, nobody, nobody, nobody.astype(np.bool_)),
         )
 
     def with_answers(self, tasks: Sequence[Task]) -> "Table":
         """Return the table with the answers and gold of these tasks, which are in its order."""
-        units, labels = self.scale.units, list[tuple[int, int, int, bool]]()
-        gold = np.full((len(self), units), NONE)
-        for row, (task, scale) in enumerate(zip(tasks, self.scales, strict=True)):
+        labels, gold = list[tuple[int, int, int, bool]](), np.full(len(self.sizes), NONE)
+        for row, task, scale in zip(self._starts.tolist(), tasks, self.scales, strict=True):
             if task.gold is not None:
-                gold[row] = scale.levels(task.gold)
+                gold[row : row + scale.units] = scale.levels(task.gold)
             labels += [
                 (unit, worker, level, worker in task.assisted)
                 for worker in sorted(task.answers)
-                for unit, level in enumerate(scale.levels(task.answers[worker]), row * units)
+                for unit, level in enumerate(scale.levels(task.answers[worker]), row)
             ]
         unit, worker, level, assisted = np.array(labels, np.int64).reshape(-1, 4).T
         return replace(
-            self, gold=gold.ravel(), labels=Labels(unit, worker, level, assisted.astype(np.bool_))
+            self, gold=gold, labels=Labels(unit, worker, level, assisted.astype(np.bool_))
         )
 
     def with_batches(
@@ -137,7 +139,7 @@ class Table:
         batches = np.full((len(self), len(sources)), NONE)
         task, old = (columns != NONE).nonzero()
         batches[task, columns[task, old]] = self.batches[task, old]
-        columns = columns.repeat(self.scale.units, axis=0)
+        columns = self.per_unit(columns)
         picks = np.full((len(columns), len(sources)), NONE)
         unit, old = (columns != NONE).nonzero()
         picks[unit, columns[unit, old]] = self.picks[unit, old]
@@ -156,7 +158,9 @@ class Table:
 
     def units(self, tasks: Ints) -> Ints:
         """Return the units of the tasks at these positions."""
-        return np.asarray(tasks[:, None] * self.scale.units + np.arange(self.scale.units)).ravel()
+        counts = self.unit_counts[tasks]
+        shifts = self._starts[tasks] - (np.cumsum(counts) - counts)
+        return np.asarray(np.arange(counts.sum()) + shifts.repeat(counts))
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -169,6 +173,7 @@ class Table:
         return replace(
             self,
             ids=self.ids[tasks],
+            unit_counts=self.unit_counts[tasks],
             lots=self.lots[tasks],
             scales=self.scales[tasks],
             is_check=self.is_check[tasks],
@@ -202,11 +207,11 @@ class Table:
     @cached_property
     def counts(self) -> Ints:
         """The number of labels on each task."""
-        return np.bincount(self.labels.unit, minlength=len(self.sizes))[:: self.scale.units]
+        return np.bincount(self.labels.unit, minlength=len(self.sizes))[self._starts]
 
     @property
     def has_gold(self) -> Bools:
-        return np.asarray(self.gold[:: self.scale.units] != NONE)
+        return np.asarray(self.gold[self._starts] != NONE)
 
     @cached_property
     def blind_labels(self) -> Labels:
@@ -217,7 +222,7 @@ class Table:
     def is_answered(self) -> Bools:
         """A mask of the tasks that have gold, or a label that was given without a suggestion."""
         given = np.bincount(self.blind_labels.unit, minlength=len(self.sizes))
-        return np.asarray((given[:: self.scale.units] > 0) | self.has_gold)
+        return np.asarray((given[self._starts] > 0) | self.has_gold)
 
     @cached_property
     def echoes(self) -> Bools:
@@ -225,9 +230,18 @@ class Table:
         labels = self.labels
         return np.asarray(labels.assisted & (labels.level == self.picks[labels.unit].T).any(axis=0))
 
-    def by_task(self, of_units: NDArray[Any]) -> NDArray[Any]:
-        """Reshape an array of units to have an axis for tasks, and then one for their units."""
-        return of_units.reshape(len(self), self.scale.units, *of_units.shape[1:])
+    @cached_property
+    def _starts(self) -> Ints:
+        """The first unit of each task."""
+        return np.asarray(np.cumsum(self.unit_counts) - self.unit_counts)
+
+    def by_task(self, combine: np.ufunc, of_units: NDArray[Any]) -> NDArray[Any]:
+        """Combine the values of each task's units, as with `np.minimum` or `np.logical_or`."""
+        return np.asarray(combine.reduceat(of_units, self._starts))
+
+    def per_unit(self, of_tasks: NDArray[Any]) -> NDArray[Any]:
+        """Repeat each task's row for each of its units."""
+        return of_tasks.repeat(self.unit_counts, axis=0)
 
     def votes(self, labels: Labels) -> Floats:
         """Return the share of these labels that each level has, for each unit."""
@@ -244,7 +258,7 @@ class Table:
 
     def smoothed(self, posterior: Floats) -> Floats:
         """Spread a little of each unit's probability evenly over its levels."""
-        share = _AMBIGUITY / self.scale.units
+        share = _AMBIGUITY / self.per_unit(self.unit_counts)[:, None]
         return np.asarray((1 - share) * posterior + share * self.even)
 
     def one_hot(self, levels: Ints) -> Floats:

@@ -74,9 +74,9 @@ class Trust(NamedTuple):
         earliest = np.where(heard, places, latest[:, None]).min(axis=1)
         several = voices.sum(axis=1) >= _SEVERAL_VOICES
         checked, refuted = self.checked[latest], self.refuted[latest]
-        picks, speaks = table.picks, heard.repeat(table.scale.units, axis=0)
+        picks, speaks = table.picks, table.per_unit(heard)
         agree = ((picks == np.where(speaks, picks, 0).max(axis=1)[:, None]) | ~speaks).all(axis=1)
-        is_repeated = (earliest < latest) & table.by_task(agree).all(axis=1)
+        is_repeated = (earliest < latest) & table.by_task(np.logical_and, agree)
         is_undecided = ~(self.supported[latest] | refuted | self.refuted[earliest])
         return Standing(
             batch=np.append(versions.batches, NEW)[latest],
@@ -152,12 +152,12 @@ def _chances(joint: JointModel, table: Table) -> tuple[Floats, Floats]:
     prior = table.smoothed(prior)
     posterior = prior * likelihood / (prior * likelihood).sum(axis=1, keepdims=True)
     # Sources that have lost their weight no longer show in the prior, so their picks stand for it.
-    is_heard = (joint.panel.voices(table).sum(axis=1) > 0).repeat(table.scale.units)
+    is_heard = table.per_unit(joint.panel.voices(table).sum(axis=1) > 0)
     picked = sum((table.one_hot(picks) for picks in table.picks.T), 0 * prior)
     answer = np.where(is_heard, table.scale.agreement(prior).argmax(axis=1), picked.argmax(axis=1))
     predicted = np.arange(len(prior)), answer
     before, after = (
-        table.by_task(table.scale.agreement(shares)[predicted]).prod(axis=1).clip(_TINY, 1 - _TINY)
+        table.by_task(np.multiply, table.scale.agreement(shares)[predicted]).clip(_TINY, 1 - _TINY)
         for shares in (prior, posterior)
     )
     return before, after

@@ -14,7 +14,7 @@ from zlib import crc32
 import numpy as np
 from scipy.special import fdtr
 
-from ...arrays import Bools, Floats, Ints
+from ...arrays import Floats, Ints
 from .contests import CORRELATION
 from .geometry import Geometry, Placing
 from .layout import Batch, Grouping, Mark, Place, by_overlap, total
@@ -46,10 +46,6 @@ class BoxGeometry(Geometry):
         super().__init__(labels)
         self.min_iou = min_iou
 
-    @property
-    def settings(self) -> object:
-        return super().settings, self.min_iou
-
     def place(self, given: Any, text: str) -> Place:
         x, y, width, height = (given[key] for key in ("x", "y", "width", "height"))
         if not (x < x + width < np.inf and y < y + height < np.inf):
@@ -64,7 +60,7 @@ class BoxGeometry(Geometry):
         return box | {"label": self.labels.listed[label]}
 
     def group(self, marks: Sequence[Mark]) -> Grouping:
-        corners = np.array([mark.place for mark in marks], float).reshape(-1, 4)
+        corners = self.corners([mark.place for mark in marks])
         return Grouping(by_overlap(marks, corners, min(_LEAST_OVERLAP, self.min_iou / 2)))
 
     def forms(self, site: Sequence[Mark]) -> list[Place]:
@@ -80,8 +76,8 @@ class BoxGeometry(Geometry):
     def clashes(self, places: Sequence[Place]) -> list[tuple[int, int]]:
         return []
 
-    def is_same(self, places: Floats, others: Floats) -> Bools:
-        return np.asarray(iou(places, others) >= self.min_iou)
+    def corners(self, places: Sequence[Place]) -> Floats:
+        return np.array(places, float).reshape(-1, 4)
 
     def unknown(self) -> Floats:
         return _UNKNOWN
@@ -133,8 +129,8 @@ class _Corners(Placing):
         return np.asarray(fdtr(4, _FREEDOM, allowed**2 / spread.clip(1e-12)))
 
     def of_marks(self) -> Floats:
-        batch = self._batch
-        return self._geometry.is_same(batch.mark_place, self.places[batch.mark_site]).astype(float)
+        overlap = iou(self._batch.mark_place, self.places[self._batch.mark_site])
+        return (overlap >= self._geometry.min_iou).astype(float)
 
     def _merge(self, weights: Floats) -> None:
         batch, site = self._batch, self._batch.mark_site

@@ -1,7 +1,7 @@
 """The estimator of spans and of boxes: fitting, updating and storing the model in `model.py`."""
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,11 +11,13 @@ from ...routing.snapshot import Blob, CorruptError, seal, unseal, unseal_floats
 from .. import blobs
 from ..messages import stamp
 from ..protocol import Estimator, OnSweep, Reader, Skill, State, StoredTask, Task, TaskEstimate
+from ..scales import Prediction, Scale
 from . import outlook
 from .geometry import Geometry
 from .layout import Batch, Layout
 from .lexicon import ENTRY, Lexicon
 from .model import Inference, unknown_crowd
+from .predicted import Predicted, RegionScale
 from .results import Candidate, Conclusions, estimate
 from .tallies import LABELS, MERIT, REVISITED_AT, accuracy_and_bias
 
@@ -51,6 +53,7 @@ class Regions(Estimator):
 
     def __init__(self, geometry: Geometry) -> None:
         self.geometry, self._stamp = geometry, stamp(geometry.settings)
+        self.scale = RegionScale()
         self._reset()
 
     def _reset(self) -> None:
@@ -139,6 +142,32 @@ class Regions(Estimator):
         """Return at most 1, even for a task that has turned out to have many doubtful regions."""
         return np.minimum(super().remaining_gains(tasks), 1.0)
 
+    def own_scale(self, task_id: int, predictions: Sequence[Prediction] = ()) -> Scale:
+        return Predicted(self.geometry, self._tasks[task_id].laid.task.text, predictions)
+
+    def unit_posteriors(self, ids: Sequence[int], scales: Sequence[Any], *, blind: bool) -> Floats:
+        rows = [np.zeros((0, 2))]
+        for held, scale in zip(map(self._tasks.__getitem__, ids), scales, strict=True):
+            if blind or (gold := held.laid.task.gold) is None:
+                rows.append(scale.of_people(held.conclusions, held.row))
+            else:
+                rows.append(np.eye(2)[scale.levels(gold)])
+        return np.concatenate(rows)
+
+    def restate_units(
+        self, ids: Sequence[int], scales: Sequence[Any], posterior: Floats
+    ) -> tuple[list[TaskEstimate], list[bytes]]:
+        results, beliefs = [], []
+        parts = np.split(posterior, np.cumsum([scale.units for scale in scales], dtype=np.int64))
+        for key, scale, own in zip(ids, scales, parts, strict=False):
+            (task, layouts), _, conclusions, row = self._tasks[key]
+            candidates, confidence, doubts = scale.restated(
+                conclusions, row, own, is_exclusive=layouts[0].is_exclusive
+            )
+            results.append(estimate(self.geometry, candidates, confidence, len(task.answers)))
+            beliefs.append(seal(doubts))
+        return results, beliefs
+
     def _unaided(self, held: _Held) -> TaskEstimate:
         if not (labels := len(held.laid.task.answers)):
             return TaskEstimate(None, None, 0, {})
@@ -151,7 +180,7 @@ class Regions(Estimator):
             [mark[0] for mark in layout.marks], minlength=len(layout.sites)
         ).tolist()
         known = [
-            Candidate(layout.forms[form][1], label, 1.0, 1.0, marks[site], is_kept=True)
+            Candidate(layout.forms[form][1], label, 1.0, marks[site], is_kept=True)
             for site, (_, form, label) in enumerate(layout.sites)
             if form != NONE
         ]

@@ -5,9 +5,12 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
-from ...arrays import NONE, Bools, Floats, Ints
+from ...arrays import NONE, Floats, Ints
 from ..names import Names
 from .layout import Batch, Grouping, Layout, Mark, Place
+from .shapes import matched, overlapping
+
+_ALIKE = 0.4
 
 
 class Placing(ABC):
@@ -46,13 +49,15 @@ class Geometry(ABC):
     edges: ClassVar[int]  # How many numbers a place has.
     keys: ClassVar[int]  # How many keys a form has in the lexicon.
 
+    min_iou = 1.0  # Two places count as the same if they have this IoU.
+
     def __init__(self, labels: Sequence[str]) -> None:
         self.labels = Names(labels, least=1)
 
     @property
     def settings(self) -> object:
         """Everything that stored state depends on."""
-        return type(self).__name__, self.labels.listed
+        return type(self).__name__, self.labels.listed, self.min_iou
 
     @abstractmethod
     def place(self, given: Any, text: str) -> Place:
@@ -79,8 +84,8 @@ class Geometry(ABC):
         """Return the pairs of positions of the places that overlap, if that can be forbidden."""
 
     @abstractmethod
-    def is_same(self, places: Floats, others: Floats) -> Bools:
-        """Return whether each place counts as right where the other is the truth."""
+    def corners(self, places: Sequence[Place]) -> Floats:
+        """Return the places as the corners of boxes, so that they have an IoU."""
 
     @abstractmethod
     def unknown(self) -> Floats:
@@ -89,6 +94,21 @@ class Geometry(ABC):
     @abstractmethod
     def placing(self, batch: Batch, known: Floats) -> Placing:
         """Start on a batch. `known` has each worker's counts from outside it."""
+
+    def has_overlaps(self, marks: Sequence[Mark]) -> bool:
+        """Return whether an answer shows that regions may overlap. The marks must be sorted."""
+        return True
+
+    def partners(self, marks: Sequence[Mark], others: Sequence[Mark]) -> dict[int, int]:
+        """Return the position among the others of each mark that counts as the same as one."""
+        corners = [self.corners([mark.place for mark in side]) for side in (marks, others)]
+        labels = [[mark.label for mark in side] for side in (marks, others)]
+        return matched(corners[0], labels[0], corners[1], labels[1], self.min_iou)
+
+    def alike(self, places: Sequence[Place]) -> list[tuple[int, int]]:
+        """Return the pairs of positions of places that are likely to mean the same thing."""
+        one, other, _ = overlapping(corners := self.corners(places), corners, _ALIKE)
+        return list(zip(one[one < other].tolist(), other[one < other].tolist(), strict=True))
 
     def marks(self, answers: Sequence[Any], text: str) -> list[Mark]:
         """Return the distinct marks of some answers, or raise ValueError if one is not allowed."""

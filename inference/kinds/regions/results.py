@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...arrays import Ints
 from ..protocol import TaskEstimate
 from . import outlook
 from .contests import best
 from .geometry import Geometry
-from .layout import Place, total
+from .layout import Place, pairs_within, total
 from .model import Inference, Sites
 
 # A region raises the expected F1 if its probability is over half of the best F1 that can be had,
@@ -24,12 +25,11 @@ _AMBIGUITY = 0.01
 
 
 class Candidate(NamedTuple):
-    """The likeliest region at one site."""
+    """A region that a result has, or might have had."""
 
     place: Place
     label: int
     chance: float  # The probability that this very region is right.
-    true: float  # The probability that there is any region at the site.
     marks: int
     is_kept: bool
 
@@ -64,11 +64,33 @@ class Conclusions:
         self.doubts = outlook.doubts(batch.site_task, sites.true, right, self.unseen)
 
     def candidates(self, task: int) -> list[Candidate]:
+        """Return the likeliest region of each of a task's sites."""
         own = slice(self.first_site[task], self.first_site[task + 1])
         places = map(tuple, self.places[self._form[own]].tolist())
-        columns = (self._chance, self.sites.true, self._marks, self._kept)
+        columns = (self._chance, self._marks, self._kept)
         labels = self.option_label[self._option[own]].tolist()
         return list(map(Candidate, places, labels, *(column[own].tolist() for column in columns)))
+
+    def possibilities(self, task: int) -> tuple[Ints, list[Candidate]]:
+        """Return every form of a task's sites with each label given there, and each one's site.
+
+        Here `is_kept` marks the regions that everyone marked, whatever their probability.
+        """
+        first, end = self.first_site[task : task + 2]
+        forms = np.arange(*np.searchsorted(self.form_site, [first, end]))
+        options = np.searchsorted(self.option_site, np.arange(first, end + 1))
+        form, option = pairs_within(self.form_site[forms] - first, options)
+        site = self.form_site[form := forms[form]]
+        chance = self.sites.true[site] * self.sites.form_chance[form]
+        is_best = (form == self._form[site]) & (option == self._option[site])
+        columns = (
+            self.option_label[option],
+            chance * self.sites.option_chance[option],
+            self._marks[site],
+            is_best & (self._marks[site] == self.answers[task]),
+        )
+        places = map(tuple, self.places[form].tolist())
+        return site - first, list(map(Candidate, places, *(column.tolist() for column in columns)))
 
 
 def estimate(

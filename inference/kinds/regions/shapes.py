@@ -84,10 +84,18 @@ def matched_boxes(one: Sequence[Box], other: Sequence[Box], least: float) -> dic
 
     Returns the position in `other` of the partner of each box of `one` that has a partner.
     """
-    rows, columns, _ = overlapping(corners_of(one), corners_of(other), least)
+    labels = [[box.label for box in side] for side in (one, other)]
+    return matched(corners_of(one), labels[0], corners_of(other), labels[1], least)
+
+
+def matched(
+    one: Floats, labels: Sequence[object], other: Floats, others: Sequence[object], least: float
+) -> dict[int, int]:
+    """Return the same as `matched_boxes`, from each side's corners and labels."""
+    rows, columns, _ = overlapping(one, other, least)
     partners, taken = dict[int, int](), set()
     for row, column in zip(rows.tolist(), columns.tolist(), strict=True):
-        if row not in partners and column not in taken and one[row].label == other[column].label:
+        if row not in partners and column not in taken and labels[row] == others[column]:
             partners[row] = column
             taken.add(column)
     return partners

@@ -18,7 +18,7 @@ from zlib import crc32
 
 import numpy as np
 
-from ...arrays import Bools, Floats, Ints
+from ...arrays import Floats, Ints
 from .contests import Contest, Links, Rates
 from .geometry import Geometry, Placing
 from .layout import Batch, Grouping, Mark, Place, by_overlap
@@ -55,8 +55,8 @@ class SpanGeometry(Geometry):
 
     def group(self, marks: Sequence[Mark]) -> Grouping:
         """Sort marks into sites. The result may have overlaps only if one of the answers has."""
-        if any(a.answer == b.answer and b.place[0] < a.place[1] for a, b in pairwise(marks)):
-            corners = np.array([(mark.place[0], 0, mark.place[1], 1) for mark in marks], float)
+        if self.has_overlaps(marks):
+            corners = self.corners([mark.place for mark in marks])
             return Grouping(by_overlap(marks, corners, _LEAST_OVERLAP))
         return _by_shared_character(marks)
 
@@ -78,8 +78,11 @@ class SpanGeometry(Geometry):
             for later in order[at : bisect_left(starts, places[row][1])]
         ]
 
-    def is_same(self, places: Floats, others: Floats) -> Bools:
-        return np.asarray((places == others).all(axis=-1))
+    def has_overlaps(self, marks: Sequence[Mark]) -> bool:
+        return any(a.answer == b.answer and b.place[0] < a.place[1] for a, b in pairwise(marks))
+
+    def corners(self, places: Sequence[Place]) -> Floats:
+        return np.array([(start, 0, end, 1) for start, end in places], float).reshape(-1, 4)
 
     def unknown(self) -> Floats:
         return _RATES.unknown()

@@ -65,10 +65,10 @@ def combined(models, labels, gold=0):
     return label, confidence, learned
 
 
-@pytest.mark.parametrize("kind", list(KINDS.values())[:5], ids=list(KINDS)[:5])
+@pytest.mark.parametrize("kind", KINDS.values(), ids=KINDS)
 def test_the_slopes_are_those_of_the_likelihood(kind):
     truth, tasks = simulate(kind, tasks=25, labels=3)
-    rng, scale = np.random.default_rng(1), kind.new().scale
+    rng, estimator = np.random.default_rng(1), fitted(kind.new(), tasks)
     said = {
         key: {m: Prediction(kind.answer(rng, truth[key]), rng.uniform(0.5, 1)) for m in range(2)}
         for key in tasks
@@ -77,7 +77,7 @@ def test_the_slopes_are_those_of_the_likelihood(kind):
         Task(task.answers, truth[key] if key % 5 == 0 else None, assisted=list(task.answers)[:1])
         for key, task in tasks.items()
     ]
-    table = Table.of(scale, [0, 1], said).with_answers(given)
+    table = HeldPredictions(said).table(list(said), [0, 1], estimator).with_answers(given)
     panel, workers = Panel.of(table, np.ones(25, bool)), np.unique(table.labels.worker)
     problem, mean = (
         model._Problem(table, panel, workers),
@@ -88,7 +88,7 @@ def test_the_slopes_are_those_of_the_likelihood(kind):
     assert problem.likelihood(mean.refilled(at))[1].flat() == pytest.approx(numeric, abs=2e-3)
 
 
-@pytest.mark.parametrize("kind", list(KINDS.values())[:5], ids=list(KINDS)[:5])
+@pytest.mark.parametrize("kind", KINDS.values(), ids=KINDS)
 def test_models_help_on_every_kind_and_answer_where_nobody_has(kind):
     truth, tasks = simulate(kind, tasks=300, labels=2)
     tasks |= {key: Task({}) for key in list(tasks)[200:]}
