@@ -20,6 +20,8 @@ TEXT_MODEL = -1
 # A posterior as a result's details have it, by the names of the choices.
 Shares: TypeAlias = dict[str, float]
 Details: TypeAlias = dict[str, Any]
+# People are taken to give level 1 to this share of the units that a useless source proposes.
+PROPOSED_LUCK = 0.2
 _TINY, _JUST_LIKELY = 1e-9, 0.501
 
 
@@ -121,6 +123,13 @@ class Scale:
             {name: factor * share + term for name, share in own.items()} | {label: confidence}
             for own, label, confidence, factor, term in rows
         ]
+
+    def unaided_prior(self, mean: Floats, units: float) -> Floats:
+        """Return what the estimator expects of each group before it has read any answer.
+
+        `mean` is the mean of the sources' priors, and `units` is a task's mean number of units.
+        """
+        return mean
 
     def agreement(self, posterior: Floats) -> Floats:
         """Return the probability that each level would count as right."""

@@ -11,6 +11,7 @@ import numpy as np
 from scipy.special import softmax, xlogy
 
 from ..arrays import NONE, Floats, Ints
+from ..kinds.scales import PROPOSED_LUCK
 from .table import Table
 
 ACCURACIES = np.linspace(0.005, 0.995, 100)
@@ -31,8 +32,10 @@ class Agreement:
         agreeing = (agreeing * given).round()
         is_right = scale.agreement(table.one_hot(table.gold))[units, picks] >= 0.5
         luck = scale.agreement(table.even)[units, picks].clip(0.01, 0.5).round(2)
+        if scale.proposed is not None:
+            luck[:] = PROPOSED_LUCK
         # This mask has the units on which the source can be compared with anything.
-        self.known = (picks != NONE) & (has_gold | (given > 0))
+        self.known = table.claims(column) & (has_gold | (given > 0))
         cases = np.column_stack([agreeing, given - agreeing, has_gold, is_right, luck])
         # Units that are alike in all of these are worked out only once.
         self._cases, self._case = np.unique(cases[self.known], axis=0, return_inverse=True)

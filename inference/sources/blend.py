@@ -117,7 +117,9 @@ class Blend:
         reach = np.where(echoed | (counts == 0), 1.0, self.reach)[:, None]
         prior, usual = prior.clip(_TINY**2), usual.clip(_TINY**2)
         # The estimator has tempered the labels, so the sources are tempered as much beside them.
+        # It does not temper them as to whether a region is there.
         tempered = _NOVELTY + (1 - _NOVELTY) / counts.clip(1)[:, None]
+        tempered = tempered if table.scale.proposed is None else 1.0
         first = np.log(people.clip(_TINY)) + tempered * np.log(prior / usual)
         second = np.log(prior) + self._label_weight * np.log(likelihood)
         logs = np.where(table.allowed, (1 - reach) * first + reach * second, -np.inf)
@@ -259,10 +261,9 @@ def _usual_prior(joint: JointModel, table: Table) -> tuple[Floats, float]:
     prior = joint.read(table)[0]
     usual = np.zeros((table.scale.units + 1, table.width))
     usual[table.group] = table.group_means(prior)
-    if table.scale.proposed is not None:  # The estimator starts each of these at even odds.
-        usual[table.scale.proposed] = 1 / table.scale.size
     doubt = entr(np.where(table.is_shared[:, None], usual[table.group], table.even)).sum()
-    return usual[:, : table.scale.size], float(1 - entr(prior).sum() / max(doubt, _TINY))
+    usual = table.scale.unaided_prior(usual[:, : table.scale.size], len(prior) / max(len(table), 1))
+    return usual, float(1 - entr(prior).sum() / max(doubt, _TINY))
 
 
 def _deferring(table: Table, blend: Floats, people: Floats, tasks: Bools) -> tuple[Floats, Bools]:

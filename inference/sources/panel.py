@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 from scipy.special import expit, logsumexp, xlogy
 
 from ..arrays import NONE, Bools, Floats
+from ..kinds.scales import PROPOSED_LUCK
 from .table import Table
 
 # Two sources count as copies of each other to the extent of their kappa raised to this power.
@@ -20,8 +21,6 @@ _USEFUL_AGREEMENTS = np.linspace(0.1, 0.9, 9)
 _USEFUL_LOG_ODDS = 1.0  # The prior log odds that a source is useful.
 # A source is left out once it is less likely than this to be useful.
 _LEAST_USEFUL = 0.2
-# Where a source proposes its own units, it is useless if people agree with only this share of them.
-_PROPOSED_LUCK = 0.1
 _LEAST_SPREAD = 0.1
 # On an ordered scale, a pick doesn't tell apart the levels that are less likely than this.
 _FAR = 0.02
@@ -155,9 +154,7 @@ def _usefulness(table: Table, random: Bools) -> Floats:
     given = np.where(table.gold[:, None] == NONE, given, table.one_hot(table.gold))
     by_lot, odds = table.per_unit(random), np.zeros(len(table.sources))
     for source, picks in enumerate(table.picks.T):
-        known = (picks != NONE) & given.any(axis=1)
-        if table.scale.proposed is not None:
-            known &= (table.group == table.scale.proposed) & (picks == 1)
+        known = table.claims(source) & given.any(axis=1)
         odds[source] = _evidence_of_use(table, given, picks, known)
         if (vouched := _evidence_of_use(table, given, picks, known & by_lot)) > 0:
             odds[source] = max(odds[source], vouched)
@@ -173,7 +170,7 @@ def _evidence_of_use(table: Table, given: Floats, picks: np.ndarray, units: Bool
     usual = table.group_means(given * units[:, None] + table.allowed / table.allowed.size)
     luck = table.scale.agreement(usual)[at].clip(1e-6, 1 - 1e-6)
     if table.scale.proposed is not None:
-        luck = np.full(len(luck), _PROPOSED_LUCK)
+        luck = np.full(len(luck), PROPOSED_LUCK)
     chance = luck + np.append(0, _USEFUL_AGREEMENTS)[:, None] * (1 - luck)
     likelihood = (xlogy(agrees, chance) + xlogy(1 - agrees, 1 - chance)).sum(axis=1)
     return float(logsumexp(likelihood[1:], b=1 / len(_USEFUL_AGREEMENTS)) - likelihood[0])

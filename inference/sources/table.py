@@ -243,6 +243,15 @@ class Table:
         """Repeat each task's row for each of its units."""
         return of_tasks.repeat(self.unit_counts, axis=0)
 
+    def claims(self, column: int) -> Bools:
+        """Return a mask of the units by which one column is judged.
+
+        Where sources propose the units, those are its own, so its accuracy is its precision.
+        """
+        if self.scale.proposed is None:
+            return np.asarray(self.picks[:, column] != NONE)
+        return np.asarray((self.group == self.scale.proposed) & (self.picks[:, column] == 1))
+
     def votes(self, labels: Labels) -> Floats:
         """Return the share of these labels that each level has, for each unit."""
         cells = np.bincount(labels.unit * self.width + labels.level, minlength=self.allowed.size)

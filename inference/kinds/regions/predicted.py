@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 
 from ...arrays import NONE, Floats, Ints
-from ..scales import Details, Prediction, Scale
+from ..scales import PROPOSED_LUCK, Details, Prediction, Scale
 from . import outlook
 from .geometry import Geometry
 from .layout import Mark
@@ -65,6 +65,16 @@ class RegionScale(Scale):
             for own, power in zip(details, powers, strict=True)
         ]
 
+    def unaided_prior(self, mean: Floats, units: float) -> Floats:
+        """Return a prior against which the sources' counts for their regions, and against others.
+
+        The odds of a region that they left out fall to the share of true regions that they miss.
+        """
+        lacking = float(mean[_REST, 1].clip(_TINY, 1 - _TINY))
+        missed, found = -np.log1p(-lacking), (units - 1) * mean[_REGION, 1]
+        odds = lacking / (1 - lacking) * (missed + found) / missed
+        return _yes_or_no([PROPOSED_LUCK, odds / (1 + odds), 0.5])
+
     def name(self, unit: int, level: int) -> str:
         return _NAMES[unit][level]
 
@@ -109,10 +119,10 @@ class Predicted(RegionScale):
         return _yes_or_no(np.where(self.levels(prediction.label), sure, 1 - sure))
 
     def of_people(self, conclusions: Conclusions, task: int) -> Floats:
-        """Return what the answers say of each unit. A predicted region starts at even odds."""
+        """Return what the task's answers say of each unit, as if it had not been predicted."""
         site, said = conclusions.possibilities(task)
         unit, chance = self._units_of(said), np.array([one.chance for one in said])
-        silence = conclusions.silence[task]
+        silence = conclusions.silence[task] * PROPOSED_LUCK / (1 - PROPOSED_LUCK)
         of_units = np.full(self.units, silence / (1 + silence))
         np.maximum.at(of_units, unit[unit != NONE], chance[unit != NONE])
         of_units[-1] = _any_other(site, chance * (unit == NONE), conclusions.unseen[task])
