@@ -187,6 +187,15 @@ def _decided(
     found: list[Candidate], rivals: list[set[int]], unseen: float
 ) -> tuple[list[Candidate], float, Floats]:
     """Keep the likeliest candidates that don't rule each other out."""
+    # The blend weighs each unit by itself, but two rivals can't both be right.
+    both = [
+        one.chance + max((found[rival].chance for rival in own), default=0.0)
+        for one, own in zip(found, rivals, strict=True)
+    ]
+    found = [
+        one._replace(chance=one.chance / max(sum_, 1))
+        for one, sum_ in zip(found, both, strict=True)
+    ]
     kept = set[int]()
     for at in sorted(range(len(found)), key=lambda at: -found[at].chance):
         if kept.isdisjoint(rivals[at]) and (found[at].chance >= WORTH_KEEPING or found[at].is_kept):
