@@ -10,7 +10,10 @@ from inference.routing import policy
 
 from ...models import Project, Worker
 from . import beliefs, stored_model
-from .stored_model import ShortlistedTask
+from .stored_model import FRESH, ShortlistedTask
+
+# All fresh tasks are worth the same, so this lets those that are spread over the data win the tie.
+_FIRST = 1.01
 
 
 def of(project: Project, worker_ids: Sequence[int], tasks: Sequence[ShortlistedTask]) -> Floats:
@@ -19,7 +22,8 @@ def of(project: Project, worker_ids: Sequence[int], tasks: Sequence[ShortlistedT
     pending = (np.array([task.taken for task in tasks]) - labels).clip(0)
     gains = _expected_gains(project, worker_ids, tasks)
     outlook, rng = stored_model.outlook(project), np.random.default_rng()
-    return stored_model.policy(project).worth(gains, labels, pending, outlook, rng)
+    worth = stored_model.policy(project).worth(gains, labels, pending, outlook, rng)
+    return worth * [_FIRST if task.need > FRESH and not task.beliefs else 1.0 for task in tasks]
 
 
 def probation(worker: Worker) -> float:

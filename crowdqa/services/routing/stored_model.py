@@ -19,7 +19,7 @@ from ...db.bulk import upsert
 from ...kinds import Question
 from ...models import Consensus, ModelState, Project, QuestionSkill
 
-# This is the need of a task that nothing is known of, unless it is among the first to be seen.
+# A task that nothing is known of has at most this need, unless it is among the first to be seen.
 FRESH = 1.0
 
 

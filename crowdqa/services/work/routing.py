@@ -236,9 +236,6 @@ def shortlist(
         found.update((task.task_id, task) for task in rows)
         if len(rows) < wanted:
             break
-    if any(task.need > stored_model.FRESH and not task.beliefs for task in found.values()):
-        # While the first tasks are spread over the data, no other fresh task may win a tie.
-        return [task for task in found.values() if task.need != stored_model.FRESH]
     return list(found.values())
 
 
