@@ -5,13 +5,22 @@ from typing import Any
 from django.contrib.auth.decorators import login_not_required
 from django.db.transaction import non_atomic_requests
 from ninja import NinjaAPI
+from ninja.openapi.schema import OpenAPISchema
 
 from . import errors
 from .auth import TokenAuth
 from .docs import OfflineSwagger
 from .limits import BoundedParser
 
-api = NinjaAPI(
+
+class _Api(NinjaAPI):
+    def get_openapi_schema(self, **options: Any) -> OpenAPISchema:
+        schema = super().get_openapi_schema(**options)
+        errors.describe(schema)
+        return schema
+
+
+api = _Api(
     title="crowdqa",
     version="1",
     description="Send `Authorization: Bearer TOKEN`. Get one in the admin, or by `crowdqa token`.",

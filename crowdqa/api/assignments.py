@@ -19,7 +19,7 @@ from ..services.work import answers, assignments, history, leases, submissions, 
 from ..services.work.eligibility import NoWork
 from ..web import downloads, task_display
 from .access import assignment_of, worker_of
-from .questions import Answers, Value
+from .questions import Answers, AskedQuestion, Value
 from .schemas import Input
 
 router = Router(tags=["assignments"])
@@ -45,7 +45,7 @@ class WorkersTask(BaseModel):
     video: str | None
     choices: list[str]
     descriptions: dict[str, str] = Field(description="Of the choices that have one.")
-    questions: list[dict[str, Any]] = Field(
+    questions: list[AskedQuestion] = Field(
         description="Those asked, as a project has them, with the choices on offer."
     )
 

@@ -1,13 +1,37 @@
 """Turning errors into responses whose `detail` names the cause."""
 
+from typing import Any
+
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig
 from django.http import HttpRequest, HttpResponse
 from ninja import NinjaAPI
 from ninja.errors import HttpError, ValidationError
+from pydantic import BaseModel, Field
 
 from ..services.errors import ConflictError, InvalidError, StorageError, ThrottledError
 from .validation import MOST_ERRORS
+
+
+class Mistake(BaseModel):
+    loc: list[str | int] = Field(description="Where it is, such as `body`, a row and a field.")
+    msg: str
+
+
+class Refusal(BaseModel):
+    """The body of every refusal. The status 422 has a list of mistakes."""
+
+    detail: str | list[Mistake]
+
+
+def describe(schema: dict[str, Any]) -> None:
+    """Add the shape of a refusal to every operation of an OpenAPI schema."""
+    refusal = Refusal.model_json_schema(ref_template="#/components/schemas/{model}")
+    schema["components"]["schemas"] |= {**refusal.pop("$defs"), "Refusal": refusal}
+    content = {"application/json": {"schema": {"$ref": "#/components/schemas/Refusal"}}}
+    for operations in schema["paths"].values():
+        for operation in operations.values():
+            operation["responses"]["4XX"] = {"description": "Refused", "content": content}
 
 
 def install(api: NinjaAPI) -> None:

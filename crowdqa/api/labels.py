@@ -2,12 +2,13 @@ from django.http import HttpRequest
 from ninja import Body, Field, Router, Status
 from pydantic import BaseModel
 
-from ..formats import Labels
+from ..formats import Labels, TaskRecord
 from ..services.forms import values
 from ..services.transfer import imports
 from .access import project_of
 from .questions import Answers, Value
 from .schemas import Input
+from .tasks import TasksAdded
 from .validation import BatchOf
 
 router = Router(tags=["labels"])
@@ -50,3 +51,28 @@ def add_labels(request: HttpRequest, slug: str, body: Body[BatchOf[LabelSpec]]) 
     )
     added = imports.add(project=project, labels=columns)
     return Status(201, LabelsAdded(created=added.labels_created, changed=added.labels_changed))
+
+
+class GoldSpec(Input):
+    task: str
+    label: Value = None
+    answers: Answers = {}
+
+
+@router.post("/projects/{slug}/gold", response={201: TasksAdded}, exclude_defaults=True)
+def add_gold(request: HttpRequest, slug: str, body: Body[BatchOf[GoldSpec]]) -> Status:
+    """Give tasks their known answers, all or none. Every task must exist.
+
+    Where a reviewer has decided the answer, that stays, and the task is counted in `kept`.
+    """
+    project = project_of(request, slug)
+    records = [
+        TaskRecord(
+            key=row.task,
+            gold=values.main_cell(project.form, row.label, "label", at),
+            gold_answers=values.cells(project.form, row.answers, "answers", at),
+        )
+        for at, row in enumerate(body)
+    ]
+    added = imports.add_gold(project=project, records=records)
+    return Status(201, TasksAdded(created=0, updated=added.tasks_updated, kept=added.kept))

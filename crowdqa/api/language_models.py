@@ -9,6 +9,7 @@ from ..db.amounts import as_money
 from ..models import Call, LanguageModel
 from ..services.language_models import answers, controls, prompts, reports
 from .access import project_of, row_of
+from .questions import Value
 from .schemas import Count, Input, Page, Paging, page_of
 
 router = Router(tags=["language models"])
@@ -78,7 +79,7 @@ class CallRecord(Schema):
     task: str
     state: str
     trial: bool
-    answers: dict[str, Any] = Field(
+    answers: dict[str, Value] = Field(
         description="By question, under the present names. Empty unless the reply is valid."
     )
     reply: str = Field(description="As the model wrote it.")

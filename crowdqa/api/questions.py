@@ -3,20 +3,30 @@
 One schema serves every kind of question, so it has the settings of all the registered kinds.
 """
 
-from functools import cache
+from functools import cache, reduce
+from operator import or_
 from types import NoneType
 from typing import Annotated, Any, Literal
 
 from ninja import Field
 from pydantic import BaseModel, ConfigDict, GetJsonSchemaHandler, create_model
 from pydantic_core import CoreSchema, core_schema
+from typing_extensions import TypeAliasType
 
 from ..kinds import KINDS, Question
-from .schemas import Input
+from .schemas import DescribedAs, Input
+
+
+@cache
+def _value_of(kinds: tuple[type[Question], ...]) -> Any:
+    """Return the type of an answer to any of these kinds, with a name for each kind's own."""
+    named = (TypeAliasType(f"{kind.__name__}Answer", kind.value_type) for kind in kinds)
+    return TypeAliasType("Value", reduce(or_, named) | None)
+
 
 # A value of any shape is let through here. Its question checks it, so the error can name that.
-Value = Annotated[Any, Field(description="A choice, a list of picks, a number or a text.")]
-Answers = Annotated[dict[str, Any], Field(description="Each question's value, by its name.")]
+Value = Annotated[Any, DescribedAs(lambda: _value_of(tuple(KINDS.values())))]
+Answers = Annotated[dict[str, Value], Field(description="Each question's value, by its name.")]
 RestsOn = Annotated[
     Literal["models", "people", "both", "gold"] | None,
     Field(description="What the label rests on. Null until there is one."),
@@ -84,6 +94,18 @@ class _OfRegisteredKinds:
 
 
 QuestionSpec = Annotated[_Shared, _OfRegisteredKinds()]
+# This is a question that goes out with only its own kind's settings.
+AskedQuestion = Annotated[dict[str, Any], DescribedAs(lambda: _spec_of(tuple(KINDS.values())))]
+
+
+class RegionResult(BaseModel):
+    """A region has these fields besides its own."""
+
+    model_config = ConfigDict(extra="allow")
+
+    label: str
+    confidence: float = Field(description="The chance that this region is right.")
+    labels: int = Field(description="How many workers marked it.")
 
 
 class QuestionResult(BaseModel):
@@ -101,7 +123,7 @@ class QuestionResult(BaseModel):
     score: float | None = Field(None, description="A rating's expected value.")
     low: float | None = Field(None, description="With `high`, its 90% interval.")
     high: float | None = None
-    regions: list[dict[str, Any]] | None = Field(
+    regions: list[RegionResult] | None = Field(
         None, description="The label's spans or boxes, each with its `confidence` and `labels`."
     )
     texts: list[dict[str, str]] | None = Field(None, description="Each `worker` and their `text`.")

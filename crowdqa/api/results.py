@@ -18,7 +18,7 @@ from ..web import downloads
 from .access import project_of
 from .filters import Filtered, filter_of
 from .questions import ConfidenceChecked, QuestionResult, RestsOn, Value
-from .schemas import Extra, Page, Paging, page, refuse_other_parameters
+from .schemas import Extra, ExtraTypes, Page, Paging, extra_types, page, refuse_other_parameters
 
 router = Router(tags=["results"])
 
@@ -71,6 +71,7 @@ class Result(BaseModel):
     confidence_checked: ConfidenceChecked
     updated_at: datetime
     extra: dict[str, Extra]
+    extra_types: ExtraTypes = {}
     answers: dict[str, QuestionResult] = Field(description="Every question's result, by its name.")
     # These are present only if `content` was asked for.
     text: str | None = None
@@ -100,7 +101,11 @@ def get_consensus(
         after=paging.cursor,
         limit=paging.limit + 1,
     )
-    return page(request, paging, rows)
+    found = page(request, paging, rows)
+    for result in found["results"]:
+        if types := extra_types(result["extra"]):
+            result["extra_types"] = types
+    return found
 
 
 class Score(BaseModel):

@@ -1,8 +1,8 @@
 """Pieces that several routes' schemas share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import date, time
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from django.db.models import QuerySet
 from django.http import HttpRequest
@@ -13,9 +13,11 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     GetCoreSchemaHandler,
+    GetJsonSchemaHandler,
+    TypeAdapter,
     model_validator,
 )
-from pydantic_core import CoreSchema
+from pydantic_core import CoreSchema, core_schema
 
 from ..formats.values import as_json
 from ..services.errors import InvalidError
@@ -25,6 +27,20 @@ from . import validation
 MAX_ID = 2**63 - 1
 
 Count = Annotated[int, Field(ge=0, le=2**31 - 1)]
+
+
+class DescribedAs:
+    """An annotation that gives the OpenAPI schema a type, which is not used to check anything.
+
+    The type comes from a function, since kinds may be registered after the routes are built.
+    """
+
+    def __init__(self, find_type: Callable[[], Any]) -> None:
+        self._find_type = find_type
+
+    def __get_pydantic_json_schema__(self, _: CoreSchema, build: GetJsonSchemaHandler) -> Any:
+        # Inside another schema, a named type is listed once, and is not written out in place.
+        return build(core_schema.chain_schema([TypeAdapter(self._find_type()).core_schema]))
 
 
 def _chat_as_text(value: object) -> object:
@@ -43,6 +59,15 @@ def _date_as_text(value: object) -> object:
 
 # This is the value of an extra column, which may be any JSON. A date goes out in ISO 8601.
 Extra = Annotated[Any, AfterValidator(_date_as_text)]
+ExtraTypes = Annotated[
+    dict[str, Literal["date", "datetime", "time"]],
+    Field(description="The extra columns whose text is a date or a time in ISO 8601."),
+]
+
+
+def extra_types(extra: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the types of those extra columns that JSON can give only as text."""
+    return {name: type(v).__name__ for name, v in extra.items() if isinstance(v, date | time)}
 
 
 class Input(BaseModel):

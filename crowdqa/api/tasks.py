@@ -1,14 +1,15 @@
 from datetime import datetime
-from typing import Any
+from typing import Annotated, Any
 
 from django.http import HttpRequest
 from ninja import Body, Field, Query, Router, Status
 from pydantic import BaseModel
 
 from ..formats import TaskRecord
-from ..formats.column_types import typed, values_of
+from ..formats.column_types import typed, value_of, values_of, with_type
 from ..kinds import Form
 from ..models import Decision, FormerLabel, Label, Task
+from ..services.errors import checking
 from ..services.forms import values
 from ..services.ledger import ending
 from ..services.review import explanations
@@ -18,12 +19,23 @@ from ..services.transfer import imports
 from ..web import downloads
 from .access import project_of, task_of
 from .filters import Filtered, filter_of
-from .questions import Answers, Value
+from .questions import Answers, QuestionResult, Value
 from .review import FlagRecord, flag_record
-from .schemas import Content, Extra, Input, Page, Paging, page_of
+from .schemas import (
+    Content,
+    DescribedAs,
+    Extra,
+    ExtraTypes,
+    Input,
+    Page,
+    Paging,
+    extra_types,
+    page_of,
+)
 from .validation import BatchOf
 
 router = Router(tags=["tasks"])
+_Result = Annotated[dict[str, Any], DescribedAs(lambda: QuestionResult)]
 
 
 class TaskSpec(Input):
@@ -41,6 +53,7 @@ class TaskSpec(Input):
     extra: dict[str, Extra] = Field(
         {}, description="Any JSON values, which come back as sent. Workers see `shown_columns`."
     )
+    extra_types: ExtraTypes = {}
     priority: int | None = Field(None, description="Higher is labelled first. It starts at 0.")
 
 
@@ -110,7 +123,7 @@ class TaskDetails(TaskSpec):
     practice: bool
     explanation: str
     label: Value
-    answers: dict[str, dict[str, Any]] = Field(description="As in the consensus.")
+    answers: dict[str, _Result] = Field(description="As in the consensus.")
     confidence: float | None
     closed: str | None
     review_reason: str | None
@@ -139,7 +152,7 @@ def add_tasks(request: HttpRequest, slug: str, body: Body[BatchOf[TaskSpec]]) ->
             question_choices={name: tuple(own) for name, own in task.question_choices.items()},
             gold=values.main_cell(project.form, task.gold, "gold", index),
             gold_answers=values.cells(project.form, task.gold_answers, "gold_answers", index),
-            extra={name: typed(value) for name, value in task.extra.items()},
+            extra=_extra_cells(task, index),
         )
         for index, task in enumerate(body)
     ]
@@ -147,6 +160,16 @@ def add_tasks(request: HttpRequest, slug: str, body: Body[BatchOf[TaskSpec]]) ->
     counts = TasksAdded(created=added.tasks_created, updated=added.tasks_updated, kept=added.kept)
     counts.warnings = ending.warnings(project)
     return Status(201, counts)
+
+
+def _extra_cells(task: TaskSpec, index: int) -> dict[str, str]:
+    cells = {name: typed(value) for name, value in task.extra.items()}
+    for name, kind in task.extra_types.items():
+        with checking(f"extra.{name[:100]}", index):
+            if not isinstance(text := task.extra.get(name), str):
+                raise ValueError(f"`extra_types` says that this is a {kind}, so it must be text.")
+            cells[name] = typed(value_of(with_type(text, kind)))
+    return cells
 
 
 @router.get("/projects/{slug}/tasks", response=TaskPage)
@@ -239,6 +262,7 @@ def _shown(task: Task) -> TaskSpec:
     form = task.project.form
     known = form.values({row.question: row.cell for row in task.gold.all()})
     own = {q.name: task.choices[str(q.id)] for q in form if str(q.id) in task.choices}
+    extra = values_of(task.extra, task.extra_types)
     return TaskSpec(
         id=task.key,
         text=task.text,
@@ -250,5 +274,6 @@ def _shown(task: Task) -> TaskSpec:
         question_choices=own,
         gold=known.get(form.main.name),
         gold_answers={name: value for name, value in known.items() if name != form.main.name},
-        extra=values_of(task.extra, task.extra_types),
+        extra=extra,
+        extra_types=extra_types(extra),
     )

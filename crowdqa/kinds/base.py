@@ -66,6 +66,7 @@ class Question(BaseModel, ABC):
     # If two classes share a public name, this names the one that `fits` only some settings.
     variant: ClassVar[str] = ""
     caption: ClassVar[str]  # The name that the form builder shows.
+    value_type: ClassVar[Any] = Any  # The type of its values, which the API's schema shows.
     cell_format: ClassVar[CellFormat] = CellFormat()  # How files write its answers.
     # The details of a result that are exported, besides its label and confidence.
     columns: ClassVar[tuple[str, ...]] = ()

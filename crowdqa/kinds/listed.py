@@ -22,6 +22,7 @@ class Listed(Question):
     """A question whose answer is one of its choices. A subclass may allow several."""
 
     columns: ClassVar[tuple[str, ...]] = ("posterior",)
+    value_type: ClassVar[Any] = str
     fewest_choices: ClassVar[int] = 2
 
     choices: list[str] = Field([], description="What can be answered.")

@@ -90,11 +90,12 @@ def routes():
         for method, operation in methods.items():
             route = f"route {method.upper()} {path}"
             taken = [p["name"] for p in operation.get("parameters", []) if p["in"] == "query"]
+            replies = [one for status, one in operation["responses"].items() if status != "4XX"]
             yield route
             yield from (
                 f"{route} takes {name}" for name in (*taken, *fields(operation.get("requestBody")))
             )
-            yield from (f"{route} gives {name}" for name in fields(operation["responses"]))
+            yield from (f"{route} gives {name}" for name in fields(replies))
 
 
 def tables():

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from pydantic import Field
+from typing_extensions import TypedDict
 
 from inference.kinds.protocol import Estimator
 from inference.kinds.regions.shapes import Box, matched_boxes
@@ -15,8 +16,19 @@ from .cells import BoxCells
 _LARGEST, _DECIMALS = 10_000_000, 4
 
 
+class BoxValue(TypedDict):
+    """A box, in pixels from the top left of the picture as it is shown."""
+
+    x: float
+    y: float
+    width: float
+    height: float
+    label: str
+
+
 class Boxes(Regions[Box]):
     kind, caption = "boxes", "Boxes on the picture"
+    value_type = list[BoxValue]
     cell_format = BoxCells()
     drawn_on, starts_from_suggestion = "picture", True
     shape, noun = Box, "box"

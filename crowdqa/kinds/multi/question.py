@@ -22,6 +22,7 @@ from .cells import NONE_APPLY, SEPARATOR, MultiCells, joined, picks_of
 
 class Multi(Classes):
     kind, caption = "multi", "Any number of choices"
+    value_type = list[str]
     cell_format = MultiCells()
 
     least: int = Field(0, ge=0, description="The fewest picks. With 0, “None apply” is offered.")

@@ -28,6 +28,7 @@ _FAR = 0.4
 
 class Slider(Question):
     kind, caption = "rating", "Rating on a scale of numbers"
+    value_type = float
     variant = "slider"
     cell_format = SliderCells()
     columns = ("score", "low", "high")

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pydantic import Field
+from typing_extensions import TypedDict
 
 from inference.kinds.protocol import Estimator
 from inference.kinds.regions.shapes import Span, first_overlap
@@ -22,8 +23,17 @@ from .quotes import Quote, located
 _MOST_QUOTED, _LONGEST_QUOTE = 20, 60
 
 
+class SpanValue(TypedDict):
+    """A span, in code points from the start of the text. Its `end` is not part of it."""
+
+    start: int
+    end: int
+    label: str
+
+
 class Spans(Regions[Span]):
     kind, caption = "spans", "Spans of the text"
+    value_type = list[SpanValue]
     cell_format = SpanCells()
     reads_text = True
     drawn_on, starts_from_suggestion = "text", True

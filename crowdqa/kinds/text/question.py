@@ -16,6 +16,7 @@ _LONGEST = 100_000
 
 class Text(Question):
     kind, caption = "text", "Free text"
+    value_type = str
     cell_format = TextCells()
     columns = ("texts",)
     inferred = False

@@ -10,7 +10,7 @@ from django.db import transaction
 from django.db.models import F
 
 from ...db.bulk import WIDE_BATCH, batched, unprepared
-from ...db.lookups import OneOf
+from ...db.lookups import OneOf, is_storable
 from ...formats import (
     Dataset,
     Inspection,
@@ -148,3 +148,20 @@ def add(
         if problem := next(problems, None):
             raise problem
     return staging.store(project=project, rows=rows)
+
+
+def add_gold(*, project: Project, records: Sequence[TaskRecord]) -> staging.Summary:
+    """Store the gold that a program sent for tasks that exist, or none of it."""
+    stored = label_import.find_tasks(project, [r.key for r in records if is_storable(r.key)])[0]
+    for index, record in enumerate(records):
+        if record.key not in stored:
+            raise InvalidError("task", f"The project has no task {record.key[:100]!r}.", index)
+        if not (record.gold or record.gold_answers):
+            raise InvalidError("label", "Give the task's known answer.", index)
+    try:
+        return add(project=project, records=records)
+    except InvalidError as error:
+        # Such a program knows a task's fields by the names that a label has for them.
+        name, dot, question = error.field.partition(".")
+        name = {"id": "task", "gold": "label", "gold_answers": "answers"}.get(name, name)
+        raise InvalidError(name + dot + question, error.message, error.index) from None

@@ -289,6 +289,7 @@ TABLE = [
     Row("POST", f"{P}/tasks", OWNER, [{"id": "new"}]),
     Row("PATCH", f"{P}/tasks/0", OWNER, {"gold": "no"}),
     Row("DELETE", f"{P}/tasks/0", OWNER),
+    Row("POST", f"{P}/gold", OWNER, [{"task": "0", "label": "no"}]),
     Row("POST", f"{P}/labels", OWNER, [{"task": "0", "worker": "new", "label": "no"}]),
     Row("POST", f"{P}/predictions", OWNER, [{"task": "0", "model": "new", "label": "no"}]),
     Row("GET", f"{P}/models", OWNER),

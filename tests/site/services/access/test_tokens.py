@@ -20,6 +20,7 @@ BODIES = {
     "batch": {"worker": "w"},
     "label": {"label": "no"},
     "flag": {"reason": "other"},
+    "gold": [],
     "labels": [],
     "outputs": [],
     "tasks": [],
