@@ -7,7 +7,7 @@ BIN := .venv/bin
 install = $(if $(UV),$(UV) pip install --python $(1)/bin/python,$(1)/bin/python -m pip install) --quiet
 INSTALL := $(call install,.venv) --constraint constraints.txt --editable
 
-.PHONY: demo kernels quick test test-celery test-live test-servers test-site test-rest test-sql test-postgres test-newest test-real-model lint vendor
+.PHONY: demo kernels quick test test-celery test-live test-servers test-site test-rest test-sql test-postgres test-fuzz test-newest test-real-model lint vendor
 
 demo: .venv/.run
 	$(BIN)/crowdqa demo --port $(PORT)
@@ -45,6 +45,9 @@ test-sql: .venv/.dev
 # `test` repeats only the folders with the most SQL of their own, to keep CI within its time.
 test-postgres: .venv/.dev
 	CROWDQA_TEST_POSTGRES=1 $(BIN)/pytest tests/site
+
+test-fuzz: .venv/.dev
+	CROWDQA_TEST_EXAMPLES=100 $(BIN)/pytest tests/live/test_schema.py
 
 # The host project with Celery, on the newest Django and Python. `test` has the oldest Django.
 # Its few labels take less time in plain Python than the kernels take to compile.

@@ -1,10 +1,8 @@
-import subprocess
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
 from tests.stack.processes import wait_for
-from tests.stack.site import program
 
 
 @pytest.mark.parametrize("progress", [0.1, 0.4])
@@ -72,30 +70,3 @@ def test_a_running_site_delivers_webhooks(site, slug):
         receiver.handle_request()
         receiver.handle_request()
     assert [b"tasks.closed" in bodies[0], b"project.finished" in bodies[1]] == [True, True]
-
-
-def test_schemathesis_finds_no_server_error(celery_site, tmp_path):
-    site = celery_site
-    site.post("/projects", {"slug": "fuzzed", "choices": ["0", "1"]})
-    site.post("/projects/fuzzed/tasks", [{"id": str(n)} for n in range(50)])
-    site.post("/projects/fuzzed/assignments", {"worker": "0"})
-    # Its own project, so that requests get past the 404. No webhook is made: the URLs are random.
-    (tmp_path / "schemathesis.toml").write_text('[parameters]\n"path.slug" = "fuzzed"\n')
-    options = "--checks not_a_server_error --max-examples 8 --seed 1 --phases coverage,fuzzing "
-    options += "--generation-database none --suppress-health-check all --no-color"
-    done = subprocess.run(
-        [
-            *[program("schemathesis"), "run", f"{site.url}/api/v1/openapi.json", *options.split()],
-            *[
-                "--header",
-                f"Authorization: Bearer {site.token}",
-                "--exclude-name",
-                "POST /api/v1/projects/{slug}/webhooks",
-            ],
-        ],
-        cwd=tmp_path,
-        capture_output=True,
-        text=True,
-    )
-    assert done.returncode == 0, done.stdout[-6000:]
-    assert "passed" in done.stdout
