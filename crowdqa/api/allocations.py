@@ -2,13 +2,13 @@ from datetime import datetime
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.http import HttpRequest
 from ninja import Field, Router, Status
 from pydantic import BaseModel
 
 from ..db.lookups import OneOf, is_storable, matching
-from ..models import Allocation, Project, Worker
+from ..models import Allocation, Project, Task, Worker
 from ..services.errors import ConflictError, InvalidError
 from ..services.people import workers
 from ..services.reports import allocations as reports
@@ -18,7 +18,7 @@ from .access import project_of, row_of
 from .schemas import Input
 
 router = Router(tags=["workers"])
-_MOST_PEOPLE = 500
+_MOST_PEOPLE, _MOST_TASKS = 500, 10_000
 _WORKERS = "Their names. A worker who is new is created."
 _NOTHING_ELSE = "Whether these people get no task that is assigned to nobody."
 
@@ -29,13 +29,18 @@ class NewAllocation(Input):
     workers: list[str] = Field(min_length=1, max_length=_MOST_PEOPLE, description=_WORKERS)
     view: str | None = Field(None, description="The name of a saved view.")
     filter: str | None = Field(None, description="Such as `extra.language=de`.")
-    tasks: list[str] | None = Field(None, min_length=1, max_length=10_000, description="Their ids.")
+    tasks: list[str] | None = Field(
+        None, min_length=1, max_length=_MOST_TASKS, description="Their ids."
+    )
     nothing_else: bool = Field(False, description=_NOTHING_ELSE)
 
 
 class AllocationChange(Input):
     workers: list[str] | None = Field(None, max_length=_MOST_PEOPLE, description=_WORKERS)
     nothing_else: bool | None = Field(None, description=_NOTHING_ELSE)
+    remove_tasks: list[str] = Field(
+        [], max_length=_MOST_TASKS, description="The ids of tasks to take out of a fixed set."
+    )
 
 
 class AllocationRecord(BaseModel):
@@ -75,12 +80,15 @@ def allocate(request: HttpRequest, slug: str, body: NewAllocation) -> Status:
 def change_allocation(
     request: HttpRequest, slug: str, id: int, body: AllocationChange
 ) -> AllocationRecord:
-    """Give the tasks to other people. `workers` replaces the list."""
+    """Give the tasks to other people, or take some out. `workers` replaces the list."""
     project = project_of(request, slug)
     allocation = row_of(project.allocations.all(), id, "allocation")
     with transaction.atomic():
         people = None if body.workers is None else _people(project, body.workers)
         allocations.change(allocation=allocation, people=people, nothing_else=body.nothing_else)
+        if body.remove_tasks:
+            tasks = _named_tasks(project, body.remove_tasks, "remove_tasks")
+            allocations.unassign(project=project, what=tasks, allocation=allocation)
     return _record_of(project, allocation)
 
 
@@ -101,10 +109,13 @@ def _chosen(project: Project, body: NewAllocation) -> Any:
         if not (view := matching(project.views.all(), name=body.view).first()):
             raise InvalidError("view", f"The project has no view {body.view[:100]!r}.")
         return view
-    keys = body.tasks or []
+    return _named_tasks(project, body.tasks or [], "tasks")
+
+
+def _named_tasks(project: Project, keys: list[str], field: str) -> QuerySet[Task]:
     tasks = project.tasks.filter(OneOf(F("key"), list(filter(is_storable, keys))))
     if missing := set(keys) - set(tasks.values_list("key", flat=True)):
-        raise InvalidError("tasks", f"The project has no task {min(missing)[:100]!r}.")
+        raise InvalidError(field, f"The project has no task {min(missing)[:100]!r}.")
     return tasks
 
 

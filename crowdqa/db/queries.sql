@@ -193,12 +193,14 @@ WHERE id = :worker AND paused = '' AND spent <= :cap_less_count
 AND (allowance IS NULL OR spent + :count <= allowance)
 
 -- name: lease
--- Since the tasks were chosen, an import may have given the worker a label on one, or another
--- request may have given them other tasks.
+-- Since the tasks were chosen, an import may have given the worker a label on one, another request
+-- may have given them other tasks, or a requester may have changed who may have what.
 INSERT INTO crowdqa_assignment (task_id, worker_id, state, leased_at, expires_at)
 SELECT task.id, :worker, 'leased', :now, :expires_at FROM crowdqa_task task
 WHERE task.id IN :tasks
 AND {not_labelled}
+AND (SELECT audience FROM crowdqa_consensus WHERE task_id = task.id) IN :audiences
+AND (SELECT coalesce(audiences, '[0]') FROM crowdqa_worker WHERE id = :worker) = :audiences_as_json
 AND (
     SELECT count(*) FROM crowdqa_assignment WHERE worker_id = :worker AND state = 'leased'
 ) <= :most_held

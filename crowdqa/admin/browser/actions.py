@@ -12,7 +12,7 @@ from django.utils.http import urlencode
 
 from ...models import Gold, Label, Project
 from ...services.review import bulk_review
-from ...services.tasks import gold, selections
+from ...services.tasks import allocations, gold, selections
 from ...services.work import practice
 from ..base import is_confirmed
 from ..pages import assigning, frame
@@ -77,7 +77,7 @@ def _set_priority(request: HttpRequest, selection: Selection) -> _Outcome:
 
 def _assign(request: HttpRequest, selection: Selection) -> _Outcome:
     project, given = selection.project, request.POST if is_confirmed(request) else None
-    form = assigning.SelectionForm(project, given, is_filter=selection.is_all)
+    form = assigning.SelectionForm(project, given, selection.filter)
     warning = "Only the people whom you choose will get them, and before their other work."
     assigned = selection.tasks.filter(consensus__audience__gt=0).count()
     cost = {"tasks": selection.size}
@@ -87,6 +87,19 @@ def _assign(request: HttpRequest, selection: Selection) -> _Outcome:
     standing = selection.view or selection.filter
     what = standing if form.cleaned_data.get("later") else selection.tasks
     return assigning.assign(request, project, what, form)
+
+
+def _unassign(request: HttpRequest, selection: Selection) -> _Outcome:
+    warning = "Anyone may then have them, unless an assigned filter or view takes them."
+    cost = {"tasks": selection.size}
+    if selection.is_all and (page := selection.confirm(request, "Unassign", warning, cost)):
+        return page
+    done = allocations.unassign(project=selection.project, what=selection.tasks)
+    kept = (
+        f" An assigned filter or view keeps {_tasks(done.by_filter)} for its people."
+        " Change that under People › Assignments."
+    )
+    return f"Taken out of assignments: {_tasks(done.tasks)}.{kept if done.by_filter else ''}"
 
 
 def _relabel(request: HttpRequest, selection: Selection) -> _Outcome:
@@ -165,6 +178,7 @@ ACTIONS = (
     Action("assign", "Assign", _assign, is_in=_closes_tasks),
     Action("set_priority", "Prioritise", _set_priority),
     Action("export", "Export", _export),
+    Action("unassign", "Unassign", _unassign, False, _closes_tasks),
     Action("relabel", "Label again", _relabel, False),
     Action("make_gold", "Make their results gold", _make_gold, False),
     Action("clear_gold", "Remove gold", _clear_gold, False),

@@ -44,11 +44,14 @@ def of(project: Project, rows: Sequence[Row] = ()) -> list[Column]:
     found.append(Column("answers", "Who said what", "answers", _answers, closes, False))
     if has_models(project):
         found.append(Column("predictions", "Models", "predictions", _predictions, True, False))
+    is_assigned = any(row.assignees for row in rows)
+    assigned = Column("assigned", "Assigned to", "text", _assignees, is_assigned, False)
     return [
         *found,
         *(column for column in own if column.title not in project.seen_columns),
         Column("labels", "Labels", "number", lambda row: f"{row.consensus.labels:,}", not closes),
         Column("state", "State", "state", cells.state, closes),
+        *([assigned] if closes else []),
         Column("priority", "Priority", "number", lambda row: str(row.task.priority)),
         Column(
             "import",
@@ -82,6 +85,10 @@ def _answers(row: Row) -> str:
 
 def _predictions(row: Row) -> str:
     return cells.voices(row.predictions)
+
+
+def _assignees(row: Row) -> str:
+    return cells.excerpt(row.excerpt(", ".join(row.assignees)))
 
 
 def _confidence(row: Row) -> str:

@@ -16,7 +16,7 @@ from django.urls import reverse
 from ...db.lookups import OneOf
 from ...kinds import Cells, Question, cells_from_json
 from ...models import Consensus, Estimate, Label, Prediction, Project, Task
-from ...services.tasks import gold, media
+from ...services.tasks import audiences, gold, media
 from ...services.tasks.filters.progress import DIFFICULTY
 from ...web.rich_text import messages_of
 from ..pages import frame
@@ -61,6 +61,7 @@ class _Related:
     # These have each worker's and each model's cells, by their names.
     answers: dict[str, Cells] = field(default_factory=dict)
     predictions: dict[str, Cells] = field(default_factory=dict)
+    assignees: Sequence[str] = ()
 
 
 class Row:
@@ -68,6 +69,7 @@ class Row:
         self.task, self._related, self._searches, self._form = task, related, searches, task.form
         self.consensus = getattr(task, "consensus", None) or Consensus()
         self.results = {one.id: _result(one, related) for one in self._form.inferred}
+        self.assignees = related.assignees
         subject = frame.subject(task)
         self.picture = subject.image
         if task.file.name and media.kind(task.file.name) == "image":
@@ -143,6 +145,12 @@ def read(project: Project, task_ids: Sequence[int], searches: Sequence[str] = ()
     """Return the rows of these tasks, in the order given."""
     tasks = project.tasks.select_related("consensus").defer("consensus__beliefs").in_bulk(task_ids)
     related = _related(list(task_ids))
+    audience = {
+        pk: task.consensus.audience for pk, task in tasks.items() if hasattr(task, "consensus")
+    }
+    people = audiences.people_of(project, set(audience.values()))
+    for pk, own in audience.items():
+        related[pk].assignees = people.get(own, ())
     return [Row(tasks[pk], related[pk], searches) for pk in task_ids if pk in tasks]
 
 

@@ -14,7 +14,7 @@ from ...services.errors import ConflictError, InvalidError
 from ...services.people import workers
 from ...services.reports import allocations as reports
 from ...services.tasks import allocations
-from ...services.tasks.task_filter import EVERY_TASK
+from ...services.tasks.task_filter import EVERY_TASK, TaskFilter
 from . import frame
 
 _MOST_LISTED = 100
@@ -81,13 +81,14 @@ class SelectionForm(PeopleForm):
     later = forms.BooleanField(
         label="Also assign the tasks that match later",
         required=False,
-        initial=True,
-        help_text="A task that stops matching is then no longer assigned.",
+        help_text="An open task that stops matching is then no longer assigned.",
     )
 
-    def __init__(self, project: Project, data: QueryDict | None, *, is_filter: bool) -> None:
+    def __init__(self, project: Project, data: QueryDict | None, tasks: TaskFilter) -> None:
         super().__init__(project, data)
-        if not is_filter:
+        # Whoever assigns "the tasks without labels" seldom wants each to leave at its first label.
+        self.initial["later"] = tasks.is_of_content
+        if not allocations.can_follow(tasks):
             del self.fields["later"]
 
 
@@ -132,6 +133,7 @@ def overview(request: HttpRequest, project: Project) -> HttpResponse:
         "form": form,
         "standings": reports.of(project),
         "left_to_nobody": reports.left_to_nobody(project),
+        "without_gold": reports.without_gold(project),
     }
     status = 422 if form.errors else 200
     return frame.project_page(request, project, "assignments", "Assignments", context, status)

@@ -16,6 +16,7 @@ from ...db.transactions import turn
 from ...models import Change, Label, Project
 from ..background import wakeups
 from ..ledger import changes
+from ..tasks import audiences
 from . import (
     embedding,
     milestones,
@@ -193,6 +194,8 @@ def _refit(lock: JobLock) -> None:
     with lock.writing():
         publish.skills(workspace, is_whole=True)
         stored_sources.replace(project, sources)
+        # The fit left out the tasks that have lost all their labels and predictions.
+        audiences.follow_results(project=project)
         for row in summaries:
             row.save()
         lock.renew(

@@ -10,7 +10,7 @@ from ...db.lookups import count_of
 from ...models import Allocation, Consensus, Label, Project, Worker
 from ...models.worker import in_audiences
 from ..ledger import ending
-from ..tasks import audiences
+from ..tasks import audiences, gold
 
 
 class Standing(NamedTuple):
@@ -67,6 +67,19 @@ def left_to_nobody(project: Project) -> int:
     if not project.allocations.filter(nothing_else=True).exists() or ending.teams(project)[0] != []:
         return 0
     return project.consensuses.filter(closed="", audience=0).count()
+
+
+def without_gold(project: Project) -> list[str]:
+    """Name those whom no hidden gold checks, because all of it is among tasks they can't have."""
+    if not (project.gold_share and project.allocations.exists()):
+        return []
+    hidden = project.tasks.filter(gold.hidden(project))
+    if not (having := set(hidden.values_list("consensus__audience", flat=True).distinct())):
+        return []
+    able = project.workers.filter(erased=False, revoked=False, paused="")
+    at_work = Q(audiences__isnull=False) | Q(last_seen__isnull=False)
+    people = able.filter(Q(audiences__isnull=False) if 0 in having else at_work).order_by("name")
+    return [one.name for one in people.only("name", "audiences") if having.isdisjoint(one.open_to)]
 
 
 def title(allocation: Allocation) -> str:

@@ -5,6 +5,7 @@ their other work. A task that is assigned to nobody goes to anyone who is not ke
 """
 
 from collections.abc import Collection, Iterable
+from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
@@ -27,9 +28,18 @@ from ..errors import ConflictError, InvalidError
 from ..forms import choices
 from ..ledger import caps, changes, ending
 from . import audiences, tasks
+from .filters.assigned import covered_by
 from .task_filter import TaskFilter
 
 MOST_ALLOCATIONS = 200
+# What these filters take changes with no edit of a task and no new result, so nothing would notice.
+# A selection is a fixed set anyway.
+_UNFOLLOWED = ("assigned", "assignment", "duplicates", "review", "selection", "similar")
+
+
+class Unassigned(NamedTuple):
+    tasks: int  # The number of tasks that were taken out of fixed sets.
+    by_filter: int  # The number that a filter keeps assigned.
 
 
 @transaction.atomic
@@ -95,6 +105,30 @@ def remove(*, allocation: Allocation) -> None:
     _apply(allocation.project)
 
 
+@transaction.atomic
+def unassign(
+    *, project: Project, what: QuerySet[Task], allocation: Allocation | None = None
+) -> Unassigned:
+    """Take tasks out of one allocation of a fixed set, or out of all such allocations."""
+    if allocation and allocation.by_filter:
+        raise ConflictError("This assignment covers whatever its filter takes, so no task can go.")
+    _lock(project)
+    standing = project.allocations.filter(by_filter=True).values_list("pk", flat=True)
+    by_filter = what.filter(covered_by(project, standing, "consensus__")).count()
+    rows = AllocatedTask.objects.filter(allocation__project=project, task__in=what.values("pk"))
+    rows = rows.filter(allocation=allocation) if allocation else rows
+    count = rows.values("task").distinct().count()
+    changed = list(project.allocations.filter(pk__in=rows.values("allocation")))
+    rows.delete()
+    _apply(project, changed)
+    return Unassigned(count, by_filter)
+
+
+def can_follow(found: TaskFilter) -> bool:
+    """Return whether an allocation can cover whatever a filter takes later."""
+    return not any(term.subject.name in _UNFOLLOWED for term in found.terms)
+
+
 def follow_view(*, view: View) -> None:
     """Have the allocations of a saved view cover what it takes now that it was saved again."""
     project = view.project
@@ -107,11 +141,13 @@ def follow_view(*, view: View) -> None:
 
 
 def _standing(found: TaskFilter) -> str:
-    if any(term.subject.name in ("assigned", "assignment") for term in found.terms):
-        cause = (
-            "A filter on what is assigned can't cover later tasks. Assign only its present ones."
-        )
-        raise InvalidError("filter", cause)
+    for term in found.terms:
+        if term.subject.name in _UNFOLLOWED:
+            raise InvalidError(
+                "filter",
+                f"An assignment can't follow the condition “{term.describe()[:200]}” as it "
+                "changes. Select the tasks that match it now, and assign those.",
+            )
     return str(found)
 
 

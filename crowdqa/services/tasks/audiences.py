@@ -37,14 +37,17 @@ def follow_tasks(*, project: Project, task_ids: Collection[int]) -> bool:
     return bool(standing) and _sort_out(project, standing, task_ids)
 
 
-def follow_results(*, project: Project, task_ids: Collection[int]) -> None:
-    """Move the tasks that new results have taken into an assigned filter, or out of one."""
+def follow_results(*, project: Project, task_ids: Collection[int] | None = None) -> None:
+    """Move the tasks that new results have taken into an assigned filter, or out of one.
+
+    Without `task_ids`, every task is looked at.
+    """
     moving = [
         allocation
         for allocation in _by_filter(project)
         if (tasks := filter_of(allocation)) and not tasks.is_of_content
     ]
-    if moving and _sort_out(project, moving, task_ids):
+    if moving and _sort_out(project, moving, task_ids, keep_closed=True):
         follow_people(project=project)
 
 
@@ -80,6 +83,21 @@ def follow_people(*, project: Project) -> None:
             row.update(audiences=None if wanted == [0] else wanted)
 
 
+def people_of(project: Project, audiences: Collection[int]) -> dict[int, list[str]]:
+    """Return the names of those who may have each of these audiences' tasks."""
+    if not any(audiences):
+        return {}
+    named = Assignee.objects.filter(allocation__project=project).order_by("worker__name")
+    rows = list(named.values_list("allocation", "worker__name"))
+    keys = project.audiences.filter(OneOf(F("pk"), list(audiences))).values_list(
+        "pk", "allocations"
+    )
+    return {
+        pk: list(dict.fromkeys(name for allocation, name in rows if allocation in key))
+        for pk, key in keys
+    }
+
+
 def _by_filter(project: Project) -> list[Allocation]:
     if found := list(project.allocations.filter(by_filter=True)):
         # A filter may name a column that the project had not got when it was read.
@@ -87,25 +105,35 @@ def _by_filter(project: Project) -> list[Allocation]:
     return found
 
 
-def _sort_out(project: Project, again: list[Allocation], task_ids: Collection[int] | None) -> bool:
+def _sort_out(
+    project: Project,
+    again: list[Allocation],
+    task_ids: Collection[int] | None,
+    *,
+    keep_closed: bool = False,
+) -> bool:
     """Work out afresh which tasks these allocations cover, and return whether an audience is new.
 
     The other allocations keep their tasks. Without `task_ids`, every task is looked at.
+    With `keep_closed`, no closed task leaves an allocation. It then counts as its people's work,
+    and one that closed because they had all seen it is not opened again for others.
     """
     keys = {pk: tuple(key) for pk, key in project.audiences.values_list("pk", "allocations")}
     audiences: dict[_Key, int] = {key: pk for pk, key in keys.items()} | {(): 0}
     known = len(audiences)
     # An allocation whose filter can't be read any more keeps the tasks that it has.
     covering = {one.pk: rows for one in again if (rows := _covered(one)) is not None}
-    kept = set(project.allocations.values_list("pk", flat=True)) - covering.keys()
+    present = set(project.allocations.values_list("pk", flat=True))
+    kept = present - covering.keys()
     for batch in [None] if task_ids is None else batched(task_ids, WIDE_BATCH):
         among = [] if batch is None else [OneOf(F("pk"), batch)]
         assigned = project.consensuses.filter(*among, audience__gt=0)
-        before = dict(assigned.values_list("pk", "audience"))
-        now: dict[int, _Key] = {
-            task: tuple(pk for pk in keys.get(audience, ()) if pk in kept)
-            for task, audience in before.items()
-        }
+        before: dict[int, int] = {}
+        now: dict[int, _Key] = {}
+        for task, audience, closed in assigned.values_list("pk", "audience", "closed"):
+            staying = present if closed and keep_closed else kept
+            before[task] = audience
+            now[task] = tuple(pk for pk in keys.get(audience, ()) if pk in staying)
         for pk, rows in covering.items():
             for task in rows.filter(*among).values_list("pk", flat=True):
                 now[task] = tuple(sorted({*now.get(task, ()), pk}))

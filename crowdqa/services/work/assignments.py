@@ -179,6 +179,8 @@ def _lease_best(
     count: int,
     held: list[Assignment],
     sees_upcoming: bool,
+    *,
+    is_second_try: bool = False,
 ) -> list[Assignment] | NoWork:
     """Return the worker's `held` leases, with enough new ones to make `count`."""
     if refusal := leases.capped(worker):
@@ -203,6 +205,10 @@ def _lease_best(
                 return leases.held(worker, count) or leases.CAPS[full.cap]
         except IntegrityError:
             held = leases.held(worker, count)  # Another request by the same worker got in first.
+            if not (held or is_second_try):
+                # Or else tasks were assigned, or labels imported, since these offers were made.
+                worker.audiences = worker.alone().values_list("audiences", flat=True).first()
+                return _lease_best(worker, among, count, held, sees_upcoming, is_second_try=True)
         if len(held) >= count or (count > 1 and len(held := leases.held(worker, count)) >= count):
             return held
     return held or leases.held(worker, count) or NoWork.WAITING

@@ -1,5 +1,6 @@
 """Holding tasks for a worker, under every cap."""
 
+import json
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
 from typing import Any
@@ -83,13 +84,19 @@ def grant(*, worker: Worker, offers: Sequence[routing.Offer], most: int = 1) -> 
             )
             times = {"now": now, "expires_at": expires_at}
             read_leases = queries.send(
-                "lease", worker=worker.pk, tasks=task_ids, most_held=most - len(task_ids), **times
+                "lease",
+                worker=worker.pk,
+                tasks=task_ids,
+                most_held=most - len(task_ids),
+                audiences=worker.open_to,
+                audiences_as_json=json.dumps(worker.open_to),
+                **times,
             )
             read_tasks = queries.send("tasks", ids=task_ids)
             routing.queue_runners_up(worker=worker, offer=offers[0])
         check_caps()
         if len(leased := read_leases()) < len(task_ids):
-            raise IntegrityError("The worker has had this task, or has another.")
+            raise IntegrityError("The worker has had this task, has another, or may not have it.")
     worker.spent, worker.upcoming = worker.spent + len(leased), None
     tasks = {task.pk: task for [task] in read_tasks()}
     made = [

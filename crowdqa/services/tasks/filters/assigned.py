@@ -10,16 +10,19 @@ from . import answers
 from .terms import EQUALITY, Scope, Subject, Term
 
 
-def _covered_by(scope: Scope, allocations: Iterable[int], *, or_nobody: bool = False) -> Q:
-    wanted, keys = set(allocations), scope.project.audiences.values_list("pk", "allocations")
+def covered_by(
+    project: Project, allocations: Iterable[int], path: str, *, or_nobody: bool = False
+) -> Q:
+    """Return the condition that one of these covers a task. `path` leads to its Consensus."""
+    wanted, keys = set(allocations), project.audiences.values_list("pk", "allocations")
     audiences = [pk for pk, own in keys if wanted.intersection(own)]
-    return in_audiences([0, *audiences] if or_nobody else audiences, scope.path.consensus)
+    return in_audiences([0, *audiences] if or_nobody else audiences, path)
 
 
 def _assigned(scope: Scope, term: Term) -> Q:
     named = Assignee.objects.filter(worker__project=scope.project, worker__name__in=term.values)
     allocations = named.values_list("allocation", flat=True)
-    return _covered_by(scope, allocations, or_nobody="" in term.values)
+    return covered_by(scope.project, allocations, scope.path.consensus, or_nobody="" in term.values)
 
 
 def _person(project: Project, term: Term, name: str) -> str:
@@ -51,7 +54,7 @@ SUBJECTS = (
         "assignment",
         "Assignment",
         EQUALITY,
-        lambda scope, term: _covered_by(scope, map(int, term.values)),
+        lambda scope, term: covered_by(scope.project, map(int, term.values), scope.path.consensus),
         _allocation,
         is_offered=lambda project: False,  # Only links give it, since it takes an id.
     ),

@@ -164,6 +164,7 @@ TABLE = [
     action("task", "clear_practice", "practice"),
     action("task", "set_priority"),
     action("task", "assign"),
+    action("task", "unassign"),
     action("task", "relabel", "settled"),
     action("token", "revoke"),
     action("worker", "resume", "paused"),

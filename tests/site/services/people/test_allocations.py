@@ -6,10 +6,12 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from crowdqa.models import Assignment, Queue
+from crowdqa.models import Allocation, Assignment, Queue
+from crowdqa.services import projects
 from crowdqa.services.tasks import saved_views
 from crowdqa.services.tasks.task_filter import TaskFilter
 from crowdqa.services.transfer import archives
+from crowdqa.services.work import leases
 from tests.site.helpers import (
     ADMIN,
     add_labels,
@@ -114,6 +116,47 @@ def test_what_someone_holds_or_was_sent_ahead_is_taken_back(api, project):
     assert bob.post(held, {"label": "yes"}, headers=BY_SCRIPT).status_code == 200
 
 
+@pytest.mark.parametrize("count", [1, 3])
+@pytest.mark.parametrize("was_his", [False, True])
+def test_a_request_under_way_gets_no_task_that_is_assigned_meanwhile(
+    api, project, monkeypatch, count, was_his
+):
+    add(api, "de", [9], priority=5)
+    made = was_his and assign(api, "bob", filter="extra.lang=de")
+    grant = leases.grant
+
+    def overtaken(**arguments):
+        monkeypatch.undo()
+        if made:
+            api.patch(f"{P}/allocations/{made['id']}", {"workers": ["anna"]})
+        else:
+            assign(api, "anna", filter="extra.lang=de")
+        return grant(**arguments)
+
+    monkeypatch.setattr(leases, "grant", overtaken)
+    given = api.post(f"{P}/assignments/batch", {"worker": "bob", "count": count}).json()
+    assert set(languages(lease["task"]["id"] for lease in given["assignments"])) == {"en"}
+    assert fresh(project).ledger.spent == len(given["assignments"])
+
+
+def test_tasks_are_taken_out_again_and_deleted(api, staff, project):
+    standing = assign(api, "anna", filter="extra.lang=de")
+    listed = assign(api, "cy", tasks=["de0", "en0", "en1", "en2"])
+    url = f"{ADMIN}/project/{project.pk}/tasks/"
+    assert "anna, cy" in staff.get(url).text
+    ticked = project.tasks.filter(key__in=["de0", "en0"]).values_list("pk", flat=True)
+    done = staff.post(url, {"action": "unassign", "_selected_action": ticked}, follow=True).text
+    assert "assignments: 2 tasks. An assigned filter or view keeps 1 task" in done
+    without = {"remove_tasks": ["en1"]}
+    assert api.patch(f"{P}/allocations/{standing['id']}", without).status_code == 409
+    assert api.patch(f"{P}/allocations/{listed['id']}", without).json()["tasks"] == 1
+    assert sorted(everything(project, "bob")) == ["en0", "en1"]
+    assert api.delete(f"{P}/tasks/en2").status_code == 204
+    assert [one["tasks"] for one in api.get(f"{P}/allocations").json()] == [3, 0]
+    projects.delete(project=project)
+    assert not Allocation.objects.exists()
+
+
 def test_overlaps_selections_and_changes(api, project):
     by_filter = assign(api, "anna", filter="extra.lang=de", nothing_else=True)
     listed = assign(api, "bob", tasks=["de0"], nothing_else=True)
@@ -124,7 +167,7 @@ def test_overlaps_selections_and_changes(api, project):
     assert sorted(everything(project, "cy")) == ["de0", "de1", "de2"]
     of_bob = api.get(f"{P}/tasks?assigned=bob").json()["results"]
     assert [task["id"] for task in of_bob] == ["en0", "de0"]
-    for wrong in ({"filter": "colour=red"}, {"tasks": ["none"]}, {"filter": "assigned=bob"}, {}):
+    for wrong in ({"filter": "colour=red"}, {"tasks": ["none"]}, {"filter": "review=any"}, {}):
         assert api.post(f"{P}/allocations", {"workers": ["new"], **wrong}).status_code == 422
     assert not project.workers.filter(name="new").exists()
 
@@ -136,6 +179,17 @@ def test_a_filter_on_results_sends_disputed_tasks_to_the_expert(api, project):
     run_jobs(project)
     assert "en0" not in everything(project, "bob")
     assert everything(project, "expert") == ["en0"]
+
+
+def test_a_closed_task_stays_assigned_when_open_ones_stop_matching(api, project):
+    api.post(f"{P}/predictions", [{"task": f"en{n}", "model": "m", "label": "no"} for n in (0, 1)])
+    run_jobs(project)
+    assert assign(api, "anna", filter="predicted=no&state=open")["tasks"] == 2
+    api.post(f"{P}/decisions", {"task": "en0", "label": "yes"})
+    assert api.patch(f"{P}/models/m", {"retired": True}).status_code == 200
+    run_jobs(project)
+    found = api.get(f"{P}/tasks?assigned=anna").json()["results"]
+    assert [task["id"] for task in found] == ["en0"]
 
 
 def test_it_follows_its_view_a_merge_and_an_archive(api, project, tmp_path):
@@ -178,6 +232,16 @@ def test_the_requester_is_told_when_too_few_people_may_have_tasks(api, staff, pr
     run_jobs(project)
     assert "all their people have seen them" in problem()[1]
     assert api.get(f"{P}/progress").json()["stuck"] == 3
+
+
+def test_the_requester_is_told_whom_no_gold_checks(api, staff, project):
+    api.patch(P, {"gold_share": 0.1})
+    add(api, "en", [7], gold="yes")
+    assign(api, "anna", filter="extra.lang=de", nothing_else=True)
+    assign(api, "ben", filter="extra.lang=de&id=de0")
+    assert "No hidden gold checks <bdi>anna</bdi>" in page(staff, project, "assignments/").text
+    add(api, "de", [7], gold="yes")
+    assert "No hidden gold" not in page(staff, project, "assignments/").text
 
 
 def test_an_ordinary_label_takes_no_more_queries(api, project):
