@@ -1,4 +1,4 @@
-"""Aptitude tests, built on a fitted engine. docs/how-to/aptitude.md describes the method.
+"""Aptitude tests, built on a fitted engine. docs/explanation/aptitude.md describes the method.
 
 Questions are numbered by their place in the bank, and answers by their place among the choices.
 """
