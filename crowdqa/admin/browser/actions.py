@@ -77,14 +77,17 @@ def _set_priority(request: HttpRequest, selection: Selection) -> _Outcome:
 
 def _assign(request: HttpRequest, selection: Selection) -> _Outcome:
     project, given = selection.project, request.POST if is_confirmed(request) else None
-    form = assigning.SelectionForm(project, given, selection.filter)
+    # Tasks that arrive while the question is on screen don't take its box away.
+    is_whole = "later" in request.POST or selection.is_whole_list
+    listed = selection.address.tasks
+    form = assigning.SelectionForm(project, given, listed if is_whole else selection.filter)
     warning = "Only the people whom you choose will get them, and before their other work."
     assigned = selection.tasks.filter(consensus__audience__gt=0).count()
     cost = {"tasks": selection.size}
     cost |= {"of those, assigned already to people who keep them": assigned} if assigned else {}
     if page := selection.confirm(request, "Assign", warning, cost, form):
         return page
-    standing = selection.view or selection.filter
+    standing = selection.view or listed
     what = standing if form.cleaned_data.get("later") else selection.tasks
     return assigning.assign(request, project, what, form)
 

@@ -38,9 +38,15 @@ class Selection:
         return self.tasks.count()
 
     @cached_property
+    def is_whole_list(self) -> bool:
+        """Whether it has every task of the list. In a short list, that is done by ticking them."""
+        listed = self.project.tasks.filter(self.address.tasks.condition())
+        return self.is_all or not listed.exclude(self.filter.condition()).exists()
+
+    @cached_property
     def view(self) -> View | None:
-        """The saved view that takes exactly these tasks, if there is one."""
-        return self.address.saved_as(list(self.project.views.all())) if self.is_all else None
+        """The saved view that the list shows, if there is one."""
+        return self.address.saved_as(list(self.project.views.all()))
 
     def confirm(
         self,

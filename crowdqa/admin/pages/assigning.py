@@ -79,7 +79,7 @@ class SelectionForm(PeopleForm):
     """The form of the data browser's action. A filter's tasks can be taken as they are now."""
 
     later = forms.BooleanField(
-        label="Also assign the tasks that match later",
+        label="Also assign the tasks that match this filter later",
         required=False,
         help_text="An open task that stops matching is then no longer assigned.",
     )
@@ -87,7 +87,10 @@ class SelectionForm(PeopleForm):
     def __init__(self, project: Project, data: QueryDict | None, tasks: TaskFilter) -> None:
         super().__init__(project, data)
         # Whoever assigns "the tasks without labels" seldom wants each to leave at its first label.
-        self.initial["later"] = tasks.is_of_content
+        self.initial["later"] = bool(tasks) and tasks.is_of_content
+        if not tasks:
+            self.fields["later"].label = "Also assign every task that is added later"
+            self.fields["later"].help_text = ""
         if not allocations.can_follow(tasks):
             del self.fields["later"]
 

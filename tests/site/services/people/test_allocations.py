@@ -268,7 +268,11 @@ def test_an_ordinary_label_takes_no_more_queries(api, project):
 def test_assigning_from_the_data_browser_and_changing_it(api, staff, project):
     anna, bob = (project.workers.create(name=name) for name in ("anna", "bob"))
     url = f"{ADMIN}/project/{project.pk}/tasks/?extra.lang=de"
-    asked = {"action": "assign", "select_across": "1", "post": "yes"}
+    german = list(project.tasks.filter(key__startswith="de").values_list("pk", flat=True))
+    asked = {"action": "assign", "_selected_action": german}
+    assert 'name="later"' in staff.post(url, asked).text
+    assert 'name="later"' not in staff.post(url, {**asked, "_selected_action": german[1:]}).text
+    asked["post"] = "yes"
     assert "Choose at least one person" in staff.post(url, asked).text
     done = staff.post(url, {**asked, "people": anna.pk, "later": "on"}, follow=True).text
     assert "So are those that match later" in done
