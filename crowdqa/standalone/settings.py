@@ -1,6 +1,6 @@
 """The standalone site's Django settings.
 
-Everything is set through the environment. docs/how-to/deployment.md lists the variables.
+Everything is set through the environment. docs/reference/settings.md lists the variables.
 """
 
 import gc
