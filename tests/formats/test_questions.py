@@ -326,6 +326,24 @@ def test_one_unnamed_answer_suits_the_main_question(main, cells, gold, expected)
     assert (dataset.questions, dataset.labels.answers) == ([], [])
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        label_studio(
+            [result("topics", "choices", ["law", "art"])], [result("spam", "choices", ["no"])]
+        ),
+        table(
+            "id annotation_id annotator lead_time spam topics",
+            [1, 1, 7, 2, "", {"choices": ["art", "law"]}],
+            [1, 2, 8, 2, "no", ""],
+        ),
+    ],
+)
+def test_in_label_studio_ticking_nothing_is_an_answer_but_choosing_nothing_is_not(content):
+    answers = load(content, [SPAM, TOPICS]).labels.answers
+    assert answers == [{"topics": "art|law"}, {"spam": "no", "topics": "[]"}]
+
+
 def test_label_studios_other_controls():
     box = {"from_name": "box", "type": "rectanglelabels", "value": {"x": 1, "y": 2}}
     results = [

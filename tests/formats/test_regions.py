@@ -105,7 +105,7 @@ def test_label_studios_real_spans(studio, name):
 def test_spans_beside_other_questions(studio):
     dataset = load(studio / "mixed.snapshot.json")
     assert [question.kind for question in dataset.questions] == ["spans", "choice", "multi"]
-    assert dataset.labels.answers[2] == {"label": "[]", "sentiment": "Negative"}
+    assert dataset.labels.answers[2] == {"label": "[]", "sentiment": "Negative", "topics": "[]"}
     assert read(studio / "mixed.json", expect="labels", kind="spans").labels.label[2] == "[]"
     with pytest.raises(FormatError, match="Give --kind spans"):
         read(studio / "ner.json", expect="labels")

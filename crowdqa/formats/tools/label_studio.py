@@ -37,13 +37,17 @@ def writes(record: dict[str, Any]) -> bool:
 
 def flatten(items: Iterator[Item], table: Table) -> Iterator[Item]:
     """Yield a record for each annotation, with a key for each control."""
-    tasks, controls = list(items), dict[str, Column]()
+    tasks, controls, multiple = list(items), dict[str, Column](), set[str]()
     for annotation in (one for _, task in tasks for one in _annotations(task)):
         for name, values in _results(annotation).items():
             old, new = controls.get(name), _column(values)
             is_mixed = old and old != new and (old == UNREADABLE or _marks(old) or _marks(new))
             controls[name] = UNREADABLE if is_mixed else new
+            if _has_several_picks(values):
+                multiple.add(name)
     marking = {name: column.kind for name, column in controls.items() if _marks(column)}
+    # An annotation lacks one of these controls if there was nothing to mark or to tick.
+    may_be_empty = marking.keys() | {name for name in multiple if controls[name].kind == PICKED}
     golds = {f"ground_truth.{n}": Column("gold", n, marking.get(n, "")) for n in controls}
     table.tool = TOOL
     table.stated = {name: Column(role) for name, role in _ROLES.items()} | ADDED | controls | golds
@@ -57,7 +61,7 @@ def flatten(items: Iterator[Item], table: Table) -> Iterator[Item]:
             {SUGGESTIONS: s} if (s := list(_suggestions(task, marking))) else {}
         )
         for annotation in _annotations(task) or [{}]:
-            yield number, base | _record(annotation, controls)
+            yield number, base | _record(annotation, controls, may_be_empty)
 
 
 def _annotations(task: dict[str, Any]) -> list[dict[str, Any]]:
@@ -75,8 +79,14 @@ def _results(annotation: dict[str, Any]) -> dict[str, list[dict[str, Any]]]:
 
 
 def _marks(column: Column) -> bool:
-    """Return whether a control marks regions. An annotation that lacks it found nothing to mark."""
+    """Return whether a control marks regions."""
     return column in (SPANS, BOXES)
+
+
+def _has_several_picks(values: list[dict[str, Any]]) -> bool:
+    """Return whether an answer shows its control to be a multi-select, which no export states."""
+    picks = _plain(values) if _column(values).kind == PICKED else None
+    return isinstance(picks, list) and len(picks) > 1
 
 
 def _column(values: list[dict[str, Any]]) -> Column:
@@ -102,14 +112,14 @@ def _plain(values: list[dict[str, Any]]) -> Any:
     return [" / ".join(map(str, pick)) if isinstance(pick, list) else pick for pick in answer]
 
 
-def _record(annotation: dict[str, Any], controls: dict[str, Column]) -> dict[str, Any]:
+def _record(
+    annotation: dict[str, Any], controls: dict[str, Column], may_be_empty: set[str]
+) -> dict[str, Any]:
     worker = annotation.get("completed_by", annotation.get("worker"))
     if isinstance(worker, dict):
         worker = worker.get("id", worker.get("email"))
-    unmarked: dict[str, Any] = {
-        n: [] for n, column in controls.items() if annotation and _marks(column)
-    }
-    answers = unmarked | {name: _plain(values) for name, values in _results(annotation).items()}
+    empty: dict[str, Any] = {name: [] for name in controls if annotation and name in may_be_empty}
+    answers = empty | {name: _plain(values) for name, values in _results(annotation).items()}
     record = {"completed_by": worker, "lead_time": annotation.get("lead_time")}
     record |= dict.fromkeys(controls) | answers
     if annotation.get("parent_prediction") or annotation.get("prediction"):
@@ -156,15 +166,21 @@ def describe(table: Table, notes: Notes) -> None:
             table.stated[name] = UNREADABLE
         elif len(columns) == 1 and _marks(*columns):
             [table.stated[name]] = columns
-            workers = table.columns[headed(table, "annotator")]
-            pairs = zip(table.columns[name], workers, strict=True)
-            table.columns[name] = [cell or (worker and "[]") for cell, worker in pairs]
+            _read_blanks_as_empty_lists(table, name)
         elif columns:
             table.stated[name] = min(columns, key=lambda column: column.kind)
             table.columns[name] = [
                 as_cell(_plain(values[cell]), row, notes) if cell in values else cell
                 for row, cell in zip(table.rows, table.columns[name], strict=True)
             ]
+            if any(map(_has_several_picks, values.values())):
+                _read_blanks_as_empty_lists(table, name)
+
+
+def _read_blanks_as_empty_lists(table: Table, name: str) -> None:
+    """Take an annotator's blank to mean that there was nothing to mark or to tick."""
+    pairs = zip(table.columns[name], table.columns[headed(table, "annotator")], strict=True)
+    table.columns[name] = [cell or (worker and "[]") for cell, worker in pairs]
 
 
 def _values(cell: str) -> list[dict[str, Any]]:
