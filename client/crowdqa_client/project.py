@@ -88,6 +88,15 @@ class Project:
         counts = self._add("predictions", rows, given)
         return {"created": counts["created"], "changed": counts["changed"]}
 
+    def add_vectors(self, rows: Rows, *, columns: Columns = None) -> int:
+        """Give the learner your own vectors, and return how many were stored.
+
+        Each row has a `task` and a `vector`. Other columns are left out.
+        """
+        given = inputs.about_tasks(inputs.read(rows, columns))
+        kept = ({name: row[name] for name in ("task", "vector") if name in row} for row in given)
+        return self._add("vectors", rows, kept)["stored"]
+
     def upload(
         self, path: str | PathLike[str], *, mapping: Mapping[str, Any] | None = None, **options: Any
     ) -> schemas.Import:
@@ -127,10 +136,17 @@ class Project:
         """Return the project's status, counts and cost."""
         return cast(schemas.Progress, self._connection.get(f"{self._path}/progress"))
 
+    def learner(self) -> dict[str, Any]:
+        """Return what the learner reads, how well it has learned, and how much work is left."""
+        return dict(self._connection.get(f"{self._path}/learner"))
+
     def wait(self, timeout: float | None = 600) -> schemas.Progress:
         """Wait until the results have caught up with all that was added, or raise TimeoutError."""
 
         def caught_up() -> Any:
+            # A fit can bring a training, and a training brings another fit.
+            if self.progress()["lag_seconds"] or self.learner()["busy"]:
+                return None
             found = self.progress()
             return not found["lag_seconds"] and found
 

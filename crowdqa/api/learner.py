@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from ..formats.vectors import MAX_DIMENSIONS, checked, read_vectors
 from ..services.errors import InvalidError, checking
+from ..services.fitting import text_training
 from ..services.forms import shorthand
 from ..services.predictions import vectors
 from ..services.reports import learner as reports
@@ -60,6 +61,7 @@ class OpenTasks(BaseModel):
 
 
 class LearnerState(BaseModel):
+    busy: bool = Field(description="Whether it has vectors to compute or a training to do.")
     vectors: VectorsState
     questions: dict[str, QuestionLearner] = Field(description="Those that have it on, by name.")
     open: OpenTasks
@@ -68,8 +70,10 @@ class LearnerState(BaseModel):
 @router.get("/projects/{slug}/learner", response=LearnerState)
 def get_learner(request: HttpRequest, slug: str) -> dict[str, Any]:
     project = project_of(request, slug)
+    reading = reports.reading(project)
     return {
-        "vectors": reports.reading(project)._asdict(),
+        "busy": reading.busy or text_training.is_behind(project),
+        "vectors": reading._asdict(),
         "questions": {
             one.question.name: {
                 **one._asdict(),

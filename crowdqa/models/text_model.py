@@ -18,7 +18,7 @@ class Training(models.Model):
     # For each question, by its id, this holds the learner's `quality` (an inference.learner
     # Quality), the `refusal` that says why it has not learned, the `gap` in grades from which a
     # disagreement with people is large, the `history` of its trainings, and whether the latest
-    # `is_last` because the project had finished.
+    # `is_last` because the project had finished or spent its budget.
     questions = models.JSONField(default=dict)
 
 

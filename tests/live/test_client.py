@@ -256,3 +256,11 @@ def test_it_waits_as_asked_and_repeats_only_what_is_safe(faulty, embedded, slug)
     with pytest.raises(UnreachableError, match="gave no answer"):
         Client(f"http://127.0.0.1:{free_port()}", "token", retries=2).create_project("p")
     assert len(pauses) == 5
+
+
+def test_vectors_go_in_from_a_frame(client, slug):
+    made = client.create_project(slug, choices=["no", "yes"])
+    made.add_tasks([{"id": 1, "text": "One"}, {"id": 2, "text": "Two"}])
+    frame = pd.DataFrame({"id": [1, 2], "text": ["One", "Two"], "embedding": list(np.eye(2))})
+    assert made.add_vectors(frame, columns={"embedding": "vector"}) == 2
+    assert made.learner()["vectors"]["dimensions"] == 2

@@ -2,7 +2,7 @@ from itertools import product
 
 import numpy as np
 
-from tests.stack.processes import wait_for
+from crowdqa_client import Client
 
 THINGS = [
     "kettle",
@@ -32,7 +32,8 @@ def test_the_learner_encodes_the_texts_and_trains_by_itself(site, slug):
         {"task": n, "worker": f"simulated {w}", "label": truth[n]} for n in range(96) for w in "ab"
     ]
     site.post(f"/projects/{slug}/labels", labels)
-    wait_for(lambda: site.table(slug)[-1]["text_label"], "the learner", 90)
+    with Client(site.url, site.token) as client:
+        client.project(slug).wait()
     said = [row["text_label"] == str(y) for row, y in zip(site.table(slug), truth, strict=True)]
     assert np.mean(said[96:]) > 0.8
     state = site.api.get(f"/projects/{slug}/learner").json()["vectors"]

@@ -39,6 +39,7 @@ def progress_of(project: Project) -> dict[str, Any]:
         "reading": reports.reading(project),
         "learners": [(one, _curve(one.history)) for one in learners],
         "work_left": reports.work_left(project) if any(one.quality for one in learners) else None,
+        "unlearned": reports.unlearned(project),
         "several": len(project.form) > 1,
     }
 

@@ -1,6 +1,7 @@
 """Templates for judging language models' responses. The samples and their models are made up."""
 
 from ...formats import TaskRecord
+from .learner import LEARNER
 from .template import ProjectTemplate, Samples
 
 _WHY = {"name": "why", "kind": "text", "prompt": "Why?", "required": False}
@@ -78,6 +79,7 @@ RATE = ProjectTemplate(
     "A table with a column of prompts, and a column named “response”.",
     sketch="rate",
     settings={"text_format": "markdown", "shown_columns": ["response"]},
+    extras=(LEARNER,),
 )
 COMPARE = ProjectTemplate(
     "compare",

@@ -8,6 +8,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from datetime import timedelta
+from itertools import chain
 
 import numpy as np
 from django.db.models import F, Q
@@ -75,7 +76,7 @@ def run(*, project_id: int, paced: bool = False) -> bool:
 
 def _compute(lock: JobLock, project: Project) -> bool:
     """Compute missing vectors for one turn, and return whether no more can be computed."""
-    stored, name, heartbeat = project.vector_set, config().ENCODER, lock.heartbeat()
+    stored, name = project.vector_set, config().ENCODER
     if stored.own or not name:
         if stored.encoder:
             _discard(lock, project)
@@ -83,28 +84,26 @@ def _compute(lock: JobLock, project: Project) -> bool:
         return True
     if stored.retry_at and stored.retry_at > timezone.now() and stored.stamp.endswith(f" {name}"):
         return True
-    have = {pk for (pk,) in paged(project.vectors.all(), ("pk",))}
-    have = have if stored.encoder == name else set()
-    missing = []
-    for ids in batched(pk for (pk,) in paged(project.tasks.all(), ("pk",)) if pk not in have):
-        missing += list(_texts(project, ids))
-        heartbeat()
-    lock.renew(done=len(have), wanted=len(have) + len(missing), problem="", retry_at=None)
-    if not missing:
+    is_same, plain = stored.encoder == name, text_model.plain(project.tasks.all())
+    done = project.vectors.count() if is_same else 0
+    lock.renew(done=done, wanted=plain.count(), problem="", retry_at=None)
+    # The texts are read as they are needed, or each turn would read all that are left.
+    missing = text_model.texts(project, plain.filter(vector=None) if is_same else plain)
+    if not (first := next(missing, None)):
         return True
     try:
         encoder = _load(lock, name)
     except EncoderError as error:
         lock.renew(problem=str(error), retry_at=timezone.now() + _RETRY)
         return True
-    if stored.encoder != name:
+    if not is_same:
         _discard(lock, project)
         lock.renew(encoder=name, dimensions=encoder.dimensions, max_tokens=encoder.max_tokens)
     end = time.monotonic() + _TURN_SECONDS
-    for number, ids in enumerate(batched(missing, _TEXTS_AT_ONCE)):
+    for number, texts in enumerate(batched(chain([first], missing), _TEXTS_AT_ONCE)):
         if number and (time.monotonic() > end or detached.is_ending()):
             return False
-        _encode(lock, project, encoder, ids)
+        _encode(lock, project, encoder, dict(texts))
     return True
 
 
@@ -125,15 +124,12 @@ def _discard(lock: JobLock, project: Project) -> None:
             Vector.objects.filter(OneOf(F("task"), ids)).delete()
 
 
-def _texts(project: Project, task_ids: list[int]) -> dict[int, str]:
-    return dict(text_model.texts(project, Task.objects.filter(OneOf(F("id"), task_ids))))
-
-
-def _encode(lock: JobLock, project: Project, encoder: Encoder, task_ids: list[int]) -> None:
-    texts, heartbeat = _texts(project, task_ids), lock.heartbeat()
-    ids, encoded = list(texts), encoder.encode(list(texts.values()), lambda done: heartbeat())
+def _encode(lock: JobLock, project: Project, encoder: Encoder, texts: dict[int, str]) -> None:
+    ids, heartbeat = list(texts), lock.heartbeat()
+    encoded = encoder.encode(list(texts.values()), lambda done: heartbeat())
     with lock.writing():
-        now = _texts(project, ids)  # A task may have been edited or deleted in the meantime.
+        # A task may have been edited or deleted in the meantime.
+        now = dict(text_model.texts(project, Task.objects.filter(OneOf(F("id"), ids))))
         rows = [row for row, pk in enumerate(ids) if now.get(pk) == texts[pk]]
         cut = {ids[row] for row in rows if encoded.cut[row]}
         vectors.write(project, [ids[row] for row in rows], encoded.vectors[rows], cut)
@@ -150,8 +146,10 @@ def _finish(lock: JobLock, project: Project, stamp: str) -> None:
     pairs = np.array(loaded.task_ids, np.int64)[near_duplicates(loaded.vectors, heartbeat)]
     _store_pairs(lock, project, {(a, b) for pair in pairs.tolist() for a, b in (pair, pair[::-1])})
     cut = project.vectors.filter(cut=True).count()
-    done = {} if stored.problem else {"done": len(loaded.task_ids)}
-    lock.renew(stamp=stamp, cut=cut, **done)
+    done = stored.done if stored.problem else len(loaded.task_ids)
+    # Until now, `wanted` counted blank texts too, which get no vector.
+    wanted = stored.wanted if stored.own or stored.problem else done
+    lock.renew(stamp=stamp, cut=cut, done=done, wanted=wanted)
 
 
 def _store_pairs(lock: JobLock, project: Project, pairs: set[tuple[int, int]]) -> None:

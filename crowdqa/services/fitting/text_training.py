@@ -5,10 +5,11 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
+from datetime import timedelta
 from typing import Any
 
 import numpy as np
-from django.db.models import F, Q
+from django.db.models import F, QuerySet
 from django.utils import timezone
 from scipy.special import logit
 
@@ -26,7 +27,7 @@ from ...db.paging import paged
 from ...db.transactions import turn
 from ...kinds import Question
 from ...models import Prediction, Project, Source, Task, Training, VectorSet
-from ..ledger import changes
+from ..ledger import caps, changes
 from ..predictions import text_model, vectors
 from ..routing import stored_model
 from .job_lock import JobLock, LostLockError
@@ -34,32 +35,50 @@ from .workspace import Workspace
 
 # A project rests for this many times as long as its training took.
 _REST = 3
+# After this long with no label, it learns from those that were too few to bring a training.
+_QUIET = timedelta(minutes=5)
 _MOST_HISTORY = 100
 # A stated confidence is taken to be at least this far from 0 and 1, so that its weight is finite.
 _LEAST_DOUBT = 1e-4
+_RELATED = ("ledger", "model_state", "training", "vector_set")
 
 
 def due(project_id: int | None = None) -> list[int]:
     """Return the ids of the projects whose learners should train now, among all or just one."""
-    resting = Q(training__locked_until__gt=timezone.now())
+    rows = _ready().exclude(training__locked_until__gt=timezone.now())
+    return [one.pk for one in (rows.filter(pk=project_id) if project_id else rows) if _is_due(one)]
+
+
+def is_behind(project: Project) -> bool:
+    """Return whether the learner is training, or will train as soon as it has rested."""
+    return any(map(_is_due, _ready().filter(pk=project.pk)))
+
+
+def _ready() -> QuerySet[Project]:
     learning = Source.objects.filter(is_text_model=True).values("project")
     # The learner waits for all the vectors, or the last tasks would need checks of their own.
-    projects = Project.objects.filter(pk__in=learning, vector_set__stamp__gt="").exclude(resting)
-    rows = projects.select_related("ledger", "model_state", "training", "vector_set")
-    return [one.pk for one in (rows.filter(pk=project_id) if project_id else rows) if _is_due(one)]
+    projects = Project.objects.filter(pk__in=learning, vector_set__stamp__gt="")
+    return projects.select_related(*_RELATED)
 
 
 def _is_due(project: Project) -> bool:
     last, state = getattr(project, "training", None), stored_model.model_state(project)
     if last is None or last.trained_at is None or last.stamp != _stamp(project.vector_set):
         return True
-    if state.finished and state.refit_at is None:
+    if _has_ended(project) and state.refit_at is None:
         # The last training learns from every label, and does not wait for more.
         is_waiting = any(
             not own.get("is_last") and own["refusal"] for own in last.questions.values()
         )
         return is_waiting or state.fitted_labels != last.labels
+    if state.updated_at and state.updated_at < timezone.now() - _QUIET:
+        return state.fitted_labels != last.labels
     return retraining_due(labels=state.fitted_labels, then=last.labels)
+
+
+def _has_ended(project: Project) -> bool:
+    """Return whether no more labels will be bought."""
+    return stored_model.model_state(project).finished or caps.is_budget_spent(project)
 
 
 def _stamp(stored: VectorSet) -> str:
@@ -71,8 +90,7 @@ def run(*, project_id: int) -> bool:
     """Train if that is due, and return whether it was done."""
     if due(project_id) and (lock := JobLock.claim(project_id, Training)):
         # Read after the claim, since a change of settings ends any claim made before it.
-        related = ("ledger", "model_state", "training", "vector_set")
-        project = Project.objects.select_related(*related).get(pk=project_id)
+        project = Project.objects.select_related(*_RELATED).get(pk=project_id)
         if source := text_model.source_of(project):
             with suppress(LostLockError):
                 return _train(lock, project, source)
@@ -101,7 +119,7 @@ def _train(lock: JobLock, project: Project, source: Source) -> bool:
             inputs,
             checks=own_checks,
             ranker=is_ranker,
-            is_last=project.model_state.finished,
+            is_last=_has_ended(project),
             heartbeat=heartbeat,
         )
         _store_predictions(lock, source, question, learned, ids, model.estimator.scale)
@@ -213,7 +231,7 @@ def _notes(project: Project, question: Question, learned: Learned, labels: int) 
     return {
         "quality": asdict(learned.quality) if learned.quality else {},
         "refusal": learned.refusal,
-        "is_last": project.model_state.finished,
+        "is_last": _has_ended(project),
         "gap": learned.gap,
         "history": history[::-2][::-1] if len(history) > _MOST_HISTORY else history,
     }

@@ -24,10 +24,15 @@ def source_of(project: Project) -> Source | None:
     return project.sources.filter(is_text_model=True).first()
 
 
+def plain(tasks: QuerySet[Task]) -> QuerySet[Task]:
+    """Return the tasks that are only text. The words beside a picture don't say what it shows."""
+    return tasks.filter(image="", audio="", video="", file="")
+
+
 def texts(project: Project, tasks: QuerySet[Task]) -> Iterator[tuple[int, str]]:
     """Yield the id of each task that is only text, with what a worker reads of it."""
-    plain, shown = tasks.filter(image="", audio="", video="", file=""), project.shown_columns
-    for pk, text, extra in paged(plain, ("id", "text", "extra")):
+    shown = project.shown_columns
+    for pk, text, extra in paged(plain(tasks), ("id", "text", "extra")):
         whole = "\n".join([text, *(extra.get(name, "") for name in shown)])[:MOST_CHARACTERS]
         if whole.strip():
             yield pk, whole

@@ -125,7 +125,8 @@ def give(*, project: Project, file: VectorFile) -> Given:
             write(project, [ids[keys[at]] for at in kept], file.vectors[kept])
             _restart(row, locked_until=timezone.now() + _UPLOAD_WAIT)
     done = project.vectors.count()
-    row.update(locked_until=None, done=done, wanted=len(ids))
+    # If some tasks still lack a vector, another request may be about to bring it.
+    row.update(done=done, wanted=len(ids), **({} if done < len(ids) else {"locked_until": None}))
     transaction.on_commit(partial(wakeups.wake, project.pk, wakeups.EMBED))
     return Given(len(keys), max(len(ids) - done, 0))
 

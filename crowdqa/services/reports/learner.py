@@ -7,7 +7,8 @@ from django.db.models import Count, Q
 from ...conf import config
 from ...embeddings import long_texts_note
 from ...kinds import Question
-from ...models import Consensus, Project, Training
+from ...models import Consensus, Project, SourceSummary, Training
+from ...models.batch import Support
 from ..errors import ConflictError
 from ..predictions import vectors
 
@@ -60,6 +61,10 @@ class WorkLeft(NamedTuple):
     unsure: int
     settled: int
 
+    @property
+    def open(self) -> int:
+        return self.checks + self.waiting + self.unsure
+
 
 def is_on(project: Project) -> bool:
     return any(question.has_text_model for question in project.form.asked)
@@ -94,11 +99,32 @@ def learners(project: Project) -> list[Learner]:
     return [learner(question) for question in project.form.asked if question.has_text_model]
 
 
+def unlearned(project: Project) -> list[Question]:
+    """Return the questions that hold a task open, and that the learner is not on for."""
+    needed = {question.id for question in project.form.counted}
+    asked = (one for one in project.form.asked if one.required or one.id in needed)
+    return [question for question in asked if not question.has_text_model]
+
+
+def is_waiting(project: Project) -> Q | None:
+    """Return the condition on an open Consensus that only the checks keep it from closing.
+
+    Returns None if the learner can't close any task as things stand.
+    """
+    if project.routing == Project.Routing.FIXED or unlearned(project):
+        return None
+    counted = [question.id for question in project.form.counted]
+    summaries = SourceSummary.objects.filter(project=project, question__in=counted)
+    if not counted or summaries.exclude(support=Support.REFUTED).count() < len(counted):
+        return None
+    return Q(is_check=False, confidence__gte=project.confidence)
+
+
 def work_left(project: Project) -> WorkLeft:
     found = project.consensuses.filter(closed="").aggregate(
         open=Count("pk"),
         checks=Count("pk", filter=Q(is_check=True)),
-        waiting=Count("pk", filter=Q(is_check=False, labels=0, confidence__gte=project.confidence)),
+        waiting=Count("pk", filter=is_waiting(project) or Q(pk=0)),
     )
     checks, waiting = found["checks"], found["waiting"]
     settled = project.consensuses.filter(closed=Consensus.Closed.MODELS).count()

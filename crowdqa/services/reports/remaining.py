@@ -5,18 +5,20 @@ from decimal import Decimal
 from typing import NamedTuple
 
 import numpy as np
-from django.db.models import Count
+from django.db.models import Case, Count, Value, When
 from django.utils import timezone
 
 from inference.replay.forecast import labels_to_finish
 
 from ...models import Consensus, Project
+from . import learner
 
 Closed = Consensus.Closed
 # The pace is that of the latest labels, if they came within this time.
 _PACE_LABELS, _PACE_TIME = 300, timedelta(minutes=15)
 # Until this many tasks have closed, there is too little to forecast from.
 _LEAST_CLOSED = 10
+_CHECK_LABELS = 2  # A random check takes at least this many.
 
 
 class Remaining(NamedTuple):
@@ -29,17 +31,22 @@ class Remaining(NamedTuple):
 def of(project: Project) -> Remaining:
     most = project.max_labels
     closed, still_open = np.zeros(most + 1, np.int64), np.zeros(most + 1, np.int64)
-    tally = project.consensuses.values_list("closed", Consensus.COMPLETE_LABELS).annotate(
-        count=Count("*")
-    )
-    for reason, labels, tasks in tally:
-        if reason != Closed.GOLD:
-            (closed if reason else still_open)[min(labels, most)] += tasks
+    waiting, for_checks = learner.is_waiting(project), 0
+    is_sure = Case(When(waiting, then=True), default=False) if waiting else Value(False)
+    tally = project.consensuses.values_list(
+        "closed", Consensus.COMPLETE_LABELS, "is_check", is_sure
+    ).annotate(count=Count("*"))
+    for reason, labels, is_check, sure, tasks in tally:
+        if waiting and is_check:
+            for_checks += 0 if reason else tasks * max(_CHECK_LABELS - labels, 1)
+        elif reason != Closed.GOLD:
+            # A task that the learner is sure of will most likely close with no more labels.
+            (closed if reason or sure else still_open)[min(labels, most)] += tasks
     fixed = project.routing == Project.Routing.FIXED
     if not fixed and still_open.any() and closed.sum() < _LEAST_CLOSED:
         return Remaining(None, None, None, 0)
-    least = most if fixed else project.min_labels
-    needed = round(labels_to_finish(closed, still_open, least=least, most=most))
+    least = most if fixed else 1 if waiting else project.min_labels
+    needed = for_checks + round(labels_to_finish(closed, still_open, least=least, most=most))
     pace, budget = _pace(project), project.budget
     return Remaining(
         labels_needed=needed,

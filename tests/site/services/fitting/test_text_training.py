@@ -1,12 +1,14 @@
 import csv
 import io
 import re
+from datetime import timedelta
 
 import numpy as np
 import pytest
+from django.utils import timezone
 
 from crowdqa.formats import TaskRecord
-from crowdqa.models import Prediction, SourceSkill, Training
+from crowdqa.models import ModelState, Prediction, Project, SourceSkill, Training
 from crowdqa.services import projects
 from crowdqa.services.fitting import job, text_training
 from crowdqa.services.tasks import tasks
@@ -139,9 +141,19 @@ def test_switching_it_off_undoes_its_part_even_in_mid_training(learned, monkeypa
     assert results(learned)["0"].confidence != aided["0"].confidence
 
 
-def test_training_is_due_again_once_the_labels_have_grown(learned):
+def test_training_is_due_once_the_labels_have_grown_or_stopped(learned):
     Training.objects.update(locked_until=None)
+    add_labels(learned, [(task, "late", "yes") for task in range(3)])
+    job.catch_up(project_id=learned.pk)
     assert text_training.due() == []
+    ModelState.objects.update(updated_at=timezone.now() - timedelta(minutes=6))
+    assert text_training.due() == [learned.pk]
+
+    ModelState.objects.update(updated_at=timezone.now())
+    Project.objects.update(budget=0)
+    assert text_training.due() == [learned.pk]
+
+    Project.objects.update(budget=None)
     add_labels(learned, [(task, "late", "yes") for task in range(SIZE)])
     run_jobs(learned)
     assert text_training.due() == [learned.pk]

@@ -13,6 +13,8 @@ from crowdqa.models import Consensus, Training, Vector, VectorSet
 from crowdqa.services import projects
 from crowdqa.services.fitting import embedding, job, text_training
 from crowdqa.services.predictions import vectors
+from crowdqa.services.reports import learner as reports
+from crowdqa.services.reports import remaining
 from crowdqa.services.tasks import tasks
 from crowdqa.services.transfer import archives
 from inference.learner import storage
@@ -84,7 +86,7 @@ def test_each_text_is_encoded_once_and_only_after_the_learner_is_switched_on(
     monkeypatch.setattr(embedding, "_TEXTS_AT_ONCE", 2)
     monkeypatch.setattr(embedding, "_TURN_SECONDS", 0)
     assert embedding.run(project_id=texts.pk)
-    assert "has read 2 of 5 texts" in page(staff, texts, "learner/").text
+    assert "has read 2 of 6 texts" in page(staff, texts, "learner/").text
     assert text_training.due() == []
     catch_up(texts)
     assert encoded == TEXTS
@@ -202,6 +204,30 @@ def test_own_vectors_and_what_was_learned_outlast_a_rename_and_a_restore(owner, 
     assert copy.classifiers.exists()
     projects.delete(project=copy)
     assert Vector.objects.count() == SIZE
+
+
+def test_the_checks_judge_it_and_the_forecast_counts_on_it(owner, api, staff):
+    project = new_project(size=SIZE, requester=owner, choices=CHOICES, text_model="classifier")
+    give(api)
+    add_labels(project, [(n, w, CHOICES[TRUTH[n]]) for n, w in product(range(60), "xy")])
+    catch_up(project)
+    left = api.get("/projects/p/learner").json()["open"]
+    assert left["waiting"] > left["unsure"]
+    assert 0 < remaining.of(project).labels_needed < 2 * (SIZE - 60 - left["waiting"] / 2)
+
+    checks = [int(task.key) for task in project.tasks.filter(consensus__is_check=True)]
+    add_labels(project, [(n, w, CHOICES[TRUTH[n]]) for n, w in product(checks, "xy")])
+    catch_up(project)
+    [one] = reports.learners(fresh(project))
+    assert (one.latest.agreed, one.latest.answered) == (len(checks), len(checks))
+    assert one.quality["texts"] == len(set(range(60)) - set(checks))
+    assert "accuracy against the number of labels" in page(staff, project, "overview/").text
+
+    first = api.get("/projects/p").json()["questions"]
+    api.patch("/projects/p", {"questions": [*first, {"name": "urgent", "choices": ["no", "yes"]}]})
+    catch_up(project)
+    assert api.get("/projects/p/learner").json()["open"]["waiting"] == 0
+    assert "Tasks still need people for “<bdi>urgent" in page(staff, project, "learner/").text
 
 
 def test_the_first_tasks_are_spread_over_the_data(owner, api):
