@@ -38,7 +38,7 @@ EDGES = {
     "services/transfer/plans.py",
     "services/transfer/staging.py",
     # The demonstration is a program with a project of one question.
-    "standalone/demo.py",
+    "standalone/demo/people.py",
 }
 
 
