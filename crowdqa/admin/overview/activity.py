@@ -14,7 +14,8 @@ _LEAST_POINTS = 3
 
 def standing(facts: Facts) -> Shown:
     state = facts.progress
-    if not (facts.has_begun or facts.standings):
+    to_review = sum(facts.to_review.values())
+    if not (facts.standings or (facts.has_begun and (state.closed or to_review))):
         return None
     return {
         "reasons": [
@@ -22,9 +23,9 @@ def standing(facts: Facts) -> Shown:
             for name, title in Consensus.Closed.choices
             if state.closed.get(name)
         ],
-        # With nobody able to work, every open task counts as stuck, though nobody has seen it.
-        "seen_by_all": state.stuck if facts.team else 0,
-        "to_review": sum(facts.to_review.values()),
+        # A task also counts as stuck if nobody is able to work, or if someone only has it in hand.
+        "seen_by_all": state.stuck if facts.team and not state.leased else 0,
+        "to_review": to_review,
         "certified": facts.standings,
     }
 
@@ -41,7 +42,8 @@ def history(facts: Facts) -> Shown:
 def latest(facts: Facts) -> Shown:
     """List the tasks that were labelled last, each with its results as one text."""
     project = facts.project
-    recent = list(project.labels.order_by("-pk").values_list("task", flat=True)[:_LATEST])
+    labelled = project.labels.order_by("-pk").values_list("task", flat=True)[: 10 * _LATEST]
+    recent = list(dict.fromkeys(labelled))[:_LATEST]
     answered = Consensus.objects.filter(pk__in=recent).exclude(confidence=None)
     rows = list(answered.values(*results.fields(project.form), "task__key", "task__text"))
     shown = [

@@ -1,5 +1,6 @@
 """The cards at the top of the overview, which say what is wrong and what to do next."""
 
+from datetime import timedelta
 from itertools import filterfalse, islice
 from typing import Any
 
@@ -18,7 +19,7 @@ from ...services.work import routing
 from .. import next_steps
 from .facts import Facts, Shown, roughly
 
-_MOST_NAMED = 6
+_MOST_NAMED = 3
 
 
 def warnings(facts: Facts) -> Shown:
@@ -50,6 +51,8 @@ def next_step(facts: Facts) -> Shown:
         "disputed": facts.to_review[Consensus.ReviewReason.DISPUTED],
         "team": len(facts.team),
         "has_predictions": facts.has_predictions,
+        "is_measured": all(one.found.measured or one.certified for one in facts.accuracies),
+        "is_certified": all(one.certified for one in facts.accuracies),
     }
     if state.status is Status.FINISHED:
         unlabelled = project.consensuses.filter(closed="", confidence=None, labels=0)
@@ -60,13 +63,21 @@ def next_step(facts: Facts) -> Shown:
         shown["ends_in"] = roughly((ending.wait_ends_at(project) or now) - now)
     elif state.status is Status.RUNNING and facts.need is not Need.NOTHING:
         members = project.workers.filter(pk__in=facts.team).order_by("last_seen")
-        shown["awaited"] = list(islice(filterfalse(routing.has_seen_all, members), _MOST_NAMED))
+        awaited = islice(filterfalse(routing.has_seen_all, members), _MOST_NAMED + 1)
+        shown["awaited"] = [(one, one.last_seen and _ago(now - one.last_seen)) for one in awaited]
+        shown["most_named"] = _MOST_NAMED
     return shown
+
+
+def _ago(span: timedelta) -> str:
+    return "just now" if span < timedelta(minutes=2) else f"{roughly(span)} ago"
 
 
 def _step(facts: Facts) -> next_steps.Step:
     """Return the step that the list of projects shows, unless the overview knows better."""
     need, headline = facts.need, ""
+    if need is Need.WORKERS and facts.has_begun and facts.progress.lag_seconds:
+        return next_steps.Step(Need.NOTHING, "The results are being worked out")
     if need is Need.REVIEW and not any(facts.to_review.values()):
         need = Need.EXPORT  # The last decisions have yet to reach the results.
     elif facts.team and facts.progress.status in (Status.ENDING, Status.NEEDS_WORKERS):

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 from ...kinds import Question
 from ...models import QuestionSummary
+from ...services.samples import drawing, independence
 from ...services.tasks.task_filter import about
-from ..pages import charts
+from ..pages import charts, checks
 from .facts import Facts, Shown
 
 _CONFIDENCE = ("< 60", *(f"{100 * edge:.0f}+" for edge in QuestionSummary.CONFIDENCE_EDGES))
@@ -29,7 +30,16 @@ class Cell(NamedTuple):
 
 
 def accuracy(facts: Facts) -> Shown:
-    return {"accuracies": facts.accuracies} if facts.has_begun and facts.accuracies else None
+    """Give each question's accuracy, with how many checks to offer the user."""
+    if not (facts.has_begun and facts.accuracies):
+        return None
+    may_check = independence.may_check(facts.user, "task")
+
+    def offered(card: checks.Card) -> int:
+        own = drawing.checkable(facts.project, card.found.question).filter(may_check)
+        return own[: card.size].count()
+
+    return {"accuracies": [(card, offered(card)) for card in facts.accuracies]}
 
 
 def models(facts: Facts) -> Shown:

@@ -19,8 +19,8 @@ Shown: TypeAlias = dict[str, Any] | None
 
 
 class Facts:
-    def __init__(self, project: Project, *, manages: bool) -> None:
-        self.project, self.manages = project, manages
+    def __init__(self, project: Project, user: Any, *, manages: bool) -> None:
+        self.project, self.user, self.manages = project, user, manages
         self.progress = progress.of(project)
 
     def tasks_url(self, conditions: Mapping[str, object]) -> str:

@@ -88,6 +88,7 @@ def preview(request: HttpRequest, project: Project, upload_id: int) -> HttpRespo
             messages.error(request, str(error))
         return redirect(request.path)
     if received.state != Upload.State.PREVIEW:
+        context["then_label"] = "then_label" in request.GET
         context["percent"] = round(100 * uploads.progress(received))
         return project_page(request, project, "import_progress", "Import", context)
     is_post = request.method == "POST"
@@ -98,9 +99,9 @@ def preview(request: HttpRequest, project: Project, upload_id: int) -> HttpRespo
         options = {**shown.options, **chosen.cleaned_data, "is_mapped": True}
         uploads.start(upload=received, options=options)
         is_done = project.uploads.filter(pk=upload_id, state=Upload.State.DONE).exists()
-        if "then_label" in request.POST and is_done and project.traits.closes_tasks:
-            return people.label(request, project)
-        return redirect(request.path)
+        if "then_label" not in request.POST or not project.traits.closes_tasks:
+            return redirect(request.path)
+        return people.label(request, project) if is_done else redirect(f"{request.path}?then_label")
     try:
         found = _read(uploads.Reader(received), mapper)
         if is_post:  # Reloading the page then loses no correction.

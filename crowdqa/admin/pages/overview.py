@@ -16,7 +16,7 @@ from .catalogue import REQUESTER
 def overview(request: HttpRequest, project: Project) -> HttpResponse:
     if project.traits.scores_people:
         return scores.score_page(request, project)
-    facts = Facts(project, manages=access.has_role(request, REQUESTER, project.pk))
+    facts = Facts(project, request.user, manages=access.has_role(request, REQUESTER, project.pk))
     common = {
         "project": project,
         "manages": facts.manages,

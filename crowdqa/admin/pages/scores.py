@@ -9,10 +9,12 @@ from ...models import Project, Sitting
 from ...services.aptitude import scores
 from ...services.aptitude.item_bank import StoredBank
 from ...services.people import qualification
-from ...services.reports import progress
+from ...services.reports import needs, progress
 from ...services.review import queue
 from ...services.tasks import gold
+from .. import access, next_steps
 from . import frame
+from .catalogue import REQUESTER
 
 _PAGE = 50
 
@@ -24,7 +26,9 @@ def score_page(request: HttpRequest, project: Project) -> HttpResponse:
     endings = dict(Sitting.Ended.choices)
     doubted = Sitting.objects.filter(worker__in=[one.pk for one in page]).exclude(doubt="")
     doubts = {one.worker.name: one.get_doubt_display() for one in doubted.select_related("worker")}
+    manages = access.has_role(request, REQUESTER, project.pk)
     context = {
+        "step": next_steps.of(project, needs.of([project])[project.pk], manages=manages),
         "progress": progress.of(project),
         "warnings": qualification.warnings(project),
         "page": page,

@@ -5,10 +5,10 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Q, Subquery
+from django.db.models import Case, Exists, OuterRef, Q, Subquery, When
 from django.utils import timezone
 
-from ...models import Assignment, Consensus, Flag, Label, Project, Worker
+from ...models import Assignment, Consensus, Flag, Label, Project, SampleItem, Worker
 from ..ledger import caps
 from ..work import routing
 
@@ -17,8 +17,10 @@ class Need(StrEnum):
     TASKS = "tasks"
     RESTART = "restart"
     BUDGET = "budget"
-    WORKERS = "workers"  # Nobody has come to work yet.
-    LABELS = "labels"  # Some have, but nobody is working just now.
+    WORKERS = "workers"  # Nobody has come to work yet, and some tasks have no result.
+    CHECKS = "checks"  # Nobody has come, and every task has only models' unchecked answers.
+    RESULTS = "results"  # Nobody has come, but what was imported gives every task a result.
+    LABELS = "labels"  # Workers have come, but nobody is working just now.
     NOTHING = "nothing"  # Labels are coming in.
     REVIEW = "review"
     EXPORT = "export"
@@ -34,12 +36,18 @@ def of(projects: Iterable[Project]) -> dict[int, Need]:
     leases = Assignment.objects.filter(
         worker__project=OuterRef("pk"), state=Assignment.State.LEASED
     )
+    visitors = Exists(Worker.objects.filter(own, last_seen__isnull=False))
+    unanswered = Exists(still_open.filter(labels=0, confidence=None))
+    checks = SampleItem.objects.filter(sample__project=OuterRef("pk"), answered=True)
     rows = Project.objects.filter(pk__in=[project.pk for project in projects]).annotate(
         open_task=Subquery(still_open.values("pk")[:1]),
         labelled_at=Subquery(latest.values("updated_at")[:1]),
         latest_price=Subquery(latest.values("price")[:1]),
         has_leases=Exists(leases),
-        has_visitors=Exists(Worker.objects.filter(own, last_seen__isnull=False)),
+        has_visitors=visitors,
+        # These two may read many rows, and matter only while nobody has come.
+        has_unanswered=Case(When(~visitors, then=unanswered)),
+        has_checks=Case(When(~visitors, then=Exists(checks))),
         has_doubts=Exists(Consensus.objects.filter(own).exclude(review_reason="")),
         has_flags=Exists(Flag.objects.filter(own, resolved=False)),
     )
@@ -62,4 +70,8 @@ def _need(project: Any, now: datetime) -> Need:
         return Need.NOTHING
     if project.traits.scores_people and project.labelled_at:
         return Need.SCORES
-    return Need.LABELS if project.has_visitors else Need.WORKERS
+    if project.has_visitors:
+        return Need.LABELS
+    if project.has_unanswered or not project.traits.closes_tasks:
+        return Need.WORKERS
+    return Need.RESULTS if project.labelled_at or project.has_checks else Need.CHECKS

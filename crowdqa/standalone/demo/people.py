@@ -50,6 +50,7 @@ class People:
         `answer` is given a task's id and the worker's care, and returns what the worker says.
         """
         random = Random(0)
+        self.settle()
         while True:
             is_settled = not progress.of(self.project).lag_seconds
             if not sum(self._turn(name, answer, random) for name in CROWD) and is_settled:
@@ -62,7 +63,8 @@ class People:
         if not isinstance(held, Assignment):
             return False
         said = answer(held.task.key, CROWD[name], random)
-        answers.store(assignment=held, answers={self.question.id: said})
+        seconds = round(random.uniform(1, 3) + 5 * CROWD[name], 1)
+        answers.store(assignment=held, answers={self.question.id: said}, seconds=seconds)
         return True
 
     def review(self) -> None:

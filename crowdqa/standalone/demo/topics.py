@@ -7,7 +7,7 @@ from random import Random
 from scipy.special import softmax
 
 from ...formats import PredictionRecord, TaskRecord
-from ...models import Consensus, Project
+from ...models import Project
 from ...services import projects
 from ...services.ledger import ending
 from ...services.predictions import predictions, sources
@@ -100,9 +100,10 @@ class Topics:
         yield f"The model alone was right on {self._model_right:.0%} of {len(self.truth)} messages."
         people.label(self._answer)
         state = progress.of(people.project)
+        unseen = people.project.consensuses.filter(labels=0).count()
         yield (
             f"Workers gave {state.labels} labels, which is {state.labels / state.tasks:.1f} a "
-            f"message. {state.closed.get(Consensus.Closed.MODELS, 0)} closed on the model's word."
+            f"message. {unseen} messages needed none."
         )
         if state.open:
             ending.finish(project=people.project)

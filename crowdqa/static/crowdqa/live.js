@@ -3,6 +3,14 @@
 
 const REFRESH_MS = 2500;
 
+// A button marked data-go-on is the step that the user asked for in advance, by the address's query.
+function goOn() {
+  const button = document.querySelector("[data-go-on]");
+  if (!button) return;
+  history.replaceState(null, "", location.pathname); // The Back button then stays here.
+  button.click();
+}
+
 async function refresh() {
   const parts = [...document.querySelectorAll("[data-live]")];
   if (!parts.length) return;
@@ -16,6 +24,7 @@ async function refresh() {
         const fresh = page.getElementById(part.id);
         if (fresh) part.replaceWith(fresh);
       }
+      goOn();
     } catch {
       // The server can't be reached, so the next refresh tries again.
     }
@@ -24,4 +33,5 @@ async function refresh() {
   setTimeout(refresh, Math.max(REFRESH_MS, 20 * (performance.now() - started)));
 }
 
+goOn();
 setTimeout(refresh, REFRESH_MS);

@@ -7,8 +7,10 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
+from crowdqa.formats import PredictionRecord
 from crowdqa.services import projects
 from crowdqa.services.people import moderation
+from crowdqa.services.predictions import predictions
 from crowdqa.services.reports import progress, worker_stats
 from crowdqa.services.review import checking
 from crowdqa.services.samples import drawing
@@ -114,6 +116,33 @@ def test_the_overview_says_only_what_is_so(staff, owner):
     assert "Costing 0.00040" in shown()
     project.labels.update(updated_at=timezone.now() - timedelta(minutes=2))
     assert "coming in" not in shown()
+
+
+def test_imported_answers_lead_to_their_results_and_not_to_recruiting(staff, owner):
+    def step():
+        run_jobs(project)
+        return page(staff, project, "overview/").context["step"]
+
+    project = new_project(size=12, requester=owner)
+    said = [PredictionRecord(str(key), "small", "yes", 0.9) for key in range(12)]
+    predictions.add(project=project, records=said[:6])
+    assert "being worked out" in page(staff, project, "overview/").text
+    assert step().need == "workers"
+    predictions.add(project=project, records=said[6:])
+    assert step().url.endswith("/checks/")
+    add_labels(project, [(key, name, "yes") for key in range(8) for name in "ab"])
+    assert step().headline == "Every task has a first result"
+    assert len(page(staff, project, "overview/").context["latest"]) == 6
+
+
+def test_checks_are_offered_only_for_tasks_that_the_user_did_not_label(staff, owner):
+    project = new_project(size=5, requester=owner)
+    add_labels(project, [(key, owner.username, "no") for key in range(3)])
+    run_jobs(project)
+    assert "someone else must check them" in page(staff, project, "overview/").text
+    add_labels(project, [(3, "ann", "no"), (4, "ann", "no")])
+    run_jobs(project)
+    assert "Check 2 tasks" in page(staff, project, "overview/").text
 
 
 @pytest.mark.parametrize(

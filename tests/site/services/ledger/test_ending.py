@@ -109,7 +109,7 @@ def test_a_lone_labeller_finishes_saves_nothing_and_is_said_to_be_unchecked(staf
     assert {row.closed for row in results(project).values()} == {"exhausted"}
     assert ask(project, "ann") is NoWork.FINISHED
     assert savings.of(fresh(project)).labels == 0
-    assert "5 answers rest on one person's label" in advice(staff, project)
+    assert "5 results rest on one person's label" in advice(staff, project)
 
 
 def test_a_latecomer_opens_what_closed_for_want_of_workers():
