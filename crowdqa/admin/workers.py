@@ -75,7 +75,8 @@ class WorkerAdmin(InProjectAdmin):
     ordering = ("name", "pk")
     actions = ("pause", "resume", "exclude_labels", "make_links", "revoke", "merge", "erase")
     fields = readonly_fields = (
-        *list_display,
+        # The page's own heading and its count of mistakes stand for the name and the gold.
+        *(name for name in list_display if name not in ("name", "gold")),
         "by_question",
         "project",
         "joined_at",

@@ -59,12 +59,20 @@ def comment(written: Comment, *, swapped: bool) -> dict[str, Any]:
     # Someone who has not answered the task may yet be given it.
     known = gold.of(task).items() if label else ()
     decided = {pk: one.cell for pk, one in known if one.source in Gold.DECIDED}
+    said = label.cells if label else {}
     return {
         "id": written.pk,
+        "drawings": [
+            drawings.of_comparison(question, said[question.id], decided[question.id])
+            if question.id in decided
+            else drawings.of_answer(question, said[question.id])
+            for question in task.form
+            if question.drawn_on and question.id in said
+        ],
         "text": written.text,
         "flag": flag and flag.get_reason_display(),
         "note": flag and flag.note,
-        "said": label and task.form.describe(label.cells, swapped=swapped),
+        "said": task.form.describe(said, swapped=swapped),
         "decided": task.form.describe(decided, swapped=swapped),
     }
 

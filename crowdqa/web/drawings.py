@@ -63,6 +63,10 @@ def of_comparison(question: Question, cell: str, truth: str) -> Field:
     return _shown(question, regions)
 
 
+def of_answer(question: Question, cell: str) -> Field:
+    return _shown(question, question.value(cell))
+
+
 def _shown(question: Question, regions: Any, drawn: Sequence[Layer] = ()) -> Field:
     """Return a field without a name, which is only for looking at."""
     return Field(question, "", [], regions, False, "", None, "", drawn)

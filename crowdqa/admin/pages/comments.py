@@ -1,6 +1,7 @@
 """Writing to the workers who flagged or labelled a task."""
 
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -85,5 +86,7 @@ def _withdraw(request: HttpRequest, task: Task, pk: str) -> None:
 
 
 def _way_back(request: HttpRequest) -> str:
-    back = request.GET.get("back", "")
-    return back if back.startswith("/") and url_has_allowed_host_and_scheme(back, None) else ""
+    """Return the page of this site that the user came from, or "" if that is not known."""
+    back = request.POST.get("back") or request.GET.get("back") or request.headers.get("Referer", "")
+    is_own = url_has_allowed_host_and_scheme(back, request.get_host())
+    return back if is_own and urlsplit(back).path != request.path else ""

@@ -35,6 +35,12 @@ class Mistake(NamedTuple):
     def right(self) -> str:
         return self.question.describe(self.truth)
 
+    @property
+    def regions(self) -> tuple[int, ...]:
+        """If the answer is drawn, how many of its regions are right, missed and wrong."""
+        parts = self.question.compare(self.cell, self.truth) if self.question.drawn_on else ()
+        return tuple(map(len, parts))
+
 
 class Score(NamedTuple):
     right: int

@@ -1,7 +1,11 @@
 """A worker's page in the admin, and the comments that workers are sent."""
 
+import re
+from html import unescape
+
 import pytest
 
+from crowdqa.models import Project, Worker
 from crowdqa.services.transfer import archives
 from tests.site.helpers import (
     ADMIN,
@@ -67,10 +71,11 @@ def test_a_reply_to_a_flag_waits_for_the_next_visit_and_is_read_once(api, staff,
     in_hand, flag = present_task(ann), project.flags.get()
     assert f"comments/{flag.task_id}/?to=" in page(staff, project, f"review/{flag.task_id}/").text
     url = f"{ADMIN}/project/{project.pk}/comments/{flag.task_id}/"
-    form = Forms(staff.get(url).text).data
+    came_from = f"http://testserver{ADMIN}/project/{project.pk}/review/"
+    form = Forms(staff.get(url, headers={"Referer": came_from}).text).data
     assert staff.post(url, form).status_code == 422
     for _ in range(2):
-        staff.post(url, {**form, "text": "Pick <the first>."})
+        assert staff.post(url, {**form, "text": "Pick <the first>."}).url == came_from
     assert (project.comments.count(), project.flags.get().resolved) == (1, True)
 
     assert "the first" not in ann.post(in_hand, {"label": "no"}, headers=BY_SCRIPT).text
@@ -106,6 +111,28 @@ def test_a_comment_shows_a_decision_and_never_hidden_gold(api, project):
     other = project.tasks.exclude(pk=task.pk).first().key
     stray = api.post(f"{P}/comments", {"task": other, "text": "Hi", "workers": ["ann"]})
     assert stray.status_code == 422
+
+
+def test_a_mistake_in_spans_is_counted_for_the_requester_and_drawn_for_the_worker(api, staff):
+    api.post(
+        "/projects",
+        {"slug": "p", "questions": [{"name": "who", "kind": "spans", "choices": ["Name"]}]},
+    )
+    api.post(f"{P}/tasks", [{"id": "x", "text": "Ann met Bo"}])
+    first, verb, last = (
+        {"start": a, "end": b, "label": "Name"} for a, b in ((0, 3), (4, 7), (8, 10))
+    )
+    ann = joined(Project.objects.get())
+    api.post(f"{P}/labels", [{"task": "x", "worker": "ann", "label": [first, verb]}])
+    api.post(f"{P}/decisions", {"task": "x", "label": [first, last]})
+    api.post(f"{P}/comments", {"task": "x", "text": "Bo is a name."})
+    shown = staff.get(f"{ADMIN}/worker/{Worker.objects.get().pk}/change/").text
+    assert "1 right, 1 missed and 1 wrong" in shown
+    assert re.findall(r'"verdict": "(\w+)"', unescape(ann.get("/work/p/").text)) == [
+        "right",
+        "missed",
+        "wrong",
+    ]
 
 
 def test_comments_follow_a_merge_and_an_archive_and_go_with_an_erasure(api, project, tmp_path):
