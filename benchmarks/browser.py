@@ -28,6 +28,7 @@ FILTERS = {
     "a model's answer": ("predicted=billing", "predicted=legal"),
     "confidence": ("below_confidence=0.8", "below_confidence=0.5001"),
     "disagreement": ("disagreement=workers", "disagreement=workers&result=legal"),
+    "a model's disagreement": ("disagreement=models", "disagreement=models&result=legal"),
     "state": ("state=open", "state=exhausted"),
     "review": ("review=any", "review=dissent"),
     "import": ("import=part-0.csv", "import=late.csv"),
@@ -72,11 +73,12 @@ INSERT INTO crowdqa_consensus (task_id, project_id, labels, confidence, closed, 
     beliefs, updated_at)
 SELECT n, 1, 3, confidence, closed, reason, 1 - confidence, repeat('x', 60)::bytea, now() FROM made;
 INSERT INTO crowdqa_estimate (task_id, project_id, question, label, confidence, labels, details,
-    applies, basis, closed, review_reason, suggested, agreement, state)
+    applies, basis, closed, review_reason, suggested, agreement, models_differ, state)
 SELECT n, 1, 0, label, confidence, 3,
     '{{"difficulty": 0.1, "difficulty_sd": 0.3, "posterior": {{"billing": 0.9, "delivery": 0.04,
     "product": 0.03, "account": 0.02, "legal": 0.01}}}}', true, 'people', closed, reason, '',
-    CASE WHEN n % 3 = 0 AND n % 4 <> 1 THEN 0.33 ELSE 1 END, repeat('x', 80)::bytea FROM made;
+    CASE WHEN n % 3 = 0 AND n % 4 <> 1 THEN 0.33 ELSE 1 END, n % 13 = 0 AND n % 4 <> 2,
+    repeat('x', 80)::bytea FROM made;
 INSERT INTO crowdqa_label (project_id, task_id, worker_id, answers, price, seconds, updated_at)
 SELECT 1, n, 1 + (n / 4 + 33 * k) % 100,
     jsonb_build_object('0', CASE WHEN k = 2 AND n % 3 = 0 THEN 'delivery' ELSE label END), 0.02, 4,
@@ -86,7 +88,7 @@ INSERT INTO crowdqa_source (id, project_id, name, retired, simulated, cost, crea
 VALUES (1, 1, 'classifier', false, true, 0, now());
 INSERT INTO crowdqa_prediction (project_id, source_id, task_id, question, cell, confidence,
     updated_at)
-SELECT 1, 1, n, 0, label, confidence, now() FROM made
+SELECT 1, 1, n, 0, CASE WHEN n % 13 = 0 THEN 'product' ELSE label END, confidence, now() FROM made
 """
 
 
