@@ -26,6 +26,8 @@ from django.db.models import (
 
 _Row = TypeVar("_Row", bound=Model)
 _MOMENT: Field = DateTimeField()
+# An index can't hold a long text, so those on answers hold this many characters of each.
+INDEXED_START = 60
 
 
 class OneOf(Lookup):
@@ -96,6 +98,30 @@ class WithoutJsonKey(Func):
         return f"json_remove({column}, '$.\"{self.key}\"')", values
 
 
+class IsAmong(Lookup):
+    """The condition that a column or a JsonText is one of some texts.
+
+    On PostgreSQL it is written so as to use the indexes that migration 0030 makes for filters.
+    """
+
+    prepare_rhs = False
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
+        texts = list(self.rhs)
+        if connection.vendor != "postgresql" or not texts:
+            return OneOf(self.lhs, texts).as_sql(compiler, connection)
+        if isinstance(self.lhs, JsonText):
+            column, own = compiler.compile(self.lhs.get_source_expressions()[0])
+            objects = [json.dumps({self.lhs.key: text}) for text in texts]
+            return f"{column} @> ANY(%s::jsonb[])", [*own, objects]
+        column, own = self.process_lhs(compiler, connection)
+        begins = f"left({column}, {INDEXED_START}) = ANY(%s::text[])"
+        starts = [text[:INDEXED_START] for text in texts]
+        if max(map(len, texts)) < INDEXED_START:
+            return begins, [*own, starts]
+        return f"({begins} AND {column} = ANY(%s::text[]))", [*own, starts, *own, texts]
+
+
 class Holds(Lookup):
     """The condition that a text contains another, in any case."""
 
@@ -120,8 +146,7 @@ class AnyHolds(Holds):
         # Looking at the JSON as one text is several times quicker, and rules out most rows.
         as_json = json.dumps(self.rhs, ensure_ascii=False)[1:-1]
         rough, values = _holds(f"{column}::text", as_json, connection)
-        sql = f"CASE WHEN {rough} THEN {column} @? %s::jsonpath ELSE false END"
-        return sql, [*own, *values, *own, path]
+        return f"({rough} AND {column} @? %s::jsonpath)", [*own, *values, *own, path]
 
 
 def _holds(left: str, text: str, connection: Any) -> tuple[str, list[str]]:

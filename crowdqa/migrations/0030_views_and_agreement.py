@@ -1,6 +1,32 @@
+from typing import Any
+
 import django.db.models.deletion
 import django.utils.timezone
 from django.db import migrations, models
+
+# With these, a filter finds a rare value without reading a whole project. They are for PostgreSQL
+# alone, since a project that needs them has outgrown SQLite. See IsAmong in db/lookups.py.
+_SOON_MERGED = "WITH (gin_pending_list_limit = 256)"  # The insert that merges the list has to wait.
+_FOR_FILTERS = {
+    "estimate_result": "estimate (project_id, question, left(label, 60), task_id)",
+    "prediction_cell": "prediction (left(cell, 60))",
+    "label_answers": f"label USING gin (answers jsonb_path_ops) {_SOON_MERGED}",
+    "label_time": "label (updated_at)",
+    "task_extra": f"task USING gin (extra jsonb_path_ops) {_SOON_MERGED}",
+    "task_import": "task (imported_from)",
+    "task_time": "task (added_at)",
+}
+
+
+def add_indexes(apps: Any, schema_editor: Any) -> None:
+    if schema_editor.connection.vendor == "postgresql":
+        for name, definition in _FOR_FILTERS.items():
+            schema_editor.execute(f"CREATE INDEX crowdqa_{name} ON crowdqa_{definition}")
+
+
+def drop_indexes(apps: Any, schema_editor: Any) -> None:
+    for name in _FOR_FILTERS:
+        schema_editor.execute(f"DROP INDEX IF EXISTS crowdqa_{name}")
 
 
 class Migration(migrations.Migration):
@@ -109,4 +135,5 @@ class Migration(migrations.Migration):
                 ],
             },
         ),
+        migrations.RunPython(add_indexes, drop_indexes),
     ]

@@ -17,6 +17,7 @@ from ...services.tasks.task_filter import TaskFilter, about, blank_term
 
 FIELDS = ("add", "test", "value")
 _OF_QUESTIONS = (About.QUESTION, About.QUESTION_OR_ALL)
+_OF_TASKS = (About.NOTHING, About.TASK_OR_QUESTION)
 
 
 class Option(NamedTuple):
@@ -44,9 +45,10 @@ def groups(project: Project) -> list[tuple[str, list[Option]]]:
     found = [("Answers", list(of(by_question)))]
     if len(form) > 1:
         of_all = [subject for subject in by_question if subject.about is About.QUESTION_OR_ALL]
-        found = [(one.name, list(of(by_question, about("", one)))) for one in form]
+        each = [*by_question, *(one for one in offered if one.about is About.TASK_OR_QUESTION)]
+        found = [(one.name, list(of(each, about("", one)))) for one in form]
         found.append(("All questions", list(of(of_all)) if form.inferred else []))
-    found.append(("Tasks", list(of([one for one in offered if one.about is About.NOTHING]))))
+    found.append(("Tasks", list(of([one for one in offered if one.about in _OF_TASKS]))))
     columns = [f".{name}" for name in project.ledger.extra_columns]
     found.append(("Columns", [one for name in columns for one in of([SUBJECTS["extra"]], name)]))
     return [(title, options) for title, options in found if options]

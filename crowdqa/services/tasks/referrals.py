@@ -20,13 +20,17 @@ def doubted(project: Project) -> QuerySet[Consensus]:
     return project.consensuses.exclude(review_reason="").filter(_is_undecided("pk"))
 
 
-def _is_undecided(task: str) -> Exists:
+def in_doubt() -> QuerySet[Estimate]:
+    """Return the results that have a reason for review, and that nobody has decided."""
     # The queue must move on at once, even if a job that began before the decision writes later.
     decided = Gold.objects.filter(
         task=OuterRef("task"), question=OuterRef("question"), source__in=Gold.DECIDED
     )
-    waiting = Estimate.objects.filter(~Exists(decided), task=OuterRef(task))
-    return Exists(waiting.exclude(review_reason=""))
+    return Estimate.objects.filter(~Exists(decided)).exclude(review_reason="")
+
+
+def _is_undecided(task: str) -> Exists:
+    return Exists(in_doubt().filter(task=OuterRef(task)))
 
 
 def requested(project: Project) -> QuerySet[ReviewRequest]:

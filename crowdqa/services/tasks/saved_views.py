@@ -70,7 +70,7 @@ def follow_form(
         about = SUBJECTS[head].about if head in SUBJECTS else About.NOTHING
         if about is About.QUESTION and not rest:
             return stored.main
-        is_of_one = about in (About.QUESTION, About.QUESTION_OR_ALL)
+        is_of_one = about not in (About.NOTHING, About.COLUMN)
         return next((one for one in stored if is_of_one and one.name == rest), None)
 
     def new_name(name: str) -> str:

@@ -6,7 +6,7 @@ from django.db.models import Case, F, FloatField, Q, QuerySet, TextField, Value,
 from django.db.models.functions import Cast, Coalesce, Left
 from django.db.models.lookups import Exact, IsNull
 
-from ....db.lookups import AsNumber
+from ....db.lookups import INDEXED_START, AsNumber
 from ....kinds import Question
 from ....models import Estimate, Project
 from ...errors import InvalidError
@@ -17,8 +17,6 @@ from ..filters.progress import DIFFICULTY
 from ..filters.terms import CONSENSUS, ROWS, TASK, Path, Scope
 from ..task_filter import TaskFilter, blank_term
 
-# Texts are sorted by their beginnings, which a page's address has to carry.
-_COMPARED = 60
 _AFTER_NUMBERS = Value(1e300, FloatField())
 
 
@@ -87,7 +85,8 @@ def _parts(project: Project, name: str) -> tuple[Part, ...]:
 
 
 def _start(text: Any) -> Any:
-    return Cast(Left(text, _COMPARED), TextField())
+    """Return a text's beginning, which is short enough for a page's address to carry."""
+    return Cast(Left(text, INDEXED_START), TextField())
 
 
 def _by_column(project: Project, column: str) -> tuple[Part, ...]:

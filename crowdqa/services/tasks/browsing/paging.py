@@ -22,8 +22,6 @@ from .orders import Order, Part
 SIZE = 50
 # In a project larger than this, a page is first looked for among the next so many tasks.
 NEARBY = 4000
-# These multiples of it are the further steps of a search.
-_FURTHER = (1, 10, 50)
 # The number of a part of the order, a task's values of that part's keys, and the task's id.
 _Place = tuple[Any, ...]
 
@@ -127,6 +125,11 @@ class _Walk(NamedTuple):
     def _names(self) -> list[str]:
         return [*(f"key_{n}" for n in range(len(self.part.keys))), self.part.path.id]
 
+    def up_to(self, last: int | None) -> Q:
+        """Return the condition that a row is not beyond this id, in the order of adding."""
+        side = "gte" if self.is_descending else "lte"
+        return Q() if last is None else Q(**{f"{self.part.path.id}__{side}": last})
+
     def rows(self, condition: Q, *, by_index: bool = True) -> QuerySet:
         beyond, names = Q(), self._names
         for name, value in zip(names[::-1], (self.since or ())[::-1], strict=False):
@@ -155,7 +158,7 @@ def _next(project: Project, tasks: TaskFilter, walk: _Walk, size: int) -> list[_
     if not tasks:
         return list(walk.rows(condition)[:size])
     unsorted = _Walk(_with_rows(project, tasks, Part(None)), None, is_descending=False)
-    first, _ = _nearby(project, unsorted, NEARBY)
+    first = unsorted.up_to(_nearby_end(project, unsorted))
     if len(unsorted.rows(tasks.condition(unsorted.part.path) & first)[:size]) == size:
         ids = [row[-1] for row in walk.rows(Q())[:NEARBY]]
         among = Q(OneOf(F(walk.part.path.id), ids))
@@ -165,24 +168,25 @@ def _next(project: Project, tasks: TaskFilter, walk: _Walk, size: int) -> list[_
 
 
 def _next_as_added(project: Project, tasks: TaskFilter, walk: _Walk, size: int) -> list[_Place]:
-    condition, found = tasks.condition(walk.part.path), list[_Place]()
-    # A filter on content needs no other table, so it can afford to walk further.
-    for times in _FURTHER if tasks and tasks.is_of_content else _FURTHER[:1]:
-        near, last = _nearby(project, walk, times * NEARBY)
-        found += walk.rows(condition & near)[: size - len(found)]
-        if len(found) == size or last is None:
-            return found
-        walk = walk._replace(since=last)
+    condition = tasks.condition(walk.part.path)
+    last = _nearby_end(project, walk)
+    found = list(walk.rows(condition & walk.up_to(last))[:size])
+    if len(found) == size or last is None:
+        return found
+    walk = walk._replace(since=(last,))
+    if found:
+        # If tasks go on passing at this rate, half of this further stretch will fill the page.
+        stretch = 2 * NEARBY * (size - len(found)) // len(found)
+        last += -stretch if walk.is_descending else stretch
+        found += walk.rows(condition & walk.up_to(last))[: size - len(found)]
+        walk = walk._replace(since=(last,))
     return [*found, *walk.rows(condition, by_index=False)[: size - len(found)]]
 
 
-def _nearby(project: Project, walk: _Walk, count: int) -> tuple[Q, _Place | None]:
-    """Return the condition that a row is among the next so many tasks, and where those end.
+def _nearby_end(project: Project, walk: _Walk) -> int | None:
+    """Return the id of the last nearby task, or None if all that are left are nearby.
 
     The walk must be in the order that the tasks were added.
     """
     every = walk._replace(part=Part(project.consensuses.all(), CONSENSUS))
-    if not (last := list(every.rows(Q())[count - 1 : count])):
-        return Q(), None
-    side = "gte" if walk.is_descending else "lte"
-    return Q(**{f"{walk.part.path.id}__{side}": last[0][0]}), last[0]
+    return next((row[0] for row in every.rows(Q())[NEARBY - 1 : NEARBY]), None)

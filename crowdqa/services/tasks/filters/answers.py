@@ -4,12 +4,13 @@ Answers are compared through their question's own methods, so this works for eve
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from django.db.models import F, Q, QuerySet
-from django.db.models.lookups import GreaterThan, In, Regex
+from django.db.models.lookups import GreaterThan, Regex
 
-from ....db.lookups import AsNumber, Holds
+from ....db.lookups import AsNumber, Holds, IsAmong
 from ....kinds import Question, not_a_choice, tree
 from ....models import Estimate, Gold, Label, Prediction, Project, Task
 from .terms import (
@@ -87,12 +88,12 @@ def _matches(cell: Any, term: Term, values: Sequence[str]) -> Q:
     if term.test in BOUNDS and not question.allowed:
         return number_is(AsNumber(cell), term)
     if term.test in BOUNDS:
-        return Q(In(cell, [level for value in values for level in _levels(term, value)]))
+        return Q(IsAmong(cell, [level for value in values for level in _levels(term, value)]))
     names = [name for value in values for name in choices_under(question, value)]
     if not (pattern := names and question.cell_format.naming_pattern(names)):
-        return Q(In(cell, list(dict.fromkeys([*names, *values]))))
+        return Q(IsAmong(cell, list(dict.fromkeys([*names, *values]))))
     whole = [value for value in values if not choices_under(question, value)]
-    return either(Regex(cell, pattern), *([In(cell, whole)] if whole else []))
+    return either(Regex(cell, pattern), *([IsAmong(cell, whole)] if whole else []))
 
 
 def _levels(term: Term, bound: str) -> list[str]:
@@ -117,6 +118,15 @@ def _answered(rows: Callable[[Scope, Question], tuple[QuerySet, Any]]) -> Any:
 
 def _results(scope: Scope, question: Question) -> tuple[QuerySet, Any]:
     return Estimate.objects.filter(question=question.id, applies=True), F("label")
+
+
+def _result(scope: Scope, term: Term) -> Q:
+    inferred = [question.id for question in scope.project.form.asked if question.inferred]
+    if term.test is Test.IS and term.values == ("",) and inferred == [term.asked.id]:
+        # A task has a confidence once it has any result, so no other table need be read.
+        return Q(**{f"{scope.path.consensus}confidence": None})
+    found: Q = _answered(_results)(scope, term)
+    return found
 
 
 def _gold(scope: Scope, question: Question) -> tuple[QuerySet, Any]:
@@ -212,7 +222,7 @@ def _of_answers(name: str, caption: str, rows: Any, **more: Any) -> Subject:
     )
 
 
-RESULT = _of_answers("result", "Result", _results)
+RESULT = replace(_of_answers("result", "Result", _results), condition=_result)
 SAID = _of_answers(
     "said",
     "A worker's answer",

@@ -8,7 +8,7 @@ from django.db.models import F, Q
 from django.db.models.functions import Left
 from django.db.models.lookups import GreaterThan, In
 
-from ....db.lookups import AnyHolds, AsNumber, Holds
+from ....db.lookups import AnyHolds, AsNumber, Holds, IsAmong, JsonText
 from ....models import Project
 from .. import extra_columns, origins
 from .terms import (
@@ -50,6 +50,8 @@ def _text_is(value: Any, term: Term) -> Q:
 def _column(scope: Scope, term: Term) -> Q:
     """Compare a column as numbers if the bound is one, and otherwise as texts."""
     text = extra_columns.value_of(term.about, scope.path.task)
+    if term.test is Test.IS and all(term.values):
+        return Q(IsAmong(JsonText(f"{scope.path.task}extra", term.about), term.values))
     if term.test not in BOUNDS:
         return _text_is(text, term)
 

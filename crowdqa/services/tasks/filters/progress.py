@@ -45,7 +45,12 @@ def _if_inferred(*tests: Test) -> Any:
 def _confidence(scope: Scope, term: Term) -> Q:
     if term.test is Test.MIN and not term.question:
         return either(*(_all_at_least(scope, float(value)) for value in term.values))
-    return scope.has(_estimates(scope, term).filter(number_is(F("confidence"), term)))
+    found = scope.has(_estimates(scope, term).filter(number_is(F("confidence"), term)))
+    if term.test is Test.MIN or (term.question and term.question.retired):
+        return found
+    # A task's own confidence is the lowest of its questions', and it has an index.
+    lowest = number_is(F(f"{scope.path.consensus}confidence"), term)
+    return lowest & found if term.question else lowest
 
 
 def _all_at_least(scope: Scope, confidence: float) -> Q:
@@ -96,18 +101,33 @@ def _disagreement(scope: Scope, term: Term) -> Q:
 
 
 def _state(scope: Scope, term: Term) -> Q:
-    closed = f"{scope.path.consensus}closed"
+    def closed(*reasons: str) -> Q:
+        if term.question:
+            return scope.has(_estimates(scope, term).filter(closed__in=reasons))
+        return Q(**{f"{scope.path.consensus}closed__in": reasons})
+
     special = {
-        "open": Q(**{closed: ""}),
-        "closed": Q(**{f"{closed}__in": Consensus.Closed.values}),
+        # A question has no Estimate until there is something to say.
+        "open": ~closed(*Consensus.Closed.values) if term.question else closed(""),
+        "closed": closed(*Consensus.Closed.values),
         "practice": Q(**{f"{scope.path.task}practice": True}),
     }
-    return either(*(special.get(value, Q(**{closed: value})) for value in term.values))
+    return either(*(special.get(value, closed(value)) for value in term.values))
 
 
 def _review(scope: Scope, term: Term) -> Q:
     reasons = list(referrals.REASONS) if "any" in term.values else term.values
+    if term.question:
+        return scope.has(
+            referrals.in_doubt().filter(question=term.question.id, review_reason__in=reasons)
+        )
     return referrals.waiting(scope.project, reasons, scope.path.id, scope.path.consensus)
+
+
+def _reason(project: Project, term: Term, value: str) -> str:
+    if term.question and value in (referrals.FLAGGED, referrals.REQUESTED):
+        raise ValueError(f"That is a reason for a whole task, so use review={value}.")
+    return value
 
 
 def _of_consensus(name: str, compare: Any = number_is) -> Any:
@@ -169,12 +189,24 @@ SUBJECTS = (
         tests_for=_if_inferred(*EQUALITY),
         is_offered=answers.has_models,
     ),
-    Subject("state", "State", EQUALITY, _state, captions=STATES, is_offered=_closes_tasks),
+    Subject(
+        "state",
+        "State",
+        EQUALITY,
+        _state,
+        about=About.TASK_OR_QUESTION,
+        captions=STATES,
+        tests_for=_if_inferred(*EQUALITY),
+        is_offered=_closes_tasks,
+    ),
     Subject(
         "review",
         "Reason to review",
         EQUALITY,
         _review,
+        _reason,
+        About.TASK_OR_QUESTION,
+        tests_for=_if_inferred(*EQUALITY),
         captions={"any": "Any", **referrals.REASONS},
     ),
     Subject(

@@ -52,6 +52,7 @@ class About(Enum):
     COLUMN = 1
     QUESTION = 2  # A name without one is about the main question.
     QUESTION_OR_ALL = 3  # A name without one is about all of them.
+    TASK_OR_QUESTION = 4  # A name without one is about the task as a whole.
 
 
 class Path(NamedTuple):

@@ -81,6 +81,11 @@ TAKES = [
     ({"gold.stars": "fair"}, "1"),
     ({"rests_on.stars": "gold"}, "1"),
     ({"state": "open"}, "3"),
+    ({"state.stars": "gold"}, "1"),
+    ({"state.topic": "open"}, "3"),
+    ({"review.topic": "any"}, "2"),
+    ({"review.tags": "any"}, ""),
+    ({"below_confidence": "1"}, "012"),
     ({"closed_only": "true"}, "012"),
     ({"min_labels": "4"}, "0"),
     ({"labels": "0"}, "3"),
@@ -158,7 +163,8 @@ def test_each_condition_takes_the_same_tasks_everywhere(api, staff, varied):
 def test_what_is_not_known_is_refused_with_its_cause(api, staff, varied):
     refused = {
         "colour=red": "'colour' is not a filter",
-        "state.x=open": "is not a filter",
+        "labels.x=1": "is not a filter",
+        "review.tags=flagged": "a reason for a whole task",
         "min_state=open": "Use state or not_state",
         "confidence=1": "Use below_confidence",
         "result.tone=x": "'tone' is not one of the questions",
