@@ -2,6 +2,7 @@
 
 import io
 import subprocess
+import sys
 import tarfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,6 +10,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 COMMIT = "ec100d4"
+# The release needs these, and today's code does not.
+_ITS_OWN_PACKAGES = ("chardet==7.8.0",)
 # An editable install would supply today's module wherever the release has none of that name.
 _WITHOUT_EDITABLE = """
 import sys
@@ -28,4 +31,6 @@ def checked_out() -> Iterator[Path]:
     with TemporaryDirectory() as folder, tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
         files.extractall(folder, filter="data")
         Path(folder, "sitecustomize.py").write_text(_WITHOUT_EDITABLE)
+        install = [sys.executable, "-m", "pip", "install", "--quiet", "--target", folder]
+        subprocess.run([*install, *_ITS_OWN_PACKAGES], check=True)
         yield Path(folder)
