@@ -76,6 +76,10 @@ class BoxSurface {
     return shared >= this.#editor.settings.min_iou * (one.width * one.height + other.width * other.height - shared);
   }
 
+  kin({ label }) {
+    return label;
+  }
+
   clash() {
     return false;
   }

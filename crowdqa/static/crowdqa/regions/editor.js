@@ -11,6 +11,7 @@
 //   describe(region)    the words for it in the list
 //   compare(one, other) their order in the list
 //   same(one, other)    whether two people meant the same region
+//   kin(region)         a key that any two such regions share
 //   clash(one, other)   whether one answer can't have both
 //   onKey(event)        handle a key, and return whether it did
 //   cancel()            give up what is being drawn, and return whether there was anything

@@ -1,5 +1,6 @@
 // Paints spans over a text. Recogito's text annotator finds where each lies on the page, and keeps
-// a spatial index of them, so that only those in view are painted.
+// a spatial index of them. Measuring a span takes longer the longer the text is, so it is given only
+// those that are in view or nearly so.
 //
 // A *mark* has a `start` and an `end` in UTF-16 units, and may be any object that never changes.
 "use strict";
@@ -12,8 +13,11 @@ class Highlights {
   #text;
   #layer;
   #store;
+  #marks = [];
+  // The id of each mark that has been measured.
   #ids = new Map();
   #count = 0;
+  #range = new Range();
   #captions = [];
 
   constructor(text, layer) {
@@ -21,8 +25,12 @@ class Highlights {
     this.#store = RecogitoJS.createTextAnnotatorState(text, {}).store;
   }
 
-  // Make these the marks, and measure only those that are new.
   keep(marks) {
+    this.#marks = marks;
+  }
+
+  // Make these the measured marks, and measure only those that are new.
+  #index(marks) {
     const wanted = new Set(marks);
     const gone = [...this.#ids].filter(([mark]) => !wanted.has(mark));
     if (gone.length) this.#store.bulkDeleteAnnotations(gone.map(([, id]) => id));
@@ -36,14 +44,30 @@ class Highlights {
     if (annotations.length) this.#store.bulkUpsertAnnotations(annotations);
   }
 
-  // Measure every mark again, since the lines have been broken in other places.
-  measure() {
-    this.#store.recalculatePositions();
+  // Forget where the marks are, since the lines have been broken in other places.
+  forget() {
+    this.#index([]);
   }
 
-  // Return a mark's rectangles, from the top left of the text.
-  rectsOf(mark) {
-    return this.#store.getAnnotationRects(this.#ids.get(mark));
+  // Return the rectangles of any stretch of the text, from the text's top left.
+  rectsOf({ start, end }) {
+    this.#range.setStart(this.#text.firstChild, start);
+    this.#range.setEnd(this.#text.firstChild, end);
+    const origin = this.#text.getBoundingClientRect();
+    return [...this.#range.getClientRects()].map(({ x, y, width, height }) => new DOMRect(x - origin.x, y - origin.y, width, height));
+  }
+
+  // Return the first unit whose line reaches down to this height of the text.
+  #unitAt(height) {
+    let [low, high] = [0, this.#text.firstChild.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      // A line break may have no rectangle of its own, so the next few units stand in for it.
+      const [rect] = this.rectsOf({ start: middle, end: Math.min(middle + 8, this.#text.firstChild.length) });
+      if (rect?.bottom < height) low = middle + 1;
+      else high = middle;
+    }
+    return low;
   }
 
   // Return the marks at a point of the window. A caption's comes first, and then the smallest.
@@ -57,6 +81,8 @@ class Highlights {
   // Paint the marks between two heights of the text. `look` gives a mark's { role, colour, caption,
   // verdict, lane, handles }, or null to leave it out.
   paint(top, bottom, look) {
+    const [from, to] = [this.#unitAt(top), this.#unitAt(bottom)];
+    this.#index(this.#marks.filter(({ start, end }) => end > from && start < to));
     const found = this.#store.getIntersecting(-Infinity, top, Infinity, bottom);
     const [pieces, captions] = [[], []];
     for (const { annotation, rects } of found) {
@@ -98,11 +124,8 @@ class Highlights {
 
   // The caret's place is right in either direction of writing, where a rectangle's side is not.
   #edge(mark, side) {
-    const range = new Range();
-    range.setStart(this.#text.firstChild, mark[side]);
-    const carets = [...range.getClientRects()];
-    const [caret, origin] = [side === "start" ? carets.at(-1) : carets[0], this.#text.getBoundingClientRect()];
-    return caret ? { x: caret.x - origin.x, y: caret.y - origin.y, height: caret.height } : this.rectsOf(mark).at(-1);
+    const carets = this.rectsOf({ start: mark[side], end: mark[side] });
+    return carets.at(side === "start" ? -1 : 0) ?? this.rectsOf(mark).at(-1);
   }
 
   #piece(role, { colour, verdict }, { x, y, width, height }) {

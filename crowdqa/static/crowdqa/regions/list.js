@@ -1,6 +1,27 @@
 // The list beside an editor: the answer's regions and, for a reviewer, what each worker marked.
 "use strict";
 
+// Finds what stands for the same region as a given one, without comparing it with all the others.
+class RegionIndex {
+  #surface;
+  #byKin = new Map();
+
+  constructor(surface, regions = []) {
+    this.#surface = surface;
+    for (const region of regions) this.add(region);
+  }
+
+  add(region) {
+    const kin = this.#surface.kin(region);
+    if (!this.#byKin.has(kin)) this.#byKin.set(kin, []);
+    this.#byKin.get(kin).push(region);
+  }
+
+  find(region) {
+    return this.#byKin.get(this.#surface.kin(region))?.find((other) => this.#surface.same(region, other));
+  }
+}
+
 class RegionList {
   static #MOST_LEFT_OUT = 100;
   #editor;
@@ -10,10 +31,15 @@ class RegionList {
   #regionOf = new WeakMap();
   #listed = undefined;
   #current = null;
+  // What each worker marked, by name, and the merged regions with their confidences.
+  #marked;
+  #estimated;
 
   constructor(editor) {
     this.#editor = editor;
     this.#list = editor.part("list");
+    this.#marked = editor.layers.map(({ name, regions }) => ({ name, index: new RegionIndex(editor.surface, regions) }));
+    this.#estimated = new RegionIndex(editor.surface, editor.settings.estimated);
     editor.on(this.#list, "click", ({ target }) => {
       const region = this.#regionOf.get(target.closest("li"));
       if (target.closest("[data-remove]")) editor.remove(region);
@@ -98,25 +124,20 @@ class RegionList {
 
   // Return the names of the workers who marked a region.
   #support(region) {
-    const { layers, surface } = this.#editor;
-    return layers.filter((layer) => layer.regions.some((other) => surface.same(region, other))).map(({ name }) => name);
+    return this.#marked.filter(({ index }) => index.find(region)).map(({ name }) => name);
   }
 
   // List what workers marked and the answer lacks, with the most widely marked first.
   #fillLeftOut() {
     const editor = this.#editor;
-    const groups = [];
-    for (const { name, regions } of editor.layers) {
-      for (const region of regions) {
-        const isLike = (other) => editor.surface.same(region, other);
-        if (editor.regions.some(isLike)) continue;
-        const group = groups.find((one) => isLike(one.region));
-        if (group) group.names.add(name);
-        else groups.push({ region, names: new Set([name]) });
-      }
+    const [listed, groups] = [new RegionIndex(editor.surface, editor.regions), []];
+    for (const region of editor.layers.flatMap(({ regions }) => regions)) {
+      if (listed.find(region)) continue;
+      listed.add(region);
+      groups.push({ region, names: this.#support(region) });
     }
-    groups.sort((one, other) => other.names.size - one.names.size);
-    const rows = groups.slice(0, RegionList.#MOST_LEFT_OUT).map(({ region, names }) => this.#row("other", region, [...names]));
+    groups.sort((one, other) => other.names.length - one.names.length);
+    const rows = groups.slice(0, RegionList.#MOST_LEFT_OUT).map(({ region, names }) => this.#row("other", region, names));
     editor.part("left-out").replaceChildren(...rows);
     editor.part("left-out-count").textContent = groups.length;
     editor.part("left-out").parentElement.hidden = !groups.length;
@@ -130,7 +151,7 @@ class RegionList {
     what.textContent = editor.surface.describe(region);
     if (region.verdict) note.textContent = editor.settings.words[(row.dataset.verdict = region.verdict)];
     else if (editor.layers.length) {
-      const { confidence } = editor.settings.estimated.find((other) => editor.surface.same(region, other)) ?? {};
+      const { confidence } = this.#estimated.find(region) ?? {};
       const sure = confidence === undefined ? "" : ` · ${Math.floor(100 * confidence)}%`;
       Object.assign(note, { textContent: `${names.length}/${editor.layers.length}${sure}`, title: names.join(", ") });
     }

@@ -33,7 +33,7 @@ class SpanSurface {
     this.#stage.style.setProperty("--cq-lanes", `${lanes * Highlights.LANE}px`);
     let width = this.#text.clientWidth;
     this.#resizes = new ResizeObserver(() => {
-      if (width !== this.#text.clientWidth) this.#highlights.measure();
+      if (width !== this.#text.clientWidth) this.#highlights.forget();
       width = this.#text.clientWidth;
       this.#paint();
     });
@@ -72,6 +72,10 @@ class SpanSurface {
 
   same(one, other) {
     return one.start === other.start && one.end === other.end && one.label === other.label;
+  }
+
+  kin({ start }) {
+    return start;
   }
 
   clash(one, other) {
@@ -120,7 +124,7 @@ class SpanSurface {
 
   #paint() {
     const { scrollTop, clientHeight } = this.#stage;
-    this.#highlights.paint(scrollTop - clientHeight, scrollTop + 2 * clientHeight, (mark) => this.#look(mark));
+    this.#highlights.paint(scrollTop - clientHeight / 2, scrollTop + 1.5 * clientHeight, (mark) => this.#look(mark));
   }
 
   #look({ region, layer: at }) {
@@ -164,12 +168,8 @@ class SpanSurface {
 
   #wordAt(point) {
     const caret = this.#caretAt(point);
-    const isUnder = ({ start, end }) => {
-      const range = new Range();
-      range.setStart(this.#text.firstChild, start);
-      range.setEnd(this.#text.firstChild, end);
-      return [...range.getClientRects()].some(({ left, right }) => point.clientX >= left - 2 && point.clientX <= right + 2);
-    };
+    const x = point.clientX - this.#text.getBoundingClientRect().left;
+    const isUnder = (word) => this.#highlights.rectsOf(word).some(({ left, right }) => x >= left - 2 && x <= right + 2);
     return caret === null ? null : [caret, caret - 1].map((unit) => this.#words.wordAt(unit)).find((word) => word && isUnder(word));
   }
 
