@@ -38,6 +38,12 @@ class NewProjectForm(forms.Form):
                 label=extra.label, help_text=extra.help, required=False, label_suffix=""
             )
 
+    @property
+    def has_example_choices(self) -> bool:
+        """Whether the choices were left as the template has them."""
+        field = self.fields.get("choices")
+        return field is not None and self.cleaned_data["choices"] in ([], field.initial)
+
     def project_name(self, *, samples: bool) -> str:
         """Return the name that was typed, or else one made from the file's or the template's."""
         if name := self.cleaned_data["name"]:

@@ -9,12 +9,13 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from ...formats import Mapping, TaskRecord
+from ...formats.errors import listed
 from ...models import Project, Task
 from ...services import projects
 from ...services.errors import ConflictError, InvalidError, QuestionError, StorageError
 from ...services.forms import questions
 from ...services.tasks import media
-from ...services.transfer import sample_tasks, uploads
+from ...services.transfer import file_questions, sample_tasks, uploads
 from ...web import answer_form, task_display
 from .. import access
 from ..pages import frame, people
@@ -94,6 +95,11 @@ def _create(request: HttpRequest, form: NewProjectForm, *, samples: bool) -> Htt
             holds = template.expects
             options = {"mapping": Mapping(holds=holds).as_text()} if holds else {}
             upload = uploads.receive(project=project, file=file, options=options)
+            if form.has_example_choices and project.form.main.drawn_on:
+                table = uploads.Reader(upload).inspect(options).table
+                if labels := file_questions.take_region_labels(project=project, table=table):
+                    named = listed(labels)
+                    messages.info(request, f"The project has your file's labels: {named}.")
             return redirect(f"{frame.url('preview', project, upload.pk)}?first")
         if samples:
             made_up = template.samples()

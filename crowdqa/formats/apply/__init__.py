@@ -16,7 +16,7 @@ from ..table import FILE_NAME, Table
 from .attachments import attach_media
 from .layouts import Rows, as_rows
 from .predictions import read_predictions
-from .questions import clean_questions, with_answers
+from .questions import clean_questions, predicted_questions, with_answers
 from .tasks import match_keys, read_tasks
 
 _YES_OR_NO = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
@@ -36,6 +36,8 @@ def apply(table: Table, mapping: Mapping, context: Context) -> Dataset:
     else:
         questions, draft.labels = [], with_answers(draft.labels, answers.get("", []))
         clean_answers(draft, context.main)
+    if mapping.holds == "predictions":
+        questions = predicted_questions(draft, rows.having("label"), context)
     if table.loose or table.media:
         attach_media(draft, table)
     predictions = read_predictions(rows, table, draft, context, questions)

@@ -15,7 +15,7 @@ from ..values import as_cell
 from ..vocabulary import MISSING_MARKS, match_name, question_in
 from .layouts import Rows
 
-_ROLES = ("task", "model", "label", "confidence", "probabilities", "question")
+_ROLES = ("task", "model", "confidence", "probabilities", "question")
 
 
 def read_predictions(
@@ -41,6 +41,8 @@ def _in_columns(rows: Rows, table: Table, draft: Draft) -> Iterator[PredictionRe
         message = f"No column names the model, so it is called {quoted(model)}."
         draft.notes.add("columns", message, see=["source_worker"])
     columns = {role: cells for role in _ROLES if (cells := rows.get(role))}
+    question, labels = _label_column(rows, table)
+    columns |= {"label": labels} if labels else {}
     by_choice = rows.having("probability")
     for at, row in enumerate(rows.numbers):
         given = {role: trim(cells[at]) for role, cells in columns.items()}
@@ -64,9 +66,16 @@ def _in_columns(rows: Rows, table: Table, draft: Draft) -> Iterator[PredictionRe
             given.get("label"),
             _probability(given.get("confidence", ""), row),
             {choice: share for choice, share in shares.items() if share is not None} or None,
-            given.get("question", ""),
+            given.get("question", question),
             row,
         )
+
+
+def _label_column(rows: Rows, table: Table) -> tuple[str, list[str]]:
+    """Return the question that the mapping gives the predicted labels, and those labels."""
+    if len(by_question := rows.having("label")) > 1:
+        raise table.refusal("Import the predictions for one question at a time.", see=["mapping"])
+    return next(iter(by_question.items()), ("", []))
 
 
 def _probability(cell: str, row: int) -> float | None:

@@ -60,6 +60,18 @@ def clean_questions(
     return questions
 
 
+def predicted_questions(
+    draft: Draft, labels: dict[str, list[str]], context: Context
+) -> list[QuestionRecord]:
+    """Return the questions that the project lacks, and that these predictions are mapped to."""
+    columns = map(draft.mapping.columns.__getitem__, draft.mapping.having("label"))
+    return [
+        _described(column.question, column.kind, set(labels[column.question]) - {""})
+        for column in columns
+        if column.kind and not context.question(column.question)
+    ]
+
+
 def _tasks_for(draft: Draft, name: str, is_main: bool) -> dict[str, TaskRecord]:
     """Return the tasks with only one question's choices and gold."""
     tasks = {}

@@ -9,6 +9,7 @@ from ...kinds.spelling import normalise
 from ..cells import parse_answer
 from ..errors import listed, quoted
 from ..options import mapping_way
+from ..records import QuestionRecord
 from ..table import PICKED
 from ..vocabulary import HEADERS, match_name, question_in
 from .candidates import (
@@ -144,9 +145,9 @@ def _take_each(p: Proposal, chosen: list[Answer], usual: list[Answer]) -> None:
             question = main
             p.notes.add("columns", f"{quoted(answer.name)} was read as {quoted(main.name)}.")
         name = question.name if question else answer.name
-        if question and answer.has_regions and not answer.fits(question):
-            # Tools call their regions "label", and so a project may call quite another question.
-            name, question = answer.kind, p.context.question(answer.kind)
+        if answer.has_regions and not (question and answer.fits(question)):
+            name, question = _for_regions(p, answer, chosen)
+        if answer.has_regions and name != answer.name and not (is_label and question is main):
             p.notes.add("columns", f"{quoted(answer.name)} was read as the question {name!r}.")
         if question and p.options.answer_columns and not answer.fits(question):
             raise p.refusal(
@@ -159,6 +160,19 @@ def _take_each(p: Proposal, chosen: list[Answer], usual: list[Answer]) -> None:
             raise p.refusal(cause, label_ways(p, [twin, answer]), ["answer_columns"])
     for name, answer in taken.items():
         _take(p, answer, name)
+
+
+def _for_regions(
+    p: Proposal, answer: Answer, chosen: list[Answer]
+) -> tuple[str, QuestionRecord | None]:
+    """Return the name and any stored question for regions that are named after none of their kind."""
+    is_alone = sum(other.kind == answer.kind for other in chosen) == 1
+    is_named = own_answers(p) or p.options.answer_columns
+    if is_alone and not is_named and (question := p.question_of_kind(answer.column, answer.kind)):
+        return question.name, question
+    # Tools call their regions "label", and so a project may call quite another question.
+    name = answer.kind if p.context.question(answer.name) else answer.name
+    return name, p.context.question(name)
 
 
 def _take(p: Proposal, answer: Answer, question: str) -> None:

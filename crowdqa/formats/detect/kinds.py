@@ -37,7 +37,7 @@ _JOINED = re.compile(r"[|\n]")
 def propose_kinds(p: Proposal) -> None:
     by_question: dict[str, list[str]] = {}
     for name in p.having("label", "tick", "gold"):
-        _name_regions(p, name)
+        name_regions(p, name)
         known = p.context.question(given := p.columns[name].question)
         by_question.setdefault(known.name if known and given else given, []).append(name)
     for question, columns in by_question.items():
@@ -54,12 +54,15 @@ def propose_kinds(p: Proposal) -> None:
         raise p.refusal("None of the file's answers can be read.")
 
 
-def _name_regions(p: Proposal, name: str) -> None:
-    """Give unnamed regions a question of their own, unless the main one is of their kind."""
+def name_regions(p: Proposal, name: str) -> None:
+    """Give unnamed regions to the project's question of their kind, or else to a new one."""
     asked, main = p.context.asked, p.context.main
-    is_open = asked is not None and p.layout == "long" and not p.columns[name].question
+    is_open = asked is not None and p.layout in (None, "long") and not p.columns[name].question
     if is_open and (kind := region_kind_of(p.table.columns[name])) and kind != main.kind:
-        p.change(name, question=kind if asked else main.name)
+        if question := p.question_of_kind(name, kind):
+            p.change(name, question=question.name)
+        else:
+            p.change(name, question=kind if asked else main.name, kind=kind)
 
 
 def _cells(p: Proposal, columns: list[str]) -> Cells:

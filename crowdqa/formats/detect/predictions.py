@@ -8,12 +8,13 @@ import re
 from collections.abc import Sequence
 
 from ...kinds.spelling import match_choice, normalise, trim
-from ..cells import count_ticks, parse_share
+from ..cells import count_ticks, parse_share, region_kind_of
 from ..errors import Way, listed
 from ..mapping import CONTENT_ROLES
 from ..table import FILE_NAME, SAMPLE_ROWS
 from ..tools.model_outputs import scores_in
 from ..vocabulary import role_of
+from .kinds import name_regions
 from .proposal import Proposal
 
 # Each role's headers are listed from the best match to the worst.
@@ -92,12 +93,8 @@ def propose_predictions(p: Proposal) -> None:
     for role, headers in _HEADERS.items():
         for header in () if role == "model" and is_one_model else headers.split():
             p.choose(role, [n for n in p.free if normalise(n) == header and n not in choices])
-    p.choose(
-        "label",
-        [name for name in p.free if p.stated_role(name) == "label"][:1]
-        if p.context.main.cell_format.region_keys
-        else [],
-    )
+    stated = (name for name in p.free if p.stated_role(name) == "label")
+    p.choose("label", [name for name in stated if region_kind_of(p.table.columns[name])][:1])
     p.recognise("task", "label")
     if not is_one_model:
         files = [FILE_NAME] if FILE_NAME in p.table.stated.keys() - p.given else []
@@ -114,6 +111,8 @@ def propose_predictions(p: Proposal) -> None:
     p.choose("confidence", sure if len(sure) == 1 else [])
     if not p.having("probability", "probabilities"):
         p.require("label")
+    for name in () if p.having("question") else p.having("label"):
+        name_regions(p, name)
     if unused := [name for name in p.free if name not in p.context.shown]:
         p.notes.add("columns", f"These columns were not read: {listed(unused)}.")
     for name in unused:

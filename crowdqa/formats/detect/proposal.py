@@ -11,7 +11,7 @@ from ..chats import is_chat
 from ..errors import FormatError, Notes, UnknownColumnError, Ways, listed, quoted
 from ..mapping import CONTENT_ROLES, SETTINGS, Column, Mapping
 from ..options import OPTION_ROLES, Options, is_position, mapping_way
-from ..records import Context
+from ..records import Context, QuestionRecord
 from ..table import Table
 from ..vocabulary import HEADERS, VAGUE_IDS, is_bookkeeping, match_name
 
@@ -97,6 +97,20 @@ class Proposal:
 
     def refusal(self, cause: str, ways: Ways | None = None, see: Sequence[str] = ()) -> FormatError:
         return self.table.refusal(cause, ways, see)
+
+    def question_of_kind(self, column: str, kind: str) -> QuestionRecord | None:
+        """Return the project's one question of this kind, for regions that don't name theirs."""
+        fitting = [question for question in self.context.asked or () if question.kind == kind]
+        if fitting[1:]:
+            role = self.columns.get(column, Column("label")).role
+            ways = {
+                f"They answer {quoted(one.name)}": mapping_way(
+                    {column: {"role": role, "question": one.name}}
+                )
+                for one in fitting
+            }
+            raise self.refusal(f"The {kind} in {quoted(column)} fit several questions.", ways)
+        return fitting[0] if fitting else None
 
     def use_header_as_data(self) -> None:
         self.table, self.no_header = self.table.without_header(), True

@@ -22,10 +22,12 @@ class Source:
 
     def table(self, options: Options, notes: Notes) -> Table:
         try:
-            return self._table(options, notes)
+            table = self._table(options, notes)
         except OSError as error:
             cause = f"{quoted(self.name)} can't be read: {error.strerror or error}."
             raise FormatError(cause) from error
+        table.name = table.name or self.name  # A zip or a folder may hold no file of a table.
+        return table
 
     def _table(self, options: Options, notes: Notes) -> Table:
         source = self._source

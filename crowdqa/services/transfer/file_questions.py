@@ -5,6 +5,8 @@ from copy import copy
 from typing import Any
 
 from ...formats import Dataset, QuestionRecord
+from ...formats.cells import region_kind_of
+from ...formats.table import Table
 from ...kinds import Question, kind_of
 from ...models import Project
 from .. import projects
@@ -62,6 +64,18 @@ def shared_choices(dataset: Dataset) -> list[str]:
                     said.probabilities or (), [said.label] if isinstance(said.label, str) else ()
                 )
     return sorted(given.union(task.gold for task in sharing.values()) - {""})
+
+
+def take_region_labels(*, project: Project, table: Table | None) -> list[str]:
+    """Give a new project's main question the labels of a file's spans or boxes, and return them."""
+    main, columns = project.form.main, table.columns.values() if table else ()
+    cells = {cell for own in columns if region_kind_of(own) == main.kind for cell in own}
+    settings = main.cell_format.settings(cells, {})
+    if labels := list(settings["choices"]):
+        specs = questions.specs_of(project.form)
+        specs = [spec | settings if spec["id"] == main.id else spec for spec in specs]
+        projects.update(project=project, questions=specs)
+    return labels
 
 
 def revised(project: Project, specs: list[dict[str, Any]]) -> Project:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from io import BytesIO
 from itertools import islice
 from textwrap import shorten
@@ -15,6 +16,8 @@ from PIL import Image
 from ...db.bulk import unprepared
 from ...formats import Dataset, Media, pictures
 from ...formats.errors import listed
+from ...kinds import Form, Question, TaskContent
+from ...kinds.region_cells import objects_in
 from ...models import Project, Task
 from ..predictions import sources
 from ..tasks import media
@@ -94,9 +97,9 @@ def of(*, project: Project, dataset: Dataset, rules: Rules) -> Preview:
             predicted_rows.append(_prediction_row(plan, index, outcome))
     rows += sorted(predicted_rows, key=lambda row: list(Outcome).index(row.outcome))
     models = Counter(record.model for record in dataset.predictions)
-    gold = Counter(record.gold for record in records if record.gold)
-    gold.update(_named(record.gold_answers for record in records))
-    said = Counter(filter(None, given.label)) + Counter(_named(given.answers))
+    form = plan.project.form
+    gold = _counted(form, (r.gold for r in records), (r.gold_answers for r in records))
+    said = _counted(form, given.label, given.answers)
     added = ", ".join(
         f"{q.name} ({q.kind}{'' if q.required else ', optional'})" for q in plan.new_questions
     )
@@ -147,8 +150,28 @@ def _notes_on_models(plan: Plan, names: Iterable[str], counts: Counter[Outcome])
         yield "The refused predictions will be left out. They don't stop the import."
 
 
-def _named(answers: Iterable[dict[str, str]]) -> Iterator[str]:
-    return (f"{name}: {cell[:_LONGEST]}" for own in answers for name, cell in own.items())
+def _counted(form: Form, main: Iterable[str], named: Iterable[dict[str, str]]) -> Counter[str]:
+    """Count the answers to the main question and to named ones. Regions count by their labels."""
+    cells = Counter(("", cell) for cell in main if cell)
+    cells.update(pair for own in named for pair in own.items())
+    counts = Counter[str]()
+    for (name, cell), times in cells.items():
+        regions = objects_in(cell) if (form.named(name) if name else form.main).drawn_on else []
+        for answer in [str(region.get("label")) for region in regions] or [cell]:
+            counts[f"{name}: {answer[:_LONGEST]}" if name else answer] += times
+    return counts
+
+
+def _readable(plan: Plan, question: Question, task: str, cell: str | None) -> str | None:
+    """Return spans as the words that they mark, which shows whether the offsets are right."""
+    if not (cell and question.reads_text):
+        return cell
+    own = question.for_task(plan.contents.get(task, TaskContent()))
+    try:
+        own.check(cell)
+    except ValueError:
+        return cell
+    return own.describe(cell)
 
 
 def _task_row(plan: Plan, index: int, outcome: Outcome) -> SampledRow:
@@ -183,8 +206,9 @@ def _label_row(plan: Plan, diff: Diff) -> SampledRow:
         note = "The stored answer stays." if old else "It is set aside, and stays so."
     form = plan.project.form
     was = dict(old) if old and outcome is not Outcome.UNCHANGED else {}
+    shown = {pk: partial(_readable, plan, form.by_id[pk], labels.task[index]) for pk, _ in new}
     cells = [
-        _cell(form.by_id[pk].name, was.get(pk), cell, kept)
+        _cell(form.by_id[pk].name, shown[pk](was.get(pk)), shown[pk](cell), kept)
         for pk, cell in new
         if was.get(pk) != cell or outcome is Outcome.REFUSED
     ]

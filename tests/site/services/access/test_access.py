@@ -194,7 +194,7 @@ TABLE = [
     Row("GET", f"{A}/project/{{test}}/overview/", TEAM),
     Row("GET", f"{A}/project/{{test}}/questions/", TEAM),
     Row("POST", f"{A}/project/{{project}}/review/{{task}}/", TEAM, {"label": "no"}),
-    Row("POST", f"{A}/project/{{project}}/export/sizes/", OWNER, {}),
+    Row("POST", f"{A}/project/{{project}}/export/sizes/", OWNER, {}, shows='"urls"'),
     Row("POST", f"{A}/project/{{project}}/review/undo/{{decision}}/", OWNER, {}),
     Row("POST", f"{A}/project/{{pairs}}/certify/start/", OWNER, {}),
     Row("POST", f"{A}/project/{{project}}/certify/check/{{frozen}}/", TEAM, {"label": "no"}),
