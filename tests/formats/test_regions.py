@@ -338,3 +338,26 @@ def test_a_text_that_was_normalised_after_prodigy_marked_it_is_refused():
     content = written("prodigy", [marked], SPANS)[0].replace(b"\\u00eb", b"e\\u0308")
     with pytest.raises(FormatError, match="has been changed since its spans were marked"):
         load(content)
+
+
+def test_label_studios_keys_may_come_in_any_order(studio):
+    rows = json.loads((studio / "ner.min.json").read_bytes())
+    assert quotes(load([dict(reversed(row.items())) for row in rows])) == quotes(load(rows))
+
+
+def test_a_box_that_a_program_made_takes_its_pictures_size_from_another():
+    value = {"x": 10, "y": 10, "width": 30, "height": 30, "rectanglelabels": ["no: 1"]}
+    bare = {"result": [{"from_name": "label", "value": value}]}
+    drawn = {"result": [bare["result"][0] | {"original_width": 200, "original_height": 100}]}
+    tasks = [
+        {"id": key, "data": {"image": f"https://a.invalid/{key}.png"}, "predictions": [bare]}
+        for key in "ab"
+    ]
+    tasks[0]["annotations"] = [drawn | {"completed_by": 1}, bare | {"completed_by": 2}]
+    dataset = load(tasks)
+    assert answers(dataset) == [[BOX], [BOX]]
+    assert [json.loads(said.label) for said in dataset.predictions] == [[BOX]]
+    assert any("left out. A box in row 2 needs" in note for note in dataset.notes)
+    tasks[1]["annotations"] = [bare | {"completed_by": 1}]
+    with pytest.raises(FormatError, match="row 2 needs a number for each of 'original_width'"):
+        load(tasks)

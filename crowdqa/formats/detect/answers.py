@@ -165,7 +165,7 @@ def _take_each(p: Proposal, chosen: list[Answer], usual: list[Answer]) -> None:
 def _for_regions(
     p: Proposal, answer: Answer, chosen: list[Answer]
 ) -> tuple[str, QuestionRecord | None]:
-    """Return the name and any stored question for regions that are named after none of their kind."""
+    """Return the name and any stored question for regions that name none of their kind."""
     is_alone = sum(other.kind == answer.kind for other in chosen) == 1
     is_named = own_answers(p) or p.options.answer_columns
     if is_alone and not is_named and (question := p.question_of_kind(answer.column, answer.kind)):

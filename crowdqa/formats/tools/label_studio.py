@@ -155,8 +155,10 @@ def matches(table: Table) -> bool:
 def describe(table: Table, notes: Notes) -> None:
     """State what a flat export shows. A control's column is marked only if its cells are JSON."""
     headers = table.headers
-    if table.description.startswith("JSON") and "id" in headers and headers != sorted(headers):
-        # JSON-MIN has the task's data, then its id, and then the answers.
+    is_min = table.description.startswith("JSON") and {"id", "annotator"} <= set(headers)
+    # JSON-MIN has the task's data, then its id, the answers and the annotator, unless a program has
+    # put the keys in another order.
+    if is_min and headers.index("id") < headers.index("annotator"):
         table.stated = dict.fromkeys(headers[: headers.index("id")], Column("extra"))
     state(table, TOOL, task="id", worker="annotator", seconds="lead_time")
     for name in [name for name in headers if name not in table.stated]:

@@ -5,7 +5,7 @@ from itertools import accumulate
 from typing import Any
 
 from ..cells import as_objects, parse_json
-from ..errors import Notes, quoted
+from ..errors import FormatError, Notes, listed, quoted
 from ..mapping import Column
 from ..media import SIZE_COLUMNS
 from ..table import Table
@@ -34,7 +34,7 @@ def column_for(values: list[dict[str, Any]]) -> Column | None:
     """Return the column of a control whose values are all spans or all rectangles."""
     if not values or not all(isinstance(_labels(value), list) for value in values):
         return None
-    if all(are_numbers(map(value.get, (*_SIDES, *SIZE))) for value in values):
+    if all(value.keys() >= set(_SIDES) for value in values):
         return BOXES
     is_whole = are_whole([value.get(key) for value in values for key in ("start", "end")])
     return SPANS if is_whole and all(map(_NOT_OF_TEXT.isdisjoint, values)) else None
@@ -52,14 +52,20 @@ def read_regions(table: Table, notes: Notes) -> None:
     ]
     found = {name: [as_objects(parse_json(c)) for c in table.columns[name]] for name in names}
     texts = _texts(table, found)
-    sizes: dict[int, dict[str, str]] = {}
+    # A region that a program made may lack its picture's size, which another of its task's has.
+    sizes = {
+        table.rows[at]: size
+        for rows in found.values()
+        for at, values in enumerate(rows)
+        if (size := _size(values))
+    }
 
     def regions(at: int, values: list[dict[str, Any]], notes: Notes) -> list[Region]:
         row = table.rows[at]
         if column_for(values) == BOXES:
-            size = (as_cell(values[0][key], row, notes) for key in SIZE)
-            sizes[at] = dict(zip(SIZE_COLUMNS, size, strict=True))
-            return list(_boxes(row, values, notes))
+            if size := _size(values) or sizes.get(row):
+                sizes.setdefault(row, size)
+            return list(_boxes(row, values, size, notes))
         return _spans(row, values, texts[at], notes)
 
     for name, rows in found.items():
@@ -71,10 +77,15 @@ def read_regions(table: Table, notes: Notes) -> None:
     for at, cell in enumerate(table.columns.get(SUGGESTIONS, ())):
         said = as_objects(parse_json(cell))
         for one in [one for one in said if column_for(as_objects(one.get("label")))]:
-            one["label"] = regions(at, one["label"], notes)
+            try:
+                one["label"] = regions(at, one["label"], notes)
+            except FormatError as error:
+                notes.add("predictions", f"A prediction was left out. {error.cause}")
+                said.remove(one)
             table.columns[SUGGESTIONS][at] = as_cell(said, table.rows[at], notes)
     if sizes and table.columns.keys().isdisjoint(SIZE_COLUMNS):
-        added = table.add_records([sizes.get(at, {}) for at in range(len(table.rows))])
+        given = ((as_cell(side, row, notes) for side in sizes.get(row, ())) for row in table.rows)
+        added = table.add_records([dict(zip(SIZE_COLUMNS, own, strict=False)) for own in given])
         table.stated |= dict.fromkeys(added, Column("extra"))
 
 
@@ -102,9 +113,19 @@ def _labelled(row: int, values: list[dict[str, Any]], notes: Notes) -> Iterator[
         yield from ((value, label) for label in _labels(value))
 
 
-def _boxes(row: int, values: list[dict[str, Any]], notes: Notes) -> Iterator[Region]:
+def _size(values: list[dict[str, Any]]) -> list[Any]:
+    """Return the width and height of the picture, or [] if none of these regions states them."""
+    return next(filter(are_numbers, (list(map(value.get, SIZE)) for value in values)), [])
+
+
+def _boxes(
+    row: int, values: list[dict[str, Any]], size: list[Any] | None, notes: Notes
+) -> Iterator[Region]:
     for value, label in _labelled(row, values, notes):
-        box = [value[key] * value[size] / 100 for key, size in zip(_SIDES, SIZE * 2, strict=True)]
+        if not (size and are_numbers(map(value.get, _SIDES))):
+            needed = listed(_SIDES if size else SIZE)
+            raise FormatError(f"A box in row {row} needs a number for each of {needed}.")
+        box = [value[key] * whole / 100 for key, whole in zip(_SIDES, size * 2, strict=True)]
         degrees = value["rotation"] % 360 if are_numbers([value.get("rotation")]) else 0
         if degrees % 90:
             note_rotation(row, label, degrees, notes)

@@ -56,6 +56,8 @@ class Spans(Regions[Span]):
         return span
 
     def check_places(self, regions: Sequence[Span]) -> None:
+        if regions and not self.task_text:
+            raise ValueError("Its spans are outside the task's text, since the task has none.")
         for span in regions:
             if span.end > len(self.task_text):
                 raise ValueError(

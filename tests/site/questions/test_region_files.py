@@ -6,6 +6,7 @@ import zipfile
 
 import pytest
 from django.core.files.base import ContentFile
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 from pycocotools.coco import COCO
 
@@ -20,6 +21,7 @@ from tests.site.questions.forms import give
 SPANS = {"name": "names", "kind": "spans", "choices": ["PER"], "overlaps": True}
 BOXES = {"name": "things", "kind": "boxes", "choices": ["cat"], "required": False}
 BOX = {"x": 10, "y": 5, "width": 20, "height": 10, "label": "cat"}
+TONE = {"name": "tone", "choices": ["Calm", "Angry"]}
 
 
 @pytest.fixture
@@ -173,3 +175,33 @@ def test_the_import_page_takes_yolo_and_asks_before_gold_gets_another_picture(ap
     assert same.context["undecided"] == 1
     same.set(on_edit="keep").submit()
     assert (json.loads(project.gold.get().cell), project.tasks.get().edits.count()) == ([BOX], 1)
+    found = zipped(boxes | {"a.png": picture(40, "BMP")})
+    ImportPage(staff, project, found, "finder.zip", "predictions").submit()
+    assert json.loads(project.predictions.get(source__name="finder").cell) == [BOX]
+
+
+def test_regions_answer_the_projects_one_question_of_their_kind(staff, make, studio):
+    project = make([TONE, {**SPANS, "choices": ["PER", "ORG", "LOC"]}], size=0)
+    export = ImportPage(staff, project, (studio / "ner.json").read_bytes(), "ner.json")
+    assert export.preview.commonest_labels["names: ORG"] == 4
+    assert "Zorla Quim (PER), Blipco (ORG), Nortavia (LOC)" in export.text
+    export.submit()
+    ImportPage(staff, project, "Ann B-PER\nleft O\n", "tagger.conll", "predictions").submit()
+    assert [question.name for question in fresh(project).form] == ["tone", "names"]
+    assert (project.labels.count(), project.predictions.get().question) == (5, 1)
+
+
+def test_the_import_asks_which_of_two_questions_the_regions_answer(staff, make):
+    project = make([TONE, SPANS, {**SPANS, "name": "others"}], size=0)
+    ImportPage(staff, project, "Ann B-PER\n", "a.conll", "gold").choose("'others'").submit()
+    assert project.gold.get().question == 2
+
+
+def test_a_templates_example_labels_give_way_to_those_of_the_file(staff):
+    def choices(**typed):
+        file = SimpleUploadedFile("train.conll", b"Ann B-PER\nin O\nLima B-LOC\n")
+        staff.post(f"{ADMIN}/project/add/?template=spans", {"file": file, **typed})
+        return Project.objects.latest("pk").form.main.allowed
+
+    assert choices(choices="Person\nOrganisation\nPlace") == ["LOC", "PER"]
+    assert choices(choices="PER\nLOC\nORG") == ["PER", "LOC", "ORG"]
