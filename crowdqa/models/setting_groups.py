@@ -36,7 +36,7 @@ GROUPS = (
         folded=True,
     ),
     Group(
-        "Routing",
+        "How tasks are handed out",
         ("routing", "selectivity", "lease_seconds", "compared_overlap"),
         "closes_tasks",
         folded=True,

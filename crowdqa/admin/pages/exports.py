@@ -27,12 +27,12 @@ class ExportForm(forms.Form):
         label="With text and media",
         required=False,
         initial=True,
-        help_text="This adds them to the consensus, so that it is ready to train on.",
+        help_text="This adds them to the results, so that it is ready to train on.",
     )
     files = forms.BooleanField(
         label="With uploaded files",
         required=False,
-        help_text="You get a zip of the consensus and the files, which then need no token.",
+        help_text="You get a zip of the results and the files, which then need no token.",
     )
     depth = forms.TypedChoiceField(
         label="Roll up",
@@ -65,8 +65,11 @@ class ExportForm(forms.Form):
         super().__init__(request.GET if is_sent else None, initial=request.GET.dict())
         self.project = project
         self.files_at = request.build_absolute_uri(downloads.files_path(project))
-        names = [(name, name.replace("_", " ").capitalize()) for name in exports.tables_of(project)]
-        self.fields["table"] = forms.ChoiceField(choices=names)
+        captions = {
+            name: "Results" if name == "consensus" else name.replace("_", " ").capitalize()
+            for name in exports.tables_of(project)
+        }
+        self.fields["table"] = forms.ChoiceField(choices=captions)
         self._offer_regions()
         self._offer_files_and_depths()
         column: Any = self.fields["column"]
@@ -128,7 +131,7 @@ class ExportForm(forms.Form):
             self.add_error("column", "Choose the column that must have this value.")
             return
         if self.cleaned_data.get("files") and self.cleaned_data["table"] != "consensus":
-            self.add_error("files", "Only the consensus can have the files with it.")
+            self.add_error("files", "Only the results can have the files with it.")
             return
         try:
             exports.check(self.project, self.cleaned_data["table"], self.filters())
