@@ -1,28 +1,30 @@
-"""The learner on a live site: a labelled set through the API, and ten times the tasks.
+"""The learner on a site with PostgreSQL and Celery: a labelled set, and ten times the tasks.
 
-The workers are simulated. The second part's vectors are made up, since only their size matters.
+The workers are simulated.
 """
 
 import csv
+import os
 import time
 from collections import defaultdict
-from contextlib import closing
+from contextlib import closing, suppress
 from io import BytesIO
+from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from tests.stack.processes import wait_for
+from crowdqa_client import Client as ProjectClient
 from tests.stack.site import Site
 
 from .report import table
 from .stack import Client, running_site
 
-_SET, _BUDGET = "news", 0.3
-# The simulated workers together give this many labels a second, which leaves the jobs time to run.
-_PACE = 8
-_SIZES, _DIMENSIONS, _CLASSES, _LABELLED = (10_000, 100_000), 384, 20, 0.1
+_SET, _BUDGET = "banking", 0.3
+_PACE = 8  # The simulated workers together give this many labels a second.
+_SIZES, _DIMENSIONS, _CLASSES, _LABELLED = (10_000, 100_000), 384, 77, 0.1
+_AT_ONCE, _MOST_WAIT = 10_000, 3600
 
 
 def _rows(path: Path) -> list[dict[str, str]]:
@@ -30,34 +32,20 @@ def _rows(path: Path) -> list[dict[str, str]]:
         return list(csv.DictReader(file))
 
 
-def _wait_for_vectors(site: Site, slug: str) -> None:
-    state = f"/projects/{slug}/learner"
-    wait_for(lambda: time.sleep(1) or not site.api.get(state).json()["vectors"]["busy"], slug, 900)
+def _wait(site: Site, slug: str) -> None:
+    """Wait until the learner has nothing to do, and the results have caught up."""
+    with ProjectClient(site.url, site.token) as client:
+        client.project(slug).wait(_MOST_WAIT)
+        site.wait_for_model(slug, _MOST_WAIT)
+        client.project(slug).wait(_MOST_WAIT)
 
 
-def _settle(site: Site, slug: str) -> None:
-    """Wait until the results have caught up, and the learner has had its chance to train."""
-    for _ in range(2):
-        site.wait_for_model(slug, 900)
-        while site.sql(_TRAINING.format(now=_now(site))):
-            time.sleep(0.5)
-        time.sleep(3)
-    site.wait_for_model(slug, 900)
-
-
-_TRAINING = "SELECT 1 FROM crowdqa_training WHERE locked_until > {now}"
-
-
-def _now(site: Site) -> str:
-    return "now()" if site.postgres else "strftime('%Y-%m-%d %H:%M:%f', 'now')"
-
-
-def label_a_set(site: Site, folder: Path, budget: float | None, pace: float = _PACE) -> list[str]:
-    """Let the set's simulated workers label a default project that has the learner on."""
+def label_a_set(site: Site, folder: Path, budget: float | None) -> list[str]:
+    """Let the set's workers, who each answered every task, label a project at its defaults."""
     truth = {row["task"]: row["label"] for row in _rows(folder / "truth.csv")}
-    answers: dict[str, dict[str, str]] = defaultdict(dict)
+    by_worker: dict[str, dict[str, Any]] = defaultdict(dict)
     for row in _rows(folder / "labels.csv"):
-        answers[row["worker"]][row["task"]] = row["label"]
+        by_worker[row["worker"]][row["task"]] = row["label"]
     slug, choices, client = folder.name, sorted(set(truth.values())), Client(site)
     most = budget and round(budget * len(truth))
     site.post(
@@ -65,80 +53,108 @@ def label_a_set(site: Site, folder: Path, budget: float | None, pace: float = _P
     )
     texts = [{"id": row["task"], "text": row["text"]} for row in _rows(folder / "tasks.csv")]
     site.post(f"/projects/{slug}/tasks", texts)
-    _wait_for_vectors(site, slug)
-    workers, rng, bought, refused = list(answers), np.random.default_rng(0), 0, 0
-    # Each worker comes as often as they labelled in the recording.
-    shares = np.array([len(answers[worker]) for worker in workers])
-    while bought != most and refused < 4 * len(workers):
-        number = int(rng.choice(len(workers), p=shares / shares.sum()))
-        own, started = answers[workers[number]], time.perf_counter()
-        if lease := client.ask(slug, number, among=list(own)):
-            client.answer(lease, own.pop(lease["task"]["id"]))
+    _wait(site, slug)
+    answers, rng, bought, refused = list(by_worker.values()), np.random.default_rng(0), 0, 0
+    while bought != most and refused < 8 * len(answers):
+        worker, started = int(rng.integers(len(answers))), time.perf_counter()
+        if lease := client.ask(slug, worker):
+            client.answer(lease, answers[worker][lease["task"]["id"]])
             bought, refused = bought + 1, 0
-        elif (refused := refused + 1) % (2 * len(workers)) == 0:
-            _settle(site, slug)
-        time.sleep(max(1 / pace - (time.perf_counter() - started), 0))
-    _settle(site, slug)
+        elif (refused := refused + 1) == 4 * len(answers):
+            _wait(site, slug)  # The last training may open some tasks again.
+        time.sleep(max(1 / _PACE - (time.perf_counter() - started), 0))
+    _wait(site, slug)
     found = site.table(slug)
     right = np.mean([row["label"] == truth[row["task"]] for row in found])
-    alone = sum(row["closed"] == "models" for row in found)
-    return [slug, f"{bought / len(truth):.2f}", f"{100 * right:.1f}", f"{alone:,}"]
+    closed = [row["closed"] for row in found if row["closed"]]
+    counts = f"{len(closed):,}", f"{closed.count('models'):,}"
+    return [slug, f"{bought / len(truth):.2f}", f"{100 * right:.1f}", *counts]
 
 
 def _usage(site: Site) -> tuple[float, float]:
-    """Return the processor seconds of the site's one process, and its peak memory in MB."""
-    folder = Path("/proc", str(site.web.pid))
-    ticks = (folder / "stat").read_text().rpartition(")")[2].split()[11:13]
-    peak = (folder / "status").read_text().partition("VmHWM:")[2].split()[0]
-    return sum(map(int, ticks)) / 100, int(peak) / 1024
+    """Return the processor seconds of all Celery's processes, and the peak MB of the largest."""
+    ticks, peak = 0, 0
+    for folder in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            if os.getpgid(int(folder.name)) == site.worker.pid:
+                ticks += sum(map(int, (folder / "stat").read_text().split(")")[-1].split()[11:13]))
+                peak = max(peak, int((folder / "status").read_text().split("VmHWM:")[1].split()[0]))
+    return ticks / os.sysconf("SC_CLK_TCK"), peak / 1024
+
+
+def encoding(site: Site, folder: Path, size: int) -> list[str]:
+    """Time the job that encodes this many texts, which are the set's own with a number added."""
+    texts = islice(cycle(row["text"] for row in _rows(folder / "tasks.csv")), size)
+    tasks = [{"id": n, "text": f"{text} ({n})"} for n, text in enumerate(texts)]
+    site.post("/projects", {"slug": "size", "choices": list(map(str, range(_CLASSES)))})
+    for start in range(0, size, _AT_ONCE):
+        site.post("/projects/size/tasks", tasks[start : start + _AT_ONCE])
+    _wait(site, "size")
+    before = _usage(site)[0]
+    site.api.patch("/projects/size", json={"text_model": "classifier"}).raise_for_status()
+    _wait(site, "size")
+    seconds, peak = _usage(site)
+    [(count, stored)] = site.sql(
+        "SELECT count(*), pg_total_relation_size('crowdqa_vector') FROM crowdqa_vector"
+    )
+    return [f"{count:,}", f"{seconds - before:.0f}", f"{peak:.0f}", f"{stored / 1e6:.0f}"]
 
 
 def _labelling_times(client: Client, truth: Any, seconds: float) -> list[float]:
-    """Label twice a second, and return how long each lease and its answer took together."""
+    """Label five times a second, and return how long each lease and its answer took together."""
     times, end = list[float](), time.perf_counter() + seconds
     while (started := time.perf_counter()) < end:
-        if lease := client.ask("size", len(times) % 20):
-            client.answer(lease, int(truth[int(lease["task"]["id"])]))
+        lease = client.ask("size", len(times) % 5)
+        client.answer(lease, int(truth[int(lease["task"]["id"])]))
         times.append(1000 * (time.perf_counter() - started))
-        time.sleep(0.5)
+        time.sleep(0.2)
     return times
 
 
-def at_size(site: Site, size: int) -> list[str]:
-    """Time the learner's first training on a project of this many tasks, with its refit."""
+def training(site: Site, size: int) -> list[str]:
+    """Time all that follows from switching the learner on, until the results rest on it.
+
+    The vectors are made up, since only their size matters.
+    """
     rng, client = np.random.default_rng(0), Client(site)
     truth = rng.integers(_CLASSES, size=size)
     site.post("/projects", {"slug": "size", "choices": list(map(str, range(_CLASSES)))})
     centres = rng.standard_normal((_CLASSES, _DIMENSIONS), np.float32)
-    for part in np.array_split(np.arange(size), size // 10_000):
+    for part in np.array_split(np.arange(size), size // _AT_ONCE):
         site.post("/projects/size/tasks", [{"id": n, "text": f"Text {n}"} for n in part.tolist()])
-        noise = rng.standard_normal((len(part), _DIMENSIONS), np.float32)
-        np.savez(file := BytesIO(), task=part, vector=centres[truth[part]] + 4 * noise)
-        sent = site.api.post("/projects/size/vectors/file", files={"file": file.getvalue()})
-        sent.raise_for_status()
+    noise = rng.standard_normal((size, _DIMENSIONS), np.float32)
+    np.save(file := BytesIO(), (centres[truth] + 3 * noise).astype(np.float16))
+    site.api.post("/projects/size/vectors/file", files={"file": file.getvalue()}).raise_for_status()
     labelled = truth[: round(_LABELLED * size)]
     said = np.where(rng.random(len(labelled)) < 0.9, labelled, rng.permutation(labelled)).tolist()
     labels = [{"task": n, "worker": str(n % 20), "label": y} for n, y in enumerate(said)]
     site.post("/projects/size/labels", labels)
-    _wait_for_vectors(site, "size")
-    site.wait_for_model("size", 900)
+    _wait(site, "size")
     before, during, start = _labelling_times(client, truth, 10), list[float](), _usage(site)[0]
     site.api.patch("/projects/size", json={"text_model": "classifier"}).raise_for_status()
     with closing(site.connect()) as database:
         while not database.execute("SELECT 1 FROM crowdqa_sourcesummary").fetchall():
             during += _labelling_times(client, truth, 1)
     seconds, peak = _usage(site)
-    waits = (f"{np.median(one):.0f}, {np.quantile(one, 0.95):.0f}" for one in (before, during))
-    return [f"{size:,}", f"{seconds - start:.1f}", f"{peak:.0f}", *waits]
+    waits = (
+        ", ".join(f"{ms:.0f}" for ms in np.quantile(one, (0.5, 0.95, 1)))
+        for one in (before, during)
+    )
+    return [f"{size:,}", f"{seconds - start:.0f}", f"{peak:.0f}", *waits]
 
 
 def run(data: Path) -> None:
-    with running_site(embedded=True) as site:
-        row = label_a_set(site, data.parent / "more-data" / "texts" / _SET, _BUDGET)
-    table(["simulated workers", "labels a task", "percent right", "closed with no label"], [row])
-    rows = []
+    folder = data.parent / "more-data" / "texts" / _SET
+    with running_site() as site:
+        row = label_a_set(site, folder, _BUDGET)
+    table(["simulated workers", "labels a task", "percent right", "closed", "with no label"], [row])
+    encoded, trained = [], []
     for size in _SIZES:
-        with running_site(embedded=True) as site:
-            rows.append(at_size(site, size))
-    waits = "a label's ms before (median, 95th centile)", "and during"
-    table(["tasks", "processor seconds", "the site's peak MB", *waits], rows)
+        with running_site() as site:
+            encoded.append(encoding(site, folder, size))
+        with running_site() as site:
+            trained.append(training(site, size))
+    usage = "processor seconds", "peak MB"
+    table(["texts encoded", *usage, "MB stored"], encoded)
+    waits = "a label's ms before (median, 95th centile, most)", "and during"
+    table(["tasks trained on", *usage, *waits], trained)

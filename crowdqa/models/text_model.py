@@ -12,7 +12,7 @@ class Training(models.Model):
     fence = models.PositiveBigIntegerField(default=0)
     locked_until = models.DateTimeField(null=True)
     trained_at = models.DateTimeField(null=True)
-    # These two say how many labels the project had then, and what its VectorSet's `stamp` was.
+    # These two are the project's count of labels and gold then, and its VectorSet's `stamp`.
     labels = models.PositiveIntegerField(default=0)
     stamp = models.CharField(blank=True, db_default="")
     # For each question, by its id, this holds the learner's `quality` (an inference.learner

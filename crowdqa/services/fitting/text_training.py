@@ -33,8 +33,6 @@ from ..routing import stored_model
 from .job_lock import JobLock, LostLockError
 from .workspace import Workspace
 
-# A project rests for this many times as long as its training took.
-_REST = 3
 # After this long with no label, it learns from those that were too few to bring a training.
 _QUIET = timedelta(minutes=5)
 _MOST_HISTORY = 100
@@ -65,15 +63,18 @@ def _is_due(project: Project) -> bool:
     last, state = getattr(project, "training", None), stored_model.model_state(project)
     if last is None or last.trained_at is None or last.stamp != _stamp(project.vector_set):
         return True
+    if not state.consistent or project.changes.filter(task_id=None).exists():
+        return False  # A refit is coming, which counts the labels.
+    labels = state.fitted_labels + project.gold.count()
     if _has_ended(project) and state.refit_at is None:
         # The last training learns from every label, and does not wait for more.
         is_waiting = any(
             not own.get("is_last") and own["refusal"] for own in last.questions.values()
         )
-        return is_waiting or state.fitted_labels != last.labels
+        return is_waiting or labels != last.labels
     if state.updated_at and state.updated_at < timezone.now() - _QUIET:
-        return state.fitted_labels != last.labels
-    return retraining_due(labels=state.fitted_labels, then=last.labels)
+        return labels != last.labels
+    return retraining_due(labels=labels + state.changes_since_fit, then=last.labels)
 
 
 def _has_ended(project: Project) -> bool:
@@ -104,10 +105,10 @@ def _train(lock: JobLock, project: Project, source: Source) -> bool:
     if not (stored.stamp and now.stamp) or now.encoder != stored.encoder:
         lock.release()  # The vectors are being replaced.
         return False
+    gold = project.gold.count()
     workspace, notes = Workspace.cold(project, heartbeat), {}
     checks = {pk: checks_of(model.predictions) for pk, model in workspace.models.items()}
-    for model in workspace.models.values():
-        model.predictions = None  # It learns from people alone, so no source need be weighed.
+    workspace.keep_to_people()
     workspace.fit(heartbeat)
     for question in (question for question in project.form.asked if question.has_text_model):
         is_ranker = vars(question)["text_model"] == "ranker"
@@ -128,11 +129,11 @@ def _train(lock: JobLock, project: Project, source: Source) -> bool:
     with lock.writing():
         lock.renew(
             trained_at=timezone.now(),
-            labels=workspace.labels,
+            labels=workspace.labels + gold,
             stamp=_stamp(stored),
             questions=notes,
         )
-        lock.release(_REST * (time.monotonic() - started))
+        lock.release(rest=time.monotonic() - started)
         changes.everything_changed(project_id=project.pk)
     return True
 

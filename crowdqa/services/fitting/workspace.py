@@ -19,7 +19,7 @@ from inference.routing.snapshot import Blob
 from ...db.bulk import batched
 from ...db.lookups import OneOf, count_of
 from ...kinds import Question, TaskContent
-from ...models import Label, Prediction, Project, QuestionSkill, Task
+from ...models import Gold, Label, Prediction, Project, QuestionSkill, Task
 from ..routing import beliefs, stored_model
 from ..tasks import gold
 from . import recalibration, stored_sources
@@ -97,6 +97,15 @@ class Workspace:
     @property
     def labels(self) -> int:
         return sum(task.labels for task in self.tasks.values())
+
+    def keep_to_people(self) -> None:
+        """Before a fit, leave out predictions, and gold that was copied from a result."""
+        for question, model in self.models.items():
+            model.predictions, waiting = None, self._waiting[question]
+            for pk, task in waiting.items():
+                known = self.tasks[pk].gold.get(question)
+                if known and known.source == Gold.Source.CONSENSUS:
+                    waiting[pk] = task._replace(gold=None)
 
     def fit(self, heartbeat: Callable[[], None]) -> None:
         """Fit every question to the tasks that `cold` has read."""

@@ -8,10 +8,10 @@ import pytest
 from django.utils import timezone
 
 from crowdqa.formats import TaskRecord
-from crowdqa.models import ModelState, Prediction, Project, SourceSkill, Training
+from crowdqa.models import Estimate, ModelState, Prediction, Project, SourceSkill, Training
 from crowdqa.services import projects
 from crowdqa.services.fitting import job, text_training
-from crowdqa.services.tasks import tasks
+from crowdqa.services.tasks import selections, tasks
 from inference.text.simulation import simulated_texts
 from tests.site.helpers import (
     ADMIN,
@@ -104,6 +104,8 @@ def test_routing_sends_people_where_the_model_is_unsure(owner, truth, among):
 def test_it_learns_from_people_and_never_from_its_own_hints(learned):
     before = dict(Prediction.objects.values_list("task", "cell"))
     Prediction.objects.update(cell="yes", confidence=1)
+    Estimate.objects.filter(labels=0).update(label="yes")
+    assert selections.adopt_consensus(tasks=learned.tasks.filter(consensus__labels=0)) == 40
     Training.objects.all().delete()
     job.catch_up(project_id=learned.pk)
     assert dict(Prediction.objects.values_list("task", "cell")) == before
@@ -154,7 +156,7 @@ def test_training_is_due_once_the_labels_have_grown_or_stopped(learned):
     assert text_training.due() == [learned.pk]
 
     Project.objects.update(budget=None)
-    add_labels(learned, [(task, "late", "yes") for task in range(SIZE)])
+    tasks.add(project=learned, records=[TaskRecord(str(n), gold="yes") for n in range(120)])
     run_jobs(learned)
     assert text_training.due() == [learned.pk]
 
