@@ -121,6 +121,17 @@ def _help(name: str) -> str:
     return f"{field.help_text} One to a line."
 
 
+# On the page, these settings need more words than their fields give them in the API's schema.
+_PLAINER_HELP = {
+    "gold_share": "Gold tasks are those whose answer you have given, and they test workers unseen. "
+    "This is their share of a proven worker's tasks. New workers get four times as many.",
+    "lease_seconds": "How long a task is held for one worker before it may go to another.",
+    "precision": "Stop sooner, once a person's ability is known to within this. Abilities run "
+    "from about -2 to 2, so try 0.4.",
+    "routing": "Adaptive routing spends labels on the tasks that are still in doubt.",
+}
+
+
 class ProjectForm(MergingForm):
     choices = LinesField(
         required=False,
@@ -168,6 +179,8 @@ class ProjectForm(MergingForm):
         if learner := self.fields.get("text_model"):
             fetched = what_is_fetched(config().ENCODER)
             learner.help_text = f"It trains on the labels, so most tasks need no person. {fetched}"
+        for name in self.fields.keys() & _PLAINER_HELP:
+            self.fields[name].help_text = _PLAINER_HELP[name]
         for name in self.fields.keys() & {"access", "text_format"}:
             self.fields[name].required = False
         if isinstance(stopping := self.fields.get("stopping"), forms.ChoiceField):

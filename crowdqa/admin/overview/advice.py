@@ -70,7 +70,7 @@ def next_step(facts: Facts) -> Shown:
 
 
 def _ago(span: timedelta) -> str:
-    return "just now" if span < timedelta(minutes=2) else f"{roughly(span)} ago"
+    return "a moment ago" if span < timedelta(minutes=2) else f"{roughly(span)} ago"
 
 
 def _step(facts: Facts) -> next_steps.Step:

@@ -58,6 +58,8 @@ def questions(facts: Facts) -> Shown:
         return {
             "answers": facts.tasks_url({about("not_said", question): ""}),
             "results": facts.tasks_url({about("not_result", question): ""}),
+            "settled": facts.tasks_url({about("state", question): "closed"}),
+            "doubts": facts.tasks_url({about("review", question): "any"}),
             "disputes": facts.tasks_url({about("disagreement", question): "workers"}),
         }
 

@@ -12,7 +12,7 @@ Card = Callable[[Facts], Shown]
 CARDS: dict[str, tuple[Card, ...]] = {
     "top": (advice.warnings, advice.samples, advice.next_step, advice.preparing),
     "tiles": (tiles.closed, tiles.spent, tiles.saved, tiles.to_finish, tiles.agreement),
-    "wide": (answers.accuracy, answers.models, answers.questions),
+    "wide": (answers.accuracy, answers.models, answers.questions, activity.paused),
     "panels": (
         activity.learner,
         answers.results,
@@ -21,7 +21,6 @@ CARDS: dict[str, tuple[Card, ...]] = {
         answers.confidence,
         answers.difficulty,
         activity.history,
-        activity.paused,
         answers.confusion,
     ),
 }

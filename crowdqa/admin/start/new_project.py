@@ -104,7 +104,8 @@ def _create(request: HttpRequest, form: NewProjectForm, *, samples: bool) -> Htt
         if samples:
             made_up = template.samples()
             sample_tasks.add(project=project, **made_up._asdict())
-            if project.traits.closes_tasks and not made_up.labels:
+            # Whoever labels a task may not check it, so a model's answers wait for checks instead.
+            if project.traits.closes_tasks and not (made_up.labels or made_up.predictions):
                 return people.label(request, project)
     messages.success(request, f"The project “{project}” is made.")
     return redirect(frame.url("overview", project))

@@ -7,6 +7,7 @@ from django.db.models import Count, Q, Sum
 
 from ...kinds import Question
 from ...models import Project
+from ..tasks import referrals
 
 
 @dataclass
@@ -28,15 +29,16 @@ def of(project: Project) -> list[Figures]:
     totals = rows.values_list("question", "label").annotate(
         tasks=Count("*"),
         settled=Count("pk", filter=~Q(closed="")),
-        in_doubt=Count("pk", filter=~Q(review_reason="")),
         answers=Sum("labels"),
     )
-    for pk, label, tasks, settled, in_doubt, answers in totals:
+    for pk, label, tasks, settled, answers in totals:
         own = found[pk]
         own.answered += tasks
         own.settled += settled
-        own.in_doubt += in_doubt
         own.answers += answers
         if label:
             own.named.update(dict.fromkeys(own.question.names(label), tasks))
+    doubted = referrals.in_doubt().filter(project=project, question__in=found)
+    for pk, tasks in doubted.values_list("question").annotate(tasks=Count("*")):
+        found[pk].in_doubt = tasks
     return list(found.values())

@@ -100,11 +100,7 @@ class Topics:
         yield f"The model alone was right on {self._model_right:.0%} of {len(self.truth)} messages."
         people.label(self._answer)
         state = progress.of(people.project)
-        unseen = people.project.consensuses.filter(labels=0).count()
-        yield (
-            f"Workers gave {state.labels} labels, which is {state.labels / state.tasks:.1f} a "
-            f"message. {unseen} messages needed none."
-        )
+        yield f"Workers gave {state.labels} labels, or {state.labels / state.tasks:.1f} a message."
         if state.open:
             ending.finish(project=people.project)
             people.settle()

@@ -29,7 +29,7 @@ def test_each_template_is_previewed_and_can_be_tried_with_its_samples(staff, own
     assert project.tasks.count() == len(samples.tasks)
     assert project.labels.count() == len(samples.labels or ())
     assert project.predictions.filter(source__simulated=True).count() == len(samples.predictions)
-    is_to_label = project.traits.closes_tasks and not samples.labels
+    is_to_label = project.traits.closes_tasks and not (samples.labels or samples.predictions)
     assert ('id="answer"' in tried.text) == is_to_label
     assert f"/project/{project.pk}/overview/" in tried.text
 
