@@ -16,7 +16,6 @@ import numpy as np
 from inference.certification.attempts import risk_after
 from inference.certification.run import Outcome, Run, allowance_of
 
-from . import release
 from .report import table
 
 ACCURACY, RISK, TASKS, ATTEMPTS, RUNS = 0.95, 0.05, 200, 11, 300
@@ -76,11 +75,11 @@ def count_rises() -> tuple[float, float]:
     return float(np.mean(rises[False])), float(np.mean(rises[True]))
 
 
-def on_the_site(source: Path) -> dict[str, list[str]]:
-    """Return each case's certificates, false certificates and mean checks, with this code."""
+def on_the_site() -> dict[str, list[str]]:
+    """Return each case's certificates, false certificates and mean checks."""
     program = Path(__file__).with_name("simulated_issuers.py")
     environment = os.environ | {
-        "PYTHONPATH": str(source),
+        "PYTHONPATH": str(Path(__file__).parents[1]),
         "DJANGO_SETTINGS_MODULE": "tests.settings",
     }
     command = [sys.executable, "-P", str(program), str(SITE_RUNS)]
@@ -92,12 +91,8 @@ def on_the_site(source: Path) -> dict[str, list[str]]:
 
 
 def report_site() -> None:
-    with release.checked_out() as source:
-        before = on_the_site(source)
-    now = on_the_site(Path(__file__).parents[1])
-    header = [f"{SITE_RUNS} runs", "last release: issued", "false", "checks"]
-    rows = ([case, *before[case], *now[case]] for case in now)
-    table([*header, "today: issued", "false", "checks"], rows)
+    rows = ([case, *figures] for case, figures in on_the_site().items())
+    table([f"{SITE_RUNS} runs", "issued", "false", "checks"], rows)
 
 
 def run(data: Path) -> None:

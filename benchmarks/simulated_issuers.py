@@ -1,6 +1,6 @@
 """Certify made-up labels through the site's API and pages, and print how each case ended as JSON.
 
-This is a program of its own, so that it can be run on the last release as well as on today's code.
+This is a program of its own, because it sets Django up with the tests' settings.
 """
 
 import json
