@@ -233,7 +233,7 @@ class Regions(Estimator):
         traits = lexicon.traits(counts, float(crowd["true_share"]), crowd["label_shares"])
         if entries is None:
             inference.learn_weights(traits)
-        conclusions = Conclusions(inference, inference.sites(traits))
+        conclusions = Conclusions(inference, inference.sites(traits), learn=entries is None)
 
         answer, column, amount = inference.messages()
         messages = np.zeros(len(answer), _MESSAGE)

@@ -21,11 +21,15 @@ from .layout import Batch, total
 from .lexicon import Beliefs, Traits, weigh
 from .presence import REPEATED, Presence
 
+USUAL_F1 = 0.8  # This is expected of the results before any answer.
 _MOST_SWEEPS, _ABSORB_SWEEPS, _TOLERANCE = 100, 3, 2e-3
 # For merit, the least useful worker is confirmed this share as often as the crowd is, and one who
 # ignores the task the second share as often.
 _BARELY_USEFUL, _BY_LUCK = 0.6, 0.08
 _RULED_OUT = 30.0
+# Real workers are less independent than the model has them. So the log odds that are concluded of
+# a site's being true are multiplied by this. `contests.py` does the like for its edges and label.
+_TEMPERING = 0.6
 
 
 class Sites(NamedTuple):
@@ -50,6 +54,7 @@ def unknown_crowd(geometry: Geometry) -> Records:
         label_shares=np.full(len(geometry.labels), 1 / len(geometry.labels)),
         true_share=0.5,
         repeating=REPEATED,
+        f1=USUAL_F1,
         site_weights=np.zeros(geometry.keys + 1),
         form_weights=np.zeros(geometry.keys + 1),
         option_weights=np.zeros(geometry.keys),
@@ -151,14 +156,12 @@ class Inference:
     def sites(self, traits: Traits) -> Sites:
         """Join what the marks say with what the lexicon says. Gold is not considered."""
         batch, crowd, labels = self.batch, self.crowd, self.labels
-        true = expit(self.presence.odds + traits.sites @ crowd["site_weights"])
+        odds = self.presence.odds + traits.sites @ crowd["site_weights"]
+        true = expit(_TEMPERING * odds)
         logs = self.placing.evidence + traits.forms @ crowd["form_weights"]
         forms = shares(batch.form_site, logs, batch.sites) * self.placing.said()[batch.form_site]
-        options = shares(
-            labels.site,
-            labels.evidence + labels.prior + traits.options @ crowd["option_weights"],
-            batch.sites,
-        )
+        logs = labels.evidence + labels.prior + traits.options @ crowd["option_weights"]
+        options = shares(labels.site, logs, batch.sites)
         all_said = np.bincount(labels.site, minlength=batch.sites) == len(self.geometry.labels)
         options *= np.where(all_said, 1.0, labels.said())[labels.site]
         # A form is possible only as far as no stronger site's region lies across it.

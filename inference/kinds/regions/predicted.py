@@ -20,7 +20,7 @@ from ..scales import PROPOSED_LUCK, Details, Prediction, Scale
 from . import outlook
 from .geometry import Geometry
 from .layout import Mark
-from .results import WORTH_KEEPING, Candidate, Conclusions
+from .results import Candidate, Conclusions
 
 _REGION, _REST = 0, 1  # The two groups of units.
 _NAMES = (("no region", "a region"), ("no other region", "other regions"))
@@ -156,7 +156,7 @@ class Predicted(RegionScale):
             sites.append(NONE - own)
 
         rivals = self._rivals(found, origins, sites, is_exclusive and not self._may_overlap)
-        return _decided(found, rivals, float(unseen))
+        return _decided(found, rivals, float(unseen), conclusions.worth_keeping)
 
     def _units_of(self, said: Sequence[Candidate]) -> Ints:
         """Return the unit that each of people's regions is the same as, or NONE."""
@@ -184,7 +184,7 @@ class Predicted(RegionScale):
 
 
 def _decided(
-    found: list[Candidate], rivals: list[set[int]], unseen: float
+    found: list[Candidate], rivals: list[set[int]], unseen: float, worth_keeping: float
 ) -> tuple[list[Candidate], float, Floats]:
     """Keep the likeliest candidates that don't rule each other out."""
     # The blend weighs each unit by itself, but two rivals can't both be right.
@@ -198,7 +198,7 @@ def _decided(
     ]
     kept = set[int]()
     for at in sorted(range(len(found)), key=lambda at: -found[at].chance):
-        if kept.isdisjoint(rivals[at]) and (found[at].chance >= WORTH_KEEPING or found[at].is_kept):
+        if kept.isdisjoint(rivals[at]) and (found[at].chance >= worth_keeping or found[at].is_kept):
             kept.add(at)
     # A candidate that lost to a rival is wrong if that is right, so it adds no doubt of its own.
     leading = kept | {at for at in range(len(found)) if kept.isdisjoint(rivals[at])}

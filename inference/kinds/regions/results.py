@@ -6,18 +6,22 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...arrays import Ints
+from ...arrays import Floats, Ints
 from ..protocol import TaskEstimate
 from . import outlook
 from .contests import best
 from .geometry import Geometry
 from .layout import Place, pairs_within, total
-from .model import Inference, Sites
+from .model import USUAL_F1, Inference, Sites
+from .tallies import CHANCES, CHECKED, Habits
 
-# A region raises the expected F1 if its probability is over half of the best F1 that can be had,
-# which is about this. See Lipton, Elkan and Naryanaswamy, "Optimal Thresholding of Classifiers to
-# Maximize F1 Measure", ECML 2014.
-WORTH_KEEPING = 0.4
+# Some errors are shared by everyone, so no number of answers shows them. Of the regions that a
+# crowd agrees on, the share that are wrong is taken to be the first figure times a worker's rate of
+# wrong edges or labels. The share that all overlook is the second times the square of a worker's
+# rate of misses.
+_SHARED_ERRORS, _BLIND_SPOTS = 0.25, 0.6
+# The expected F1 rests on the usual one as on this many regions.
+_USUAL_REGIONS = 10
 # The details list a region that was left out if its probability is at least this.
 _WORTH_LISTING = 0.05
 # Without gold, a result keeps this much uncertainty, as some tasks have no clear answer.
@@ -37,19 +41,33 @@ class Candidate(NamedTuple):
 class Conclusions:
     """The results of one batch. A task is given by its position in the batch."""
 
-    def __init__(self, inference: Inference, sites: Sites) -> None:
-        batch = inference.batch
+    def __init__(self, inference: Inference, sites: Sites, *, learn: bool) -> None:
+        """Decide which regions to keep. With `learn`, also set the F1 that the crowd can reach."""
+        batch, crowd = inference.batch, inference.crowd
+        usual, counts = Habits.of_crowd(crowd["counts"]), crowd["counts"]
+        self._trust = 1 - _SHARED_ERRORS * (1 - usual.care)
         self.sites, self.places = sites, inference.placing.places
         self.first_site, self.answers = batch.task_sites, batch.task_answers
         self.form_site, self.option_site = batch.form_site, inference.labels.site
         self.option_label, self._marks = inference.option_label, batch.site_marks
-        self.silence, self.unseen = inference.presence.silence, inference.presence.unseen
+        self.silence, unseen = inference.presence.silence, inference.presence.unseen
+        seen = total(batch.site_task, sites.true, batch.tasks)
+        regions = (seen + unseen + counts[CHANCES] / counts[CHECKED]) / 2
+        self.unseen = unseen + _BLIND_SPOTS * (1 - usual.finding) ** 2 * regions
         self._form = best(self.form_site, sites.form_chance)
         self._option = best(self.option_site, sites.option_chance)
         right = sites.form_chance[self._form] * sites.option_chance[self._option]
-        self._chance = sites.true * right
+        self._chance = sites.true * right * self._trust
+        if learn:
+            blind = ~batch.task_has_gold
+            true = float((seen + self.unseen) @ blind)
+            crowd["f1"] = _best_f1(self._chance[~batch.site_has_gold], true)
+        # A region raises the expected F1 if its probability is over half of the best F1 that can
+        # be had. See Lipton, Elkan and Naryanaswamy, "Optimal Thresholding of Classifiers to
+        # Maximize F1 Measure", ECML 2014.
+        self.worth_keeping = float(crowd["f1"]) / 2
         # What everyone marked is kept, so a task with a single answer has that as its result.
-        self._kept = (self._chance >= WORTH_KEEPING) | (
+        self._kept = (self._chance >= self.worth_keeping) | (
             self._marks == self.answers[batch.site_task]
         )
         is_best = np.zeros(len(self.form_site), np.bool_)
@@ -61,7 +79,7 @@ class Conclusions:
         each = np.log(np.where(self._kept, self._chance, 1 - sites.true).clip(1e-12))
         logs = total(batch.site_task, each, batch.tasks) - self.unseen
         self.confidence = (1 - _AMBIGUITY) * np.exp(logs)
-        self.doubts = outlook.doubts(batch.site_task, sites.true, right, self.unseen)
+        self.doubts = outlook.doubts(batch.site_task, sites.true, right, unseen)
 
     def candidates(self, task: int) -> list[Candidate]:
         """Return the likeliest region of each of a task's sites."""
@@ -81,7 +99,7 @@ class Conclusions:
         options = np.searchsorted(self.option_site, np.arange(first, end + 1))
         form, option = pairs_within(self.form_site[forms] - first, options)
         site = self.form_site[form := forms[form]]
-        chance = self.sites.true[site] * self.sites.form_chance[form]
+        chance = self.sites.true[site] * self.sites.form_chance[form] * self._trust
         is_best = (form == self._form[site]) & (option == self._option[site])
         columns = (
             self.option_label[option],
@@ -91,6 +109,12 @@ class Conclusions:
         )
         places = map(tuple, self.places[form].tolist())
         return site - first, list(map(Candidate, places, *(column.tolist() for column in columns)))
+
+
+def _best_f1(chance: Floats, true: float) -> float:
+    """Return the expected F1 of keeping the best number of candidates, among `true` regions."""
+    hits = np.cumsum([_USUAL_REGIONS * USUAL_F1, *np.sort(chance)[::-1]])
+    return float((2 * hits / (2 * _USUAL_REGIONS + true + np.arange(len(hits)))).max())
 
 
 def estimate(
