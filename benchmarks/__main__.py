@@ -33,6 +33,7 @@ NAMES = (
     "text",
     "learner_live",
     "kinds",
+    "regions",
     "sources",
     "sources_simulated",
     "sources_live",

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from statistics import median
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from crowdqa.kinds import KINDS, Question, TaskContent
+from crowdqa.kinds import KINDS, Question
 from inference.kinds.protocol import Task
 from inference.kinds.regions.shapes import Box, Span, matched_boxes
 
@@ -39,19 +40,46 @@ CROWDS = {
 }
 
 
-class Simulated(NamedTuple):
+class Marked(NamedTuple):
+    """Tasks with a crowd's answers, and the truth of each."""
+
     question: Question
     tasks: dict[int, Task]
     truth: list[Regions]
 
     def f1(self, labels: Sequence[Regions | None]) -> float:
         """Return the F1 of a label for each task, in percent, counted region by region."""
-        matched = mistakes = 0
-        for task, label, truth in zip(self.tasks.values(), labels, self.truth, strict=True):
-            asked = self.question.for_task(TaskContent(task.text))
-            found = asked.compare(asked.cell(label or []), asked.cell(truth))
-            matched, mistakes = matched + len(found.matched), mistakes + found.mistakes
-        return 200 * matched / (2 * matched + mistakes)
+        matched = sum(sum(self.are_right(key, label or [])) for key, label in enumerate(labels))
+        return 200 * matched / sum(len(one or ()) for one in (*labels, *self.truth))
+
+    def are_right(self, key: int, regions: Regions) -> list[bool]:
+        """Return whether the truth of a task has each of these regions."""
+        if self.question.kind == "boxes":
+            sides = (
+                [Box(*map(one.__getitem__, Box._fields)) for one in side]
+                for side in (regions, self.truth[key])
+            )
+            partners = matched_boxes(next(sides), next(sides), 0.5)
+            return [at in partners for at in range(len(regions))]
+        own, true = (
+            [
+                Span(*map(one.__getitem__, Span._fields)).trimmed(self.tasks[key].text)
+                for one in side
+            ]
+            for side in (regions, self.truth[key])
+        )
+        return list(map(set(true).__contains__, own))
+
+    def is_right(self, key: int, label: Regions) -> bool:
+        return len(label) == len(self.truth[key]) and all(self.are_right(key, label))
+
+    def thinned(self, labels: int) -> "Marked":
+        """Return the set with at most this many of each task's answers, drawn at random."""
+        rng, tasks = np.random.default_rng(0), {}
+        for key, task in self.tasks.items():
+            kept = rng.permutation(list(task.answers))[:labels].tolist()
+            tasks[key] = task._replace(answers={worker: task.answers[worker] for worker in kept})
+        return self._replace(tasks=tasks)
 
     def fitted(self) -> list[Regions]:
         estimator = self.question.estimator()
@@ -63,34 +91,50 @@ class Simulated(NamedTuple):
 
 
 def vote(answers: Sequence[Regions], share: float = 0.5) -> Regions:
-    """Return the regions that more than this share of the answers mark, by their commonest label.
+    """Return the regions that more than this share of the answers mark."""
+    return [merged(group) for group in grouped(answers) if len(group) > share * len(answers)]
+
+
+def grouped(answers: Sequence[Regions]) -> list[dict[int, Any]]:
+    """Return groups of the same region, in which each is found under its answer's position.
 
     Spans must have the same edges. A box joins the group whose median it overlaps by half.
     """
-    groups: list[list[Any]] = []
     if any("start" in region for answer in answers for region in answer):
-        by_edges: dict[tuple[int, int], list[Span]] = {}
-        for span in (Span(**region) for answer in answers for region in answer):
-            by_edges.setdefault(span[:2], []).append(span)
-        groups = list(by_edges.values())
-    else:
-        for answer in answers:
-            boxes = [Box(**region) for region in answer]
-            blank = [box._replace(label="") for box in boxes]
-            partners = matched_boxes(blank, [_median(group, "") for group in groups], 0.5)
-            for at, box in enumerate(boxes):
-                groups[partners[at]].append(box) if at in partners else groups.append([box])
-    kept = (group for group in groups if len(group) > share * len(answers))
-    return [_median(g, Counter(one.label for one in g).most_common()[0][0])._asdict() for g in kept]
+        by_edges: dict[tuple[int, int], dict[int, Any]] = {}
+        for number, answer in enumerate(answers):
+            for span in (Span(**region) for region in answer):
+                by_edges.setdefault(span[:2], {})[number] = span
+        return list(by_edges.values())
+    groups: list[dict[int, Any]] = []
+    for number, answer in enumerate(answers):
+        boxes = [Box(**region) for region in answer]
+        blank = [box._replace(label="") for box in boxes]
+        partners = matched_boxes(blank, [_median([*one.values()], "") for one in groups], 0.5)
+        for at, box in enumerate(boxes):
+            if at in partners:
+                groups[partners[at]][number] = box
+            else:
+                groups.append({number: box})
+    return groups
+
+
+def merged(group: dict[int, Any]) -> dict[str, Any]:
+    """Return a group's median place, with its commonest label."""
+    label = Counter(one.label for one in group.values()).most_common()[0][0]
+    return dict(_median([*group.values()], label)._asdict())
 
 
 def simulate(
     kind: str, crowd: Crowd, *, tasks: int, labels: int, regions: float = 3, seed: int = 0
-) -> Simulated:
-    """Draw tasks that have about this many regions each, and this many answers to each of them."""
+) -> Marked:
+    """Draw tasks that have about this many regions each, and this many answers to each of them.
+
+    `kind` is spans, boxes, or passages, which are long spans with vague edges.
+    """
     rng = np.random.default_rng(seed)
     factors = np.exp(rng.normal(0, crowd.spread, crowd.workers))
-    scene_of: Any = {"spans": _Text, "boxes": _Picture}[kind]
+    scene_of: Any = {"spans": _Text, "passages": _Passages, "boxes": _Picture}[kind]
     given, truths = {}, []
     for key in range(tasks):
         scene = scene_of(rng, regions)
@@ -115,9 +159,34 @@ def simulate(
             answers[worker] = scene.value(scene.apart(marks))
         truths.append(scene.value(truth))
         given[key] = Task(answers, text=scene.text_with(truth))
-    return Simulated(
-        KINDS[kind].model_validate({"id": 0, "name": "label", "choices": LABELS}), given, truths
-    )
+    return Marked(question_of("boxes" if kind == "boxes" else "spans", LABELS), given, truths)
+
+
+def question_of(kind: str, choices: Sequence[str]) -> Question:
+    return KINDS[kind].model_validate({"id": 0, "name": "label", "choices": choices})
+
+
+def predictions_of(marked: Marked, errors: float, seed: int) -> list[Regions]:
+    """Return a simulated model's answer to each task, in which this share of the truth is spoiled.
+
+    A third of those regions are missed, and the rest are moved by half their length or more.
+    """
+    rng, answers = np.random.default_rng([seed, 2]), []
+    for task, truth in zip(marked.tasks.values(), marked.truth, strict=True):
+        answer: Regions = []
+        for region, luck in zip(truth, rng.random(len(truth)).tolist(), strict=True):
+            if luck >= errors:
+                answer.append(region)
+            elif luck >= errors / 3 and "x" in region:
+                answer.append(region | {"x": region["x"] + region["width"] * rng.uniform(0.5, 2)})
+            elif luck >= errors / 3:
+                shift = round((region["end"] - region["start"]) * rng.uniform(0.5, 2)) + 1
+                start, end = region["start"] + shift, region["end"] + shift
+                is_free = all(end <= one["start"] or start >= one["end"] for one in truth + answer)
+                if is_free and end <= len(task.text):
+                    answer.append(region | {"start": start, "end": end})
+        answers.append(answer)
+    return answers
 
 
 class _Text:
@@ -158,6 +227,23 @@ class _Text:
         return " ".join(words)
 
 
+class _Passages(_Text):
+    """Spans of 5 to 13 words. Each edge errs by itself, three times as often, by up to 3 words."""
+
+    def __init__(self, rng: np.random.Generator, regions: float) -> None:
+        super().__init__(rng, 5 * regions)
+
+    def anywhere(self) -> Any:
+        span = super().anywhere()
+        end = min(span.start + int(self._rng.integers(5, 14)), self._length - 3)
+        return span._replace(end=end)
+
+    def misplaced(self, span: Span, chance: float) -> Any:
+        off = self._rng.integers(-3, 4, 2) * (self._rng.random(2) < 3 * chance)
+        start, end = np.add(span[:2], off).clip(0).tolist()
+        return Span(start, end, span.label) if start < end else span
+
+
 class _Picture:
     """A square that is crowded enough for many of its objects to overlap."""
 
@@ -187,5 +273,5 @@ class _Picture:
 def _median(group: Sequence[Any], label: str) -> Any:
     if isinstance(group[0], Span):
         return group[0]._replace(label=label)
-    x, y, width, height = np.median([box[:4] for box in group], axis=0).tolist()
+    x, y, width, height = map(median, zip(*(box[:4] for box in group), strict=True))
     return Box(x, y, width, height, label)

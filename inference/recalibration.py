@@ -45,6 +45,8 @@ class Recalibration(NamedTuple):
     # Whether the checks are a random sample of the very tasks that it is applied to. If they are
     # not, it may lower a confidence, but never raises one.
     is_fair: bool = True
+    # If each part of a label has a confidence of its own, as a region does, this is their curve.
+    parts_curve: Sequence[float] = ()
 
     @classmethod
     def learn(
@@ -54,6 +56,7 @@ class Recalibration(NamedTuple):
         right: Bools,
         misses: Sequence[float] = (),
         prior: "Recalibration | None" = None,
+        parts: Sequence[tuple[float, bool]] = (),
     ) -> "Recalibration | None":
         """Learn from checks that were drawn at random, or return None if there are too few.
 
@@ -61,13 +64,19 @@ class Recalibration(NamedTuple):
         and `luck` is the chance that a guess is right. If results have intervals, `misses` has how
         far outside its interval each true score lay, which is below 0 for one that lay inside.
         `prior` is what other checks showed of similar tasks. These checks can overrule it.
+        `parts` has the confidence of each part of the results, and whether it was right.
         """
         if len(claimed) < LEAST_CHECKS:
             return None
         beats_luck = bool(right.mean() >= luck.mean())
         start = np.array(prior.curve) if prior and prior.beats_luck == beats_luck else _KNOTS
         curve = _curve(claimed, luck * beats_luck, right, start)
-        return cls(len(claimed), curve.tolist(), beats_luck, _widening(misses))
+        found = cls(len(claimed), curve.tolist(), beats_luck, _widening(misses))
+        if not parts:
+            return found
+        claimed, right = np.array(parts).T
+        start = np.array(prior.parts_curve) if prior and prior.parts_curve else _KNOTS
+        return found._replace(parts_curve=_curve(claimed, 0 * claimed, right, start).tolist())
 
     def confidence(self, claimed: Floats, luck: Floats) -> Floats:
         """Return the corrected confidence of each result."""
@@ -75,6 +84,10 @@ class Recalibration(NamedTuple):
         odds = np.interp(_log_odds(claimed, floor), _KNOTS, self.curve)
         corrected = floor + (1 - floor) * expit(odds)
         return np.asarray(corrected if self.is_fair else np.minimum(corrected, claimed))
+
+    def of_parts(self, claimed: Floats) -> Floats:
+        """Return the corrected confidence of each of these parts of results."""
+        return self._replace(curve=list(self.parts_curve)).confidence(claimed, 0 * claimed)
 
 
 def looks_random(checked: Floats, others: Floats) -> bool:

@@ -219,6 +219,19 @@ class Estimator(ABC):
         """Return what `restate` does, from a posterior that has a row for each unit."""
         return self.restate(ids, posterior.reshape(len(ids), -1, posterior.shape[1]))
 
+    def checked_parts(self, task_id: int, estimate: TaskEstimate) -> list[tuple[float, bool]]:
+        """Return each confidence that an estimate gives to a part, and whether gold has that part.
+
+        Only a kind whose parts have confidences of their own implements this and `corrected_parts`.
+        """
+        return []
+
+    def corrected_parts(
+        self, details: list[dict[str, Any]], correct: Callable[[Floats], Floats]
+    ) -> list[dict[str, Any]]:
+        """Return these results' details, with their parts' confidences passed through `correct`."""
+        return details
+
     def dissents(self, ids: Sequence[int]) -> list[Any]:
         """Return what each task's ablest worker said, if that goes against its result, or None."""
         return [None] * len(ids)

@@ -1,6 +1,7 @@
 """Learning recalibrations from any kind's estimates, and applying one to them."""
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import chain, compress
 from typing import Any
 
 import numpy as np
@@ -31,10 +32,12 @@ def learn(
     right = np.array([is_right(key, blind[key].label) for key in ids], np.bool_)
     # The result of a task with gold has the true score.
     misses = np.array(list(map(_miss, (blind[key] for key in ids), estimator.results(ids))))
+    parts = [estimator.checked_parts(key, blind[key]) for key in ids]
 
     def from_checks(rows: Bools, prior: Recalibration | None = None) -> Recalibration | None:
         known = misses[rows & ~np.isnan(misses)].tolist()
-        return Recalibration.learn(claimed[rows], luck[rows], right[rows], known, prior)
+        own = list(chain.from_iterable(compress(parts, rows)))
+        return Recalibration.learn(claimed[rows], luck[rows], right[rows], known, prior, own)
 
     if not (pooled := from_checks(np.ones(len(ids), np.bool_))):
         return {}
@@ -66,6 +69,8 @@ def apply(
     if estimator.scale:
         labels = [one.label for one in estimates]
         details = estimator.scale.recalibrated(details, labels, old, new, luck)
+    if recalibration.parts_curve:
+        details = estimator.corrected_parts(details, recalibration.of_parts)
     return [
         estimate._replace(confidence=confidence, details=own)
         for estimate, confidence, own in zip(estimates, new.tolist(), details, strict=True)

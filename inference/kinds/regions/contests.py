@@ -120,14 +120,23 @@ class Contest:
         self.chance = shares(self.site, logs + prior + self._barred, self.batch.sites)
         # The prior is tempered with the marks, or a common label would outvote a rare one.
         self.evidence, self.prior = logs * self._power[self.site], prior * self._power[self.site]
-        self._wrong = 1 - rate[self._agrees]
+        self._wrong = (1 - rate[self._agrees]).clip(1e-9)
 
     def said(self) -> Floats:
-        """Return the probability, for each site, that one of its options is the truth."""
-        batch, site = self.batch, self.batch.mark_site[self.links.mark[self._agrees]]
-        logs = total(site, np.log(self._wrong * _SAME_ERROR), batch.sites) - np.log(_SAME_ERROR)
-        ratios = np.exp((self.evidence - (logs * self._power)[self.site]).clip(max=50))
-        return np.asarray(1 - 1 / (1 + total(self.site, ratios, batch.sites)))
+        """Return the probability, for each site, that one of its options is the truth.
+
+        If none is, the truth lies beside one of them. That option's own marks have then all made
+        the same error, and the other marks are as likely as they would be if it were the truth.
+        """
+        option, options, sites = self.links.option[self._agrees], len(self.site), self.batch.sites
+        same = np.log(_SAME_ERROR)
+        erred = total(option, np.log(self._wrong / (1 - self._wrong)) + same, options) - same
+        is_marked = np.bincount(option, minlength=options) > 0
+        beside = np.where(is_marked, self.evidence + erred * self._power[self.site], -np.inf)
+        none = np.full(sites, -np.inf)
+        np.maximum.at(none, self.site, beside)
+        ratios = np.exp((self.evidence - none[self.site]).clip(max=50))
+        return np.asarray(1 - 1 / (1 + total(self.site, ratios, sites)))
 
     def of_marks(self) -> Floats:
         """Return the probability of the option that each mark gave."""

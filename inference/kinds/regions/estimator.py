@@ -1,6 +1,6 @@
 """The estimator of spans and of boxes: fitting, updating and storing the model in `model.py`."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,7 +18,7 @@ from .layout import Batch, Layout
 from .lexicon import ENTRY, Lexicon
 from .model import Inference, unknown_crowd
 from .predicted import Predicted, RegionScale
-from .results import Candidate, Conclusions, estimate
+from .results import LISTS, Candidate, Conclusions, corrected, estimate
 from .tallies import LABELS, MERIT, REVISITED_AT, accuracy_and_bias
 
 # What one answer added to one column of its worker's row.
@@ -167,6 +167,20 @@ class Regions(Estimator):
             results.append(estimate(self.geometry, candidates, confidence, len(task.answers)))
             beliefs.append(seal(doubts))
         return results, beliefs
+
+    def checked_parts(self, task_id: int, estimate: TaskEstimate) -> list[tuple[float, bool]]:
+        task, geometry, checked = self._tasks[task_id].laid.task, self.geometry, []
+        gold = geometry.marks([task.gold], task.text)
+        for regions in (estimate.details[name] for name in LISTS):
+            # Taken as an answer each, the regions keep their order.
+            right = geometry.partners(geometry.marks([[one] for one in regions], task.text), gold)
+            checked += [(one["confidence"], at in right) for at, one in enumerate(regions)]
+        return checked
+
+    def corrected_parts(
+        self, details: list[dict[str, Any]], correct: Callable[[Floats], Floats]
+    ) -> list[dict[str, Any]]:
+        return corrected(details, correct)
 
     def _unaided(self, held: _Held) -> TaskEstimate:
         if not (labels := len(held.laid.task.answers)):

@@ -95,6 +95,10 @@ class Geometry(ABC):
     def placing(self, batch: Batch, known: Floats) -> Placing:
         """Start on a batch. `known` has each worker's counts from outside it."""
 
+    def further_forms(self, site: Sequence[Mark]) -> list[Place]:
+        """Return any forms that a site might have although none of its marks has them."""
+        return []
+
     def has_overlaps(self, marks: Sequence[Mark]) -> bool:
         """Return whether an answer shows that regions may overlap. The marks must be sorted."""
         return True
@@ -135,7 +139,8 @@ class Geometry(ABC):
         )
         for site, marks in enumerate(grouping.sites):
             votes, truth = Counter(forms := self.forms(marks)), (NONE, NONE)
-            numbers = {place: at for at, place in enumerate(sorted(votes), len(layout.forms))}
+            places = sorted({*votes, *self.further_forms(marks)})
+            numbers = {place: at for at, place in enumerate(places, len(layout.forms))}
             layout.forms.extend((site, place, self.keys_of(place, text)) for place in numbers)
             for mark, form in zip(marks, forms, strict=True):
                 if mark.answer == len(workers):

@@ -18,14 +18,16 @@ from .tallies import CHANCES, CHECKED, Habits, exposure
 _STEP, _BINS = 0.75, 17
 _ODDS = _STEP * (np.arange(_BINS) - _BINS // 2)
 _CHANCE = expit(_ODDS)
-_PRESENCE, _DETAIL, _UNSEEN, _REGIONS = slice(_BINS), slice(_BINS, 2 * _BINS), -2, -1
-WIDTH = 2 * _BINS + 2
+_PRESENCE, _DETAIL, _UNSEEN = slice(_BINS), slice(_BINS, 2 * _BINS), -1
+WIDTH = 2 * _BINS + 1
 # Finding a region that nobody knew of is worth this many nats, if the finder is always right.
 _DISCOVERY = 1.0
 # The stopping rule looks this many answers ahead.
 _HORIZON = 4
 # This share of the wrong marks at a site are for the closest rival of its best edges and label.
 _RIVAL = 0.5
+# Workers err together, so answers mend only this share of what independent ones would.
+_FRESH_EYES = 0.8
 
 
 def doubts(task: Ints, true: Floats, right: Floats, unseen: Floats) -> Floats:
@@ -36,14 +38,14 @@ def doubts(task: Ints, true: Floats, right: Floats, unseen: Floats) -> Floats:
         lower = at.astype(np.int64).clip(0, _BINS - 2)
         np.add.at(rows, (task, first + lower), amount * (lower + 1 - at))
         np.add.at(rows, (task, first + lower + 1), amount * (at - lower))
-    rows[:, _UNSEEN], rows[:, _REGIONS] = unseen, unseen + rows[:, _DETAIL].sum(axis=1)
+    rows[:, _UNSEEN] = unseen
     return rows
 
 
 def fresh(crowd: Floats) -> Floats:
     """Return the doubts about a task that has no answers."""
     row = np.zeros(WIDTH)
-    row[[_UNSEEN, _REGIONS]] = crowd[CHANCES] / crowd[CHECKED]
+    row[_UNSEEN] = crowd[CHANCES] / crowd[CHECKED]
     return row
 
 
@@ -61,10 +63,15 @@ def gains(workers: Floats, crowd: Floats, tasks: Floats) -> Floats:
 
 
 def worth_buying(crowd: Floats, tasks: Floats, price: float, labels_left: Ints) -> Bools:
-    """Return whether some number of further answers would raise each task's F1 by their price."""
+    """Return whether some number of further answers to each task would be worth their price.
+
+    They earn their rise in the F1 of a typical task. A mended mistake is then worth the same on
+    every task, so a crowded one gets more answers than a sparse one.
+    """
     usual = Habits.of_crowd(crowd)
     mended = tasks @ _mended(round(float(usual.finding), 2), round(float(usual.care), 2))
-    rise, more = mended / (2 * np.maximum(tasks[:, [_REGIONS]], 1)), np.arange(1, _HORIZON + 1)
+    rise = _FRESH_EYES * mended / (2 * max(crowd[CHANCES] / crowd[CHECKED], 1))
+    more = np.arange(1, _HORIZON + 1)
     return np.asarray(((rise > price * more) & (more <= labels_left[:, None])).any(axis=1))
 
 

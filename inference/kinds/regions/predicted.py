@@ -26,7 +26,7 @@ _REGION, _REST = 0, 1  # The two groups of units.
 _NAMES = (("no region", "a region"), ("no other region", "other regions"))
 # Where a result doesn't say, it is this likely to lack a region.
 _INCOMPLETE = 0.2
-_TINY, _HOPELESS = 1e-6, 0.05
+_TINY = 1e-6
 
 
 class RegionScale(Scale):
@@ -56,14 +56,8 @@ class RegionScale(Scale):
         new: Floats,
         luck: Floats,
     ) -> list[Details]:
-        """Raise each region's confidence to the power that takes its task's from `old` to `new`."""
-        powers = np.log(new.clip(_TINY)) / np.log(old.clip(_TINY, 1 - _TINY))
-        # With very many regions no task is wholly right, so checks of tasks say nothing of each.
-        powers = np.where(old > _HOPELESS, powers, 1.0).tolist()
-        return [
-            own | {"regions": [_to_power(region, power) for region in own["regions"]]}
-            for own, power in zip(details, powers, strict=True)
-        ]
+        """Change nothing, since checks correct each region's confidence by a curve of its own."""
+        return list(details)
 
     def unaided_prior(self, mean: Floats, units: float) -> Floats:
         """Return a prior against which the sources' counts for their regions, and against others.
@@ -214,10 +208,6 @@ def _any_other(site: Ints, chance: Floats, unseen: float) -> float:
     """Return the probability that at least one of these regions, or one unseen, is true."""
     none = (1 - np.bincount(site, chance)).clip(0).prod()
     return float(1 - none * np.exp(-unseen))
-
-
-def _to_power(region: Details, power: float) -> Details:
-    return region | {"confidence": round(region["confidence"] ** power, 4)}
 
 
 def _yes_or_no(chances: Sequence[float] | Floats) -> Floats:

@@ -1,6 +1,6 @@
 """Turning the probabilities of sites into each task's list of regions."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -22,7 +22,9 @@ from .tallies import CHANCES, CHECKED, Habits
 _SHARED_ERRORS, _BLIND_SPOTS = 0.25, 0.6
 # The expected F1 rests on the usual one as on this many regions.
 _USUAL_REGIONS = 10
-# The details list a region that was left out if its probability is at least this.
+# The details have the regions of the label, and those that were left out of it.
+LISTS = ("regions", "left_out")
+# They list a region that was left out if its probability is at least this.
 _WORTH_LISTING = 0.05
 # Without gold, a result keeps this much uncertainty, as some tasks have no clear answer.
 _AMBIGUITY = 0.01
@@ -129,3 +131,15 @@ def estimate(
             details["regions" if one.is_kept else "left_out"].append(described)
             kept += [region] * one.is_kept
     return TaskEstimate(kept, confidence, labels, details)
+
+
+def corrected(
+    details: Sequence[dict[str, Any]], correct: Callable[[Floats], Floats]
+) -> list[dict[str, Any]]:
+    """Return copies of some results' details, in which each region has its corrected confidence."""
+    claimed = [one["confidence"] for own in details for name in LISTS for one in own[name]]
+    new = iter(correct(np.array(claimed, float)).round(4).tolist())
+    return [
+        own | {name: [one | {"confidence": next(new)} for one in own[name]] for name in LISTS}
+        for own in details
+    ]

@@ -68,9 +68,12 @@ def overlapping(one: Floats, other: Floats, least: float) -> tuple[Ints, Ints, F
     else:
         from scipy.spatial import KDTree  # It is slow to import.
 
+        # Each axis is measured in typical boxes, or lines of print would all be near each other.
+        unit = np.median(sides := one[:, 2:] - one[:, :2], axis=0)
         # No box whose centre is further away than this, along either axis, can overlap enough.
-        reach = (one[:, 2:] - one[:, :2]).max(axis=1) * max((1 / least - 1) / 2, 1 - least)
-        near = KDTree(_centres(other)).query_ball_point(_centres(one), reach * 1.001, p=np.inf)
+        reach = (sides / unit).max(axis=1) * max((1 / least - 1) / 2, 1 - least)
+        tree = KDTree(_centres(other) / unit)
+        near = tree.query_ball_point(_centres(one) / unit, reach * 1.001, p=np.inf)
         rows = np.repeat(np.arange(len(one)), list(map(len, near)))
         columns = np.fromiter(chain.from_iterable(near), np.int64, len(rows))
     overlap = iou(one[rows], other[columns])

@@ -1,6 +1,6 @@
 """How spans are sorted into sites, and how their edges are chosen.
 
-Spans are never cut up, so the result has only edges that somebody drew, in any language. A worker
+Spans are not cut up, so each edge of a result is one that somebody drew, in any language. A worker
 has rates of starting early or late and of ending early or late. Like the sequential confusion
 matrices of Simpson and Gurevych, "A Bayesian Approach for Sequence Tagging with Crowds", EMNLP
 2019, these tell a worker who clips names from one who pads them.
@@ -13,6 +13,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from heapq import heapify, heappop, heappush
 from itertools import pairwise
+from statistics import median_high, median_low
 from typing import Any
 from zlib import crc32
 
@@ -62,6 +63,16 @@ class SpanGeometry(Geometry):
 
     def forms(self, site: Sequence[Mark]) -> list[Place]:
         return [mark.place for mark in site]
+
+    def further_forms(self, site: Sequence[Mark]) -> list[Place]:
+        """Return the span from the median start to the median end.
+
+        Each edge of a long span can be right in most marks, while no mark has both of them right.
+        """
+        if len(site) < 3:
+            return []
+        starts, ends = zip(*(mark.place for mark in site), strict=True)
+        return [(median_low(starts), median_high(ends))]
 
     def keys_of(self, place: Place, text: str) -> Sequence[int]:
         start, end = map(int, place)
