@@ -29,7 +29,7 @@ _BARELY_USEFUL, _BY_LUCK = 0.6, 0.08
 _RULED_OUT = 30.0
 # Real workers are less independent than the model has them. So the log odds that are concluded of
 # a site's being true are multiplied by this. `contests.py` does the like for its edges and label.
-_TEMPERING = 0.6
+TEMPERING = 0.6
 
 
 class Sites(NamedTuple):
@@ -157,7 +157,7 @@ class Inference:
         """Join what the marks say with what the lexicon says. Gold is not considered."""
         batch, crowd, labels = self.batch, self.crowd, self.labels
         odds = self.presence.odds + traits.sites @ crowd["site_weights"]
-        true = expit(_TEMPERING * odds)
+        true = expit(TEMPERING * odds)
         logs = self.placing.evidence + traits.forms @ crowd["form_weights"]
         forms = shares(batch.form_site, logs, batch.sites) * self.placing.said()[batch.form_site]
         logs = labels.evidence + labels.prior + traits.options @ crowd["option_weights"]

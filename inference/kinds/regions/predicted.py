@@ -5,8 +5,8 @@ whether it has any other region. So the units depend on the predictions alone, a
 a level on each of them. A model earns trust region by region, and closes a task only if all of the
 task's units are sure.
 
-The blend's verdict on the last unit is passed on to the regions that only people marked by
-Jeffrey's rule: their probabilities change by the same factor as that of there being any of them.
+People's likeliest region that no source predicts stands for the last unit. The blend lowers its odds
+by how seldom the sources miss a region, and the odds of every other such region fall as far.
 """
 
 from collections import defaultdict
@@ -14,6 +14,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from scipy.special import logit
 
 from ...arrays import NONE, Floats, Ints
 from ..scales import PROPOSED_LUCK, Details, Prediction, Scale
@@ -114,32 +115,38 @@ class Predicted(RegionScale):
 
     def of_people(self, conclusions: Conclusions, task: int) -> Floats:
         """Return what the task's answers say of each unit, as if it had not been predicted."""
-        site, said = conclusions.possibilities(task)
-        unit, chance = self._units_of(said), np.array([one.chance for one in said])
+        said = conclusions.possibilities(task)[1]
+        return _yes_or_no(self._chances(conclusions, task, said, self._units_of(said)))
+
+    def _chances(
+        self, conclusions: Conclusions, task: int, said: Sequence[Candidate], unit: Ints
+    ) -> Floats:
         silence = conclusions.silence[task] * PROPOSED_LUCK / (1 - PROPOSED_LUCK)
         of_units = np.full(self.units, silence / (1 + silence))
-        np.maximum.at(of_units, unit[unit != NONE], chance[unit != NONE])
-        of_units[-1] = _any_other(site, chance * (unit == NONE), conclusions.unseen[task])
-        return _yes_or_no(of_units)
+        of_units[-1] = -np.expm1(-conclusions.unseen[task])
+        np.maximum.at(of_units, np.where(unit == NONE, -1, unit), [one.chance for one in said])
+        return of_units.clip(_TINY, 1 - _TINY)
 
     def restated(
         self, conclusions: Conclusions, task: int, posterior: Floats, *, is_exclusive: bool
     ) -> tuple[list[Candidate], float, Floats]:
         """Return the task's candidates, confidence and doubts, given a posterior of its units."""
         site, said = conclusions.possibilities(task)
-        unit, before = self._units_of(said), self.of_people(conclusions, task)[:, 1]
+        before = self._chances(conclusions, task, said, unit := self._units_of(said))
         after = posterior[:, 1].clip(_TINY, 1 - _TINY)
-        factor = after[-1] / max(before[-1], _TINY)
-        unseen = conclusions.unseen[task] * factor if said else -np.log1p(-after[-1])
+        factor = min(np.exp(logit(after[-1]) - logit(before[-1])), 1.0)
+        is_answered = conclusions.answers[task] > 0
+        unseen = conclusions.unseen[task] * factor if is_answered else -np.log1p(-after[-1])
         # What people's other regions at a site can have is what its predicted ones leave over.
-        room: dict[int, float] = defaultdict(lambda: factor)
+        room: dict[int, float] = defaultdict(lambda: 1.0)
         for at in np.flatnonzero(unit != NONE):
-            left = (1 - after[unit[at]]) / max(1 - before[unit[at]], _TINY)
+            left = (1 - after[unit[at]]) / (1 - before[unit[at]])
             room[site[at]] = min(room[site[at]], left)
 
         found, origins, sites = [], [], []
         for one, own, where in zip(said, unit.tolist(), site.tolist(), strict=True):
-            chance = min(one.chance * room[where], 1 - _TINY) if own == NONE else after[own]
+            unpredicted = factor * one.chance / (1 - (1 - factor) * one.chance)
+            chance = min(unpredicted, one.chance * room[where]) if own == NONE else after[own]
             found.append(one._replace(chance=float(chance)))
             origins.append({NONE} | (set() if own == NONE else self._sources[own]))
             sites.append(where)
@@ -202,12 +209,6 @@ def _decided(
     doubts = outlook.doubts(task, chance, np.ones(len(chance)), np.array([unseen]))[0]
     decided = [one._replace(is_kept=at in kept) for at, one in enumerate(found)]
     return decided, float(confidence), doubts
-
-
-def _any_other(site: Ints, chance: Floats, unseen: float) -> float:
-    """Return the probability that at least one of these regions, or one unseen, is true."""
-    none = (1 - np.bincount(site, chance)).clip(0).prod()
-    return float(1 - none * np.exp(-unseen))
 
 
 def _yes_or_no(chances: Sequence[float] | Floats) -> Floats:

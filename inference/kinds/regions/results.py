@@ -12,7 +12,7 @@ from . import outlook
 from .contests import best
 from .geometry import Geometry
 from .layout import Place, pairs_within, total
-from .model import USUAL_F1, Inference, Sites
+from .model import TEMPERING, USUAL_F1, Inference, Sites
 from .tallies import CHANCES, CHECKED, Habits
 
 # Some errors are shared by everyone, so no number of answers shows them. Of the regions that a
@@ -52,7 +52,7 @@ class Conclusions:
         self.first_site, self.answers = batch.task_sites, batch.task_answers
         self.form_site, self.option_site = batch.form_site, inference.labels.site
         self.option_label, self._marks = inference.option_label, batch.site_marks
-        self.silence, unseen = inference.presence.silence, inference.presence.unseen
+        self.silence, unseen = inference.presence.silence**TEMPERING, inference.presence.unseen
         seen = total(batch.site_task, sites.true, batch.tasks)
         regions = (seen + unseen + counts[CHANCES] / counts[CHECKED]) / 2
         self.unseen = unseen + _BLIND_SPOTS * (1 - usual.finding) ** 2 * regions
