@@ -110,3 +110,19 @@ def test_another_kinds_option_is_refused(multi, capfd, option):
     with pytest.raises(SystemExit):
         multi(write(["a"]), *option)
     assert f"{option[0]} needs --kind" in capfd.readouterr().err
+
+
+def test_boxes_are_merged_replayed_and_joined_by_a_models(crowdqa):
+    cat, dog = ({"x": x, "y": 0, "width": 50, "height": 50, "label": "pet"} for x in (0, 200))
+    both, moved = json.dumps([cat, dog]), json.dumps([cat | {"x": 3}])
+    labels = write(*[[both, both, moved]] * 12)
+    (merged, *_) = table(crowdqa("aggregate", labels, "--kind", "boxes"))
+    assert [round(box["x"], -1) for box in json.loads(merged["label"])] == [0, 200]
+    assert [box["labels"] for box in json.loads(merged["regions"])] == [3, 2]
+
+    with Path("said.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([("task", "label"), *((f"t{n}", both) for n in range(13))])
+    rows = table(crowdqa("aggregate", labels, "--kind", "boxes", "--predictions", "said.csv"))
+    assert (json.loads(rows[-1]["label"]), rows[-1]["rests_on"]) == ([cat, dog], "models")
+    options = "--kind", "boxes", "--truth", "said.csv", "--policy", "project", "--json"
+    assert json.loads(crowdqa("replay", labels, *options))["f1"] > 0.9

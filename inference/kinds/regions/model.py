@@ -27,9 +27,13 @@ _MOST_SWEEPS, _ABSORB_SWEEPS, _TOLERANCE = 100, 3, 2e-3
 # ignores the task the second share as often.
 _BARELY_USEFUL, _BY_LUCK = 0.6, 0.08
 _RULED_OUT = 30.0
-# Real workers are less independent than the model has them. So the log odds that are concluded of
-# a site's being true are multiplied by this. `contests.py` does the like for its edges and label.
-TEMPERING = 0.6
+# Real workers' mistakes at one site have about this correlation. A crowd's `herding` is its own as a
+# multiple of this. It starts at 1, as if this many pairs of answers had shown it.
+_USUAL_CORRELATION, _USUAL_PAIRS, _MOST_HERDING = 0.1, 200, 2.5
+# With fewer answers than this, a mistake that two of them share passes for the truth.
+_ENOUGH_SEATS = 4
+# At a herding of 1 or more, the log odds of a site's being true lose this share of their size.
+_TEMPERING = 0.4
 
 
 class Sites(NamedTuple):
@@ -55,6 +59,7 @@ def unknown_crowd(geometry: Geometry) -> Records:
         true_share=0.5,
         repeating=REPEATED,
         f1=USUAL_F1,
+        herding=1.0,
         site_weights=np.zeros(geometry.keys + 1),
         form_weights=np.zeros(geometry.keys + 1),
         option_weights=np.zeros(geometry.keys),
@@ -108,6 +113,8 @@ class Inference:
                 on_sweep(change)
             if learn and change < _TOLERANCE and sweep >= _ABSORB_SWEEPS:
                 break
+        if learn:
+            self.crowd["herding"] = self._herding(habits)
         return change < _TOLERANCE
 
     def messages(self) -> tuple[Ints, Ints, Floats]:
@@ -157,7 +164,7 @@ class Inference:
         """Join what the marks say with what the lexicon says. Gold is not considered."""
         batch, crowd, labels = self.batch, self.crowd, self.labels
         odds = self.presence.odds + traits.sites @ crowd["site_weights"]
-        true = expit(TEMPERING * odds)
+        true = expit(self.tempering * odds)
         logs = self.placing.evidence + traits.forms @ crowd["form_weights"]
         forms = shares(batch.form_site, logs, batch.sites) * self.placing.said()[batch.form_site]
         logs = labels.evidence + labels.prior + traits.options @ crowd["option_weights"]
@@ -169,6 +176,29 @@ class Inference:
         taken = total(weaker, (true[batch.form_site] * forms)[stronger], len(forms)).clip(max=0.999)
         free = 1 - total(batch.form_site, forms * taken, batch.sites)
         return Sites(true * free, forms * (1 - taken) / free[batch.form_site], options)
+
+    @property
+    def tempering(self) -> float:
+        """The weight of the evidence that a region is there, or that none is."""
+        return 1 - _TEMPERING * min(float(self.crowd["herding"]), 1)
+
+    def _herding(self, habits: t.Habits) -> float:
+        """Return how far workers miss or misplace the same regions, beside a usual crowd."""
+        batch, site = self.batch, self.batch.seat_site
+        usual = (habits.finding * habits.care)[batch.seat_answer]
+        right = np.zeros(len(site))
+        right[batch.seat_is_marked] = self.placing.of_marks() * self.labels.of_marks()
+        seats = np.bincount(site, minlength=batch.sites)
+        weight = self.presence.true * self.teaches * (seats >= _ENOUGH_SEATS)
+
+        def over_pairs(amounts: Floats) -> float:
+            sums, squares = (total(site, one, batch.sites) for one in (amounts, amounts**2))
+            return float(weight @ (sums**2 - squares)) / 2
+
+        prior = _USUAL_PAIRS * USUAL_F1 * (1 - USUAL_F1)
+        together = over_pairs(right - usual) / _USUAL_CORRELATION + prior
+        most = over_pairs(np.sqrt(usual * (1 - usual))) + prior
+        return float(np.clip(together / most, 0, _MOST_HERDING))
 
     @property
     def _label_prior(self) -> Floats:

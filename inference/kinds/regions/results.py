@@ -12,13 +12,13 @@ from . import outlook
 from .contests import best
 from .geometry import Geometry
 from .layout import Place, pairs_within, total
-from .model import TEMPERING, USUAL_F1, Inference, Sites
+from .model import USUAL_F1, Inference, Sites
 from .tallies import CHANCES, CHECKED, Habits
 
 # Some errors are shared by everyone, so no number of answers shows them. Of the regions that a
 # crowd agrees on, the share that are wrong is taken to be the first figure times a worker's rate of
 # wrong edges or labels. The share that all overlook is the second times the square of a worker's
-# rate of misses.
+# rate of misses. Both are multiplied by the crowd's herding.
 _SHARED_ERRORS, _BLIND_SPOTS = 0.25, 0.6
 # The expected F1 rests on the usual one as on this many regions.
 _USUAL_REGIONS = 10
@@ -47,15 +47,19 @@ class Conclusions:
         """Decide which regions to keep. With `learn`, also set the F1 that the crowd can reach."""
         batch, crowd = inference.batch, inference.crowd
         usual, counts = Habits.of_crowd(crowd["counts"]), crowd["counts"]
-        self._trust = 1 - _SHARED_ERRORS * (1 - usual.care)
+        herding = float(crowd["herding"])
+        self._trust = 1 - herding * _SHARED_ERRORS * (1 - usual.care)
         self.sites, self.places = sites, inference.placing.places
         self.first_site, self.answers = batch.task_sites, batch.task_answers
         self.form_site, self.option_site = batch.form_site, inference.labels.site
         self.option_label, self._marks = inference.option_label, batch.site_marks
-        self.silence, unseen = inference.presence.silence**TEMPERING, inference.presence.unseen
+        self.silence, unseen = (
+            inference.presence.silence**inference.tempering,
+            inference.presence.unseen,
+        )
         seen = total(batch.site_task, sites.true, batch.tasks)
         regions = (seen + unseen + counts[CHANCES] / counts[CHECKED]) / 2
-        self.unseen = unseen + _BLIND_SPOTS * (1 - usual.finding) ** 2 * regions
+        self.unseen = unseen + herding * _BLIND_SPOTS * (1 - usual.finding) ** 2 * regions
         self._form = best(self.form_site, sites.form_chance)
         self._option = best(self.option_site, sites.option_chance)
         right = sites.form_chance[self._form] * sites.option_chance[self._option]
