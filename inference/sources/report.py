@@ -150,7 +150,9 @@ def _confusions(
     # The counts are indexed by group, answer and truth.
     counts = np.zeros((scale.units, table.width, table.width))
     np.add.at(counts, (table.group[units[shared]], answers[shared]), truth[units[shared]])
-    counts *= (1 - scale.agreement(np.eye(table.width))) * table.unit_counts.mean() / len(units)
+    # A mistake is counted for each task, unless it can be made any number of times in one.
+    per_task = table.unit_counts.mean() if scale.proposed is None else 1.0
+    counts *= (1 - scale.agreement(np.eye(table.width))) * per_task / len(units)
     worst = np.argsort(-counts, axis=None, kind="stable")[:_MOST_CONFUSIONS]
     return [
         (scale.name(group, true), scale.name(group, given), round(share, 4))

@@ -27,8 +27,8 @@ _MOST_SWEEPS, _ABSORB_SWEEPS, _TOLERANCE = 100, 3, 2e-3
 # ignores the task the second share as often.
 _BARELY_USEFUL, _BY_LUCK = 0.6, 0.08
 _RULED_OUT = 30.0
-# Real workers' mistakes at one site have about this correlation. A crowd's `herding` is its own as a
-# multiple of this. It starts at 1, as if this many pairs of answers had shown it.
+# Real workers' mistakes at one site have about this correlation. A crowd's `herding` is its own as
+# a multiple of this. It starts at 1, as if this many pairs of answers had shown it.
 _USUAL_CORRELATION, _USUAL_PAIRS, _MOST_HERDING = 0.1, 200, 2.5
 # With fewer answers than this, a mistake that two of them share passes for the truth.
 _ENOUGH_SEATS = 4

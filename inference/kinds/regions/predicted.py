@@ -5,8 +5,8 @@ whether it has any other region. So the units depend on the predictions alone, a
 a level on each of them. A model earns trust region by region, and closes a task only if all of the
 task's units are sure.
 
-People's likeliest region that no source predicts stands for the last unit. The blend lowers its odds
-by how seldom the sources miss a region, and the odds of every other such region fall as far.
+People's likeliest region that no source predicts stands for the last unit. The blend lowers its
+odds by how seldom the sources miss a region, and the odds of every other such region fall as far.
 """
 
 from collections import defaultdict
