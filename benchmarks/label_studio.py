@@ -28,7 +28,7 @@ from .report import table
 from .stack import running_site
 
 PACKAGE = "label-studio~=1.23.0"
-TASKS, LABELS, ROUNDS = 10_000, 200, 3
+TASKS, LABELS, ROUNDS = 10_000, 60, 3
 CHOICES = ("Good", "Bad")
 _FORM = (
     '<View><Text name="text" value="$text"/><Choices name="label" toName="text">'

@@ -20,11 +20,11 @@ def test_an_upgrade_brings_the_choice_back_retired(tmp_path):
     }
     with closing(sqlite3.connect(tmp_path / "crowdqa.sqlite3")) as database:
         database.executescript(dump + "UPDATE crowdqa_label SET choice = 'gone' WHERE id = 1;")
-        subprocess.run([program("crowdqa"), "migrate"], env=environment, check=True)
-        [(answers, questions)] = database.execute(
-            "SELECT answers, questions FROM crowdqa_label label "
+        # The later migrations are slow, and test_released_database.py covers them.
+        migrate = [program("crowdqa"), "migrate", "crowdqa", "0005_refit_and_stray_labels"]
+        subprocess.run(migrate, env=environment, check=True)
+        [(choice, choices, retired)] = database.execute(
+            "SELECT choice, project.choices, retired_choices FROM crowdqa_label label "
             "JOIN crowdqa_project project ON project.id = project_id WHERE label.id = 1"
         )
-    [question] = json.loads(questions)
-    assert (question["choices"][-1], question["retired_choices"]) == ("gone", ["gone"])
-    assert json.loads(answers) == {"0": "gone"}
+    assert (choice, json.loads(choices)[-1], json.loads(retired)) == ("gone", "gone", ["gone"])
