@@ -34,6 +34,7 @@ NAMES = (
     "learner_live",
     "kinds",
     "regions",
+    "trees",
     "sources",
     "sources_simulated",
     "sources_live",

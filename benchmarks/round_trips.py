@@ -98,4 +98,7 @@ def run(_: Path) -> None:
                 "one at a time, on a quiet site": _per_label(relay, client, 2, pause=0.15),
                 f"in batches of {BATCH}": _per_label_in_batches(relay, client, 3),
             }
+            assigned = {"workers": ["4"], "filter": "search=Task 2"}
+            site.post("/projects/p/allocations", assigned)
+            rows["of assigned tasks, without a pause"] = _per_label(relay, client, 4, pause=0.0)
     table(["a label", "round trips"], ([name, f"{trips:.1f}"] for name, trips in rows.items()))

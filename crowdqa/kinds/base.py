@@ -223,12 +223,6 @@ class Question(BaseModel, ABC):
         """Return the question as it would be if each choice were its ancestor at this depth."""
         return self
 
-    def roll_up(
-        self, cell: str, posterior: Mapping[str, float], depth: int
-    ) -> tuple[str, float | None, dict[str, float]]:
-        """Return a result's cell, confidence and posterior as answers to `rolled_up`."""
-        raise TypeError(f"The choices of a {self.kind} question form no tree.")
-
     def names(self, cell: str) -> list[str]:
         """Return the choices that an answer names."""
         return []

@@ -183,6 +183,8 @@ class QuestionSummary(models.Model):
     # These two count the tasks in each bin. They are empty where the kind has no such figure.
     confidence = models.JSONField(default=list)
     difficulty = models.JSONField(default=list)
+    # For a tree of choices, this has an inference.analysis.branches.Habits by each depth.
+    branches = models.JSONField(default=dict)
     standings = models.JSONField(default=list)  # Each is an inference.kinds.ranking.Standing.
 
     class Meta:

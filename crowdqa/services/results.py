@@ -1,20 +1,18 @@
 """Reading what the model has made of each question of some tasks."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from django.db.models import F
 
-from inference.kinds.names import LEAST_LISTED_SHARE, MOST_LISTED
+from inference.kinds.names import MOST_LISTED
 from inference.kinds.ranking import Standing
 
 from ..db.lookups import OneOf
-from ..db.paging import paged
 from ..formats.write.tables import rounded
 from ..kinds import Form, Question, TaskContent
 from ..models import Consensus, Estimate, Label, Prediction, Project, QuestionSkill, Task, Worker
-from .errors import InvalidError
 
 _ESTIMATE_FIELDS = (
     *("label", "confidence", "labels", "closed", "review_reason", "suggested"),
@@ -52,30 +50,6 @@ class QuestionResult(NamedTuple):
     def value(self) -> Any:
         return self.question.value(self.label) if self.label else None
 
-    def rolled_up(self, depth: int) -> "QuestionResult":
-        """Return the result at one depth of its question's tree, with probabilities added up.
-
-        The likeliest branch need not be the one that holds the likeliest choice.
-        """
-        if not self.label or self.question.levels <= depth:
-            return self
-        is_gold = self.rests_on == Consensus.Basis.GOLD
-        posterior = self.details.get("posterior") or {}
-        label, confidence, shares = self.question.roll_up(self.label, posterior, depth)
-        question = self.question.rolled_up(depth)
-        if len(shares) > MOST_LISTED:
-            least = min(LEAST_LISTED_SHARE, max(shares.values()))
-            shares = {name: share for name, share in shares.items() if share >= least}
-        shares = {name: rounded(share) or 0.0 for name, share in shares.items()}
-        return self._replace(
-            question=question,
-            label=label,
-            confidence=self.confidence if confidence is None else confidence,
-            details={**self.details, "posterior": _in_order(shares, question.allowed)},
-            # Random checks have tested the confidence in single choices, and not in their sums.
-            confidence_checked=self.confidence_checked and is_gold,
-        )
-
     def record(self) -> dict[str, Any]:
         """Return the result as programs get it."""
         details = {name: self.details.get(name) for name in self.question.columns}
@@ -88,25 +62,6 @@ class QuestionResult(NamedTuple):
             "confidence_checked": self.confidence_checked,
             **details,
         }
-
-
-def check_depth(questions: Iterable[Question], depth: int | None) -> None:
-    """Refuse to roll results up unless one of these questions has a tree."""
-    if depth is not None and depth < 1:
-        raise InvalidError("depth", "Give 1 for the top of the tree, or more.")
-    if depth and all(question.levels == 1 for question in questions):
-        raise InvalidError("depth", "The choices form no tree, as “Billing / Refund” would.")
-
-
-def labels_at(project: Project, question: Question, depth: int) -> dict[int, str]:
-    """Return every task's result at one depth of a question's tree, by the task's id."""
-    rows = project.estimates.filter(Task.shares_choices(question, "task__"), question=question.id)
-    choices = set(question.allowed)
-    return {
-        task: question.roll_up(label, shares if shares.keys() <= choices else {}, depth)[0]
-        for task, label, details in paged(rows.exclude(label=""), ("task", "label", "details"))
-        for shares in [details.get("posterior") or {}]
-    }
 
 
 def fields(form: Form) -> tuple[str, ...]:
@@ -131,7 +86,7 @@ def of_rows(project: Project, rows: Sequence[Mapping[str, Any]]) -> list[list[Qu
         if not found.get("applies", True):
             found = {"labels": found["labels"], "applies": False}
         details = {**found.pop("details", {}), "texts": texts.get(key, [])}
-        details["posterior"] = _in_order(details.get("posterior"), question.allowed)
+        details["posterior"] = in_order(details.get("posterior"), question.allowed)
         # A question that was still open ends with its task.
         by_crowd = "" if row["closed"] == Consensus.Closed.GOLD else row["closed"]
         closed, rests_on = found.pop("closed", "") or by_crowd, found.pop("basis", "")
@@ -153,7 +108,7 @@ def text_notes(task_ids: Sequence[int]) -> dict[tuple[int, int], TextNotes]:
     }
 
 
-def _in_order(posterior: dict[str, float] | None, choices: list[str]) -> dict[str, float] | None:
+def in_order(posterior: dict[str, float] | None, choices: list[str]) -> dict[str, float] | None:
     """Order a stored posterior, which a database may have sorted by name.
 
     A short one is in the order of the choices, and a long one has the likeliest first. It is None

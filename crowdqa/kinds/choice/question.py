@@ -1,16 +1,17 @@
 """One of several choices, in no order."""
 
-from collections.abc import Mapping, Sequence
-from typing import Self
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Self
 
 import numpy as np
 
+from inference.analysis import branches
 from inference.analysis.agreement import krippendorff_alpha
 from inference.arrays import Ints
 from inference.kinds.choice import Choice as Estimator
 
 from ..base import TaskContent
-from ..classes import Classes
+from ..classes import Classes, Grounds
 from ..learning import LearningOrMarking
 from .cells import ChoiceCells
 
@@ -29,17 +30,16 @@ class Choice(Classes):
             update={"choices": list(own), "retired_choices": [], "descriptions": {}, "examples": {}}
         )
 
-    def _from_parts(
-        self, renamed: str, listed: Mapping[str, list[float]], members: Mapping[str, int]
-    ) -> tuple[str, float | None, dict[str, float]]:
-        # A long posterior lists only its likelier choices. The others share what is left equally.
-        left = max(1 - sum(map(sum, listed.values())), 0.0)
-        each = left / max(len(self.choices) - sum(map(len, listed.values())), 1)
-        shares = {name: each * count for name, count in members.items()}
-        for name, own in listed.items():
-            shares[name] = min(shares[name] + sum(own) - each * len(own), 1.0)
-        best = max(renamed, *shares, key=lambda name: round(shares[name], 9))
-        return best, shares[best], shares
+    def learn_habits(
+        self, depth: int, tasks: Iterable[tuple[Mapping[int, Any], str]]
+    ) -> branches.Habits | None:
+        return branches.learn_near_misses(self.level(depth), tasks)
+
+    def _branch_shares(self, level: branches.Level, grounds: Grounds) -> dict[str, float]:
+        return branches.of_one_choice(level, grounds.posterior, grounds.answers, grounds.habits)
+
+    def _likeliest_branches(self, shares: Mapping[str, float], renamed: str) -> str:
+        return max(renamed, *shares, key=lambda name: round(shares[name], 9))
 
     def estimator(self) -> Estimator:
         return Estimator(self.choices)

@@ -1,18 +1,19 @@
 """A question that takes any number of picks. A value is a list, and a cell joins them by |."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from math import prod
 from typing import Any, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
+from inference.analysis import branches
 from inference.analysis.agreement import krippendorff_alpha
 from inference.arrays import Ints
 from inference.kinds.protocol import Estimator
 
 from ..base import not_a_choice
-from ..classes import Classes
+from ..classes import Classes, Grounds
 from ..learning import Learning
 from ..listed import Listed
 from ..spelling import match_choice
@@ -113,14 +114,24 @@ class Multi(Classes):
     def pooled(self, probabilities: Sequence[float]) -> float:
         return max(probabilities)
 
-    def _from_parts(
-        self, renamed: str, listed: Mapping[str, list[float]], members: Mapping[str, int]
-    ) -> tuple[str, float | None, dict[str, float]]:
-        # A branch applies if any option in it does. The model takes the options as independent.
-        shares = {name: 1 - prod(1 - p for p in listed.get(name, ())) for name in members}
+    def learn_habits(
+        self, depth: int, tasks: Iterable[tuple[Mapping[int, Any], str]]
+    ) -> branches.Habits | None:
+        return branches.learn_ticking(self.level(depth), (answers for answers, _ in tasks))
+
+    def _branch_shares(self, level: branches.Level, grounds: Grounds) -> dict[str, float]:
+        by_options = branches.of_any_option(level, grounds.posterior)
+        if not (grounds.answers and grounds.habits):
+            return by_options
+        by_ticks = branches.of_ticks(level, grounds.answers, grounds.habits)
+        if not grounds.has_models:
+            return by_ticks
+        # Only the options' probabilities know of the predictions.
+        return {name: (share + by_options[name]) / 2 for name, share in by_ticks.items()}
+
+    def _likeliest_branches(self, shares: Mapping[str, float], renamed: str) -> str:
         # Several picks may fall under one branch, so a minimum above one no longer holds.
-        best = self.model_copy(update={"least": min(self.least, 1)}).likeliest(shares)
-        return best, self.probability_of(best, shares), shares
+        return self.model_copy(update={"least": min(self.least, 1)}).likeliest(shares)
 
     def estimator(self) -> Estimator:
         from inference.kinds import multi  # It is slow to import, and most commands don't need it.

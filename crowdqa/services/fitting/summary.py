@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 
 from ...kinds import Question
+from ...kinds.classes import Classes
 from ...models import Consensus, QuestionSummary, Summary
 from . import recalibration
 from .consensus_rows import TaskRows
@@ -66,6 +67,22 @@ class Tally:
         row.confusion = (
             _confusion(question, self._labels[question.id], answers) if is_listed else {}
         )
+        row.branches = self._habits(question) if isinstance(question, Classes) else {}
+
+    def _habits(self, question: Classes) -> dict[str, object]:
+        """Learn what it takes to roll results up to each depth of a tree."""
+        results, tasks = self._labels[question.id], self._workspace.models[question.id].tasks
+        return {
+            str(depth): question.learn_habits(
+                depth,
+                (
+                    (task.answers, results[pk])
+                    for pk, task in tasks.items()
+                    if pk in results and not task.choices
+                ),
+            )
+            for depth in range(1, question.levels)
+        }
 
 
 def _confusion(

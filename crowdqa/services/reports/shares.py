@@ -9,7 +9,7 @@ from inference.analysis.shares import Observation, tabulate
 from ...formats.write.share_rows import ShareRow, compared
 from ...kinds import Question, not_a_choice, tree
 from ...models import Project
-from .. import results
+from .. import branch_results
 from ..errors import InvalidError
 from ..samples import observations
 
@@ -44,11 +44,11 @@ def of(
         raise InvalidError("by", cause)
     if against and not by:
         raise InvalidError("against", "It names a value of the column `by`, so give that too.")
-    results.check_depth([question], depth)
+    branch_results.check_depth([question], depth)
     observed = observations.of(project, question, by)
     tasks = list(observed.values())
     if depth and depth < question.levels:
-        labels = results.labels_at(project, question, depth)
+        labels = branch_results.labels(project, question, depth)
         tasks = [_rolled_up(question, depth, task, labels.get(pk)) for pk, task in observed.items()]
         question = question.rolled_up(depth)
     sizes = Counter(str(task.group) for task in tasks if task.group is not None)

@@ -21,7 +21,7 @@ from ...formats.write.aptitude_tables import DISTRACTOR_COLUMNS, QUESTION_COLUMN
 from ...formats.write.tables import CONSENSUS_COLUMNS, WORKER_COLUMNS, rounded, worker_estimate
 from ...kinds import cells_from_json
 from ...models import Consensus, Label, Project, QuestionSkill, Task, Visit, Worker
-from .. import results
+from .. import branch_results, results
 from ..aptitude import scores
 from ..errors import InvalidError
 from ..ledger import money
@@ -73,7 +73,7 @@ def consensus_records(
     project: Project, filters: Filters, *, after: int = 0, limit: int = PAGE, answers: bool = True
 ) -> list[tuple[int, dict[str, Any]]]:
     """Return one page of results, each with the position that the next page starts after."""
-    results.check_depth(project.form, filters.depth)
+    branch_results.check_depth(project.form, filters.depth)
     if not filters.depth:
         return _records(project, filters, after, limit, answers=answers)
     # Only the choices' own confidence is stored, so the database can't test the rolled-up one.
@@ -110,8 +110,10 @@ def _records(
     has_text_model = any(question.has_text_model for question in form)
     notes = results.text_notes([row["pk"] for row in page]) if has_text_model else {}
     records = []
-    for row, stored in zip(page, results.of_rows(project, page), strict=True):
-        found = [result.rolled_up(filters.depth) for result in stored] if filters.depth else stored
+    stored = dict(zip((row["pk"] for row in page), results.of_rows(project, page), strict=True))
+    if filters.depth:
+        stored = branch_results.of_tasks(project, filters.depth, stored)
+    for row, found in zip(page, stored.values(), strict=True):
         record = _shorthand(row, found, notes) | _content(row, filters.files_at)
         if answers:
             record["answers"] = {
@@ -427,7 +429,7 @@ def check(project: Project, name: str, filters: Filters) -> None:
                 f"{what} can't be applied to the table {name!r}. "
                 f"Leave it out, or export one of these: {', '.join(takers)}.",
             )
-    results.check_depth(project.form, filters.depth)
+    branch_results.check_depth(project.form, filters.depth)
 
 
 def table(project: Project, name: str, extension: str, filters: Filters) -> Table:

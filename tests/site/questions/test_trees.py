@@ -1,10 +1,13 @@
 """Choices that form a tree: describing them, renaming them, and rolling results up."""
 
+import random
+
 import pytest
 
 from crowdqa.kinds import KINDS
+from crowdqa.kinds.classes import Grounds
+from crowdqa.models import Project, QuestionSummary
 from crowdqa.services.language_models import prompts
-from crowdqa.services.results import of_task
 from crowdqa.services.review import checking
 from crowdqa.services.samples import drawing
 from crowdqa.services.tasks.task_filter import EVERY_TASK
@@ -21,25 +24,55 @@ def question(kind, choices=TREE, **settings):
 
 def test_a_branch_wins_on_the_sum_of_its_choices():
     posterior = dict(zip(TREE, (0.3, 0.2, 0.1, 0.4, 0.0), strict=True))
-    label, confidence, shares = question("choice").roll_up("Delivery", posterior, 1)
+    label, confidence, shares = question("choice").roll_up(1, Grounds("Delivery", posterior))
     assert (label, confidence) == ("Billing", pytest.approx(0.6))
     assert shares == pytest.approx({"Billing": 0.6, "Delivery": 0.4, "Other": 0})
-    assert list(question("choice").roll_up("Delivery", posterior, 2)[2])[2] == "Billing / Card"
+    assert "Billing / Card" in question("choice").roll_up(2, Grounds("Delivery", posterior))[2]
 
 
 def test_choices_too_unlikely_to_be_listed_still_count_for_their_branch():
     choices = ["Rare / a", "Rare / b", *(f"Many / {number}" for number in range(200))]
     label, confidence, shares = question("choice", choices).roll_up(
-        "Rare / a", {"Rare / a": 0.3, "Rare / b": 0.1}, 1
+        1, Grounds("Rare / a", {"Rare / a": 0.3, "Rare / b": 0.1})
     )
     assert (label, confidence, sum(shares.values())) == ("Many", *map(pytest.approx, (0.6, 1)))
 
 
 def test_a_branch_applies_if_any_of_its_options_does():
     posterior = dict(zip(TREE, (0.4, 0.4, 0.0, 0.9, 0.2), strict=True))
-    label, confidence, shares = question("multi").roll_up("Delivery", posterior, 1)
+    label, confidence, shares = question("multi").roll_up(1, Grounds("Delivery", posterior))
     assert (label, shares["Billing"]) == ("Billing|Delivery", pytest.approx(0.64))
     assert confidence == pytest.approx(0.64 * 0.9 * 0.8)
+
+
+def test_a_single_answer_is_kept_however_unsure_its_options_are():
+    grounds = Grounds(TREE[0], {TREE[0]: 0.3}, {7: [TREE[0]]})
+    assert question("multi").roll_up(1, grounds)[0] == "Billing"
+    assert question("multi").roll_up(1, grounds._replace(has_models=True))[0] == "[]"
+
+
+@pytest.mark.parametrize("kind", ["choice", "multi"])
+def test_workers_who_differ_only_within_a_branch_settle_it(api, kind):
+    choices = [f"{branch} / {leaf}" for branch in range(4) for leaf in range(6)]
+    asked = {"name": "topic", "kind": kind, "choices": choices}
+    api.post("/projects", {"slug": "p", "questions": [asked]})
+    api.post("/projects/p/tasks", [{"id": str(n), "text": "Hi"} for n in range(40)])
+    rng = random.Random(0)
+    labels = [
+        {"task": str(n), "worker": f"w{w}", "label": [said] if kind == "multi" else said}
+        for n in range(40)
+        for w in range(3)
+        # Workers often miss by a little, and on task 1 all three differ.
+        for leaf in [w if n == 1 else rng.randrange(6) if rng.random() < 0.3 else n // 4 % 6]
+        for said in [f"{n % 4} / {leaf}"]
+    ]
+    api.post("/projects/p/labels", labels)
+    run_jobs(Project.objects.get())
+    [top] = api.get("/projects/p/consensus?id=1&depth=1").json()["results"]
+    assert top["label"] == (["1"] if kind == "multi" else "1")
+    QuestionSummary.objects.update(branches={})
+    [added_up] = api.get("/projects/p/consensus?id=1&depth=1").json()["results"]
+    assert 1 - top["confidence"] < (1 - added_up["confidence"]) / 3
 
 
 def test_a_lone_slash_makes_no_tree():
@@ -85,6 +118,7 @@ def test_results_are_rolled_up_wherever_they_leave(api, staff, split):
 
     own, top = results("")["0"], results("depth=1")["0"]
     billing = sum(share for name, share in own["posterior"].items() if name.startswith("Billing"))
+    # No mistake here says whether workers stay near the right choice.
     assert top["posterior"]["Billing"] == pytest.approx(billing, abs=1e-5)
     assert (
         top["answers"]["label"]["label"]
@@ -121,8 +155,8 @@ def test_shares_of_a_branch_rest_on_checks(api, owner, split):
         checking.answer(item=item, choice=TREE[int(item.task.key) % 4], user=owner)
     assert [billing()[name] for name in ("share", "low", "high")] == [0.75] * 3
     run_jobs(split)
-    rolled = of_task(split.tasks.get(key="2"))[0].rolled_up(1)
-    assert (rolled.label, rolled.confidence) == ("Billing", 1)
+    [rolled] = api.get("/projects/p/consensus?depth=1&id=2").json()["results"]
+    assert (rolled["label"], rolled["confidence"]) == ("Billing", 1)
 
 
 def test_a_taxonomy_from_label_studio_arrives_as_a_tree(staff, owner, shared_data):
