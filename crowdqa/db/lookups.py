@@ -187,7 +187,7 @@ def is_storable(text: str) -> bool:
 
     PostgreSQL refuses a NUL even in a query, and no database takes an unpaired surrogate.
     """
-    return not re.search("[\0\ud800-\udfff]", text)
+    return "\0" not in text and (text.isascii() or not re.search("[\ud800-\udfff]", text))
 
 
 def matching(rows: QuerySet[_Row], **texts: str) -> QuerySet[_Row]:

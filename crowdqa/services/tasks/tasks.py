@@ -169,8 +169,8 @@ def _create(project: Project, new: list[Task], origin: str) -> None:
         (
             *values(task),
             task.file.name or "",
-            json.dumps(task.choices),
-            json.dumps(task.extra),
+            json.dumps(task.choices) if task.choices else "{}",
+            json.dumps(task.extra) if task.extra else "{}",
             task.extra_types and json.dumps(task.extra_types),
             origin,
             now,
