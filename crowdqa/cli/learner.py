@@ -136,8 +136,6 @@ class Material:
 
         A task's id is its place in `keys`. Gold judges the results, so it is not learned from.
         """
-        if model.estimator.scale is None:
-            raise ValueError(f"--kind {self.given.kind} makes no use of --texts or --vectors.")
         gold = [key for key, task in model.tasks.items() if task.gold is not None]
         learned = learn(model, range(len(keys)), self.inputs(keys), checks=gold, is_last=True)
         held.replace(TEXT_MODEL, learned.predictions)

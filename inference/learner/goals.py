@@ -1,4 +1,4 @@
-"""The objectives that a perceptron can learn: to separate two classes, or to order texts."""
+"""The objectives that a perceptron can learn: to separate two classes, pick one of many, or rank."""
 
 import numpy as np
 
@@ -16,6 +16,7 @@ class Separation:
     """
 
     def __init__(self, positive: Bools, trust: Floats) -> None:
+        self.scores = positive.shape[1]
         self._sign = np.where(positive, np.float32(1), np.float32(-1))
         self._pull = self._sign * trust[:, None].astype(np.float32)
         ayes, noes = trust @ positive, trust @ ~positive
@@ -29,6 +30,30 @@ class Separation:
         return loss, violates
 
 
+class Rivalry:
+    """The goal that each example's own class scores at least 1 above every other class.
+
+    An example that falls short pulls its class up, and pushes down by as much in all the rivals
+    that come too close (Crammer and Singer, "Ultraconservative Online Algorithms for Multiclass
+    Problems", JMLR 2003). A perceptron for each class against the rest would see so few positive
+    examples that it learned little more than their mean.
+    """
+
+    balance: Floats = np.ones(1)
+
+    def __init__(self, answers: Ints, classes: int, trust: Floats) -> None:
+        self.scores, self._own = classes, (np.arange(len(answers)), answers)
+        self._share = (trust / trust.sum()).astype(np.float32)
+
+    def violations(self, scores: Singles) -> tuple[Floats, Singles]:
+        is_close = scores > scores[self._own][:, None] - 1
+        rivals = np.count_nonzero(is_close, axis=1) - 1
+        pull = self._share * (rivals > 0)
+        pulls = is_close * (-pull / rivals.clip(1)).astype(np.float32)[:, None]
+        pulls[self._own] = pull
+        return np.array([pull.sum(dtype=np.float64)]), pulls
+
+
 class Preference:
     """The goal that, of two texts, the one with the higher grade scores higher by a margin.
 
@@ -36,6 +61,7 @@ class Preference:
     sides. So every pair is equally likely to be sampled, and no list of pairs is needed.
     """
 
+    scores = 1
     balance: Floats = np.ones(1)
 
     def __init__(self, grades: Floats, rng: np.random.Generator) -> None:

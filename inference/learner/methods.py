@@ -6,7 +6,7 @@ from ..arrays import Floats, Ints
 from ..text.heartbeat import Heartbeat
 from . import logistic, tap
 from .examples import Examples
-from .goals import Preference, Separation
+from .goals import Preference, Rivalry, Separation
 from .linear import LOGISTIC, TAP, Linear, Matrix, Method
 
 
@@ -29,6 +29,9 @@ def methods(
     def by_tap(matrix: Matrix, rows: Ints) -> Linear:
         if pairwise:
             return tap.train(matrix, Preference(targets[rows, 0], rng), heartbeat)
+        if exclusive:
+            goal = Rivalry(examples.answers[rows], targets.shape[1], trust[rows])
+            return tap.train(matrix, goal, heartbeat)
         return tap.train(matrix, Separation(positive[rows], trust[rows]), heartbeat)
 
     def by_regression(matrix: Matrix, rows: Ints) -> Linear:

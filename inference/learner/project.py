@@ -3,11 +3,12 @@
 Replay and the live site both use this.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import bdtrc
 
 from ..arrays import NONE, Floats, Ints
 from ..fitting import QuestionModel
@@ -31,7 +32,10 @@ from .tagger import Tagger
 _LARGE, _LEAST_STEPS = 2.5, 2.0
 # The learner is trained again once the labels have grown by the first share, or the tasks by the
 # second.
-_GROWTH, _NEW_TASKS = 1 / 6, 1 / 3
+_GROWTH, _NEW_TASKS = 1 / 5, 1 / 3
+# The checks show that a model beats chance if luck would do as well less often than this. Luck is
+# measured by pairing its answers with those of other checks, in `_SHUFFLES` ways.
+_BY_LUCK, _SHUFFLES = 1e-4, 20
 _CHANCES_AT_ONCE = 500_000
 
 
@@ -65,6 +69,21 @@ class _Answers(NamedTuple):
     confidence: Floats
 
 
+class _Record(NamedTuple):
+    """How a model did on the checks that people have answered."""
+
+    agreed: int
+    checks: int
+    worth: float  # See `Quality.worth`.
+
+
+def learnable(scale: Scale | None) -> Scale:
+    """Return a question's scale, or raise ValueError if no learner can answer on it."""
+    if scale is None or scale.proposed is not None:
+        raise ValueError("The learner is for choices, multi-selects and ratings.")
+    return scale
+
+
 def checks_of(predictions: Predictions | None) -> set[int]:
     """Return the tasks that judge a question's sources, which the learner must not learn from."""
     if predictions is None:
@@ -93,8 +112,7 @@ def learn(
     It waits until there are as many answers as first tasks, unless this training `is_last`. Routing
     by a learner that has met few classes would keep people among those.
     """
-    if (scale := model.estimator.scale) is None:
-        raise TypeError("The learner needs a question with choices or a scale.")
+    scale = learnable(model.estimator.scale)
     if len(ids) != len(inputs):
         raise ValueError(f"There are {len(ids)} tasks but {len(inputs)} texts or vectors.")
     nothing = np.zeros(len(ids), np.int64)
@@ -122,22 +140,40 @@ def learn(
     singles = np.count_nonzero(np.bincount(levels[:, 0]) == 1)
     for some, (scores, flags) in _readings(trained, inputs, rows, held_out, heartbeat):
         oddities[some], marks[some] = flags, scores[:, 0]
-        if trained.quality.worth:
+        if trained.quality.worth or is_check.any():
             kept = (flags == 0) & ~inputs.is_blank[some]
             given = predictions_of(scale, chances(trained, scale, scores[kept], singles))
             found.update(zip((ids[row] for row in some[kept].tolist()), given, strict=True))
-    agreed = [
-        scale.agreement(np.eye(scale.size)[own])[range(scale.units), scale.levels(one.label)].all()
-        for row, own in zip(answers.rows[is_check].tolist(), answers.levels[is_check], strict=True)
-        if (one := found.get(ids[row]))
-    ]
-    on_checks = (int(sum(agreed)), len(agreed)) if agreed else None
+    checked = [ids[row] for row in answers.rows[is_check].tolist()]
+    record = _record(scale, found, dict(zip(checked, answers.levels[is_check], strict=True)))
+    # People are asked where the model is unsure, so even a good one may do little better than
+    # chance on its own examples. The checks are random, and have no such bias.
+    if record.worth > trained.quality.worth:
+        trained = replace(trained, quality=replace(trained.quality, worth=record.worth))
     learned = replace(
-        learned, oddities=oddities, predictions=found, saved=saved, on_checks=on_checks
+        learned,
+        oddities=oddities,
+        predictions=found if trained.quality.worth else {},
+        saved=saved._replace(model=trained),
+        on_checks=(record.agreed, record.checks) if record.checks else None,
     )
     if ranker and isinstance(trained, Ranker) and trained.quality.worth:
         return _with_marks(learned, trained, marks)
     return learned
+
+
+def _record(scale: Scale, found: Mapping[int, Prediction], answers: Mapping[int, Ints]) -> _Record:
+    """Compare the predictions with the levels that people gave to the checks."""
+    if not (keys := [key for key in answers if key in found]):
+        return _Record(0, 0, 0.0)
+    given = np.array([answers[key] for key in keys])
+    said = np.array([scale.levels(found[key].label) for key in keys])
+    is_right, rng = scale.agreement(np.eye(scale.size)) > 0, np.random.default_rng(0)
+    agreed = int(is_right[given, said].all(axis=1).sum())
+    shuffled = (is_right[given, rng.permutation(said)].all(axis=1) for _ in range(_SHUFFLES))
+    luck = (sum(map(np.count_nonzero, shuffled)) / _SHUFFLES + 1) / (len(keys) + 1)
+    chance = float(bdtrc(agreed - 1, len(keys), luck))
+    return _Record(agreed, len(keys), max(1 - chance / _BY_LUCK, 0.0))
 
 
 def _answers(model: QuestionModel, scale: Scale, ids: Sequence[int]) -> _Answers:

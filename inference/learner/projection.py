@@ -39,8 +39,10 @@ class Projection:
 
     @classmethod
     def learn(cls, vectors: Records) -> Self:
-        rows = np.random.default_rng(0).permutation(len(vectors))[:_MOST_ANCHORS]
-        sample = vectors[np.sort(rows)].astype(np.float32)
+        """Learn from a sample of the vectors. One of zeros stands for a task that has none."""
+        given = np.flatnonzero(vectors.any(axis=1))
+        rows = np.random.default_rng(0).permutation(given if len(given) else len(vectors))
+        sample = vectors[np.sort(rows[:_MOST_ANCHORS])].astype(np.float32)
         centre = sample.mean(axis=0, dtype=np.float64).astype(np.float32)
         sample -= centre
         sample = _unit(sample)

@@ -15,15 +15,17 @@ from .examples import LEAST_TEXTS
 from .inputs import Inputs
 from .sample import sample
 
-# This many tasks are spread for each class, but no more than `_MOST`, or one in `_MOST_OF`.
-_FOR_EACH_CLASS, _MOST, _MOST_OF = 3, 600, 10
+# This many tasks are spread for each class, and at least `_FEWEST`. But they are no more than
+# `_MOST`, or one task in `_MOST_OF`.
+_FOR_EACH_CLASS, _FEWEST, _MOST, _MOST_OF = 3, 50, 600, 10
 # They are chosen from a random sample, since each two tasks in it are compared.
 _MOST_COMPARED, _AT_ONCE = 3000, 500
 
 
 def first_count(tasks: int, classes: int) -> int:
     """Return how many of a project's first tasks are spread."""
-    return max(min(_FOR_EACH_CLASS * classes, _MOST, tasks // _MOST_OF), LEAST_TEXTS)
+    wanted = max(_FOR_EACH_CLASS * classes, _FEWEST)
+    return max(min(wanted, _MOST, tasks // _MOST_OF), LEAST_TEXTS)
 
 
 def first_needs(inputs: Inputs, classes: int) -> dict[int, float]:

@@ -18,8 +18,10 @@ MOST_STEPS = 60
 
 
 class Goal(Protocol):
-    """What some perceptrons learn from the same examples. Each of them has a column."""
+    """What some perceptrons learn from the same examples."""
 
+    scores: int
+    # There is an entry for each perceptron. Either each gives one score, or one gives them all.
     balance: Floats
 
     def violations(self, scores: Singles) -> tuple[Floats, Singles]:
@@ -33,7 +35,7 @@ def train(matrix: Matrix, goal: Goal, heartbeat: Heartbeat) -> Linear:
     sparse.
     """
     width = len(goal.balance)
-    weights = np.zeros((matrix.shape[1], width), np.float32)
+    weights = np.zeros((matrix.shape[1], goal.scores), np.float32)
     total, steps = np.zeros_like(weights), np.zeros(width, np.float32)
     timing, last_loss = np.ones(width), np.full(width, np.inf)
     for step in range(1, MOST_STEPS + 1):
@@ -45,9 +47,10 @@ def train(matrix: Matrix, goal: Goal, heartbeat: Heartbeat) -> Linear:
         if not timing.any():
             break
         aggregate = matrix.T @ pulls
-        norm = np.sqrt(np.einsum("ij,ij->j", aggregate, aggregate))
+        squares, pulled = np.einsum("ij,ij->j", aggregate, aggregate), np.abs(pulls).sum(axis=0)
+        norm, pulled = np.sqrt(squares.reshape(width, -1).mean(axis=1)), pulled.reshape(width, -1)
         # If the examples cancel out, what is left is rounding error and not a direction, so stop.
-        timing[norm <= 1e-5 * np.abs(pulls).sum(axis=0)] = 0.0
+        timing[norm <= 1e-5 * pulled.mean(axis=1)] = 0.0
         aggregate *= (timing / np.maximum(norm, 1e-12)).astype(np.float32)
         weights += aggregate
         total += weights if timing.all() else weights * (timing > 0)

@@ -16,13 +16,15 @@ from ..fitting import QuestionModel
 from ..kinds.protocol import Estimator, StoredTask, StoredWorker, Task, TaskEstimate
 from ..kinds.scales import TEXT_MODEL
 from ..learner.inputs import Inputs
-from ..learner.project import Learned, checks_of, learn, retraining_due
+from ..learner.project import Learned, checks_of, learn, learnable, retraining_due
 from ..learner.spread import first_needs
 from ..routing.policy import NEEDIEST, REFIT_GROWTH, RIVALS, SUREST, Closure, Outlook, Policy
 from ..sources.predictions import HeldPredictions
 
 # A refit, and any other job, waits for one label for each this many of the learner's predictions.
 _FOR_A_REFIT, _FOR_A_JOB = 100, 1000
+# Between two trainings, a refit also waits until the checks have this many new labels each.
+_TO_JUDGE_AGAIN = 0.25
 
 
 class Market(Protocol):
@@ -78,7 +80,8 @@ class Buyer:
         With `inputs`, which are the tasks' texts or vectors, a learner trains on the labels.
         """
         if inputs is not None:
-            if estimator.scale is None or any(task.choices for task in tasks):
+            learnable(estimator.scale)
+            if any(task.choices for task in tasks):
                 raise ValueError("The learner needs tasks that share their choices or their scale.")
             predictions = predictions or HeldPredictions({}, seed=seed)
         self.model = QuestionModel(estimator, policy, predictions)
@@ -94,6 +97,8 @@ class Buyer:
         self._recent: dict[int, deque[int]] = {}
         self._known: set[int] = set()  # The workers whom the model has read a label of.
         self._fitted = self._trained = 0
+        # The checks as of the last refit, and the number of labels that they have had since.
+        self._checks, self._unjudged = set[int](), 0
         self._unread: list[int] = []  # The tasks whose latest label the model has yet to take in.
         # These three hold what a site stores for routing.
         self._routed = [StoredTask(choices=task.choices) for task in tasks]
@@ -184,15 +189,26 @@ class Buyer:
         self._recent.setdefault(worker, deque(maxlen=RECENT_TASKS)).append(task)
         self.spent += 1
         self._unread.append(task)
-        # A learner brings every task into the job. A site then refits less often than it would, and
-        # lets more labels gather between two jobs.
+        self._unjudged += task in self._checks
         predicted = len(self.learned.predictions) if self.learned else 0
-        if self.spent >= max(
-            self._fitted * (1 + REFIT_GROWTH), self._fitted + predicted / _FOR_A_REFIT
-        ):
+        if self._is_refit_due(predicted):
             self._refit()
         elif len(self._unread) >= predicted / _FOR_A_JOB:
             self._absorb()
+
+    def _is_refit_due(self, predicted: int) -> bool:
+        """Return whether to fit again, given the number of tasks that a learner predicts.
+
+        A learner brings every task into the fit. A busy site then spaces its refits by the time
+        that they take. A replay has no clock, so it waits for a training or for news from checks.
+        """
+        if self.spent < self._fitted * (1 + REFIT_GROWTH):
+            return False
+        if not predicted:
+            return True
+        has_news = self._unjudged > _TO_JUDGE_AGAIN * len(self._checks)
+        is_due = has_news or retraining_due(labels=self.spent, then=self._trained)
+        return is_due and self.spent >= self._fitted + predicted / _FOR_A_REFIT
 
     def _absorb(self) -> None:
         """Take in the labels that were bought since the last job."""
@@ -209,6 +225,7 @@ class Buyer:
             self._train(self._inputs)
         self._fit()
         self._fitted, self._unread = self.spent, []
+        self._checks, self._unjudged = checks_of(self._predictions), 0
         self._publish(sorted(self.model.tasks), self._recent)
 
     def _fit(self) -> None:

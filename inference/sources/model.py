@@ -307,10 +307,10 @@ def _prior(table: Table, panel: Panel, workers: int) -> tuple[Parameters, Parame
     # A slope means nothing where the sources' accord never varies.
     slope = np.multiply(_SLOPE, min(panel.ease(table).std(), 1) if len(table) else 0) + _FIXED
     people, people_sd = np.array([_KNOWING, sharing, _ECHOING, slope]).T
-    weight, weight_sd = np.array([_PICK, _SURENESS]).T
+    weight_sd = np.array([_PICK[1], _SURENESS[1]])
     mean = Parameters(
         people,
-        np.outer(weight, panel.novelty * (panel.useful > 0)).ravel(),
+        (_expected_weights(table, panel) * panel.novelty * (panel.useful > 0)).ravel(),
         0 * free,
         0 * free,
         0 * free,
@@ -325,6 +325,18 @@ def _prior(table: Table, panel: Panel, workers: int) -> tuple[Parameters, Parame
         np.full(workers, _SKILL_SD),
     )
     return mean, sd
+
+
+def _expected_weights(table: Table, panel: Panel) -> Floats:
+    """Return a row with the prior weight of each source's pick, and one with that of its sureness.
+
+    The learner's probabilities are calibrated on people's answers, so they start at face value.
+    Otherwise a weak learner would begin with the trust that is due to a good model.
+    """
+    is_calibrated = np.equal(table.sources, TEXT_MODEL) & (panel.usual > 0)
+    face_value = [panel.usual / np.log(2.0 * table.scale.size), np.ones(len(table.sources))]
+    usual = [[_PICK[0]], [_SURENESS[0]]]
+    return np.where(is_calibrated & (table.scale.near is None), face_value, usual)
 
 
 def _lean_sd(table: Table, panel: Panel) -> Floats:
