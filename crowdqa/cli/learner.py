@@ -172,7 +172,10 @@ def inputs_for(
     if given.vectors:
         return Inputs(texts, vectors_of(given.vectors, keys))
     if not (encoder := given.encoder or saved.encoder):
-        raise ValueError("The model learned from your own vectors. Give these tasks' in --vectors.")
+        raise ValueError(
+            "The model learned from your own vectors. Give these tasks' in --vectors, or name the "
+            "encoder that made them with --encoder."
+        )
     return Inputs(texts, encoded(encoder, texts))
 
 

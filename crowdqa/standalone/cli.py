@@ -20,6 +20,7 @@ On files, with no database:
   score       each person's score on a test, with or without its key
   replay-test how well a few questions would have stood in for a whole test
   grade       learn from graded texts, and grade others
+  embed       the vectors of some texts, for the learner
   classify    apply a saved model to new texts
   verify      recompute a certificate from its two files
 
@@ -44,6 +45,7 @@ _ON_FILES = (
     "score",
     "replay-test",
     "grade",
+    "embed",
     "classify",
     "verify",
 )
