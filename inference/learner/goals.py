@@ -1,4 +1,4 @@
-"""The objectives that a perceptron can learn: to separate two classes, pick one of many, or rank."""
+"""The goals that a perceptron can learn: to separate two classes, pick one of many, or rank."""
 
 import numpy as np
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from crowdqa.embeddings import DEFAULT_ENCODER
 from inference.learner.simulation import simulated_vectors
 from inference.text.simulation import simulated_texts
 
@@ -67,11 +68,30 @@ def test_replay_reports_both_methods_and_what_the_checks_cost(crowdqa):
     )
 
 
+def test_an_encoder_answers_texts_in_words_that_it_was_never_taught(crowdqa):
+    kinds = {"pet": ("dog", "cat", "rabbit"), "car": ("truck", "van", "bus")}
+    frames = ("My {} is old", "A {} is here", "Where is the {}?", "I like that {}")
+    rows = [(f.format(word), kind) for kind in kinds for word in kinds[kind] for f in frames]
+    Path("train.csv").write_text("text,grade\n" + "".join(f"{t},{kind}\n" for t, kind in rows))
+    Path("new.csv").write_text("task,text\na,A hamster\nb,A taxi\nc,\n")
+    encoder = "--encoder", DEFAULT_ENCODER
+    graded = crowdqa("grade", "train.csv", "new.csv", *encoder, "--save", "model.npz")
+    assert [line.split(",")[1] for line in graded.splitlines()[1:3]] == ["pet", "car"]
+    classified = crowdqa("classify", "model.npz", "new.csv")
+    assert [line.split(",")[1] for line in classified.splitlines()[1:]] == ["pet", "car", ""]
+    crowdqa("embed", "new.csv", "-o", "new.npz")
+    assert crowdqa("classify", "model.npz", "--vectors", "new.npz") == classified
+
+
 def test_mistakes_are_named(crowdqa):
     write()
     crowdqa("aggregate", "labels.csv", "--vectors", "vectors.npz", "--save", "model.npz")
     np.save("narrow.npy", np.ones((180, 5)))
+    Path("boxes.csv").write_text(
+        'task,worker,label\nt0,w0,"[{""x"":1,""y"":1,""width"":5,""height"":5,""label"":""a""}]"\n'
+    )
     for command, reason in {
+        "aggregate boxes.csv --kind boxes --vectors vectors.npz": "is for choices",
         "classify model.npz texts.csv": "your own vectors",
         "classify model.npz --vectors narrow.npy": "vectors of 32 numbers, and these have 5",
         "classify vectors.npz texts.csv": "not a model",

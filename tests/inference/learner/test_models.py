@@ -8,9 +8,10 @@ from scipy.stats import spearmanr
 from inference.learner import logistic, quality, storage, tap
 from inference.learner.classifier import Classifier
 from inference.learner.examples import CannotLearnError
-from inference.learner.goals import Preference
+from inference.learner.goals import Preference, Rivalry
 from inference.learner.inputs import Inputs
 from inference.learner.ranker import Ranker
+from inference.learner.simulation import simulated_vectors
 from inference.text.screen import Oddity
 from inference.text.simulation import simulated_texts
 
@@ -47,6 +48,21 @@ def test_the_classifier_finds_every_class_and_its_probabilities_hold(shares):
     chances = model.probabilities(scores)
     right = chances.argmax(axis=1) == answers[500:]
     assert chances.max(axis=1).mean() == pytest.approx(right.mean(), abs=0.04)
+
+
+def test_an_example_pushes_down_only_the_rivals_that_come_close():
+    scores = np.array([[3, 0, 1.9], [1, 0.5, 2], [0, 0.5, 1]], np.float32)
+    [loss], pulls = Rivalry(np.array([0, 0, 2]), 3, np.array([1.0, 2, 1])).violations(scores)
+    assert loss == 0.75
+    assert_allclose(4 * pulls, [[0, 0, 0], [2, -1, -1], [0, -1, 1]])
+
+
+def test_tap_keeps_up_with_logistic_regression_on_many_classes_that_come_in_families():
+    answers = np.arange(300) % 30
+    families = 2 * np.eye(3)[answers % 3]
+    vectors = np.hstack([families, simulated_vectors(answers, signal=1.2)])
+    tried = Classifier.learn(Inputs(vectors=vectors), answers)[0].quality.tried
+    assert tried["TAP"] > tried["logistic regression"] - 0.03 > 0.5
 
 
 def test_the_ring_of_pairs_gives_what_listing_every_pair_would():

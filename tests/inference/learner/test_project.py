@@ -7,7 +7,7 @@ from inference.kinds.choice import Choice
 from inference.kinds.multi import Multi
 from inference.kinds.protocol import Task
 from inference.kinds.rating import Rating
-from inference.kinds.scales import TEXT_MODEL
+from inference.kinds.scales import TEXT_MODEL, Prediction
 from inference.learner import sample
 from inference.learner.inputs import Inputs
 from inference.learner.project import learn, retraining_due
@@ -68,6 +68,29 @@ def test_it_learns_neither_from_its_checks_nor_from_any_predictions():
     assert honest.quality.texts == misled.quality.texts == 300
     assert honest.on_checks[0] > 95 > 50 > misled.on_checks[0]
     assert set(honest.quality.tried) == {"TAP", "logistic regression"}
+
+
+@pytest.mark.parametrize("is_right", [True, False])
+def test_checks_vouch_for_a_learner_whose_own_examples_are_all_hard(is_right):
+    truth = np.arange(160) % 2
+    inputs = Inputs(vectors=simulated_vectors(truth, signal=2))
+    answer = np.where(np.random.default_rng(1).random(160) < 0.62, truth, 1 - truth)
+    answer[100:] = truth[100:] if is_right else np.arange(60) // 2 % 2
+    assert not learned(answer[:100], inputs.take(np.arange(100))).predictions
+    found = learned(answer, inputs, checks=range(100, 160))
+    assert len(found.predictions) == 160 * is_right
+    assert found.quality.texts == 100
+
+
+def test_a_weak_learner_starts_at_face_value_and_not_with_a_good_models_trust():
+    def confidence(source):
+        model = fitted([0, 1, *[NONE] * 40], Choice(range(2)))
+        said = (Prediction(y, 0.6, {y: 0.6, 1 - y: 0.4}) for y in [0, 1] * 21)
+        model.predictions = HeldPredictions({key: {source: one} for key, one in enumerate(said)})
+        model.fit_sources()
+        return model.findings([40])[0].estimate.confidence
+
+    assert 0.55 < confidence(TEXT_MODEL) < 0.75 < confidence(0)
 
 
 def test_among_150_classes_one_label_establishes_a_class_that_it_has_not_met():
