@@ -31,6 +31,7 @@ NAMES = (
     "browser",
     "aptitude",
     "text",
+    "learner",
     "learner_live",
     "kinds",
     "regions",
