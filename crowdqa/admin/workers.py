@@ -91,6 +91,14 @@ class WorkerAdmin(InProjectAdmin):
         rows: QuerySet = own.annotate(has_link=Exists(issued)).order_by(*self.ordering)
         return rows.prefetch_related("project")
 
+    def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
+        """Leave out what is not known of this worker, which the admin would show as "None"."""
+        return [
+            name
+            for name in super().get_fields(request, obj)
+            if (getattr(self, name)(obj) if hasattr(self, name) else getattr(obj, name)) is not None
+        ]
+
     def render_change_form(
         self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
     ) -> HttpResponse:

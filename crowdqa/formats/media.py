@@ -1,7 +1,7 @@
 """Identify images, sounds and videos by their first bytes, since a file's name can be wrong."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from io import BytesIO
@@ -66,7 +66,17 @@ _FORMATS = (
         "video", ".webm", rb"\x1aE\xdf\xa3.{1,24}B\x82(?:\x84|@\x04)", containers.is_whole_webm
     ),
 )
-SUFFIXES = (*(known.suffix for known in _FORMATS), ".jpeg", ".oga", ".opus", ".m4v")
+_KINDS: dict[str, Kind] = {known.suffix: known.kind for known in _FORMATS}
+_KINDS |= {".jpeg": "image", ".oga": "audio", ".opus": "audio", ".m4v": "video"}
+SUFFIXES = tuple(_KINDS)
+_LINK = re.compile(r"(?:https?|s3)://[^/]+/[^?]*(\.\w+)(?:\?.*)?", re.IGNORECASE)
+
+
+def linked_kind(cells: Iterable[str]) -> Kind | None:
+    """Return the kind of media that these are all URLs of, going by their suffixes."""
+    links = map(_LINK.fullmatch, cells)
+    kinds = {_KINDS.get(link[1].lower()) if link else None for link in links}
+    return kinds.pop() if len(kinds) == 1 else None
 
 
 def _format(start: bytes) -> _Format | None:

@@ -10,6 +10,7 @@ from ..cells import parse_json
 from ..chats import is_chat
 from ..errors import FormatError, Notes, UnknownColumnError, Ways, listed, quoted
 from ..mapping import CONTENT_ROLES, SETTINGS, Column, Mapping
+from ..media import linked_kind
 from ..options import OPTION_ROLES, Options, is_position, mapping_way
 from ..records import Context, QuestionRecord
 from ..table import Table
@@ -181,12 +182,24 @@ class Proposal:
         left = self.unexplained if left is None else left
         if self.having(role):
             return
+        if role == "text" and self._takes_links(left):
+            return
         if len(left) != 1:
             cause = f"No {role} column was found."
             raise self.refusal(cause, self.ways(role, left), option_names([role]))
         self.assign(left[0], role, "It is the only column left.")
         message = f"{quoted(left[0])}, the only column left, was read as the {role}."
         self.notes.add("columns", message)
+
+    def _takes_links(self, left: Sequence[str]) -> bool:
+        """In place of a text, take the only column of links to media, if there is one."""
+        found = {name: kind for name in left if (kind := linked_kind(self.table.sample(name)))}
+        if len(found) != 1:
+            return False
+        [(name, kind)] = found.items()
+        self.assign(name, kind, "Its cells are links to such files.")
+        self.notes.add("columns", f"{quoted(name)} holds links, and was read as the {kind}.")
+        return True
 
     def ways(self, role: str, candidates: Collection[str]) -> Ways:
         """Offer a way for each of the first few columns that could have the role."""

@@ -19,8 +19,9 @@ from ...formats.errors import listed
 from ...kinds import Form, Question, TaskContent
 from ...kinds.region_cells import objects_in
 from ...models import Project, Task
+from ..errors import StorageError
 from ..predictions import sources
-from ..tasks import media
+from ..tasks import media, private_media
 from ..tasks.task_diffs import EXTRA, Rules
 from .label_diffs import Diff, Outcome
 from .plans import Plan
@@ -247,13 +248,18 @@ def _cell(name: str, old: Any, new: Any, kept: bool = False) -> Cell:
         min(len(was), len(now)),
     )
     start = same - _LONGEST // 4 if same > _LONGEST * 3 // 4 else 0
-    urls = (
-        url if name == "image" and url.startswith(("http://", "https://")) else None
-        for url in (was, now)
-    )
+    urls = (_picture_at(url) if name == "image" else None for url in (was, now))
     return Cell(
         name, None if old is None else _excerpt(was, start), _excerpt(now, start), kept, *urls
     )
+
+
+def _picture_at(url: str) -> str | None:
+    """Return where a browser can fetch a linked picture, if anywhere."""
+    if private_media.is_private(url):
+        with suppress(ValueError, StorageError):
+            return private_media.signed(url)
+    return url if url.startswith(("http://", "https://")) else None
 
 
 def _excerpt(text: str, start: int) -> str:

@@ -14,6 +14,7 @@ from crowdqa.services.language_models import controls
 from crowdqa.services.tasks import private_media
 from crowdqa.services.transfer import archives
 from tests.site.helpers import ADMIN, content, fresh, joined, new_project, picture
+from tests.site.import_page import ImportPage
 from tests.site.language_models import KEY, counts, run
 from tests.stack.servers import Bucket
 
@@ -61,6 +62,15 @@ def test_a_page_holds_no_signature_and_each_visit_to_its_picture_is_signed(proje
     assert bo.get(source).status_code == 404  # Bo has not been given this task.
     by_staff = staff.get(f"{ADMIN}/task/{project.tasks.get().pk}/file/?image")
     assert httpx.get(by_staff.url).content == picture(8)
+
+
+def test_a_list_of_objects_is_imported_as_pictures_and_previewed(project, staff):
+    table = b"id,uri,size\n1,s3://crowd/pets/a.JPG,8\ncat,s3://crowd/pets/b.png,9\n"
+    upload = ImportPage(staff, project, table, "pets.csv")
+    sources = re.findall(r'<img\s+src="(http[^"]+)"', upload.text)
+    assert picture(8) in [httpx.get(unescape(source)).content for source in sources]
+    ImportPage(staff, project, table.partition(b"cat")[0], "pets.csv").submit()
+    assert project.tasks.values_list("image", "text").get(key="1") == ("s3://crowd/pets/a.JPG", "")
 
 
 def test_a_program_gets_a_signature_that_outlasts_the_lease(project, api):
