@@ -63,6 +63,9 @@ def question_title(question: Question) -> str:
     return guidelines.as_inline_html(question.prompt) if question.prompt else question.title
 
 
+register.filter("plain_title", guidelines.plain_title)
+
+
 @register.filter
 def plain_amount(money: Decimal) -> str:
     """Format money exactly, for an input."""

@@ -126,7 +126,7 @@ def refused(
         task, context = held.task, _task_context(worker, held)
     if not (shown := context["answer_form"]):
         return next_task(request, worker, " ".join(problems.values()), 422)
-    titles = {question.name: question.title for question in task.form}
+    titles = {question.name: guidelines.plain_title(question) for question in task.form}
     context["problem"] = " ".join(f"{titles[name]}: {text}" for name, text in problems.items())
     context["replaces"] = request.POST.get("replaces", "")
     context["answer_form"] = answer_form.of(

@@ -91,7 +91,7 @@ def feedback(task: Task, cells: Cells) -> dict[str, Any]:
 
 def _verdict(question: Question, said: str, truth: str, is_titled: bool) -> Verdict:
     verdict = Verdict(
-        question.title if is_titled else "",
+        guidelines.plain_title(question) if is_titled else "",
         said and question.describe(said),
         question.describe(truth),
         bool(said) and question.agrees(said, truth),

@@ -4,15 +4,16 @@ import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from functools import lru_cache
+from html import unescape
 from itertools import takewhile
 from operator import eq
 
-from django.utils.html import escape, format_html, format_html_join, linebreaks
+from django.utils.html import escape, format_html, format_html_join, linebreaks, strip_tags
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 from markdown_it import MarkdownIt
 
-from ..kinds import tree
+from ..kinds import Question, tree
 from ..models import Guidelines, Project
 from ..models.validation import MAX_TEXT_LENGTH
 
@@ -48,11 +49,16 @@ def as_inline_html(markdown: str, *, links: bool = True) -> SafeString:
     return SafeString(parser.renderer.render(tokens, parser.options, {}))
 
 
+def plain_title(question: Question) -> str:
+    """Return a question's prompt without its Markdown, or else its name, to quote in a sentence."""
+    return unescape(strip_tags(as_inline_html(question.prompt))) or question.name
+
+
 def in_full(project: Project) -> SafeString:
     """Render the instructions, and then the examples of each choice that is on offer."""
     examples = (
         (
-            _named(_("Examples of “%s”") % choice, question.title, project),
+            _named(_("Examples of “%s”") % choice, plain_title(question), project),
             format_html_join(
                 "", "<blockquote><p>{}</p></blockquote>", zip(map(as_inline_html, texts))
             ),

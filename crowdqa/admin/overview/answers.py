@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from ...kinds import Question
 from ...models import QuestionSummary
+from ...services.results import leaderboards
 from ...services.samples import drawing, independence
 from ...services.tasks.task_filter import about
 from ..pages import charts, checks
@@ -84,6 +85,16 @@ def results(facts: Facts) -> Shown:
             ]
             shown.append((question, counts, row.answered, len(row.named) - len(counts)))
     return {"results": shown} if shown else None
+
+
+def leaderboard(facts: Facts) -> Shown:
+    """List the best few items. Groups that were never compared with each other have no order."""
+    boards = [
+        (question, standings[:_MOST_RESULTS], max(len(standings) - _MOST_RESULTS, 0))
+        for question, standings in leaderboards(facts.project)
+        if len(standings) > 1 and len({one.group for one in standings}) == 1
+    ]
+    return {"leaderboards": boards} if facts.has_begun and boards else None
 
 
 def confidence(facts: Facts) -> Shown:

@@ -15,6 +15,7 @@ CARDS: dict[str, tuple[Card, ...]] = {
     "wide": (answers.accuracy, answers.models, answers.questions, activity.paused),
     "panels": (
         activity.learner,
+        answers.leaderboard,
         answers.results,
         activity.standing,
         activity.latest,

@@ -7,13 +7,14 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from crowdqa.formats import PredictionRecord
+from crowdqa.formats import PredictionRecord, TaskRecord
 from crowdqa.services import projects
 from crowdqa.services.people import moderation
 from crowdqa.services.predictions import predictions
 from crowdqa.services.reports import progress, worker_stats
 from crowdqa.services.review import checking
 from crowdqa.services.samples import drawing
+from crowdqa.services.tasks import tasks
 from crowdqa.services.tasks.task_filter import TaskFilter
 from crowdqa.services.work import assignments
 from inference.replay.simulation import SimulatedCrowd
@@ -86,8 +87,8 @@ def test_every_count_and_bar_opens_as_many_tasks_as_it_says(staff, owner):
     shown = page(staff, project, "overview/")
 
     def taken(url):
-        tasks = TaskFilter.parse(project, url.replace("&amp;", "&").partition("?")[2])
-        return project.tasks.filter(tasks.condition()).count()
+        chosen = TaskFilter.parse(project, url.replace("&amp;", "&").partition("?")[2])
+        return project.tasks.filter(chosen.condition()).count()
 
     [(_, counts, *_)], context = shown.context["results"], shown.context
     bars = [*counts, *context["confidence"][0][1], *context["difficulty"][0][1]]
@@ -143,6 +144,19 @@ def test_checks_are_offered_only_for_tasks_that_the_user_did_not_label(staff, ow
     add_labels(project, [(3, "ann", "no"), (4, "ann", "no")])
     run_jobs(project)
     assert "Check 2 tasks" in page(staff, project, "overview/").text
+
+
+def test_a_project_that_compares_shows_its_leaders(staff, owner):
+    project = new_project(
+        size=0, requester=owner, choices=None, questions=[{"name": "better", "kind": "pair"}]
+    )
+    sides = {"left": "A", "right": "B", "left_item": "weak", "right_item": "strong"}
+    tasks.add(project=project, records=[TaskRecord(str(n), "Hi", extra=sides) for n in range(8)])
+    assert "leaderboards" not in page(staff, project, "overview/").context
+    add_labels(project, [(n, name, "right") for n in range(8) for name in "ab"])
+    run_jobs(project)
+    [(_, leaders, _)] = page(staff, project, "overview/").context["leaderboards"]
+    assert [one.item for one in leaders] == ["strong", "weak"]
 
 
 @pytest.mark.parametrize(

@@ -119,3 +119,11 @@ def test_long_stored_instructions_still_open_and_are_rendered_once(
 def test_stored_instructions_that_are_too_long_to_parse_are_shown_as_typed(project):
     Project.objects.update(instructions="**<b>** " * 130_000)
     assert joined(project).get("/work/p/").text.count("**&lt;b&gt;**") == 130_000
+
+
+def test_a_prompt_that_is_quoted_in_a_sentence_loses_its_markdown(staff, project):
+    asked = {"name": "label", "prompt": "Is it **R&D** or `<b>`?", "examples": {"no": ["Nope"]}}
+    projects.update(project=project, questions=[asked, {"name": "why", "kind": "text"}])
+    for shown in (joined(project).get("/work/p/"), page(staff, project, "learner/")):
+        assert "Is it R&amp;D or &lt;b&gt;?" in shown.text
+        assert "**R" not in shown.text
