@@ -34,6 +34,8 @@ from tests.site.helpers import (
     work,
 )
 
+PAIR = [{"name": "better", "kind": "pair"}]
+
 
 def simulated(owner, slug, size):
     project = new_project(slug, size, requester=owner, auto_pause=False)
@@ -147,9 +149,7 @@ def test_checks_are_offered_only_for_tasks_that_the_user_did_not_label(staff, ow
 
 
 def test_a_project_that_compares_shows_its_leaders(staff, owner):
-    project = new_project(
-        size=0, requester=owner, choices=None, questions=[{"name": "better", "kind": "pair"}]
-    )
+    project = projects.create(slug="p", name="p", requester=owner, questions=PAIR)
     sides = {"left": "A", "right": "B", "left_item": "weak", "right_item": "strong"}
     tasks.add(project=project, records=[TaskRecord(str(n), "Hi", extra=sides) for n in range(8)])
     assert "leaderboards" not in page(staff, project, "overview/").context

@@ -8,6 +8,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from crowdqa.models import Project
+from crowdqa.services import projects
 from crowdqa.services.transfer import archives
 from tests.site.helpers import ADMIN, Forms, fresh, joined, page, present_task
 

@@ -144,7 +144,7 @@ def test_checks_measure_what_the_model_cannot_see_and_humble_it(misled, staff):
     result = report.context["card"].found
     assert result.low < accuracy < result.high < result.claimed
     assert result.high - result.low < 0.25
-    assert "was too sure" in report.text
+    assert "the confidence was too high" in report.text
     run_jobs(project)
     rest = [
         (before[key].confidence, row.confidence)
