@@ -20,14 +20,14 @@ from inference.sources.predictions import HeldPredictions
 from . import regions_baselines as baselines
 from .data import rows
 from .kinds import run_command
-from .regions_simulated import CROWDS, Marked, predictions_of, question_of, simulate
+from .regions_simulated import CROWDS, Marked, Regions, predictions_of, question_of, simulate
 from .report import table
 
 # Each set's folder, and the pattern of its texts' tokens.
 SETS = {"spans/conll": r"\S+", "spans/opinions": r"\S", "boxes/objects": ""}
 # The share of the true regions that each simulated model spoils.
 _MODELS = {"a good model": 0.15, "a weak model": 0.5, "a useless model": 1.0}
-_SEEDS, _CHECKS = 5, 100
+_SEEDS, _CHECKS, _GOLD, _MOST_TASKS = 5, 100, 50, 600
 
 
 def run(data: Path) -> None:
@@ -38,7 +38,10 @@ def run(data: Path) -> None:
     stated = ["regions: stated", "right", "error", "tasks: stated", "right", "error"]
     table(["confidence", "checks", *stated], (row for f in folders for row in confidence(f)))
     table(["replay", "labels a task", "F1", "majority of all labels"], map(replayed, folders))
-    table(["F1", "model alone", "1 label", "3 labels", "all labels"], with_models(folders))
+    table(
+        ["F1", "model alone", "with 1 label", "3 labels", f"3 labels and {_GOLD} gold tasks"],
+        (row for folder in folders for row in with_models(folder)),
+    )
     table(["one task, 5 answers", "regions", "fit, ms", "update, ms", "fit, µs a region"], cost())
 
 
@@ -131,23 +134,30 @@ def replayed(folder: Path) -> list[str]:
     return [folder.name, *figures]
 
 
-def with_models(folders: Sequence[Path]) -> Iterator[list[str]]:
-    for folder in folders:
-        marked = load(folder)
-        sets = marked.thinned(1), marked.thinned(3), marked
-        yield [f"{folder.name}, no model", "", *(f"{one.f1(one.fitted()):.1f}" for one in sets)]
-        for name, errors in _MODELS.items():
-            said = predictions_of(marked, errors, seed=0)
-            scores = [marked.f1(said), *(blended_f1(one, said) for one in sets)]
-            yield [f"{folder.name}, {name}", *(f"{score:.1f}" for score in scores)]
+def with_models(folder: Path) -> Iterator[list[str]]:
+    """Yield a row for each model, on the set's first tasks. Those that get gold are not scored."""
+    marked = load(folder)
+    tasks = {key: task for key, task in marked.tasks.items() if key < _MOST_TASKS}
+    marked = Marked(marked.question, tasks, marked.truth[:_MOST_TASKS])
+    three = marked.thinned(3)
+    gold = {key: three.tasks[key]._replace(gold=marked.truth[key]) for key in range(_GOLD)}
+    sets = marked.thinned(1), three, three._replace(tasks=three.tasks | gold)
+
+    def f1(labels: Sequence[Regions | None]) -> str:
+        return f"{marked.f1(labels, start=_GOLD):.1f}"
+
+    yield [f"{folder.name}, no model", "", *(f1(one.fitted()) for one in sets)]
+    for name, errors in _MODELS.items():
+        said = predictions_of(marked, errors, seed=0)
+        yield [f"{folder.name}, {name}", f1(said), *(f1(blended(one, said)) for one in sets)]
 
 
-def blended_f1(marked: Marked, said: Sequence[object]) -> float:
-    """Return the F1 of a crowd together with one model's answer to each task."""
+def blended(marked: Marked, said: Sequence[Regions]) -> list[Regions | None]:
+    """Return the labels of a crowd together with one model's answer to each task."""
     held = HeldPredictions({key: {0: Prediction(label)} for key, label in enumerate(said)})
     model = QuestionModel(marked.question.estimator(), predictions=held)
     model.fit(marked.tasks)
-    return marked.f1([one.estimate.label for one in model.findings(list(marked.tasks))])
+    return [one.estimate.label for one in model.findings(list(marked.tasks))]
 
 
 def cost() -> Iterator[list[str]]:

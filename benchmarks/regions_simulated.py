@@ -47,10 +47,11 @@ class Marked(NamedTuple):
     tasks: dict[int, Task]
     truth: list[Regions]
 
-    def f1(self, labels: Sequence[Regions | None]) -> float:
-        """Return the F1 of a label for each task, in percent, counted region by region."""
-        matched = sum(sum(self.are_right(key, label or [])) for key, label in enumerate(labels))
-        return 200 * matched / sum(len(one or ()) for one in (*labels, *self.truth))
+    def f1(self, labels: Sequence[Regions | None], start: int = 0) -> float:
+        """Return the F1 in percent of a label for each task, from the task `start` on."""
+        scored = [(key, label or []) for key, label in enumerate(labels) if key >= start]
+        matched = sum(sum(self.are_right(key, label)) for key, label in scored)
+        return 200 * matched / sum(len(label) + len(self.truth[key]) for key, label in scored)
 
     def are_right(self, key: int, regions: Regions) -> list[bool]:
         """Return whether the truth of a task has each of these regions."""

@@ -174,7 +174,8 @@ def _disagreement(table: Table, truth: Floats) -> tuple[bool, str]:
         scale.agreement(truth)[against, scale.agreement(votes)[against].argmax(axis=1)] < 0.5
     )
     often = overruled.sum() >= max(_OVERRULED * len(overruled), _STANDARD_ERRORS**2)
-    for group in range(scale.units):
+    # People always miss more regions than they invent, so that leaning is no sign of anything.
+    for group in range(scale.units if scale.proposed is None else 0):
         excess = (votes - truth)[labelled & (table.group == group)]
         if len(excess) < ENOUGH_GOLD or scale.near is not None:
             continue

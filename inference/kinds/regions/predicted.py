@@ -24,7 +24,7 @@ from .layout import Mark
 from .results import Candidate, Conclusions
 
 _REGION, _REST = 0, 1  # The two groups of units.
-_NAMES = (("no region", "a region"), ("no other region", "other regions"))
+_NAMES = (("", "a region"), ("", "other regions"))
 # Where a result doesn't say, it is this likely to lack a region.
 _INCOMPLETE = 0.2
 _TINY = 1e-6

@@ -103,6 +103,6 @@ def test_buying_stops_early_and_does_as_well_as_a_vote_on_every_label():
 @pytest.mark.parametrize("kind", ["spans", "boxes"])
 def test_a_good_model_helps_and_a_useless_one_changes_nothing(kind):
     marked = simulate(kind, CROWDS["hasty"], tasks=80, labels=2)
-    alone = marked.f1(marked.fitted())
-    assert regions.blended_f1(marked, predictions_of(marked, 0.1, seed=0)) > alone + 5
-    assert regions.blended_f1(marked, predictions_of(marked, 1.0, seed=0)) == alone
+    good, useless = (regions.blended(marked, predictions_of(marked, e, seed=0)) for e in (0.1, 1))
+    assert marked.f1(good) > marked.f1(useless) + 5
+    assert useless == marked.fitted()
