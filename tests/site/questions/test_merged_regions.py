@@ -64,9 +64,6 @@ def test_a_models_spans_close_tasks_only_after_people_bear_them_out(api, owner, 
         if keys := [int(key) for key in waiting.values_list("task__key", flat=True)]:
             add_answers(project, marked, keys, [0, 1, 2])
     alone = [row for row in results(api) if not row["labels"]]
-    print(
-        len(alone), [(r["closed"], round(r["confidence"], 2), len(r["label"])) for r in alone[:30]]
-    )
     assert sum(row["closed"] == "models" for row in alone) > 30
     assert all(row["label"] == marked.truth[int(row["task"])] for row in alone)
     assert "tagger" in page(staff, project, "models/").text
