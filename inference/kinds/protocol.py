@@ -107,6 +107,8 @@ class Estimator(ABC):
     scale: Scale | None = None
     # If the details have a `score`, with an interval from `low` to `high`, it lies in this range.
     score_range = (-np.inf, np.inf)
+    # Whether `absorb` takes nearly as long for one task as for dozens, so that it pays to wait.
+    is_slow_to_absorb = False
 
     @abstractmethod
     def fit(self, tasks: Mapping[int, Task], on_sweep: OnSweep = None) -> bool:

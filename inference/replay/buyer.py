@@ -23,6 +23,8 @@ from ..sources.predictions import HeldPredictions
 
 # A refit, and any other job, waits for one label for each this many of the learner's predictions.
 _FOR_A_REFIT, _FOR_A_JOB = 100, 1000
+# Where a job is slow, labels gather as they do on a busy site: one for each this many tasks.
+_FOR_A_SLOW_JOB = 300
 # Between two trainings, a refit also waits until the checks have this many new labels each.
 _TO_JUDGE_AGAIN = 0.25
 
@@ -99,6 +101,7 @@ class Buyer:
         self._fitted = self._trained = 0
         # The checks as of the last refit, and the number of labels that they have had since.
         self._checks, self._unjudged = set[int](), 0
+        self._gathered = len(tasks) / _FOR_A_SLOW_JOB if estimator.is_slow_to_absorb else 0
         self._unread: list[int] = []  # The tasks whose latest label the model has yet to take in.
         # These three hold what a site stores for routing.
         self._routed = [StoredTask(choices=task.choices) for task in tasks]
@@ -193,7 +196,7 @@ class Buyer:
         predicted = len(self.learned.predictions) if self.learned else 0
         if self._is_refit_due(predicted):
             self._refit()
-        elif len(self._unread) >= predicted / _FOR_A_JOB:
+        elif len(self._unread) >= max(predicted / _FOR_A_JOB, self._gathered):
             self._absorb()
 
     def _is_refit_due(self, predicted: int) -> bool:

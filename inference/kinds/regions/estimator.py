@@ -51,6 +51,8 @@ class _Held(NamedTuple):
 class Regions(Estimator):
     """Merges lists of spans or of boxes, as the geometry says."""
 
+    is_slow_to_absorb = True
+
     def __init__(self, geometry: Geometry) -> None:
         self.geometry, self._stamp = geometry, stamp(geometry.settings)
         self.scale = RegionScale()
