@@ -78,7 +78,7 @@ def settings(field: Field) -> dict[str, Any]:
     return {
         **question.model_dump(exclude=set(Listed.model_fields)),
         "text": question.task_text,
-        "colours": dict(_colours(question.allowed)),
+        "colours": dict(colours(question.allowed)),
         "answer": None if field.name else field.value,
         "layers": [layer._asdict() for layer in field.layers if not layer.is_estimate],
         "estimated": [one for layer in field.layers if layer.is_estimate for one in layer.regions],
@@ -111,7 +111,7 @@ def fingerprint(question: Question, picture_url: str) -> str:
     return sha256(subject.encode()).hexdigest()[:16]
 
 
-def _colours(labels: Iterable[str]) -> Iterable[tuple[str, str]]:
+def colours(labels: Iterable[str]) -> Iterable[tuple[str, str]]:
     """Give each label a colour by its place, so that it keeps it when another is added."""
     for place, label in enumerate(labels):
         if place < len(_COLOURS):

@@ -5,22 +5,43 @@ from collections.abc import Sequence
 from django.utils.html import format_html, format_html_join
 
 from ...templatetags.crowdqa import percent_down
-from .rows import Excerpt, Result, Row, Voice
+from .rows import Piece, Result, Row
+from .voices import Voice
+
+_MOST_VOICES, _MOST_NAMES = 3, 3
 
 
-def excerpt(text: Excerpt) -> str:
-    if not text.found:
-        return format_html('<span class="cq-excerpt" dir="auto">{}</span>', text.before)
-    return format_html('<span class="cq-excerpt" dir="auto">{}<mark>{}</mark>{}</span>', *text)
+def excerpt(pieces: Sequence[Piece]) -> str:
+    inside = format_html_join("", "{}", ([_piece(piece)] for piece in pieces))
+    return format_html('<span class="cq-excerpt" dir="auto">{}</span>', inside)
+
+
+def _piece(piece: Piece) -> str:
+    if not piece.label:
+        return format_html("<mark>{}</mark>", piece.text) if piece.is_marked else piece.text
+    span = '<mark data-colour="{}">{} <small>{}</small></mark>'
+    return format_html(span, piece.colour, piece.text, piece.label)
+
+
+def picture(row: Row) -> str:
+    """Show a task's picture under its result's boxes, which list.js scales to it."""
+    boxes = format_html_join(
+        "",
+        '<rect x="{}" y="{}" width="{}" height="{}" stroke="{}"/>',
+        ((box["x"], box["y"], box["width"], box["height"], colour) for box, colour in row.boxes),
+    )
+    return format_html(
+        '<span class="cq-thumb"><img src="{}" alt="" loading="lazy" referrerpolicy="no-referrer">'
+        "{}</span>",
+        row.picture,
+        boxes and format_html('<svg aria-hidden="true">{}</svg>', boxes),
+    )
 
 
 def task(row: Row) -> str:
     """Show a task's text, after its picture or the name of its medium."""
     media = row.medium and format_html('<span class="cq-tag">{}</span>', row.medium)
-    if row.picture:
-        image = '<img src="{}" alt="" loading="lazy" referrerpolicy="no-referrer">'
-        media = format_html(image, row.picture)
-    return format_html("<div>{}{}</div>", media, excerpt(row.text))
+    return format_html("<div>{}{}</div>", picture(row) if row.picture else media, excerpt(row.text))
 
 
 def result(found: Result, *, with_confidence: bool) -> str:
@@ -42,15 +63,29 @@ def meter(share: float | None) -> str:
     return format_html(bar, f"{share:.3f}", percent_down(share))
 
 
-def voices(shown: Sequence[Voice], more: int = 0) -> str:
+def voices(every: Sequence[Voice], unread: int = 0) -> str:
     """Show who said what, with a mark on the answers that disagree with the result."""
     each = format_html_join(
         " ",
-        '<span class="{}"><small><bdi>{}</bdi></small> <bdi>{}</bdi></span>',
-        (("cq-differs" * voice.differs, voice.name, voice.said) for voice in shown),
+        '<span class="{}" title="{}"><small><bdi>{}</bdi></small> <bdi>{}</bdi></span>',
+        (
+            (
+                "cq-differs" * one.differs,
+                f"{', '.join(one.names)}: {one.said}",
+                _names(one),
+                one.said,
+            )
+            for one in every[:_MOST_VOICES]
+        ),
     )
+    more = unread + sum(len(voice.names) for voice in every[_MOST_VOICES:])
     rest = format_html("<small>and {} more</small>", f"{more:,}") if more else ""
-    return format_html('<div class="cq-voices">{}{}</div>', each, rest)
+    return format_html('<div class="cq-voices">{}{}</div>', each, rest) if each else ""
+
+
+def _names(voice: Voice) -> str:
+    first, *others = voice.names
+    return f"{first} +{len(others)}" if len(voice.names) > _MOST_NAMES else ", ".join(voice.names)
 
 
 def state(row: Row) -> str:

@@ -9,7 +9,7 @@ from django.utils import timezone
 from ...kinds import Question
 from ...models import Project
 from ...services.errors import InvalidError
-from ...services.tasks.filters.answers import has_models
+from ...services.tasks.filters.answers import has_models, is_ordered
 from ...services.tasks.task_filter import EXTRA, about
 from ...templatetags.crowdqa import percent_down
 from . import cells
@@ -32,23 +32,31 @@ def of(project: Project, rows: Sequence[Row] = ()) -> list[Column]:
     form, closes = project.form, project.traits.closes_tasks
     has_content = not rows or any(row.task.text or row.picture or row.medium for row in rows)
     extras = project.ledger.extra_columns
-    usual = sorted(extras, key=lambda name: name not in project.seen_columns)[:_USUAL_EXTRAS]
-    own = [Column(EXTRA + name, name, "text", _extra(name), name in usual) for name in extras]
+    seen = [name for name in extras if name in project.seen_columns]
+    others = [name for name in extras if name not in seen]
+    usual = {*seen[:_USUAL_EXTRAS], *others[:_USUAL_EXTRAS]}
+    sides = {
+        name: f"{side}: {name}"
+        for one in form.ranking
+        for side, name in zip("AB", one.sides, strict=True)
+    }
+
+    def extra(name: str, shape: str) -> Column:
+        return Column(EXTRA + name, sides.get(name, name), shape, _extra(name), name in usual)
+
     found = [
         Column("text", "Task", "task", cells.task, has_content),
-        *(column for column in own if column.title in project.seen_columns),
+        *(extra(name, "seen") for name in seen),
         *(column for question in form.inferred for column in _of_question(project, question)),
     ]
     if len(form) > 1 and form.inferred:
         found.append(Column("confidence", "Lowest confidence", "meter", _confidence))
-    found.append(Column("answers", "Who said what", "answers", _answers, closes, False))
-    if has_models(project):
-        found.append(Column("predictions", "Models", "predictions", _predictions, True, False))
+    found += _of_answers(project, rows)
     is_assigned = any(row.assignees for row in rows)
     assigned = Column("assigned", "Assigned to", "text", _assignees, is_assigned, False)
     return [
         *found,
-        *(column for column in own if column.title not in project.seen_columns),
+        *(extra(name, "text") for name in others),
         Column("labels", "Labels", "number", lambda row: f"{row.consensus.labels:,}", not closes),
         Column("state", "State", "state", cells.state, closes),
         *([assigned] if closes else []),
@@ -79,12 +87,30 @@ def _extra(name: str) -> Callable[[Row], str]:
     return lambda row: cells.excerpt(row.excerpt(plain(row.task.extra.get(name, ""))))
 
 
-def _answers(row: Row) -> str:
-    return cells.voices(row.answers, row.more_answers)
+def _of_answers(project: Project, rows: Sequence[Row]) -> Iterator[Column]:
+    """Yield the columns of who said what. Among several questions, free text has its own."""
+    form, closes = project.form, project.traits.closes_tasks
 
+    def answers(name: str, title: str, questions: Sequence[Question], is_usual: bool) -> Column:
+        def cell(row: Row) -> str:
+            return cells.voices(row.answers(questions), row.unread_labels)
 
-def _predictions(row: Row) -> str:
-    return cells.voices(row.predictions)
+        shape = "answers" if questions[0].inferred else "written"
+        return Column(name, title, shape, cell, is_usual and closes, is_sortable=False)
+
+    together = [one for one in form.asked if one.inferred] or list(form.asked[:1])
+    yield answers("answers", "Who said what", together, True)
+    for one in form if len(form) > 1 else ():
+        if [one] != together:
+            title = f"Answers to {one.name}" if one.inferred else one.name
+            is_written = not one.inferred and any(row.answers([one]) for row in rows)
+            yield answers(about("said", one), title, [one], is_written and not one.retired)
+
+    def predictions(row: Row) -> str:
+        return cells.voices(row.predictions(form.asked))
+
+    if has_models(project):
+        yield Column("predictions", "Models", "predictions", predictions, True, False)
 
 
 def _assignees(row: Row) -> str:
@@ -123,8 +149,14 @@ def _of_question(project: Project, question: Question) -> Iterator[Column]:
         value = row.results[pk].difficulty
         return "" if value is None else f"{value:+.2f}"
 
+    def score(row: Row) -> str:
+        value = row.results[pk].score
+        return "" if value is None else f"{value:,.2f}"
+
     first = column("result", "Key" if is_test else "Result", "result", result, not question.retired)
     yield first if is_alone else first._replace(title=question.name)
+    if is_ordered(question):
+        yield column("score", "Score", "number", score, is_alone)
     yield column("confidence", "Confidence", "meter", confidence, is_alone)
     yield column("agreement", "Agreement", "number", agreement)
     yield column("difficulty", "Difficulty", "number", difficulty, is_test)

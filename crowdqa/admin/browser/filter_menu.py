@@ -15,7 +15,7 @@ from ...services.tasks.filters.answers import NAMING_CHOICES
 from ...services.tasks.filters.terms import About, Subject, Test, as_number
 from ...services.tasks.task_filter import TaskFilter, about, blank_term
 
-FIELDS = ("add", "test", "value")
+FIELDS = ("add", "test", "value", "replace")
 _OF_QUESTIONS = (About.QUESTION, About.QUESTION_OR_ALL)
 _OF_TASKS = (About.NOTHING, About.TASK_OR_QUESTION)
 
@@ -57,14 +57,16 @@ def groups(project: Project) -> list[tuple[str, list[Option]]]:
 def with_added(project: Project, tasks: TaskFilter, query: QueryDict) -> TaskFilter:
     """Return the filter with the condition that the form has sent.
 
-    A new bound takes the place of the old one. Any other value joins those that its name has.
+    It takes the place of the condition that was edited, and a new bound that of the old one. Any
+    other value joins those that its name has.
     """
     name, value = query.get("test", "") + query.get("add", ""), query.get("value", "")
     term = blank_term(project, name)
     if term.subject.input == "share" and (number := as_number(value.removesuffix("%"))) is not None:
         value = f"{number / 100 if number > 1 or value.endswith('%') else number:.10g}"
     is_bound = term.test in (Test.MIN, Test.MAX, Test.BELOW)
-    kept = [pair for pair in tasks.pairs if not (is_bound and pair[0] == term.name)]
+    dropped = {query.get("replace"), term.name if is_bound else None}
+    kept = [pair for pair in tasks.pairs if pair[0] not in dropped]
     return TaskFilter.of(project, [*kept, (name, value)])
 
 
@@ -76,6 +78,5 @@ def values(request: HttpRequest, project: Project) -> JsonResponse:
         term = blank_term(project, name)
     except InvalidError as error:
         return JsonResponse({"detail": error.message}, status=400)
-    subject = term.subject
-    suggested = subject.captions or {value: value for value in subject.suggest(project, term)}
-    return JsonResponse({"values": list(suggested.items())})
+    suggested = term.subject.captions or term.subject.suggest(project, term)
+    return JsonResponse({"values": [(value, term.caption_of(value)) for value in suggested]})

@@ -35,7 +35,11 @@ class AnswerForm(forms.Form):
             return forms.CharField(required=False)
         if isinstance(question.posted([""]), list):
             none = ("[]", question.describe(question.cell([])))
-            return forms.MultipleChoiceField(choices=[*question.options(), none], required=False)
+            return forms.MultipleChoiceField(
+                choices=[*question.options(), none],
+                required=False,
+                widget=forms.CheckboxSelectMultiple,
+            )
         return forms.ChoiceField(choices=[unchanged, *question.options()], required=False)
 
     def _has_own_choices(self, question: Question) -> bool:

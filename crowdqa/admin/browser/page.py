@@ -19,7 +19,7 @@ from ...services.tasks.task_filter import TaskFilter, text_of
 from .. import access
 from ..pages import frame
 from ..pages.catalogue import REQUESTER
-from . import filter_menu, pane, table
+from . import filter_menu, habits, pane, table
 from .actions import ACTIONS
 from .address import Address, conditions, view_url
 from .selection import Selection
@@ -39,11 +39,14 @@ def tasks(request: HttpRequest, project: Project) -> HttpResponse:
     if is_posted and not access.has_role(request, REQUESTER, project.pk):
         raise PermissionDenied
     try:
-        address = Address.of(project, request.GET, *filter_menu.FIELDS)
+        address = Address.of(project, request.GET, habits.REMEMBER, *filter_menu.FIELDS)
         if is_posted:
             return _act(request, address)
         if "add" in request.GET:
             return _add_condition(request, address)
+        if habits.REMEMBER in request.GET:
+            habits.remember(request, address)
+            return redirect(address.url())
         if list(request.GET) == ["view"]:
             return redirect(view_url(project, project.views.get(name=request.GET["view"])))
         if stray := request.GET.keys() & filter_menu.FIELDS:
@@ -76,6 +79,9 @@ def _mended_url(project: Project, query: QueryDict) -> str:
 
 def _listing(request: HttpRequest, address: Address) -> dict[str, Any]:
     project, tasks = address.project, address.tasks
+    saved = list(project.views.order_by("name"))
+    if not address.saved_as(saved):
+        address = habits.applied(request, address)
     order = orders.named(project, address.sort) if address.sort else orders.usual(project, tasks)
     page = paging.page(project, tasks, order, after=address.after, before=address.before)
     count: int | None = len(page.task_ids)
@@ -86,27 +92,27 @@ def _listing(request: HttpRequest, address: Address) -> dict[str, Any]:
     return {
         "address": address,
         "count": count,
+        "first_url": address.changed().url(),
         "previous_url": page.before and address.changed(before=page.before).url(),
         "next_url": page.after and address.changed(after=page.after).url(),
         "actions": actions,
-        **_toolbar(address),
+        **_toolbar(address, saved),
         **table.context(address, page.task_ids),
         **_opened(request, address, page.task_ids),
     }
 
 
-def _toolbar(address: Address) -> dict[str, Any]:
+def _toolbar(address: Address, saved: list[View]) -> dict[str, Any]:
     project, tasks = address.project, address.tasks
     search = next((t for t in tasks.terms if t.name == "search" and len(t.values) == 1), None)
     unsearched = address.changed(tasks=tasks.without(search) if search else tasks)
-    saved = list(project.views.order_by("name"))
     current = address.saved_as(saved)
     ready = [
         ("All tasks", ""),
         *(_READY_VIEWS if project.traits.closes_tasks else _READY_VIEWS[2:]),
     ]
     views = [
-        (name, view_url(project, _keeping_look(address, text)), text == str(tasks) and not current)
+        (name, view_url(project, View(filter=text)), text == str(tasks) and not current)
         for name, text in ready
     ]
     return {
@@ -116,14 +122,15 @@ def _toolbar(address: Address) -> dict[str, Any]:
         "search": search.values[0] if search else "",
         "kept_by_search": unsearched.pairs,
         "kept_by_filter": address.changed().pairs,
+        "kept_by_sort": address.changed(sort="").pairs,
         "kept_by_columns": address.changed(columns=()).pairs,
-        "usual_columns_url": address.columns and address.changed(columns=()).url(),
+        "usual_columns_url": address.columns and habits.url(address.changed(columns=())),
         "chips": [(term, address.changed(tasks=tasks.without(term)).url()) for term in tasks.terms],
         "cleared_url": address.changed(tasks=TaskFilter()).url(),
         "layouts": [
             (
                 title,
-                address.changed(layout=name).url(),
+                habits.url(address.changed(layout=name)),
                 (address.layout or "table") == title.lower(),
             )
             for title, name in (("Table", ""), ("Grid", "grid"))
@@ -131,10 +138,6 @@ def _toolbar(address: Address) -> dict[str, Any]:
         "filter_groups": filter_menu.groups(project),
         "filter_query": urlencode({"filter": str(tasks)}),
     }
-
-
-def _keeping_look(address: Address, text: str) -> View:
-    return View(filter=text, columns=list(address.columns), layout=address.layout)
 
 
 def _opened(request: HttpRequest, address: Address, task_ids: list[int]) -> dict[str, Any]:

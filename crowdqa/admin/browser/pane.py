@@ -1,6 +1,6 @@
 """One task beside the list, where it can be decided."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -15,7 +15,7 @@ from django.views.decorators.http import require_http_methods
 from ...models import Project, Sample, SampleItem, Task
 from ...services.errors import AnswersError, ConflictError, InvalidError
 from ...services.review import decisions
-from ...services.tasks import gold, referrals
+from ...services.tasks import audiences, gold, referrals
 from ...web import answer_form
 from .. import access
 from ..pages import deciding, frame
@@ -58,9 +58,15 @@ def context(
             if task.extra.get(name) and name not in project.seen_columns
         ],
         "is_requested": referrals.requested(project).filter(task=task).exists(),
+        "assignees": _assignees(task),
         "awaits_check": not task.gold_count and drawn.exists(),
         "panels": [(template, own) for template, own in panels if own is not None],
     }
+
+
+def _assignees(task: Task) -> Sequence[str]:
+    audience = task.consensus.audience if hasattr(task, "consensus") else 0
+    return audiences.people_of(task.project, {audience}).get(audience, ())
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -84,8 +90,11 @@ def task(request: HttpRequest, project: Project, task_id: int) -> HttpResponse:
                 request, messages.ERROR if problem else messages.SUCCESS, notice or problem
             )
         return redirect(address.url(open=found.pk))
+    # This is read first, so that the results which follow are never older than it says.
+    is_behind = project.changes.filter(task_id=found.pk).exists()
     found = get_object_or_404(project.tasks, pk=task_id)
     parts = {
+        "is_behind": is_behind,
         "project": project,
         "address": address,
         "manages": access.has_role(request, REQUESTER, project.pk),
@@ -94,9 +103,8 @@ def task(request: HttpRequest, project: Project, task_id: int) -> HttpResponse:
         "is_undone": "undo" in request.POST,
         **context(request, address, found, refused),
     }
-    if notice:
-        # The row must have the columns of the page that it goes into.
-        shown = tuple(request.POST.getlist("columns"))
+    # The row must have the columns of the page that it goes into.
+    if shown := tuple((request.POST or request.GET).getlist("columns")):
         with suppress(InvalidError):
             parts |= table.context(replace(address, columns=shown), [found.pk])
     return render(request, "admin/crowdqa/browser/parts.html", parts)

@@ -5,7 +5,6 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import islice
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
@@ -17,11 +16,15 @@ from ...db.lookups import OneOf
 from ...kinds import Cells, Question, cells_from_json
 from ...models import Consensus, Estimate, Label, Prediction, Project, Task
 from ...services.tasks import audiences, gold, media
-from ...services.tasks.filters.progress import DIFFICULTY
+from ...services.tasks.filters.progress import DIFFICULTY, SCORE
+from ...web import drawings
 from ...web.rich_text import messages_of
 from ..pages import frame
+from . import voices
 
-MOST_VOICES, _EXCERPT, _BEFORE_MATCH = 4, 220, 40
+# A row tells of this many labels, and draws this many boxes.
+_MOST_LABELS, _MOST_BOXES = 12, 100
+_EXCERPT, _BEFORE_MATCH = 220, 40
 _CLOSED_BECAUSE = dict(Consensus.Closed.choices)
 
 
@@ -34,22 +37,16 @@ class Result(NamedTuple):
     is_gold: bool = False
     agreement: float | None = None
     difficulty: float | None = None
+    score: float | None = None
 
 
-class Voice(NamedTuple):
-    """What one worker or model said."""
+class Piece(NamedTuple):
+    """A part of a text. It is marked if a search found it, or if it is a span with a label."""
 
-    name: str
-    said: str
-    differs: bool  # Whether any of it disagrees with the task's results.
-
-
-class Excerpt(NamedTuple):
-    """The start of a text, or the part of it in which a search was found."""
-
-    before: str
-    found: str = ""
-    after: str = ""
+    text: str
+    is_marked: bool = False
+    label: str = ""
+    colour: str = ""
 
 
 @dataclass
@@ -61,6 +58,7 @@ class _Related:
     # These have each worker's and each model's cells, by their names.
     answers: dict[str, Cells] = field(default_factory=dict)
     predictions: dict[str, Cells] = field(default_factory=dict)
+    has_more_answers: bool = False
     assignees: Sequence[str] = ()
 
 
@@ -77,38 +75,50 @@ class Row:
             self.picture = f"{path}?{PurePath(task.file.name).stem}"
         self.medium = "Video" if subject.video else "Sound" if subject.audio else ""
 
-    def excerpt(self, text: str) -> Excerpt:
+    def excerpt(self, text: str) -> list[Piece]:
+        """Return the start of a text, or the part of it in which a search was found."""
         for search in self._searches:
             if found := re.search(re.escape(search), text, re.IGNORECASE):
-                start = max(found.start() - _BEFORE_MATCH, 0)
-                before = "…" * bool(start) + text[start : found.start()]
-                return Excerpt(before, found[0], text[found.end() :][:_EXCERPT])
-        return Excerpt(text[:_EXCERPT])
+                return _around(text, [(*found.span(), "", "")])
+        return [Piece(text[:_EXCERPT])]
 
     @property
-    def text(self) -> Excerpt:
-        return self.excerpt(plain(self.task.text))
+    def text(self) -> list[Piece]:
+        """The task's text, which has its result's spans marked unless a search is."""
+        pieces = self.excerpt(plain(self.task.text))
+        if len(pieces) > 1 or not (spans := self._regions("text")):
+            return pieces
+        marks = sorted((one["start"], one["end"], one["label"], colour) for one, colour in spans)
+        return _around(self.task.text, marks)
 
     @property
-    def answers(self) -> list[Voice]:
-        return [self._voice(*own) for own in islice(self._related.answers.items(), MOST_VOICES)]
+    def boxes(self) -> list[tuple[dict[str, Any], str]]:
+        return self._regions("picture")[:_MOST_BOXES]
+
+    def _regions(self, drawn_on: str) -> list[tuple[dict[str, Any], str]]:
+        """Return the regions of the task's results, each with its label's colour."""
+        found = []
+        for question in self._form.asked:
+            if question.drawn_on == drawn_on and (cell := self.results[question.id].cell):
+                colours = dict(drawings.colours(question.allowed))
+                found += [(one, colours.get(one["label"], "")) for one in question.value(cell)]
+        return found
+
+    def answers(self, questions: Sequence[Question]) -> list[voices.Voice]:
+        return self._voices(self._related.answers, questions)
 
     @property
-    def more_answers(self) -> int:
-        is_cut = len(self._related.answers) > MOST_VOICES
-        return max(self.consensus.labels - MOST_VOICES, 1) if is_cut else 0
+    def unread_labels(self) -> int:
+        """The number of its labels that `answers` leaves out."""
+        more = max(self.consensus.labels - _MOST_LABELS, 1)
+        return more if self._related.has_more_answers else 0
 
-    @property
-    def predictions(self) -> list[Voice]:
-        return [self._voice(*own) for own in self._related.predictions.items()]
+    def predictions(self, questions: Sequence[Question]) -> list[voices.Voice]:
+        return self._voices(self._related.predictions, questions)
 
-    def _voice(self, name: str, cells: Cells) -> Voice:
-        differs = any(
-            not self._form.by_id[pk].agrees(cell, self.results[pk].cell)
-            for pk, cell in cells.items()
-            if pk in self.results and self.results[pk].cell
-        )
-        return Voice(name, self._form.describe(cells)[:_EXCERPT], differs)
+    def _voices(self, said: Mapping[str, Cells], asked: Sequence[Question]) -> list[voices.Voice]:
+        own = [self._form.by_id[question.id] for question in asked]
+        return voices.of(said, own, {pk: result.cell for pk, result in self.results.items()})
 
     @property
     def state(self) -> tuple[str, str]:
@@ -125,12 +135,29 @@ class Row:
 
 def _result(question: Question, related: _Related) -> Result:
     estimate, known = related.estimates.get(question.id, {}), related.known.get(question.id)
-    figures = estimate.get("agreement"), estimate.get("difficulty")
+    figures = estimate.get("agreement"), estimate.get("difficulty"), estimate.get("score")
     if known:
         return Result(known.cell, question.describe(known.cell)[:_EXCERPT], 1.0, True, *figures)
     if not (cell := estimate.get("label")) or estimate["basis"] == Consensus.Basis.GOLD:
         return Result("", "", None, False, *figures)
     return Result(cell, question.describe(cell)[:_EXCERPT], estimate["confidence"], False, *figures)
+
+
+def _around(text: str, marks: Sequence[tuple[int, int, str, str]]) -> list[Piece]:
+    """Return a text from a little before its first mark.
+
+    A mark is a start, an end, a label and a colour. One that overlaps an earlier one is left out.
+    """
+    at = max(marks[0][0] - _BEFORE_MATCH, 0)
+    pieces, last = [Piece("…" * bool(at))], at + _EXCERPT
+    for start, end, label, colour in marks:
+        if at <= start < last:
+            pieces += [
+                Piece(text[at:start]),
+                Piece(text[start : min(end, last)], True, label, colour),
+            ]
+            at = end
+    return [*pieces, Piece(text[at:last])]
 
 
 def plain(text: str) -> str:
@@ -158,16 +185,19 @@ def _related(task_ids: list[int]) -> dict[int, _Related]:
     known, among = gold.of_tasks(task_ids), OneOf(F("task"), task_ids)
     found = {pk: _Related(known=known[pk]) for pk in task_ids}
     estimates: QuerySet = Estimate.objects.filter(among, applies=True).annotate(
-        difficulty=DIFFICULTY
+        difficulty=DIFFICULTY, score=SCORE
     )
-    figures = ("label", "confidence", "basis", "agreement", "difficulty")
+    figures = ("label", "confidence", "basis", "agreement", "difficulty", "score")
     for row in estimates.values("task", "question", *figures):
         found[row["task"]].estimates[row["question"]] = row
     # A task with gold may have a label from every worker.
     labels = Label.objects.counted().annotate(turn=Window(RowNumber(), F("task"), order_by="pk"))
-    first = labels.filter(among, turn__lte=MOST_VOICES + 1).order_by("pk")
+    first = labels.filter(among, turn__lte=_MOST_LABELS + 1).order_by("pk")
     for task, worker, answers in first.values_list("task", "worker__name", "answers"):
-        found[task].answers[worker] = cells_from_json(answers)
+        if len(found[task].answers) < _MOST_LABELS:
+            found[task].answers[worker] = cells_from_json(answers)
+        else:
+            found[task].has_more_answers = True
     predictions = Prediction.objects.counted().filter(among).order_by("source")
     fields = ("task", "source__name", "question", "cell")
     for task, model, question, cell in predictions.values_list(*fields):

@@ -9,6 +9,8 @@ from ...services.tasks.filters.terms import Test
 from . import cells, columns, rows
 from .address import Address
 
+_ID = columns.Column("id", "Id", "id", str)
+
 
 class Heading(NamedTuple):
     title: str
@@ -32,26 +34,35 @@ def context(address: Address, task_ids: Sequence[int]) -> dict[str, Any]:
     link, is_grid = address.url(open=""), address.layout == "grid"
     return {
         "rows": [
-            (row, f"{link}{row.task.pk}", _results(row) if is_grid else _cells(row, shown))
+            (row, f"{link}{row.task.pk}", _card(row) if is_grid else _cells(row, shown))
             for row in found
         ],
         "columns": [(column, column in shown) for column in every],
-        "headings": [
-            _heading(address, column) for column in (columns.Column("id", "Id", "id", str), *shown)
-        ],
+        "orders": _orders(every),
+        "headings": [_heading(address, column) for column in (_ID, *shown)],
         "is_grid": is_grid,
         "has_pictures": any(row.picture for row in found),
     }
 
 
 def _cells(row: rows.Row, shown: Sequence[columns.Column]) -> str:
-    each = ((column.shape, column.cell(row)) for column in shown)
-    return format_html_join("", '<td class="cq-is-{}">{}</td>', each)
+    each = ((column.shape, column.title[:40], column.cell(row)) for column in shown)
+    return format_html_join("", '<td class="cq-is-{}" data-title="{}">{}</td>', each)
 
 
-def _results(row: rows.Row) -> str:
+def _card(row: rows.Row) -> tuple[str, str]:
+    """Return what the grid shows above a task's id, and below it."""
     each = ([cells.result(one, with_confidence=True)] for one in row.results.values())
-    return format_html_join("", "{}", each)
+    return cells.picture(row) if row.picture else cells.task(row), format_html_join("", "{}", each)
+
+
+def _orders(every: Sequence[columns.Column]) -> list[tuple[str, str]]:
+    """Return each order's name and caption, for where there are no headings to select."""
+    found = [("", "Oldest first"), ("-added", "Newest first")]
+    for column in (_ID, *every):
+        if column.is_sortable and column.name != "added":
+            found += [(column.name, f"{column.title} ↑"), (f"-{column.name}", f"{column.title} ↓")]
+    return found
 
 
 def _heading(address: Address, column: columns.Column) -> Heading:

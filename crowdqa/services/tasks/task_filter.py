@@ -167,7 +167,7 @@ def _terms(project: Project, pairs: Pairs) -> tuple[Term, ...]:
         term = blank_term(project, name)
         if term.test not in (tests := term.subject.tests_of(term.question)):
             others = " or ".join(replace(term, test=test).name for test in tests)
-            advice = f"Use {others}." if others else "Only workers' own answers are kept for it."
+            advice = f"Use {others}." if others else _lacks(term)
             raise InvalidError("filter", f"{name[:100]!r} is not a filter. {advice}")
         try:
             cleaned = term.subject.checked(project, term, value)
@@ -176,6 +176,12 @@ def _terms(project: Project, pairs: Pairs) -> tuple[Term, ...]:
         values = {*found.get(term.name, term).values, cleaned}
         found[term.name] = replace(term, values=tuple(sorted(values)))
     return tuple(found[name] for name in sorted(found, key=_without_test))
+
+
+def _lacks(term: Term) -> str:
+    if term.asked.inferred:
+        return f"The question {term.asked.name!r} has no {term.subject.name}."
+    return "Only workers' own answers are kept for it."
 
 
 def _without_shorthand(project: Project, pairs: Pairs) -> Iterator[tuple[str, str]]:

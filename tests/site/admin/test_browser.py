@@ -2,6 +2,7 @@
 
 import html
 import re
+from base64 import b64decode
 from io import BytesIO
 
 import pytest
@@ -11,7 +12,7 @@ from django.test.utils import CaptureQueriesContext
 from PIL import Image
 
 from crowdqa.formats import PredictionRecord, TaskRecord
-from crowdqa.models import Task
+from crowdqa.models import Project, Task
 from crowdqa.services.review import queue
 from crowdqa.services.tasks import tasks
 from crowdqa.services.tasks.browsing import paging
@@ -95,7 +96,9 @@ def test_a_page_takes_no_more_queries_for_more_rows(staff, project):
         counts.add(len(queries))
     assert len(counts) == 1
     assert text.count("data-task=") == 12
-    assert re.search(r"<bdi>w2</bdi></small>\s*<bdi>yes</bdi>", text)
+    # Those who gave the same answer are named together.
+    assert '<span class="" title="w0, w2: yes">' in text
+    assert '<span class="cq-differs" title="w1: no">' in text
 
 
 def test_the_form_adds_a_condition_or_says_why_not(staff, project):
@@ -105,6 +108,9 @@ def test_the_form_adds_a_condition_or_says_why_not(staff, project):
     bound = "below_confidence=0.5&add=confidence&test=below_&value=90"
     assert added(bound) == "below_confidence=0.9&sort=id"
     assert added("result=no&add=result&test=&value=YES") == "result=no&result=yes&sort=id"
+    assert (
+        added("result=no&add=result&test=not_&value=no&replace=result") == "not_result=no&sort=id"
+    )
     assert added("result=no&add=labels&test=&value=few") == "result=no&sort=id"
     assert "is not a number" in page(staff, project, "tasks/").text
     assert page(staff, project, "tasks/values/?name=extra.s").json()["values"][0] == ["9", "9"]
@@ -190,9 +196,37 @@ def test_a_view_keeps_the_order_and_the_columns_and_old_addresses_lead_here(staf
     assert saved.redirect_chain[-1][0] == f"{base}?{query}&open={task.pk}"
 
 
-def test_the_grid_shows_small_copies_of_uploaded_pictures(staff, project):
-    tasks.save(task=Task(project=project, key="big", file=ContentFile(picture(900), "big.png")))
-    [source] = re.findall(
-        r'<img src="([^"]+)" alt=""', page(staff, project, "tasks/?layout=grid").text
-    )
-    assert Image.open(BytesIO(staff.get(source).content)).size == (400, 400)
+def test_chosen_columns_come_back_except_in_a_saved_view(staff, project):
+    def headings(query=""):
+        return [one.title for one in page(staff, project, f"tasks/?{query}").context["headings"]]
+
+    usual = headings()
+    staff.post(f"{ADMIN}/project/{project.pk}/tasks/views/?extra.s=9", {"name": "Nines"})
+    assert page(staff, project, "tasks/?columns=labels&remember=1").url.endswith("?columns=labels")
+    assert page(staff, project, "tasks/?columns=none&remember=1").status_code == 400
+    assert (headings("result=no"), headings("extra.s=9")) == (["Id", "Labels"], usual)
+    page(staff, project, "tasks/?remember=1")
+    assert headings() == usual
+
+
+def test_rows_show_spans_in_their_text_and_boxes_on_a_small_copy_of_their_picture(staff, api):
+    asked = [{"name": kind, "kind": kind, "choices": ["<a>"]} for kind in ("spans", "boxes")]
+    api.post("/projects", {"slug": "r", "questions": [*asked, {"name": "why", "kind": "text"}]})
+    project = Project.objects.get(slug="r")
+    file = ContentFile(picture(900), "big.png")
+    tasks.save(task=Task(project=project, key="big", text="😀 <b>Ann</b> left", file=file))
+    span, box = {"start": 5, "end": 8}, {"x": 1, "y": 2, "width": 800, "height": 40}
+    said = {"spans": [span | {"label": "<a>"}], "boxes": [box | {"label": "<a>"}], "why": "Sure"}
+    labels = [{"task": "big", "worker": worker, "answers": said} for worker in "abc"]
+    labels[2] |= {"answers": said | {"boxes": []}}
+    api.post("/projects/r/labels", labels)
+    run_jobs(project)
+    text = page(staff, project, "tasks/").text
+    assert re.search(r"😀 &lt;b&gt;<mark [^>]+>Ann <small>&lt;a&gt;</small></mark>&lt;/b", text)
+    told = re.findall(r'<span class="(?:cq-differs)?" title="([^"]+)"', text)
+    assert told == ["a, b: the same as the results", "c: boxes: Nothing to mark", "a, b, c: Sure"]
+    grid = page(staff, project, "tasks/?layout=grid").text
+    assert re.search(r'<rect x="1(\.0)?" y="2(\.0)?" width="800', grid)
+    framed = staff.get(re.search(r'<img src="([^"]+)" alt=""', grid)[1]).content
+    assert b'viewBox="0 0 900 900"' in framed
+    assert Image.open(BytesIO(b64decode(framed.split(b"base64,")[1][:-9]))).size == (400, 400)

@@ -13,7 +13,7 @@ from ...errors import InvalidError
 from ...predictions import similar
 from .. import extra_columns
 from ..filters.answers import is_ordered
-from ..filters.progress import DIFFICULTY
+from ..filters.progress import DIFFICULTY, SCORE
 from ..filters.terms import CONSENSUS, ROWS, TASK, Path, Scope
 from ..task_filter import TaskFilter, blank_term
 
@@ -79,6 +79,7 @@ def _parts(project: Project, name: str) -> tuple[Part, ...]:
         "confidence": F("confidence"),
         "agreement": F("agreement"),
         "difficulty": DIFFICULTY,
+        "score": SCORE,
     }
     key = keys.get(term.subject.name)
     return () if key is None else _by_estimate(project, question, key)

@@ -16,6 +16,7 @@ from ....models import Estimate, Gold, Label, Prediction, Project, Task
 from .terms import (
     BOUNDS,
     EQUALITY,
+    NOTHING,
     About,
     Scope,
     Subject,
@@ -45,7 +46,9 @@ def choices_under(question: Question, name: str) -> list[str]:
 
 def _choices(project: Project, term: Term) -> list[str]:
     question = term.asked
-    return tree.with_branches(question.allowed) if question.levels > 1 else question.allowed
+    names = tree.with_branches(question.allowed) if question.levels > 1 else question.allowed
+    has_parts = names and question.cell_format.naming_pattern(names[:1])
+    return [*names, NOTHING] if has_parts else names
 
 
 def _tests_of_answers(question: Question) -> Sequence[Test]:

@@ -14,6 +14,7 @@ from . import answers
 from .terms import BOUNDS, EQUALITY, About, Scope, Subject, Term, Test, either, number_is, time_is
 
 DIFFICULTY = Cast(JsonText("details", "difficulty"), FloatField())
+SCORE = Cast(JsonText("details", "score"), FloatField())
 STATES = {"open": "Open", "closed": "Closed", **dict(Consensus.Closed.choices)}
 STATES["practice"] = "Practice"
 _DOWNWARDS = (Test.BELOW, Test.MAX, Test.MIN)
@@ -177,6 +178,15 @@ SUBJECTS = (
         about=About.QUESTION,
         input="number",
         tests_for=_if_inferred(*BOUNDS),
+    ),
+    Subject(
+        "score",
+        "Score",
+        BOUNDS,
+        lambda scope, term: scope.has(_estimates(scope, term).filter(number_is(SCORE, term))),
+        about=About.QUESTION,
+        input="number",
+        tests_for=lambda question: BOUNDS if answers.is_ordered(question) else (),
     ),
     Subject(
         "rests_on",

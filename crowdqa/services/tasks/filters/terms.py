@@ -27,6 +27,7 @@ class Test(StrEnum):
     CONTAINS = "contains_"
 
 
+NOTHING = "[]"  # This is the answer that picks or marks nothing.
 EQUALITY, BOUNDS = (Test.IS, Test.NOT), (Test.MIN, Test.MAX, Test.BELOW)
 LOOKUPS: dict[Test, Any] = {
     Test.IS: Exact,
@@ -113,7 +114,14 @@ class Term:
             return f"{100 * float(value):.10g}%"
         if self.subject.input != "text":
             return value
-        return f"“{self.subject.captions.get(value, value)}”" if value else "empty"
+        return f"“{self.caption_of(value)}”" if value else "empty"
+
+    def caption_of(self, value: str) -> str:
+        """Return a value in the words that the list has for it, such as "A is better"."""
+        question = self.question if self.subject.about is About.QUESTION else None
+        if question and question.inferred and (question.sides or value == NOTHING):
+            return question.describe(value)
+        return self.subject.captions.get(value, value)
 
     def describe(self) -> str:
         caption = self.caption

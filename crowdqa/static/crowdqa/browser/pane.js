@@ -9,6 +9,8 @@ if (byId("pane")) {
   const rowOf = (id) => listedRows().find((row) => row.dataset.task === id);
   let loading = null; // This can abort the request for a pane that is on its way.
   let isSending = false;
+  let turn = 0; // This counts the user's presses, so that a late reply can't undo what they did since.
+  for (const type of ["keydown", "pointerdown"]) document.addEventListener(type, () => turn++, true);
 
   function mark(id) {
     currentRow()?.removeAttribute("aria-current");
@@ -16,11 +18,20 @@ if (byId("pane")) {
     history.replaceState(null, "", `${path}?${[query, id && `open=${id}`].filter(Boolean).join("&")}`);
   }
 
+  // A long list of choices scrolls by itself, and the result should be in view in it.
+  function showChosen() {
+    for (const list of pane.querySelectorAll(".cq-many")) {
+      const chosen = list.querySelector("[aria-current], :checked");
+      if (chosen) list.scrollBy(0, chosen.getBoundingClientRect().top - list.getBoundingClientRect().top - list.clientHeight / 2);
+    }
+  }
+
   function fill(parts) {
     const hadFocus = pane.hidden || pane.contains(document.activeElement) || byId("rows")?.contains(document.activeElement);
     pane.replaceChildren(parts.getElementById("new-pane").content);
     pane.hidden = false;
     pane.scrollTop = 0;
+    showChosen();
     if (hadFocus) pane.focus({ preventScroll: true });
     currentRow()?.scrollIntoView({ block: "nearest" });
   }
@@ -88,19 +99,39 @@ if (byId("pane")) {
     if (tickOf(old)) tickOf(fresh).checked = tickOf(old).checked;
     fresh.ariaCurrent = old.ariaCurrent;
     old.replaceWith(fresh);
+    drawRow(fresh);
+  }
+
+  function withColumns(fields) {
+    for (const shown of document.querySelectorAll(".cq-columns [checked]")) {
+      fields.append("columns", shown.value);
+    }
+    fields.append("columns", "id");
+    return fields;
+  }
+
+  // Once a decision is undone, it takes the site a moment to work the result out again.
+  async function catchUp(id) {
+    const began = turn;
+    for (let wait = 300; wait < 10_000; wait *= 1.5) {
+      await new Promise((resolve) => setTimeout(resolve, wait));
+      const address = `${path}${id}/?${withColumns(new URLSearchParams({ list: query }))}`;
+      const parts = await partsFrom(await fetch(address, { headers: PARTS }));
+      if ("behind" in parts.getElementById("new-row").dataset) continue;
+      if (!isSending) replaceRow(parts.getElementById("new-row").content.firstElementChild);
+      if (turn === began) fill(parts);
+      return;
+    }
   }
 
   async function send(form, submitter) {
-    const body = new FormData(form, submitter);
-    for (const shown of document.querySelectorAll("[name=columns]")) {
-      if (shown.defaultChecked || shown.value === "id") body.append("columns", shown.value);
-    }
+    const body = withColumns(new FormData(form, submitter));
     const from = currentRow()?.dataset.task;
     const parts = await partsFrom(await fetch(form.getAttribute("action"), { method: "POST", body, headers: PARTS }));
     const id = parts.getElementById("new-pane").content.querySelector("[data-open]").dataset.open;
     const toast = parts.getElementById("new-toast");
     if (toast) showToast(toast.content);
-    replaceRow(parts.getElementById("new-row")?.content.firstElementChild);
+    replaceRow(parts.getElementById("new-row").content.firstElementChild);
     const hasMoved = from !== currentRow()?.dataset.task;
     const goesOn = toast && !body.has("undo");
     if (goesOn && hasMoved) return;
@@ -111,6 +142,7 @@ if (byId("pane")) {
     loading = pane.ariaBusy = null;
     mark(id);
     fill(parts);
+    if (body.has("undo")) catchUp(id).catch(report);
   }
 
   document.addEventListener("submit", async (event) => {
@@ -152,6 +184,7 @@ if (byId("pane")) {
 
   if (!pane.hidden) {
     mark(pane.querySelector("[data-open]").dataset.open);
+    showChosen();
     currentRow()?.scrollIntoView({ block: "nearest" });
   }
 }

@@ -54,6 +54,7 @@ TAKES = [
     ({"min_result.stars": "fair"}, "12"),
     ({"below_result.stars": "fair"}, "0"),
     ({"max_result.size": "60"}, "01"),
+    ({"min_score.size": "70"}, "2"),
     ({"result.names": "PER"}, "0"),
     ({"result.names": 'a "b"'}, "1"),
     ({"result.names": "[]"}, "2"),
@@ -163,6 +164,7 @@ def test_each_condition_takes_the_same_tasks_everywhere(api, staff, varied):
 def test_what_is_not_known_is_refused_with_its_cause(api, staff, varied):
     refused = {
         "colour=red": "'colour' is not a filter",
+        "min_score=1": "'topic' has no score",
         "labels.x=1": "is not a filter",
         "review.tags=flagged": "a reason for a whole task",
         "min_state=open": "Use state or not_state",
