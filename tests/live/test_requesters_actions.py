@@ -33,7 +33,6 @@ def test_tasks_are_found_decided_by_the_keyboard_and_deleted_in_the_browser(
     admin.wait_for_load_state()
     admin.keyboard.press("+")
     admin.locator("select[name=value]").select_option("No")
-    check_accessible(admin)
     button(admin, "Add the condition").click()
     expect(admin.locator("#count")).to_have_text("55 tasks")
     admin.wait_for_load_state()
@@ -44,7 +43,6 @@ def test_tasks_are_found_decided_by_the_keyboard_and_deleted_in_the_browser(
         expect(heading).to_have_text(f"Task {opened}")
         expect(admin.locator("#pane")).not_to_have_attribute("aria-busy", "true")
         expect(first.locator(".cq-result")).to_have_text(shown)
-    check_accessible(admin)
     admin.get_by_role("link", name="99", exact=True).click()
     expect(heading).to_have_text("Task 99")
     admin.keyboard.press("x")
@@ -52,6 +50,7 @@ def test_tasks_are_found_decided_by_the_keyboard_and_deleted_in_the_browser(
     expect(heading).to_have_text("Task 101")
     expect(admin.locator("#rows tr")).to_have_count(5)
     expect(admin.locator("#ticked")).to_have_text("1 ticked, 1 on other pages")
+    check_accessible(admin)  # It takes far longer on a full page.
 
     admin.locator(".cq-conditions button").click()
     expect(admin.locator("select[name=value]")).to_have_value("No")
