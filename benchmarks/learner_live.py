@@ -22,9 +22,10 @@ from .report import table
 from .stack import Client, running_site
 
 _SET, _BUDGET = "banking", 0.3
-_PACE = 8  # The simulated workers together give this many labels a second.
+_PACE = 3  # The simulated workers together give this many labels a second.
 _SIZES, _DIMENSIONS, _CLASSES, _LABELLED = (10_000, 100_000), 384, 77, 0.1
 _AT_ONCE, _MOST_WAIT = 10_000, 3600
+_CHARACTERS = 20  # With such short texts, the encoder hides less of the job's own time.
 
 
 def _rows(path: Path) -> list[dict[str, str]]:
@@ -83,9 +84,9 @@ def _usage(site: Site) -> tuple[float, float]:
 
 
 def encoding(site: Site, folder: Path, size: int) -> list[str]:
-    """Time the job that encodes this many texts, which are the set's own with a number added."""
+    """Time the job that encodes this many texts. Each is a number and the start of a real one."""
     texts = islice(cycle(row["text"] for row in _rows(folder / "tasks.csv")), size)
-    tasks = [{"id": n, "text": f"{text} ({n})"} for n, text in enumerate(texts)]
+    tasks = [{"id": n, "text": f"{n} {text[:_CHARACTERS]}"} for n, text in enumerate(texts)]
     site.post("/projects", {"slug": "size", "choices": list(map(str, range(_CLASSES)))})
     for start in range(0, size, _AT_ONCE):
         site.post("/projects/size/tasks", tasks[start : start + _AT_ONCE])
