@@ -40,6 +40,7 @@ def progress_of(project: Project) -> dict[str, Any]:
         "learners": [(one, _curve(one.history)) for one in learners],
         "work_left": reports.work_left(project) if any(one.quality for one in learners) else None,
         "unlearned": reports.unlearned(project),
+        "tasks_url": frame.url("tasks", project),
         "several": len(project.form) > 1,
     }
 

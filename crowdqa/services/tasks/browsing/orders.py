@@ -2,13 +2,25 @@
 
 from typing import Any, NamedTuple
 
-from django.db.models import Case, F, FloatField, Q, QuerySet, TextField, Value, When
-from django.db.models.functions import Cast, Coalesce, Left
+from django.db.models import (
+    BigIntegerField,
+    Case,
+    F,
+    FloatField,
+    OuterRef,
+    Q,
+    QuerySet,
+    Subquery,
+    TextField,
+    Value,
+    When,
+)
+from django.db.models.functions import Cast, Coalesce, Least, Left
 from django.db.models.lookups import Exact, IsNull
 
 from ....db.lookups import INDEXED_START, AsNumber
 from ....kinds import Question
-from ....models import Estimate, Project
+from ....models import Estimate, NearDuplicate, Project
 from ...errors import InvalidError
 from ...predictions import similar
 from .. import extra_columns
@@ -17,6 +29,7 @@ from ..filters.progress import DIFFICULTY, SCORE
 from ..filters.terms import CONSENSUS, ROWS, TASK, Path, Scope
 from ..task_filter import TaskFilter, blank_term
 
+_ID = BigIntegerField()
 _AFTER_NUMBERS = Value(1e300, FloatField())
 
 
@@ -47,11 +60,19 @@ def named(project: Project, sort: str) -> Order:
 
 
 def usual(project: Project, tasks: TaskFilter) -> Order:
-    """Return the order when none is named: that of adding, or else the most similar task first."""
+    """Return the order when none is named: that of adding, unless likeness is asked for.
+
+    The most similar task then comes first, and near duplicates come together.
+    """
     for term in tasks.terms:
         if term.name == "similar" and (ids := similar.to(project, term.values[0])):
             ranks = (When(pk=pk, then=rank) for rank, pk in enumerate(ids))
             return Order((Part(project.tasks.all(), TASK, (Case(*ranks, default=len(ids)),)),))
+        if term.name == "duplicates":
+            others = NearDuplicate.objects.filter(task=OuterRef("pk")).order_by("other")
+            first = Coalesce(Subquery(others.values("other")[:1]), "pk", output_field=_ID)
+            key = Least(first, "pk", output_field=_ID)
+            return Order((Part(project.tasks.all(), TASK, (key,)),))
     return Order()
 
 

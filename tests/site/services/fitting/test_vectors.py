@@ -1,6 +1,7 @@
 """The learner on vectors: the site's real encoder, and users' own."""
 
 import io
+import re
 from itertools import product
 
 import numpy as np
@@ -153,6 +154,8 @@ def test_similar_tasks_and_near_duplicates_with_other_results_are_found(encoded,
     tasks.set_gold(task=texts.tasks.get(key="2"), question_id=0, cell="no")
     catch_up(texts)
     assert keys(api, "duplicates=differ") == ["0", "2"]
+    [link] = re.findall(r'"([^"]*duplicates=differ)"', page(staff, texts, "learner/").text)
+    assert TEXTS[2] in staff.get(link).text
     listed = page(staff, texts, "tasks/?similar=3").text
     assert listed.index(TEXTS[3]) < listed.index(TEXTS[2]) < listed.index(TEXTS[1])
     pane = page(staff, texts, f"tasks/?open={texts.tasks.get(key='0').pk}").text
