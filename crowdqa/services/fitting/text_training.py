@@ -26,8 +26,8 @@ from ...db.lookups import OneOf, adapted
 from ...db.paging import paged
 from ...db.transactions import turn
 from ...kinds import Question
-from ...models import Prediction, Project, Source, Task, Training, VectorSet
-from ..ledger import caps, changes
+from ...models import Consensus, Gold, Prediction, Project, Source, Task, Training, VectorSet
+from ..ledger import caps, changes, ending
 from ..predictions import text_model, vectors
 from ..routing import stored_model
 from .job_lock import JobLock, LostLockError
@@ -65,7 +65,7 @@ def _is_due(project: Project) -> bool:
         return True
     if not state.consistent or project.changes.filter(task_id=None).exists():
         return False  # A refit is coming, which counts the labels.
-    labels = state.fitted_labels + project.gold.count()
+    labels = state.fitted_labels + _count_gold(project)
     if _has_ended(project) and state.refit_at is None:
         # The last training learns from every label, and does not wait for more.
         is_waiting = any(
@@ -75,6 +75,11 @@ def _is_due(project: Project) -> bool:
     if state.updated_at and state.updated_at < timezone.now() - _QUIET:
         return labels != last.labels
     return retraining_due(labels=labels + state.changes_since_fit, then=last.labels)
+
+
+def _count_gold(project: Project) -> int:
+    """Count the gold that it may learn from, which is neither a check nor a copy of a result."""
+    return project.gold.filter(source__in=(Gold.Source.GIVEN, Gold.Source.REVIEW)).count()
 
 
 def _has_ended(project: Project) -> bool:
@@ -105,7 +110,7 @@ def _train(lock: JobLock, project: Project, source: Source) -> bool:
     if not (stored.stamp and now.stamp) or now.encoder != stored.encoder:
         lock.release()  # The vectors are being replaced.
         return False
-    gold = project.gold.count()
+    gold = _count_gold(project)
     workspace, notes = Workspace.cold(project, heartbeat), {}
     checks = {pk: checks_of(model.predictions) for pk, model in workspace.models.items()}
     workspace.keep_to_people()
@@ -123,7 +128,8 @@ def _train(lock: JobLock, project: Project, source: Source) -> bool:
             is_last=_has_ended(project),
             heartbeat=heartbeat,
         )
-        _store_predictions(lock, source, question, learned, ids, model.estimator.scale)
+        if not _is_settled(project):
+            _store_predictions(lock, source, question, learned, ids, model.estimator.scale)
         _store_classifier(lock, project, question, learned)
         notes[str(question.id)] = _notes(project, question, learned, workspace.labels)
     with lock.writing():
@@ -136,6 +142,19 @@ def _train(lock: JobLock, project: Project, source: Source) -> bool:
         lock.release(rest=time.monotonic() - started)
         changes.everything_changed(project_id=project.pk)
     return True
+
+
+def _is_settled(project: Project) -> bool:
+    """Return whether the project has finished on predictions that are still fit to stand.
+
+    New ones would open some tasks again after the workers have left, so a training then only
+    improves the classifier.
+    """
+    last = project.training
+    if last.trained_at is None or last.stamp != _stamp(project.vector_set):
+        return False
+    on_models = project.consensuses.filter(closed=Consensus.Closed.MODELS)
+    return ending.is_finished(project) and on_models.exists()
 
 
 def _inputs(

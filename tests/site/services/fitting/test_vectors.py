@@ -226,6 +226,14 @@ def test_the_checks_judge_it_and_the_forecast_counts_on_it(owner, api, staff):
     assert one.quality["texts"] == len(set(range(60)) - set(checks))
     assert "accuracy against the number of labels" in page(staff, project, "overview/").text
 
+    before = set(project.predictions.values_list("task", "confidence"))
+    rest = [int(task.key) for task in project.tasks.filter(consensus__closed="")]
+    add_labels(project, [(n, w, CHOICES[TRUTH[n]]) for n, w in product([0, *rest], "uvw")])
+    catch_up(project)
+    assert api.get("/projects/p/progress").json()["status"] == "finished"
+    assert len(reports.learners(fresh(project))[0].history) == len(one.history) + 1
+    assert set(project.predictions.values_list("task", "confidence")) == before
+
     first = api.get("/projects/p").json()["questions"]
     api.patch("/projects/p", {"questions": [*first, {"name": "urgent", "choices": ["no", "yes"]}]})
     catch_up(project)
