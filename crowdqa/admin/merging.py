@@ -24,8 +24,7 @@ class MergingForm(forms.ModelForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self._conflicts: dict[str, str] = {}
-        self.changed_meanwhile: set[str] = set()  # The fields that the page showed otherwise.
+        self.conflicts: dict[str, str] = {}  # What the user is told, by the field's name.
         if self.instance.pk is None:
             return
         stored = {
@@ -46,21 +45,18 @@ class MergingForm(forms.ModelForm):
         for name, now in stored.items():
             field, key = self.fields[name], self.add_prefix(name)
             typed = _as_posted(field, field.widget.value_from_datadict(data, self.files, key))
-            if shown.get(name, now) != now:
-                self.changed_meanwhile.add(name)
             if name not in shown or _same(field, typed, shown[name]):
                 data[key] = now
             elif not _same(field, now, shown[name]) and not _same(field, typed, now):
-                self._conflicts[name] = now
+                self.conflicts[name] = (
+                    f"While this page was open, somebody changed this to “{now or 'nothing'}”. "
+                    "Yours is below. Save again to keep yours."
+                )
 
     def clean(self) -> None:
         super().clean()
-        for name, now in self._conflicts.items():
-            self.add_error(
-                name,
-                f"While this page was open, somebody changed this to “{now or 'nothing'}”. "
-                "Yours is below. Save again to keep yours.",
-            )
+        for name, message in self.conflicts.items():
+            self.add_error(name, message)
 
 
 def _as_posted(field: forms.Field, value: Any) -> str:

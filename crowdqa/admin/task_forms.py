@@ -11,7 +11,7 @@ from ..kinds import FIRST_FORM, Cells, Form, Question
 from ..models import Project, Task
 from ..services.errors import InvalidError
 from ..services.forms import shorthand
-from ..services.tasks import gold, media, tasks
+from ..services.tasks import gold, marked_content, media, tasks
 from ..services.tasks.task_diffs import ASK_ON_EDIT
 from ..web import answer_form
 from .forms import LinesField
@@ -24,14 +24,18 @@ class GoldEditor(forms.Widget):
 
     use_fieldset = True
 
-    def __init__(self, task: Task, question: Question) -> None:
+    def __init__(self, task: Task, question: Question, edits: int) -> None:
         super().__init__()
         # A refused form changes its task, and the gold is drawn on the one that is stored.
-        self._subject, self._question = frame.subject(task), question
+        self._subject, self._question, self._edits = frame.subject(task), question, edits
 
     def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
         field = answer_form.field_of(self._question, self._question.posted([value or ""]))
-        context = {"field": field._replace(name=name), "subject": self._subject}
+        context = {
+            "field": field._replace(name=name),
+            "subject": self._subject,
+            "edits": self._edits,
+        }
         return render_to_string("admin/crowdqa/gold_editor.html", context)
 
 
@@ -59,7 +63,9 @@ class TaskForm(MergingForm):
             self.fields["priority"].required = False
         for question in task.form.inferred if task and task.pk else ():
             if question.drawn_on and (field := self.fields.get(_input("gold", question))):
-                field.widget = GoldEditor(self.instance, question)
+                edits = marked_content.edit_count(self.instance)
+                field.widget = GoldEditor(self.instance, question, edits)
+                self._drop_if_outdated(question, edits)
 
     def clean_text(self) -> str:
         """Keep the stored text if only its line endings differ, since a browser changes them."""
@@ -80,7 +86,7 @@ class TaskForm(MergingForm):
         if task.pk is None:
             task.choices = self.instance.choices = self._own_choices(task.project.form)
         self.new_gold = self._changed_gold(task)
-        self._check_drawn_on_stored(task)
+        self._move_new_gold(task)
         try:
             if "file" in self.changed_data:
                 if given["file"]:
@@ -101,19 +107,37 @@ class TaskForm(MergingForm):
                 again = " Choose the file again too." if "file" in self.changed_data else ""
                 self.add_error("on_edit", f"{ASK_ON_EDIT} Choose what becomes of them.{again}")
 
-    def _check_drawn_on_stored(self, task: Task) -> None:
-        """Refuse gold that was drawn on a text or a picture that is being or was replaced."""
-        outdated = self.changed_meanwhile
-        edited = {
-            "text": task.text != self.instance.text or "text" in outdated,
-            "picture": bool({"file", "image"} & {*self.changed_data, *outdated}),
-        }
-        for question in task.form:
-            if self.new_gold.get(question.id) and edited.get(question.drawn_on):
-                on = question.drawn_on
-                way = "Open the page again." if outdated else "Save one change at a time."
-                problem = f"This was marked on the {on} as it was. {way}"
-                self.add_error(_input("gold", question), problem)
+    def _drop_if_outdated(self, question: Question, edits: int) -> None:
+        """Put the stored gold in place of any that was drawn before somebody edited the task.
+
+        If it stayed on the page, it would lie on the new text or picture, ready to be saved.
+        """
+        name = _input("gold", question)
+        data: Any = self.data
+        if (
+            data.get(f"{name}_edits", str(edits)) != str(edits)
+            and data.get(name) != self.initial[name]
+        ):
+            data[name] = self.initial[name]
+            self.conflicts[name] = (
+                f"This was marked on the {question.drawn_on} as it was before somebody changed "
+                "it, so it can't be saved. Mark it again."
+            )
+
+    def _move_new_gold(self, task: Task) -> None:
+        """Move gold that was drawn on the stored text into the text that is saved with it."""
+        for question in (one for one in task.form if self.new_gold.get(one.id)):
+            name = _input("gold", question)
+            if question.drawn_on == "picture" and {"file", "image"} & set(self.changed_data):
+                problem = "This was marked on the picture as it was. Save one change at a time."
+                self.add_error(name, problem)
+            elif question.reads_text and task.text != self.instance.text:
+                try:
+                    cell = question.moved(self.new_gold[question.id], self.instance.text)
+                except ValueError as error:
+                    self.add_error(name, str(error))
+                else:
+                    self.new_gold[question.id] = cell
 
     def _own_choices(self, form: Form) -> dict[str, list[str]]:
         typed = {str(one.id): self.cleaned_data.get(_input("choices", one)) for one in form}

@@ -228,6 +228,7 @@ def test_what_coco_has_besides_upright_boxes_is_named():
             {"a.json": '{"id": 1, "tokens": ["a", "b"], "ner_tags": ["B-X"]}'},
             "2 tokens, but 1 tags",
         ),
+        ({"a.json": '{"id": 1, "tokens": ["a"], "ner_tags": [3]}'}, "'ner_tags' are numbers"),
         ({"a.json": coco(category_id=2)}, "Annotation 1 is of the category '2'"),
         ({"a.json": coco(bbox=[1, 2, 3])}, "no bbox of four numbers"),
         ({"a.json": coco().replace("200", "300"), "a.jpg": photo()}, "drawn on 300 by 100"),
@@ -243,7 +244,7 @@ def test_what_coco_has_besides_upright_boxes_is_named():
             "another text than row 1|different tasks",
         ),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_refusals(zipped, files, message):
     with pytest.raises(FormatError, match=message):

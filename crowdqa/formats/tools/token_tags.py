@@ -3,7 +3,6 @@
 from .. import tokens
 from ..cells import parse_list
 from ..errors import FormatError, Notes, quoted
-from ..mapping import Column
 from ..table import Table
 from ..values import as_json
 from .regions import SPANS
@@ -19,9 +18,11 @@ def read_regions(table: Table, notes: Notes) -> None:
     if not header or not (name := _column_of_tags(table)):
         return
     if all(tag.isdigit() for tags in _lists(table, name) for tag in tags):
-        why = "Its tags are numbers with no names. Save the data set as Parquet, which has them"
-        table.stated[name] = Column("ignore", reason=why)
-        return
+        raise FormatError(
+            f"The tags in {quoted(name)} are numbers, and the file doesn't say what they stand "
+            "for. Save the data set with to_parquet or save_to_disk, which keep their names, or "
+            "write each as a name such as B-PER. To take only the texts, remove the column."
+        )
     texts, labels = [], []
     given = table.columns.get("text") or [""] * len(table.rows)
     for row, text, *cells in zip(

@@ -20,6 +20,7 @@ class Drafts {
       id: this.#ids(form.getAttribute("action"))[0],
       at: Date.now(),
       replaces: form.elements.replaces?.value,
+      assisted: Boolean(form.elements.assisted),
       values: given.map(({ name, value }) => [name, value]),
       about: Object.fromEntries(draftInputs(form).map(({ name, dataset }) => [name, dataset.about])),
     });
@@ -35,6 +36,10 @@ class Drafts {
       if (draft.about?.[input.name] !== input.dataset.about) continue;
       if (isTicked(input)) input.checked = values.getAll(input.name).includes(input.value);
       else input.value = values.get(input.name) ?? "";
+    }
+    // The draft may hold what a model suggested, even if the page no longer suggests it.
+    if (draft.assisted && !form.elements.assisted) {
+      form.append(Object.assign(document.createElement("input"), { type: "hidden", name: "assisted", value: "1" }));
     }
     return true;
   }

@@ -206,7 +206,8 @@ for (const type of ["input", "click"]) {
   });
 }
 
-outbox.addEventListener("saved", ({ detail }) => drafts.discard(detail.url));
+// A skip may be a slip of the finger, so Undo brings the task back with its draft.
+outbox.addEventListener("saved", ({ detail }) => new URLSearchParams(detail.body).has("skip") || drafts.discard(detail.url));
 
 outbox.addEventListener("change", () => {
   clearTimeout(takeOver);

@@ -79,4 +79,7 @@ def test_a_blind_check_draws_nobodys_regions_and_gold_shows_what_each_missed(sta
     assert "Missed:</b> <bdi>Oslo (Place)" in page
     assert "Wrong:</b> <bdi>Bo (Person)" in page
     both = {"key": "t", "text": f"So {TEXT}", "gold": json.dumps([BO]), "on_edit": "keep"}
-    assert "marked on the text as it was" in staff.post(edit, both).text
+    assert staff.post(edit, both).status_code == 302
+    assert json.loads(task.gold.get().cell) == [
+        BO | {"start": BO["start"] + 3, "end": BO["end"] + 3}
+    ]

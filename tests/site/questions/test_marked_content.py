@@ -162,7 +162,9 @@ def test_gold_that_is_drawn_on_an_old_page_is_refused(api, staff, marked):
     url = f"{ADMIN}/task/{marked.tasks.get().pk}/change/"
     sent = Forms(staff.get(url).text).data | {"gold": json.dumps(marks(OLD, "Bo"))}
     api.patch("/projects/p/tasks/a", {"text": NEW, "on_edit": "keep"})
-    assert "marked on the text as it was" in staff.post(url, sent).text
+    refused = staff.post(url, sent).text
+    assert "marked on the text as it was" in refused
+    assert staff.post(url, Forms(refused).data).status_code == 302
     assert not marked.gold.exists()
 
 
