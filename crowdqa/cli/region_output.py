@@ -7,6 +7,7 @@ from typing import Any
 
 from ..formats import Media, TaskRecord
 from ..formats.errors import Notes
+from ..formats.media import shown_size
 from ..formats.write.regions import REGION_FORMATS, Marked, Picture, region_chunks
 from ..formats.write.regions.marked import CONSENSUS
 from ..kinds import Question
@@ -49,8 +50,6 @@ def write(
 
 
 def _picture(file: Media | None) -> Picture | None:
-    from ..formats.pictures import shown_size  # Imported here because Pillow is slow to load.
-
     if file is None or file.kind != "image":
         return None
     return Picture(

@@ -18,6 +18,8 @@ Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 SIGNATURE_BYTES = 32
 # A task's extra columns of these names say how large its picture is, which a link doesn't tell.
 SIZE_COLUMNS = ("image_width", "image_height")
+_ON_ITS_SIDE = (5, 6, 7, 8)  # These are the EXIF orientations that swap the width and the height.
+NEVER_TURNED = "WEBP"  # Chromium ignores the orientation of a picture in this format.
 
 
 @dataclass(frozen=True)
@@ -90,6 +92,20 @@ def media_kind(start: bytes) -> Kind | None:
 def media_suffix(start: bytes) -> str:
     """Return the usual suffix for a file that starts with these bytes, or "" if it isn't media."""
     return known.suffix if (known := _format(start)) else ""
+
+
+def shown_size(data: bytes) -> tuple[int, int] | None:
+    """Return a picture's width and height as a browser shows it, or None if it can't be read."""
+    from PIL import ExifTags, Image  # Imported here because Pillow is slow to load.
+
+    try:
+        with Image.open(BytesIO(data)) as picture:
+            width, height = picture.size
+            orientation = picture.getexif().get(ExifTags.Base.Orientation)
+            is_turned = orientation in _ON_ITS_SIDE and picture.format != NEVER_TURNED
+    except Exception:  # A damaged file can make Pillow's decoders raise anything.
+        return None
+    return (height, width) if is_turned else (width, height)
 
 
 def stated_size(extra: Mapping[str, str]) -> tuple[int, int] | None:

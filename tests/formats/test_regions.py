@@ -16,6 +16,7 @@ from seqeval.metrics.sequence_labeling import get_entities
 
 from crowdqa.formats import FormatError, Options, read
 from crowdqa.formats.errors import Notes
+from crowdqa.formats.media import shown_size
 from crowdqa.formats.write.regions import REGION_FORMATS, Marked, Picture, region_chunks
 from crowdqa.kinds import KINDS, TaskContent
 
@@ -339,6 +340,13 @@ def test_a_text_that_was_normalised_after_prodigy_marked_it_is_refused():
     content = written("prodigy", [marked], SPANS)[0].replace(b"\\u00eb", b"e\\u0308")
     with pytest.raises(FormatError, match="has been changed since its spans were marked"):
         load(content)
+
+
+@pytest.mark.parametrize(("name", "size"), [("JPEG", (1, 2)), ("PNG", (1, 2)), ("WEBP", (2, 1))])
+def test_a_turned_picture_has_the_size_that_chromium_shows(name, size):
+    (exif := Image.Exif())[0x0112] = 6
+    Image.new("RGB", (2, 1)).save(file := io.BytesIO(), name, exif=exif)
+    assert shown_size(file.getvalue()) == size
 
 
 def test_label_studios_keys_may_come_in_any_order(studio):

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from ..cleaning.draft import Draft
 from ..errors import FormatError, quoted
-from ..media import SUFFIXES, Media, damage, stated_size
+from ..media import SUFFIXES, Media, damage, shown_size, stated_size
 from ..records import TaskRecord
 from ..table import Table
 from ..tools.regions import BOXES, without_upload_prefix
@@ -66,8 +66,6 @@ def _why_absent(name: str, table: Table) -> str:
 
 def _resized(tasks: Iterable[TaskRecord]) -> dict[str, str]:
     """Find the pictures that are not of the size on which the file's boxes were drawn."""
-    from ..pictures import shown_size  # Imported here because Pillow is slow to load.
-
     problems = {}
     for task in tasks:
         if not (task.media and (stated := stated_size(task.extra))):

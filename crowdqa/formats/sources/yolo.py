@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from ..errors import FormatError, Notes, listed, prefixed_errors, quoted
-from ..media import Media
+from ..media import Media, shown_size
 from ..table import Item, Table
 from ..tools.regions import BOXES, box_around, without_upload_prefix
 from .decoding import decode
@@ -48,8 +48,6 @@ def _has_boxes(entry: Entry) -> bool:
 
 
 def _records(files: list[Entry], media: list[Media], notes: Notes) -> Iterator[Item]:
-    from ..pictures import shown_size  # Imported here because Pillow is slow to load.
-
     settings, pictures = _settings(files), defaultdict(list)
     for file in media:
         for name in {_place(file.name), PurePosixPath(file.name).stem}:

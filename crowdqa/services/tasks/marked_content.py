@@ -13,7 +13,7 @@ from django.db.models import OuterRef, QuerySet, Subquery, prefetch_related_obje
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from ...formats.media import SIZE_COLUMNS, Media, stated_size
+from ...formats.media import SIZE_COLUMNS, Media, shown_size, stated_size
 from ...kinds import Cells, Form, Question, TaskContent
 from ...models import Gold, Label, Sample, SampleItem, Task, TaskEdit
 from ..errors import ConflictError, InvalidError
@@ -51,8 +51,6 @@ class Content(NamedTuple):
 
     def size(self) -> tuple[float, float] | None:
         """Return the picture's size. That of a link is known only from the task's columns."""
-        from ...formats.pictures import shown_size  # Pillow is slow to load.
-
         data = self.upload() if self.upload else media.read(self.file) if self.file else b""
         return shown_size(data) or stated_size(self.extra)
 

@@ -13,6 +13,7 @@ from django.db.models import F
 from ...db.bulk import batched
 from ...db.lookups import OneOf
 from ...formats.errors import Notes, quoted
+from ...formats.media import shown_size
 from ...formats.values import as_text
 from ...formats.write.regions import REGION_FORMATS, Marked, Picture, region_chunks
 from ...formats.write.regions.marked import CONSENSUS
@@ -159,6 +160,4 @@ def _read(image: str) -> bytes:
 
 
 def _size(image: str) -> tuple[int, int] | None:
-    from ...formats.pictures import shown_size  # Imported here because Pillow is slow to load.
-
     return shown_size(_read(image))

@@ -30,6 +30,7 @@ from tests.site.questions.forms import give, lease
 SPANS = {"name": "names", "kind": "spans", "choices": ["PER"]}
 OLD, NEW = "Ann Lee met Bo", "😀 Today Ann Lee met Bo"
 BOX = [{"x": 1, "y": 1, "width": 2, "height": 2, "label": "cat"}]
+FEW = "".join(f"{digit} " for number in range(500) for digit in str(number))  # It has ten words.
 
 
 def marks(text, *quotes):
@@ -44,10 +45,11 @@ def marks(text, *quotes):
         ("我在[北京]", "他们都在[北京]市"),
         ("Bo[bb]y", "Hi Bo[bb]y"),
         ("w " * 600 + "[Al] " + "v " * 600, "x " + "w " * 600 + "[Al] " + "v " * 600),
+        (f"a {FEW}[Al] {FEW}b", f"c d {FEW}[Al] {FEW}e"),
         ("[Al] left", "Alan left"),
         ("[Al Lee] left", "Al Bo Lee left"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_span_follows_its_words_or_is_refused(old, new):
     def split(marked):
