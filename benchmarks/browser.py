@@ -3,10 +3,8 @@
 The tables are filled by SQL, with made-up rows of the usual sizes, since only reading is measured.
 """
 
-import os
 import time
-from collections.abc import Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 from statistics import median
 
@@ -45,7 +43,15 @@ FILTERS = {
         "result=legal&extra.lang=de&below_confidence=0.9",
     ),
 }
+_HEADINGS = ["filtered by", *["tasks", "page, ms", "count, ms"] * 2]
 SORTS = ("-added", "id", "confidence", "result", "labels", "extra.score")
+# An operator may add this, as docs/how-to/deployment.md says.
+SEARCH_INDEX = """
+CREATE EXTENSION IF NOT EXISTS pg_trgm;
+CREATE INDEX crowdqa_task_search ON crowdqa_task
+    USING gin (key gin_trgm_ops, text gin_trgm_ops, (extra::text) gin_trgm_ops);
+ANALYZE crowdqa_task
+"""
 _FILL = """
 UPDATE crowdqa_ledger SET tasks = {n}, extra_columns = '["lang", "score", "source"]';
 INSERT INTO crowdqa_task (id, project_id, key, text, image, audio, video, file, choices, gold_count,
@@ -96,8 +102,9 @@ def run(data: Path) -> None:
     with running_site() as site:
         fill(site)
         with logged_in(site) as client:
-            assert site.postgres
-            report(client, [site.web.pid, site.postgres.process.pid])
+            report(client)
+            site.sql(SEARCH_INDEX)
+            report_searches(client)
 
 
 def fill(site: Site) -> None:
@@ -112,38 +119,37 @@ def fill(site: Site) -> None:
     site.sql("VACUUM ANALYZE")  # as it would soon do by itself
 
 
-def report(client: httpx.Client, servers: Sequence[int]) -> None:
-    """Print each page's time, and in brackets the processor time that these processes took."""
-
-    def timed(query: str, rows: int = 50) -> str:
-        times, used = [], _processor_seconds(servers)
-        for _ in range(_REPEATS):
-            start = time.perf_counter()
-            page = client.get(f"project/1/tasks/?{query}").raise_for_status()
-            times.append(1000 * (time.perf_counter() - start))
-        used = 1000 * (_processor_seconds(servers) - used) / _REPEATS
-        if (shown := page.text.count("data-task=")) != rows:
-            raise RuntimeError(f"{query} shows {shown} tasks, and should show {rows}.")
-        return f"{median(times):.0f} ({used:.0f})"
-
-    def with_count(query: str) -> tuple[str, str]:
-        count = client.get(f"project/1/tasks/count/?{query}").raise_for_status().json()["count"]
-        return f"{count:,}", timed(query, min(count, 50))
-
-    timed("")  # The first request loads the templates.
-    rows = [["nothing", *with_count(""), "", ""]]
-    for name, queries in FILTERS.items():
-        rows.append([name, *(cell for query in queries for cell in with_count(query))])
-    table(["filtered by", "tasks", "ms", "tasks", "ms"], rows)
-    table(["sorted by", "ms"], [[f"`{sort}`", timed(f"sort={sort}")] for sort in SORTS])
+def report(client: httpx.Client) -> None:
+    _milliseconds(client, "")  # The first request loads the templates.
+    rows = [["nothing", *_measured(client, ""), "", "", ""]]
+    rows += [_row(client, name) for name in FILTERS]
+    table(_HEADINGS, rows)
+    table(["sorted by", "ms"], [[f"`{by}`", _milliseconds(client, f"sort={by}")] for by in SORTS])
 
 
-def _processor_seconds(parents: Sequence[int]) -> float:
-    """Return the processor time of these processes and their children, living or ended."""
-    ticks = 0
-    for path in Path("/proc").glob("[0-9]*/stat"):
-        with suppress(OSError):
-            fields = path.read_text().rpartition(")")[2].split()
-            if int(path.parent.name) in parents or int(fields[1]) in parents:
-                ticks += sum(map(int, fields[11:15]))
-    return ticks / os.sysconf("SC_CLK_TCK")
+def report_searches(client: httpx.Client) -> None:
+    names = [name for name in FILTERS if name.startswith("search")]
+    table(["with the search index", *_HEADINGS[1:]], [_row(client, name) for name in names])
+
+
+def _row(client: httpx.Client, name: str) -> list[str]:
+    return [name, *(cell for query in FILTERS[name] for cell in _measured(client, query))]
+
+
+def _measured(client: httpx.Client, query: str) -> tuple[str, str, str]:
+    """Return how many tasks a filter takes, the time for its first page, and that for its count."""
+    start = time.perf_counter()
+    count = client.get(f"project/1/tasks/count/?{query}").raise_for_status().json()["count"]
+    counting = f"{1000 * (time.perf_counter() - start):,.0f}"
+    return f"{count:,}", _milliseconds(client, query, min(count, 50)), counting
+
+
+def _milliseconds(client: httpx.Client, query: str, rows: int = 50) -> str:
+    times = []
+    for _ in range(_REPEATS):
+        start = time.perf_counter()
+        page = client.get(f"project/1/tasks/?{query}").raise_for_status()
+        times.append(1000 * (time.perf_counter() - start))
+    if (shown := page.text.count("data-task=")) != rows:
+        raise RuntimeError(f"{query} shows {shown} tasks, and should show {rows}.")
+    return f"{median(times):,.0f}"

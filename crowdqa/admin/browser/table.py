@@ -1,5 +1,6 @@
 """The data browser's table, or its grid of pictures."""
 
+import json
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -38,6 +39,7 @@ def context(address: Address, task_ids: Sequence[int]) -> dict[str, Any]:
             for row in found
         ],
         "columns": [(column, column in shown) for column in every],
+        "column_names": json.dumps(["id", *(column.name for column in shown)]),
         "orders": _orders(every),
         "headings": [_heading(address, column) for column in (_ID, *shown)],
         "is_grid": is_grid,

@@ -32,7 +32,7 @@ def test_labels_are_still_counted_after_a_required_question_is_added(api, staff,
     assert (result["labels"], result["closed"], result["answers"]["rude"]["labels"]) == (2, None, 0)
     rows = csv.DictReader(io.StringIO(content(api.get("/projects/p/consensus.csv")).decode()))
     assert [row["labels"] for row in rows] == ["2", "0"]
-    assert re.search(r'cq-is-number">\s*2\s*<', page(staff, project, "tasks/?columns=labels").text)
+    assert re.search(r'cq-is-number"[^>]*>2<', page(staff, project, "tasks/?columns=labels").text)
     assert page(staff, project, "overview/").status_code == 200
 
     # The older labels take no place, so the task still needs two that answer both questions.

@@ -27,10 +27,16 @@ function drawRow(row) {
 
 listedRows().forEach(drawRow);
 
-// The table fills the rest of the window, so that its headings and its scroll bar stay in view.
 if (byId("tasks")) {
+  // The table fills the rest of the window, so that its headings and its scroll bar stay in view.
   const frame = byId("tasks").parentElement;
-  new ResizeObserver(() => {
-    frame.style.setProperty("--cq-above", `${frame.getBoundingClientRect().top + scrollY}px`);
-  }).observe(document.querySelector(".cq-toolbar"));
+  const fit = () => frame.style.setProperty("--cq-above", `${frame.getBoundingClientRect().top + scrollY}px`);
+  new ResizeObserver(fit).observe(document.querySelector(".cq-toolbar"));
+  fit();
+
+  // After an action, or a visit to another page, the user is where they were in it.
+  const { path, query } = byId("browser").dataset;
+  const [page, top] = JSON.parse(sessionStorage.getItem("crowdqa-place")) ?? [];
+  if (page === path + query) frame.scrollTop = top;
+  addEventListener("pagehide", () => sessionStorage.setItem("crowdqa-place", JSON.stringify([path + query, frame.scrollTop])));
 }

@@ -4,7 +4,7 @@
 
 if (byId("pane")) {
   const pane = byId("pane");
-  const { path, query } = byId("browser").dataset;
+  const { path, query, columns } = byId("browser").dataset;
   const currentRow = () => document.querySelector("#rows > [aria-current]");
   const rowOf = (id) => listedRows().find((row) => row.dataset.task === id);
   let loading = null; // This can abort the request for a pane that is on its way.
@@ -103,10 +103,7 @@ if (byId("pane")) {
   }
 
   function withColumns(fields) {
-    for (const shown of document.querySelectorAll(".cq-columns [checked]")) {
-      fields.append("columns", shown.value);
-    }
-    fields.append("columns", "id");
+    for (const name of JSON.parse(columns)) fields.append("columns", name);
     return fields;
   }
 
