@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 from django.utils.html import format_html, format_html_join
+from django.utils.text import Truncator
 
 from ...templatetags.crowdqa import percent_down
 from .rows import Piece, Result, Row
 from .voices import Voice
 
-_MOST_VOICES, _MOST_NAMES = 3, 3
+_MOST_VOICES, _LONGEST_NAMES = 3, 18
 
 
 def excerpt(pieces: Sequence[Piece]) -> str:
@@ -84,8 +85,11 @@ def voices(every: Sequence[Voice], unread: int = 0) -> str:
 
 
 def _names(voice: Voice) -> str:
+    """Name those who gave an answer. If that takes too much room, name one and count the rest."""
     first, *others = voice.names
-    return f"{first} +{len(others)}" if len(voice.names) > _MOST_NAMES else ", ".join(voice.names)
+    if len(every := ", ".join(voice.names)) <= _LONGEST_NAMES or not others:
+        return every
+    return f"{Truncator(first).chars(_LONGEST_NAMES - 5)} +{len(others)}"
 
 
 def state(row: Row) -> str:
