@@ -100,6 +100,12 @@ class Consensus(models.Model):
                 name="crowdqa_consensus_open",
                 condition=Q(closed=""),
             ),
+            # Without this, routing would read past every task that is assigned to other people.
+            models.Index(
+                *("project", F("priority").desc(), F("need").desc()),
+                name="crowdqa_consensus_unassigned",
+                condition=Q(closed="", audience__lt=1),
+            ),
             models.Index(
                 *("project", "audience", "closed", F("priority").desc(), F("need").desc()),
                 name="crowdqa_consensus_assigned",

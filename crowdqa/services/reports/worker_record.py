@@ -43,7 +43,7 @@ class Mistake(NamedTuple):
 
 
 class Score(NamedTuple):
-    right: int
+    wrong: int
     seen: int
 
 
@@ -67,8 +67,8 @@ class Colleague(NamedTuple):
 
 
 def tally(worker: Worker) -> Tally:
-    """Count the worker's answers that have a known truth, and those that were right."""
-    right, seen, confusions = Counter[bool](), Counter[bool](), Counter[tuple[int, str, str]]()
+    """Count the worker's answers that have a known truth, and those that were wrong."""
+    wrong, seen, confusions = Counter[bool](), Counter[bool](), Counter[tuple[int, str, str]]()
     form = worker.project.form
     for question in form.inferred:
         labels = worker.labels.filter(task__gold__question=question.id)
@@ -76,16 +76,15 @@ def tally(worker: Worker) -> Tally:
         grouped = rows.values_list("cell", "task__gold__cell", "task__gold__source")
         for cell, truth, source, count in grouped.annotate(count=Count("*")):
             seen[source in Gold.DECIDED] += count
-            if question.agrees(cell, truth):
-                right[source in Gold.DECIDED] += count
-            else:
+            if not question.agrees(cell, truth):
+                wrong[source in Gold.DECIDED] += count
                 confusions[question.id, cell, truth] += count
     repeated = [
         Confusion(form.by_id[pk], *map(form.by_id[pk].describe, cells), times)
         for (pk, *cells), times in confusions.most_common(5)
         if times > 1
     ]
-    return Tally(Score(right[False], seen[False]), Score(right[True], seen[True]), repeated)
+    return Tally(Score(wrong[False], seen[False]), Score(wrong[True], seen[True]), repeated)
 
 
 def mistakes(worker: Worker, *, before: int = 0, most: int) -> list[list[Mistake]]:

@@ -17,7 +17,6 @@ from ...models import (
     Allocation,
     Assignee,
     Assignment,
-    Consensus,
     Project,
     Queue,
     Task,
@@ -27,7 +26,7 @@ from ...models import (
 from ..errors import ConflictError, InvalidError
 from ..forms import choices
 from ..ledger import caps, changes, ending
-from . import audiences, tasks
+from . import audiences
 from .filters.assigned import covered_by
 from .task_filter import TaskFilter
 
@@ -152,9 +151,13 @@ def _standing(found: TaskFilter) -> str:
 
 
 def _lock(project: Project) -> None:
-    # An import must not add tasks that this change would miss.
+    """Hold up imports, edits and the job, whose changes to tasks this one would miss.
+
+    The ledger is locked only once the tasks have been sorted out, so that work goes on meanwhile.
+    """
     choices.hold_for_import(project=project)
-    tasks.lock(project=project)
+    choices.lock_and_refresh(project=project)
+    changes.hold_job(project_id=project.pk)
 
 
 def _ids_of(project: Project, people: Collection[Worker]) -> set[int]:
@@ -190,7 +193,6 @@ def _apply(project: Project, changed: Iterable[Allocation] = ()) -> None:
     """Have routing follow the allocations at once, and take back the leases that they bar."""
     with unprepared():
         audiences.follow_allocations(project=project, changed=changed)
-    statistics.refresh(Consensus)
     held = Assignment.objects.filter(worker__project=project, state=Assignment.State.LEASED)
     rows = held.values_list("pk", F("task__consensus__audience"), "worker__audiences")
     barred = [pk for pk, audience, own in rows if audience not in ([0] if own is None else own)]

@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterable
 
 from django.db.models import F, QuerySet
 
+from ...db import statistics
 from ...db.bulk import WIDE_BATCH, batched
 from ...db.lookups import OneOf
 from ...models import Allocation, Assignee, Consensus, Project, Worker
@@ -52,9 +53,10 @@ def follow_results(*, project: Project, task_ids: Collection[int] | None = None)
 
 
 def follow_allocations(*, project: Project, changed: Iterable[Allocation] = ()) -> None:
-    """Catch up with these allocations, and with any that were deleted. Take `tasks.lock` first."""
+    """Catch up with these allocations, and with any that were deleted. Hold the job first."""
     project.ledger.refresh_from_db(fields=["extra_columns"])
     _sort_out(project, list(changed), None)
+    statistics.refresh(Consensus)
     in_use = project.consensuses.filter(audience__gt=0).values("audience")
     project.audiences.exclude(pk__in=in_use).delete()
     follow_people(project=project)

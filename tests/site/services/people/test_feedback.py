@@ -46,7 +46,12 @@ def test_a_workers_page_has_their_mistakes_and_whom_they_agree_with(api, staff, 
         {"worker": "cy", "tasks": 2, "agreement": 0.5},
     ]
     shown = staff.get(f"{ADMIN}/worker/{project.workers.get(name='ann').pk}/change/").text
-    for words in ("1 of 2</span> right", "0 of 1</span> the same", "2 times they said", "Task 2"):
+    for words in (
+        "1 of 2</span> differ from a known",
+        "1 of 1</span> differ from a reviewer",
+        "2 times they said",
+        "Task 2",
+    ):
         assert words in shown
     assert "Task 1" not in shown
 
