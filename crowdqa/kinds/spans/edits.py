@@ -46,8 +46,8 @@ def _blocks(a: list[str], b: list[str]) -> Iterator[tuple[int, int, int]]:
     """
     anchors = [(len(a), len(b), 0)]
     if len(a) > _LONG:
-        runs = (list(zip(*(own[n:] for n in range(_RUN)), strict=False)) for own in (a, b))
-        anchors[:0] = SequenceMatcher(None, *runs).get_matching_blocks()[:-1]
+        one, other = (list(zip(*(own[n:] for n in range(_RUN)), strict=False)) for own in (a, b))
+        anchors[:0] = SequenceMatcher(None, one, other).get_matching_blocks()[:-1]
     i = j = 0
     for at_a, at_b, size in anchors:
         # Passing over the commonest tokens is less exact, but keeps a long rewrite quick.
