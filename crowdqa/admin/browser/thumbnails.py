@@ -9,6 +9,7 @@ from django.views.decorators.http import require_safe
 from PIL import Image
 
 from ...formats import pictures
+from ...formats.media import shown_size
 from ...models import Project
 from ...services.tasks import media
 from ...web import downloads
@@ -30,7 +31,7 @@ def thumbnail(request: HttpRequest, project: Project, task_id: int) -> HttpRespo
         with Image.open(BytesIO(data := media.read(task.file.name))) as picture:
             picture.draft(None, _SIZE)  # A large JPEG then decodes at a smaller size.
             pictures.thumbnail(picture, _SIZE).save(small := BytesIO(), "WEBP", method=0)
-        size = pictures.shown_size(data)
+        size = shown_size(data)
     except (OSError, ValueError, Image.DecompressionBombError):
         size = None
     if not size:
