@@ -19,3 +19,9 @@ def test_every_link_leads_somewhere(page):
         target = page.parent / name if name else page
         assert target.exists(), name
         assert not anchor or anchor in anchors(target), f"{name}#{anchor}"
+
+
+def test_the_readme_lists_every_page():
+    readme = (ROOT / "README.md").read_text("utf-8")
+    pages = (page.relative_to(ROOT).as_posix() for page in ROOT.glob("docs/**/*.md"))
+    assert [page for page in pages if f"]({page})" not in readme] == []
