@@ -8,8 +8,7 @@ import os
 import time
 from collections import defaultdict
 from contextlib import closing, suppress
-from heapq import nlargest
-from itertools import cycle, islice
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +22,7 @@ from .stack import Client, running_site
 
 _SET, _BUDGET = "banking", 0.3
 _PACE = 3  # The simulated workers together give this many labels a second.
-_SIZES, _WORDS, _ONE_IN = (10_000, 100_000), 3, 10  # One task in `_ONE_IN` has a label.
+_SIZES, _DIMENSIONS, _CLASSES, _LABELLED = (10_000, 100_000), 384, 77, 0.1
 _AT_ONCE, _MOST_WAIT = 10_000, 3600
 
 
@@ -82,53 +81,47 @@ def _usage(site: Site) -> tuple[float, float]:
     return ticks / os.sysconf("SC_CLK_TCK"), peak / 1024
 
 
-def _labelling_times(client: Client, truth: list[Any], seconds: float) -> list[float]:
-    """Label twice a second, and return how long each lease and its answer took together."""
+def _labelling_times(client: Client, truth: Any, seconds: float) -> list[float]:
+    """Label five times a second, and return how long each lease and its answer took together."""
     times, end = list[float](), time.perf_counter() + seconds
     while (started := time.perf_counter()) < end:
         lease = client.ask("size", len(times) % 5)
-        client.answer(lease, truth[int(lease["task"]["id"])])
+        client.answer(lease, int(truth[int(lease["task"]["id"])]))
         times.append(1000 * (time.perf_counter() - started))
-        time.sleep(0.5)
+        time.sleep(0.2)
     return times
 
 
-def at_size(site: Site, folder: Path, size: int) -> list[str]:
-    """Time the encoder's job, and then the first training with the refits around it.
+def training(site: Site, size: int) -> list[str]:
+    """Time all that follows from switching the learner on, until the results rest on it.
 
-    Each text is a number and the longest words of one of the set's. With such short texts, the
-    encoder hides less of the job's own time.
+    The vectors are made up, since only their size matters.
     """
-    known = {row["task"]: row["label"] for row in _rows(folder / "truth.csv")}
-    rows, client = list(islice(cycle(_rows(folder / "tasks.csv")), size)), Client(site)
-    words = (nlargest(_WORDS, row["text"].split(), key=len) for row in rows)
-    tasks = [{"id": n, "text": " ".join([str(n), *own])} for n, own in enumerate(words)]
-    truth = [known[row["task"]] for row in rows]
-    site.post("/projects", {"slug": "size", "choices": sorted(set(truth))})
-    for start in range(0, size, _AT_ONCE):
-        site.post("/projects/size/tasks", tasks[start : start + _AT_ONCE])
+    rng, client = np.random.default_rng(0), Client(site)
+    truth = rng.integers(_CLASSES, size=size)
+    site.post("/projects", {"slug": "size", "choices": list(map(str, range(_CLASSES)))})
+    centres = rng.standard_normal((_CLASSES, _DIMENSIONS), np.float32)
+    for part in np.array_split(np.arange(size), size // _AT_ONCE):
+        site.post("/projects/size/tasks", [{"id": n, "text": f"Text {n}"} for n in part.tolist()])
+    noise = rng.standard_normal((size, _DIMENSIONS), np.float32)
+    np.save(file := BytesIO(), (centres[truth] + 3 * noise).astype(np.float16))
+    site.api.post("/projects/size/vectors/file", files={"file": file.getvalue()}).raise_for_status()
+    labelled = truth[: round(_LABELLED * size)]
+    said = np.where(rng.random(len(labelled)) < 0.9, labelled, rng.permutation(labelled)).tolist()
+    labels = [{"task": n, "worker": str(n % 20), "label": y} for n, y in enumerate(said)]
+    site.post("/projects/size/labels", labels)
     _wait(site, "size")
-    started = _usage(site)[0]
+    before, during, start = _labelling_times(client, truth, 10), list[float](), _usage(site)[0]
     site.api.patch("/projects/size", json={"text_model": "classifier"}).raise_for_status()
-    _wait(site, "size")
-    before, during = _labelling_times(client, truth, 20), list[float]()
-    encoded = _usage(site)[0]
-    labelled = range(0, size, _ONE_IN)
-    site.post(
-        "/projects/size/labels",
-        [{"task": n, "worker": f"w{n % 7}", "label": truth[n]} for n in labelled],
-    )
     with closing(site.connect()) as database:
         while not database.execute("SELECT 1 FROM crowdqa_sourcesummary").fetchall():
-            during += _labelling_times(client, truth, 2)
-    trained, peak = _usage(site)
-    [(stored,)] = site.sql("SELECT pg_total_relation_size('crowdqa_vector') / 1e6")
-    figures = encoded - started, trained - encoded, peak, stored
+            during += _labelling_times(client, truth, 1)
+    seconds, peak = _usage(site)
     waits = (
         ", ".join(f"{ms:.0f}" for ms in np.quantile(one, (0.5, 0.95, 1)))
         for one in (before, during)
     )
-    return [f"{size:,}", *(f"{figure:.0f}" for figure in figures), *waits]
+    return [f"{size:,}", f"{seconds - start:.0f}", f"{peak:.0f}", *waits]
 
 
 def run(data: Path) -> None:
@@ -139,7 +132,6 @@ def run(data: Path) -> None:
     rows = []
     for size in _SIZES:
         with running_site() as site:
-            rows.append(at_size(site, folder, size))
-    usage = "processor seconds to encode", "to train and refit", "peak MB", "MB of vectors"
+            rows.append(training(site, size))
     waits = "a label's ms before (median, 95th centile, most)", "and during"
-    table(["texts", *usage, *waits], rows)
+    table(["tasks", "processor seconds", "peak MB", *waits], rows)
