@@ -73,7 +73,8 @@ def _vote(question: Classes, task: Task, *, several: bool) -> set[str]:
 
 
 def _row(kind: str, crowd: Crowd) -> list[str]:
-    question, several = KINDS[kind](id=0, name="topic", choices=CHOICES), kind == "multi"
+    question = KINDS[kind].model_validate({"id": 0, "name": "topic", "choices": CHOICES})
+    several = kind == "multi"
     assert isinstance(question, Classes)
     tasks, truths = _simulate(crowd, several=several)
     (estimator := question.estimator()).fit(tasks)

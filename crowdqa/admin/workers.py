@@ -95,7 +95,7 @@ class WorkerAdmin(InProjectAdmin):
         """Leave out what is not known of this worker, which the admin would show as "None"."""
         return [
             name
-            for name in super().get_fields(request, obj)
+            for name in map(str, super().get_fields(request, obj))
             if (getattr(self, name)(obj) if hasattr(self, name) else getattr(obj, name)) is not None
         ]
 

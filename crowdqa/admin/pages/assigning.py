@@ -23,7 +23,7 @@ _MOST_LISTED = 100
 class PeopleForm(forms.Form):
     """Who gets some tasks. Where the workers are too many to tick, the others can be typed."""
 
-    people = forms.ModelMultipleChoiceField(
+    people: forms.Field = forms.ModelMultipleChoiceField(
         None, required=False, widget=forms.CheckboxSelectMultiple({"class": "cq-ticks"})
     )
     names = forms.CharField(
@@ -96,7 +96,9 @@ class SelectionForm(PeopleForm):
 
 
 class ViewForm(PeopleForm):
-    view = forms.ModelChoiceField(None, required=False, label="Tasks", empty_label="Every task")
+    view: forms.Field = forms.ModelChoiceField(
+        None, required=False, label="Tasks", empty_label="Every task"
+    )
     field_order = ("view",)
 
     def __init__(self, project: Project, data: QueryDict | None) -> None:

@@ -29,7 +29,8 @@ class ExportForm(forms.Form):
         initial=True,
         help_text="This adds them to the results, so that it is ready to train on.",
     )
-    files = forms.BooleanField(
+    # Django moves fields out of the class, so this does not hide a form's own `files`.
+    files: Any = forms.BooleanField(
         label="With uploaded files",
         required=False,
         help_text="You get a zip of the results and the files, which then need no token.",

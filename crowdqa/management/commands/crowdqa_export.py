@@ -100,7 +100,7 @@ class Command(SiteCommand):
             files_at=files_path(project) if given["content"] else None,
             depth=given["depth"],
         )
-        if (name := given["format"] or format_of(output)) in REGION_FORMATS:
+        if (name := given["format"] or format_of(output) or "") in REGION_FORMATS:
             export = region_exports.plan(project, table, name, filters, given["question"] or "")
             if output and output.suffix.lower() in (".json", ".zip"):
                 export = export._replace(zipped=output.suffix.lower() == ".zip")

@@ -80,7 +80,7 @@ def _rolled_up(question: Question, depth: int, task: Observation, label: str | N
     The result that a sample froze is only renamed, since it must not depend on any later check.
     """
 
-    def rolled(answer: observations.Answer | None, cell: str | None = None) -> Any:
+    def rolled(answer: Any, cell: str | None = None) -> Any:
         if answer is None:
             return None
         cell = cell or question.renamed(answer.cell, lambda name: tree.ancestor(name, depth))

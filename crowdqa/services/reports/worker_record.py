@@ -80,9 +80,9 @@ def tally(worker: Worker) -> Tally:
                 wrong[source in Gold.DECIDED] += count
                 confusions[question.id, cell, truth] += count
     repeated = [
-        Confusion(form.by_id[pk], *map(form.by_id[pk].describe, cells), times)
-        for (pk, *cells), times in confusions.most_common(5)
-        if times > 1
+        Confusion(question, question.describe(cell), question.describe(truth), times)
+        for (pk, cell, truth), times in confusions.most_common(5)
+        if times > 1 and (question := form.by_id[pk])
     ]
     return Tally(Score(wrong[False], seen[False]), Score(wrong[True], seen[True]), repeated)
 
