@@ -160,10 +160,10 @@ def _next(project: Project, tasks: TaskFilter, walk: _Walk, size: int) -> list[_
     unsorted = _Walk(_with_rows(project, tasks, Part(None)), None, is_descending=False)
     first = unsorted.up_to(_nearby_end(project, unsorted))
     if len(unsorted.rows(tasks.condition(unsorted.part.path) & first)[:size]) == size:
-        ids = [row[-1] for row in walk.rows(Q())[:NEARBY]]
-        among = Q(OneOf(F(walk.part.path.id), ids))
-        if len(found := list(walk.rows(condition & among, by_index=False)[:size])) == size:
-            return found
+        for tried in (NEARBY // 8, NEARBY):
+            among = Q(OneOf(F(walk.part.path.id), [row[-1] for row in walk.rows(Q())[:tried]]))
+            if len(found := list(walk.rows(condition & among, by_index=False)[:size])) == size:
+                return found
     return list(walk.rows(condition, by_index=False)[:size])
 
 

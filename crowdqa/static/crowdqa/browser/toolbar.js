@@ -90,15 +90,19 @@ if (byId("add-filter")) {
     menu.querySelector("summary").focus();
   }, true);
 
-  const { count: address } = byId("count").dataset;
-  if (address) {
-    fetch(address)
-      .then((response) => response.json())
-      .then(({ count }) => {
-        const shown = count.toLocaleString(document.documentElement.lang);
-        byId("count").textContent = `${shown} tasks`;
-        byId("across")?.replaceChildren(shown);
-      })
-      .catch(() => {}); // The page goes on saying that there are more than it shows.
+  // Counting a large list takes seconds, so a count serves the next pages too, unless an action
+  // has just left its message.
+  async function showCount(address) {
+    let [counted, count] = JSON.parse(sessionStorage.getItem("crowdqa-count")) ?? [];
+    if (counted !== address || !document.querySelector(".cq-paging [rel=prev]") || document.querySelector(".messagelist")) {
+      ({ count } = await (await fetch(address)).json());
+    }
+    const shown = count.toLocaleString(document.documentElement.lang);
+    sessionStorage.setItem("crowdqa-count", JSON.stringify([address, count]));
+    byId("count").textContent = `${shown} tasks`;
+    byId("across")?.replaceChildren(shown);
   }
+
+  // If it fails, the page goes on saying that there are more than it shows.
+  if (byId("count").dataset.count) showCount(byId("count").dataset.count).catch(() => {});
 }
