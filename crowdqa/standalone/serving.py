@@ -27,7 +27,7 @@ def add_address(parser: ArgumentParser) -> None:
 def prepare(host: str, port: int) -> tuple[Any, str]:
     """Migrate the database and bind the port. Return the server and its URL."""
     call_command("migrate", interactive=False, verbosity=0)
-    print("Loading the model. The first time, this compiles it.", flush=True)
+    print("Starting. The first time takes longer, since code is compiled.", flush=True)
     from .wsgi import application
 
     served = OneAtATime(application) if connection.vendor == "sqlite" else application

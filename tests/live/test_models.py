@@ -49,6 +49,10 @@ def test_predictions_settle_most_tasks_and_people_label_the_rest(
     admin.get_by_role("button", name="Preview").click()
     expect(admin.locator("#counts")).to_contain_text(f"Predictions {len(rows)} ")
     admin.get_by_role("button", name="Import").click()
+    embedded.wait_for_row(
+        "SELECT 1 FROM crowdqa_upload WHERE name = 'said.csv' AND state = 'done'", "the import"
+    )
+    embedded.wait_for_model(slug)
     open_tab(admin, "Overview")
     expect(admin.locator("#next")).to_contain_text("only where random checks have borne")
     assert not closed_on_models()
