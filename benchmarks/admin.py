@@ -18,7 +18,6 @@ _TASKS, _OVERLAP = 100_000, 3
 _PAGES = {
     "overview": "project/1/overview/",
     "review": "project/1/review/",
-    "tasks": "project/1/tasks/",
     "workers": "worker/?project__id__exact=1",
 }
 
