@@ -22,7 +22,7 @@ def votes(marked: Marked, token: str) -> tuple[float, float]:
     """Return the F1 of the majority, and of the best vote that hindsight can choose.
 
     `token` is the pattern of a text's tokens. Spans are voted on both whole and token by token,
-    and their majority is that of the tokens.
+    and their majority is that of the tokens. The majority's ties go whichever way scores better.
     """
     tasks = marked.tasks.values()
     groups = [[(len(g), merged(g)) for g in grouped([*task.answers.values()])] for task in tasks]
@@ -47,7 +47,7 @@ def votes(marked: Marked, token: str) -> tuple[float, float]:
             )
             for share in _SHARES
         ]
-    return scores[-1], max(scores)
+    return max(scores[-2:]), max(scores)
 
 
 def dawid_skene_on_tokens(marked: Marked, token: str) -> list[Regions]:
