@@ -1,4 +1,4 @@
-"""Runs in the peers' own environment: merges boxes as masks, with crowd-kit's SegmentationEM.
+"""Runs in the peers' own environment: merges boxes as masks, by crowd-kit's vote on each pixel.
 
 Standard input has each task's boxes by worker. Each connected part of a merged mask is one box.
 """
@@ -9,7 +9,7 @@ import warnings
 
 import numpy as np
 import pandas as pd
-from crowdkit.aggregation import SegmentationEM
+from crowdkit.aggregation import SegmentationMajorityVote
 from scipy import ndimage
 
 _CELLS = 400  # A mask has this many cells along the longer side of what was marked.
@@ -29,7 +29,7 @@ def merged(answers: dict[str, list[dict[str, float]]]) -> list[dict[str, float]]
         for left, top, right, bottom in ((own.reshape(-1, 4) - [*origin, *origin]) / cell).round():
             mask[int(left) : int(right), int(top) : int(bottom)] = True
         rows.append({"task": 0, "worker": worker, "segmentation": mask})
-    parts = ndimage.label(SegmentationEM().fit_predict(pd.DataFrame(rows))[0])[0]
+    parts = ndimage.label(SegmentationMajorityVote().fit_predict(pd.DataFrame(rows))[0])[0]
     return [
         {
             "x": origin[0] + across.start * cell,

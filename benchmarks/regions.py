@@ -27,12 +27,12 @@ from .report import table
 SETS = {"spans/conll": r"\S+", "spans/opinions": r"\S", "boxes/objects": ""}
 # The share of the true regions that each simulated model spoils.
 _MODELS = {"a good model": 0.15, "a weak model": 0.5, "a useless model": 1.0}
-_SEEDS, _CHECKS, _GOLD, _MOST_TASKS = 5, 100, 50, 600
+_SEEDS, _CHECKS, _GOLD, _MOST_TASKS = 3, 100, 50, 600
 
 
 def run(data: Path) -> None:
     folders = [data.parent / "more-data" / name for name in SETS]
-    peers = ["Dawid-Skene on regions", "Dawid-Skene on tokens", "SegmentationEM"]
+    peers = ["Dawid-Skene on regions", "Dawid-Skene on tokens", "SegmentationMajorityVote"]
     table(["F1", "crowdqa", "majority", "best vote", *peers], map(accuracy, folders))
     table(["simulated, F1 / the vote's", "labels", "spans", "passages", "boxes"], simulated())
     stated = ["regions: stated", "right", "error", "tasks: stated", "right", "error"]
@@ -74,7 +74,7 @@ def accuracy(folder: Path) -> list[str]:
     if token:
         last = [f"{marked.f1(baselines.dawid_skene_on_tokens(marked, token)):.1f}", ""]
     else:
-        last = ["", f"{marked.f1(baselines.segmentation_em(marked)):.1f}"]
+        last = ["", f"{marked.f1(baselines.vote_on_masks(marked)):.1f}"]
     return [folder.name, *(f"{score:.1f}" for score in scores), *last]
 
 
