@@ -14,6 +14,7 @@ from .regions_simulated import Marked, Regions, grouped, merged
 _PACKAGES = ("crowd-kit==1.4.2",)
 # A vote keeps what more than one of these shares of the answers mark.
 _SHARES = (0.2, 0.25, 0.3, 0.333, 0.4, 0.499, 0.5)
+_OVERLAPS = (0.5, 0.35, 0.2)  # Boxes are grouped at each of these IoUs, and the best is taken.
 _OUTSIDE = "O"
 Tokens = list[tuple[int, int]]
 
@@ -25,16 +26,22 @@ def votes(marked: Marked, token: str) -> tuple[float, float]:
     and their majority is that of the tokens. The majority's ties go whichever way scores better.
     """
     tasks = marked.tasks.values()
-    groups = [[(len(g), merged(g)) for g in grouped([*task.answers.values()])] for task in tasks]
-    scores = [
-        marked.f1(
-            [
-                [region for marks, region in own if marks > share * len(task.answers)]
-                for task, own in zip(tasks, groups, strict=True)
-            ]
-        )
-        for share in _SHARES
-    ]
+    scores, majorities = list[float](), list[float]()
+    for least in _OVERLAPS[:1] if token else _OVERLAPS:
+        groups = [
+            [(len(one), merged(one)) for one in grouped([*task.answers.values()], least)]
+            for task in tasks
+        ]
+        scores += [
+            marked.f1(
+                [
+                    [region for marks, region in own if marks > share * len(task.answers)]
+                    for task, own in zip(tasks, groups, strict=True)
+                ]
+            )
+            for share in _SHARES
+        ]
+        majorities += scores[-2:]
     if token:
         tagged = [_tagged(task, token) for task in tasks]
         ballots = [(at, list(map(_ballot, zip(*tags, strict=True)))) for at, tags in tagged]
@@ -47,7 +54,8 @@ def votes(marked: Marked, token: str) -> tuple[float, float]:
             )
             for share in _SHARES
         ]
-    return max(scores[-2:]), max(scores)
+        majorities = scores[-2:]
+    return max(majorities), max(scores)
 
 
 def dawid_skene_on_tokens(marked: Marked, token: str) -> list[Regions]:

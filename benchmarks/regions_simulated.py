@@ -96,10 +96,10 @@ def vote(answers: Sequence[Regions], share: float = 0.5) -> Regions:
     return [merged(group) for group in grouped(answers) if len(group) > share * len(answers)]
 
 
-def grouped(answers: Sequence[Regions]) -> list[dict[int, Any]]:
+def grouped(answers: Sequence[Regions], least: float = 0.5) -> list[dict[int, Any]]:
     """Return groups of the same region, in which each is found under its answer's position.
 
-    Spans must have the same edges. A box joins the group whose median it overlaps by half.
+    Spans must have the same edges. A box joins the group with whose median its IoU is `least`.
     """
     if any("start" in region for answer in answers for region in answer):
         by_edges: dict[tuple[int, int], dict[int, Any]] = {}
@@ -111,7 +111,7 @@ def grouped(answers: Sequence[Regions]) -> list[dict[int, Any]]:
     for number, answer in enumerate(answers):
         boxes = [Box(**region) for region in answer]
         blank = [box._replace(label="") for box in boxes]
-        partners = matched_boxes(blank, [_median([*one.values()], "") for one in groups], 0.5)
+        partners = matched_boxes(blank, [_median([*one.values()], "") for one in groups], least)
         for at, box in enumerate(boxes):
             if at in partners:
                 groups[partners[at]][number] = box
