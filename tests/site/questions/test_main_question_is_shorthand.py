@@ -14,6 +14,7 @@ EDGES = {
     "services/forms/values.py",
     # These take a project's settings, or name them in errors.
     "admin/forms.py",
+    "admin/start/new_project.py",
     "admin/task_forms.py",
     "services/projects.py",
     "services/forms/choices.py",
@@ -36,7 +37,12 @@ EDGES = {
     "services/transfer/label_diffs.py",
     "services/transfer/label_import.py",
     "services/transfer/plans.py",
+    "services/transfer/previews.py",
     "services/transfer/staging.py",
+    # A filter or an order that names no question is about the main one.
+    "services/tasks/browsing/orders.py",
+    "services/tasks/saved_views.py",
+    "services/tasks/task_filter.py",
     # The demonstration is a program with a project of one question.
     "standalone/demo/people.py",
 }

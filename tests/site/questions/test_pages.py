@@ -161,7 +161,8 @@ def test_checks_measure_one_question_and_a_near_miss_on_a_slider_is_right(api, m
 
 def test_the_overview_and_the_workers_go_by_question(api, staff, doubted):
     row = re.search(r"<bdi>harm</bdi></th>(.*?)</tr>", page(staff, doubted, "overview/").text, re.S)
-    assert re.findall(r">([^<]+)</a></td>", row[1])[:2] == ["48", "12 of 12"]
+    assert re.findall(r">([^<]+)</a>", row[1])[:3] == ["48", "12", "12"]
+    assert "?state.harm=closed" in row[1]
     api.patch("/projects/p/tasks/1", {"gold_answers": {**USUAL, "harm": "bad"}})
     worker = staff.get(f"{ADMIN}/worker/{doubted.workers.get(name='a').pk}/change/").text
     assert "2 of 3" in worker
