@@ -46,6 +46,8 @@ _READ_SNAPSHOTS = {
     "get_certified_file",
     "issue_certificate",
 }
+# These lock assignments and then the ledger, which can deadlock within one transaction.
+_LABELLING = {"assign", "assign_batch", "answer"}
 
 
 def api_urls() -> tuple[list[Any], str, str]:
@@ -55,6 +57,6 @@ def api_urls() -> tuple[list[Any], str, str]:
         view = vars(pattern)["callback"]
         # A token is the login here, so a host's LoginRequiredMiddleware must let requests by.
         login_not_required(view)
-        if vars(pattern)["name"] in _READ_SNAPSHOTS:
+        if vars(pattern)["name"] in _READ_SNAPSHOTS | _LABELLING:
             non_atomic_requests(view)
     return urls

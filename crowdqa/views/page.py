@@ -7,6 +7,7 @@ from typing import Any
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
+from django.db.transaction import non_atomic_requests
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.utils.translation import gettext as _
@@ -33,7 +34,9 @@ def page(view: View) -> View:
         response.setdefault("Referrer-Policy", "same-origin")
         return response
 
-    return login_not_required(csrf_protect(guarded))
+    # An answer locks its assignment, and the next lease locks the ledger. In the one transaction of
+    # a host's ATOMIC_REQUESTS that would be the wrong order, and a deadlock would lose the answer.
+    return non_atomic_requests(login_not_required(csrf_protect(guarded)))
 
 
 def notice(request: HttpRequest, title: str, text: str, *, status: int) -> HttpResponse:

@@ -1,8 +1,9 @@
 from collections import Counter
 from datetime import timedelta
+from functools import partial
 
 import pytest
-from django.db import connection
+from django.db import OperationalError, connection
 from django.db.models import F
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
@@ -10,7 +11,16 @@ from django.utils import timezone
 from crowdqa.models import Assignment
 from crowdqa.services.ledger import money, seen
 from crowdqa.services.work import assignments
-from tests.site.helpers import add_labels, ask, fresh, give_gold, new_project, run_jobs, work
+from tests.site.helpers import (
+    add_labels,
+    ask,
+    fresh,
+    give_gold,
+    joined,
+    new_project,
+    run_jobs,
+    work,
+)
 
 
 def batch(api, count, answers=(), worker="ann", slug="p"):
@@ -164,3 +174,22 @@ def test_the_named_statements_agree_with_the_rules_that_they_repeat(owner):
     assert (
         money.earnings(ann) == money.with_earnings(ann.alone()).values_list("bought", "owed").get()
     )
+
+
+@pytest.mark.parametrize("on_pages", [False, True])
+def test_under_atomic_requests_an_answer_stays_if_the_next_lease_fails(
+    transactional_db, api, owner, monkeypatch, on_pages
+):
+    project = new_project(requester=owner)
+    client, first = joined(project), batch(api, 1)
+    monkeypatch.setitem(connection.settings_dict, "ATOMIC_REQUESTS", True)
+
+    def deadlock(**_):
+        raise OperationalError("deadlock detected")
+
+    monkeypatch.setattr(assignments, "assign_many", deadlock)
+    path = f"/work/p/{first['assignments'][0]['id']}/"
+    on_page = partial(client.post, path, {"label": "yes"}, headers={"Crowdqa-Fragment": "1"})
+    with pytest.raises(OperationalError):
+        on_page() if on_pages else batch(api, 1, said(first))
+    assert project.labels.count() == 1
