@@ -5,10 +5,11 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 from enum import StrEnum
 
-from django.db.models import Count, Min, Q
+from django.db.models import Count, Min
 from django.utils import timezone
 
 from ...models import Assignment, ModelState, Project
+from ..fitting import schedule
 from ..ledger import caps, ending, money
 from ..routing import stored_model
 
@@ -93,6 +94,6 @@ def lag(project: Project) -> timedelta:
 
 def _until_refit(project: Project) -> timedelta:
     """Return how long the latest changes, already absorbed, have waited for a full fit."""
-    due = ModelState.objects.filter(Q(refit_at__isnull=False) | Q(consistent=False))
-    since = due.filter(pk=project.pk).values_list("updated_at", flat=True).first()
+    state = ModelState.objects.filter(pk=project.pk).first()
+    since = state.updated_at if state and schedule.is_coming(state) else None
     return max(timezone.now() - since, timedelta(milliseconds=1)) if since else timedelta(0)

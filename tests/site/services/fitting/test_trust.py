@@ -13,6 +13,7 @@ from crowdqa.formats import PredictionRecord, TaskRecord
 from crowdqa.models import Batch, Delivery, ModelState, Project, Sample, SourceSkill
 from crowdqa.services.fitting import job
 from crowdqa.services.predictions import predictions
+from crowdqa.services.reports import progress
 from crowdqa.services.review import checking
 from crowdqa.services.samples import drawing
 from crowdqa.services.tasks import tasks
@@ -112,10 +113,27 @@ def test_a_trickle_by_the_api_is_gathered_and_checked(trusted, api):
     send(range(201, 241))
     assert keys(trusted, closed="") == list(range(201, 241))
     assert ask(trusted, "c").value == "waiting"
+    ModelState.objects.update(refit_at=None)
+    assert progress.of(fresh(trusted)).lag_seconds == 0  # Nobody should wait for the next batch.
     wait(minutes=15)
     assert len(keys(trusted, closed="")) == 40
     check(trusted)
     assert len(keys(trusted, closed="models")) == 170 + 30
+
+
+def test_a_large_project_is_behind_until_its_checks_have_been_judged(project):
+    predict(project, range(200))
+    checks = keys(project, is_check=True)
+    label(project, checks[:5])
+    ModelState.objects.update(fitted_labels=10**5, refit_at=None)  # A few changes bring no refit.
+    add_labels(project, [(key, worker, name_of(key)) for key in checks[5:] for worker in "ab"])
+    job.run(project_id=project.pk)
+    assert (keys(project, closed="models"), fresh(project).model_state.refit_at) == ([], None)
+    assert progress.of(fresh(project)).lag_seconds > 0
+    ModelState.objects.update(judge_at=timezone.now())
+    job.run(project_id=project.pk)
+    assert keys(project, closed="models")
+    assert progress.of(fresh(project)).lag_seconds == 0
 
 
 def test_the_requesters_checks_reopen_tasks_and_say_so(project, owner, staff):
