@@ -43,9 +43,9 @@ def _parts(rows: Iterable[Row]) -> Iterator[list[bytes]]:
 
 
 def _post(connection: Connection, path: str, part: list[bytes], first: int) -> dict:
-    body, headers = b"[%s]" % b",".join(part), {"Content-Type": "application/json"}
+    body = b"[%s]" % b",".join(part)
     try:
-        return dict(connection.send("POST", path, repeatable=True, content=body, headers=headers))
+        return dict(connection.send("POST", path, repeatable=True, content=body))
     except ApiError as error:
         if error.status != 422:
             raise

@@ -7,7 +7,7 @@ from typing import Any, cast
 
 from .connection import Connection
 from .errors import CrowdqaError
-from .rows import plain
+from .rows import named, plain
 from .schemas import AccuracyRecord, CertificationRecord, Value, Waiting, WorkersTask
 
 
@@ -29,7 +29,7 @@ class Checks:
 
     def answer(self, task: WorkersTask, label: Value) -> None:
         """Give a task's true label, without looking at its result, or None if you can't tell."""
-        self._state = self._post("checks/answers", task=task["id"], label=plain(label))
+        self._state = self._post("checks/answers", task=task["id"], label=named(plain(label)))
 
     def accuracy(self) -> AccuracyRecord:
         """Return the accuracy that all the checks so far have measured, with its interval."""
@@ -61,7 +61,7 @@ class Certification:
 
     def answer(self, task: WorkersTask, label: Value) -> None:
         """Give a task's true label, without looking at its result. None counts as wrong."""
-        self._post("answers", json={"task": task["id"], "label": plain(label)})
+        self._post("answers", json={"task": task["id"], "label": named(plain(label))})
 
     def issue(self) -> None:
         """Issue the certificate, once the state is `ready`."""

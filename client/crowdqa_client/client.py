@@ -2,6 +2,7 @@
 
 from typing import Any, Self
 
+from . import records
 from .connection import Connection
 from .project import Project
 
@@ -23,7 +24,8 @@ class Client:
 
     def create_project(self, slug: str, **settings: Any) -> Project:
         """Create a project. Give it `choices` or `questions`, and any other settings."""
-        self.connection.send("POST", "/projects", repeatable=False, json={"slug": slug, **settings})
+        body = {"slug": slug, **records.settings(settings)}
+        self.connection.send("POST", "/projects", repeatable=False, json=body)
         return Project(self.connection, slug)
 
     def project(self, slug: str) -> Project:

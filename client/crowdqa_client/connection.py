@@ -1,6 +1,7 @@
 """Sending requests to the site, and repeating those that are safe to repeat."""
 
 import random
+import re
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import closing, suppress
@@ -14,10 +15,12 @@ import httpx2
 from tqdm.auto import tqdm
 
 from .errors import ApiError, Problem, UnreachableError, problems_in
+from .rows import as_json, plain
 
 # With these statuses, a proxy or the site may or may not have acted on the request.
 _PASSING_FAULTS = (502, 503, 504)
 _NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout)
+_GET_TOKEN = "Make one in the site's admin, or with `crowdqa token`."
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 30.0
 
 
@@ -29,6 +32,8 @@ class Connection:
     ) -> None:
         if not url.startswith(("http://", "https://")):
             raise ValueError(f"The site's address must start with http:// or https://: {url!r}.")
+        if not (isinstance(token, str) and re.fullmatch(r"[!-~]+", token.strip())):
+            raise ValueError(f"The token is missing, or has characters that none has. {_GET_TOKEN}")
         self.http = httpx2.Client(
             base_url=url.rstrip("/").removesuffix("/api/v1") + "/api/v1",
             headers={"Authorization": f"Bearer {token.strip()}"},
@@ -93,6 +98,7 @@ class Connection:
         *,
         stream: bool = False,
     ) -> httpx2.Response:
+        request = _encoded(request)
         for attempt in count():
             may_retry = attempt < self._retries
             pause = min(_FIRST_PAUSE * 2**attempt, _LONGEST_PAUSE) * random.uniform(1, 1.5)
@@ -120,6 +126,17 @@ class Connection:
         raise AssertionError
 
 
+def _encoded(request: Mapping[str, Any]) -> dict[str, Any]:
+    """Let a request hold NumPy's and pandas' values, and leave out parameters that are None."""
+    found = dict(request)
+    if "json" in found:
+        found["content"] = as_json(plain(found.pop("json")))
+    if "content" in found:
+        found["headers"] = {"Content-Type": "application/json"}
+    given = plain(found.get("params", {}))
+    return found | {"params": {name: value for name, value in given.items() if value is not None}}
+
+
 def _seconds_asked_for(response: httpx2.Response) -> float:
     """Read `Retry-After`, which is a number of seconds or a date."""
     asked = response.headers.get("Retry-After", "")
@@ -133,9 +150,14 @@ def _seconds_asked_for(response: httpx2.Response) -> float:
 def _refusal(response: httpx2.Response) -> ApiError:
     with suppress(ValueError, LookupError, TypeError):
         body = response.json()
-        return ApiError(response.status_code, problems_in(body["detail"]), body)
+        problems = problems_in(body["detail"])
+        if response.status_code == 401:
+            problems = [Problem(f"The site has no such token, or it was revoked. {_GET_TOKEN}")]
+        return ApiError(response.status_code, problems, body)
     moved = (
         f" It points to {response.headers['Location']}." if response.has_redirect_location else ""
     )
     message = f"{response.url} answered {response.reason_phrase!r}.{moved}"
+    if moved or response.status_code == 404:
+        message += " Check the site's address, which is all that comes before `/api/v1`."
     return ApiError(response.status_code, [Problem(message)])

@@ -4,27 +4,25 @@ import json
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sized
-from functools import cache
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, cast
 from urllib.parse import quote
 
-from . import batches, schemas
-from . import rows as inputs
+from . import batches, records, schemas
 from .checks import Certification, Checks
 from .connection import Connection
 from .errors import ApiError, Problem
-from .rows import Row, Rows
+from .rows import Row, Rows, read
 from .tables import Results, Table
 from .workers import Worker
 
 # Each maps a column of the input to its name on the site, or to None to leave it out.
 Columns = Mapping[str, str | None] | None
-LABEL_FIELDS = ("task", "worker", "label", "answers", "seconds", "assisted", "swapped")
 # While a project has one of these statuses, more results will come without anything being changed.
 _UNDER_WAY = ("running", "ending")
+_FORMATS_WITH_FILES = ("csv.zip", "jsonl.zip", "xlsx.zip", "parquet.zip")
 _FIRST_POLL, _SLOWEST_POLL = 0.05, 2.0
 
 
@@ -45,7 +43,8 @@ class Project:
     def update(self, **settings: Any) -> dict[str, Any]:
         """Change some settings, and return them all."""
         # Swapping two choices' names twice would undo it.
-        return dict(self._connection.send("PATCH", self._path, repeatable=False, json=settings))
+        body = records.settings(settings)
+        return dict(self._connection.send("PATCH", self._path, repeatable=False, json=body))
 
     def add_tasks(self, rows: Rows, *, columns: Columns = None) -> schemas.TasksAdded:
         """Add tasks. Each has an `id`, and a `text` or the URL of an `image`, `audio` or `video`.
@@ -53,7 +52,8 @@ class Project:
         Other columns become the tasks' own, and come back with the results. A task that is on the
         site already is not added again. `columns` renames some, as in `{"ticket": "id"}`.
         """
-        counts = self._add("tasks", rows, inputs.tasks(inputs.read(rows, columns)))
+        tasks = records.noting_blanks(records.tasks(read(rows, columns)), self.settings)
+        counts = self._add("tasks", rows, tasks)
         return {"created": counts["created"], "updated": counts["updated"], "kept": counts["kept"]}
 
     def add_gold(self, rows: Rows, *, columns: Columns = None) -> schemas.TasksAdded:
@@ -61,9 +61,7 @@ class Project:
 
         For several questions, give a column for each, under its name.
         """
-        given = inputs.about_tasks(inputs.read(rows, columns))
-        answered = inputs.with_answers(given, ("task", "label", "gold"), self._question_names())
-        counts = self._add("gold", rows, inputs.gold(answered))
+        counts = self._add("gold", rows, records.gold(read(rows, columns), self._questions()))
         return {"created": counts["created"], "updated": counts["updated"], "kept": counts["kept"]}
 
     def add_labels(self, rows: Rows, *, columns: Columns = None) -> schemas.LabelsAdded:
@@ -71,9 +69,7 @@ class Project:
 
         For several questions, give a column for each, under its name.
         """
-        given = inputs.about_tasks(inputs.read(rows, columns))
-        answered = inputs.with_answers(given, LABEL_FIELDS, self._question_names())
-        counts = self._add("labels", rows, answered)
+        counts = self._add("labels", rows, records.labels(read(rows, columns), self._questions()))
         return {"created": counts["created"], "changed": counts["changed"]}
 
     def add_predictions(
@@ -84,8 +80,7 @@ class Project:
         A row may also have a `confidence` and a `question`. Name the model in `model`, or in a
         column of that name.
         """
-        given = inputs.about_tasks(inputs.read(rows, columns), model=model)
-        counts = self._add("predictions", rows, given)
+        counts = self._add("predictions", rows, records.predictions(read(rows, columns), model))
         return {"created": counts["created"], "changed": counts["changed"]}
 
     def add_vectors(self, rows: Rows, *, columns: Columns = None) -> int:
@@ -93,9 +88,7 @@ class Project:
 
         Each row has a `task` and a `vector`. Other columns are left out.
         """
-        given = inputs.about_tasks(inputs.read(rows, columns))
-        kept = ({name: row[name] for name in ("task", "vector") if name in row} for row in given)
-        return self._add("vectors", rows, kept)["stored"]
+        return self._add("vectors", rows, records.vectors(read(rows, columns)))["stored"]
 
     def upload(
         self, path: str | PathLike[str], *, mapping: Mapping[str, Any] | None = None, **options: Any
@@ -199,9 +192,17 @@ class Project:
     ) -> Path:
         """Save a table in a file. Its format is the file's extension, unless `format` gives one.
 
+        A name such as `results.csv.zip` gives the results together with the tasks' uploaded files.
         For the whole project, give a `.zip` file and the table "archive".
         """
-        name = quote(f"{table}.{format or Path(path).suffix.lstrip('.')}", safe="")
+        ending = "".join(Path(path).suffixes[-2:]).lstrip(".").lower()
+        format = format or (ending if ending in _FORMATS_WITH_FILES else ending.split(".")[-1])
+        if not format or (format == "zip" and table != "archive"):
+            raise ValueError(
+                f"The name {Path(path).name!r} doesn't say which format to use. End it with one, "
+                "as in 'results.csv' or 'results.csv.zip', or give `format`."
+            )
+        name = quote(f"{table}.{format}", safe="")
         return self._connection.download(f"{self._path}/{name}", Path(path), **options)
 
     def checks(self, size: int = 50, *, question: str = "", filter: str = "") -> Checks:
@@ -233,9 +234,8 @@ class Project:
         total = len(given) if isinstance(given, Sized) else None
         return batches.send(self._connection, f"{self._path}/{route}", rows, total)
 
-    def _question_names(self) -> Callable[[], set[str]]:
-        """Return a function that asks the site for the names, once and only if it is called."""
-        return cache(lambda: {question["name"] for question in self.settings()["questions"]})
+    def _questions(self) -> list[str]:
+        return [question["name"] for question in self.settings()["questions"]]
 
 
 def _poll(outcome: Callable[[], Any], timeout: float | None, what: str) -> Any:

@@ -1,14 +1,13 @@
-"""Turning dicts, DataFrames and Hugging Face data sets into the rows that the API takes.
+"""Reading dicts, DataFrames and Hugging Face data sets as rows of plain values.
 
 Neither pandas nor datasets is imported here. Their objects are known by what they can do.
 """
 
-import hashlib
 import json
 import math
 import sys
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import date, datetime, time
 from decimal import Decimal
 from pathlib import PurePath
@@ -24,14 +23,8 @@ if TYPE_CHECKING:
 Rows: TypeAlias = "Iterable[Mapping[str, Any]] | DataFrame"
 Row: TypeAlias = dict[str, Any]
 
-TASK_FIELDS = frozenset(
-    {"id", "text", "image", "audio", "video", "choices", "question_choices"}
-    | {"gold", "gold_answers", "extra", "priority"}
-)
 # This prefix marks a task's own column whose name would otherwise mean something else.
 OWN = "extra."
-# pandas turns whole numbers into floats when one is missing. In these fields, 7.0 means "7".
-_NAMING_FIELDS = ("id", "task", "worker", "model", "label", "gold")
 # JSON has no dates, so their types are sent beside them. A datetime is a date too, so it is first.
 MOMENTS: dict[str, Any] = {"datetime": datetime, "date": date, "time": time}
 
@@ -56,8 +49,6 @@ def read(rows: Rows, columns: Mapping[str, str | None] | None) -> Iterator[Row]:
                 row[name] = plain(value)
             except ValueError as error:
                 raise RowError([Problem(str(error), name, position)]) from None
-            if name in _NAMING_FIELDS and isinstance(row[name], float) and row[name].is_integer():
-                row[name] = int(row[name])
         yield row
 
 
@@ -72,16 +63,21 @@ def _records(rows: Any) -> Iterator[Any]:
         )
     if hasattr(rows, "itertuples"):
         # An index with a name is one of the table's columns.
-        named = [name for name in rows.index.names if name is not None and name not in rows.columns]
-        frame = rows.reset_index(named) if named else rows
-        if twice := [name for name, times in Counter(frame.columns).items() if times > 1]:
+        index = [name for name in rows.index.names if name is not None and name not in rows.columns]
+        frame = rows.reset_index(index) if index else rows
+        names = list(map(_joined, frame.columns))
+        if twice := [name for name, times in Counter(names).items() if times > 1]:
             raise RowError([Problem("Two columns have this name.", str(twice[0]))])
-        names = list(frame.columns)
         return (dict(zip(names, row, strict=True)) for row in frame.itertuples(False, None))
     if hasattr(rows, "features") and hasattr(rows, "with_format"):
         features = rows.features or {}
         return (_with_class_names(row, features) for row in rows.with_format(None))
     return iter(rows)
+
+
+def _joined(name: Any) -> Any:
+    """Give a column of a MultiIndex one name, so that ("text", "en") becomes "text_en"."""
+    return "_".join(filter(None, map(str, name))) if isinstance(name, tuple) else name
 
 
 def _with_class_names(value: Any, feature: Any) -> Any:
@@ -128,62 +124,19 @@ def plain(value: Any) -> Any:
     )
 
 
+def named(value: Any) -> Any:
+    """Return a plain value in the form that names a choice, a task or a worker.
+
+    pandas turns whole numbers into floats when one is missing, so 7.0 means "7". True means "True".
+    """
+    if isinstance(value, list):
+        return list(map(named, value))
+    if isinstance(value, dict):
+        return {name: named(part) for name, part in value.items()}
+    if isinstance(value, bool):
+        return str(value)
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
 def as_json(row: Row) -> bytes:
     return json.dumps(row, default=lambda moment: moment.isoformat()).encode()
-
-
-def tasks(rows: Iterable[Row]) -> Iterator[Row]:
-    """Yield rows as tasks. Columns that are not fields of a task become its own columns."""
-    seen: Counter[str] = Counter()
-    for position, row in enumerate(rows):
-        if "id" not in row and "task" in row:
-            row["id"] = row.pop("task")
-        task = {name: row[name] for name in row if name in TASK_FIELDS and row[name] is not None}
-        own = {name.removeprefix(OWN): row[name] for name in row if name not in TASK_FIELDS}
-        if not isinstance(extra := task.get("extra", {}), dict):
-            message = "This must be a dict. To keep such a column, rename it to 'extra.extra'."
-            raise RowError([Problem(message, "extra", position)])
-        task["extra"] = extra = extra | own
-        if types := {name: kind for name in extra if (kind := _moment_type(extra[name]))}:
-            task["extra_types"] = types
-        if "id" not in row:
-            # An id that comes from the content is the same when the row is sent again.
-            digest = hashlib.sha256(as_json(dict(sorted(row.items())))).hexdigest()[:16]
-            seen[digest] += 1
-            task["id"] = digest if seen[digest] == 1 else f"{digest}-{seen[digest]}"
-        yield task
-
-
-def _moment_type(value: Any) -> str | None:
-    return next((name for name, kind in MOMENTS.items() if isinstance(value, kind)), None)
-
-
-def about_tasks(rows: Iterable[Row], **defaults: Any) -> Iterator[Row]:
-    """Yield rows that name a task, without their missing values. `id` can stand for `task`."""
-    for row in rows:
-        if "task" not in row and "id" in row:
-            row["task"] = row.pop("id")
-        yield {
-            name: value
-            for given in (defaults, row)
-            for name, value in given.items()
-            if value is not None
-        }
-
-
-def with_answers(
-    rows: Iterable[Row], fields: Collection[str], questions: Callable[[], Collection[str]]
-) -> Iterator[Row]:
-    """Move each column that is not among `fields`, and has a question's name, into `answers`."""
-    for row in rows:
-        if asked := [name for name in row if name not in fields and name in questions()]:
-            row["answers"] = row.get("answers", {}) | {name: row.pop(name) for name in asked}
-        yield row
-
-
-def gold(rows: Iterable[Row]) -> Iterator[Row]:
-    """Yield rows of gold, in which `gold` can stand for `label`."""
-    for row in rows:
-        if "label" not in row and "gold" in row:
-            row["label"] = row.pop("gold")
-        yield row

@@ -1,8 +1,10 @@
 """Lists of rows that can become a DataFrame or a Hugging Face data set."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from .records import CONTENT
 from .rows import MOMENTS, OWN, Row
 from .schemas import Result
 
@@ -13,7 +15,6 @@ if TYPE_CHECKING:
 _Item = TypeVar("_Item", bound=Mapping[str, Any])
 _OF_RESULT = ("task", "label", "confidence", "labels", "closed", "rests_on", "confidence_checked")
 _OF_QUESTION = ("label", "confidence", "score", "low", "high", "texts")
-_CONTENT = ("text", "image", "audio", "video")
 
 
 class Table(list[_Item]):
@@ -30,6 +31,8 @@ class Table(list[_Item]):
         def typed(values: list[Any]) -> Any:
             if None in values and (types := set(map(type, values)) - {type(None)}) <= {int, bool}:
                 return pandas.array(values) if len(types) == 1 else pandas.Series(values)
+            if _has_several_offsets([value for value in values if value is not None]):
+                return pandas.Series(pandas.to_datetime(values, utc=True))
             return pandas.Series(values)
 
         return pandas.DataFrame({name: typed(values) for name, values in self.to_dict().items()})
@@ -55,7 +58,7 @@ class Results(Table[Result]):
 
     def to_dict(self) -> dict[str, list[Any]]:
         columns = {name: [] for name in _OF_RESULT} | _columns(map(_flat, self))
-        unused = [name for name in _CONTENT if not any(columns.get(name, ()))]
+        unused = [name for name in CONTENT if not any(columns.get(name, ()))]
         columns = {name: values for name, values in columns.items() if name not in unused}
         for name, values in _columns(result["extra"] for result in self).items():
             columns[OWN + name if name in columns else name] = values
@@ -76,6 +79,12 @@ class Results(Table[Result]):
         return Dataset.from_dict(columns, Features(found.features | features))
 
 
+def _has_several_offsets(values: list[Any]) -> bool:
+    """Return whether these are times whose offsets differ, as summer's and winter's do."""
+    are_times = all(isinstance(value, datetime) and value.tzinfo for value in values)
+    return are_times and len({value.utcoffset() for value in values}) > 1
+
+
 def _with_moments(result: Any) -> Any:
     for name, kind in result.pop("extra_types", {}).items():
         result["extra"][name] = MOMENTS[kind].fromisoformat(result["extra"][name])
@@ -83,7 +92,7 @@ def _with_moments(result: Any) -> Any:
 
 
 def _flat(result: Mapping[str, Any]) -> Row:
-    row = {name: result.get(name) for name in (*_OF_RESULT, *_CONTENT)}
+    row = {name: result.get(name) for name in (*_OF_RESULT, *CONTENT)}
     answers = result["answers"]
     for question, answer in answers.items():
         prefix = f"{question}_" if len(answers) > 1 else ""

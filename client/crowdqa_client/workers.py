@@ -5,7 +5,7 @@ from typing import Any
 
 from .connection import Connection
 from .errors import ApiError, Problem
-from .rows import plain
+from .rows import named, plain
 from .schemas import Value, WorkersTask
 
 # A label, or for several questions a dict of each one's value by its name.
@@ -26,7 +26,7 @@ class Worker:
         self.reason, held, answers = taken["reason"], taken["assignments"], []
         try:
             for lease in held:
-                said = plain(answer(lease["task"]))
+                said = named(plain(answer(lease["task"])))
                 answers.append(
                     {"id": lease["id"], "answers" if isinstance(said, dict) else "label": said}
                 )

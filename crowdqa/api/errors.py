@@ -1,5 +1,6 @@
 """Turning errors into responses whose `detail` names the cause."""
 
+import re
 from typing import Any
 
 from django.conf import settings
@@ -11,6 +12,9 @@ from pydantic import BaseModel, Field
 
 from ..services.errors import ConflictError, InvalidError, StorageError, ThrottledError
 from .validation import MOST_ERRORS
+
+# Pydantic names each type of a union in a mistake's path, as in `literal['off','ranker']`.
+_TYPE = re.compile(r"(literal|list|dict)\[.*\]")
 
 
 class Mistake(BaseModel):
@@ -49,7 +53,7 @@ def install(api: NinjaAPI) -> None:
         problems = [
             {"loc": [*loc[:1], *loc[2:]] if loc[0] == "body" else loc, "msg": problem["msg"]}
             for problem in error.errors[:MOST_ERRORS]
-            if (loc := list(problem["loc"]))
+            if (loc := [part for part in problem["loc"] if not _TYPE.fullmatch(str(part))])
         ]
         return respond(request, 422, problems)
 

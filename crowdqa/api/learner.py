@@ -101,7 +101,10 @@ def add_vectors(request: HttpRequest, slug: str, body: Body[BatchOf[VectorSpec]]
     project = project_of(request, slug)
     if not body:
         raise InvalidError("body", "Give at least one vector.")
+    seen: dict[str, int] = {}
     for index, row in enumerate(body):
+        if seen.setdefault(row.task, index) != index:
+            raise InvalidError("task", f"{row.task[:100]!r} is given twice.", index)
         if len(row.vector) != len(body[0].vector):
             cause = f"It has {len(row.vector)} numbers, and the first has {len(body[0].vector)}."
             raise InvalidError("vector", cause, index)

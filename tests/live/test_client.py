@@ -9,7 +9,9 @@ import threading
 import time
 import typing
 from datetime import UTC, date, datetime
+from decimal import Decimal
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from zipfile import ZipFile
 
 import httpx
 import jsonschema_rs
@@ -23,8 +25,7 @@ from crowdqa_client import (
     CrowdqaError,
     RowError,
     UnreachableError,
-    project,
-    rows,
+    records,
     schemas,
 )
 from tests.stack.processes import free_port
@@ -71,8 +72,10 @@ def client(embedded, openapi):
 
 
 def numbers_as_text(body):
-    if not isinstance(body, list):
-        return body
+    if isinstance(body, dict):
+        inner = {"questions": [numbers_as_text(one) for one in body.get("questions", ())]}
+        inner["choices"] = list(map(str, body.get("choices", ())))
+        return body | {name: inner[name] for name in inner.keys() & body}
     return [row | {name: str(row[name]) for name in ("id", "task") if name in row} for row in body]
 
 
@@ -84,8 +87,10 @@ def test_its_types_and_fields_are_those_of_the_schema(openapi):
         theirs = known[shape.__name__]
         assert set(theirs["required"]) <= shape.__required_keys__ <= set(theirs["properties"])
         assert shape.__optional_keys__ <= set(theirs["properties"])
-    assert {*rows.TASK_FIELDS, "extra_types"} == set(known["TaskSpec"]["properties"])
-    assert set(project.LABEL_FIELDS) == set(known["LabelSpec"]["properties"])
+    assert {*records.TASK_FIELDS, "extra_types"} == set(known["TaskSpec"]["properties"])
+    for name in ("Label", "Gold", "Prediction"):
+        fields = getattr(records, f"{name.upper()}_FIELDS")
+        assert set(fields) == set(known[f"{name}Spec"]["properties"])
 
 
 def test_it_needs_neither_django_nor_numpy():
@@ -159,13 +164,69 @@ def test_an_error_names_the_row_and_the_field(client, slug, monkeypatch):
         (found.add_gold, {"task": 9, "label": "a"}, "field 'task': The project has no task '9'"),
         (found.add_gold, {"task": 0, "label": "c"}, "field 'label': 'c' is not one of"),
         (found.add_labels, {"task": 0, "worker": "w", "lable": "a"}, "field 'lable'"),
+        (found.add_labels, {"task": 0, "worker": "w", "label": np.nan}, "field 'label': This row"),
+        (found.add_predictions, {"task": 0, "label": "a"}, "field 'model': Name the model"),
+        (found.add_vectors, {"task": 9, "vector": [1]}, "field 'task': The project has no task"),
+        (found.add_tasks, {"id": None, "text": "x"}, "field 'id': This task's id is missing"),
     ]:
         with pytest.raises(RowError, match=f"row 0, {cause}"):
             add([row])
+    with pytest.raises(RowError, match="row 2, field 'task': 0 is the id of row 0 too"):
+        found.add_tasks({"task": n % 2, "text": "x"} for n in range(3))
+    with pytest.raises(RowError, match="row 1, field 'task': '0' is given twice"):
+        found.add_vectors([{"task": 0, "vector": [1]}] * 2)
+    with pytest.raises(RowError, match="field 'gold': Either this or `label`"):
+        found.add_gold([{"task": 0, "label": "a", "gold": None}])
+    with pytest.raises(ApiError, match=r"field 'questions\.0\.text_model': Input should be"):
+        found.update(questions=[{"name": "label", "text_model": True}])
+    with pytest.raises(ValueError, match="doesn't say which format"):
+        found.export("results.zip")
     with pytest.raises(ApiError, match="no project 'other'"):
         client.project("other")
     with pytest.raises(ApiError, match="status 409"):
         client.create_project(slug, choices=["a", "b"])
+
+
+def test_a_wrong_token_or_address_is_named(embedded):
+    for token in (None, "", "“pasted”"):
+        with pytest.raises(ValueError, match="The token is missing"):
+            Client(embedded.url, token)
+    with pytest.raises(ApiError, match="no such token"):
+        Client(embedded.url, "wrong").projects()
+    with pytest.raises(ApiError, match="Check the site's address"):
+        Client(f"{embedded.url}/admin/", embedded.token).projects()
+
+
+def test_choices_and_labels_come_straight_from_a_frame(client, slug):
+    # A missing value has made the stars floats.
+    said = pd.DataFrame({"id": [1, 2, 3], "spam": [True, False, True], "stars": [1, None, 2]})
+    questions = [
+        {"name": "spam", "choices": said["spam"].unique()},
+        {"name": "stars", "choices": said["stars"].dropna().unique(), "required": False},
+    ]
+    found = client.create_project(slug, questions=questions, budget=np.int64(9), price=Decimal(1))
+    with pytest.warns(UserWarning, match="workers will see only their ids.*'sentence': 'text'"):
+        found.add_tasks(said[["id"]].assign(sentence="Hello"))
+    with pytest.warns(UserWarning, match="left out: 'noted_at'"):
+        found.add_labels(said.assign(worker="ann", noted_at="noon"))
+    long = pd.DataFrame({"question": ["spam", "stars"], "label": [False, 2]})
+    found.add_labels(long.assign(task=1, worker="bo"))
+    assert [row["answers"] for row in found.table("labels", min_confidence=None)] == [
+        {"spam": "True", "stars": "1"},
+        {"spam": "False"},
+        {"spam": "True", "stars": "2"},
+        {"spam": "False", "stars": "2"},
+    ]
+
+
+def test_tasks_without_ids_stay_the_same_when_they_get_gold(client, slug):
+    found = client.create_project(slug, choices=["a", "b"])
+    days = pd.to_datetime(["2026-01-01", "2026-07-01"]).tz_localize("Europe/Paris")
+    tasks = pd.DataFrame({("text", ""): ["x", "y"], ("sent", "at"): days})
+    assert found.add_tasks(tasks)["created"] == 2
+    tasks["gold", ""] = "a"
+    assert found.add_tasks(tasks) == {"created": 0, "updated": 2, "kept": 0}
+    assert list(found.results().to_pandas()["sent_at"].dt.tz_convert(days.tz)) == list(days)
 
 
 def test_several_questions_and_files(client, slug, tmp_path):
@@ -184,6 +245,7 @@ def test_several_questions_and_files(client, slug, tmp_path):
     assert list(first[["spam_label", "topics_label", "names_label"]]) == ["no", ["price"], ann]
     assert sorted(found.table("labels").to_pandas()["worker"]) == ["bo", *["cy"] * 4]
     assert found.export(tmp_path / "all.zip", "archive").read_bytes().startswith(b"PK")
+    assert "consensus.csv" in ZipFile(found.export(tmp_path / "v1.2.csv.zip")).namelist()
     path.write_text("task,worker,spam\n0,di,perhaps\n")
     with pytest.raises(ApiError, match="Nothing was imported"):
         found.upload(path)

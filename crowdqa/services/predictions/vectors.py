@@ -113,7 +113,8 @@ def give(*, project: Project, file: VectorFile) -> Given:
     with checking("vectors"):
         keys = file.keys(list(ids))
     if unknown := [key for key in keys if key not in ids]:
-        raise InvalidError("task", f"The project has no task {listed(unknown, 5)}.")
+        problem = f"The project has no task {listed(unknown, 5)}."
+        raise InvalidError("task", problem, keys.index(unknown[0]))
     VectorSet.objects.get_or_create(project=project)
     row = VectorSet.objects.filter(project=project)
     for batch in batched(range(len(keys)), PAGE):
