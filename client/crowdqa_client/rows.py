@@ -72,7 +72,7 @@ def _records(rows: Any) -> Iterator[Any]:
     if hasattr(rows, "features") and hasattr(rows, "with_format"):
         features = rows.features or {}
         return (_with_class_names(row, features) for row in rows.with_format(None))
-    return iter(rows)
+    return (row for row in rows)
 
 
 def _joined(name: Any) -> Any:

@@ -57,7 +57,8 @@ class Results(Table[Result]):
         self._classes = classes
 
     def to_dict(self) -> dict[str, list[Any]]:
-        columns = {name: [] for name in _OF_RESULT} | _columns(map(_flat, self))
+        columns: dict[str, list[Any]] = {name: [] for name in _OF_RESULT}
+        columns |= _columns(map(_flat, self))
         unused = [name for name in CONTENT if not any(columns.get(name, ()))]
         columns = {name: values for name, values in columns.items() if name not in unused}
         for name, values in _columns(result["extra"] for result in self).items():

@@ -4,6 +4,8 @@ The job writes these tables, and can rebuild all of them but `Consensus.keep_clo
 relabelling and restoring also change them.
 """
 
+from datetime import timedelta
+
 from django.db import models
 from django.db.models import F, Q
 from django.utils import timezone
@@ -260,6 +262,20 @@ class ModelState(models.Model):
     wait_ends_at = models.DateTimeField(null=True)
     team_complete = models.BooleanField(default=False)
     updated_at = models.DateTimeField(null=True)
+
+    @property
+    def lull(self) -> timedelta:
+        """How long the project must be quiet for a refit. A larger one's refit takes longer."""
+        return timedelta(seconds=2 + self.fitted_labels / 10_000)
+
+    @property
+    def is_refit_coming(self) -> bool:
+        """Whether a refit is under way, or waits only for a lull.
+
+        That leaves out the refit which gathers a trickle of predictions, many minutes from now.
+        """
+        to_judge = self.judge_at is not None and self.judge_at <= timezone.now() + self.lull
+        return to_judge or self.refit_at is not None or not self.consistent
 
 
 class Summary(models.Model):

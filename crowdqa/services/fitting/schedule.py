@@ -33,15 +33,6 @@ def is_due(state: ModelState, waiting: int, *, paced: bool) -> bool:
     return ((grown or to_judge) and not resting) or is_quiet
 
 
-def is_coming(state: ModelState) -> bool:
-    """Return whether a refit is under way, or waits only for a lull.
-
-    That leaves out the refit which gathers a trickle of predictions, many minutes from now.
-    """
-    to_judge = state.judge_at is not None and state.judge_at <= timezone.now() + _lull(state)
-    return to_judge or state.refit_at is not None or not state.consistent
-
-
 def after_absorbing(project: Project, changes: int) -> dict[str, datetime]:
     """Return the ModelState fields that bring the job back once the project is quiet."""
     state = project.model_state
@@ -60,12 +51,7 @@ def to_judge_soon(project: Project) -> dict[str, Least]:
 
 def lull_ends_at(project: Project) -> datetime:
     """Return when the project will count as quiet."""
-    return timezone.now() + _lull(project.model_state)
-
-
-def _lull(state: ModelState) -> timedelta:
-    # A larger project waits longer, because its refit takes longer.
-    return timedelta(seconds=2 + state.fitted_labels / 10_000)
+    return timezone.now() + project.model_state.lull
 
 
 def rested_at(refit_seconds: float) -> datetime:

@@ -9,7 +9,6 @@ from django.db.models import Count, Min
 from django.utils import timezone
 
 from ...models import Assignment, ModelState, Project
-from ..fitting import schedule
 from ..ledger import caps, ending, money
 from ..routing import stored_model
 
@@ -95,5 +94,5 @@ def lag(project: Project) -> timedelta:
 def _until_refit(project: Project) -> timedelta:
     """Return how long the latest changes, already absorbed, have waited for a full fit."""
     state = ModelState.objects.filter(pk=project.pk).first()
-    since = state.updated_at if state and schedule.is_coming(state) else None
+    since = state.updated_at if state and state.is_refit_coming else None
     return max(timezone.now() - since, timedelta(milliseconds=1)) if since else timedelta(0)
