@@ -73,7 +73,7 @@ def _is_due(project: Project) -> bool:
         )
         return is_waiting or labels != last.labels
     if state.updated_at and state.updated_at < timezone.now() - _QUIET:
-        return labels != last.labels
+        return bool(labels != last.labels)
     return retraining_due(labels=labels + state.changes_since_fit, then=last.labels)
 
 
