@@ -1,4 +1,4 @@
-"""The learner on a site with PostgreSQL and Celery: a labelled set, and ten times the tasks.
+"""The learner on a site with PostgreSQL and Celery: labelled sets, and ten times the tasks.
 
 The workers are simulated.
 """
@@ -20,8 +20,8 @@ from tests.stack.site import Site
 from .report import table
 from .stack import Client, running_site
 
-_SET, _BUDGET = "banking", 0.3
-_PACE = 3  # The simulated workers together give this many labels a second.
+# Each run has a set, a budget in labels a task, and the labels a second that its workers give.
+_RUNS = (("news", None, 8), ("banking", 0.3, 3))
 _SIZES, _DIMENSIONS, _CLASSES, _LABELLED = (10_000, 100_000), 384, 77, 0.1
 _AT_ONCE, _MOST_WAIT = 10_000, 3600
 
@@ -39,7 +39,7 @@ def _wait(site: Site, slug: str) -> None:
         client.project(slug).wait(_MOST_WAIT)
 
 
-def label_a_set(site: Site, folder: Path, budget: float | None) -> list[str]:
+def label_a_set(site: Site, folder: Path, budget: float | None, pace: float) -> list[str]:
     """Let the set's workers, who each answered every task, label a project at its defaults."""
     truth = {row["task"]: row["label"] for row in _rows(folder / "truth.csv")}
     by_worker: dict[str, dict[str, Any]] = defaultdict(dict)
@@ -61,7 +61,7 @@ def label_a_set(site: Site, folder: Path, budget: float | None) -> list[str]:
             bought, refused = bought + 1, 0
         elif (refused := refused + 1) == 4 * len(answers):
             _wait(site, slug)  # The last training may open some tasks again.
-        time.sleep(max(1 / _PACE - (time.perf_counter() - started), 0))
+        time.sleep(max(1 / pace - (time.perf_counter() - started), 0))
     _wait(site, slug)
     found = site.table(slug)
     right = np.mean([row["label"] == truth[row["task"]] for row in found])
@@ -125,10 +125,11 @@ def training(site: Site, size: int) -> list[str]:
 
 
 def run(data: Path) -> None:
-    folder = data.parent / "more-data" / "texts" / _SET
-    with running_site() as site:
-        row = label_a_set(site, folder, _BUDGET)
-    table(["simulated workers", "labels a task", "percent right", "closed", "with no label"], [row])
+    rows = []
+    for name, budget, pace in _RUNS:
+        with running_site() as site:
+            rows.append(label_a_set(site, data.parent / "more-data" / "texts" / name, budget, pace))
+    table(["simulated workers", "labels a task", "percent right", "closed", "with no label"], rows)
     rows = []
     for size in _SIZES:
         with running_site() as site:
