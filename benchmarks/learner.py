@@ -26,7 +26,7 @@ _KEPT = Path(__file__).parents[1] / ".peers" / "vectors"
 _BUDGET = "--labels-per-task", "0.3"
 _CLASSES, _TASKS, _SIGNAL = 150, 15_000, 0.3
 # A small set's outcome varies more, so it is replayed with more seeds.
-_SEEDS = {"rte": 5, "product": 1, "news": 1}
+_SEEDS = {"rte": 3, "product": 1, "news": 1}
 SAVINGS = (
     "simulated workers",
     "labels a task",

@@ -189,6 +189,9 @@ def tell(learned: Learned) -> None:
             f"The learner trained on {quality.texts:,} tasks. On those that it had not seen, it "
             f"agreed with people {rivalry(quality)}"
         )
+        if learned.on_checks:
+            agreed, checks = learned.on_checks
+            files.note(f"It gave the same answer as {agreed:,} of the {checks:,} checks.")
 
 
 def rivalry(quality: Quality) -> str:
@@ -203,4 +206,10 @@ def described(learned: Learned | None) -> dict[str, Any] | None:
     if not (learned and (quality := learned.quality)):
         return None
     tried = {name: rounded(share) for name, share in quality.tried.items()}
-    return {"method": quality.method, "tried": tried, "trained_on": quality.texts}
+    agreed, checks = learned.on_checks or (0, 0)
+    return {
+        "method": quality.method,
+        "tried": tried,
+        "trained_on": quality.texts,
+        "on_checks": rounded(agreed / checks) if checks else None,
+    }

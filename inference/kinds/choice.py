@@ -212,7 +212,10 @@ class Choice(Estimator):
         blank = Engine(self._model, len(self._names))
         blank.crowd = self.engine.crowd
         known = _fresh(blank, tasks)
-        at_first = routing.typical_gain(blank.crowd, known).clip(routing.NO_GAIN)
+        # Fresh tasks differ only in their choices, so one of each sort is enough.
+        sorts = 2 * known.choices + known.shared
+        _, firsts, sort = np.unique(sorts, return_index=True, return_inverse=True)
+        at_first = routing.typical_gain(blank.crowd, known[firsts]).clip(routing.NO_GAIN)[sort]
         now = routing.typical_gain(blank.crowd, _stored_beliefs(known, tasks))
         return np.asarray(now / at_first)
 

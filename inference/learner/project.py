@@ -32,7 +32,7 @@ from .tagger import Tagger
 _LARGE, _LEAST_STEPS = 2.5, 2.0
 # The learner is trained again once the labels have grown by the first share, or the tasks by the
 # second.
-_GROWTH, _NEW_TASKS = 1 / 5, 1 / 3
+_GROWTH, _NEW_TASKS = 1 / 4, 1 / 3
 # The checks show that a model beats chance if luck would do as well less often than this. Luck is
 # measured by pairing its answers with those of other checks, in `_SHUFFLES` ways.
 _BY_LUCK, _SHUFFLES = 1e-4, 20

@@ -19,14 +19,13 @@ from ..learner.inputs import Inputs
 from ..learner.project import Learned, checks_of, learn, learnable, retraining_due
 from ..learner.spread import first_needs
 from ..routing.policy import NEEDIEST, REFIT_GROWTH, RIVALS, SUREST, Closure, Outlook, Policy
+from ..sources.checks import ENOUGH_ANSWERED
 from ..sources.predictions import HeldPredictions
 
 # A refit, and any other job, waits for one label for each this many of the learner's predictions.
 _FOR_A_REFIT, _FOR_A_JOB = 100, 1000
 # Where a job is slow, labels gather as they do on a busy site: one for each this many tasks.
 _FOR_A_SLOW_JOB = 300
-# Between two trainings, a refit also waits until the checks have this many new labels each.
-_TO_JUDGE_AGAIN = 0.25
 
 
 class Market(Protocol):
@@ -53,13 +52,15 @@ class Recording:
         for key in sorted(tasks):
             for worker, answer in tasks[key].answers.items():
                 self._left[worker][key] = answer
+        self._offered = {worker: np.fromiter(left, np.int64) for worker, left in self._left.items()}
         workers = [worker for task in tasks.values() for worker in task.answers]
         self.arrivals: Ints = np.random.default_rng(seed).permutation(np.sort(workers))
 
     def offered(self, worker: int) -> Ints:
-        return np.fromiter(self._left[worker], np.int64)
+        return self._offered.get(worker, np.zeros(0, np.int64))
 
     def answer(self, worker: int, task: int) -> Any:
+        self._offered[worker] = self._offered[worker][self._offered[worker] != task]
         return self._left[worker].pop(task)
 
 
@@ -99,8 +100,9 @@ class Buyer:
         self._recent: dict[int, deque[int]] = {}
         self._known: set[int] = set()  # The workers whom the model has read a label of.
         self._fitted = self._trained = 0
-        # The checks as of the last refit, and the number of labels that they have had since.
-        self._checks, self._unjudged = set[int](), 0
+        # The checks as of the last refit, and whether any has had a label since.
+        self._checks, self._has_news = set[int](), False
+        self._has_ended = False  # Whether the work has run out once.
         self._gathered = len(tasks) / _FOR_A_SLOW_JOB if estimator.is_slow_to_absorb else 0
         self._unread: list[int] = []  # The tasks whose latest label the model has yet to take in.
         # These three hold what a site stores for routing.
@@ -125,8 +127,8 @@ class Buyer:
         for worker in arrivals:
             if self.budget is not None and self.spent >= self.budget:
                 break
-            if self.closures.all() and self._fitted < self.spent:
-                self._refit()  # A site does this in a lull too, and some tasks may then reopen.
+            if self.closures.all():
+                self._finish()
             if self.closures.all():
                 break
             if worker in self.paused_after:
@@ -136,9 +138,25 @@ class Buyer:
                 self._buy(task, worker, market.answer(worker, task))
                 if on_label:
                     on_label()
-        if self._inputs is not None:
-            self._train(self._inputs, is_last=True)  # A site trains once more at the end too.
+        self._train_at_the_end()
         self._refit()
+
+    def _finish(self) -> None:
+        """Do what a site does once every task is closed. Some of them may then open again."""
+        if self._train_at_the_end() or self.spent > self._fitted + self._predicted // _FOR_A_JOB:
+            self._refit()
+
+    def _train_at_the_end(self) -> bool:
+        """Train on all the labels the first time that work runs out, and say whether it did."""
+        if self._inputs is None or self._has_ended:
+            return False
+        self._has_ended = True
+        self._train(self._inputs)
+        return True
+
+    @property
+    def _predicted(self) -> int:
+        return len(self.learned.predictions) if self.learned else 0
 
     def _choose(self, worker: int, offered: Ints) -> int | None:
         is_free = self.closures == Closure.OPEN
@@ -192,26 +210,28 @@ class Buyer:
         self._recent.setdefault(worker, deque(maxlen=RECENT_TASKS)).append(task)
         self.spent += 1
         self._unread.append(task)
-        self._unjudged += task in self._checks
-        predicted = len(self.learned.predictions) if self.learned else 0
-        if self._is_refit_due(predicted):
+        self._has_news |= task in self._checks
+        if self._is_refit_due():
             self._refit()
-        elif len(self._unread) >= max(predicted / _FOR_A_JOB, self._gathered):
+        elif len(self._unread) >= self._predicted / _FOR_A_JOB:
             self._absorb()
 
-    def _is_refit_due(self, predicted: int) -> bool:
-        """Return whether to fit again, given the number of tasks that a learner predicts.
+    def _is_refit_due(self) -> bool:
+        """Return whether to fit again from scratch.
 
         A learner brings every task into the fit. A busy site then spaces its refits by the time
         that they take. A replay has no clock, so it waits for a training or for news from checks.
         """
         if self.spent < self._fitted * (1 + REFIT_GROWTH):
             return False
-        if not predicted:
+        if not self._predicted:
             return True
-        has_news = self._unjudged > _TO_JUDGE_AGAIN * len(self._checks)
-        is_due = has_news or retraining_due(labels=self.spent, then=self._trained)
-        return is_due and self.spent >= self._fitted + predicted / _FOR_A_REFIT
+        if self.spent < self._fitted + self._predicted / _FOR_A_REFIT:
+            return False
+        if retraining_due(labels=self.spent, then=self._trained):
+            return True
+        answered = (bool(self.tasks[key].answers) for key in self._checks)
+        return self._has_news and sum(answered) >= ENOUGH_ANSWERED * len(self._checks)
 
     def _absorb(self) -> None:
         """Take in the labels that were bought since the last job."""
@@ -228,7 +248,7 @@ class Buyer:
             self._train(self._inputs)
         self._fit()
         self._fitted, self._unread = self.spent, []
-        self._checks, self._unjudged = checks_of(self._predictions), 0
+        self._checks, self._has_news = checks_of(self._predictions), False
         self._publish(sorted(self.model.tasks), self._recent)
 
     def _fit(self) -> None:
@@ -241,12 +261,12 @@ class Buyer:
             }
         )
 
-    def _train(self, inputs: Inputs, *, is_last: bool = False) -> None:
+    def _train(self, inputs: Inputs) -> None:
         """Train the learner as a site's job does, on a fit of people's labels alone."""
         people = QuestionModel(self.model.estimator)
         people.fit({key: task for key, task in enumerate(self.tasks) if task.answers})
         ids, checks = range(len(self.tasks)), checks_of(self._predictions)
-        self.learned = learn(people, ids, inputs, checks=checks, is_last=is_last)
+        self.learned = learn(people, ids, inputs, checks=checks, is_last=self._has_ended)
         self._trained = self.spent
         if self._predictions:
             self._predictions.replace(TEXT_MODEL, self.learned.predictions)

@@ -61,7 +61,7 @@ def test_replay_reports_both_methods_and_what_the_checks_cost(crowdqa):
     options = ["--truth", "truth.csv", "--policy", "project", "--vectors", "vectors.npz", "--json"]
     result = json.loads(crowdqa("replay", "labels.csv", *options))
     assert set(result["learner"]["tried"]) == {"TAP", "logistic regression"}
-    assert result["accuracy"] == 1
+    assert result["accuracy"] == result["learner"]["on_checks"] == 1
     assert result["closed_on_models"] > 20
     assert (
         result["labels"] > result["check_labels"] >= result["checks"] > result["expert_checks"] == 0
