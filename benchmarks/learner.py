@@ -9,8 +9,11 @@ import json
 import resource
 import subprocess
 import sys
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from random import Random
+from statistics import mode
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -26,7 +29,7 @@ _KEPT = Path(__file__).parents[1] / ".peers" / "vectors"
 _BUDGET = "--labels-per-task", "0.3"
 _CLASSES, _TASKS, _SIGNAL = 150, 15_000, 0.3
 # A small set's outcome varies more, so it is replayed with more seeds.
-_SEEDS = {"rte": 3, "product": 1, "news": 1}
+_SEEDS = {"rte": 3, "product": 1}
 SAVINGS = (
     "simulated workers",
     "labels a task",
@@ -44,9 +47,11 @@ COSTS = "set", "right without", "with", "labels a task without", "with", "more l
 def run(data: Path) -> None:
     texts, crowds = data.parent / "more-data" / "texts", data / "crowd"
     with TemporaryDirectory() as folder:
+        votes = ([name, *majorities(texts / name)] for name in ("banking", "news"))
+        table(["percent right", "one label each", "majority of three"], votes)
         table(SAVINGS, _all_savings(texts, Path(folder)))
         cases = (
-            (texts / "news", useless_vectors(texts / "news", Path(folder))),
+            (crowds / "rte", useless_vectors(crowds / "rte", Path(folder))),
             *((crowds / name, vectors_of(crowds / name)) for name in ("rte", "product")),
         )
         table(COSTS, (cost(*case) for case in cases))
@@ -59,6 +64,16 @@ def _all_savings(texts: Path, scratch: Path) -> Iterator[list[object]]:
         yield saving(f"{folder.name}, at the defaults", folder, *vectors)
         yield saving(f"{folder.name}, n-grams", folder, "--texts", folder / "tasks.csv", *_BUDGET)
     yield saving(f"{_CLASSES} simulated classes", scratch, "--vectors", many_classes(scratch))
+
+
+def majorities(folder: Path) -> list[str]:
+    """Return the percent right of one label drawn at random, and of a majority of three."""
+    given, random = defaultdict(list), Random(0)
+    for row in rows(folder / "labels.csv"):
+        given[row["task"]].append(row["label"])
+    truth = [(given[row["task"]], row["label"]) for row in rows(folder / "truth.csv")]
+    votes = ([mode(random.sample(own, n)) == true for own, true in truth] for n in (1, 3))
+    return [f"{100 * np.mean(right):.1f}" for right in votes]
 
 
 def saving(name: str, folder: Path, *options: object) -> list[object]:

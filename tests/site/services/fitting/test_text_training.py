@@ -156,7 +156,7 @@ def test_training_is_due_once_the_labels_have_grown_or_stopped(learned):
     assert text_training.due() == [learned.pk]
 
     Project.objects.update(budget=None)
-    tasks.add(project=learned, records=[TaskRecord(str(n), gold="yes") for n in range(120)])
+    tasks.add(project=learned, records=[TaskRecord(str(n), gold="yes") for n in range(160)])
     run_jobs(learned)
     assert text_training.due() == [learned.pk]
 
