@@ -39,10 +39,12 @@ def percent_exact(share: float) -> str:
 
 @register.filter
 def amount(money: Decimal | str) -> str:
-    """Format money with two decimals, or enough to show two digits. Zero is left empty."""
+    """Format money with two decimals, or enough to show up to two digits. Zero is left empty."""
     if not isinstance(money, Decimal) or not money:
         return ""
-    return floatformat(money, f"{min(max(2, 1 - money.adjusted()), 8)}g")
+    most = min(max(2, 1 - money.adjusted()), 8)
+    needed = len(f"{money:.{most}f}".rstrip("0").partition(".")[2])
+    return floatformat(money, f"{max(needed, 2)}g")
 
 
 @register.filter

@@ -116,7 +116,7 @@ def test_the_overview_says_only_what_is_so(staff, owner):
     work(project, "ann")
     ask(project, "ann")
     assert "Labels are coming in" in shown()
-    assert "Costing 0.00040" in shown()
+    assert "Costing 0.0004." in shown()
     project.labels.update(updated_at=timezone.now() - timedelta(minutes=2))
     assert "coming in" not in shown()
 
@@ -185,7 +185,7 @@ def test_a_workers_row_has_their_gold_record_leaning_and_pay(staff, owner):
     assert (fair.leaning, fair.owed, fair.gold_right, fair.seconds) == (None, 0, 3, None)
     assert leaning.leaning[1:] == ("yes", 1, 30 / 48)
     text = staff.get(f"{ADMIN}/worker/{rows[-1].pk}/change/").text
-    assert all(figure in text for figure in ("1 of 3", "4.0 s", "3.00", "yes: 100%"))
+    assert all(figure in text for figure in ("2 of 3", "4.0 s", "3.00", "yes: 100%"))
 
 
 def test_the_planner_promises_more_for_more_money_and_better_workers(staff, project, monkeypatch):

@@ -165,7 +165,7 @@ def test_the_overview_and_the_workers_go_by_question(api, staff, doubted):
     assert "?state.harm=closed" in row[1]
     api.patch("/projects/p/tasks/1", {"gold_answers": {**USUAL, "harm": "bad"}})
     worker = staff.get(f"{ADMIN}/worker/{doubted.workers.get(name='a').pk}/change/").text
-    assert "2 of 3" in worker
+    assert "1 of 3</span> differ from a known answer" in worker
     assert re.search(r"topics</bdi>: \d+% from 12 answers. Ticks", worker)
 
 
