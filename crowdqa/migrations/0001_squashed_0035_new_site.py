@@ -5,6 +5,7 @@ A site that has applied any of the replaced migrations goes on through them, so 
 
 import uuid
 from decimal import Decimal
+from importlib import import_module
 
 import django.core.validators
 import django.db.models.deletion
@@ -19,6 +20,8 @@ import crowdqa.models.task
 import crowdqa.models.upload
 import crowdqa.models.validation
 import crowdqa.models.webhook
+
+_filters = import_module("crowdqa.migrations.0030_views_and_agreement")
 
 
 class Migration(migrations.Migration):
@@ -52,6 +55,12 @@ class Migration(migrations.Migration):
         ("crowdqa", "0027_column_types_and_mappings"),
         ("crowdqa", "0028_savings_and_reasons"),
         ("crowdqa", "0029_batches_of_predictions"),
+        ("crowdqa", "0030_views_and_agreement"),
+        ("crowdqa", "0031_task_edits"),
+        ("crowdqa", "0032_allocations_and_comments"),
+        ("crowdqa", "0033_vectors"),
+        ("crowdqa", "0034_branches"),
+        ("crowdqa", "0035_unassigned_index"),
     ]
 
     initial = True
@@ -407,15 +416,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
-                    "running",
-                    models.BooleanField(default=True, help_text="Untick to stop handing out work."),
-                ),
-                ("choice_edits", models.JSONField(default=list, editable=False)),
-                ("former_slugs", models.JSONField(default=list, editable=False)),
-                ("guidelines_version", models.PositiveIntegerField(default=1, editable=False)),
-                ("finished_at", models.DateTimeField(editable=False, null=True)),
-                ("created_at", models.DateTimeField(auto_now_add=True)),
-                (
                     "qualification",
                     models.ForeignKey(
                         blank=True,
@@ -426,6 +426,15 @@ class Migration(migrations.Migration):
                         to="crowdqa.project",
                     ),
                 ),
+                (
+                    "running",
+                    models.BooleanField(default=True, help_text="Untick to stop handing out work."),
+                ),
+                ("choice_edits", models.JSONField(default=list, editable=False)),
+                ("former_slugs", models.JSONField(default=list, editable=False)),
+                ("guidelines_version", models.PositiveIntegerField(default=1, editable=False)),
+                ("finished_at", models.DateTimeField(editable=False, null=True)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
                 (
                     "requesters",
                     models.ManyToManyField(
@@ -473,8 +482,6 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("task_id", models.BigIntegerField(null=True)),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
                     "project",
                     models.ForeignKey(
@@ -484,6 +491,8 @@ class Migration(migrations.Migration):
                         to="crowdqa.project",
                     ),
                 ),
+                ("task_id", models.BigIntegerField(null=True)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
             ],
         ),
         migrations.CreateModel(
@@ -495,8 +504,6 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("column", models.TextField()),
-                ("names", models.JSONField()),
                 (
                     "project",
                     models.ForeignKey(
@@ -505,6 +512,8 @@ class Migration(migrations.Migration):
                         to="crowdqa.project",
                     ),
                 ),
+                ("column", models.TextField()),
+                ("names", models.JSONField()),
             ],
         ),
         migrations.CreateModel(
@@ -516,10 +525,6 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("key", models.CharField(max_length=500)),
-                ("left_item", models.TextField()),
-                ("right_item", models.TextField()),
-                ("prompt_digest", models.CharField(max_length=16)),
                 (
                     "project",
                     models.ForeignKey(
@@ -529,6 +534,10 @@ class Migration(migrations.Migration):
                         to="crowdqa.project",
                     ),
                 ),
+                ("key", models.CharField(max_length=500)),
+                ("left_item", models.TextField()),
+                ("right_item", models.TextField()),
+                ("prompt_digest", models.CharField(max_length=16)),
             ],
             options={
                 "constraints": [
@@ -547,11 +556,6 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("version", models.PositiveIntegerField()),
-                ("instructions", models.TextField(blank=True)),
-                ("questions", models.JSONField(default=dict)),
-                ("author", models.CharField(blank=True, max_length=320)),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
                     "project",
                     models.ForeignKey(
@@ -561,6 +565,11 @@ class Migration(migrations.Migration):
                         to="crowdqa.project",
                     ),
                 ),
+                ("version", models.PositiveIntegerField()),
+                ("instructions", models.TextField(blank=True)),
+                ("questions", models.JSONField(default=dict)),
+                ("author", models.CharField(blank=True, max_length=320)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
             ],
             options={
                 "verbose_name_plural": "guidelines",
@@ -578,6 +587,14 @@ class Migration(migrations.Migration):
                     "id",
                     models.BigAutoField(
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="invitations",
+                        to="crowdqa.project",
                     ),
                 ),
                 (
@@ -647,14 +664,6 @@ class Migration(migrations.Migration):
                         verbose_name="labels for each visit",
                     ),
                 ),
-                (
-                    "project",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="invitations",
-                        to="crowdqa.project",
-                    ),
-                ),
             ],
             options={
                 "constraints": [
@@ -683,6 +692,15 @@ class Migration(migrations.Migration):
                     "id",
                     models.BigAutoField(
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="language_models",
+                        to="crowdqa.project",
                     ),
                 ),
                 (
@@ -764,6 +782,15 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "gives_reason",
+                    models.BooleanField(
+                        db_default=False,
+                        default=False,
+                        help_text="Reviewers see it in Review. Workers never do, and no blind check shows it. It adds about 40 tokens to each reply.",
+                        verbose_name="ask for a short reason",
+                    ),
+                ),
+                (
                     "max_tokens",
                     models.PositiveIntegerField(
                         default=1000,
@@ -826,24 +853,6 @@ class Migration(migrations.Migration):
                 ("leads_until", models.DateTimeField(null=True)),
                 ("due_at", models.DateTimeField(null=True)),
                 ("fence", models.PositiveBigIntegerField(default=0)),
-                (
-                    "project",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="language_models",
-                        to="crowdqa.project",
-                    ),
-                ),
-                (
-                    "gives_reason",
-                    models.BooleanField(
-                        db_default=False,
-                        default=False,
-                        help_text="Reviewers see it in Review. Workers never do, and no blind check shows it. It adds about 40 tokens to each reply.",
-                        verbose_name="ask for a short reason",
-                    ),
-                ),
             ],
             options={
                 "constraints": [
@@ -900,6 +909,7 @@ class Migration(migrations.Migration):
                 ("fitted_labels", models.PositiveIntegerField(default=0)),
                 ("changes_since_fit", models.PositiveIntegerField(default=0)),
                 ("refit_at", models.DateTimeField(null=True)),
+                ("judge_at", models.DateTimeField(null=True)),
                 ("rested_at", models.DateTimeField(null=True)),
                 ("closed_tasks", models.IntegerField(default=0)),
                 ("labelled_tasks", models.IntegerField(default=0)),
@@ -907,7 +917,6 @@ class Migration(migrations.Migration):
                 ("wait_ends_at", models.DateTimeField(null=True)),
                 ("team_complete", models.BooleanField(default=False)),
                 ("updated_at", models.DateTimeField(null=True)),
-                ("judge_at", models.DateTimeField(null=True)),
             ],
         ),
         migrations.CreateModel(
@@ -919,10 +928,6 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("item", models.CharField(max_length=200)),
-                ("prompt", models.TextField(blank=True)),
-                ("prompt_digest", models.CharField(max_length=16)),
-                ("text", models.TextField()),
                 (
                     "project",
                     models.ForeignKey(
@@ -932,6 +937,10 @@ class Migration(migrations.Migration):
                         to="crowdqa.project",
                     ),
                 ),
+                ("item", models.CharField(max_length=200)),
+                ("prompt", models.TextField(blank=True)),
+                ("prompt_digest", models.CharField(max_length=16)),
+                ("text", models.TextField()),
             ],
             options={
                 "constraints": [
@@ -953,13 +962,6 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("question", models.PositiveIntegerField()),
-                ("crowd", models.BinaryField(default=b"")),
-                ("alpha", models.FloatField(null=True)),
-                ("confusion", models.JSONField(default=dict)),
-                ("confidence", models.JSONField(default=list)),
-                ("difficulty", models.JSONField(default=list)),
-                ("standings", models.JSONField(default=list)),
                 (
                     "project",
                     models.ForeignKey(
@@ -969,7 +971,15 @@ class Migration(migrations.Migration):
                         to="crowdqa.project",
                     ),
                 ),
+                ("question", models.PositiveIntegerField()),
+                ("crowd", models.BinaryField(default=b"")),
                 ("recalibrations", models.JSONField(default=list)),
+                ("alpha", models.FloatField(null=True)),
+                ("confusion", models.JSONField(default=dict)),
+                ("confidence", models.JSONField(default=list)),
+                ("difficulty", models.JSONField(default=list)),
+                ("branches", models.JSONField(default=dict)),
+                ("standings", models.JSONField(default=list)),
             ],
             options={
                 "constraints": [
@@ -988,12 +998,6 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("question", models.PositiveIntegerField(default=0)),
-                ("population", models.PositiveIntegerField()),
-                ("claimed", models.FloatField()),
-                ("gold", models.PositiveIntegerField()),
-                ("finished", models.BooleanField(default=False)),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
                     "project",
                     models.ForeignKey(
@@ -1002,8 +1006,7 @@ class Migration(migrations.Migration):
                         to="crowdqa.project",
                     ),
                 ),
-                ("drawn_by", models.CharField(blank=True, max_length=320)),
-                ("filter", models.TextField(blank=True)),
+                ("question", models.PositiveIntegerField(default=0)),
                 (
                     "purpose",
                     models.CharField(
@@ -1012,13 +1015,21 @@ class Migration(migrations.Migration):
                             ("audit", "Audit"),
                             ("certification", "Certification"),
                             ("models", "Models"),
+                            ("filter", "Filter"),
                         ],
                         default="audit",
                         max_length=13,
                     ),
                 ),
+                ("filter", models.TextField(blank=True)),
+                ("population", models.PositiveIntegerField()),
                 ("size", models.PositiveIntegerField(default=0)),
+                ("claimed", models.FloatField()),
+                ("gold", models.PositiveIntegerField()),
+                ("drawn_by", models.CharField(blank=True, max_length=320)),
+                ("finished", models.BooleanField(default=False)),
                 ("superseded", models.BooleanField(default=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
             ],
             options={
                 "constraints": [
@@ -1074,24 +1085,6 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("accuracy", models.FloatField()),
-                ("risk", models.FloatField()),
-                ("seed", models.PositiveBigIntegerField()),
-                ("left_out", models.PositiveIntegerField()),
-                (
-                    "state",
-                    models.CharField(
-                        choices=[
-                            ("under way", "Under Way"),
-                            ("issued", "Issued"),
-                            ("abandoned", "Abandoned"),
-                        ],
-                        default="under way",
-                        max_length=9,
-                    ),
-                ),
-                ("certificate", models.TextField(blank=True)),
-                ("card", models.TextField(blank=True)),
                 (
                     "project",
                     models.ForeignKey(
@@ -1108,9 +1101,27 @@ class Migration(migrations.Migration):
                         to="crowdqa.sample",
                     ),
                 ),
-                ("amendments", models.JSONField(default=dict)),
-                ("checked", models.PositiveIntegerField(null=True)),
+                ("accuracy", models.FloatField()),
+                ("risk", models.FloatField()),
+                ("seed", models.PositiveBigIntegerField()),
+                ("left_out", models.PositiveIntegerField()),
                 ("set_aside", models.PositiveIntegerField(default=0)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("under way", "Under Way"),
+                            ("issued", "Issued"),
+                            ("abandoned", "Abandoned"),
+                        ],
+                        default="under way",
+                        max_length=9,
+                    ),
+                ),
+                ("checked", models.PositiveIntegerField(null=True)),
+                ("amendments", models.JSONField(default=dict)),
+                ("certificate", models.TextField(blank=True)),
+                ("card", models.TextField(blank=True)),
             ],
             options={
                 "constraints": [
@@ -1131,9 +1142,6 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("mapping", models.JSONField()),
-                ("questions", models.JSONField(default=dict)),
-                ("file_name", models.CharField(max_length=255)),
                 (
                     "project",
                     models.ForeignKey(
@@ -1142,6 +1150,9 @@ class Migration(migrations.Migration):
                         to="crowdqa.project",
                     ),
                 ),
+                ("mapping", models.JSONField()),
+                ("questions", models.JSONField(default=dict)),
+                ("file_name", models.CharField(max_length=255)),
             ],
         ),
         migrations.CreateModel(
@@ -1153,15 +1164,6 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("name", models.CharField(max_length=200)),
-                ("retired", models.BooleanField(default=False)),
-                ("simulated", models.BooleanField(default=False)),
-                ("is_text_model", models.BooleanField(db_default=False)),
-                (
-                    "cost",
-                    models.DecimalField(decimal_places=8, default=Decimal("0"), max_digits=15),
-                ),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
                     "project",
                     models.ForeignKey(
@@ -1171,6 +1173,15 @@ class Migration(migrations.Migration):
                         to="crowdqa.project",
                     ),
                 ),
+                ("name", models.CharField(max_length=200)),
+                ("retired", models.BooleanField(default=False)),
+                ("simulated", models.BooleanField(default=False)),
+                ("is_text_model", models.BooleanField(db_default=False)),
+                (
+                    "cost",
+                    models.DecimalField(decimal_places=8, default=Decimal("0"), max_digits=15),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
             ],
             options={
                 "constraints": [
@@ -1192,20 +1203,6 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("question", models.PositiveIntegerField()),
-                ("accuracy", models.FloatField(null=True)),
-                ("low", models.FloatField(null=True)),
-                ("high", models.FloatField(null=True)),
-                ("confusions", models.JSONField(default=list)),
-                ("checks", models.PositiveIntegerField(db_default=0)),
-                ("population", models.PositiveIntegerField(db_default=0)),
-                ("by_requester", models.BooleanField(db_default=False)),
-                ("weight", models.FloatField()),
-                ("useful", models.BooleanField()),
-                ("copies", models.FloatField()),
-                ("checked", models.PositiveIntegerField()),
-                ("changed", models.BooleanField(db_default=False)),
-                ("predicted", models.PositiveIntegerField(db_default=0)),
                 (
                     "project",
                     models.ForeignKey(
@@ -1215,6 +1212,14 @@ class Migration(migrations.Migration):
                         to="crowdqa.project",
                     ),
                 ),
+                ("question", models.PositiveIntegerField()),
+                ("accuracy", models.FloatField(null=True)),
+                ("low", models.FloatField(null=True)),
+                ("high", models.FloatField(null=True)),
+                ("confusions", models.JSONField(default=list)),
+                ("checks", models.PositiveIntegerField(db_default=0)),
+                ("population", models.PositiveIntegerField(db_default=0)),
+                ("by_requester", models.BooleanField(db_default=False)),
                 (
                     "source",
                     models.ForeignKey(
@@ -1223,6 +1228,12 @@ class Migration(migrations.Migration):
                         to="crowdqa.source",
                     ),
                 ),
+                ("weight", models.FloatField()),
+                ("useful", models.BooleanField()),
+                ("copies", models.FloatField()),
+                ("checked", models.PositiveIntegerField()),
+                ("changed", models.BooleanField(db_default=False)),
+                ("predicted", models.PositiveIntegerField(db_default=0)),
             ],
             options={
                 "indexes": [
@@ -1239,6 +1250,15 @@ class Migration(migrations.Migration):
                     "id",
                     models.BigAutoField(
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="crowdqa.project",
                     ),
                 ),
                 ("question", models.PositiveIntegerField()),
@@ -1265,15 +1285,6 @@ class Migration(migrations.Migration):
                 ("disagree", models.BooleanField()),
                 ("leaning", models.CharField(blank=True)),
                 ("state", models.BinaryField()),
-                (
-                    "project",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="crowdqa.project",
-                    ),
-                ),
             ],
             options={
                 "constraints": [
@@ -1311,6 +1322,15 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="tasks",
+                        to="crowdqa.project",
+                    ),
+                ),
+                (
                     "key",
                     models.CharField(
                         help_text="Your own name for this task.", max_length=500, verbose_name="id"
@@ -1338,6 +1358,7 @@ class Migration(migrations.Migration):
                         help_text="Columns that come back in the export. Workers see only the shown columns.",
                     ),
                 ),
+                ("extra_types", models.JSONField(editable=False, null=True)),
                 ("priority", models.IntegerField(default=0, help_text="Higher is labelled first.")),
                 (
                     "practice",
@@ -1353,35 +1374,26 @@ class Migration(migrations.Migration):
                         help_text="Why the gold is right, in Markdown. It is shown after practice.",
                     ),
                 ),
-                ("taken", models.PositiveIntegerField(default=0, editable=False)),
-                (
-                    "project",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="tasks",
-                        to="crowdqa.project",
-                    ),
-                ),
                 (
                     "imported_from",
                     models.CharField(blank=True, db_default="", editable=False, max_length=300),
                 ),
-                ("extra_types", models.JSONField(editable=False, null=True)),
+                ("added_at", models.DateTimeField(editable=False, null=True)),
+                ("taken", models.PositiveIntegerField(default=0, editable=False)),
             ],
             options={
                 "indexes": [
-                    models.Index(
-                        models.F("file"),
-                        condition=models.Q(("file", ""), _negated=True),
-                        name="crowdqa_task_file",
-                    ),
                     models.Index(models.F("project"), models.F("id"), name="crowdqa_task_order"),
                     models.Index(
                         models.F("project"),
                         models.F("id"),
                         condition=models.Q(("gold_count__gt", 0)),
                         name="crowdqa_task_with_gold",
+                    ),
+                    models.Index(
+                        models.F("file"),
+                        condition=models.Q(("file", ""), _negated=True),
+                        name="crowdqa_task_file",
                     ),
                     models.Index(
                         models.F("project"),
@@ -1391,14 +1403,14 @@ class Migration(migrations.Migration):
                     ),
                 ],
                 "constraints": [
-                    models.CheckConstraint(
-                        condition=models.Q(("key", ""), _negated=True), name="crowdqa_task_has_key"
-                    ),
                     models.UniqueConstraint(
                         models.F("project"),
                         models.F("key"),
                         name="crowdqa_task_key",
                         violation_error_message="This project already has a task with this id.",
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(("key", ""), _negated=True), name="crowdqa_task_has_key"
                     ),
                 ],
             },
@@ -1412,7 +1424,25 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
+                (
+                    "language_model",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="calls",
+                        to="crowdqa.languagemodel",
+                    ),
+                ),
                 ("version", models.PositiveIntegerField()),
+                (
+                    "task",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="calls",
+                        to="crowdqa.task",
+                    ),
+                ),
                 (
                     "state",
                     models.CharField(
@@ -1447,24 +1477,6 @@ class Migration(migrations.Migration):
                 ("reply", models.TextField(blank=True)),
                 ("chances", models.JSONField(default=dict)),
                 ("problem", models.TextField(blank=True)),
-                (
-                    "task",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="calls",
-                        to="crowdqa.task",
-                    ),
-                ),
-                (
-                    "language_model",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="calls",
-                        to="crowdqa.languagemodel",
-                    ),
-                ),
             ],
             options={
                 "indexes": [
@@ -1526,6 +1538,15 @@ class Migration(migrations.Migration):
                         to="crowdqa.task",
                     ),
                 ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="consensuses",
+                        to="crowdqa.project",
+                    ),
+                ),
                 ("labels", models.PositiveIntegerField(default=0)),
                 ("incomplete_labels", models.PositiveIntegerField(db_default=0)),
                 ("confidence", models.FloatField(null=True)),
@@ -1565,17 +1586,9 @@ class Migration(migrations.Migration):
                 ("is_check", models.BooleanField(db_default=False)),
                 ("need", models.FloatField(default=1.0)),
                 ("priority", models.IntegerField(db_default=0)),
+                ("audience", models.BigIntegerField(db_default=0)),
                 ("beliefs", models.BinaryField(default=b"")),
                 ("updated_at", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "project",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="consensuses",
-                        to="crowdqa.project",
-                    ),
-                ),
             ],
             options={
                 "verbose_name_plural": "consensuses",
@@ -1591,6 +1604,13 @@ class Migration(migrations.Migration):
                     ),
                     models.Index(
                         models.F("project"),
+                        models.F("confidence"),
+                        models.F("task"),
+                        condition=models.Q(("confidence__isnull", False)),
+                        name="crowdqa_consensus_sure",
+                    ),
+                    models.Index(
+                        models.F("project"),
                         models.F("review_reason"),
                         models.F("confidence"),
                         condition=models.Q(("review_reason", ""), _negated=True),
@@ -1602,6 +1622,22 @@ class Migration(migrations.Migration):
                         models.OrderBy(models.F("need"), descending=True),
                         condition=models.Q(("closed", "")),
                         name="crowdqa_consensus_open",
+                    ),
+                    models.Index(
+                        models.F("project"),
+                        models.OrderBy(models.F("priority"), descending=True),
+                        models.OrderBy(models.F("need"), descending=True),
+                        condition=models.Q(("audience__lt", 1), ("closed", "")),
+                        name="crowdqa_consensus_unassigned",
+                    ),
+                    models.Index(
+                        models.F("project"),
+                        models.F("audience"),
+                        models.F("closed"),
+                        models.OrderBy(models.F("priority"), descending=True),
+                        models.OrderBy(models.F("need"), descending=True),
+                        condition=models.Q(("audience__gt", 0)),
+                        name="crowdqa_consensus_assigned",
                     ),
                 ],
             },
@@ -1615,10 +1651,19 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
+                (
+                    "task",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="decisions",
+                        to="crowdqa.task",
+                    ),
+                ),
                 ("question", models.PositiveIntegerField(default=0)),
                 ("reviewer", models.CharField(max_length=320)),
                 ("choice", models.CharField(blank=True)),
                 ("replaced", models.CharField(blank=True)),
+                ("blind", models.BooleanField(db_default=False)),
                 (
                     "undoable_in",
                     models.CharField(
@@ -1649,15 +1694,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "task",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="decisions",
-                        to="crowdqa.task",
-                    ),
-                ),
-                ("blind", models.BooleanField(db_default=False)),
             ],
         ),
         migrations.CreateModel(
@@ -1667,6 +1703,24 @@ class Migration(migrations.Migration):
                     "id",
                     models.BigAutoField(
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "task",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="estimates",
+                        to="crowdqa.task",
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="estimates",
+                        to="crowdqa.project",
                     ),
                 ),
                 ("question", models.PositiveIntegerField()),
@@ -1689,6 +1743,7 @@ class Migration(migrations.Migration):
                         max_length=6,
                     ),
                 ),
+                ("confidence_checked", models.BooleanField(db_default=False)),
                 (
                     "closed",
                     models.CharField(
@@ -1721,26 +1776,9 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("suggested", models.CharField(blank=True)),
+                ("agreement", models.FloatField(null=True)),
+                ("models_differ", models.BooleanField(db_default=False)),
                 ("state", models.BinaryField(default=b"")),
-                (
-                    "task",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="estimates",
-                        to="crowdqa.task",
-                    ),
-                ),
-                (
-                    "project",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="estimates",
-                        to="crowdqa.project",
-                    ),
-                ),
-                ("confidence_checked", models.BooleanField(db_default=False)),
             ],
             options={
                 "indexes": [
@@ -1779,22 +1817,6 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("question", models.PositiveIntegerField()),
-                ("cell", models.CharField()),
-                (
-                    "source",
-                    models.CharField(
-                        blank=True,
-                        choices=[
-                            ("", "Given by a requester"),
-                            ("consensus", "Taken from the consensus"),
-                            ("review", "Decided in review"),
-                            ("audit", "Given in a random check"),
-                            ("certify", "Decided in a certification"),
-                        ],
-                        max_length=9,
-                    ),
-                ),
                 (
                     "task",
                     models.ForeignKey(
@@ -1810,6 +1832,22 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="gold",
                         to="crowdqa.project",
+                    ),
+                ),
+                ("question", models.PositiveIntegerField()),
+                ("cell", models.CharField()),
+                (
+                    "source",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("", "Given by a requester"),
+                            ("consensus", "Taken from the consensus"),
+                            ("review", "Decided in review"),
+                            ("audit", "Given in a random check"),
+                            ("certify", "Decided in a certification"),
+                        ],
+                        max_length=9,
                     ),
                 ),
             ],
@@ -1849,12 +1887,6 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("question", models.PositiveIntegerField()),
-                ("cell", models.CharField(blank=True)),
-                ("confidence", models.FloatField(null=True)),
-                ("probabilities", models.JSONField(null=True)),
-                ("notes", models.JSONField(null=True)),
-                ("updated_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
                     "project",
                     models.ForeignKey(
@@ -1866,6 +1898,14 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "source",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="predictions",
+                        to="crowdqa.source",
+                    ),
+                ),
+                (
                     "task",
                     models.ForeignKey(
                         db_index=False,
@@ -1874,14 +1914,12 @@ class Migration(migrations.Migration):
                         to="crowdqa.task",
                     ),
                 ),
-                (
-                    "source",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="predictions",
-                        to="crowdqa.source",
-                    ),
-                ),
+                ("question", models.PositiveIntegerField()),
+                ("cell", models.CharField(blank=True)),
+                ("confidence", models.FloatField(null=True)),
+                ("probabilities", models.JSONField(null=True)),
+                ("notes", models.JSONField(null=True)),
+                ("updated_at", models.DateTimeField(default=django.utils.timezone.now)),
             ],
             options={
                 "indexes": [
@@ -1921,18 +1959,6 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("label", models.CharField()),
-                ("answered", models.BooleanField(db_default=False)),
-                ("answer", models.CharField(blank=True, db_default="")),
-                (
-                    "task",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="+",
-                        to="crowdqa.task",
-                    ),
-                ),
                 (
                     "sample",
                     models.ForeignKey(
@@ -1942,19 +1968,30 @@ class Migration(migrations.Migration):
                         to="crowdqa.sample",
                     ),
                 ),
-                ("reviewer", models.CharField(blank=True, db_default="", max_length=320)),
-                ("answered_at", models.DateTimeField(null=True)),
-                ("basis", models.CharField(blank=True, db_default="", max_length=6)),
-                ("confidence", models.FloatField(null=True)),
-                ("drawn", models.BooleanField(db_default=False)),
-                ("edited", models.BooleanField(db_default=False)),
-                ("gold", models.BooleanField(db_default=False)),
+                (
+                    "task",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="crowdqa.task",
+                    ),
+                ),
                 ("key", models.CharField(blank=True, db_default="", max_length=500)),
                 ("lot", models.FloatField(db_default=0.0)),
+                ("drawn", models.BooleanField(db_default=False)),
+                ("label", models.CharField()),
+                ("confidence", models.FloatField(null=True)),
+                ("basis", models.CharField(blank=True, db_default="", max_length=6)),
+                ("gold", models.BooleanField(db_default=False)),
+                ("edited", models.BooleanField(db_default=False)),
+                ("answered", models.BooleanField(db_default=False)),
+                ("answer", models.CharField(blank=True, db_default="")),
+                ("reviewer", models.CharField(blank=True, db_default="", max_length=320)),
+                ("answered_at", models.DateTimeField(null=True)),
                 ("passed", models.BooleanField(db_default=False)),
             ],
             options={
-                "abstract": False,
                 "indexes": [
                     models.Index(
                         models.F("sample"),
@@ -1990,18 +2027,20 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="crowdqa_tokens",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
                 ("digest", models.CharField(editable=False, max_length=64, unique=True)),
                 (
                     "prefix",
                     models.CharField(editable=False, max_length=12, verbose_name="starts with"),
                 ),
                 ("note", models.CharField(blank=True, help_text="What it is for.", max_length=200)),
-                (
-                    "read_only",
-                    models.BooleanField(default=False, help_text="It can change nothing."),
-                ),
-                ("created_at", models.DateTimeField(auto_now_add=True)),
-                ("revoked_at", models.DateTimeField(editable=False, null=True)),
                 (
                     "project",
                     models.ForeignKey(
@@ -2014,13 +2053,11 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
-                    "user",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="crowdqa_tokens",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
+                    "read_only",
+                    models.BooleanField(default=False, help_text="It can change nothing."),
                 ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("revoked_at", models.DateTimeField(editable=False, null=True)),
             ],
             options={
                 "verbose_name": "API token",
@@ -2035,12 +2072,6 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("fence", models.PositiveBigIntegerField(default=0)),
-                ("locked_until", models.DateTimeField(null=True)),
-                ("trained_at", models.DateTimeField(null=True)),
-                ("labels", models.PositiveIntegerField(default=0)),
-                ("tasks", models.PositiveIntegerField(default=0)),
-                ("questions", models.JSONField(default=dict)),
                 (
                     "project",
                     models.OneToOneField(
@@ -2049,6 +2080,12 @@ class Migration(migrations.Migration):
                         to="crowdqa.project",
                     ),
                 ),
+                ("fence", models.PositiveBigIntegerField(default=0)),
+                ("locked_until", models.DateTimeField(null=True)),
+                ("trained_at", models.DateTimeField(null=True)),
+                ("labels", models.PositiveIntegerField(default=0)),
+                ("stamp", models.CharField(blank=True, db_default="")),
+                ("questions", models.JSONField(default=dict)),
             ],
         ),
         migrations.CreateModel(
@@ -2058,6 +2095,14 @@ class Migration(migrations.Migration):
                     "id",
                     models.BigAutoField(
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="uploads",
+                        to="crowdqa.project",
                     ),
                 ),
                 ("name", models.CharField(max_length=255)),
@@ -2079,22 +2124,14 @@ class Migration(migrations.Migration):
                 ),
                 ("message", models.TextField(blank=True)),
                 ("notes", models.JSONField(default=list)),
+                ("mapping", models.JSONField(null=True)),
+                ("advice", models.JSONField(default=dict)),
                 ("attempts", models.PositiveSmallIntegerField(default=0)),
                 ("locked_until", models.DateTimeField(null=True)),
                 ("committed", models.BooleanField(default=False)),
                 ("progress", models.FloatField(default=0.0)),
                 ("counts", models.JSONField(default=list)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
-                (
-                    "project",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="uploads",
-                        to="crowdqa.project",
-                    ),
-                ),
-                ("advice", models.JSONField(default=dict)),
-                ("mapping", models.JSONField(null=True)),
             ],
         ),
         migrations.CreateModel(
@@ -2106,8 +2143,6 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("rows", models.JSONField()),
-                ("files", models.JSONField(default=list)),
                 (
                     "upload",
                     models.ForeignKey(
@@ -2116,6 +2151,8 @@ class Migration(migrations.Migration):
                         to="crowdqa.upload",
                     ),
                 ),
+                ("rows", models.JSONField()),
+                ("files", models.JSONField(default=list)),
             ],
         ),
         migrations.CreateModel(
@@ -2125,6 +2162,14 @@ class Migration(migrations.Migration):
                     "id",
                     models.BigAutoField(
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="webhooks",
+                        to="crowdqa.project",
                     ),
                 ),
                 ("url", models.CharField(max_length=2000, verbose_name="URL")),
@@ -2141,14 +2186,6 @@ class Migration(migrations.Migration):
                         help_text="It gets no events. A receiver that answers 410 Gone is disabled.",
                     ),
                 ),
-                (
-                    "project",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="webhooks",
-                        to="crowdqa.project",
-                    ),
-                ),
             ],
         ),
         migrations.CreateModel(
@@ -2158,6 +2195,14 @@ class Migration(migrations.Migration):
                     "id",
                     models.BigAutoField(
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "webhook",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="deliveries",
+                        to="crowdqa.webhook",
                     ),
                 ),
                 ("message_id", models.UUIDField(db_column="key", default=uuid.uuid4)),
@@ -2171,14 +2216,6 @@ class Migration(migrations.Migration):
                     models.CharField(blank=True, max_length=300, verbose_name="last outcome"),
                 ),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
-                (
-                    "webhook",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="deliveries",
-                        to="crowdqa.webhook",
-                    ),
-                ),
             ],
             options={
                 "verbose_name": "webhook delivery",
@@ -2196,7 +2233,25 @@ class Migration(migrations.Migration):
             name="Worker",
             fields=[
                 ("id", models.AutoField(primary_key=True, serialize=False)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="workers",
+                        to="crowdqa.project",
+                    ),
+                ),
                 ("name", models.CharField(max_length=200)),
+                (
+                    "user",
+                    models.ForeignKey(
+                        editable=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="crowdqa_workers",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
                 ("revoked", models.BooleanField(default=False, editable=False)),
                 ("ever_revoked", models.BooleanField(default=False, editable=False)),
                 ("invited_until", models.DateTimeField(editable=False, null=True)),
@@ -2221,6 +2276,11 @@ class Migration(migrations.Migration):
                 ("spent", models.PositiveIntegerField(default=0, editable=False)),
                 ("allowance", models.PositiveIntegerField(editable=False, null=True)),
                 ("upcoming", models.BigIntegerField(editable=False, null=True)),
+                ("audiences", models.JSONField(editable=False, null=True)),
+                (
+                    "has_comments",
+                    models.BooleanField(db_default=False, default=False, editable=False),
+                ),
                 ("tested_by", models.BigIntegerField(editable=False, null=True)),
                 ("tested_ability", models.FloatField(editable=False, null=True)),
                 ("tested_ability_sd", models.FloatField(editable=False, null=True)),
@@ -2235,24 +2295,6 @@ class Migration(migrations.Migration):
                 ("consented_at", models.DateTimeField(editable=False, null=True)),
                 ("changed_at", models.DateTimeField(editable=False, null=True)),
                 ("joined_at", models.DateTimeField(auto_now_add=True)),
-                (
-                    "project",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="workers",
-                        to="crowdqa.project",
-                    ),
-                ),
-                (
-                    "user",
-                    models.ForeignKey(
-                        editable=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="crowdqa_workers",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
             ],
             options={
                 "constraints": [
@@ -2286,8 +2328,6 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("name", models.CharField(max_length=200)),
-                ("former_id", models.IntegerField(db_index=True, null=True)),
                 (
                     "project",
                     models.ForeignKey(
@@ -2305,6 +2345,8 @@ class Migration(migrations.Migration):
                         to="crowdqa.worker",
                     ),
                 ),
+                ("name", models.CharField(max_length=200)),
+                ("former_id", models.IntegerField(db_index=True, null=True)),
             ],
             options={
                 "constraints": [
@@ -2324,23 +2366,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
-                    "state",
-                    models.CharField(
-                        choices=[
-                            ("leased", "Leased"),
-                            ("answered", "Answered"),
-                            ("skipped", "Skipped"),
-                            ("expired", "Expired"),
-                        ],
-                        default="leased",
-                        max_length=8,
-                    ),
-                ),
-                ("leased_at", models.DateTimeField()),
-                ("expires_at", models.DateTimeField()),
-                ("started_at", models.DateTimeField(null=True)),
-                ("assisted", models.BooleanField(db_default=False, default=False)),
-                (
                     "task",
                     models.ForeignKey(
                         db_index=False,
@@ -2358,6 +2383,23 @@ class Migration(migrations.Migration):
                         to="crowdqa.worker",
                     ),
                 ),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("leased", "Leased"),
+                            ("answered", "Answered"),
+                            ("skipped", "Skipped"),
+                            ("expired", "Expired"),
+                        ],
+                        default="leased",
+                        max_length=8,
+                    ),
+                ),
+                ("leased_at", models.DateTimeField()),
+                ("expires_at", models.DateTimeField()),
+                ("started_at", models.DateTimeField(null=True)),
+                ("assisted", models.BooleanField(db_default=False, default=False)),
             ],
             options={
                 "indexes": [
@@ -2400,6 +2442,31 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="flags",
+                        to="crowdqa.project",
+                    ),
+                ),
+                (
+                    "task",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="flags",
+                        to="crowdqa.task",
+                    ),
+                ),
+                (
+                    "worker",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="flags",
+                        to="crowdqa.worker",
+                    ),
+                ),
+                (
                     "reason",
                     models.CharField(
                         choices=[
@@ -2414,7 +2481,6 @@ class Migration(migrations.Migration):
                 ),
                 ("note", models.CharField(blank=True, max_length=500)),
                 ("resolved", models.BooleanField(default=False)),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
                     "resolved_by",
                     models.ForeignKey(
@@ -2424,31 +2490,7 @@ class Migration(migrations.Migration):
                         to="crowdqa.decision",
                     ),
                 ),
-                (
-                    "task",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="flags",
-                        to="crowdqa.task",
-                    ),
-                ),
-                (
-                    "project",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="flags",
-                        to="crowdqa.project",
-                    ),
-                ),
-                (
-                    "worker",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="flags",
-                        to="crowdqa.worker",
-                    ),
-                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
             ],
             options={
                 "constraints": [
@@ -2470,6 +2512,30 @@ class Migration(migrations.Migration):
                 ("answers", models.JSONField(editable=False)),
                 ("swapped", models.BooleanField(db_default=False)),
                 ("assisted", models.BooleanField(db_default=False)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="former_labels",
+                        to="crowdqa.project",
+                    ),
+                ),
+                (
+                    "task",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="former_labels",
+                        to="crowdqa.task",
+                    ),
+                ),
+                (
+                    "worker",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="former_labels",
+                        to="crowdqa.worker",
+                    ),
+                ),
                 ("price", models.DecimalField(decimal_places=8, max_digits=14, null=True)),
                 ("seconds", models.FloatField(null=True)),
                 ("guidelines", models.PositiveIntegerField(null=True)),
@@ -2489,30 +2555,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("set_aside_at", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "task",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="former_labels",
-                        to="crowdqa.task",
-                    ),
-                ),
-                (
-                    "project",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="former_labels",
-                        to="crowdqa.project",
-                    ),
-                ),
-                (
-                    "worker",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="former_labels",
-                        to="crowdqa.worker",
-                    ),
-                ),
             ],
             options={
                 "abstract": False,
@@ -2530,6 +2572,34 @@ class Migration(migrations.Migration):
                 ("answers", models.JSONField(editable=False)),
                 ("swapped", models.BooleanField(db_default=False)),
                 ("assisted", models.BooleanField(db_default=False)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="labels",
+                        to="crowdqa.project",
+                    ),
+                ),
+                (
+                    "task",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="labels",
+                        to="crowdqa.task",
+                    ),
+                ),
+                (
+                    "worker",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="labels",
+                        to="crowdqa.worker",
+                    ),
+                ),
                 ("complete", models.BooleanField(db_default=True)),
                 (
                     "price",
@@ -2543,34 +2613,6 @@ class Migration(migrations.Migration):
                 ("seconds", models.FloatField(null=True)),
                 ("guidelines", models.PositiveIntegerField(null=True)),
                 ("updated_at", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "task",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="labels",
-                        to="crowdqa.task",
-                    ),
-                ),
-                (
-                    "project",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="labels",
-                        to="crowdqa.project",
-                    ),
-                ),
-                (
-                    "worker",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="labels",
-                        to="crowdqa.worker",
-                    ),
-                ),
             ],
             options={
                 "indexes": [
@@ -2607,9 +2649,6 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("digest", models.CharField(db_index=True, max_length=64)),
-                ("own", models.BooleanField(default=False)),
-                ("created_at", models.DateTimeField(auto_now_add=True)),
                 (
                     "worker",
                     models.ForeignKey(
@@ -2618,6 +2657,9 @@ class Migration(migrations.Migration):
                         to="crowdqa.worker",
                     ),
                 ),
+                ("digest", models.CharField(db_index=True, max_length=64)),
+                ("own", models.BooleanField(default=False)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
             ],
         ),
         migrations.CreateModel(
@@ -2629,8 +2671,6 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("answers", models.JSONField(default=dict)),
-                ("answered_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
                     "task",
                     models.ForeignKey(
@@ -2648,6 +2688,8 @@ class Migration(migrations.Migration):
                         to="crowdqa.worker",
                     ),
                 ),
+                ("answers", models.JSONField(default=dict)),
+                ("answered_at", models.DateTimeField(default=django.utils.timezone.now)),
             ],
             options={
                 "constraints": [
@@ -2666,14 +2708,6 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("question", models.PositiveIntegerField()),
-                ("labels", models.PositiveIntegerField()),
-                ("accuracy", models.FloatField()),
-                ("bias", models.FloatField(null=True)),
-                ("merit", models.FloatField()),
-                ("ability", models.FloatField(null=True)),
-                ("ability_sd", models.FloatField(null=True)),
-                ("state", models.BinaryField()),
                 (
                     "worker",
                     models.ForeignKey(
@@ -2683,6 +2717,14 @@ class Migration(migrations.Migration):
                         to="crowdqa.worker",
                     ),
                 ),
+                ("question", models.PositiveIntegerField()),
+                ("labels", models.PositiveIntegerField()),
+                ("accuracy", models.FloatField()),
+                ("bias", models.FloatField(null=True)),
+                ("merit", models.FloatField()),
+                ("ability", models.FloatField(null=True)),
+                ("ability_sd", models.FloatField(null=True)),
+                ("state", models.BinaryField()),
             ],
             options={
                 "constraints": [
@@ -2723,6 +2765,15 @@ class Migration(migrations.Migration):
                         to="crowdqa.worker",
                     ),
                 ),
+                (
+                    "applicant",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="attempts",
+                        to="crowdqa.worker",
+                    ),
+                ),
                 ("seed", models.BigIntegerField(default=crowdqa.models.aptitude._new_seed)),
                 ("started_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("deadline", models.DateTimeField(null=True)),
@@ -2754,15 +2805,6 @@ class Migration(migrations.Migration):
                 ),
                 ("browser", models.CharField(blank=True, max_length=64)),
                 ("network", models.CharField(blank=True, max_length=64)),
-                (
-                    "applicant",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="attempts",
-                        to="crowdqa.worker",
-                    ),
-                ),
             ],
             options={
                 "indexes": [
@@ -2781,6 +2823,23 @@ class Migration(migrations.Migration):
                     "id",
                     models.BigAutoField(
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "worker",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="visits",
+                        to="crowdqa.worker",
+                    ),
+                ),
+                (
+                    "invitation",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="visits",
+                        to="crowdqa.invitation",
                     ),
                 ),
                 ("participant", models.CharField(max_length=64)),
@@ -2804,23 +2863,6 @@ class Migration(migrations.Migration):
                 ("earned", models.DecimalField(decimal_places=8, max_digits=24, null=True)),
                 ("paused", models.BooleanField(default=False)),
                 ("started_at", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "invitation",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="visits",
-                        to="crowdqa.invitation",
-                    ),
-                ),
-                (
-                    "worker",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="visits",
-                        to="crowdqa.worker",
-                    ),
-                ),
             ],
             options={
                 "indexes": [
@@ -2837,4 +2879,388 @@ class Migration(migrations.Migration):
                 ],
             },
         ),
+        migrations.CreateModel(
+            name="TaskEdit",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "task",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="edits",
+                        to="crowdqa.task",
+                    ),
+                ),
+                ("text", models.TextField(blank=True)),
+                ("image", models.CharField(blank=True, max_length=2000)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+            options={
+                "ordering": ["created_at", "pk"],
+            },
+        ),
+        migrations.CreateModel(
+            name="ReviewRequest",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="review_requests",
+                        to="crowdqa.project",
+                    ),
+                ),
+                (
+                    "task",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="review_request",
+                        to="crowdqa.task",
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Allocation",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="allocations",
+                        to="crowdqa.project",
+                    ),
+                ),
+                ("by_filter", models.BooleanField()),
+                ("filter", models.TextField(blank=True)),
+                ("view", models.CharField(blank=True, max_length=200)),
+                ("nothing_else", models.BooleanField(default=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Assignee",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "allocation",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="assignees",
+                        to="crowdqa.allocation",
+                    ),
+                ),
+                (
+                    "worker",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="assignees",
+                        to="crowdqa.worker",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        models.F("allocation"), models.F("worker"), name="crowdqa_assignee_once"
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="AllocatedTask",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "allocation",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="listed",
+                        to="crowdqa.allocation",
+                    ),
+                ),
+                (
+                    "task",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="allocated",
+                        to="crowdqa.task",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        models.F("task"), models.F("allocation"), name="crowdqa_allocated_once"
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Audience",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="audiences",
+                        to="crowdqa.project",
+                    ),
+                ),
+                ("allocations", models.JSONField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Comment",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="comments",
+                        to="crowdqa.project",
+                    ),
+                ),
+                (
+                    "task",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="comments",
+                        to="crowdqa.task",
+                    ),
+                ),
+                (
+                    "worker",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="comments",
+                        to="crowdqa.worker",
+                    ),
+                ),
+                (
+                    "about",
+                    models.CharField(
+                        choices=[("flag", "Flag"), ("answer", "Answer")], max_length=6
+                    ),
+                ),
+                (
+                    "decision",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="comments",
+                        to="crowdqa.decision",
+                    ),
+                ),
+                ("author", models.CharField(max_length=320)),
+                ("text", models.TextField()),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("read_at", models.DateTimeField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="TrainedClassifier",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="classifiers",
+                        to="crowdqa.project",
+                    ),
+                ),
+                ("question", models.PositiveIntegerField()),
+                ("file", models.BinaryField()),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        models.F("project"), models.F("question"), name="crowdqa_classifier_once"
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="VectorSet",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "project",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="vector_set",
+                        to="crowdqa.project",
+                    ),
+                ),
+                ("fence", models.PositiveBigIntegerField(default=0)),
+                ("locked_until", models.DateTimeField(null=True)),
+                ("own", models.BooleanField(default=False)),
+                ("encoder", models.CharField(blank=True)),
+                ("max_tokens", models.PositiveIntegerField(default=0)),
+                ("dimensions", models.PositiveIntegerField(default=0)),
+                ("problem", models.TextField(blank=True)),
+                ("retry_at", models.DateTimeField(null=True)),
+                ("done", models.PositiveIntegerField(default=0)),
+                ("wanted", models.PositiveIntegerField(default=0)),
+                ("cut", models.PositiveIntegerField(default=0)),
+                ("edits", models.PositiveBigIntegerField(default=0)),
+                ("stamp", models.CharField(blank=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Vector",
+            fields=[
+                (
+                    "task",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="vector",
+                        serialize=False,
+                        to="crowdqa.task",
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="vectors",
+                        to="crowdqa.project",
+                    ),
+                ),
+                ("numbers", models.BinaryField()),
+                ("scale", models.FloatField()),
+                ("cut", models.BooleanField(default=False)),
+            ],
+            options={
+                "indexes": [
+                    models.Index(models.F("project"), models.F("task"), name="crowdqa_vector_order")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="NearDuplicate",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="crowdqa.project",
+                    ),
+                ),
+                (
+                    "task",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="near_duplicates",
+                        to="crowdqa.task",
+                    ),
+                ),
+                (
+                    "other",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="crowdqa.task",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="View",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="views",
+                        to="crowdqa.project",
+                    ),
+                ),
+                ("name", models.CharField(max_length=200)),
+                ("filter", models.TextField(blank=True)),
+                ("sort", models.TextField(blank=True)),
+                ("columns", models.JSONField(default=list)),
+                ("layout", models.CharField(blank=True, max_length=5)),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        models.F("project"), models.F("name"), name="crowdqa_view_name"
+                    )
+                ],
+            },
+        ),
+        migrations.RunPython(_filters.add_indexes, _filters.drop_indexes),
     ]
