@@ -1,6 +1,7 @@
 """What batches cost in accuracy: a replay with workers who take tasks 20 at a time."""
 
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -85,7 +86,7 @@ def _in_batches(
     return buyer.spent / len(one.answers), one.percent_right(buyer)
 
 
-_WAYS = {
+_WAYS: dict[str, Callable[[Path, int], tuple[float, float]]] = {
     "one at a time": bought,
     f"batches of {BATCH}, in turn": partial(_in_batches, in_turn=True),
     "all at once": _in_batches,

@@ -183,8 +183,9 @@ def _round(tool: _Tool, file: bytes) -> dict[str, float]:
     tool.new_project()
     return {
         f"import {TASKS:,} tasks": _seconds(lambda: tool.import_file(file)),
-        "get a task and answer it": _seconds(lambda: [tool.label_one() for _ in range(LABELS)])
-        / LABELS,
+        "get a task and answer it": statistics.mean(
+            _seconds(tool.label_one) for _ in range(LABELS)
+        ),
         "export with text": _seconds(export),
         "restart": _seconds(tool.server.restart),
     }

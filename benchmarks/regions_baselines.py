@@ -85,7 +85,7 @@ def dawid_skene_on_regions(marked: Marked) -> list[Regions]:
 
 def vote_on_masks(marked: Marked) -> list[Regions]:
     """Merge boxes as masks, which have no labels. So the question must have only one."""
-    (label,) = marked.question.allowed or ()
+    (label,) = marked.question.allowed or []
     given = json.dumps([task.answers for task in marked.tasks.values()])
     found = json.loads(run_peer("peer_regions.py", _PACKAGES, given=given))
     return [[box | {"label": label} for box in boxes] for boxes in found]

@@ -121,7 +121,7 @@ def _statement(query: str, vendor: str) -> tuple[str, list[_Table]]:
     sql = sql.replace("<users>", quoted(user._meta.db_table))
     sql = sql.replace("Account.pk", f"Account.{quoted(str(user._meta.pk.column))}")
     sharing = apps.get_model("crowdqa", "Project")._meta.get_field("requesters")
-    sql = sql.replace("<requester>", quoted(sharing.m2m_reverse_name()))  # type: ignore[union-attr]
+    sql = sql.replace("<requester>", quoted(sharing.m2m_reverse_name()))
     for name in _COLUMNS.findall(sql):
         tables.append(_table(user if name == "Account" else apps.get_model("crowdqa", name)))
         columns = (f"{name}.{quoted(field.column)}" for field in tables[-1].fields)

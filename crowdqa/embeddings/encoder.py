@@ -95,7 +95,7 @@ class Encoder:
         output = self._session.run([self._output], {name: known[name] for name in self._inputs})
         found = output[0][0]
         vector = np.asarray(found if found.ndim == 1 else _POOL[self._files.pooling](found))
-        return (vector / (np.linalg.norm(vector) or 1)).astype(np.float32)
+        return np.asarray(vector / (np.linalg.norm(vector) or 1), np.float32)
 
 
 def long_texts_note(cut: int, texts: int, max_tokens: int) -> str:

@@ -137,7 +137,7 @@ def learn(
 
     trained, found = saved.model, dict[int, Prediction]()
     oddities, marks = nothing.copy(), np.zeros(len(ids))
-    singles = np.count_nonzero(np.bincount(levels[:, 0]) == 1)
+    singles = int(np.count_nonzero(np.bincount(levels[:, 0]) == 1))
     for some, (scores, flags) in _readings(trained, inputs, rows, held_out, heartbeat):
         oddities[some], marks[some] = flags, scores[:, 0]
         if trained.quality.worth or is_check.any():

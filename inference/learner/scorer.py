@@ -58,7 +58,8 @@ class Scorer:
         inputs, fold = examples.inputs, examples.fold
         features, matrix = _features(inputs, heartbeat)
         runs = {name: _Run(method, matrix, fold) for name, method in methods.items()}
-        compared = min(np.searchsorted(np.bincount(fold).cumsum(), _ENOUGH_TO_COMPARE) + 1, FOLDS)
+        enough = int(np.searchsorted(np.bincount(fold).cumsum(), _ENOUGH_TO_COMPARE))
+        compared = min(enough + 1, FOLDS)
         rows = np.flatnonzero(fold < compared)
         judged = {name: judge(run.until(compared)[rows], rows) for name, run in runs.items()}
         winner = max(judged, key=judged.__getitem__)

@@ -58,7 +58,7 @@ class Tagger:
             right = ((slopes * scores + bias > 0) == picked[rows]).all(axis=1)
             return float(np.mean([one.explained for one in odds])), float(right.mean())
 
-        rivals = methods(examples, 1.0 * picked, heartbeat)
+        rivals = methods(examples, picked.astype(float), heartbeat)
         scorer, contest = Scorer.learn(examples, rivals, judge, heartbeat)
         odds = calibrate(contest.held_out, np.arange(len(picked)))
         slopes, bias = _log_odds(odds)

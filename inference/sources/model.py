@@ -286,7 +286,9 @@ class _Problem:
     def _counts(self, units: Ints, levels: Ints, weights: Floats) -> Floats:
         """Sum the weights by sort of unit and level."""
         cells = self.sort[units] * self.table.width + levels
-        return np.bincount(cells, weights, self.barred.size).reshape(self.barred.shape) * 1.0
+        return (
+            np.bincount(cells, weights, self.barred.size).reshape(self.barred.shape).astype(float)
+        )
 
     def _by_group(self, by_sort: Floats) -> Floats:
         sums = np.zeros((self.table.scale.units + 1, self.table.scale.size))

@@ -73,7 +73,7 @@ def _save(request: HttpRequest, project: Project) -> SpendingForm:
     """Save the form if it is valid, and return it. A button of the forecast gives the budget."""
     given = request.POST.copy()
     if "chosen" in given:
-        given["budget"] = given["chosen"]
+        given.setlist("budget", given.getlist("chosen"))
     locked = Project.objects.select_for_update(no_key=True).get(pk=project.pk)
     form = SpendingForm(given, instance=locked)
     if form.is_valid():
