@@ -205,7 +205,9 @@ class RowForm(forms.Form):
         after.choices = [("", "Always show it"), *others]
         own = _own_settings()
         for name, keys in own.items():
-            field = self.fields[name] = _field(KINDS[keys[0]].model_fields[name])
+            setting = KINDS[keys[0]].model_fields[name]
+            field = self.fields[name] = _field(setting)
+            field.label = setting.title
             field.widget.attrs["data-kinds"] = " ".join(keys)
         self.fields["rename_choices"].widget.attrs["data-kinds"] = " ".join(own["choices"])
 

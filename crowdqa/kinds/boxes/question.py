@@ -37,6 +37,7 @@ class Boxes(Regions[Box]):
         0.5,
         ge=0.1,
         le=0.95,
+        title="Least overlap",
         description="How much two boxes must overlap to count as the same, as the area that they "
         "share over the area that they cover.",
     )
