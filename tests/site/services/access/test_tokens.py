@@ -16,6 +16,7 @@ TOKENS = "/admin/crowdqa/token"
 # A valid body, where a route would refuse an empty one before it looks for the project.
 BODIES = {
     "views/{name}": {"filter": ""},
+    "allocations": {"workers": ["w"]},
     "assignments": {"worker": "w"},
     "batch": {"worker": "w"},
     "label": {"label": "no"},
