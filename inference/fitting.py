@@ -101,11 +101,14 @@ class QuestionModel:
         predictions, scale = self.predictions, self.estimator.scale
         if not (predictions and scale):
             return
-        if not (found := batching.update(predictions, self.tasks, heartbeat)).tasks:
+        # Otherwise a model could pass its checks on copies of its own answers.
+        tasks = {key: task.as_people_left_it() for key, task in self.tasks.items()}
+        if not (found := batching.update(predictions, tasks, heartbeat)).tasks:
             return
         self.batch_due_at = found.due_at
-        ids = wanted(found, self.tasks, scale, predictions.seed)
-        table = self._table(predictions, ids, sorted(found.counts))
+        ids = wanted(found, tasks, scale, predictions.seed)
+        table = predictions.table(ids, sorted(found.counts), self.estimator)
+        table = table.with_answers([tasks[key] for key in table.ids.tolist()])
         heartbeat()
         if len(table):
             self._learned_from = table, found

@@ -39,6 +39,11 @@ class Task(NamedTuple):
     assisted: Collection[int] = ()  # The workers who were shown a model's suggestion.
     choices: Sequence[Any] = ()  # The task's own choices, if it doesn't use the question's.
     text: str = ""  # The task's text. It is given only to the kinds whose answers refer to it.
+    is_adopted: bool = False  # Whether its gold is only a copy of a result.
+
+    def as_people_left_it(self) -> "Task":
+        """Return the task without any gold that may be no more than a model's own answer."""
+        return self._replace(gold=None) if self.is_adopted else self
 
 
 class TaskEstimate(NamedTuple):

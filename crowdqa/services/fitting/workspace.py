@@ -103,9 +103,7 @@ class Workspace:
         for question, model in self.models.items():
             model.predictions, waiting = None, self._waiting[question]
             for pk, task in waiting.items():
-                known = self.tasks[pk].gold.get(question)
-                if known and known.source == Gold.Source.CONSENSUS:
-                    waiting[pk] = task._replace(gold=None)
+                waiting[pk] = task.as_people_left_it()
 
     def fit(self, heartbeat: Callable[[], None]) -> None:
         """Fit every question to the tasks that `cold` has read."""
@@ -195,6 +193,7 @@ class Workspace:
             assisted=tuple(label[_WORKER] for label in labels if label[_ASSISTED]),
             choices=stored_model.own_choices(self.project, question, content.choices),
             text=content.text,
+            is_adopted=bool(known and known.source == Gold.Source.CONSENSUS),
         )
 
 

@@ -16,7 +16,7 @@ from crowdqa.services.predictions import predictions
 from crowdqa.services.reports import progress
 from crowdqa.services.review import checking
 from crowdqa.services.samples import drawing
-from crowdqa.services.tasks import tasks
+from crowdqa.services.tasks import selections, tasks
 from tests.site.helpers import add_labels, ask, content, fresh, new_project, page, results, run_jobs
 
 TRUTH = np.random.default_rng(0).integers(2, size=1000).tolist()
@@ -208,3 +208,11 @@ def test_tasks_that_closed_before_there_were_batches_stay_closed(trusted):
     job.catch_up(project_id=trusted.pk)
     assert keys(trusted, closed="models") == before
     assert not trusted.samples.filter(batch=None).exists()
+
+
+def test_results_that_were_made_gold_are_no_checks_of_the_model_that_gave_them(project):
+    predict(project, range(200), wrong=range(200))
+    assert selections.adopt_consensus(tasks=project.tasks.filter(consensus__is_check=True)) == 30
+    call_command("crowdqa_refit", project.slug)
+    run_jobs(project)
+    assert keys(project, closed="models") == []
