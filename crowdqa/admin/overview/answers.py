@@ -34,9 +34,9 @@ def accuracy(facts: Facts) -> Shown:
     """Give each question's accuracy, with how many checks to offer the user."""
     if not (facts.has_begun and facts.accuracies):
         return None
-    may_check = independence.may_check(facts.user, "task")
 
     def offered(card: checks.Card) -> int:
+        may_check = independence.may_check(facts.user, card.found.question.id, "task")
         own = drawing.checkable(facts.project, card.found.question).filter(may_check)
         return own[: card.size].count()
 

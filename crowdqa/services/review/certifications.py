@@ -79,7 +79,7 @@ def seconds_each(project: Project) -> float:
 def count_barred(project: Project, question: Question, user: Any) -> int:
     """Count the tasks that might be drawn, but that the user may not check."""
     checked = gold.on(question, frozen.AS_GOOD_AS_A_CHECK)
-    return project.tasks.filter(~independence.may_check(user), ~checked).count()
+    return project.tasks.filter(~independence.may_check(user, question.id), ~checked).count()
 
 
 def is_behind(project: Project) -> bool:
@@ -207,7 +207,7 @@ def wanted(certification: Certification, state: Progress, user: Any) -> Wanted:
     # A task is found by its id alone, as the database might otherwise read the whole sample.
     items = SampleItem.objects.filter(pk__in=state.wanted).exclude(SampleItem.SETTLED)
     found = {item.pk: item for item in items.select_related("task")}
-    own = set(items.filter(independence.may_check(user, "task")).values_list("pk", flat=True))
+    own = set(items.filter(independence.may_check_item(user)).values_list("pk", flat=True))
     in_order = [found[pk] for pk in state.wanted if pk in found]
     for item in in_order:
         item.sample = certification.sample
@@ -245,7 +245,7 @@ def answer(*, item: SampleItem, choice: Any, user: Any, shown_at: datetime | Non
         raise ConflictError("This task had gold, so it counts as checked already.")
     if row.filter(edited=True).exists():
         raise ConflictError("This task was edited after it was frozen, so it can't be checked.")
-    barred = row.filter(~independence.may_check(user, "task"), answered=False)
+    barred = row.filter(~independence.may_check_item(user), answered=False)
     if choice != "" or not barred.update(answered=True, passed=True):
         checking.record(item=item, choice=choice, user=user, shown_at=shown_at)
     row.update(drawn=True)

@@ -18,14 +18,20 @@ Purpose = Sample.Purpose
 _ON_OFFER = 20
 # A slip can be mended for this long. Later the reviewer may have seen the result or the figures.
 _CHANGEABLE_FOR = timedelta(minutes=10)
+# The gold of a check has one of these sources, or else that of an audit. A filter may have given
+# the result away, so no certificate may take the gold of its checks as checked.
+_SOURCES: dict[str, Gold.Source] = {
+    Purpose.CERTIFICATION: Gold.Source.CERTIFY,
+    Purpose.FILTER: Gold.Source.REVIEW,
+}
 
 
 def take_first(items: Iterable[SampleItem], project: Project, user: Any) -> SampleItem | None:
     """Claim and return the first item that the user may check and that no colleague has."""
     listed = [item for item in items if item.task_id]
-    tasks = project.tasks.filter(pk__in=[item.task_id for item in listed])
-    free = tasks.filter(independence.may_check(user)).exclude(pk__in=claims.of_others(user))
-    allowed = set(free.values_list("pk", flat=True))
+    rows = SampleItem.objects.filter(pk__in=[item.pk for item in listed])
+    free = rows.filter(independence.may_check_item(user)).exclude(task__in=claims.of_others(user))
+    allowed = set(free.values_list("task", flat=True))
     for item in listed:
         if item.task_id in allowed and claims.take(project, item.task_id, user):
             return item
@@ -80,7 +86,7 @@ def answer(*, item: SampleItem, choice: Any, user: Any, shown_at: datetime | Non
     record(item=item, choice=choice, user=user, shown_at=shown_at)
     peers = sample.project.samples.filter(question=sample.question, purpose__in=Sample.GROWING)
     waiting = drawing.unanswered(SampleItem.objects.filter(sample__in=peers), None)
-    barred = waiting.filter(~independence.may_check(user, "task"), passed=False)
+    barred = waiting.filter(~independence.may_check_item(user), passed=False)
     # A row that is locked is being answered by a colleague.
     ids = barred.select_for_update(skip_locked=True, of=["self"]).values_list("pk", flat=True)
     SampleItem.objects.filter(pk__in=list(ids)).update(passed=True)
@@ -92,7 +98,7 @@ def _check_turn(item: SampleItem, user: Any) -> None:
     stored = audit.items.filter(pk=item.pk).first() if audit else None
     if audit is None or stored is None or stored.task is None:
         raise ConflictError("This audit has ended, or the task is gone.")
-    independence.check(stored.task, user)
+    independence.check(stored.task, stored, user)
     mine = Claim.objects.filter(task=stored.task, reviewer=user.get_username()).exists()
     if not (stored.answered or mine or stored == next_of(audit.items.all(), user)):
         raise ConflictError("Tasks are audited in order, or the sample would not be random.")
@@ -115,7 +121,7 @@ def record(*, item: SampleItem, choice: Any, user: Any, shown_at: datetime | Non
         raise ConflictError(
             f"{stored.reviewer} answered this task first, so your answer was not saved."
         )
-    independence.check(task, user)
+    independence.check(task, stored, user)
     if choice == "":
         item.answer = ""
         _take_back(task, sample.question, user)
@@ -123,10 +129,9 @@ def record(*, item: SampleItem, choice: Any, user: Any, shown_at: datetime | Non
         answers = {sample.question: choice}
         item.answer = decisions.checked(task, answers, shown_at)[sample.question]
         if _may_replace(known, task, sample, user):
-            is_certifying = sample.purpose == Purpose.CERTIFICATION
-            source = Gold.Source.CERTIFY if is_certifying else Gold.Source.AUDIT
+            source = _SOURCES.get(sample.purpose, Gold.Source.AUDIT)
             decisions.decide(
-                task=task, answers=answers, user=user, source=source, shown_at=shown_at
+                task=task, answers=answers, user=user, source=source, blind=True, shown_at=shown_at
             )
     item.answered, item.reviewer = True, name
     item.answered_at = stored.answered_at or timezone.now()

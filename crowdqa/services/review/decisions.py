@@ -28,6 +28,7 @@ def decide(
     user: Any,
     answers: Mapping[int, Any],
     source: Source = Source.REVIEW,
+    blind: bool = False,
     gold_shown: Mapping[int, str] | None = None,
     shown_at: datetime | None = None,
 ) -> Decision | None:
@@ -35,10 +36,10 @@ def decide(
 
     Agreeing with a colleague is a decision too. Repeating one's own changes nothing.
 
-    `answers` has values by their questions' ids. The last two arguments say what the reviewer's
-    page showed, so that nothing newer is overwritten.
+    `answers` has values by their questions' ids. Those of a check are `blind`. The last two
+    arguments say what the reviewer's page showed, so that nothing newer is overwritten.
     """
-    known = lock(task)
+    known, blind = lock(task), blind or source != Source.REVIEW
     cells = checked(task, answers, shown_at)
     decision, now = None, timezone.now()
     # Until the job has run, a result may still be gold that has been taken back.
@@ -53,9 +54,9 @@ def decide(
             )
         if old != (cell, source) or not _has_decided(task, user, pk, cell):
             made = {"question": pk, "choice": cell, "replaced": old.cell or labels.get(pk, "")}
-            decision = _record(task, user, source, old, created_at=now, **made)
+            decision = _record(task, user, source, old, blind=blind, created_at=now, **made)
             tasks.set_gold(task=task, question_id=pk, cell=cell, source=source)
-    if source == Source.REVIEW:  # An auditor is not shown the flags.
+    if not blind:  # An auditor is not shown the flags.
         _shown_flags(task, shown_at).update(resolved=True, resolved_by=decision)
     return decision
 
@@ -107,10 +108,10 @@ def dismiss_flags(*, task: Task, user: Any, shown_at: datetime | None = None) ->
     return decision
 
 
-def undoable(project: Project, user: Any, source: Source = Source.REVIEW) -> QuerySet[Decision]:
-    """Return the user's own decisions that can be undone, the latest first."""
-    own = Decision.objects.filter(reviewer=user.get_username(), undoable_in=source)
-    return own.filter(task__project=project).order_by("-pk")
+def undoable(project: Project, user: Any) -> QuerySet[Decision]:
+    """Return the user's own decisions that Review can undo, the latest first."""
+    own = Decision.objects.filter(reviewer=user.get_username(), undoable_in=Source.REVIEW)
+    return own.filter(task__project=project, blind=False).order_by("-pk")
 
 
 @transaction.atomic
@@ -175,9 +176,8 @@ def lock(task: Task) -> dict[int, gold.Known]:
 def _record(task: Task, user: Any, source: Source, old: gold.Known, **decided: Any) -> Decision:
     Claim.objects.filter(task=task).delete()
     before = {"gold_before": old.cell, "source_before": old.source}
-    blind = source != Source.REVIEW
     return task.decisions.create(
-        reviewer=user.get_username(), undoable_in=source, blind=blind, **before, **decided
+        reviewer=user.get_username(), undoable_in=source, **before, **decided
     )
 
 

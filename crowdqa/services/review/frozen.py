@@ -51,7 +51,7 @@ def results_now(project: Project, question: Question, checker: Any = None) -> Re
     tasks: QuerySet = project.tasks.annotate(
         inferred=FilteredRelation("estimates", condition=inferred),
         known=FilteredRelation("gold", condition=Q(gold__question=question.id)),
-        allowed=independence.may_check(checker) if checker else Value(True),
+        allowed=independence.may_check(checker, question.id) if checker else Value(True),
     )
     fields = ("inferred__label", "inferred__confidence", "known__cell", "known__source", "allowed")
     found, left_out, set_aside = [], 0, 0

@@ -62,7 +62,8 @@ def ask(
     the fewest for their size, so a new batch gets them until it has caught up.
     """
     question = _begin(project, question, size, tasks)
-    own = unsampled(project, question, tasks).filter(independence.may_check(user, "task"))
+    may_check = independence.may_check(user, question.id, "task")
+    own = unsampled(project, question, tasks).filter(may_check)
     # Open tasks may still change their results, which should not outdate the checks of closed ones.
     for part in (_CLOSED, ~_CLOSED):
         _freeze_stratum(project, question, own.filter(part), tasks, user)
@@ -148,7 +149,7 @@ def _next_lot(rows: QuerySet[SampleItem]) -> float:
 def unanswered(rows: QuerySet[SampleItem], user: Any = None) -> QuerySet[SampleItem]:
     """Keep the items that wait for a check, perhaps by one user, and put them in their order."""
     rows = rows.filter(drawn=True, answered=False, task__isnull=False).order_by("lot", "pk")
-    return rows.filter(independence.may_check(user, "task")) if user else rows
+    return rows.filter(independence.may_check_item(user)) if user else rows
 
 
 def _begin(
@@ -181,7 +182,7 @@ def _allocate(found: Sequence[Stratum], wanted: int, user: Any) -> list[list[int
         reached = Q(lot__lt=_next_lot(stratum.rows))
         counts.append(stratum.rows.filter(reached).count())
         rows = stratum.rows.filter(~reached, answered=False).exclude(task=None)
-        marked = rows.annotate(allowed=independence.may_check(user, "task")).order_by("lot", "pk")
+        marked = rows.annotate(allowed=independence.may_check_item(user)).order_by("lot", "pk")
         ahead = list(marked.values_list("pk", "allowed")[: 4 * max(wanted, 0)])
         # A user who may check few of them would only widen the interval by passing over the rest.
         upcoming.append(iter(ahead if 2 * sum(may for _, may in ahead) >= len(ahead) else ()))

@@ -1,10 +1,10 @@
 import pytest
 
-from crowdqa.models import Sample
+from crowdqa.models import Sample, SampleItem
 from crowdqa.services.errors import ConflictError, InvalidError
 from crowdqa.services.people import workers
-from crowdqa.services.review import audits, checking, decisions
-from crowdqa.services.samples import drawing, strata
+from crowdqa.services.review import audits, checking, decisions, frozen
+from crowdqa.services.samples import drawing, independence, strata
 from crowdqa.services.tasks import selections
 from crowdqa.services.tasks.task_filter import TaskFilter
 from tests.site.helpers import add_labels, fresh, run_jobs
@@ -163,3 +163,18 @@ def test_a_filter_on_results_keeps_the_tasks_that_its_checks_correct(batch, owne
     assert still < len(taken)
     # The filter gave the result away, so these are no blind checks of the whole project.
     assert not measure(batch).measured
+
+
+def test_the_checks_of_a_filter_on_results_are_only_decisions_elsewhere(batch, owner):
+    drawing.ask(project=batch, user=owner, size=100)
+    drawing.ask(project=batch, user=owner, size=1, tasks=TaskFilter.parse(batch, "result=yes"))
+    told = SampleItem.objects.get(sample__purpose="filter", drawn=True)
+    for choice, gold in (("no", "no"), ("", ""), ("yes", "yes")):  # A slip can still be mended.
+        checking.answer(item=told, choice=choice, user=owner)
+        assert [known.cell for known in told.task.gold.all()] == [gold] * bool(gold)
+    assert not any(row.gold for row in frozen.results_now(batch, batch.form.main).answers)
+    assert len(waiting(batch, owner)) == 99
+    blind = SampleItem.objects.get(sample__purpose="accuracy", task=told.task)
+    with pytest.raises(ConflictError, match="may have shown its result"):
+        checking.answer(item=blind, choice="yes", user=owner)
+    assert batch.tasks.filter(independence.may_check(owner, question_id=99)).count() == 100
