@@ -105,6 +105,8 @@ def _renamed(question: Question, value: str, renames: Mapping[str, str]) -> str:
     if answers.choices_under(question, value):
         choices = [renames.get(choice, choice) for choice in question.allowed]
         return tree.renamed_branches(renames, choices).get(value, value)
+    if not question.names(value):  # It may be a label that has been removed, which is no answer.
+        return value
     return question.renamed(value, lambda name: renames.get(name, name))
 
 
@@ -113,6 +115,17 @@ def rename_workers(*, project_id: int, names: Mapping[str, str]) -> None:
 
     def followed(name: str, value: str) -> _Pair:
         return name, names.get(value, value) if split(name)[1] in _NAMING_WORKERS else value
+
+    _rewrite(project_id, followed)
+
+
+def renumber_allocations(*, project_id: int, ids: Mapping[int, int]) -> None:
+    """Give a restored project's filters the ids that its allocations have on this site."""
+    numbers = {str(old): str(new) for old, new in ids.items()}
+
+    def followed(name: str, value: str) -> _Pair:
+        # No allocation has the id 0, so one that was removed is never taken for another.
+        return name, numbers.get(value, "0") if split(name)[1] == "assignment" else value
 
     _rewrite(project_id, followed)
 

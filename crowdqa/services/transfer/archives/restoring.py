@@ -34,7 +34,7 @@ from ...forms.wordings import Wording
 from ...ledger import caps, changes
 from ...people import comments
 from ...predictions import predictions, text_model, vectors
-from ...tasks import audiences, gold, origins, task_diffs, tasks
+from ...tasks import audiences, gold, origins, saved_views, task_diffs, tasks
 from . import closed_tasks, layout
 from .older_formats import OlderArchive
 from .reading import Archive, Row
@@ -146,6 +146,7 @@ def _restore_work(archive: Archive, project: Project, task_ids: dict[int, int]) 
                 numbered.update(
                     (row["number"], new.pk) for row, new in zip(batch, made, strict=True)
                 )
+    saved_views.renumber_allocations(project_id=project.pk, ids=ids.get("allocation", {}))
 
 
 def _check(form: Form, row: Model, contents: Mapping[int, TaskContent]) -> None:

@@ -285,3 +285,12 @@ def test_assigning_from_the_data_browser_and_changing_it(api, staff, project):
     for _ in range(2):
         assert staff.post(own, {"remove": "1"}).status_code == 302
     assert len(everything(project, "anna")) == 6
+
+
+def test_a_view_of_an_assignment_shows_the_same_tasks_once_restored(api, project, tmp_path):
+    assign(api, "anna", tasks=["de0"])
+    query = f"assignment={project.allocations.get().pk}"
+    api.put(f"{P}/views/hers", {"filter": query})
+    (path := tmp_path / "p.zip").write_bytes(content(api.get(f"{P}/archive.zip")))
+    copy = fresh(archives.restore(path=path, slug="copy"))
+    assert copy.tasks.get(TaskFilter.parse(copy, "view=hers").condition()).key == "de0"

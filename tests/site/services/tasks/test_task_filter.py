@@ -220,3 +220,14 @@ def test_a_view_keeps_its_meaning_through_renames_merges_and_an_erasure(api, var
     assert ("=bo" in saved(), taken()) == (False, "0")
     assert api.delete(f"{P}/views/a/b").status_code == 204
     assert api.get(f"{P}/tasks?view=a/b").status_code == 422
+
+
+def test_a_view_of_a_label_that_was_removed_does_not_stop_later_edits(api):
+    def with_labels(*labels, **more):
+        return {"questions": [{"name": "names", "kind": "spans", "choices": labels, **more}]}
+
+    sent(api.post("/projects", {"slug": "f", **with_labels("PER", "ORG")}))
+    sent(api.put(f"{P}/views/firms", {"filter": "result=ORG"}))
+    sent(api.patch(P, with_labels("PER")))
+    sent(api.patch(P, with_labels("PER", rename_choices={"PER": "Person"})))
+    assert "'ORG' is not" in api.get(f"{P}/tasks?view=firms").text
