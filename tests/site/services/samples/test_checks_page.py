@@ -103,7 +103,7 @@ def test_checks_that_wait_for_a_filter_do_not_stand_in_for_the_projects(staff, b
 
 def test_someone_who_labelled_every_task_is_told_to_find_a_colleague(staff, batch, owner):
     workers.named(project=batch, name="ann").alone().update(user=owner)
-    assert "someone else must check" in press(staff, card(staff, batch)).text
+    assert "someone else must check" in card(staff, batch)
 
 
 @pytest.mark.parametrize(
