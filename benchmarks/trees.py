@@ -13,6 +13,8 @@ from inference.kinds.protocol import Task
 from .report import table
 
 BRANCHES, IN_EACH, WORKERS, TASKS = 10, 8, 20, 1000
+# The luck of one crowd moves a figure by a point, which is more than most methods differ by.
+SEEDS = range(1, 7)
 CHOICES = [f"{branch} / {leaf}" for branch in range(BRANCHES) for leaf in range(IN_EACH)]
 # Where several choices apply, a worker overlooks each with this chance.
 _OVERLOOKED = 0.15
@@ -36,8 +38,8 @@ CROWDS = {
 }
 
 
-def _simulate(crowd: Crowd, *, several: bool) -> tuple[dict[int, Task], list[set[str]]]:
-    rng, size = np.random.default_rng(1), len(CHOICES)
+def _simulate(crowd: Crowd, seed: int, *, several: bool) -> tuple[dict[int, Task], list[set[str]]]:
+    rng, size = np.random.default_rng(seed), len(CHOICES)
     common = (weights := (1.0 + np.arange(size)) ** -crowd.skew) / weights.sum()
     accuracy = np.clip(rng.normal(crowd.accuracy, 0.12, WORKERS), 0.1, 0.98)
 
@@ -72,11 +74,11 @@ def _vote(question: Classes, task: Task, *, several: bool) -> set[str]:
     return {max(votes, key=votes.count)}
 
 
-def _row(kind: str, crowd: Crowd) -> list[str]:
+def _figures(kind: str, crowd: Crowd, seed: int) -> list[float]:
     question = KINDS[kind].model_validate({"id": 0, "name": "topic", "choices": CHOICES})
     several = kind == "multi"
     assert isinstance(question, Classes)
-    tasks, truths = _simulate(crowd, several=several)
+    tasks, truths = _simulate(crowd, seed, several=several)
     (estimator := question.estimator()).fit(tasks)
     grounds = [
         Grounds(question.cell(result.label), result.details["posterior"], task.answers)
@@ -90,7 +92,12 @@ def _row(kind: str, crowd: Crowd) -> list[str]:
         *([set(question.names(cell)) for cell, *_ in own] for own in (added, rolled)),
     ]
     right = [fmean(map(set.__eq__, own, truths)) for own in found]
-    return [f"{100 * one:.1f}" for one in (*right, fmean(one[1] or 0 for one in rolled))]
+    return [*right, fmean(one[1] or 0 for one in rolled)]
+
+
+def _row(kind: str, crowd: Crowd) -> list[str]:
+    means = np.mean([_figures(kind, crowd, seed) for seed in SEEDS], axis=0)
+    return [f"{100 * one:.1f}" for one in means]
 
 
 def run(_: Path) -> None:
