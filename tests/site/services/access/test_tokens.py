@@ -20,7 +20,10 @@ BODIES = {
     "assignments": {"worker": "w"},
     "batch": {"worker": "w"},
     "label": {"label": "no"},
+    "comments": {"task": "0", "text": "Thanks."},
+    "comments/{id}": {"read": True},
     "flag": {"reason": "other"},
+    "vectors": [],
     "gold": [],
     "labels": [],
     "outputs": [],
@@ -51,8 +54,10 @@ def every_route(project):
         filled = re.sub(r"{(\w+)}", lambda match: str(values.get(match[1], 1)), path)
         filled = filled.replace("/files/w", "/files/card.md")
         body = next((body for end, body in BODIES.items() if path.endswith(f"/{end}")), {})
-        for method in methods:
-            yield method, filled, None if method == "get" else body
+        for method, operation in methods.items():
+            needed = [p for p in operation["parameters"] if p["in"] == "query" and p["required"]]
+            query = "".join(f"{'&' if at else '?'}{p['name']}=w" for at, p in enumerate(needed))
+            yield method, filled + query, None if method == "get" else body
 
 
 def token_command(*arguments):
@@ -90,7 +95,7 @@ def test_a_scoped_token_finds_no_other_project_on_any_route(owner, project, supe
     new_project("own", requester=owner)
     scoped = Api(token_command("owner", "--project", "own"))
     for method, path, body in every_route(project):
-        if path.endswith(("/imports", "/imports/preview")):
+        if path.endswith(("/imports", "/imports/preview", "/vectors/file")):
             response = scoped.client.post(f"/api/v1{path}", {"file": io.BytesIO(b"id\n1\n")})
         else:
             response = getattr(scoped, method)(path, body)
