@@ -21,7 +21,7 @@ quick: kernels
 
 # The tests come in parts, the longest first, so that CI can run them side by side. The shorter parts
 # that need no server give way to the others.
-test: test-site test-celery test-live test-rest test-servers test-sql
+test: test-live test-site test-celery test-rest test-servers test-sql
 
 test-celery: .venv/.dev
 	$(BIN)/pytest tests/live -m celery_site
@@ -30,7 +30,7 @@ test-live: .venv/.dev
 	$(BIN)/pytest tests/live -m "not celery_site and not servers"
 
 test-site: .venv/.dev
-	$(BIN)/pytest tests/site
+	$(BIN)/pytest tests/site --numprocesses 2 --dist loadfile
 
 test-rest: .venv/.dev
 	nice -n 3 $(BIN)/pytest --ignore tests/live --ignore tests/site
@@ -40,9 +40,9 @@ test-servers: .venv/.dev
 
 test-sql: .venv/.dev
 	CROWDQA_TEST_POSTGRES=1 nice -n 3 $(BIN)/pytest -m "not slow" tests/site/db \
-		$(addprefix tests/site/services/,fitting transfer work)
+		$(addprefix tests/site/services/,fitting/test_job.py tasks/test_task_filter.py transfer/test_snapshots.py work)
 
-# `test` repeats only the folders with the most SQL of their own, to keep CI within its time.
+# `test` repeats only the tests with the most SQL of their own, to keep CI within its time.
 test-postgres: .venv/.dev
 	CROWDQA_TEST_POSTGRES=1 $(BIN)/pytest tests/site
 
