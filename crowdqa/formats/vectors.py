@@ -7,9 +7,6 @@ from typing import IO, Any
 from zipfile import BadZipFile, ZipFile
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from ..kinds.spelling import normalise
@@ -19,6 +16,7 @@ from .vocabulary import HEADERS
 
 MAX_DIMENSIONS = 8192
 MAX_NUMBERS = 250_000_000
+_DAMAGED = "The file of vectors is damaged or cut short."
 _PANDAS_INDEX = "__index_level_0__"
 # A table with a column for each dimension has at least this many columns of decimals.
 _LEAST_COLUMNS = 2
@@ -60,13 +58,13 @@ def read_vectors(source: str | Path | IO[bytes]) -> VectorFile:
         keys, numbers = (_parquet if start.startswith(b"PAR1") else _numpy)(source, size)
     except FormatError:
         raise
-    except (pa.ArrowException, BadZipFile, OSError, EOFError, ValueError, MemoryError) as error:
+    except (BadZipFile, OSError, EOFError, ValueError, MemoryError) as error:
         if "allow_pickle" in str(error):
             raise FormatError(
                 "The file holds Python objects, which are not safe to load. Save the vectors as "
                 "numpy.stack(vectors), and any keys as numpy.array(keys, dtype=str)."
             ) from error
-        raise FormatError("The file of vectors is damaged or cut short.") from error
+        raise FormatError(_DAMAGED) from error
     return checked(keys, numbers)
 
 
@@ -122,6 +120,19 @@ def _numpy(file: IO[bytes], size: int) -> tuple[list[Any] | None, NDArray[Any]]:
 
 
 def _parquet(file: IO[bytes], size: int) -> tuple[list[Any] | None, NDArray[Any]]:
+    import pyarrow as pa  # It is slow to load, and most processes never read Parquet.
+
+    try:
+        return _parquet_columns(file, size)
+    except pa.ArrowException as error:
+        raise FormatError(_DAMAGED) from error
+
+
+def _parquet_columns(file: IO[bytes], size: int) -> tuple[list[Any] | None, NDArray[Any]]:
+    import pyarrow as pa
+    import pyarrow.compute as pc
+    import pyarrow.parquet as pq
+
     parquet = pq.ParquetFile(file)
     groups = [parquet.metadata.row_group(at) for at in range(parquet.num_row_groups)]
     _check_size(sum(g.column(at).num_values for g in groups for at in range(g.num_columns)))
@@ -149,7 +160,9 @@ def _parquet(file: IO[bytes], size: int) -> tuple[list[Any] | None, NDArray[Any]
     return keys, pc.list_flatten(table[columns[0]]).to_numpy().reshape(len(lengths), lengths[0])
 
 
-def _is_list_of_numbers(kind: pa.DataType) -> bool:
+def _is_list_of_numbers(kind: Any) -> bool:
+    import pyarrow as pa
+
     if not isinstance(kind, pa.ListType | pa.LargeListType | pa.FixedSizeListType):
         return False
     return bool(pa.types.is_floating(kind.value_type) or pa.types.is_integer(kind.value_type))
