@@ -10,7 +10,13 @@ from ninja import NinjaAPI
 from ninja.errors import HttpError, ValidationError
 from pydantic import BaseModel, Field
 
-from ..services.errors import ConflictError, InvalidError, StorageError, ThrottledError
+from ..services.errors import (
+    ConditionError,
+    ConflictError,
+    InvalidError,
+    StorageError,
+    ThrottledError,
+)
 from .validation import MOST_ERRORS
 
 # Pydantic names each type of a union in a mistake's path, as in `literal['off','ranker']`.
@@ -45,7 +51,8 @@ def install(api: NinjaAPI) -> None:
     @api.exception_handler(InvalidError)
     def invalid(request: HttpRequest, error: InvalidError) -> HttpResponse:
         place = [] if error.index is None else [error.index]
-        return respond(request, 422, [{"loc": ["body", *place, error.field], "msg": error.message}])
+        field = error.field_among(request.GET) if isinstance(error, ConditionError) else error.field
+        return respond(request, 422, [{"loc": ["body", *place, field], "msg": error.message}])
 
     @api.exception_handler(ValidationError)
     def malformed(request: HttpRequest, error: ValidationError) -> HttpResponse:

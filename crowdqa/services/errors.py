@@ -1,6 +1,6 @@
 """The errors that services raise, which every entry point turns into a message."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
 
 from django.core.exceptions import ValidationError
@@ -31,6 +31,19 @@ class AnswersError(InvalidError):
     def __init__(self, problems: dict[str, str], index: int | None = None) -> None:
         super().__init__(*next(iter(problems.items())), index)
         self.problems = problems
+
+
+class ConditionError(InvalidError):
+    """One condition of a filter is refused."""
+
+    def __init__(self, name: str, message: str) -> None:
+        super().__init__("filter", message)
+        self._name = name
+
+    def field_among(self, given: Container[str]) -> str:
+        """Return the field by which the condition was given, if it came apart from the filter."""
+        names = (self._name, self._name.partition(".")[0])
+        return next((name for name in names if name in given), self.field)
 
 
 class ConflictError(Exception):

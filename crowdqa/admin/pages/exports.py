@@ -11,7 +11,7 @@ from django.views.decorators.http import require_safe
 from ...formats import WRITERS
 from ...formats.write.regions import REGION_FORMATS
 from ...models import Project
-from ...services.errors import ConflictError, InvalidError, StorageError
+from ...services.errors import ConditionError, ConflictError, InvalidError, StorageError
 from ...services.tasks import picture_sizes
 from ...services.tasks.task_filter import EXTRA, TaskFilter
 from ...services.transfer import exports, region_exports
@@ -136,6 +136,10 @@ class ExportForm(forms.Form):
             return
         try:
             exports.check(self.project, self.cleaned_data["table"], self.filters())
+        except ConditionError as error:
+            inputs = {"min_confidence": "min_confidence", "extra": "column"}
+            filled = {name: field for name, field in inputs.items() if self.data.get(field)}
+            self.add_error(filled.get(error.field_among(filled)), error.message)
         except InvalidError as error:
             self.add_error(None if error.field == "filter" else error.field, error.message)
 

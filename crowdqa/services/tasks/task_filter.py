@@ -13,7 +13,7 @@ from django.db.models import Q
 from ...db.lookups import is_storable
 from ...kinds import Question, not_a_choice
 from ...models import Project
-from ..errors import InvalidError
+from ..errors import ConditionError, InvalidError
 from .filters import SUBJECTS
 from .filters.terms import CONSENSUS, ROWS, TASK, About, Path, Scope, Term, Test
 
@@ -48,7 +48,7 @@ class TaskFilter:
             raise InvalidError("filter", f"Give up to {_MOST_TERMS} conditions.")
         for name, value in given:
             if not is_storable(name + value):
-                raise InvalidError("filter", f"{name[:100]!r} has a character of no text.")
+                raise ConditionError(name, f"{name[:100]!r} has a character of no text.")
             if len(value) > _LONGEST_VALUE:
                 raise InvalidError("filter", f"A value has up to {_LONGEST_VALUE:,} characters.")
         found = cls(_terms(project, _without_shorthand(project, given)), project)
@@ -144,17 +144,17 @@ def blank_term(project: Project, name: str) -> Term:
     subject, form = SUBJECTS.get(head), project.form
     if not subject or (subject.about is About.NOTHING and name != test + head):
         names = ", ".join([*SUBJECTS, VIEW])
-        raise InvalidError("filter", f"{name[:100]!r} is not a filter. The filters are {names}.")
+        raise ConditionError(name, f"{name[:100]!r} is not a filter. The filters are {names}.")
     question = None
     if subject.about is About.COLUMN:
         if rest not in (columns := project.ledger.extra_columns):
             cause = not_a_choice(rest, columns, "columns") if columns else "There is no column."
-            raise InvalidError("filter", f"{name[:100]}: {cause}")
+            raise ConditionError(name, f"{name[:100]}: {cause}")
     elif rest or subject.about is About.QUESTION:
         try:
             question = form.named(rest) if rest else form.main
         except ValueError as error:
-            raise InvalidError("filter", f"{name[:100]}: {error}") from None
+            raise ConditionError(name, f"{name[:100]}: {error}") from None
         # Each condition has one spelling, so that equal filters have equal texts.
         rest = question.name if len(form) > 1 else ""
         question = question if rest or subject.about is About.QUESTION else None
@@ -168,11 +168,11 @@ def _terms(project: Project, pairs: Pairs) -> tuple[Term, ...]:
         if term.test not in (tests := term.subject.tests_of(term.question)):
             others = " or ".join(replace(term, test=test).name for test in tests)
             advice = f"Use {others}." if others else _lacks(term)
-            raise InvalidError("filter", f"{name[:100]!r} is not a filter. {advice}")
+            raise ConditionError(name, f"{name[:100]!r} is not a filter. {advice}")
         try:
             cleaned = term.subject.checked(project, term, value)
         except ValueError as error:
-            raise InvalidError("filter", f"{name[:100]}: {error}") from None
+            raise ConditionError(name, f"{name[:100]}: {error}") from None
         values = {*found.get(term.name, term).values, cleaned}
         found[term.name] = replace(term, values=tuple(sorted(values)))
     return tuple(found[name] for name in sorted(found, key=_without_test))
@@ -189,14 +189,14 @@ def _without_shorthand(project: Project, pairs: Pairs) -> Iterator[tuple[str, st
     for name, value in pairs:
         if name == "closed_only":
             if value.lower() not in _FLAGS:
-                raise InvalidError("filter", "closed_only: Give true or false.")
+                raise ConditionError(name, "closed_only: Give true or false.")
             if _FLAGS[value.lower()]:
                 yield "not_state", "open"
         elif name == "extra":
             # A column's name may itself hold "=".
             named = [one for one in project.ledger.extra_columns if value.startswith(f"{one}=")]
             if "=" not in value:
-                raise InvalidError("filter", "extra: Give an extra column as COLUMN=VALUE.")
+                raise ConditionError(name, "extra: Give an extra column as COLUMN=VALUE.")
             column = max(named, key=len, default=value.partition("=")[0])
             yield EXTRA + column, value[len(column) + 1 :]
         elif name != VIEW and (name, value) != ("search", ""):
@@ -207,5 +207,5 @@ def _of_view(project: Project, name: str) -> Pairs:
     if not (view := project.views.filter(name=name).first()):
         names = list(project.views.order_by("name").values_list("name", flat=True))
         cause = not_a_choice(name, names, "views") if names else "The project has no saved view."
-        raise InvalidError("filter", f"view: {cause}")
+        raise ConditionError(VIEW, f"view: {cause}")
     return pairs_of(view.filter)

@@ -23,7 +23,7 @@ from ...kinds import cells_from_json
 from ...models import Consensus, Label, Project, QuestionSkill, Task, Visit, Worker
 from .. import branch_results, results
 from ..aptitude import scores
-from ..errors import InvalidError
+from ..errors import ConditionError, InvalidError
 from ..ledger import money
 from ..people import visit_records
 from ..tasks import marked_content, media
@@ -423,12 +423,14 @@ def check(project: Project, name: str, filters: Filters) -> None:
     for option in filters.given():
         if option not in _OPTIONS.get(name, ()):
             takers = [table for table in tables_of(project) if option in _OPTIONS.get(table, ())]
-            what = filters.tasks.terms[0].name if option == "filter" else "This"
-            raise InvalidError(
-                option,
-                f"{what} can't be applied to the table {name!r}. "
-                f"Leave it out, or export one of these: {', '.join(takers)}.",
+            cause = (
+                f"can't be applied to the table {name!r}. "
+                f"Leave it out, or export one of these: {', '.join(takers)}."
             )
+            if option == "filter":
+                condition = filters.tasks.terms[0].name
+                raise ConditionError(condition, f"{condition} {cause}")
+            raise InvalidError(option, f"This {cause}")
     branch_results.check_depth(project.form, filters.depth)
 
 

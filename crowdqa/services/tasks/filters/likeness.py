@@ -4,9 +4,10 @@ from collections.abc import Iterable
 
 from django.db.models import Exists, OuterRef, Q
 
+from ....db.lookups import matching
 from ....kinds import Question
 from ....kinds.learning import is_learnable
-from ....models import Estimate, NearDuplicate
+from ....models import Estimate, NearDuplicate, Project
 from ...predictions import similar
 from .terms import EQUALITY, About, Scope, Subject, Term, either
 
@@ -14,6 +15,12 @@ from .terms import EQUALITY, About, Scope, Subject, Term, either
 def _similar(scope: Scope, term: Term) -> Q:
     ids = {pk for key in term.values for pk in similar.to(scope.project, key)}
     return Q(**{f"{scope.path.id}__in": sorted(ids)})
+
+
+def _known_task(project: Project, term: Term, key: str) -> str:
+    if not matching(project.tasks.all(), key=key).exists():
+        raise ValueError(f"The project has no task {key[:100]!r}.")
+    return key
 
 
 def differing(questions: Iterable[Question]) -> Q:
@@ -41,6 +48,7 @@ SUBJECTS = (
         "Content",
         EQUALITY,
         _similar,
+        _known_task,
         verbs={EQUALITY[0]: "is like that of the task", EQUALITY[1]: "is unlike that of the task"},
         is_offered=similar.has_vectors,
     ),

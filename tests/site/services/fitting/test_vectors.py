@@ -158,6 +158,8 @@ def test_similar_tasks_and_near_duplicates_with_other_results_are_found(encoded,
     assert TEXTS[2] in staff.get(link).text
     listed = page(staff, texts, "tasks/?similar=3").text
     assert listed.index(TEXTS[3]) < listed.index(TEXTS[2]) < listed.index(TEXTS[1])
+    refused = api.get(f"/projects/{texts.slug}/tasks?not_similar=gone")
+    assert "no task 'gone'" in refused.json()["detail"][0]["msg"]
     pane = page(staff, texts, f"tasks/?open={texts.tasks.get(key='0').pk}").text
     assert "Find similar" in pane
     assert "A near duplicate has another result" in pane

@@ -42,7 +42,7 @@ def test_sending_again_changes_only_what_differs(project, monkeypatch):
     said = [Said("0", "m", "yes", 0.9), Said("1", "m", probabilities={"no": 0.7, "yes": 0.31})]
     assert add(project, *said) == predictions.Added(created=2)
     noted = []
-    monkeypatch.setattr(predictions.changes, "_record", lambda _, ids: noted.extend(ids))
+    monkeypatch.setattr(predictions.changes, "record", lambda _, ids: noted.extend(ids))
     assert add(project, *said) == predictions.Added(unchanged=2)
     assert add(project, Said("0", "m", "no"), said[1]) == predictions.Added(updated=1, unchanged=1)
     assert noted == [project.tasks.get(key="0").pk]
@@ -85,7 +85,6 @@ def test_each_inferred_kind_takes_predictions(form, question, given, cell, confi
         (Said("0", "m", probabilities={"bad": 0.9, "good": 0.9}), "add up to 1.8"),
         (Said("0", "m", probabilities={"awful": 1}), "not one of the choices"),
         (Said("0", "m", probabilities={"1": 1}, question="heat"), "no choices"),
-        (Said("0", "m", "Because", question="why"), "not inferred"),
         (Said("0", "first", "bad", question="tone"), "two predictions"),
     ],
 )

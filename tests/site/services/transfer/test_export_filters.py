@@ -88,7 +88,7 @@ def test_the_api_refuses_a_filter_that_it_cannot_apply(api, project, path):
     [
         (["workers", "--closed-only"], "can't be applied to the table 'workers'"),
         (["--min-confidence", "95"], "from 0 to 1"),
-        (["--min-confidence", "nan"], "from 0 to 1"),
+        (["--min-confidence", "nan"], "'nan' is not a number"),
         (["archive", "--min-confidence", "0"], "--min-confidence can't be applied"),
         (["archive", "--format", "csv"], "--format can't be applied"),
     ],
