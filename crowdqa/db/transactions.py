@@ -8,8 +8,11 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from datetime import timedelta
 
+from django.apps import apps
 from django.db import DatabaseError, connection, transaction
+from django.utils import timezone
 
 # These are PostgreSQL's codes for a deadlock, and for a row that refers to a deleted one.
 _CLASHES, _ATTEMPTS = ("40P01", "23503"), 5
@@ -17,6 +20,8 @@ _CLASHES, _ATTEMPTS = ("40P01", "23503"), 5
 _writer, _turns = threading.Lock(), threading.RLock()
 # After turns have held SQLite's lock for the first time, in seconds, they pause for the second.
 _MOST_BUSY, _PAUSE = 0.2, 0.13
+# If no worker has been seen for this long, turns may hold the lock for longer before they pause.
+_QUIET, _MOST_BUSY_IF_QUIET = timedelta(minutes=10), 1.0
 _busy = _last_turn_ended = 0.0
 
 
@@ -108,7 +113,7 @@ def turn() -> Iterator[None]:
             yield
         return
     with _turns:
-        if _busy > _MOST_BUSY:
+        if _busy > _MOST_BUSY_IF_QUIET or (_busy > _MOST_BUSY and _has_workers()):
             time.sleep(max(_last_turn_ended + _PAUSE - time.monotonic(), 0.0))
         started = time.monotonic()
         if started - _last_turn_ended >= _PAUSE:
@@ -119,6 +124,11 @@ def turn() -> Iterator[None]:
         finally:
             _last_turn_ended = time.monotonic()
             _busy += _last_turn_ended - started
+
+
+def _has_workers() -> bool:
+    workers = apps.get_model("crowdqa", "Worker").objects
+    return bool(workers.filter(last_seen__gt=timezone.now() - _QUIET).exists())
 
 
 def despite_writers(delete: Callable[[], None]) -> None:

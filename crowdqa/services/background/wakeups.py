@@ -36,12 +36,17 @@ class _Waker(threading.Thread):
         self.pid = os.getpid()
         self._celery_app = celery_app
         self._waiting: set[tuple[str, int]] = set()
-        self._woken = threading.Event()
+        self._woken, self._hurried = threading.Event(), threading.Event()
         self._pool = ThreadPoolExecutor(_THREADS, "crowdqa-job")
         self._running: dict[tuple[Any, ...], Future[None]] = {}
         self._broker: Any = None
 
     def wake(self, job: str, pk: int) -> None:
+        self._add(job, pk)
+        if job == RUN_IMPORT:  # Someone is waiting for it, and it has nothing to gather.
+            self._hurried.set()
+
+    def _add(self, job: str, pk: int) -> None:
         self._waiting.add((job, pk))
         self._woken.set()
 
@@ -50,17 +55,18 @@ class _Waker(threading.Thread):
         while threading.main_thread().is_alive():
             self._woken.wait(SWEEP_SECONDS)
             self._woken.clear()
+            self._hurried.clear()
             calls = [self._waiting.pop() for _ in range(len(self._waiting))]
             if self._celery_app:
                 self._publish(self._celery_app, calls)
             else:
                 for call in calls:
                     if not self._submit(*call):
-                        self.wake(*call)
+                        self._add(*call)
                 if time.monotonic() - swept >= SWEEP_SECONDS:
                     swept = time.monotonic()
                     self._submit(SWEEP)
-            time.sleep(_GATHER_SECONDS)
+            self._hurried.wait(_GATHER_SECONDS)
 
     def _publish(self, app_path: str, calls: list[tuple[str, int]]) -> None:
         try:
