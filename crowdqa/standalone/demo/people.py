@@ -1,4 +1,4 @@
-"""Simulated workers and a simulated reviewer, who use the same services as real ones."""
+"""Simulated workers and reviewers, who use the same services as real ones."""
 
 import time
 from collections.abc import Callable, Mapping
@@ -23,6 +23,10 @@ def _pause(project: Project) -> None:
     time.sleep(_SECONDS_BETWEEN_ROUNDS)
 
 
+def _account(name: str) -> Any:
+    return get_user_model().objects.get_or_create(username=name, defaults={"is_active": False})[0]
+
+
 class People:
     """Those who work on a project of one question. `truth` has the right answers, by task.
 
@@ -35,9 +39,8 @@ class People:
     ) -> None:
         self._pk, self._truth, self._pause = project.pk, truth, pause
         self.question = project.form.main
-        self._reviewer = get_user_model().objects.get_or_create(
-            username="Simulated reviewer", defaults={"is_active": False}
-        )[0]
+        # Nobody may check a task that they decided in Review, so it takes two reviewers.
+        self._reviewer, self._checker = map(_account, ("Simulated reviewer", "Simulated checker"))
 
     @property
     def project(self) -> Project:
@@ -79,18 +82,18 @@ class People:
     def check(self, size: int) -> None:
         """Answer this many random checks."""
         project = self.project
-        drawing.ask(project=project, user=self._reviewer, size=size)
+        drawing.ask(project=project, user=self._checker, size=size)
         for item in drawing.waiting(project, self.question):
-            checking.answer(item=item, choice=self._right(item), user=self._reviewer)
+            checking.answer(item=item, choice=self._right(item), user=self._checker)
         self.settle()
 
     def certify(self, accuracy: float) -> None:
         """Check the tasks that a certification asks for, and issue its certificate."""
         begun = certifications.start(project=self.project, accuracy=accuracy, risk=0.05)
         while items := certifications.wanted(
-            begun, certifications.progress(begun), self._reviewer
+            begun, certifications.progress(begun), self._checker
         ).own:
-            certifications.answer(item=items[0], choice=self._right(items[0]), user=self._reviewer)
+            certifications.answer(item=items[0], choice=self._right(items[0]), user=self._checker)
         certificates.issue(certification=begun)
         self.settle()
 

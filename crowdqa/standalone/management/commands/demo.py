@@ -30,7 +30,7 @@ class Command(BaseCommand):
             f"Login:  {login}\n"
             f"Label:  {url}{reverse('crowdqa:join', args=[invitation.code])}\n"
             f"API:    {url}/api/v1/docs\n\n"
-            "The data is made up. The model, the workers and the reviewer are simulated, and take "
+            "The data is made up. The model, the workers and the reviewers are simulated, and take "
             "about a minute. Ctrl-C stops the demo.",
             flush=True,
         )
