@@ -1,7 +1,10 @@
 import math
+import random
 import sqlite3
 from contextlib import closing
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from django.conf import settings
 from django.contrib.auth.models import Permission
@@ -42,6 +45,21 @@ def _database(db):
 def _no_heartbeats(monkeypatch):
     """Keep results from depending on the clock. A slow refit absorbs changes while it runs."""
     monkeypatch.setattr("crowdqa.services.fitting.job_lock._HEARTBEAT_SECONDS", math.inf)
+
+
+@pytest.fixture(autouse=True)
+def _seeded(monkeypatch):
+    """Make the site's draws, such as those of checks and of hidden gold, the same in every run."""
+    random.seed(0)
+    draws, default_rng = random.Random(0), np.random.default_rng
+    secrets = SimpleNamespace(randbits=draws.getrandbits, token_hex=lambda: str(draws.random()))
+    for module in ("samples.drawing", "review.certifications"):
+        monkeypatch.setattr(f"crowdqa.services.{module}.secrets", secrets)
+
+    def seeded_rng(seed=None):
+        return default_rng(draws.getrandbits(64) if seed is None else seed)
+
+    monkeypatch.setattr(np.random, "default_rng", seeded_rng)
 
 
 @pytest.fixture(autouse=True)

@@ -27,7 +27,7 @@ def sure_of(project, least):
 
 @pytest.fixture(autouse=True)
 def seeded_draws(monkeypatch):
-    monkeypatch.setattr("secrets.token_hex", lambda *_: "seed")
+    monkeypatch.setattr("crowdqa.services.samples.drawing.secrets.token_hex", lambda *_: "seed")
 
 
 def checked(project, owner, size):
