@@ -221,6 +221,7 @@ class Project:
 
     def certify(self, accuracy: float = 0.95, risk: float = 0.05, **options: Any) -> Certification:
         """Freeze the results, and begin to certify that this share of them is right."""
+        self.wait()  # The site won't freeze results that have yet to take in the latest changes.
         path, body = f"{self._path}/certifications", {"accuracy": accuracy, "risk": risk, **options}
         record = self._connection.send("POST", path, repeatable=False, json=body)
         return Certification(self._connection, self._path, record)
